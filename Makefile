@@ -1,0 +1,44 @@
+BIN := node_modules/.bin
+INSTALLED := node_modules/.package-lock.json
+
+.PHONY: help demo sandbox test lint typecheck test-unit test-cluster build crds format clean
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+
+demo: build ## Tell the main story in a sandbox, with real kubectl
+	@$(BIN)/tsx scripts/demo.ts
+
+sandbox: build ## Start a throwaway cluster with Modwarden on it
+	@node dist/src/cli/main.js sandbox
+
+test: lint typecheck test-unit test-cluster ## Run the linter, the type checker and all tests
+
+lint: $(INSTALLED) ## Check style, import direction, cycles and formatting
+	$(BIN)/oxlint --type-aware --deny-warnings
+	$(BIN)/oxfmt --check
+
+typecheck: $(INSTALLED) ## Check the types of the source
+	$(BIN)/tsc -p tsconfig.json
+
+test-unit: build ## Run the tests that need no cluster (ONLY=<words of a name> picks some)
+	$(BIN)/mocha 'test/unit/**/*.test.ts' $(if $(ONLY),--fgrep '$(ONLY)')
+
+test-cluster: build ## Run the tests on a real API server (ONLY= works here too)
+	$(BIN)/mocha 'test/cluster/**/*.test.ts' --timeout 180s --slow 30s $(if $(ONLY),--fgrep '$(ONLY)')
+
+build: $(INSTALLED) ## Compile into dist/
+	@npm run --silent build
+
+crds: $(INSTALLED) ## Write manifests/crds from the schemas
+	$(BIN)/tsx scripts/generate-crds.ts
+
+format: $(INSTALLED) ## Format the code
+	$(BIN)/oxfmt
+
+clean: ## Delete what was built or installed here
+	rm -rf dist node_modules
+
+$(INSTALLED): package.json package-lock.json
+	npm ci --ignore-scripts
+	@touch $@

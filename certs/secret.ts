@@ -1,0 +1,60 @@
+import type { KubeObject } from '../src/api/object.ts';
+import { SECRETS } from '../src/api/resources.ts';
+import type { KubeClient } from '../src/kube/client.ts';
+import { issueAuthority, issueServing } from './issue.ts';
+import { type Bundle, dueForRenewal } from './renewal.ts';
+
+interface TlsSecret extends KubeObject {
+  type?: string;
+  data?: Record<string, string>;
+}
+
+function decode(secret: TlsSecret | undefined): Bundle {
+  const read = (key: string): string => Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
+  return {
+    authority: { cert: read('ca.crt'), key: read('ca.key') },
+    serving: { cert: read('tls.crt'), key: read('tls.key') },
+  };
+}
+
+function encode({ authority, serving }: Bundle): Record<string, string> {
+  const files = {
+    'ca.crt': authority.cert,
+    'ca.key': authority.key,
+    'tls.crt': serving.cert,
+    'tls.key': serving.key,
+  };
+  return Object.fromEntries(
+    Object.entries(files).map(([name, pem]) => [name, Buffer.from(pem).toString('base64')]),
+  );
+}
+
+/**
+ * The certificates in the Secret, made or renewed first where need be. The Secret is the one authority:
+ * of two processes that race, one gets a 409, and finds the other's when it tries again.
+ */
+export async function ensureCertificates(
+  client: KubeClient,
+  metadata: { namespace: string; name: string },
+  hosts: readonly string[],
+): Promise<Bundle> {
+  const now = new Date();
+  const secret = await client.get<TlsSecret>(SECRETS, metadata);
+  const held = decode(secret);
+  const due = dueForRenewal(held, hosts, now);
+  if (due === 'nothing') return held;
+
+  const authority = due === 'authority' ? await issueAuthority(now) : held.authority;
+  const bundle = { authority, serving: await issueServing(authority, hosts, now) };
+  const data = encode(bundle);
+  if (secret) await client.update(SECRETS, { ...secret, data });
+  else
+    await client.create(SECRETS, {
+      apiVersion: 'v1',
+      kind: 'Secret',
+      metadata,
+      type: 'kubernetes.io/tls',
+      data,
+    });
+  return bundle;
+}

@@ -1,0 +1,294 @@
+# Generated from src/api/schemas by `make crds`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: kymas.operator.kyma-project.io
+  labels:
+    app.kubernetes.io/part-of: modwarden
+spec:
+  group: operator.kyma-project.io
+  scope: Namespaced
+  names:
+    kind: Kyma
+    listKind: KymaList
+    plural: kymas
+    singular: kyma
+  versions:
+    - name: v1beta2
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - type: string
+          name: State
+          jsonPath: .status.state
+        - type: string
+          name: Channel
+          jsonPath: .spec.channel
+        - type: string
+          name: Message
+          jsonPath: .status.lastOperation.operation
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The modules that a cluster should run. Whoever can write a Kyma is in effect cluster-admin.
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: What should be installed.
+              required:
+                - channel
+              properties:
+                channel:
+                  type: string
+                  pattern: ^[a-z]+$
+                  minLength: 3
+                  maxLength: 32
+                  description: The channel for modules that name none.
+                modules:
+                  type: array
+                  description: The enabled modules. Taking one out removes it, once no user's object needs it.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - name
+                  items:
+                    type: object
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        description: The module, as its ModuleReleaseMeta is named.
+                      channel:
+                        type: string
+                        pattern: ^[a-z]+$
+                        minLength: 3
+                        maxLength: 32
+                        description: Follow this channel instead of spec.channel.
+                      customResourcePolicy:
+                        type: string
+                        description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
+                          you, and removal waits until they are gone.
+                        enum:
+                          - CreateAndDelete
+                          - Ignore
+                        default: CreateAndDelete
+                      managed:
+                        type: boolean
+                        description: False lets go of the module and leaves its objects running.
+                        default: true
+                      controller:
+                        type: string
+                        description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                      remoteModuleTemplateRef:
+                        type: string
+                        description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                skipMaintenanceWindows:
+                  type: boolean
+                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+            status:
+              type: object
+              description: What is installed.
+              properties:
+                state:
+                  type: string
+                  enum:
+                    - Processing
+                    - Deleting
+                    - Ready
+                    - Error
+                    - Warning
+                    - Unmanaged
+                    - ""
+                  description: "Warning: something waits for a person. Error: something failed."
+                activeChannel:
+                  type: string
+                  description: The value of spec.channel when the state was last Ready or Warning.
+                observedGeneration:
+                  type: integer
+                  format: int64
+                  description: The generation of the spec that this status speaks of.
+                lastOperation:
+                  type: object
+                  description: What is happening, or what it waits for.
+                  required:
+                    - operation
+                  properties:
+                    operation:
+                      type: string
+                      description: The account, for people.
+                    lastUpdateTime:
+                      type: string
+                      description: When it last changed.
+                      format: date-time
+                conditions:
+                  type: array
+                  description: Standard conditions. Ready is the one to wait for.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                        maxLength: 316
+                      status:
+                        type: string
+                        description: Whether it holds.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        description: Why, as one word for programs.
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        description: Why, for people.
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        description: The generation that it speaks of.
+                        minimum: 0
+                modules:
+                  type: array
+                  description: Each module that is enabled or still being removed.
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - state
+                    properties:
+                      name:
+                        type: string
+                        description: The module.
+                      state:
+                        type: string
+                        enum:
+                          - Processing
+                          - Deleting
+                          - Ready
+                          - Error
+                          - Warning
+                          - Unmanaged
+                          - ""
+                        description: Deleting lasts for as long as a removal waits.
+                      message:
+                        type: string
+                        description: What it waits for or what went wrong, and what to do.
+                      channel:
+                        type: string
+                        description: The channel that it follows.
+                      version:
+                        type: string
+                        description: The version that is installed.
+                      manifest:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: Its API version.
+                          kind:
+                            type: string
+                            description: Its kind.
+                          metadata:
+                            type: object
+                            description: Which object it is.
+                            properties:
+                              name:
+                                type: string
+                                description: Its name.
+                              namespace:
+                                type: string
+                                description: Its namespace.
+                              generation:
+                                type: integer
+                                format: int64
+                                description: Its generation.
+                        description: The Manifest that records the installation.
+                      template:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: Its API version.
+                          kind:
+                            type: string
+                            description: Its kind.
+                          metadata:
+                            type: object
+                            description: Which object it is.
+                            properties:
+                              name:
+                                type: string
+                                description: Its name.
+                              namespace:
+                                type: string
+                                description: Its namespace.
+                              generation:
+                                type: integer
+                                format: int64
+                                description: Its generation.
+                        description: The ModuleTemplate that the channel points at.
+                      resource:
+                        type: object
+                        properties:
+                          apiVersion:
+                            type: string
+                            description: Its API version.
+                          kind:
+                            type: string
+                            description: Its kind.
+                          metadata:
+                            type: object
+                            description: Which object it is.
+                            properties:
+                              name:
+                                type: string
+                                description: Its name.
+                              namespace:
+                                type: string
+                                description: Its namespace.
+                              generation:
+                                type: integer
+                                format: int64
+                                description: Its generation.
+                        description: The default CR, under CreateAndDelete.
+                      ocmComponentName:
+                        type: string
+                        description: The module's OCM component.
+                      fqdn:
+                        type: string
+                        description: "Deprecated: the same as ocmComponentName."
+                      maintenance:
+                        type: boolean
+                        description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                        default: false

@@ -1,0 +1,437 @@
+# Generated from src/api/schemas by `make crds`.
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: manifests.operator.kyma-project.io
+  labels:
+    app.kubernetes.io/part-of: modwarden
+spec:
+  group: operator.kyma-project.io
+  scope: Namespaced
+  names:
+    kind: Manifest
+    listKind: ManifestList
+    plural: manifests
+    singular: manifest
+  versions:
+    - name: v1beta2
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - type: string
+          name: Module
+          jsonPath: .metadata.labels.operator\.kyma-project\.io/module-name
+        - type: string
+          name: Version
+          jsonPath: .status.installed.version
+        - type: string
+          name: Channel
+          jsonPath: .metadata.labels.operator\.kyma-project\.io/channel
+        - type: string
+          name: State
+          jsonPath: .status.state
+        - type: string
+          name: Message
+          jsonPath: .status.lastOperation.operation
+          priority: 1
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: The record of one installed module. Modwarden writes it, and deletes it when the removal is
+            complete.
+          properties:
+            apiVersion:
+              type: string
+              description: The group and version of this object.
+            kind:
+              type: string
+              description: The kind of this object.
+            metadata:
+              type: object
+            spec:
+              type: object
+              description: What the Kyma and the catalogue ask for. Modwarden writes it.
+              required:
+                - remote
+                - install
+              properties:
+                version:
+                  type: string
+                  description: The version of the module.
+                resource:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  x-kubernetes-embedded-resource: true
+                  description: The default CR, as the template gives it.
+                  nullable: true
+                manager:
+                  type: object
+                  description: The operator's workload, which decides readiness. Without it, every workload of the manifest
+                    does.
+                  required:
+                    - group
+                    - version
+                    - kind
+                    - name
+                  properties:
+                    group:
+                      type: string
+                      description: The API group; empty for the core group.
+                    version:
+                      type: string
+                      description: The API version.
+                    kind:
+                      type: string
+                      description: The kind.
+                    name:
+                      type: string
+                      description: Its name.
+                    namespace:
+                      type: string
+                      description: Its namespace; by default, where the manifest puts it.
+                associatedResources:
+                  type: array
+                  description: Kinds whose objects need the manager alive. Those that users made hold back a removal.
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                managerFinalizer:
+                  type: string
+                  description: The finalizer that the manager holds on the default CR.
+                operatorMade:
+                  type: string
+                  description: A label selector for objects that the operator makes without an owner reference.
+                install:
+                  type: object
+                  description: What to install.
+                  required:
+                    - name
+                    - source
+                  properties:
+                    name:
+                      type: string
+                      description: Always raw-manifest.
+                    source:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      description: Where to get it.
+                      properties:
+                        link:
+                          type: string
+                          description: Where the raw manifest comes from.
+                        pin:
+                          type: string
+                          description: The digest that the raw manifest must have, as sha256:<hex>.
+                channel:
+                  type: string
+                  description: The channel that the module's entry named. Without it, the module follows the Kyma's.
+                customResourcePolicy:
+                  type: string
+                  description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
+                    you, and removal waits until they are gone.
+                  enum:
+                    - CreateAndDelete
+                    - Ignore
+                  default: CreateAndDelete
+                removing:
+                  type: boolean
+                  description: True once the module is disabled or its Kyma deleted.
+                enabling:
+                  type: integer
+                  format: int64
+                  description: Counts how often the module was enabled. Each enabling makes one default CR.
+                remote:
+                  type: boolean
+                  description: Whether the module runs in another cluster.
+                localizedImages:
+                  type: array
+                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  items:
+                    type: string
+                config:
+                  type: object
+                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  properties:
+                    repo:
+                      type: string
+                      description: The repository.
+                    name:
+                      type: string
+                      description: The name.
+                    ref:
+                      type: string
+                      description: The reference.
+                    type:
+                      type: string
+                      description: The type.
+                    credSecretSelector:
+                      type: object
+                      x-kubernetes-map-type: atomic
+                      properties:
+                        matchLabels:
+                          type: object
+                          description: Labels that must have these values.
+                          additionalProperties:
+                            type: string
+                        matchExpressions:
+                          type: array
+                          description: Requirements that must all hold.
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - operator
+                            properties:
+                              key:
+                                type: string
+                                description: The label.
+                              operator:
+                                type: string
+                                description: In, NotIn, Exists or DoesNotExist.
+                              values:
+                                type: array
+                                description: The values, for In and NotIn.
+                                items:
+                                  type: string
+                      description: Selects the credentials.
+            status:
+              type: object
+              description: The record of what is installed. Editing it can delete any object in the cluster.
+              required:
+                - state
+              properties:
+                state:
+                  type: string
+                  enum:
+                    - Processing
+                    - Deleting
+                    - Ready
+                    - Error
+                    - Warning
+                    - Unmanaged
+                    - ""
+                  description: The state of the module.
+                observedGeneration:
+                  type: integer
+                  format: int64
+                  description: The generation of the spec that this status speaks of.
+                lastOperation:
+                  type: object
+                  description: What is happening, or what it waits for.
+                  required:
+                    - operation
+                  properties:
+                    operation:
+                      type: string
+                      description: The account, for people.
+                    lastUpdateTime:
+                      type: string
+                      description: When it last changed.
+                      format: date-time
+                conditions:
+                  type: array
+                  description: Standard conditions. Ready is the one to wait for.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                      - reason
+                      - message
+                      - lastTransitionTime
+                    properties:
+                      type:
+                        type: string
+                        description: What the condition is about.
+                        maxLength: 316
+                      status:
+                        type: string
+                        description: Whether it holds.
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                        description: Why, as one word for programs.
+                        minLength: 1
+                        maxLength: 1024
+                      message:
+                        type: string
+                        description: Why, for people.
+                        maxLength: 32768
+                      lastTransitionTime:
+                        type: string
+                        description: When the status last changed.
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                        format: int64
+                        description: The generation that it speaks of.
+                        minimum: 0
+                synced:
+                  type: array
+                  description: "The inventory: every object that may have been applied. Nothing else is ever pruned."
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                      - namespace
+                      - name
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                      namespace:
+                        type: string
+                        description: Its namespace; empty where it has none.
+                      name:
+                        type: string
+                        description: Its name.
+                installed:
+                  type: object
+                  description: The release that was last applied, recorded before its first object is.
+                  required:
+                    - digest
+                  properties:
+                    version:
+                      type: string
+                      description: The version of the module.
+                    resource:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-embedded-resource: true
+                      description: The default CR, as the template gives it.
+                      nullable: true
+                    manager:
+                      type: object
+                      description: The operator's workload, which decides readiness. Without it, every workload of the manifest
+                        does.
+                      required:
+                        - group
+                        - version
+                        - kind
+                        - name
+                      properties:
+                        group:
+                          type: string
+                          description: The API group; empty for the core group.
+                        version:
+                          type: string
+                          description: The API version.
+                        kind:
+                          type: string
+                          description: The kind.
+                        name:
+                          type: string
+                          description: Its name.
+                        namespace:
+                          type: string
+                          description: Its namespace; by default, where the manifest puts it.
+                    associatedResources:
+                      type: array
+                      description: Kinds whose objects need the manager alive. Those that users made hold back a removal.
+                      items:
+                        type: object
+                        required:
+                          - group
+                          - version
+                          - kind
+                        properties:
+                          group:
+                            type: string
+                            description: The API group; empty for the core group.
+                          version:
+                            type: string
+                            description: The API version.
+                          kind:
+                            type: string
+                            description: The kind.
+                    managerFinalizer:
+                      type: string
+                      description: The finalizer that the manager holds on the default CR.
+                    operatorMade:
+                      type: string
+                      description: A label selector for objects that the operator makes without an owner reference.
+                    link:
+                      type: string
+                      description: Where the raw manifest comes from.
+                    pin:
+                      type: string
+                      description: The digest that the raw manifest must have, as sha256:<hex>.
+                    digest:
+                      type: string
+                      description: The digest under which the manifest store keeps its raw manifest.
+                    complete:
+                      type: boolean
+                      description: True once all of it has been applied.
+                defaultResource:
+                  type: object
+                  description: The default CR, recorded before it is made. It stays put when a new template names another.
+                  required:
+                    - group
+                    - version
+                    - kind
+                    - namespace
+                    - name
+                  properties:
+                    group:
+                      type: string
+                      description: The API group; empty for the core group.
+                    version:
+                      type: string
+                      description: The API version.
+                    kind:
+                      type: string
+                      description: The kind.
+                    namespace:
+                      type: string
+                      description: Its namespace; empty where it has none.
+                    name:
+                      type: string
+                      description: Its name.
+                    enabling:
+                      type: integer
+                      format: int64
+                      description: The value of spec.enabling for which it was made; unset until it is.
+                    deletedUid:
+                      type: string
+                      description: The object that the removal deleted. A later one of that name is a user's.
+                teardown:
+                  type: string
+                  description: "Set once nothing blocks the removal. Objects: the operator's own objects are being deleted, and
+                    the manager is still repaired. Manager: the rest is being deleted, and nothing is
+                    repaired."
+                  enum:
+                    - Objects
+                    - Manager

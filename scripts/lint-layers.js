@@ -1,0 +1,90 @@
+// The linter's rule for which code may import which. It is JavaScript because the linter loads it on Node 20.
+import { dirname, relative, resolve, sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+
+/** Each may import only those after it. */
+const LAYERS = [
+  'src/cli',
+  'webhooks',
+  'certs',
+  'src/fleet',
+  'src/modules',
+  'src/manager',
+  'src/check',
+  'src/monitors',
+  'src/slo',
+  'src/sandbox',
+  'src/apply',
+  'src/sources',
+  'src/controller',
+  'src/kube',
+  'src/api',
+];
+
+const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
+
+/** Code that does no I/O. It may import only its like, which is what lets a contract run anywhere. */
+const PURE = [
+  /^src\/api\//,
+  /^src\/apply\/(each|inventory|ownership|plan|readiness|user-data)\.ts$/,
+  /^src\/modules\/(census|installation|intent|lifecycle|manifest-name|report|resolve)\.ts$/,
+  /^src\/sources\/link\.ts$/,
+  /^webhooks\/(contracts\/.*|contract|rulebook)\.ts$/,
+];
+
+const PURE_PACKAGES = new Set(['ajv', 'lossless-json', 'p-limit', 'typebox/schema', 'yaml']);
+
+/** @param {string} file */
+function layerOf(file) {
+  return LAYERS.find((layer) => file.startsWith(`${layer}/`));
+}
+
+/** @param {string} file */
+function isPure(file) {
+  return PURE.some((pattern) => pattern.test(file));
+}
+
+/**
+ * @param {string} from the importing file, relative to the root
+ * @param {string} specifier
+ * @returns {string | undefined} why the import is not allowed
+ */
+export function objection(from, specifier) {
+  const own = layerOf(from);
+  if (!own) return /^(src|webhooks|certs)\//.test(from) ? 'this folder is in no layer' : undefined;
+  if (!specifier.startsWith('.')) {
+    if (specifier === '@kubernetes/client-node' && own !== 'src/kube')
+      return 'only src/kube imports the client';
+    return isPure(from) && !PURE_PACKAGES.has(specifier)
+      ? `pure code may not import ${specifier}`
+      : undefined;
+  }
+  const to = relative(ROOT, resolve(ROOT, dirname(from), specifier)).replaceAll(sep, '/');
+  const other = layerOf(to);
+  if (!other || LAYERS.indexOf(other) < LAYERS.indexOf(own))
+    return `${own} may not import ${to}, which is above it`;
+  if (own !== other && FEATURES.has(own) && FEATURES.has(other)) return 'features do not import one another';
+  return isPure(from) && !isPure(to)
+    ? `pure code may not import ${to}, which is not listed as pure`
+    : undefined;
+}
+
+const direction = {
+  create(context) {
+    const from = relative(ROOT, context.filename).replaceAll(sep, '/');
+    const check = ({ source }) => {
+      const message = typeof source?.value === 'string' && objection(from, source.value);
+      if (message) context.report({ node: source, message });
+    };
+    return {
+      ImportDeclaration: check,
+      ImportExpression: check,
+      ExportNamedDeclaration: check,
+      ExportAllDeclaration: check,
+    };
+  },
+};
+
+export default { meta: { name: 'layers' }, rules: { direction } };

@@ -1,0 +1,22 @@
+/** Arguments or input that cannot be used. The message names the cause and the remedy. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError';
+}
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // Node reports a host whose every address refused as an AggregateError with no message.
+  if (error instanceof AggregateError && error.message === '') return messageOf(error.errors[0]);
+  return error.message;
+}
+
+/** The outcome of a read that may fail. It exists so that "could not tell" is never mistaken for "none". */
+export type Known<T> = { known: true; value: T } | { known: false; reason: string };
+
+export async function attempt<T>(read: () => Promise<T>): Promise<Known<T>> {
+  try {
+    return { known: true, value: await read() };
+  } catch (error) {
+    return { known: false, reason: messageOf(error) };
+  }
+}

@@ -1,0 +1,42 @@
+import type { XStatic as Static } from 'typebox/schema';
+import { InputError } from './errors.ts';
+import type { KubeObject } from './object.ts';
+import { manifestSchema } from './schemas/manifest.ts';
+import { kymaSchema } from './schemas/kyma.ts';
+import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
+import { moduleTemplateSchema } from './schemas/module-template.ts';
+import { checker } from './validate.ts';
+import { describeObject } from './wording.ts';
+
+export type Kyma = KubeObject & Static<typeof kymaSchema>;
+export type KymaStatus = NonNullable<Kyma['status']>;
+export type ModuleEntry = NonNullable<NonNullable<Kyma['spec']>['modules']>[number];
+export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
+export type State = ModuleStatus['state'];
+export type Condition = NonNullable<KymaStatus['conditions']>[number];
+
+export type ModuleTemplate = KubeObject & Static<typeof moduleTemplateSchema>;
+export type ModuleReleaseMeta = KubeObject & Static<typeof moduleReleaseMetaSchema>;
+
+export type Manifest = KubeObject & Static<typeof manifestSchema>;
+export type ManifestSpec = NonNullable<Manifest['spec']>;
+export type ManifestStatus = NonNullable<Manifest['status']>;
+export type Installed = NonNullable<ManifestStatus['installed']>;
+export type InventoryEntry = NonNullable<ManifestStatus['synced']>[number];
+export type DefaultResource = NonNullable<ManifestStatus['defaultResource']>;
+/** One version of a module: everything that it takes to install it and to remove it. */
+export type Release = Omit<Installed, 'digest' | 'complete'>;
+
+function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => T {
+  const check = checker(schema);
+  return (object) => {
+    const fault = check(object);
+    if (fault === undefined) return object as T;
+    throw new InputError(`${describeObject(object)} is invalid: ${fault}. Correct that field.`);
+  };
+}
+
+export const asKyma = decoder<Kyma>(kymaSchema);
+export const asManifest = decoder<Manifest>(manifestSchema);
+export const asModuleTemplate = decoder<ModuleTemplate>(moduleTemplateSchema);
+export const asModuleReleaseMeta = decoder<ModuleReleaseMeta>(moduleReleaseMetaSchema);

@@ -1,0 +1,89 @@
+export interface GroupKind {
+  group: string;
+  kind: string;
+}
+
+/** Names one object. Its identity has no version, and the namespace is empty where there is none. */
+export interface ObjectRef extends GroupKind {
+  namespace: string;
+  name: string;
+}
+
+export interface OwnerReference {
+  apiVersion: string;
+  kind: string;
+  name: string;
+  uid: string;
+  controller?: boolean;
+}
+
+export interface ObjectMeta {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  finalizers?: string[];
+  ownerReferences?: OwnerReference[];
+  managedFields?: { manager?: string }[];
+}
+
+export interface KubeObject {
+  apiVersion: string;
+  kind: string;
+  metadata: ObjectMeta;
+}
+
+/** An object of any kind, with whatever fields it has. */
+export type Unstructured = KubeObject & Record<string, unknown>;
+
+export function splitApiVersion(apiVersion: string): { group: string; version: string } {
+  const slash = apiVersion.indexOf('/');
+  return { group: slash < 0 ? '' : apiVersion.slice(0, slash), version: apiVersion.slice(slash + 1) };
+}
+
+export function apiVersionOf({ group, version }: { group: string; version: string }): string {
+  return group === '' ? version : `${group}/${version}`;
+}
+
+export function kindOf(object: { apiVersion: string; kind: string }): GroupKind {
+  return { group: splitApiVersion(object.apiVersion).group, kind: object.kind };
+}
+
+export function refOf(object: KubeObject): ObjectRef {
+  return { ...kindOf(object), namespace: object.metadata.namespace ?? '', name: object.metadata.name };
+}
+
+/** `Kind.group`, the form that kubectl accepts. */
+export function kindKey({ group, kind }: GroupKind): string {
+  return group === '' ? kind : `${kind}.${group}`;
+}
+
+export function refKey(ref: ObjectRef): string {
+  return `${kindKey(ref)}/${ref.namespace}/${ref.name}`;
+}
+
+export function objectKey(object: KubeObject): string {
+  return refKey(refOf(object));
+}
+
+export function sameKind(a: GroupKind, b: GroupKind): boolean {
+  return a.kind === b.kind && a.group === b.group;
+}
+
+export function isTerminating(object: KubeObject): boolean {
+  return object.metadata.deletionTimestamp !== undefined;
+}
+
+export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
+  return object.metadata.finalizers?.includes(finalizer) ?? false;
+}
+
+/** Keeps the last item for each key, at the position of the first. */
+export function uniqueBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
+  return [...new Map(Array.from(items, (item) => [key(item), item])).values()];
+}

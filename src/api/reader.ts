@@ -1,0 +1,18 @@
+import type { GroupKind, KubeObject, ObjectRef } from './object.ts';
+
+export interface ListScope {
+  namespace?: string;
+  labelSelector?: string;
+  fieldSelector?: string;
+}
+
+/**
+ * Reads the metadata of objects of any kind. A kind that does not exist has no objects; every other
+ * failure rejects, so an empty answer always means "none".
+ */
+export interface ObjectReader {
+  list(kind: GroupKind, scope?: ListScope): Promise<KubeObject[]>;
+  get(ref: ObjectRef): Promise<KubeObject | undefined>;
+  /** The kind that the CRD of this name defines. */
+  definedBy(crdName: string): Promise<GroupKind | undefined>;
+}

@@ -1,0 +1,81 @@
+import { GROUP } from './names.ts';
+import { type GroupKind, type KubeObject, sameKind } from './object.ts';
+
+/** A kind at one version, with what it takes to build its URL. */
+export interface Resource extends GroupKind {
+  version: string;
+  plural: string;
+  namespaced: boolean;
+}
+
+function resource(group: string, version: string, kind: string, plural: string): Resource {
+  return { group, version, kind, plural, namespaced: true };
+}
+
+function clusterResource(group: string, kind: string): Resource {
+  return { group, version: 'v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: false };
+}
+
+export const KYMAS = resource(GROUP, 'v1beta2', 'Kyma', 'kymas');
+export const MANIFESTS = resource(GROUP, 'v1beta2', 'Manifest', 'manifests');
+export const MODULE_TEMPLATES = resource(GROUP, 'v1beta2', 'ModuleTemplate', 'moduletemplates');
+export const MODULE_RELEASE_METAS = resource(GROUP, 'v1beta2', 'ModuleReleaseMeta', 'modulereleasemetas');
+
+export const LIFECYCLE_KINDS = [KYMAS, MANIFESTS, MODULE_TEMPLATES, MODULE_RELEASE_METAS];
+
+export function isLifecycleKind(kind: GroupKind): boolean {
+  return LIFECYCLE_KINDS.some((own) => sameKind(own, kind));
+}
+
+export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
+export const EVENTS = resource('', 'v1', 'Event', 'events');
+export const SERVICE_ACCOUNTS = resource('', 'v1', 'ServiceAccount', 'serviceaccounts');
+export const NAMESPACES = clusterResource('', 'Namespace');
+export const CRDS = clusterResource('apiextensions.k8s.io', 'CustomResourceDefinition');
+
+const ADMISSION = 'admissionregistration.k8s.io';
+export const VALIDATING_WEBHOOKS = clusterResource(ADMISSION, 'ValidatingWebhookConfiguration');
+export const MUTATING_WEBHOOKS = clusterResource(ADMISSION, 'MutatingWebhookConfiguration');
+
+export const WORKLOADS = [
+  resource('apps', 'v1', 'Deployment', 'deployments'),
+  resource('apps', 'v1', 'StatefulSet', 'statefulsets'),
+  resource('apps', 'v1', 'DaemonSet', 'daemonsets'),
+];
+
+export interface Crd extends KubeObject {
+  spec: {
+    group: string;
+    scope: string;
+    names: { kind: string; plural: string };
+    versions: { name: string; served: boolean; storage: boolean; schema?: unknown }[];
+  };
+  status?: { conditions?: { type: string; status: string; message?: string }[] | null };
+}
+
+export function crdNameOf({ plural, group }: Resource): string {
+  return `${plural}.${group}`;
+}
+
+/** The versions that a CRD serves, the stored one first: reading it needs no conversion webhook. */
+export function servedBy({ spec }: Crd): Resource[] {
+  return spec.versions
+    .filter((version) => version.served)
+    .toSorted((a, b) => Number(b.storage) - Number(a.storage))
+    .map((version) => ({
+      group: spec.group,
+      version: version.name,
+      kind: spec.names.kind,
+      plural: spec.names.plural,
+      namespaced: spec.scope === 'Namespaced',
+    }));
+}
+
+export function isEstablished(crd: Crd): boolean {
+  return crd.status?.conditions?.some((c) => c.type === 'Established' && c.status === 'True') ?? false;
+}
+
+/** A CRD's group must hold a dot, so `apps` and the core group are always the API server's own. */
+export function canBeCustom(group: string): boolean {
+  return group.includes('.');
+}

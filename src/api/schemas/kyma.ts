@@ -1,0 +1,91 @@
+import * as part from './parts.ts';
+import { ACCEPTED_ONLY, flag, integer, keyedBy, text } from './parts.ts';
+
+const entry = {
+  type: 'object',
+  required: ['name'],
+  properties: {
+    name: text('The module, as its ModuleReleaseMeta is named.'),
+    channel: { ...part.channel, description: 'Follow this channel instead of spec.channel.' },
+    customResourcePolicy: part.policy,
+    managed: { ...flag('False lets go of the module and leaves its objects running.'), default: true },
+    controller: text(ACCEPTED_ONLY),
+    remoteModuleTemplateRef: text(ACCEPTED_ONLY),
+  },
+} as const;
+
+const pointer = {
+  type: 'object',
+  properties: {
+    apiVersion: text('Its API version.'),
+    kind: text('Its kind.'),
+    metadata: {
+      type: 'object',
+      description: 'Which object it is.',
+      properties: {
+        name: text('Its name.'),
+        namespace: text('Its namespace.'),
+        generation: integer('Its generation.'),
+      },
+    },
+  },
+} as const;
+
+const moduleStatus = {
+  type: 'object',
+  required: ['name', 'state'],
+  properties: {
+    name: text('The module.'),
+    state: { ...part.state, description: 'Deleting lasts for as long as a removal waits.' },
+    message: text('What it waits for or what went wrong, and what to do.'),
+    channel: text('The channel that it follows.'),
+    version: text('The version that is installed.'),
+    manifest: { ...pointer, description: 'The Manifest that records the installation.' },
+    template: { ...pointer, description: 'The ModuleTemplate that the channel points at.' },
+    resource: { ...pointer, description: 'The default CR, under CreateAndDelete.' },
+    ocmComponentName: text("The module's OCM component."),
+    fqdn: text('Deprecated: the same as ocmComponentName.'),
+    maintenance: { ...flag(ACCEPTED_ONLY), default: false },
+  },
+} as const;
+
+export const kymaSchema = {
+  type: 'object',
+  description: 'The modules that a cluster should run. Whoever can write a Kyma is in effect cluster-admin.',
+  properties: {
+    spec: {
+      type: 'object',
+      description: 'What should be installed.',
+      required: ['channel'],
+      properties: {
+        channel: { ...part.channel, description: 'The channel for modules that name none.' },
+        modules: {
+          type: 'array',
+          description: "The enabled modules. Taking one out removes it, once no user's object needs it.",
+          ...keyedBy('name'),
+          items: entry,
+        },
+        skipMaintenanceWindows: flag(ACCEPTED_ONLY),
+      },
+    },
+    status: {
+      type: 'object',
+      description: 'What is installed.',
+      properties: {
+        state: {
+          ...part.state,
+          description: 'Warning: something waits for a person. Error: something failed.',
+        },
+        activeChannel: text('The value of spec.channel when the state was last Ready or Warning.'),
+        observedGeneration: part.observedGeneration,
+        lastOperation: part.lastOperation,
+        conditions: part.conditions,
+        modules: {
+          type: 'array',
+          description: 'Each module that is enabled or still being removed.',
+          items: moduleStatus,
+        },
+      },
+    },
+  },
+} as const;

@@ -1,0 +1,119 @@
+import * as part from './parts.ts';
+import { ACCEPTED_ONLY, flag, integer, text } from './parts.ts';
+
+/** What a template says about one version, copied so that removal needs no catalogue. */
+const release = {
+  version: text('The version of the module.'),
+  resource: {
+    ...part.embeddedObject,
+    description: 'The default CR, as the template gives it.',
+    nullable: true,
+  },
+  manager: part.manager,
+  associatedResources: part.associatedResources,
+  managerFinalizer: text('The finalizer that the manager holds on the default CR.'),
+  operatorMade: text('A label selector for objects that the operator makes without an owner reference.'),
+} as const;
+
+const source = {
+  link: text('Where the raw manifest comes from.'),
+  pin: text('The digest that the raw manifest must have, as sha256:<hex>.'),
+} as const;
+
+const objectRef = {
+  type: 'object',
+  required: ['group', 'version', 'kind', 'namespace', 'name'],
+  properties: {
+    ...part.groupVersionKind.properties,
+    namespace: text('Its namespace; empty where it has none.'),
+    name: text('Its name.'),
+  },
+} as const;
+
+const spec = {
+  type: 'object',
+  description: 'What the Kyma and the catalogue ask for. Modwarden writes it.',
+  required: ['remote', 'install'],
+  properties: {
+    ...release,
+    install: {
+      type: 'object',
+      description: 'What to install.',
+      required: ['name', 'source'],
+      properties: {
+        name: text('Always raw-manifest.'),
+        source: { ...part.freeForm, description: 'Where to get it.', properties: source },
+      },
+    },
+    channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
+    customResourcePolicy: part.policy,
+    removing: flag('True once the module is disabled or its Kyma deleted.'),
+    enabling: integer('Counts how often the module was enabled. Each enabling makes one default CR.'),
+    remote: flag('Whether the module runs in another cluster.'),
+    localizedImages: { type: 'array', description: ACCEPTED_ONLY, items: { type: 'string' } },
+    config: {
+      type: 'object',
+      description: ACCEPTED_ONLY,
+      properties: {
+        repo: text('The repository.'),
+        name: text('The name.'),
+        ref: text('The reference.'),
+        type: text('The type.'),
+        credSecretSelector: { ...part.labelSelector, description: 'Selects the credentials.' },
+      },
+    },
+  },
+} as const;
+
+const status = {
+  type: 'object',
+  description: 'The record of what is installed. Editing it can delete any object in the cluster.',
+  required: ['state'],
+  properties: {
+    state: { ...part.state, description: 'The state of the module.' },
+    observedGeneration: part.observedGeneration,
+    lastOperation: part.lastOperation,
+    conditions: part.conditions,
+    synced: {
+      type: 'array',
+      description: 'The inventory: every object that may have been applied. Nothing else is ever pruned.',
+      'x-kubernetes-list-type': 'atomic',
+      items: objectRef,
+    },
+    installed: {
+      type: 'object',
+      description: 'The release that was last applied, recorded before its first object is.',
+      required: ['digest'],
+      properties: {
+        ...release,
+        ...source,
+        digest: text('The digest under which the manifest store keeps its raw manifest.'),
+        complete: flag('True once all of it has been applied.'),
+      },
+    },
+    defaultResource: {
+      type: 'object',
+      description:
+        'The default CR, recorded before it is made. It stays put when a new template names another.',
+      required: objectRef.required,
+      properties: {
+        ...objectRef.properties,
+        enabling: integer('The value of spec.enabling for which it was made; unset until it is.'),
+        deletedUid: text("The object that the removal deleted. A later one of that name is a user's."),
+      },
+    },
+    teardown: {
+      type: 'string',
+      description:
+        "Set once nothing blocks the removal. Objects: the operator's own objects are being deleted, and the manager is still repaired. Manager: the rest is being deleted, and nothing is repaired.",
+      enum: ['Objects', 'Manager'],
+    },
+  },
+} as const;
+
+export const manifestSchema = {
+  type: 'object',
+  description:
+    'The record of one installed module. Modwarden writes it, and deletes it when the removal is complete.',
+  properties: { spec, status },
+} as const;

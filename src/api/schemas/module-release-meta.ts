@@ -1,0 +1,47 @@
+import * as part from './parts.ts';
+import { ACCEPTED_ONLY, flag, keyedBy, text } from './parts.ts';
+
+export const moduleReleaseMetaSchema = {
+  type: 'object',
+  description:
+    'Which version of a module each channel offers. It has the name of the module. Whoever can write one is in effect cluster-admin.',
+  properties: {
+    spec: {
+      type: 'object',
+      description: 'The channels of the module.',
+      required: ['moduleName'],
+      'x-kubernetes-validations': [
+        {
+          rule: 'has(self.channels) != has(self.mandatory)',
+          message: 'set either channels or mandatory, and not both',
+        },
+      ],
+      properties: {
+        moduleName: part.moduleName,
+        channels: {
+          type: 'array',
+          description: 'Changing a version here upgrades every installation that follows the channel.',
+          ...keyedBy('channel'),
+          items: {
+            type: 'object',
+            required: ['channel', 'version'],
+            properties: {
+              channel: { ...part.channel, description: 'The channel, such as regular or fast.' },
+              version: { ...part.version, description: 'The version of the ModuleTemplate to install.' },
+            },
+          },
+        },
+        ocmComponentName: { ...text("The module's OCM component, shown in status."), maxLength: 255 },
+        mandatory: {
+          type: 'object',
+          description: ACCEPTED_ONLY,
+          required: ['version'],
+          properties: { version: { ...part.version, description: 'The version.', minLength: 1 } },
+        },
+        kymaSelector: { ...part.labelSelector, description: ACCEPTED_ONLY },
+        beta: { ...flag(ACCEPTED_ONLY), default: false },
+        internal: { ...flag(ACCEPTED_ONLY), default: false },
+      },
+    },
+  },
+} as const;

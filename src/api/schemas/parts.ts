@@ -1,0 +1,133 @@
+// Pieces that several of our schemas share. Every schema is plain JSON Schema within the subset that a CRD allows.
+
+export function text(description: string): { type: 'string'; description: string } {
+  return { type: 'string', description };
+}
+
+export function flag(description: string): { type: 'boolean'; description: string } {
+  return { type: 'boolean', description };
+}
+
+export function integer(description: string): { type: 'integer'; format: 'int64'; description: string } {
+  return { type: 'integer', format: 'int64', description };
+}
+
+/** Makes a list merge by key under server-side apply, and refuses two items with one key. */
+export function keyedBy(key: string): Record<`x-kubernetes-${string}`, unknown> {
+  return { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': [key] };
+}
+
+export const freeForm = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } as const;
+export const embeddedObject = { ...freeForm, 'x-kubernetes-embedded-resource': true } as const;
+
+export const channel = { type: 'string', pattern: '^[a-z]+$', minLength: 3, maxLength: 32 } as const;
+
+export const moduleName = {
+  type: 'string',
+  description: 'The name under which the module is enabled.',
+  pattern: '^([a-z0-9]+(-[a-z0-9]+)*)?$',
+  maxLength: 64,
+} as const;
+
+const NUMBER = '(0|[1-9][0-9]*)';
+const WORDS = String.raw`[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*`;
+const SEMVER = String.raw`${NUMBER}\.${NUMBER}\.${NUMBER}(-${WORDS})?(\+${WORDS})?`;
+export const version = { type: 'string', pattern: `^(${SEMVER})?$` } as const;
+
+export const state = {
+  type: 'string',
+  enum: ['Processing', 'Deleting', 'Ready', 'Error', 'Warning', 'Unmanaged', ''],
+} as const;
+
+export const policy = {
+  type: 'string',
+  description:
+    'CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.',
+  enum: ['CreateAndDelete', 'Ignore'],
+  default: 'CreateAndDelete',
+} as const;
+
+export const groupVersionKind = {
+  type: 'object',
+  required: ['group', 'version', 'kind'],
+  properties: {
+    group: text('The API group; empty for the core group.'),
+    version: text('The API version.'),
+    kind: text('The kind.'),
+  },
+} as const;
+
+export const manager = {
+  type: 'object',
+  description:
+    "The operator's workload, which decides readiness. Without it, every workload of the manifest does.",
+  required: ['group', 'version', 'kind', 'name'],
+  properties: {
+    ...groupVersionKind.properties,
+    name: text('Its name.'),
+    namespace: text('Its namespace; by default, where the manifest puts it.'),
+  },
+} as const;
+
+export const associatedResources = {
+  type: 'array',
+  description: 'Kinds whose objects need the manager alive. Those that users made hold back a removal.',
+  items: groupVersionKind,
+} as const;
+
+export const labelSelector = {
+  type: 'object',
+  'x-kubernetes-map-type': 'atomic',
+  properties: {
+    matchLabels: {
+      type: 'object',
+      description: 'Labels that must have these values.',
+      additionalProperties: { type: 'string' },
+    },
+    matchExpressions: {
+      type: 'array',
+      description: 'Requirements that must all hold.',
+      items: {
+        type: 'object',
+        required: ['key', 'operator'],
+        properties: {
+          key: text('The label.'),
+          operator: text('In, NotIn, Exists or DoesNotExist.'),
+          values: { type: 'array', description: 'The values, for In and NotIn.', items: { type: 'string' } },
+        },
+      },
+    },
+  },
+} as const;
+
+export const lastOperation = {
+  type: 'object',
+  description: 'What is happening, or what it waits for.',
+  required: ['operation'],
+  properties: {
+    operation: text('The account, for people.'),
+    lastUpdateTime: { ...text('When it last changed.'), format: 'date-time' },
+  },
+} as const;
+
+export const conditions = {
+  type: 'array',
+  description: 'Standard conditions. Ready is the one to wait for.',
+  ...keyedBy('type'),
+  items: {
+    type: 'object',
+    required: ['type', 'status', 'reason', 'message', 'lastTransitionTime'],
+    properties: {
+      type: { ...text('What the condition is about.'), maxLength: 316 },
+      status: { type: 'string', description: 'Whether it holds.', enum: ['True', 'False', 'Unknown'] },
+      reason: { ...text('Why, as one word for programs.'), minLength: 1, maxLength: 1024 },
+      message: { ...text('Why, for people.'), maxLength: 32768 },
+      lastTransitionTime: { ...text('When the status last changed.'), format: 'date-time' },
+      observedGeneration: { ...integer('The generation that it speaks of.'), minimum: 0 },
+    },
+  },
+} as const;
+
+export const observedGeneration = integer('The generation of the spec that this status speaks of.');
+
+export const ACCEPTED_ONLY = 'Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.';

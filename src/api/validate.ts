@@ -1,0 +1,19 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+
+// Schemas are shared with the CRDs, so they hold `x-kubernetes-*` keywords and formats that only the API server knows.
+const ajv = new Ajv({ strict: false, validateFormats: false });
+
+function explain({ instancePath, message }: ErrorObject): string {
+  const field = instancePath.slice(1).replaceAll('/', '.');
+  return `${field === '' ? 'it' : field} ${message ?? 'is invalid'}`;
+}
+
+/** Makes a function that gives a value's first fault, or undefined. The schema is compiled on first use. */
+export function checker(schema: object): (value: unknown) => string | undefined {
+  let validate: ValidateFunction | undefined;
+  return (value) => {
+    validate ??= ajv.compile(schema);
+    const [error] = validate(value) ? [] : (validate.errors ?? []);
+    return error && explain(error);
+  };
+}

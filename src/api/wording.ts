@@ -1,0 +1,64 @@
+import { type KubeObject, kindKey, kindOf, type ObjectRef, refOf } from './object.ts';
+
+const NAMES_SHOWN = 3;
+const KINDS_SHOWN = 5;
+
+function nameOf(ref: ObjectRef): string {
+  return ref.namespace === '' ? ref.name : `${ref.namespace}/${ref.name}`;
+}
+
+/** `Deployment kyma-system/manager` */
+export function describeRef(ref: ObjectRef): string {
+  return `${ref.kind} ${nameOf(ref)}`;
+}
+
+export function describeObject(object: KubeObject): string {
+  return describeRef(refOf(object));
+}
+
+export function plural(kind: string): string {
+  if (/[^aeiou]y$/.test(kind)) return `${kind.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;
+}
+
+/** `a, b, c and 4 more` */
+export function firstFew(items: readonly string[], shown: number = NAMES_SHOWN): string {
+  const more = items.length > shown ? ` and ${items.length - shown} more` : '';
+  return items.slice(0, shown).join(', ') + more;
+}
+
+/** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
+export function summarise(objects: readonly KubeObject[]): string {
+  const byKind = new Map<string, { kind: string; names: string[] }>();
+  for (const object of objects) {
+    const key = kindKey(kindOf(object));
+    const group = byKind.get(key) ?? { kind: object.kind, names: [] };
+    group.names.push(nameOf(refOf(object)));
+    byKind.set(key, group);
+  }
+  const parts = [...byKind.values()]
+    .toSorted((a, b) => a.kind.localeCompare(b.kind))
+    .map(({ kind, names }) => {
+      const noun = names.length === 1 ? kind : plural(kind);
+      return `${names.length} ${noun} (${firstFew(names.toSorted())})`;
+    });
+  return firstFew(parts, KINDS_SHOWN);
+}
+
+export function them(objects: readonly unknown[]): string {
+  return objects.length === 1 ? 'it' : 'them';
+}
+
+/** One line of at most `limit` characters, with no control characters for a terminal to act on. */
+export function oneLine(text: string, limit: number): string {
+  const line = text.replaceAll(/[\p{Cc}\s]+/gu, ' ').trim();
+  if (line.length <= limit) return line;
+  // The remedy comes last in our messages, so the middle is what gives way.
+  const half = Math.floor((limit - 5) / 2);
+  return `${line.slice(0, half)} ... ${line.slice(-half)}`.replaceAll(/\p{Cs}/gu, '');
+}
+
+/** Ends someone else's message with a full stop, so that ours can follow it. */
+export function sentence(text: string): string {
+  return /[.!?]$/.test(text) ? text : `${text}.`;
+}

@@ -1,0 +1,141 @@
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  LineCounter,
+  parseAllDocuments,
+  type ParsedNode,
+  type Scalar as ScalarNode,
+  type YAMLMap,
+} from 'yaml';
+import { InputError } from './errors.ts';
+import { isRecord } from './json.ts';
+import { readPlainScalar, type Scalar } from './yaml-scalar.ts';
+
+/** The deepest CRD schemas in use nest about 30 levels. */
+export const MAX_DEPTH = 200;
+/** What the aliases of one input may expand to, counted in values and characters. */
+export const MAX_ALIASED_SIZE = 16_000_000;
+
+export interface YamlDocument {
+  value: unknown;
+  line: number;
+}
+
+export class YamlError extends InputError {
+  readonly line: number;
+  readonly column: number;
+
+  constructor(reason: string, at: { line: number; col: number }) {
+    super(`line ${at.line}, column ${at.col}: ${reason}`);
+    this.line = at.line;
+    this.column = at.col;
+  }
+}
+
+/** Decodes UTF-8, or UTF-16 where a byte order mark says so, as a PowerShell redirect writes it. */
+export function decodeText(bytes: Uint8Array): string {
+  const mark = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8';
+  try {
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (!text.includes('\0')) return text;
+  } catch {
+    // Reported below, in the same words as binary data.
+  }
+  throw new InputError('it is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.');
+}
+
+interface Measured {
+  value: unknown;
+  size: number;
+}
+
+/** Turns the library's syntax tree into values. Its own conversion types scalars and merges keys otherwise. */
+class ValueReader {
+  readonly #lines: LineCounter;
+  readonly #anchors = new Map<string, Measured>();
+  #size = 0;
+  #aliasedSize = 0;
+
+  constructor(lines: LineCounter) {
+    this.#lines = lines;
+  }
+
+  document(contents: ParsedNode): unknown {
+    this.#anchors.clear();
+    return this.#read(contents, 0);
+  }
+
+  #fail(node: ParsedNode, reason: string): never {
+    throw new YamlError(reason, this.#lines.linePos(node.range[0]));
+  }
+
+  #read(node: ParsedNode | null, depth: number): unknown {
+    if (node === null) return null;
+    if (depth > MAX_DEPTH) this.#fail(node, `it nests more than ${MAX_DEPTH} levels deep`);
+    if (isAlias(node)) return this.#expand(node, node.source);
+
+    const before = this.#size++;
+    let value: unknown;
+    if (isScalar(node)) value = this.#scalar(node);
+    else if (isMap(node)) value = this.#map(node, depth);
+    else value = node.items.map((item) => this.#read(item, depth + 1));
+    if (node.anchor) this.#anchors.set(node.anchor, { value, size: this.#size - before });
+    return value;
+  }
+
+  #expand(node: ParsedNode, anchor: string): unknown {
+    const target = this.#anchors.get(anchor);
+    if (!target) this.#fail(node, `the alias *${anchor} has no anchor before it; quote it if it is text`);
+    this.#size += target.size;
+    this.#aliasedSize += target.size;
+    if (this.#aliasedSize > MAX_ALIASED_SIZE) {
+      this.#fail(node, `its aliases expand to more than ${MAX_ALIASED_SIZE} values and characters`);
+    }
+    return target.value;
+  }
+
+  #scalar(node: ScalarNode.Parsed): Scalar {
+    const text = String(node.value);
+    this.#size += text.length;
+    const tag = node.tag?.replace('tag:yaml.org,2002:', '');
+    if (tag === 'binary') return Buffer.from(text, 'base64').toString();
+    const typed = tag === undefined ? node.type === 'PLAIN' : ['int', 'float', 'bool', 'null'].includes(tag);
+    const value = typed ? readPlainScalar(text) : text;
+    if (Number.isNaN(value)) this.#fail(node, `${text} has no JSON form; quote it if it is text`);
+    return value;
+  }
+
+  // A later entry wins, even when it comes from a `<<` merge: kubectl departs from the standard here.
+  #map(node: YAMLMap.Parsed, depth: number): Record<string, unknown> {
+    const entries: [string, unknown][] = [];
+    for (const pair of node.items) {
+      const key = this.#read(pair.key, depth + 1);
+      const value = this.#read(pair.value, depth + 1);
+      if (key === '<<' && isScalar(pair.key) && pair.key.type === 'PLAIN') {
+        const merged = [value].flat().toReversed();
+        if (!merged.every(isRecord)) this.#fail(pair.key, '<< takes a mapping or a list of mappings');
+        for (const entry of merged.flatMap((mapping) => Object.entries(mapping))) entries.push(entry);
+      } else if (typeof key === 'object') {
+        this.#fail(pair.key, 'a key must be text. If this is a {{ template }}, render it first');
+      } else {
+        entries.push([(key as NonNullable<Scalar>).toString(), value]);
+      }
+    }
+    return Object.fromEntries(entries);
+  }
+}
+
+/** Reads every document that is not empty, with the values that kubectl would send. */
+export function readYaml(text: string): YamlDocument[] {
+  const lines = new LineCounter();
+  const reader = new ValueReader(lines);
+  // No excerpts in errors: the broken line may be a Secret's, and errors end up in status.
+  const options = { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter: lines };
+  return parseAllDocuments(text, options).flatMap(({ contents, errors: [error] }) => {
+    if (error) throw new YamlError(error.message, lines.linePos(error.pos[0]));
+    const value = contents && reader.document(contents);
+    return contents && value !== null ? [{ value, line: lines.linePos(contents.range[0]).line }] : [];
+  });
+}

@@ -1,0 +1,12 @@
+import pLimit from 'p-limit';
+
+// Enough to keep the API server busy, and few enough to stay out of its priority-and-fairness queues.
+const PARALLEL_REQUESTS = 16;
+
+/** Maps in parallel, in order. Where one fails, the rest still end before it rejects: none runs on unseen. */
+export async function each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+  const limit = pLimit(PARALLEL_REQUESTS);
+  const results = items.map((item) => limit(() => work(item)));
+  await Promise.allSettled(results);
+  return Promise.all(results);
+}

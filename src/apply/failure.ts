@@ -1,0 +1,35 @@
+import { messageOf } from '../api/errors.ts';
+import type { ObjectRef } from '../api/object.ts';
+import { describeRef, oneLine, sentence } from '../api/wording.ts';
+import { hasStatus } from '../kube/api-error.ts';
+
+export interface Failure {
+  ref: ObjectRef;
+  error: unknown;
+}
+
+/** Whether the API server turned the object down, as opposed to failing for the moment. */
+export function isRefusal(error: unknown): boolean {
+  // Server-side apply reports a field of the wrong name or type as an internal error.
+  const mistyped = hasStatus(error, 500) && /failed to create typed|error decoding/.test(error.message);
+  return mistyped || hasStatus(error, 400, 403, 413, 422);
+}
+
+export function isWebhookDown(error: unknown): boolean {
+  return /failed calling webhook|conversion webhook for/.test(messageOf(error));
+}
+
+/** What to do about an error of the API server. `source` is where the object came from. */
+export function remedyFor(error: unknown, source: string): string {
+  if (isWebhookDown(error)) return 'That webhook is down; bring its workload back.';
+  if (/ is forbidden: User /.test(messageOf(error))) return 'Grant Modwarden that right.';
+  if (hasStatus(error, 404)) return `Create what is missing, or fix ${source}.`;
+  return isRefusal(error) ? `Fix it in ${source}.` : 'Modwarden keeps trying.';
+}
+
+/** Reads object, action, cause, remedy. Failures come in the manifest's order, so the text is stable. */
+export function explainFailures([first, ...others]: readonly [Failure, ...Failure[]]): string {
+  const cause = sentence(oneLine(messageOf(first.error), 1000));
+  const more = others.length === 0 ? '' : ` (and ${others.length} more)`;
+  return `cannot apply ${describeRef(first.ref)}${more}: ${cause} ${remedyFor(first.error, 'the manifest')}`;
+}

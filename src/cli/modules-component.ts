@@ -1,0 +1,63 @@
+// Assembles the lifecycle component for `serve` and for `sandbox`.
+import type { Contract } from '../../webhooks/contract.ts';
+import { startAdmission } from '../../webhooks/server.ts';
+import { healthServer } from '../controller/health.ts';
+import { type Address, close, listen } from '../controller/http.ts';
+import type { Log } from '../controller/log.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import { startLifecycle } from '../modules/controller.ts';
+import { Home } from '../modules/home.ts';
+import { checkPrerequisites } from '../modules/prerequisites.ts';
+
+const NAME = 'modwarden-modules';
+
+export interface ModulesOptions {
+  kubeconfigs: readonly string[];
+  namespace: string;
+  allowHttp: boolean;
+  health?: Address;
+  admission?: { contracts: readonly Contract[]; address: Address; url?: URL };
+  log: Log;
+}
+
+export interface Component {
+  /** Why it is not ready, or undefined when it is. */
+  problem: () => string | undefined;
+  stop(): Promise<void>;
+}
+
+export async function startModules({
+  kubeconfigs,
+  namespace,
+  allowHttp,
+  health,
+  admission,
+  log,
+}: ModulesOptions): Promise<Component> {
+  const client = await KubeClient.connect(kubeconfigs);
+  await checkPrerequisites(client, namespace);
+  const home = new Home(client, namespace);
+  const cluster = new Cluster(client);
+
+  // Both ports are taken before anything is written, so that a start that fails has changed nothing.
+  let problem = (): string | undefined => 'starting';
+  const probes = healthServer([() => problem()]);
+  if (health) await listen(probes, health);
+  const endpoint = { name: NAME, namespace, url: admission?.url };
+  const webhooks = admission && (await startAdmission({ ...admission, home, cluster, endpoint, log }));
+  const stopLifecycle = startLifecycle({ home, cluster, allowHttp, log });
+  problem = () => home.problem ?? webhooks?.problem();
+
+  return {
+    problem,
+    async stop() {
+      problem = () => 'stopping';
+      // Every step can be resumed, so passes under way are cut short instead of waited for.
+      const stopped = stopLifecycle();
+      await webhooks?.stop();
+      home.stop();
+      await Promise.all([cluster.close(), stopped, close(probes)]);
+    },
+  };
+}

@@ -1,0 +1,74 @@
+// Flags that several commands share, and how flags are read from the environment.
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InputError, messageOf } from '../api/errors.ts';
+import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
+
+export function parsePort(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError('Give a port from 1 to 65535.');
+}
+
+export function parseNamespace(text: string): string {
+  if (isNamespaceName(text)) return text;
+  throw new InvalidArgumentError('A namespace has up to 63 lower-case letters, digits and dashes.');
+}
+
+export function kubeconfigOption(): Option {
+  return new Option(
+    '--kubeconfig <file>',
+    "the cluster (default: KUBECONFIG, else the pod's ServiceAccount)",
+  );
+}
+
+export function namespaceOption(): Option {
+  return new Option('-n, --namespace <name>', 'where Kymas, Manifests and the catalogue are')
+    .default(DEFAULT_NAMESPACE)
+    .argParser(parseNamespace);
+}
+
+export function contractOption(): Option {
+  return new Option(
+    '--contract <id=deny|warn|off>',
+    'override a contract; repeatable, or comma-separated',
+  ).argParser((text, earlier?: string[]) => [
+    ...(earlier ?? []),
+    ...text.split(',').map((override) => override.trim()),
+  ]);
+}
+
+/** The files to read, or none for the pod's own credentials. A server never guesses at ~/.kube/config. */
+export function serverKubeconfigs(flag: string | undefined): string[] {
+  const paths = flag === undefined ? (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean) : [flag];
+  if (paths.length > 0 || process.env.KUBERNETES_SERVICE_HOST) return paths;
+  throw new InputError('no cluster is given, and this is not a pod. Pass --kubeconfig, or set KUBECONFIG.');
+}
+
+export function binarySearch(): { assets?: string; path: string[]; cacheDirectory: string } {
+  const { KUBEBUILDER_ASSETS, PATH = '', XDG_CACHE_HOME } = process.env;
+  const cacheDirectory = join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'modwarden');
+  return { assets: KUBEBUILDER_ASSETS, path: PATH.split(delimiter).filter(Boolean), cacheDirectory };
+}
+
+function valueOf(option: Option, text: string): unknown {
+  if (option.required) return option.parseArg ? option.parseArg(text, undefined) : text;
+  if (!/^(true|false|1|0)$/i.test(text)) throw new Error('Give true or false.');
+  return /^(true|1)$/i.test(text) !== option.negate;
+}
+
+/** Lets MODWARDEN_<FLAG> stand in for each flag. commander's own way would read `=false` as true. */
+export function readFlagsFromEnvironment(command: Command): void {
+  for (const option of command.options) {
+    const variable = `MODWARDEN_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    const text = process.env[variable];
+    if (!text || command.getOptionValueSource(option.attributeName()) === 'cli') continue;
+    // Kubernetes sets MODWARDEN_PORT=tcp://… in every pod beside a Service named modwarden.
+    if (text.startsWith('tcp://')) continue;
+    try {
+      command.setOptionValueWithSource(option.attributeName(), valueOf(option, text), 'env');
+    } catch (error) {
+      throw new InputError(`${variable} is ${JSON.stringify(text)}. ${messageOf(error)}`, { cause: error });
+    }
+  }
+}

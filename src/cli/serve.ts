@@ -1,0 +1,84 @@
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import {
+  contractOption,
+  kubeconfigOption,
+  namespaceOption,
+  parsePort,
+  readFlagsFromEnvironment,
+  serverKubeconfigs,
+} from './options.ts';
+import { interruption } from './signals.ts';
+
+interface Flags {
+  kubeconfig?: string;
+  namespace: string;
+  bind: string;
+  port: number;
+  metricsPort: number;
+  webhookUrl?: URL;
+  webhooks: boolean;
+  contract?: string[];
+  allowHttp?: boolean;
+}
+
+function parseWebhookUrl(text: string): URL {
+  const url = URL.parse(text);
+  if (url?.protocol === 'https:' && url.href === url.origin + url.pathname) return url;
+  throw new InvalidArgumentError('Give an https:// URL with no user, query or fragment.');
+}
+
+function parseMode(text: string): string {
+  if (text === 'single-cluster') return text;
+  throw new InvalidArgumentError('This version has only single-cluster.');
+}
+
+async function serve(flags: Flags): Promise<void> {
+  const { interrupted } = interruption();
+  const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
+    import('pino'),
+    import('../../webhooks/rulebook.ts'),
+    import('./modules-component.ts'),
+  ]);
+  const contracts = rulebook(flags.contract ?? []);
+  const log = pino({ base: undefined });
+  const component = await startModules({
+    kubeconfigs: serverKubeconfigs(flags.kubeconfig),
+    namespace: flags.namespace,
+    allowHttp: flags.allowHttp ?? false,
+    health: { host: flags.bind, port: flags.metricsPort },
+    admission: flags.webhooks
+      ? { contracts, address: { host: flags.bind, port: flags.port }, url: flags.webhookUrl }
+      : undefined,
+    log,
+  });
+  log.info({ namespace: flags.namespace, webhooks: flags.webhooks }, 'started');
+  await interrupted;
+  await component.stop();
+  log.info({}, 'stopped');
+}
+
+export function serveCommand(): Command {
+  return new Command('serve')
+    .description('run the admission webhooks and the reconciler')
+    .addArgument(new Argument('[component]', 'what to run').choices(['modules']).default('modules'))
+    .addOption(kubeconfigOption())
+    .addOption(namespaceOption())
+    .option('--mode <mode>', 'which cluster a Kyma manages', parseMode, 'single-cluster')
+    .option('--bind <address>', 'the address to listen on', '0.0.0.0')
+    .option('--port <port>', 'the HTTPS port of the webhooks', parsePort, 9443)
+    .option('--metrics-port <port>', 'the HTTP port of /healthz and /readyz', parsePort, 8080)
+    .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
+    .option('--no-webhooks', 'run only the reconciler')
+    .addOption(contractOption())
+    .option('--allow-http', 'fetch manifests over plain HTTP from other hosts than loopback too')
+    .addHelpText(
+      'after',
+      `
+Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=8081.
+
+Example:
+  modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443`,
+    )
+    .hook('preAction', readFlagsFromEnvironment)
+    .action((_component: string, flags: Flags) => serve(flags));
+}

@@ -1,0 +1,98 @@
+import { type Backoff, backoffDelay, type Clock, systemClock } from './clock.ts';
+
+/** What a run asks for next. Whatever it asks, the key runs again when it is added again. */
+export type Next =
+  | { next: 'rest' }
+  | { next: 'again'; afterMs: number }
+  /** The run failed and has reported why. A run that throws is retried in the same way. */
+  | { next: 'retry' };
+
+export const REST: Next = { next: 'rest' };
+export const AGAIN: Next = { next: 'again', afterMs: 0 };
+export const RETRY: Next = { next: 'retry' };
+
+export interface QueueOptions {
+  run(key: string): Promise<Next>;
+  onError(key: string, error: unknown): void;
+  workers?: number;
+  backoff?: Backoff;
+  clock?: Clock;
+}
+
+/** Runs keys in the order that they were added, never one key twice at once, with backoff for each key. */
+export class WorkQueue {
+  readonly #options: Required<QueueOptions>;
+  readonly #ready = new Set<string>();
+  readonly #running = new Map<string, Promise<void>>();
+  readonly #timers = new Map<string, { at: number; cancel: () => void }>();
+  readonly #failures = new Map<string, number>();
+  #stopped = false;
+
+  constructor(options: QueueOptions) {
+    this.#options = {
+      workers: 1,
+      backoff: { firstMs: 100, longestMs: 15_000 },
+      clock: systemClock,
+      ...options,
+    };
+  }
+
+  add(key: string, afterMs: number = 0): void {
+    if (this.#stopped || this.#ready.has(key)) return;
+    const { clock } = this.#options;
+    const at = clock.now() + afterMs;
+    const timer = this.#timers.get(key);
+    if (afterMs > 0 && timer && timer.at <= at) return;
+    timer?.cancel();
+    this.#timers.delete(key);
+
+    if (afterMs > 0) {
+      this.#timers.set(key, { at, cancel: clock.after(afterMs, () => this.add(key)) });
+    } else {
+      this.#ready.add(key);
+      // Deferred, so that a burst of events makes one run.
+      queueMicrotask(() => this.#dispatch());
+    }
+  }
+
+  /** Starts nothing more, and resolves when the runs under way have ended. */
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#ready.clear();
+    for (const timer of this.#timers.values()) timer.cancel();
+    this.#timers.clear();
+    await Promise.all(this.#running.values());
+  }
+
+  #dispatch(): void {
+    for (const key of this.#ready) {
+      if (this.#running.size >= this.#options.workers) return;
+      if (this.#running.has(key)) continue;
+      this.#ready.delete(key);
+      const run = this.#run(key).then((next) => this.#finish(key, next));
+      this.#running.set(key, run);
+    }
+  }
+
+  async #run(key: string): Promise<Next> {
+    try {
+      return await this.#options.run(key);
+    } catch (error) {
+      if (!this.#stopped) this.#options.onError(key, error);
+      return RETRY;
+    }
+  }
+
+  #finish(key: string, result: Next): void {
+    this.#running.delete(key);
+    if (result.next === 'retry') {
+      const failures = (this.#failures.get(key) ?? 0) + 1;
+      this.#failures.set(key, failures);
+      this.add(key, backoffDelay(this.#options.backoff, failures));
+    } else {
+      this.#failures.delete(key);
+      if (result.next === 'again') this.add(key, result.afterMs);
+    }
+    this.#dispatch();
+  }
+}

@@ -1,0 +1,36 @@
+import { isRecord } from '../api/json.ts';
+
+/** A refusal or failure that the API server itself reported. */
+export class ApiError extends Error {
+  override readonly name: string = 'ApiError';
+  readonly status: number;
+  /** The object that the error is about. A 404 without one means that the whole resource is not served. */
+  readonly objectName: string | undefined;
+
+  constructor(status: number, body: unknown) {
+    const { message, details } = isRecord(body) ? body : { message: body, details: undefined };
+    const text = typeof message === 'string' ? message.trim().slice(0, 2000) : '';
+    super(text === '' ? `the API server answered ${status}` : text);
+    this.status = status;
+    this.objectName = isRecord(details) && typeof details.name === 'string' ? details.name : undefined;
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+/** Someone else wrote first. The remedy is to read again, and there is nothing to report. */
+export function isConflict(error: unknown): boolean {
+  return hasStatus(error, 409) || (error instanceof Error && isConflict(error.cause));
+}
+
+/** Resolves to undefined where the API server answers with one of these statuses. */
+export async function unless<T>(statuses: number[], request: Promise<T>): Promise<T | undefined> {
+  try {
+    return await request;
+  } catch (error) {
+    if (hasStatus(error, ...statuses)) return undefined;
+    throw error;
+  }
+}

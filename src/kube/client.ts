@@ -1,0 +1,252 @@
+import { InputError, messageOf } from '../api/errors.ts';
+import { parseJson } from '../api/json.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import { apiVersionOf, type KubeObject } from '../api/object.ts';
+import type { ListScope } from '../api/reader.ts';
+import type { Resource } from '../api/resources.ts';
+import { sentence } from '../api/wording.ts';
+import { ApiError, hasStatus } from './api-error.ts';
+import { type ApiRequest, Connection } from './connection.ts';
+import { type CredentialSource, kubeconfigCredentials } from './credentials.ts';
+
+const PAGE_SIZE = 500;
+
+export interface ObjectName {
+  name: string;
+  namespace?: string;
+}
+
+export interface ListOptions extends ListScope {
+  metadataOnly?: boolean;
+}
+
+export interface WriteOptions {
+  fieldManager?: string;
+  dryRun?: boolean;
+  /** Refuse unknown fields instead of dropping them. */
+  strict?: boolean;
+  subresource?: string;
+  onWarning?: (warning: string) => void;
+}
+
+export interface WatchOptions extends ListOptions {
+  resourceVersion: string;
+  /** The server ends the watch after this long, so silence for much longer means a dead connection. */
+  timeoutSeconds: number;
+  idleMs: number;
+  signal: AbortSignal;
+}
+
+export interface WatchEvent {
+  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
+  object: KubeObject;
+}
+
+interface Page {
+  items: KubeObject[] | null;
+  metadata: { resourceVersion?: string; continue?: string };
+}
+
+function segment(name: string): string {
+  // These would address the collection or its parent, and a DELETE there takes everything.
+  if (['', '.', '..'].includes(name) || name.includes('/')) {
+    throw new InputError(`${JSON.stringify(name)} is not a valid name`);
+  }
+  return encodeURIComponent(name);
+}
+
+export function groupPath({ group, version }: { group: string; version: string }): string {
+  return group === '' ? `/api/${segment(version)}` : `/apis/${segment(group)}/${segment(version)}`;
+}
+
+function collectionPath(resource: Resource, namespace?: string): string {
+  const scope = resource.namespaced && namespace ? `/namespaces/${segment(namespace)}` : '';
+  return `${groupPath(resource)}${scope}/${segment(resource.plural)}`;
+}
+
+function objectPath(resource: Resource, { namespace, name }: ObjectName, subresource?: string): string {
+  return `${collectionPath(resource, namespace)}/${segment(name)}${subresource ? `/${subresource}` : ''}`;
+}
+
+function accept(metadataOnly: boolean | undefined, suffix: '' | 'List' = ''): string | undefined {
+  if (!metadataOnly) return undefined;
+  return `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1,application/json`;
+}
+
+// Items of built-in lists have no kind, and metadata-only answers have the wrong one.
+function typed(resource: Resource, object: KubeObject): KubeObject {
+  return Object.assign(object, { apiVersion: apiVersionOf(resource), kind: resource.kind });
+}
+
+async function* lines(body: AsyncIterable<Buffer>): AsyncGenerator<string> {
+  const decoder = new TextDecoder();
+  let partial = '';
+  for await (const chunk of body) {
+    const [first = '', ...rest] = decoder.decode(chunk, { stream: true }).split('\n');
+    const all = [partial + first, ...rest];
+    partial = all.pop() ?? '';
+    yield* all.filter((line) => line !== '');
+  }
+}
+
+async function* events(resource: Resource, body: AsyncIterable<Buffer>): AsyncGenerator<WatchEvent> {
+  for await (const line of lines(body)) {
+    const event = parseJson(line) as WatchEvent | { type: 'ERROR'; object: { code: number } };
+    if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object);
+    yield { type: event.type, object: typed(resource, event.object) };
+  }
+}
+
+/** The verbs of the Kubernetes API. Every read is uncached. */
+export class KubeClient {
+  readonly #connection: Connection;
+
+  constructor(source: CredentialSource) {
+    this.#connection = new Connection(source);
+  }
+
+  /** Connects with these kubeconfig files, or as the pod's ServiceAccount where none is given. */
+  static async connect(kubeconfigs: readonly string[]): Promise<KubeClient> {
+    const client = new KubeClient(kubeconfigCredentials(kubeconfigs));
+    try {
+      await client.getPath('/api');
+      return client;
+    } catch (error) {
+      await client.close();
+      if (error instanceof InputError) throw error;
+      const remedy = 'Check the kubeconfig, and that the cluster is up.';
+      throw new Error(`cannot use the API server: ${sentence(messageOf(error))} ${remedy}`, { cause: error });
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  getPath<T>(path: string): Promise<T> {
+    return this.#connection.json({ method: 'GET', path });
+  }
+
+  async getText(path: string): Promise<string> {
+    return (await this.#connection.open({ method: 'GET', path, accept: '*/*' })).body.text();
+  }
+
+  /** Undefined where the object does not exist. Rejects with a 404 where its resource is not served. */
+  async get<T extends KubeObject = KubeObject>(
+    resource: Resource,
+    name: ObjectName,
+    { metadataOnly }: { metadataOnly?: boolean } = {},
+  ): Promise<T | undefined> {
+    const request = {
+      method: 'GET',
+      path: objectPath(resource, name),
+      accept: accept(metadataOnly),
+    } as const;
+    try {
+      return typed(resource, await this.#connection.json(request)) as T;
+    } catch (error) {
+      if (hasStatus(error, 404) && error.objectName !== undefined) return undefined;
+      throw error;
+    }
+  }
+
+  async list(
+    resource: Resource,
+    { namespace, labelSelector, fieldSelector, metadataOnly }: ListOptions = {},
+  ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
+    const items: KubeObject[] = [];
+    let page: Page | undefined;
+    do {
+      page = await this.#connection.json<Page>({
+        method: 'GET',
+        path: collectionPath(resource, namespace),
+        query: { labelSelector, fieldSelector, limit: String(PAGE_SIZE), continue: page?.metadata.continue },
+        accept: accept(metadataOnly, 'List'),
+      });
+      for (const item of page.items ?? []) items.push(typed(resource, item));
+    } while (page.metadata.continue);
+    return { items, resourceVersion: page.metadata.resourceVersion ?? '' };
+  }
+
+  /** Resolves once the server has accepted the watch. */
+  async watch(resource: Resource, options: WatchOptions): Promise<AsyncIterable<WatchEvent>> {
+    const { labelSelector, fieldSelector, resourceVersion, timeoutSeconds, idleMs, signal } = options;
+    const from = { resourceVersion, timeoutSeconds: String(timeoutSeconds) };
+    const response = await this.#connection.open({
+      method: 'GET',
+      path: collectionPath(resource, options.namespace),
+      query: { watch: 'true', allowWatchBookmarks: 'true', labelSelector, fieldSelector, ...from },
+      accept: accept(options.metadataOnly),
+      idleMs,
+      signal,
+    });
+    return events(resource, response.body);
+  }
+
+  create<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+    const path = collectionPath(resource, object.metadata.namespace);
+    return this.#write({ method: 'POST', path, body: object }, options);
+  }
+
+  /** Fails with 409 unless the object's resourceVersion is still the current one. */
+  update<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+    const path = objectPath(resource, object.metadata, options.subresource);
+    return this.#write({ method: 'PUT', path, body: object }, options);
+  }
+
+  /** Server-side apply, forced. Unknown fields are refused, as kubectl has them refused. */
+  apply<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+    const path = objectPath(resource, object.metadata, options.subresource);
+    const query = { force: 'true' };
+    const contentType = 'application/apply-patch+yaml';
+    return this.#write(
+      { method: 'PATCH', path, query, contentType, body: object },
+      { strict: true, ...options },
+    );
+  }
+
+  /** An array is sent as a JSON patch, and an object as a merge patch. */
+  patch(resource: Resource, name: ObjectName, body: object, options: WriteOptions = {}): Promise<KubeObject> {
+    const path = objectPath(resource, name, options.subresource);
+    const contentType = `application/${Array.isArray(body) ? 'json' : 'merge'}-patch+json`;
+    return this.#write({ method: 'PATCH', path, contentType, body }, options);
+  }
+
+  /** Adds or removes one finalizer. Fails with 409 if the object has changed, so no other is lost. */
+  setFinalizer(
+    resource: Resource,
+    object: KubeObject,
+    finalizer: string,
+    held: boolean,
+  ): Promise<KubeObject> {
+    const { finalizers = [], resourceVersion } = object.metadata;
+    const others = finalizers.filter((other) => other !== finalizer);
+    const metadata = { resourceVersion, finalizers: held ? [...others, finalizer] : others };
+    return this.patch(resource, object.metadata, { metadata });
+  }
+
+  /** Succeeds where the object is already gone, and fails with 409 where a precondition does not hold. */
+  async delete(
+    resource: Resource,
+    name: ObjectName,
+    preconditions: { uid?: string; resourceVersion?: string } = {},
+  ): Promise<void> {
+    // Stated because Jobs would otherwise orphan their pods.
+    const body = { propagationPolicy: 'Background', preconditions };
+    try {
+      await this.#connection.json({ method: 'DELETE', path: objectPath(resource, name), body });
+    } catch (error) {
+      if (!hasStatus(error, 404) || error.objectName === undefined) throw error;
+    }
+  }
+
+  #write<T>(request: ApiRequest, { fieldManager, dryRun, strict, onWarning }: WriteOptions): Promise<T> {
+    const query = {
+      ...request.query,
+      fieldManager: fieldManager ?? FIELD_MANAGER.own,
+      dryRun: dryRun ? 'All' : undefined,
+      fieldValidation: strict ? 'Strict' : undefined,
+    };
+    return this.#connection.json({ ...request, query, onWarning });
+  }
+}

@@ -1,0 +1,93 @@
+import { messageOf } from '../api/errors.ts';
+import { type GroupKind, type KubeObject, kindKey, type ObjectRef, refOf } from '../api/object.ts';
+import type { ListScope, ObjectReader } from '../api/reader.ts';
+import { CRDS, type Resource } from '../api/resources.ts';
+import { describeObject, describeRef } from '../api/wording.ts';
+import { hasStatus } from './api-error.ts';
+import type { KubeClient } from './client.ts';
+import { Discovery, groupOfCrd } from './discovery.ts';
+import type { WatchSpec } from './watch-cache.ts';
+import { Watches } from './watches.ts';
+
+export const ALL_CRDS: WatchSpec = { resource: CRDS, metadataOnly: true };
+
+/** One cluster, addressed by group and kind: callers need not know versions, plurals or scopes. */
+export class Cluster {
+  readonly client: KubeClient;
+  readonly discovery: Discovery;
+  readonly watches: Watches;
+
+  /** Asks the API server each time. Whatever is deleted or released is decided on this. */
+  readonly fresh: ObjectReader = {
+    list: (kind, scope) => this.#list(kind, scope, false),
+    get: (ref) => this.#get(ref, true),
+    definedBy: (crdName) => this.discovery.definedBy(crdName),
+  };
+
+  /** Lists from a watch where one is running and well. Good enough to decide to keep waiting. */
+  readonly cached: ObjectReader = { ...this.fresh, list: (kind, scope) => this.#list(kind, scope, true) };
+
+  constructor(client: KubeClient) {
+    this.client = client;
+    this.discovery = new Discovery(client);
+    this.watches = new Watches(client);
+    const listener = (crd?: KubeObject): void => {
+      const changed = crd ? [crd] : (this.watches.current(ALL_CRDS)?.list() ?? []);
+      for (const { metadata } of changed) this.discovery.forget(groupOfCrd(metadata.name));
+    };
+    this.watches.follow('discovery', [{ spec: ALL_CRDS, listener }]);
+  }
+
+  /** The whole object, where the readers give only its metadata. */
+  read(ref: ObjectRef): Promise<KubeObject | undefined> {
+    return this.#get(ref, false);
+  }
+
+  /** Deletes this very object: never a namesake made since, nor, with `unchanged`, one edited since. */
+  async delete(object: KubeObject, { unchanged }: { unchanged: boolean }): Promise<void> {
+    const { uid, resourceVersion } = object.metadata;
+    const preconditions = unchanged ? { uid, resourceVersion } : { uid };
+    await this.#at(refOf(object), `delete ${describeObject(object)}`, (resource) =>
+      this.client.delete(resource, object.metadata, preconditions),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.watches.stop();
+    await this.client.close();
+  }
+
+  #get(ref: ObjectRef, metadataOnly: boolean): Promise<KubeObject | undefined> {
+    return this.#at(ref, `read ${describeRef(ref)}`, (resource) =>
+      this.client.get(resource, ref, { metadataOnly }),
+    );
+  }
+
+  async #list(kind: GroupKind, scope: ListScope | undefined, mayBeCached: boolean): Promise<KubeObject[]> {
+    const items = await this.#at(kind, `list ${kindKey(kind)}`, async (resource) => {
+      const spec = { ...scope, resource, metadataOnly: true };
+      const cache = mayBeCached ? this.watches.current(spec) : undefined;
+      return cache ? cache.list() : (await this.client.list(resource, spec)).items;
+    });
+    return items ?? [];
+  }
+
+  /** Runs a request where the kind is served. Undefined where the kind does not exist. */
+  async #at<T>(
+    kind: GroupKind,
+    action: string,
+    request: (at: Resource) => Promise<T>,
+  ): Promise<T | undefined> {
+    for (let retried = false; ; retried = true) {
+      try {
+        const resource = await this.discovery.locate(kind);
+        return resource && (await request(resource));
+      } catch (error) {
+        // What we remember may be a version or a CRD that has since gone.
+        const moved = hasStatus(error, 404, 500);
+        if (moved) this.discovery.forget(kind.group);
+        if (retried || !moved) throw new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
+      }
+    }
+  }
+}

@@ -1,0 +1,142 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { isDeepStrictEqual } from 'node:util';
+import { type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { parseJson, toJson } from '../api/json.ts';
+import { ApiError } from './api-error.ts';
+import type { Credentials, CredentialSource } from './credentials.ts';
+
+// Above the 30 s that one admission webhook may take, so that its failure is what gets reported.
+const REQUEST_TIMEOUT_MS = 35_000;
+const CREDENTIALS_MAX_AGE_MS = 30_000;
+const THROTTLED_RETRIES = 3;
+
+export interface ApiRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
+  path: string;
+  query?: Record<string, string | undefined>;
+  accept?: string;
+  contentType?: string;
+  body?: unknown;
+  /** How long the response may stay silent. */
+  idleMs?: number;
+  signal?: AbortSignal;
+  onWarning?: (warning: string) => void;
+}
+
+interface Session {
+  credentials: Credentials;
+  dispatcher: Dispatcher;
+  since: number;
+}
+
+function dial({ server, proxy, tls }: Credentials): Dispatcher {
+  if (proxy) return new ProxyAgent({ uri: proxy, requestTls: tls });
+  return new Pool(new URL(server).origin, { connect: tls, keepAliveTimeout: 30_000 });
+}
+
+function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  const search = given.length === 0 ? '' : `?${new URLSearchParams(given).toString()}`;
+  // A server behind a gateway, such as Rancher's, has a path of its own.
+  return server.pathname.replace(/\/$/, '') + path + search;
+}
+
+async function errorOf(response: Dispatcher.ResponseData): Promise<ApiError> {
+  const text = await response.body.text();
+  try {
+    return new ApiError(response.statusCode, JSON.parse(text));
+  } catch {
+    return new ApiError(response.statusCode, text);
+  }
+}
+
+/** Pooled, authenticated HTTP to one API server. Bodies pass through untouched: no model drops a field. */
+export class Connection {
+  readonly #source: CredentialSource;
+  #session: Session | undefined;
+  #renewal: Promise<Session> | undefined;
+  #closed = false;
+
+  constructor(source: CredentialSource) {
+    this.#source = source;
+  }
+
+  async json<T>(request: ApiRequest): Promise<T> {
+    const response = await this.open(request);
+    return parseJson(await response.body.text()) as T;
+  }
+
+  /** Resolves with a successful response whose body is still to be read. */
+  async open(request: ApiRequest): Promise<Dispatcher.ResponseData> {
+    let session = await this.#current();
+    for (let tries = 0; ; tries++) {
+      const response = await this.#send(session, request);
+      for (const warning of [response.headers.warning ?? []].flat()) request.onWarning?.(warning);
+      if (response.statusCode < 300) return response;
+
+      // Both answers mean that the request was not carried out, so even a write can be repeated.
+      const error = await errorOf(response);
+      if (error.status === 401 && tries === 0) {
+        session = await this.#renew(true);
+      } else if (error.status === 429 && tries < THROTTLED_RETRIES) {
+        const seconds = Math.min(Number(response.headers['retry-after']) || 1, 10);
+        await sleep(seconds * 1000, undefined, { signal: request.signal });
+      } else {
+        throw error;
+      }
+    }
+  }
+
+  /** Fails every request under way, and all later ones. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#session?.dispatcher.destroy();
+  }
+
+  #send({ credentials, dispatcher }: Session, request: ApiRequest): Promise<Dispatcher.ResponseData> {
+    const server = new URL(credentials.server);
+    const body = request.body === undefined ? undefined : toJson(request.body);
+    return dispatcher.request({
+      origin: server.origin,
+      path: pathOf(server, request),
+      method: request.method,
+      headers: {
+        ...credentials.headers,
+        'user-agent': 'modwarden',
+        accept: request.accept ?? 'application/json',
+        ...(body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
+      },
+      body,
+      headersTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
+      bodyTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
+      signal: request.signal,
+    });
+  }
+
+  async #current(): Promise<Session> {
+    const session = this.#session;
+    return session && Date.now() - session.since < CREDENTIALS_MAX_AGE_MS ? session : this.#renew(false);
+  }
+
+  #renew(rejected: boolean): Promise<Session> {
+    this.#renewal ??= this.#source(rejected)
+      .then((credentials) => this.#adopt(credentials))
+      .finally(() => (this.#renewal = undefined));
+    return this.#renewal;
+  }
+
+  #adopt(credentials: Credentials): Session {
+    if (this.#closed) throw new Error('the connection to the API server is closed');
+    const old = this.#session;
+    const reusable =
+      old && isDeepStrictEqual({ ...old.credentials, headers: {} }, { ...credentials, headers: {} });
+    // Closing lets its requests and watches run to their end.
+    if (old && !reusable) old.dispatcher.close(() => {});
+    this.#session = {
+      credentials,
+      dispatcher: reusable ? old.dispatcher : dial(credentials),
+      since: Date.now(),
+    };
+    return this.#session;
+  }
+}

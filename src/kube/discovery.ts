@@ -1,0 +1,154 @@
+import { messageOf } from '../api/errors.ts';
+import { type GroupKind, kindKey, splitApiVersion } from '../api/object.ts';
+import {
+  canBeCustom,
+  type Crd,
+  crdNameOf,
+  CRDS,
+  isEstablished,
+  type Resource,
+  servedBy,
+} from '../api/resources.ts';
+import { unless } from './api-error.ts';
+import { groupPath, type KubeClient } from './client.ts';
+
+interface ApiGroup {
+  name: string;
+  versions: { version: string }[];
+}
+
+interface ApiResourceList {
+  resources: { name: string; kind: string; namespaced: boolean; verbs: string[] }[] | null;
+}
+
+type Discovered = Resource & { verbs: string[] };
+
+/** Finds out where kinds are served. What it finds is remembered; that something is missing never is. */
+export class Discovery {
+  readonly #client: KubeClient;
+  readonly #byVersion = new Map<string, Resource>();
+  readonly #byKind = new Map<string, Resource>();
+  readonly #byCrd = new Map<string, Resource>();
+
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  /** Drops what is remembered of a group, after one of its CRDs changed or a request to it failed. */
+  forget(group: string): void {
+    for (const known of [this.#byVersion, this.#byKind, this.#byCrd]) {
+      for (const [key, resource] of known) if (resource.group === group) known.delete(key);
+    }
+  }
+
+  /** The resource that takes objects of this apiVersion and kind. */
+  served({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource | undefined> {
+    const { group, version } = splitApiVersion(apiVersion);
+    return remembered(this.#byVersion, `${apiVersion}/${kind}`, async () => {
+      const found = (await this.#resourcesOf(group, version)).find((resource) => resource.kind === kind);
+      if (found) return found;
+      const crd = await this.#searchCrds({ group, kind });
+      return crd && isEstablished(crd) ? servedBy(crd).find((r) => r.version === version) : undefined;
+    });
+  }
+
+  /** The resource to read a kind from; a CRD's is at its storage version. Undefined: the kind has no objects. */
+  locate(kind: GroupKind): Promise<Resource | undefined> {
+    return remembered(this.#byKind, kindKey(kind), async () => {
+      const found = await this.#discover(kind);
+      if (!canBeCustom(kind.group)) return found;
+      const crd = found ? await this.#crd(crdNameOf(found)) : await this.#searchCrds(kind);
+      return crd ? readableAt(crd) : found;
+    });
+  }
+
+  /** The same as `locate`, from the name of a CRD. */
+  definedBy(crdName: string): Promise<Resource | undefined> {
+    return remembered(this.#byCrd, crdName, async () => {
+      const crd = await this.#crd(crdName);
+      return crd && readableAt(crd);
+    });
+  }
+
+  /** Every kind that the deletion of a Namespace would take with it. Rejects if any group cannot be asked. */
+  async namespacedKinds(): Promise<GroupKind[]> {
+    const { groups } = await this.#client.getPath<{ groups: ApiGroup[] }>('/apis');
+    const all = await Promise.all(
+      [{ name: '', versions: [{ version: 'v1' }] }, ...groups].flatMap(({ name, versions }) =>
+        versions.map(({ version }) => this.#resourcesOf(name, version)),
+      ),
+    );
+    const stored = all
+      .flat()
+      .filter((r) => r.namespaced && r.verbs.includes('list') && r.verbs.includes('delete'));
+    return [
+      ...new Map(stored.map(({ group, kind }) => [kindKey({ group, kind }), { group, kind }])).values(),
+    ];
+  }
+
+  #crd(name: string): Promise<Crd | undefined> {
+    return this.#client.get<Crd>(CRDS, { name });
+  }
+
+  async #resourcesOf(group: string, version: string): Promise<Discovered[]> {
+    const path = groupPath({ group, version });
+    try {
+      const list = await unless([404], this.#client.getPath<ApiResourceList>(path));
+      return (list?.resources ?? [])
+        .filter(({ name }) => !name.includes('/'))
+        .map(({ name, kind, namespaced, verbs }) => ({
+          group,
+          version,
+          kind,
+          plural: name,
+          namespaced,
+          verbs,
+        }));
+    } catch (error) {
+      throw new Error(`cannot discover ${path}: ${messageOf(error)}`, { cause: error });
+    }
+  }
+
+  async #discover({ group, kind }: GroupKind): Promise<Resource | undefined> {
+    const served =
+      group === ''
+        ? { versions: [{ version: 'v1' }] }
+        : await unless([404], this.#client.getPath<ApiGroup>(`/apis/${encodeURIComponent(group)}`));
+    for (const { version } of served?.versions ?? []) {
+      const found = (await this.#resourcesOf(group, version)).find((resource) => resource.kind === kind);
+      if (found) return found;
+    }
+    return undefined;
+  }
+
+  // Discovery trails a new CRD and omits one that serves no version, so only the CRDs can prove absence.
+  async #searchCrds({ group, kind }: GroupKind): Promise<Crd | undefined> {
+    if (!canBeCustom(group)) return undefined;
+    const { items } = await this.#client.list(CRDS, { metadataOnly: true });
+    const names = items.map(({ metadata }) => metadata.name).filter((name) => groupOfCrd(name) === group);
+    const crds = await Promise.all(names.map((name) => this.#crd(name)));
+    return crds.find((crd) => crd?.spec.names.kind === kind);
+  }
+}
+
+export function groupOfCrd(name: string): string {
+  return name.slice(name.indexOf('.') + 1);
+}
+
+function readableAt(crd: Crd): Resource | undefined {
+  // A CRD that was never established has never taken an object.
+  if (!isEstablished(crd)) return undefined;
+  const [resource] = servedBy(crd);
+  if (resource) return resource;
+  throw new Error(`the CRD ${crd.metadata.name} serves no version, so its objects cannot be read`);
+}
+
+async function remembered(
+  known: Map<string, Resource>,
+  key: string,
+  find: () => Promise<Resource | undefined>,
+): Promise<Resource | undefined> {
+  const resource = known.get(key) ?? (await find());
+  if (resource) known.set(key, resource);
+  return resource;
+}

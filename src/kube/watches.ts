@@ -1,0 +1,64 @@
+import { apiVersionOf } from '../api/object.ts';
+import type { KubeClient } from './client.ts';
+import { type Listener, WatchCache, type WatchSpec } from './watch-cache.ts';
+
+function keyOf({ resource, namespace, labelSelector, fieldSelector, metadataOnly }: WatchSpec): string {
+  const scope = [resource.namespaced ? namespace : undefined, labelSelector, fieldSelector];
+  return JSON.stringify([apiVersionOf(resource), resource.plural, ...scope, metadataOnly ?? false]);
+}
+
+export interface Interest {
+  spec: WatchSpec;
+  listener: Listener;
+}
+
+/** Shares one watch among all who want the same collection, and ends it with the last of them. */
+export class Watches {
+  readonly #client: KubeClient;
+  readonly #open = new Map<string, { cache: WatchCache; owners: Map<string, Listener[]> }>();
+  #stopped = false;
+
+  constructor(client: KubeClient) {
+    this.#client = client;
+  }
+
+  /** Replaces everything that `owner` follows. */
+  follow(owner: string, interests: readonly Interest[]): void {
+    if (this.#stopped) return;
+    const before = new Set(
+      [...this.#open].filter(([, { owners }]) => owners.delete(owner)).map(([key]) => key),
+    );
+    for (const { spec, listener } of interests) {
+      const { cache, owners } = this.#open.get(keyOf(spec)) ?? this.#start(spec);
+      owners.set(owner, [...(owners.get(owner) ?? []), listener]);
+      // Something may have changed between the owner's last read and now. A new cache says so itself.
+      if (cache.filled && !before.has(keyOf(spec))) listener();
+    }
+    for (const [key, { cache, owners }] of this.#open) {
+      if (owners.size > 0) continue;
+      cache.stop();
+      this.#open.delete(key);
+    }
+  }
+
+  /** The cache of this collection, where someone follows it and it is up to date. */
+  current(spec: WatchSpec): WatchCache | undefined {
+    const cache = this.#open.get(keyOf(spec))?.cache;
+    return cache?.problem === undefined ? cache : undefined;
+  }
+
+  stop(): void {
+    this.#stopped = true;
+    for (const { cache } of this.#open.values()) cache.stop();
+    this.#open.clear();
+  }
+
+  #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, Listener[]> } {
+    const entry = { cache: new WatchCache(this.#client, spec), owners: new Map<string, Listener[]>() };
+    entry.cache.subscribe((object) => {
+      for (const listener of [...entry.owners.values()].flat()) listener(object);
+    });
+    this.#open.set(keyOf(spec), entry);
+    return entry;
+  }
+}

@@ -1,0 +1,141 @@
+import {
+  asKyma,
+  asManifest,
+  asModuleReleaseMeta,
+  asModuleTemplate,
+  type Kyma,
+  type Manifest,
+} from '../api/kinds.ts';
+import { isTerminating, type KubeObject } from '../api/object.ts';
+import {
+  crdNameOf,
+  CRDS,
+  KYMAS,
+  MANIFESTS,
+  MODULE_RELEASE_METAS,
+  MODULE_TEMPLATES,
+  NAMESPACES,
+  type Resource,
+} from '../api/resources.ts';
+import { describeRef } from '../api/wording.ts';
+import { unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import type { Catalogue } from './resolve.ts';
+
+interface Anchor {
+  resource: Resource;
+  name: string;
+  cache: WatchCache;
+}
+
+/** Modwarden's namespace: the Kymas, Manifests and catalogue in it, cached for the reconcilers and the webhooks. */
+export class Home {
+  readonly client: KubeClient;
+  readonly namespace: string;
+  readonly kymas: WatchCache;
+  readonly manifests: WatchCache;
+  readonly templates: WatchCache;
+  readonly releaseMetas: WatchCache;
+  /** The objects whose deletion takes Kymas or Manifests with it. */
+  readonly #anchors: Anchor[];
+
+  readonly catalogue: Catalogue = {
+    releaseMeta: (name) => this.#cached(this.releaseMetas, name, asModuleReleaseMeta),
+    template: (name) => this.#cached(this.templates, name, asModuleTemplate),
+  };
+
+  constructor(client: KubeClient, namespace: string) {
+    this.client = client;
+    this.namespace = namespace;
+    const follow = (resource: Resource): WatchCache => new WatchCache(client, { resource, namespace });
+    this.kymas = follow(KYMAS);
+    this.manifests = follow(MANIFESTS);
+    this.templates = follow(MODULE_TEMPLATES);
+    this.releaseMetas = follow(MODULE_RELEASE_METAS);
+    const anchor = (resource: Resource, name: string): Anchor => {
+      const spec = { resource, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
+      return { resource, name, cache: new WatchCache(client, spec) };
+    };
+    this.#anchors = [
+      anchor(NAMESPACES, namespace),
+      anchor(CRDS, crdNameOf(KYMAS)),
+      anchor(CRDS, crdNameOf(MANIFESTS)),
+    ];
+  }
+
+  /** Until this holds, an object that is missing from a cache may just not have been listed yet. */
+  get filled(): boolean {
+    return this.#caches.every((cache) => cache.filled);
+  }
+
+  get problem(): string | undefined {
+    return this.#caches.map((cache) => cache.problem).find((problem) => problem !== undefined);
+  }
+
+  kyma(name: string): Kyma | undefined {
+    return this.#cached(this.kymas, name, asKyma);
+  }
+
+  allManifests(): Manifest[] {
+    return this.manifests.list().map(asManifest);
+  }
+
+  async readKyma(name: string): Promise<Kyma | undefined> {
+    const kyma = await this.#read(KYMAS, name);
+    return kyma && asKyma(kyma);
+  }
+
+  async readManifest(name: string): Promise<Manifest | undefined> {
+    const manifest = await this.#read(MANIFESTS, name);
+    return manifest && asManifest(manifest);
+  }
+
+  async readManifests(): Promise<Manifest[]> {
+    return (await this.client.list(MANIFESTS, { namespace: this.namespace })).items.map(asManifest);
+  }
+
+  /**
+   * Names the Namespace or CRD that is being deleted, if one is. Kymas and Manifests that go along with it
+   * were not deleted by anyone who wanted a module gone.
+   */
+  async leaving(from: 'cache' | 'server'): Promise<string | undefined> {
+    const live = await Promise.all(
+      this.#anchors.map(async ({ resource, name, cache }) =>
+        from === 'cache' ? cache.get({ name }) : this.client.get(resource, { name }, { metadataOnly: true }),
+      ),
+    );
+    const gone = this.#anchors[live.findIndex((object) => !object || isTerminating(object))];
+    return gone && describeRef({ ...gone.resource, namespace: '', name: gone.name });
+  }
+
+  /** Calls back when a cache was listed anew, or one of the objects that `leaving` looks at changed. */
+  onUpheaval(listener: () => void): void {
+    for (const { cache } of this.#anchors) cache.subscribe(listener);
+    for (const cache of this.#caches) cache.subscribe((object) => object ?? listener());
+  }
+
+  stop(): void {
+    for (const cache of this.#caches) cache.stop();
+  }
+
+  get #caches(): WatchCache[] {
+    return [
+      this.kymas,
+      this.manifests,
+      this.templates,
+      this.releaseMetas,
+      ...this.#anchors.map(({ cache }) => cache),
+    ];
+  }
+
+  #cached<T>(cache: WatchCache, name: string, decode: (object: KubeObject) => T): T | undefined {
+    const object = cache.get({ namespace: this.namespace, name });
+    return object && decode(object);
+  }
+
+  // A 404 for the whole resource means that its CRD is gone, and its objects with it.
+  #read(resource: Resource, name: string): Promise<KubeObject | undefined> {
+    return unless([404], this.client.get(resource, { namespace: this.namespace, name }));
+  }
+}

@@ -1,0 +1,81 @@
+// Facts read off a Manifest, the record of one installation.
+import type { Installed, InventoryEntry, Manifest, Release } from '../api/kinds.ts';
+import { LABEL } from '../api/names.ts';
+import { type GroupKind, kindKey, kindOf, refKey, type Unstructured, uniqueBy } from '../api/object.ts';
+import { parseSelector } from '../api/selector.ts';
+import { keysOf } from '../apply/inventory.ts';
+import type { Maker } from '../apply/ownership.ts';
+
+export function moduleOf({ metadata }: Manifest): string {
+  return metadata.labels?.[LABEL.moduleName] ?? metadata.name;
+}
+
+export function kymaOf({ metadata }: Pick<Manifest, 'metadata'>): string {
+  return metadata.labels?.[LABEL.kymaName] ?? '';
+}
+
+export function isRemoving({ spec }: Manifest): boolean {
+  return spec?.removing === true;
+}
+
+export function ownsDefaultCr({ spec }: Manifest): boolean {
+  return spec?.customResourcePolicy !== 'Ignore';
+}
+
+export function inventoryOf({ status }: Manifest): InventoryEntry[] {
+  return status?.synced ?? [];
+}
+
+/** The release that the catalogue asks for, which may not be the installed one. */
+export function wantedRelease({ spec }: Manifest): Release {
+  const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
+  const { link, pin } = spec?.install.source ?? {};
+  return { version, link, pin, resource, manager, associatedResources, managerFinalizer, operatorMade };
+}
+
+export function releaseOf({ digest: _digest, complete: _complete, ...release }: Installed): Release {
+  return release;
+}
+
+/** The default CR as the template gives it. The API server and `resolve` have seen to its type and name. */
+export function defaultCrOf(release: Release | undefined): Unstructured | undefined {
+  return (release?.resource ?? undefined) as Unstructured | undefined;
+}
+
+function distinct(kinds: readonly GroupKind[]): GroupKind[] {
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}
+
+// Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
+function releases(manifest: Manifest): Release[] {
+  return [manifest.status?.installed ?? {}, wantedRelease(manifest)];
+}
+
+export function moduleKinds(manifest: Manifest): GroupKind[] {
+  const templated = releases(manifest).flatMap((release) => defaultCrOf(release) ?? []);
+  return distinct([...templated.map(kindOf), ...[manifest.status?.defaultResource ?? []].flat()]);
+}
+
+export function associatedKinds(manifest: Manifest): GroupKind[] {
+  return distinct(releases(manifest).flatMap((release) => release.associatedResources ?? []));
+}
+
+export function makerOf(manifest: Manifest): Maker {
+  const selector = manifest.status?.installed?.operatorMade;
+  return {
+    objects: keysOf(inventoryOf(manifest)),
+    ownerKinds: moduleKinds(manifest),
+    operatorMade: selector === undefined ? undefined : parseSelector(selector),
+  };
+}
+
+/**
+ * The keys of objects that other modules ship. One that is itself being dismantled has no claim, or two
+ * that leave together would each leave the object to the other.
+ */
+export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<string> {
+  const others = all.filter(
+    (m) => m.metadata.name !== manifest.metadata.name && m.status?.teardown !== 'Manager',
+  );
+  return new Set(others.flatMap(inventoryOf).map(refKey));
+}

@@ -1,0 +1,60 @@
+// The watches that wake one module: for drift, for readiness, and for whatever it is waiting on.
+import { attempt } from '../api/errors.ts';
+import type { Manifest } from '../api/kinds.ts';
+import { type GroupKind, kindKey, objectKey, refKey, uniqueBy } from '../api/object.ts';
+import type { ListScope } from '../api/reader.ts';
+import { APPLIED } from '../apply/applier.ts';
+import { each } from '../apply/each.ts';
+import { keysOf } from '../apply/inventory.ts';
+import { ALL_CRDS, type Cluster } from '../kube/cluster.ts';
+import type { Listener } from '../kube/watch-cache.ts';
+import type { Interest } from '../kube/watches.ts';
+import { departingKinds } from './census.ts';
+import { associatedKinds, inventoryOf, isRemoving, moduleKinds } from './installation.ts';
+import { isDefaultCrDue } from './lifecycle.ts';
+import { managersOf } from './workloads.ts';
+
+interface Want {
+  kind: GroupKind;
+  scope?: ListScope;
+  listener: Listener;
+}
+
+async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
+  if (!isRemoving(manifest) && !isDefaultCrDue(manifest)) return [];
+  const departing = isRemoving(manifest)
+    ? await attempt(() => departingKinds(manifest, new Set(), cluster.fresh))
+    : undefined;
+  const kinds = [...moduleKinds(manifest), ...associatedKinds(manifest)];
+  return uniqueBy([...kinds, ...(departing?.known ? departing.value : [])], kindKey);
+}
+
+/** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */
+export async function interestsOf(
+  cluster: Cluster,
+  manifest: Manifest,
+  wake: () => void,
+): Promise<Interest[]> {
+  const inventory = inventoryOf(manifest);
+  const own = keysOf(inventory);
+  const onOwn: Listener = (object) => {
+    if (!object || own.has(objectKey(object))) wake();
+  };
+  const wants: Want[] = [
+    ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
+    ...managersOf(manifest)
+      .filter((ref) => !own.has(refKey(ref)))
+      .map((ref) => ({
+        kind: ref,
+        scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },
+        listener: wake,
+      })),
+    ...(await awaitedKinds(cluster, manifest)).map((kind) => ({ kind, listener: wake })),
+  ];
+  const interests = await each(wants, async ({ kind, scope, listener }): Promise<Interest[]> => {
+    const resource = await cluster.discovery.locate(kind).catch(() => undefined);
+    return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
+  });
+  const settled = manifest.status?.state === 'Ready';
+  return [...interests.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
+}

@@ -1,0 +1,141 @@
+import { messageOf } from '../api/errors.ts';
+import type { Manifest } from '../api/kinds.ts';
+import { FINALIZER } from '../api/names.ts';
+import { hasFinalizer } from '../api/object.ts';
+import { MANIFESTS } from '../api/resources.ts';
+import { sentence } from '../api/wording.ts';
+import { remedyFor } from '../apply/failure.ts';
+import type { Notice, RecordEvent } from '../controller/events.ts';
+import { AGAIN, type Next, REST, RETRY } from '../controller/work-queue.ts';
+import { isConflict } from '../kube/api-error.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import type { ManifestStore } from '../sources/manifest-store.ts';
+import { advanceInstall } from './default-cr.ts';
+import type { Home } from './home.ts';
+import { isRemoving, kymaOf, moduleOf } from './installation.ts';
+import { type Convergence, Installer } from './installer.ts';
+import { governs } from './intent.ts';
+import { interestsOf } from './interests.ts';
+import { repairScope } from './lifecycle.ts';
+import { ManifestRecord } from './manifest-record.ts';
+import type { Outcome, Pass } from './pass.ts';
+import { advanceRemoval } from './removal.ts';
+import { combine, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
+import { readWorkloads } from './workloads.ts';
+
+// Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.
+const LOOK_AGAIN_MS = 30_000;
+
+export interface ManifestReconcilerOptions {
+  home: Home;
+  cluster: Cluster;
+  store: ManifestStore;
+  allowHttp: boolean;
+  recordEvent: RecordEvent;
+  wake: (name: string) => void;
+}
+
+function failed(error: unknown): Report {
+  if (isConflict(error)) throw error;
+  return {
+    reason: 'RequestFailed',
+    message: `${sentence(messageOf(error))} ${remedyFor(error, 'the manifest')}`,
+  };
+}
+
+function nextAfter(report: Report): Next {
+  if (stateOf(report) === 'Error') return RETRY;
+  if (report.message === '') return REST;
+  return { next: 'again', afterMs: report.reason === 'Removing' ? PATIENCE_MS : LOOK_AGAIN_MS };
+}
+
+/** One pass keeps the module applied, takes the next step of its lifecycle, and reports. */
+export class ManifestReconciler {
+  readonly #options: ManifestReconcilerOptions;
+  readonly #installers = new Map<string, Installer>();
+
+  constructor(options: ManifestReconcilerOptions) {
+    this.#options = options;
+  }
+
+  async reconcile(name: string): Promise<Next> {
+    const { home, cluster, wake } = this.#options;
+    // Uncached: acting on an older record would repeat what may be done only once.
+    const manifest = await home.readManifest(name);
+    if (!manifest || (await this.#letGo(manifest))) {
+      this.#forget(name);
+      return REST;
+    }
+
+    const record = new ManifestRecord(home, manifest);
+    const pass = { home, cluster, record, announce: (notice: Notice) => this.#announce(manifest, notice) };
+    // Apart, so that an apply that fails holds up no removal, and a removal that fails no repair.
+    const { applied, reports } = await this.#converge(pass).catch((error: unknown) => ({
+      applied: false,
+      reports: [failed(error)],
+    }));
+    const advance = isRemoving(manifest) ? advanceRemoval(pass) : this.#advanceInstall(pass, applied);
+    const outcome = await advance.catch((error: unknown): Outcome => ({ report: failed(error) }));
+    if (outcome.moved && !outcome.report) return AGAIN;
+
+    const report = combine([...reports, outcome.report]);
+    await record.report(report, new Date());
+    cluster.watches.follow(`module ${name}`, await interestsOf(cluster, record.manifest, () => wake(name)));
+    return outcome.moved ? AGAIN : nextAfter(report);
+  }
+
+  /** The Manifests that it holds something for, and must hear of again even if they vanish unseen. */
+  known(): string[] {
+    return [...this.#installers.keys()];
+  }
+
+  stop(): void {
+    for (const name of this.known()) this.#forget(name);
+  }
+
+  /** Releases a Manifest whose Kyma is gone, or that is going with its CRD or Namespace. The module keeps running. */
+  async #letGo(manifest: Manifest): Promise<boolean> {
+    const { home } = this.#options;
+    const name = kymaOf(manifest);
+    if (name === '') return true;
+    const cached = home.kyma(name);
+    if (cached && governs(cached, manifest) && (await home.leaving('cache')) === undefined) return false;
+    const kyma = await home.readKyma(name);
+    if (kyma && governs(kyma, manifest) && (await home.leaving('server')) === undefined) return false;
+    if (hasFinalizer(manifest, FINALIZER.manifest)) {
+      await home.client.setFinalizer(MANIFESTS, manifest, FINALIZER.manifest, false);
+    }
+    return true;
+  }
+
+  async #converge(pass: Pass): Promise<Convergence> {
+    const { manifest } = pass.record;
+    const { name } = manifest.metadata;
+    const { cluster, store, allowHttp, wake } = this.#options;
+    const installer =
+      this.#installers.get(name) ?? new Installer({ cluster, store, allowHttp, wake: () => wake(name) });
+    this.#installers.set(name, installer);
+    const scope = repairScope(manifest);
+    return scope === 'nothing' ? { applied: false, reports: [] } : installer.converge(pass, scope);
+  }
+
+  async #advanceInstall(pass: Pass, applied: boolean): Promise<Outcome> {
+    const managers = applied ? await readWorkloads(pass.cluster, pass.record.manifest, 'managers') : [];
+    const managerAvailable = managers.every(({ available }) => available);
+    const outcome = await advanceInstall(pass, { applied, managerAvailable });
+    const manager = reportManager(managers);
+    return outcome.moved || !manager ? outcome : { report: combine([manager, outcome.report]) };
+  }
+
+  async #announce(manifest: Manifest, notice: Notice): Promise<void> {
+    const { home, recordEvent } = this.#options;
+    const message = `module "${moduleOf(manifest)}": ${notice.message}`;
+    await recordEvent(home.kyma(kymaOf(manifest)) ?? manifest, { ...notice, message });
+  }
+
+  #forget(name: string): void {
+    this.#installers.get(name)?.stop();
+    this.#installers.delete(name);
+    this.#options.cluster.watches.follow(`module ${name}`, []);
+  }
+}

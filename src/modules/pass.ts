@@ -1,0 +1,21 @@
+import type { Notice } from '../controller/events.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import type { Home } from './home.ts';
+import type { ManifestRecord } from './manifest-record.ts';
+import type { Report } from './report.ts';
+
+/** What the parts of one pass over one module work with. */
+export interface Pass {
+  readonly home: Home;
+  /** Where the module runs. */
+  readonly cluster: Cluster;
+  readonly record: ManifestRecord;
+  /** Records an Event on the Kyma, which outlives the Manifest. */
+  readonly announce: (notice: Notice) => Promise<void>;
+}
+
+export interface Outcome {
+  /** A step was taken, so the next one is due at once. */
+  moved?: boolean;
+  report?: Report;
+}

@@ -1,0 +1,41 @@
+import { isTerminating, objectKey, refKey, refOf } from '../api/object.ts';
+import { describeObject, summarise } from '../api/wording.ts';
+import { isNamespace, isPermanentNamespace, keysOf, without } from '../apply/inventory.ts';
+import type { Target } from '../apply/plan.ts';
+import { findApplied, type Kept, retire } from '../apply/retire.ts';
+import { inventoryOf, makerOf, sharedKeys } from './installation.ts';
+import type { Pass } from './pass.ts';
+import type { Report } from './report.ts';
+
+export function explainKept(kept: Kept): string {
+  const why = 'data' in kept ? `it holds ${summarise(kept.data)}` : `its contents are unknown: ${kept.doubt}`;
+  return `${describeObject(kept.object)} is kept, because ${why}`;
+}
+
+/** Deletes what the inventory lists and the manifest no longer has. Reports what had to stay. */
+export async function prune(
+  { home, cluster, record, announce }: Pass,
+  targets: readonly Target[],
+): Promise<Report | undefined> {
+  const { manifest } = record;
+  const wanted = targets.map(({ ref }) => ref);
+  const stale = without(inventoryOf(manifest), keysOf(wanted));
+  if (stale.length === 0) return undefined;
+
+  // Whatever still runs in a dropped Namespace keeps it, and so does the default CR.
+  const keep = keysOf([...wanted, ...[manifest.status?.defaultResource ?? []].flat()]);
+  const shared = sharedKeys(manifest, await home.readManifests());
+  const doomed = without(without(stale, shared), keep).filter(
+    (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, home.namespace)),
+  );
+  const live = await findApplied(doomed, cluster.fresh);
+  const kept = await retire(cluster, live, { maker: makerOf(manifest), keep });
+
+  const staying = keysOf(kept.map(({ object }) => refOf(object)));
+  await record.write({ synced: [...wanted, ...stale.filter((ref) => staying.has(refKey(ref)))] });
+  const deleted = live.filter((object) => !staying.has(objectKey(object)) && !isTerminating(object));
+  if (deleted.length > 0)
+    await announce({ type: 'Normal', reason: 'Pruned', message: `pruned ${summarise(deleted)}` });
+  if (kept.length === 0) return undefined;
+  return { reason: 'Ready', message: `no longer in the manifest: ${kept.map(explainKept).join('; ')}` };
+}

@@ -1,0 +1,27 @@
+import { asModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
+import { MODULE_TEMPLATES } from '../api/resources.ts';
+import { storedDigestOf } from '../sources/link.ts';
+import type { ManifestStore } from '../sources/manifest-store.ts';
+import type { Home } from './home.ts';
+
+export function digestsInUse(
+  manifests: readonly Manifest[],
+  templates: readonly ModuleTemplate[],
+): Set<string> {
+  const links = [
+    ...manifests.map(({ spec }) => spec?.install.source.link),
+    ...templates.flatMap(({ spec }) => spec?.resources ?? []).map(({ link }) => link),
+  ];
+  const digests = [
+    ...manifests.map(({ status }) => status?.installed?.digest),
+    ...links.map((link) => storedDigestOf(link ?? '')),
+  ];
+  return new Set(digests.filter((digest) => digest !== undefined));
+}
+
+export function sweepStore(home: Home, store: ManifestStore): Promise<void> {
+  return store.sweep(async () => {
+    const templates = await home.client.list(MODULE_TEMPLATES, { namespace: home.namespace });
+    return digestsInUse(await home.readManifests(), templates.items.map(asModuleTemplate));
+  });
+}

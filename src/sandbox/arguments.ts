@@ -1,0 +1,82 @@
+// The command lines of the control plane. Everything listens on loopback alone.
+import { join } from 'node:path';
+
+export interface Layout {
+  directory: string;
+  etcdPort: number;
+  peerPort: number;
+  apiPort: number;
+}
+
+export const FILES = {
+  kubeconfig: 'kubeconfig',
+  tokens: 'tokens.csv',
+  signingKey: 'service-account.key',
+  // The API server makes this certificate itself, with its CA appended.
+  authority: 'certs/apiserver.crt',
+} as const;
+
+export function etcdArguments({ directory, etcdPort, peerPort }: Layout): string[] {
+  const [client, peer] = [etcdPort, peerPort].map((port) => `http://127.0.0.1:${port}`);
+  return [
+    `--data-dir=${join(directory, 'etcd')}`,
+    `--listen-client-urls=${client}`,
+    `--advertise-client-urls=${client}`,
+    `--listen-peer-urls=${peer}`,
+    `--initial-advertise-peer-urls=${peer}`,
+    `--initial-cluster=default=${peer}`,
+    '--unsafe-no-fsync',
+  ];
+}
+
+export function apiServerArguments({ directory, etcdPort, apiPort }: Layout): string[] {
+  return [
+    `--etcd-servers=http://127.0.0.1:${etcdPort}`,
+    '--bind-address=127.0.0.1',
+    '--advertise-address=127.0.0.1',
+    `--secure-port=${apiPort}`,
+    `--cert-dir=${join(directory, 'certs')}`,
+    '--endpoint-reconciler-type=none',
+    // Real manifests ship webhooks and APIServices, whose Service addresses the API server dials.
+    '--service-cluster-ip-range=127.77.0.0/16',
+    '--authorization-mode=RBAC',
+    `--token-auth-file=${join(directory, FILES.tokens)}`,
+    '--service-account-issuer=https://kubernetes.default.svc',
+    `--service-account-key-file=${join(directory, FILES.signingKey)}`,
+    `--service-account-signing-key-file=${join(directory, FILES.signingKey)}`,
+    '--allow-privileged=true',
+  ];
+}
+
+export function controllerManagerArguments({ directory }: Layout): string[] {
+  const controllers = [
+    'garbage-collector-controller',
+    'namespace-controller',
+    'clusterrole-aggregation-controller',
+    'serviceaccount-controller',
+    'root-ca-certificate-publisher-controller',
+  ];
+  return [
+    `--kubeconfig=${join(directory, FILES.kubeconfig)}`,
+    '--leader-elect=false',
+    '--secure-port=0',
+    `--controllers=${controllers.join(',')}`,
+  ];
+}
+
+export function kubeconfigFor(
+  server: string,
+  authorityFile: string,
+  token: string,
+  namespace: string,
+): string {
+  const config = {
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'sandbox', cluster: { server, 'certificate-authority': authorityFile } }],
+    users: [{ name: 'sandbox', user: { token } }],
+    contexts: [{ name: 'modwarden-sandbox', context: { cluster: 'sandbox', user: 'sandbox', namespace } }],
+    'current-context': 'modwarden-sandbox',
+  };
+  return `${JSON.stringify(config, null, 2)}\n`;
+}

@@ -1,0 +1,124 @@
+import { generateKeyPairSync, randomBytes } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { basename, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KubeClient } from '../kube/client.ts';
+import {
+  apiServerArguments,
+  controllerManagerArguments,
+  etcdArguments,
+  FILES,
+  kubeconfigFor,
+  type Layout,
+} from './arguments.ts';
+import type { Binaries } from './binaries.ts';
+import { Child, freePorts } from './child.ts';
+
+const START_TIMEOUT_MS = 90_000;
+
+export interface ControlPlaneOptions {
+  binaries: Binaries;
+  /** The kubeconfig's default namespace. */
+  namespace: string;
+  extraApiServerArguments?: (directory: string) => string[];
+  signal?: AbortSignal;
+}
+
+/** A real etcd and kube-apiserver on loopback, with all their state in one temporary directory. */
+export class ControlPlane {
+  readonly directory: string;
+  readonly kubeconfig: string;
+  readonly server: string;
+  /** Resolves, with its last words, when a process ends that nobody stopped. */
+  readonly crashed: Promise<Error>;
+  readonly #options: ControlPlaneOptions;
+  readonly #layout: Layout;
+  readonly #children = new Set<Child>();
+  #apiServer: Child | undefined;
+  #onCrash: (error: Error) => void = () => {};
+
+  static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
+    const plane = new ControlPlane(options, await freePorts(3));
+    try {
+      const { etcd, controllerManager } = options.binaries;
+      plane.#spawn(etcd, etcdArguments(plane.#layout));
+      await plane.startApiServer();
+      if (controllerManager) plane.#spawn(controllerManager, controllerManagerArguments(plane.#layout));
+      return plane;
+    } catch (error) {
+      await plane.stop();
+      throw error;
+    }
+  }
+
+  private constructor(options: ControlPlaneOptions, [etcdPort = 0, peerPort = 0, apiPort = 0]: number[]) {
+    this.#options = options;
+    this.crashed = new Promise((resolve) => (this.#onCrash = resolve));
+    this.directory = mkdtempSync(join(tmpdir(), 'modwarden-sandbox-'));
+    process.once('exit', this.#discard);
+    this.#layout = { directory: this.directory, etcdPort, peerPort, apiPort };
+    this.kubeconfig = join(this.directory, FILES.kubeconfig);
+    this.server = `https://127.0.0.1:${apiPort}`;
+
+    const write = (name: string, content: string): void =>
+      writeFileSync(join(this.directory, name), content, { mode: 0o600 });
+    const token = randomBytes(24).toString('hex');
+    const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
+    write(FILES.signingKey, privateKey.export({ type: 'sec1', format: 'pem' }).toString());
+    write(FILES.tokens, `${token},admin,admin,system:masters\n`);
+    write(
+      FILES.kubeconfig,
+      kubeconfigFor(this.server, join(this.directory, FILES.authority), token, options.namespace),
+    );
+  }
+
+  /** Starts it on the same port and data as before, and resolves when it is ready. */
+  async startApiServer(): Promise<void> {
+    const { binaries, extraApiServerArguments, signal } = this.#options;
+    const extra = extraApiServerArguments?.(this.directory) ?? [];
+    const child = this.#spawn(binaries.apiServer, [...apiServerArguments(this.#layout), ...extra]);
+    this.#apiServer = child;
+    const deadline = Date.now() + START_TIMEOUT_MS;
+    while (!(await this.#isReady())) {
+      await sleep(100, undefined, { signal });
+      const dead = [...this.#children].find(({ running }) => !running);
+      if (dead) throw dead.failure('did not start');
+      if (Date.now() > deadline) throw child.failure(`was not ready within ${START_TIMEOUT_MS / 1000} s`);
+    }
+  }
+
+  async stopApiServer(): Promise<void> {
+    if (this.#apiServer) this.#children.delete(this.#apiServer);
+    await this.#apiServer?.kill();
+  }
+
+  async stop(): Promise<void> {
+    const children = [...this.#children];
+    this.#children.clear();
+    await Promise.all(children.map((child) => child.kill()));
+    process.off('exit', this.#discard);
+    this.#discard();
+  }
+
+  // Synchronous, so that it also works while this process is exiting on an uncaught error.
+  readonly #discard = (): void => {
+    for (const child of this.#children) void child.kill();
+    rmSync(this.directory, { recursive: true, force: true, maxRetries: 3 });
+  };
+
+  #spawn(program: string, args: readonly string[]): Child {
+    const child = new Child(program, args, join(this.directory, `${basename(program)}.log`));
+    this.#children.add(child);
+    void child.ended.then(() => this.#children.has(child) && this.#onCrash(child.failure('ended')));
+    return child;
+  }
+
+  // A new client each time, because the certificate that the kubeconfig names does not exist at first.
+  async #isReady(): Promise<boolean> {
+    const client = await KubeClient.connect([this.kubeconfig]).catch(() => undefined);
+    const ready = await client?.getText('/readyz').catch(() => undefined);
+    await client?.close();
+    return ready !== undefined;
+  }
+}

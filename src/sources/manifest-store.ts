@@ -1,0 +1,104 @@
+import { promisify } from 'node:util';
+import { gunzip, gzip } from 'node:zlib';
+import { ANNOTATION, LABEL } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
+import { unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { digestOf } from './digest.ts';
+import { MAX_MANIFEST_BYTES } from './download.ts';
+
+// A Secret holds 1 MiB.
+const CHUNK_BYTES = 900 * 1024;
+const KEY = 'manifest.yaml.gz';
+
+interface Chunk extends KubeObject {
+  type?: string;
+  immutable?: boolean;
+  data?: Record<string, string>;
+}
+
+function chunkName(digest: string, index: number): string {
+  return `modwarden-manifest-${digest.replace(':', '-')}-${index}`;
+}
+
+/** Raw manifests by digest, gzipped and cut into Secrets: a manifest may itself hold Secrets. */
+export class ManifestStore {
+  readonly #client: KubeClient;
+  readonly #namespace: string;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(client: KubeClient, namespace: string) {
+    this.#client = client;
+    this.#namespace = namespace;
+  }
+
+  /** Undefined where the manifest is missing, incomplete or damaged. */
+  async read(digest: string): Promise<Buffer | undefined> {
+    const parts: Buffer[] = [];
+    for (let count = 1; parts.length < count;) {
+      const chunk = await this.#client.get<Chunk>(SECRETS, this.#name(digest, parts.length));
+      if (!chunk) return undefined;
+      count = Number(chunk.metadata.annotations?.[ANNOTATION.chunks]);
+      parts.push(Buffer.from(chunk.data?.[KEY] ?? '', 'base64'));
+    }
+    const limit = { maxOutputLength: MAX_MANIFEST_BYTES };
+    const bytes = await promisify(gunzip)(Buffer.concat(parts), limit).catch(() => undefined);
+    return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  }
+
+  /** Stores a manifest and then runs `refer`, with no sweep in between to take it for unused. */
+  keep(bytes: Uint8Array, refer: () => Promise<void>): Promise<void> {
+    return this.#inTurn(async () => {
+      const digest = digestOf(bytes);
+      if (!(await this.read(digest))) await this.#write(digest, bytes);
+      await refer();
+    });
+  }
+
+  /** Drops every manifest that is not in use. */
+  sweep(inUse: () => Promise<ReadonlySet<string>>): Promise<void> {
+    return this.#inTurn(async () => {
+      const scope = { namespace: this.#namespace, labelSelector: LABEL.storedManifest, metadataOnly: true };
+      const { items } = await this.#client.list(SECRETS, scope);
+      const used = await inUse();
+      for (const { metadata } of items) {
+        if (used.has(metadata.annotations?.[ANNOTATION.manifestDigest] ?? '')) continue;
+        await this.#client.delete(SECRETS, metadata, { uid: metadata.uid });
+      }
+    });
+  }
+
+  async #write(digest: string, bytes: Uint8Array): Promise<void> {
+    const packed = await promisify(gzip)(bytes);
+    const count = Math.ceil(packed.length / CHUNK_BYTES);
+    for (let index = 0; index < count; index++) {
+      const chunk: Chunk = {
+        apiVersion: 'v1',
+        kind: 'Secret',
+        metadata: {
+          ...this.#name(digest, index),
+          labels: { [LABEL.storedManifest]: 'true' },
+          annotations: { [ANNOTATION.manifestDigest]: digest, [ANNOTATION.chunks]: String(count) },
+        },
+        type: 'modwarden.dev/manifest',
+        immutable: true,
+        data: { [KEY]: packed.toString('base64', index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES) },
+      };
+      if (await unless([409], this.#client.create(SECRETS, chunk))) continue;
+      // Left by an interrupted write, perhaps of another zlib whose chunks do not fit ours.
+      await this.#client.delete(SECRETS, chunk.metadata);
+      await this.#client.create(SECRETS, chunk);
+    }
+  }
+
+  #name(digest: string, index: number): { namespace: string; name: string } {
+    return { namespace: this.#namespace, name: chunkName(digest, index) };
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const done = this.#turn.then(work);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+}

@@ -1,0 +1,16 @@
+// What the server and its registration must agree on.
+import type { Contract } from './contract.ts';
+
+export const PHASES = ['mutate', 'validate'] as const;
+export type Phase = (typeof PHASES)[number];
+
+export const TIMEOUT_SECONDS = 10;
+
+export function phaseOf({ severity }: Contract): Phase {
+  return severity === 'mutate' ? 'mutate' : 'validate';
+}
+
+/** The warning by which a probe learns that the API server reached a webhook. */
+export function probeReply(phase: Phase): string {
+  return `modwarden answered the ${phase} probe`;
+}

@@ -1,0 +1,89 @@
+// The AdmissionReview format, apart from HTTP and from the decision.
+import type { XStatic as Static } from 'typebox/schema';
+import { InputError } from '../src/api/errors.ts';
+import type { KubeObject } from '../src/api/object.ts';
+import { checker } from '../src/api/validate.ts';
+import { oneLine } from '../src/api/wording.ts';
+import type { Change } from './contract.ts';
+import type { Ruling } from './judge.ts';
+
+// The API server drops a warning that holds a newline, and may cut one that is longer than 256 characters.
+const WARNING_LIMIT = 255;
+const DENIAL_LINE_LIMIT = 2000;
+
+const text = { type: 'string' } as const;
+const object = {
+  type: ['object', 'null'],
+  required: ['metadata'],
+  properties: { metadata: { type: 'object', properties: { name: text } } },
+} as const;
+
+const reviewSchema = {
+  type: 'object',
+  required: ['apiVersion', 'kind', 'request'],
+  properties: {
+    apiVersion: { const: 'admission.k8s.io/v1' },
+    kind: { const: 'AdmissionReview' },
+    request: {
+      type: 'object',
+      required: ['uid', 'kind', 'operation'],
+      properties: {
+        uid: { type: 'string', minLength: 1 },
+        kind: { type: 'object', required: ['kind'], properties: { group: text, kind: text } },
+        operation: { enum: ['CREATE', 'UPDATE', 'DELETE', 'CONNECT'] },
+        subResource: text,
+        namespace: text,
+        name: text,
+        object,
+        oldObject: object,
+      },
+    },
+  },
+} as const;
+
+const checkReview = checker(reviewSchema);
+
+export interface Review {
+  uid: string;
+  /** Missing for what no contract judges: connections, and writes to a subresource. */
+  change?: Change;
+}
+
+export function readReview(body: unknown): Review {
+  const fault = checkReview(body);
+  if (fault !== undefined) throw new InputError(`this is no admission.k8s.io/v1 AdmissionReview: ${fault}`);
+  const { uid, kind, operation, subResource, ...request } = (body as Static<typeof reviewSchema>).request;
+  if (operation === 'CONNECT' || subResource) return { uid };
+
+  const after = (request.object ?? undefined) as KubeObject | undefined;
+  const before = (request.oldObject ?? undefined) as KubeObject | undefined;
+  // When a collection is deleted, each item's review has no name of its own.
+  const name = request.name || ((after ?? before)?.metadata.name ?? '');
+  const ref = { group: kind.group ?? '', kind: kind.kind, namespace: request.namespace ?? '', name };
+  return { uid, change: { operation, ref, object: after, oldObject: before } };
+}
+
+export function rulingText({ id, message, remedy }: Ruling): string {
+  return `[${id}] ${message} ${remedy}`;
+}
+
+export function envelope(uid: string, response: object): object {
+  return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: { uid, ...response } };
+}
+
+export function writeReply(uid: string, rulings: readonly Ruling[]): object {
+  const of = (severity: string): Ruling[] => rulings.filter((ruling) => ruling.severity === severity);
+  const warned = of('warn').map((ruling) => oneLine(rulingText(ruling), WARNING_LIMIT));
+  const warnings = warned.length === 0 ? undefined : warned;
+
+  const denials = of('deny');
+  if (denials.length > 0) {
+    const message = denials.map((ruling) => oneLine(rulingText(ruling), DENIAL_LINE_LIMIT)).join('\n');
+    const crashed = denials.every((ruling) => 'error' in ruling);
+    const status = crashed ? { code: 500, reason: 'InternalError' } : { code: 403, reason: 'Forbidden' };
+    return envelope(uid, { allowed: false, status: { ...status, message }, warnings });
+  }
+  const patch = of('mutate').flatMap((ruling) => ruling.patch ?? []);
+  const mutation = { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
+  return envelope(uid, { allowed: true, warnings, ...(patch.length > 0 && mutation) });
+}
