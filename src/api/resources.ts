@@ -29,7 +29,6 @@ export function isLifecycleKind(kind: GroupKind): boolean {
 
 export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
 export const EVENTS = resource('', 'v1', 'Event', 'events');
-export const SERVICE_ACCOUNTS = resource('', 'v1', 'ServiceAccount', 'serviceaccounts');
 export const NAMESPACES = clusterResource('', 'Namespace');
 export const CRDS = clusterResource('apiextensions.k8s.io', 'CustomResourceDefinition');
 

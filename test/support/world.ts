@@ -1,0 +1,286 @@
+// A real API server with the built `modwarden serve` on it, and the things that a user would do to it.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { objectKey, refOf } from '../../src/api/object.ts';
+import { KYMAS, MANIFESTS } from '../../src/api/resources.ts';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { binarySearch } from '../../src/cli/options.ts';
+import { unless } from '../../src/kube/api-error.ts';
+import { Cluster } from '../../src/kube/cluster.ts';
+import { findBinaries } from '../../src/sandbox/binaries.ts';
+import { freePorts } from '../../src/sandbox/child.ts';
+import { startSandbox } from '../../src/sandbox/sandbox.ts';
+import { eventually } from './eventually.ts';
+import { fileServer } from './file-server.ts';
+import { HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
+import { skipWithout } from './optional.ts';
+import { modwarden, start } from './process.ts';
+import { startProxy } from './proxy.ts';
+
+export function binaries() {
+  return findBinaries({ ...binarySearch(), say: console.log });
+}
+
+export class World {
+  #processes = [];
+  #channels = new Map();
+
+  async start() {
+    this.binaries = await binaries();
+    this.sandbox = await startSandbox({ binaries: this.binaries, namespace: HOME });
+    this.plane = this.sandbox.plane;
+    this.client = this.sandbox.client;
+    this.cluster = new Cluster(this.client);
+    this.web = await fileServer();
+    this.proxy = await startProxy(this.plane);
+  }
+
+  async stop() {
+    await Promise.all(this.#processes.splice(0).map((running) => running.stop('SIGKILL')));
+    this.cluster?.watches.stop();
+    await Promise.all([this.web?.stop(), this.proxy?.stop()]);
+    await this.sandbox?.stop();
+  }
+
+  needsControllerManager(context) {
+    if (!this.binaries.controllerManager) skipWithout(context, 'kube-controller-manager');
+  }
+
+  /** Starts a `modwarden` command that ends with this world, and whose log a failed test prints. */
+  run(args, options = {}) {
+    const running = modwarden(args, {
+      ...options,
+      env: { KUBECONFIG: this.plane.kubeconfig, ...options.env },
+    });
+    this.#processes.push(running);
+    return running;
+  }
+
+  /** Replaces the running server. It reaches the API server through the proxy. */
+  async serve(...flags) {
+    await this.server?.stop('SIGKILL');
+    [this.port, this.healthPort] = await freePorts(2);
+    const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
+    const url = ['--webhook-url', `https://127.0.0.1:${this.port}`];
+    this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags]);
+    await eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
+  }
+
+  async readiness() {
+    return (await fetch(`http://127.0.0.1:${this.healthPort}/readyz`)).text();
+  }
+
+  logs() {
+    return this.#processes
+      .map(({ stdout, stderr }) => (stdout + stderr).split('\n').slice(-25).join('\n'))
+      .join('\n');
+  }
+
+  kubectl(args, input) {
+    const options = {
+      input,
+      env: { KUBECONFIG: this.plane.kubeconfig, KUBECACHEDIR: join(this.plane.directory, 'kubectl') },
+    };
+    return start(this.binaries.kubectl, args, options).ended;
+  }
+
+  async kubeconfigOf(account) {
+    const { stdout, stderr } = await this.kubectl(['create', 'token', account.name, '-n', account.namespace]);
+    assert.equal(stderr, '');
+    const config = JSON.parse(readFileSync(this.plane.kubeconfig, 'utf8'));
+    config.users[0].user = { token: stdout.trim() };
+    const file = join(this.plane.directory, `${account.name}.kubeconfig`);
+    writeFileSync(file, JSON.stringify(config));
+    return file;
+  }
+
+  resourceOf(object) {
+    return eventually(
+      async () =>
+        (await this.cluster.discovery.served(object)) ?? assert.fail(`${object.kind} is not served`),
+    );
+  }
+
+  /** Applies in order, as a user, and gives the last as stored. */
+  async apply(...objects) {
+    let stored;
+    for (const object of objects) {
+      const { namespace: name } = object.metadata;
+      if (name && !(await this.get(namespace(name)))) await this.apply(namespace(name));
+      stored = await this.client.apply(await this.resourceOf(object), object, { fieldManager: 'user' });
+    }
+    return stored;
+  }
+
+  get(object) {
+    return this.cluster.read(refOf(object));
+  }
+
+  async patch(object, patch) {
+    return this.client.patch(await this.resourceOf(object), object.metadata, patch, { fieldManager: 'user' });
+  }
+
+  async delete(object) {
+    await this.client.delete(await this.resourceOf(object), object.metadata);
+  }
+
+  dropFinalizers(object) {
+    return this.patch(object, { metadata: { finalizers: null } });
+  }
+
+  exists(object) {
+    return eventually(
+      async () => (await this.get(object)) ?? assert.fail(`${objectKey(object)} does not exist`),
+    );
+  }
+
+  terminating(object) {
+    return eventually(async () =>
+      assert.ok((await this.get(object))?.metadata.deletionTimestamp, objectKey(object)),
+    );
+  }
+
+  async gone(...objects) {
+    for (const object of objects) {
+      await eventually(async () =>
+        assert.ok(!(await this.get(object)), `${objectKey(object)} is still there`),
+      );
+    }
+  }
+
+  /** The UIDs of objects that must all exist, with none terminating. */
+  async alive(...objects) {
+    const uids = [];
+    for (const object of objects) {
+      const live = await this.get(object);
+      assert.ok(live && !live.metadata.deletionTimestamp, `${objectKey(object)} was deleted`);
+      uids.push(live.metadata.uid);
+    }
+    return uids;
+  }
+
+  /** Serves a manifest, adds its template, and moves a channel to it. */
+  async publish(name, version, manifest, { channel = 'regular', ...spec } = {}) {
+    const content = Array.isArray(manifest) ? writeYaml(manifest) : manifest;
+    const link = this.web.serve(`/${name}-${version}.yaml`, content);
+    this.#channels.set(name, { ...this.#channels.get(name), [channel]: version });
+    await this.apply(template(name, version, link, spec), releaseMeta(name, this.#channels.get(name)));
+  }
+
+  release(module, version = '1.0.0', { add = [], ...spec } = {}) {
+    return this.publish(module.name, version, [...module.objects(version), ...add], {
+      ...module.spec(),
+      ...spec,
+    });
+  }
+
+  /** Makes these the enabled modules. */
+  list(...modules) {
+    return this.apply(kyma(modules));
+  }
+
+  async install(module, { entry, ...options } = {}) {
+    await this.release(module, '1.0.0', options);
+    await this.list({ name: module.name, ...entry });
+    return this.module(module.name, 'Ready');
+  }
+
+  /** Waits for a status of the Kyma's current generation that passes the check. */
+  kyma(check = (_status) => {}) {
+    return eventually(async () => {
+      const { metadata, status } = await this.get(kyma([]));
+      assert.equal(status?.observedGeneration, metadata.generation);
+      check(status);
+      return status;
+    });
+  }
+
+  /** Waits for a module's state, and for a message or version. Gives its status, with the Kyma's state as `overall`. */
+  async module(name, state, expected) {
+    const find = ({ modules }) => modules?.find((module) => module.name === name);
+    const status = await this.kyma((current) => {
+      const found = find(current);
+      assert.equal(found?.state, state, `expected ${state}: ${JSON.stringify(found)}`);
+      if (expected instanceof RegExp) assert.match(found.message ?? '', expected);
+      else if (expected) assert.equal(found.version, expected);
+    });
+    return { ...find(status), overall: status.state };
+  }
+
+  removed(name) {
+    return this.kyma(({ modules = [] }) =>
+      assert.deepEqual(
+        modules.filter((module) => module.name === name),
+        [],
+      ),
+    );
+  }
+
+  async manifest(name) {
+    const labelSelector = `operator.kyma-project.io/module-name=${name}`;
+    return (await this.client.list(MANIFESTS, { namespace: HOME, labelSelector })).items[0];
+  }
+
+  async image(deployment) {
+    return (await this.get(deployment))?.spec.template.spec.containers[0].image;
+  }
+
+  event(reason, pattern) {
+    return eventually(async () => {
+      const { items } = await this.client.getPath(`/api/v1/namespaces/${HOME}/events`);
+      const messages = items.filter((event) => event.reason === reason).map(({ message }) => message);
+      assert.match(messages.join('\n'), pattern);
+    });
+  }
+
+  /**
+   * Resolves once Modwarden has been through a whole pass that began after this call, so that a test can
+   * say "and it did not do X" without sleeping. Each pass starts by reading the Manifest.
+   */
+  async pass(name) {
+    const manifest = await this.manifest(name);
+    const read = `GET /apis/${manifest.apiVersion}/namespaces/${HOME}/manifests/${manifest.metadata.name}`;
+    for (let round = 0; round < 2; round++) {
+      const from = this.proxy.requests.length;
+      await this.patch(manifest, { metadata: { annotations: { poke: `${from}` } } });
+      await eventually(() => assert.ok(this.proxy.requests.includes(read, from)));
+    }
+  }
+
+  /** Drops every Kyma and Manifest without removing anything. Each test has a module of its own. */
+  async reset() {
+    this.proxy.intercept = () => undefined;
+    for (const resource of [KYMAS, MANIFESTS]) {
+      await eventually(async () => {
+        const { items = [] } = (await unless([404], this.client.list(resource, { namespace: HOME }))) ?? {};
+        for (const item of items) {
+          await unless(
+            [404],
+            this.patch(item, { metadata: { annotations: { 'modwarden.dev/allow-deletion': 'true' } } }),
+          );
+          await this.delete(item);
+          await unless([404], this.dropFinalizers(item));
+        }
+        assert.deepEqual(items, []);
+      });
+    }
+  }
+}
+
+/** One cluster for the suite, or with `fresh` one for each test. `serve: false` leaves starting Modwarden to the test. */
+export function useWorld({ fresh = false, serve = [], when = () => {} } = {}) {
+  const world = new World();
+  (fresh ? beforeEach : before)(async function () {
+    when(this);
+    await world.start();
+    if (serve) await world.serve(...serve);
+  });
+  afterEach(async function () {
+    if (this.currentTest.state === 'failed')
+      console.log(`--- log of "${this.currentTest.title}"\n${world.logs()}`);
+    if (!fresh && world.sandbox) await world.reset();
+  });
+  (fresh ? afterEach : after)(() => world.stop());
+  return world;
+}
