@@ -132,7 +132,13 @@ export function readYaml(text: string): YamlDocument[] {
   const lines = new LineCounter();
   const reader = new ValueReader(lines);
   // No excerpts in errors: the broken line may be a Secret's, and errors end up in status.
-  const options = { schema: 'failsafe', uniqueKeys: false, prettyErrors: false, lineCounter: lines };
+  const options = {
+    schema: 'failsafe',
+    resolveKnownTags: false,
+    uniqueKeys: false,
+    prettyErrors: false,
+    lineCounter: lines,
+  };
   return parseAllDocuments(text, options).flatMap(({ contents, errors: [error] }) => {
     if (error) throw new YamlError(error.message, lines.linePos(error.pos[0]));
     const value = contents && reader.document(contents);

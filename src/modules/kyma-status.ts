@@ -34,7 +34,8 @@ function progressOfManifest({ metadata, status }: Manifest, removing: boolean): 
   // A report on an earlier spec is out of date, except that a blocked removal stays so while its channel moves.
   const current =
     status?.observedGeneration === metadata.generation || (removing && status?.state === 'Deleting');
-  if (!status || !current) return { state: removing ? 'Deleting' : 'Processing' };
+  if (!status || !current || status.state === 'Unmanaged')
+    return { state: removing ? 'Deleting' : 'Processing' };
   return {
     state: status.state,
     message: ready?.message || undefined,

@@ -102,8 +102,11 @@ export class ManifestReconciler {
     if (cached && governs(cached, manifest) && (await home.leaving('cache')) === undefined) return false;
     const kyma = await home.readKyma(name);
     if (kyma && governs(kyma, manifest) && (await home.leaving('server')) === undefined) return false;
+    const record = new ManifestRecord(home, manifest);
+    const message = 'the module keeps running, unmanaged until a Kyma lists it again';
+    await record.report({ reason: 'Released', message }, new Date());
     if (hasFinalizer(manifest, FINALIZER.manifest)) {
-      await home.client.setFinalizer(MANIFESTS, manifest, FINALIZER.manifest, false);
+      await home.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
     }
     return true;
   }

@@ -19,6 +19,7 @@ const STATES = {
   Removing: 'Deleting',
   RemovalBlocked: 'Deleting',
   RemovalHeld: 'Error',
+  Released: 'Unmanaged',
 } as const satisfies Record<string, State>;
 
 export type Reason = keyof typeof STATES;

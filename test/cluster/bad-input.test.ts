@@ -1,0 +1,161 @@
+import assert from 'node:assert/strict';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { digestOf } from '../../src/sources/digest.ts';
+import { configMap, crd, deployment, namespace, object, sampleModule } from '../support/objects.ts';
+import { useWorld } from '../support/world.ts';
+
+const withObject = (bad) => (good) => `${good}---\n${writeYaml([bad])}`;
+
+const FAULTS = {
+  'a dead link': {
+    spoil: () => undefined,
+    says: /cannot fetch http:\S+: the server answered 404 Not Found\. Fix the template's rawManifest link/,
+  },
+  'broken YAML': {
+    spoil: () => 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: x\n',
+    says: /line 4, column 1: Tabs.*Fix the manifest/,
+  },
+  'an empty file': { spoil: () => '# nothing\n', says: /it holds no objects/ },
+  'a web page': {
+    spoil: () => '<html>Sign in</html>',
+    says: /line 1: this document is not a complete Kubernetes object/,
+  },
+  'an invalid object': {
+    spoil: withObject(configMap('kyma-system/bad', { 'no spaces': 'x' })),
+    says: /cannot apply ConfigMap kyma-system\/bad: .*data\[no spaces\].*Fix it in the manifest/,
+  },
+  'a misspelt field': {
+    spoil: withObject({ ...configMap('kyma-system/bad'), dta: {} }),
+    says: /cannot apply ConfigMap kyma-system\/bad: .*dta.*Fix it in the manifest/,
+  },
+  'a misspelt kind': {
+    spoil: withObject(object('apps/v1', 'Deploymnt', 'x')),
+    says: /nothing serves apps\/v1 Deploymnt\. Correct/,
+  },
+  'an invalid object in a new Namespace': {
+    spoil: (good) =>
+      withObject(configMap('brand-new/bad', { 'no spaces': 'x' }))(withObject(namespace('brand-new'))(good)),
+    says: /cannot apply ConfigMap brand-new\/bad/,
+  },
+};
+
+describe('a release that cannot be applied', () => {
+  const world = useWorld();
+
+  for (const [fault, { spoil, says }] of Object.entries(FAULTS)) {
+    it(`for ${fault} says what to fix, leaves the running version whole, and clears once fixed`, async () => {
+      const module = sampleModule();
+      await world.install(module, { data: undefined });
+      const versions = async () =>
+        (await world.alive(...module.objects())).concat(await world.image(module.manager()));
+      const before = await versions();
+      const good = writeYaml(module.objects('1.0.1'));
+      await world.publish(module.name, '1.0.1', spoil(good));
+      const failed = await world.module(module.name, 'Error', says);
+      assert.deepEqual([failed.version, failed.overall], ['1.0.0', 'Error']);
+      assert.deepEqual(await versions(), before);
+      await world.delete(module.role);
+      await world.exists(module.role);
+
+      world.web.serve(`/${module.name}-1.0.1.yaml`, good);
+      await world.module(module.name, 'Ready', '1.0.1');
+    });
+
+    it(`for ${fault} fails a first install in the same words, and clears once fixed`, async () => {
+      const { name } = sampleModule();
+      const good = writeYaml([configMap(`kyma-system/${name}`)]);
+      await world.publish(name, '1.0.0', spoil(good));
+      await world.list(name);
+      await world.module(name, 'Error', says);
+      world.web.serve(`/${name}-1.0.0.yaml`, good);
+      await world.module(name, 'Ready', '1.0.0');
+    });
+  }
+
+  it('delays no other module, however many servers hang', async () => {
+    const names = Array.from({ length: 40 }, (_, index) => `hanging${index}`);
+    let released = false;
+    const hang = (_request, response) => response.on('close', () => (released = true));
+    for (const name of names) await world.publish(name, '1.0.0', hang);
+    await world.publish('quick', '1.0.0', [configMap('kyma-system/quick')]);
+    await world.list(...names, 'quick');
+    await world.module('quick', 'Ready');
+    assert.equal(released, false);
+    await world.module('hanging0', 'Processing', /fetching the manifest/);
+  });
+
+  it('is refused where its digest is not the pinned one', async () => {
+    const content = writeYaml([configMap('kyma-system/pinned')]);
+    const annotations = { 'modwarden.dev/manifest-digest': digestOf(content) };
+    await world.publish('pinned', '1.0.0', `${content}# tampered\n`, { annotations });
+    await world.list('pinned');
+    await world.module('pinned', 'Error', /has the digest sha256:\w+, but the template pins/);
+    assert.equal(await world.get(configMap('kyma-system/pinned')), undefined);
+    world.web.serve('/pinned-1.0.0.yaml', content);
+    await world.module('pinned', 'Ready');
+  });
+
+  it('waits for a CRD that nothing serves, with nothing half applied', async () => {
+    const objects = [deployment('kyma-system/needy', 'x'), object('later.example.com/v1', 'Monitor', 'm')];
+    await world.publish('needy', '1.0.0', objects);
+    await world.list('needy');
+    await world.module('needy', 'Processing', /waiting for CRD Monitor\.later\.example\.com/);
+    assert.equal(await world.get(objects[0]), undefined);
+    await world.apply(crd('later.example.com', 'Monitor'));
+    await world.module('needy', 'Ready');
+  });
+
+  it('says so where the API server refuses the default CR, until the template is corrected', async () => {
+    const module = sampleModule();
+    await world.release(module, '1.0.0', { data: module.operator('nowhere/default') });
+    await world.list(module.name);
+    await world.module(
+      module.name,
+      'Error',
+      /cannot create the default CR Operator nowhere\/default: namespaces "nowhere" not found/,
+    );
+    await world.release(module);
+    await world.module(module.name, 'Ready');
+    await world.alive(module.defaultCr);
+  });
+
+  it('names an unknown module or channel, and installs the rest', async () => {
+    await world.publish('known', '1.0.0', [configMap('kyma-system/known')]);
+    await world.list('Unknown Module!', 'known');
+    await world.module('Unknown Module!', 'Error', /no ModuleReleaseMeta "Unknown Module!"/);
+    await world.module('known', 'Ready');
+    await world.list({ name: 'known', channel: 'nightly' });
+    await world.module(
+      'known',
+      'Error',
+      /no channel "nightly"\. Choose from: regular\. Version 1.0.0 stays installed/,
+    );
+  });
+
+  it("never deletes a user's object that only bears the name of one that could not be applied", async () => {
+    await world.publish('clash', '1.0.0', [configMap('kyma-system/clash', { 'no spaces': 'x' })]);
+    await world.list('clash');
+    await world.module('clash', 'Error', /cannot apply/);
+    const mine = await world.apply(configMap('kyma-system/clash', { mine: 'yes' }));
+    await world.list();
+    await world.removed('clash');
+    await world.alive(mine);
+  });
+
+  it('stores an integer of 64 bits as written, in the manifest and in the default CR', async () => {
+    const module = sampleModule();
+    const spec = { limit: 9223372036854775807n };
+    await world.install(module, {
+      add: [{ ...module.extra('big'), spec }],
+      data: { ...module.defaultCr, spec },
+    });
+    const { stdout } = await world.kubectl([
+      'get',
+      `extras.${module.group},operators.${module.group}`,
+      '-A',
+      '-o',
+      'jsonpath={..limit}',
+    ]);
+    assert.equal(stdout, '9223372036854775807 9223372036854775807');
+  });
+});

@@ -1,0 +1,62 @@
+import assert from 'node:assert/strict';
+import { eventually } from '../support/eventually.ts';
+import { configMap, sampleModule } from '../support/objects.ts';
+import { useWorld } from '../support/world.ts';
+
+const BLOCKERS = {
+  'its terminating default CR': { guarded: true, policy: 'CreateAndDelete', says: /waits for its manager/ },
+  'another module CR': { cr: 'shop/mine', policy: 'CreateAndDelete', says: /1 Operator \(shop\/mine\)/ },
+  "a CR under Ignore that has the default's name": {
+    cr: 'kyma-system/default',
+    policy: 'Ignore',
+    says: /1 Operator \(kyma-system\/default\)/,
+  },
+};
+
+describe('a module whose removal is blocked', () => {
+  const world = useWorld();
+
+  for (const [blocker, { guarded, cr, policy, says }] of Object.entries(BLOCKERS)) {
+    it(`by ${blocker} is upgraded, pruned and repaired, and keeps its policy`, async () => {
+      const module = sampleModule({ guarded });
+      const old = configMap(`kyma-system/${module.name}-old`);
+      await world.install(module, { add: [old], entry: { customResourcePolicy: policy } });
+      const mine = cr ? [await world.apply(module.operator(cr))] : [];
+      await world.list();
+      await world.module(module.name, 'Deleting', says);
+
+      await world.release(module, '1.0.1');
+      await world.gone(old);
+      assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.1');
+      await world.delete(module.role);
+      await world.exists(module.role);
+      await world.pass(module.name);
+      assert.equal((await world.module(module.name, 'Deleting', says)).version, '1.0.1');
+      assert.equal((await world.manifest(module.name)).spec.customResourcePolicy, policy);
+      await world.alive(...mine);
+    });
+  }
+
+  it('follows the channel that its entry named', async () => {
+    const module = sampleModule();
+    await world.release(module, '2.0.0', { channel: 'fast' });
+    await world.install(module, { entry: { channel: 'fast' } });
+    await world.apply(module.thing('shop/a'));
+    await world.list();
+    await world.release(module, '2.0.1', { channel: 'fast' });
+    await eventually(async () =>
+      assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.1'),
+    );
+  });
+
+  it('reports a failed upgrade together with what blocks it', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    await world.apply(module.thing('shop/a'));
+    await world.list();
+    await world.publish(module.name, '1.0.1', undefined, module.spec());
+    await world.module(module.name, 'Error', /404.*stays installed.*waits for 1 Thing/);
+    await world.delete(module.thing('shop/a'));
+    await world.gone(...module.objects());
+  });
+});

@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import { modwarden } from '../../support/process.ts';
+
+const GUARD = ['guard', '--cr=A.example.com/default', '--finalizer=example.com/a', '--kubeconfig=missing'];
+
+describe('unusable arguments', () => {
+  for (const [args, says, env] of [
+    [['serve', '--port=http'], /Give a port from 1 to 65535/],
+    [['serve', '--webhook-url=http://127.0.0.1'], /https:\/\/ URL/],
+    [['serve', '--contract=nope=off'], /no contract "nope"/],
+    [['serve'], /Pass --kubeconfig, or set KUBECONFIG/],
+    [['serve', '--kubeconfig=missing\u001B[2J'], /cannot read the kubeconfig missing\\x1b\[2J/],
+    [['serve'], /MODWARDEN_METRICS_PORT is "0"\. Give a port/, { MODWARDEN_METRICS_PORT: '0' }],
+    [['serve'], /MODWARDEN_NO_WEBHOOKS is "maybe"\. Give true or false/, { MODWARDEN_NO_WEBHOOKS: 'maybe' }],
+    [['serve', '--kubeconfig=flag'], /kubeconfig flag/, { MODWARDEN_KUBECONFIG: 'variable' }],
+    [[...GUARD, '--watch=queues.example.com'], /Write a kind as Kind\.group/],
+    [[...GUARD, '--watch=Queue.v1.example.com'], /with no version/],
+    [[...GUARD, '--watch=Queue.example.com', '--selector=a b'], /not a label selector/],
+    [['frobnicate'], /unknown command/],
+  ]) {
+    it(`${JSON.stringify(args.slice(0, 1).concat(args.slice(1).slice(-1)))} ${Object.keys(env ?? {}).join()} exits 2 with the remedy`, async () => {
+      const { code, stderr } = await modwarden(args, { env: { KUBERNETES_SERVICE_HOST: '', ...env } }).ended;
+      assert.match(stderr, says);
+      assert.equal(code, 2);
+    });
+  }
+});

@@ -1,0 +1,71 @@
+import assert from 'node:assert/strict';
+import { download } from '../../../src/sources/download.ts';
+import { parseLink, showLink } from '../../../src/sources/link.ts';
+import { fileServer } from '../../support/file-server.ts';
+
+describe('a link', () => {
+  it('may be plain HTTP only on loopback, or where that is allowed', () => {
+    for (const link of [
+      'https://example.com/a',
+      'http://localhost/a',
+      'http://127.1.2.3/a',
+      'http://[::1]/a',
+    ]) {
+      assert.equal(parseLink(link, false).from, 'web');
+    }
+    for (const link of ['http://example.com/a', 'http://127.0.0.1.example.com/a']) {
+      assert.throws(() => parseLink(link, false), /--allow-http/);
+      assert.equal(parseLink(link, true).from, 'web');
+    }
+    for (const link of ['file:///a', 'modwarden://sha256/abc', 'a.yaml'])
+      assert.throws(() => parseLink(link, true), { name: 'InputError' });
+  });
+
+  it('is shown without its password or query', () => {
+    assert.equal(showLink('https://me:secret@example.com/a?token=secret'), 'https://example.com/a');
+  });
+});
+
+describe('a download', () => {
+  let web;
+  before(async () => (web = await fileServer()));
+  after(() => web.stop());
+  const get = (answer, options = {}) =>
+    download(new URL(web.serve('/a', answer)), { allowHttp: false, ...options });
+  const redirect = (location) => (_request, response) => response.writeHead(302, { location }).end('moved');
+
+  it('follows redirects, but not in a circle or to another kind of link', async () => {
+    web.serve('/b', 'content');
+    assert.equal(String(await get(redirect('/b'))), 'content');
+    await assert.rejects(get(redirect('/a')), /redirects more than 10 times/);
+    await assert.rejects(get(redirect('ftp://127.0.0.1/b')), /not an https:\/\/ link/);
+  });
+
+  it('gives up on a server that is silent, or that only trickles', async () => {
+    await assert.rejects(
+      get(() => {}, { idleMs: 500 }),
+      /silent for 0.5 s/,
+    );
+    const trickle = (_request, response) => {
+      const timer = setInterval(() => response.write('#'), 20);
+      response.on('close', () => clearInterval(timer));
+    };
+    await assert.rejects(get(trickle, { idleMs: 250 }), /did not arrive within 2 s/);
+  });
+
+  it('refuses what is too large, whether or not the server announces it', async () => {
+    const announce = (_request, response) =>
+      response.writeHead(200, { 'content-length': 2 ** 30 }).flushHeaders();
+    await assert.rejects(get(announce), /limit of 32 MiB/);
+    await assert.rejects(
+      get((_request, response) => response.write(Buffer.alloc(33 * 2 ** 20))),
+      /limit of 32 MiB/,
+    );
+  });
+
+  it('does not take half a file for the whole', async () => {
+    const cut = (_request, response) =>
+      response.writeHead(200, { 'content-length': 100 }).write('half', () => response.destroy());
+    await assert.rejects(get(cut), /closed|length/);
+  });
+});
