@@ -10,6 +10,8 @@ const LAYERS = [
   'webhooks',
   'certs',
   'src/fleet',
+  'src/status',
+  'src/publish',
   'src/modules',
   'src/manager',
   'src/check',
@@ -20,6 +22,7 @@ const LAYERS = [
   'src/sources',
   'src/controller',
   'src/kube',
+  'src/rules',
   'src/api',
 ];
 
@@ -27,14 +30,21 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 
 /** Code that does no I/O. It may import only its like, which is what lets a contract run anywhere. */
 const PURE = [
-  /^src\/api\//,
+  /^src\/(api|rules)\//,
   /^src\/apply\/(each|inventory|ownership|plan|readiness|user-data)\.ts$/,
-  /^src\/modules\/(census|installation|intent|lifecycle|manifest-name|report|resolve)\.ts$/,
+  /^src\/modules\/(census|downgrade|installation|intent|lifecycle|manifest-name|presumed|report|resolve|template-faults)\.ts$/,
   /^src\/sources\/link\.ts$/,
-  /^webhooks\/(contracts\/.*|contract|rulebook)\.ts$/,
+  /^webhooks\/(contracts\/.*|channel-edit|deletion-guard|default-crs|kyma-edit|rulebook)\.ts$/,
 ];
 
-const PURE_PACKAGES = new Set(['ajv', 'lossless-json', 'p-limit', 'typebox/schema', 'yaml']);
+const PURE_PACKAGES = new Set([
+  'ajv',
+  'fastest-levenshtein',
+  'lossless-json',
+  'p-limit',
+  'typebox/schema',
+  'yaml',
+]);
 
 /** @param {string} file */
 function layerOf(file) {

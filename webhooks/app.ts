@@ -3,10 +3,10 @@ import { InputError, messageOf } from '../src/api/errors.ts';
 import { isRecord } from '../src/api/json.ts';
 import { oneLine } from '../src/api/wording.ts';
 import type { Log } from '../src/controller/log.ts';
-import type { Contract } from './contract.ts';
-import { judge, type Views } from './judge.ts';
+import type { Contract } from '../src/rules/contract.ts';
+import { judge, type Views } from '../src/rules/judge.ts';
 import { PHASES, phaseOf, probeReply, TIMEOUT_SECONDS } from './phases.ts';
-import { envelope, readReview, writeReply } from './review.ts';
+import { envelope, readReview, writeReply } from '../src/rules/review.ts';
 
 // An update carries the object twice, the API server takes 3 MiB for each, and the envelope is small.
 const BODY_LIMIT_MIB = 7;

@@ -1,6 +1,6 @@
 // The webhook configurations, as a pure function of what the contracts must see.
 import { LABEL } from '../src/api/names.ts';
-import { type Unstructured, uniqueBy } from '../src/api/object.ts';
+import { kindKey, type Unstructured } from '../src/api/object.ts';
 import {
   isLifecycleKind,
   MODULE_RELEASE_METAS,
@@ -8,7 +8,7 @@ import {
   type Resource,
   VALIDATING_WEBHOOKS,
 } from '../src/api/resources.ts';
-import type { Operation, Trigger } from './contract.ts';
+import type { Operation, Settings, Trigger } from '../src/rules/contract.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
 
 export const CONFIGURATIONS: Record<Phase, Resource> = {
@@ -22,69 +22,74 @@ export interface Endpoint {
   namespace: string;
   /** Registers by URL instead of by Service. */
   url?: URL;
+  /** Makes every request that would be judged fail while the server is down. */
+  failClosed: boolean;
 }
 
-export type LocatedTrigger = Trigger & { resource: Resource };
+/** One operation of a trigger, with its kind found. */
+export type Match = Pick<Trigger, 'when' | 'elsewhere'> & { resource: Resource; operation: Operation };
 
-function rule({ group, plural }: Resource, operations: readonly Operation[]): object {
-  return { apiGroups: [group], apiVersions: ['*'], resources: [plural], operations };
+// One webhook for each way of selecting and failing. Only `lifecycle` blocks anything in an outage.
+const HOOKS = {
+  lifecycle: { failurePolicy: 'Fail', namespaces: 'In' },
+  deletions: { failurePolicy: 'Ignore', namespaces: 'In' },
+  elsewhere: { failurePolicy: 'Ignore', namespaces: 'NotIn' },
+  modules: { failurePolicy: 'Ignore', namespaces: undefined },
+} as const;
+
+function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
+  if (!isLifecycleKind(resource)) return 'modules';
+  if (elsewhere) return 'elsewhere';
+  return operation === 'DELETE' ? 'deletions' : 'lifecycle';
 }
 
-function rulesOf(triggers: readonly LocatedTrigger[]): object[] {
-  const rules = triggers.map(({ resource, operations }) => rule(resource, operations));
-  return uniqueBy(rules, (item) => JSON.stringify(item));
+function grouped(matches: readonly Match[], key: (match: Match) => string): [Match, ...Match[]][] {
+  const groups = new Map<string, [Match, ...Match[]]>();
+  for (const match of matches) {
+    if (!groups.get(key(match))?.push(match)) groups.set(key(match), [match]);
+  }
+  return [...groups.values()];
 }
 
-function changed(field: string): string {
-  const value = (object: string): string => `(has(${object}.${field}) ? ${object}.${field} : {})`;
-  return `${value('object')} != ${value('oldObject')}`;
+function rulesOf(matches: readonly Match[]): object[] {
+  return grouped(matches, ({ resource }) => kindKey(resource)).map((group) => ({
+    apiGroups: [group[0].resource.group],
+    apiVersions: ['*'],
+    resources: [group[0].resource.plural],
+    operations: [...new Set(group.map(({ operation }) => operation))],
+  }));
 }
 
-function inNamespace(namespace: string): object {
-  return { matchLabels: { 'kubernetes.io/metadata.name': namespace } };
+function anyOf(expressions: readonly string[]): string {
+  return [...new Set(expressions)].map((expression) => `(${expression})`).join(' || ');
 }
 
-// The only requests that an outage may block. An edit of finalizers alone never comes here, and status
-// is a subresource, which the rules leave out.
-function lifecycleHook(triggers: readonly LocatedTrigger[], namespace: string): object {
-  return {
-    rules: rulesOf(triggers),
-    failurePolicy: 'Fail',
-    namespaceSelector: inNamespace(namespace),
-    matchConditions: [
-      { name: 'spec-changes', expression: `request.operation != 'UPDATE' || ${changed('spec')}` },
-    ],
-  };
+/** Each kind and operation is let through where any contract wants it. */
+function wanted(matches: readonly Match[]): string {
+  const cases = grouped(matches, ({ resource, operation }) => `${kindKey(resource)} ${operation}`).map(
+    (group) => {
+      const [{ resource, operation }] = group;
+      const request = `request.kind.group == ${JSON.stringify(resource.group)} && request.kind.kind == ${JSON.stringify(resource.kind)} && request.operation == '${operation}'`;
+      const narrowings = group.flatMap(({ when }) => when ?? []);
+      return narrowings.length < group.length ? request : `${request} && (${anyOf(narrowings)})`;
+    },
+  );
+  return anyOf(cases);
 }
 
-function moduleHook(triggers: readonly LocatedTrigger[]): object {
-  const names = [...new Set(triggers.map(({ name }) => name))];
-  const expression = `has(request.name) && request.name in ${JSON.stringify(names)}`;
-  return {
-    rules: rulesOf(triggers),
-    failurePolicy: 'Ignore',
-    matchConditions: names.includes(undefined) ? [] : [{ name: 'named-objects', expression }],
-  };
-}
-
-// It fails closed so that a probe hears why the server could not be reached. Nothing else has its label.
-function probeHook(namespace: string): object {
-  return {
-    rules: [rule(MODULE_RELEASE_METAS, ['CREATE'])],
-    failurePolicy: 'Fail',
-    namespaceSelector: inNamespace(namespace),
-    objectSelector: { matchLabels: { [LABEL.probe]: 'true' } },
-  };
+function namespaceSelector(operator: string | undefined, namespace: string): object {
+  if (operator === undefined) return {};
+  return { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator, values: [namespace] }] };
 }
 
 export function configuration(
   phase: Phase,
-  triggers: readonly LocatedTrigger[],
-  { name, namespace, url }: Endpoint,
+  matches: readonly Match[],
+  { name, namespace, url, failClosed, serviceAccount }: Endpoint & Pick<Settings, 'serviceAccount'>,
   authority: string,
 ): Unstructured {
-  const hook = (hookName: string, path: string, fields: object): object => ({
-    name: `${hookName}.modwarden.dev`,
+  const base = (hook: string, path: string): object => ({
+    name: `${hook}.modwarden.dev`,
     admissionReviewVersions: ['v1'],
     sideEffects: 'None',
     timeoutSeconds: TIMEOUT_SECONDS,
@@ -94,18 +99,36 @@ export function configuration(
         : { service: { namespace, name, path, port: 443 } }),
       caBundle: Buffer.from(authority).toString('base64'),
     },
-    ...fields,
   });
-  const own = triggers.filter(({ kind }) => isLifecycleKind(kind));
-  const foreign = triggers.filter(({ kind }) => !isLifecycleKind(kind));
+  const exemption = {
+    name: 'not-modwarden',
+    expression: `request.userInfo.username != ${JSON.stringify(serviceAccount)}`,
+  };
+  const hooks = grouped(matches, hookOf).map((group) => {
+    const hook = hookOf(group[0]);
+    return {
+      ...base(hook, `/${phase}`),
+      rules: rulesOf(group),
+      failurePolicy: failClosed ? 'Fail' : HOOKS[hook].failurePolicy,
+      namespaceSelector: namespaceSelector(HOOKS[hook].namespaces, namespace),
+      matchConditions: [
+        ...(serviceAccount === undefined ? [] : [exemption]),
+        { name: 'judged', expression: wanted(group) },
+      ],
+    };
+  });
+  // It fails closed so that a probe hears why the server could not be reached. Nothing else has its label.
+  const probe = {
+    ...base('probe', `/${phase}/probe`),
+    rules: rulesOf([{ resource: MODULE_RELEASE_METAS, operation: 'CREATE' }]),
+    failurePolicy: 'Fail',
+    namespaceSelector: namespaceSelector('In', namespace),
+    objectSelector: { matchLabels: { [LABEL.probe]: 'true' } },
+  };
   return {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: CONFIGURATIONS[phase].kind,
     metadata: { name, labels: { 'app.kubernetes.io/part-of': 'modwarden' } },
-    webhooks: [
-      ...(own.length > 0 ? [hook('lifecycle', `/${phase}`, lifecycleHook(own, namespace))] : []),
-      ...(foreign.length > 0 ? [hook('modules', `/${phase}`, moduleHook(foreign))] : []),
-      hook('probe', `/${phase}/probe`, probeHook(namespace)),
-    ],
+    webhooks: [...hooks, probe],
   };
 }

@@ -1,13 +1,14 @@
 // What the server and its registration must agree on.
-import type { Contract } from './contract.ts';
+import type { Contract } from '../src/rules/contract.ts';
+import { severityOf } from '../src/rules/judge.ts';
 
 export const PHASES = ['mutate', 'validate'] as const;
 export type Phase = (typeof PHASES)[number];
 
 export const TIMEOUT_SECONDS = 10;
 
-export function phaseOf({ severity }: Contract): Phase {
-  return severity === 'mutate' ? 'mutate' : 'validate';
+export function phaseOf(contract: Contract): Phase {
+  return severityOf(contract) === 'mutate' ? 'mutate' : 'validate';
 }
 
 /** The warning by which a probe learns that the API server reached a webhook. */

@@ -4,9 +4,17 @@ import { type KubeObject, kindKey } from '../src/api/object.ts';
 import type { Resource } from '../src/api/resources.ts';
 import { ALL_CRDS, type Cluster } from '../src/kube/cluster.ts';
 import type { WatchSpec } from '../src/kube/watch-cache.ts';
-import { configuration, CONFIGURATIONS, type Endpoint, type LocatedTrigger } from './configuration.ts';
-import type { Contract } from './contract.ts';
+import { associatedKinds } from '../src/modules/installation.ts';
+import type { Contract, Settings, Trigger } from '../src/rules/contract.ts';
+import { configuration, CONFIGURATIONS, type Endpoint, type Match } from './configuration.ts';
 import { type Phase, phaseOf, PHASES } from './phases.ts';
+
+export interface RegistrarOptions {
+  cluster: Cluster;
+  contracts: readonly Contract[];
+  endpoint: Endpoint;
+  settings: Settings;
+}
 
 function revisionOf(object: KubeObject | undefined): string {
   return `${object?.metadata.uid} ${object?.metadata.generation}`;
@@ -14,63 +22,90 @@ function revisionOf(object: KubeObject | undefined): string {
 
 /** Keeps the two webhook configurations in step with the installed modules, and writes only when they are not. */
 export class Registrar {
-  readonly #cluster: Cluster;
-  readonly #contracts: readonly Contract[];
-  readonly #endpoint: Endpoint;
+  readonly #options: RegistrarOptions;
   readonly #written = new Map<Phase, { sent: unknown; revision: string }>();
   /** Unlike discovery, this also remembers that a kind is missing, until a CRD changes. */
   #located = new Map<string, Resource | undefined>();
+  #unsure = false;
 
-  constructor(cluster: Cluster, contracts: readonly Contract[], endpoint: Endpoint, wake: () => void) {
-    this.#cluster = cluster;
-    this.#contracts = contracts;
-    this.#endpoint = endpoint;
+  constructor(options: RegistrarOptions, wake: () => void) {
+    this.#options = options;
     const onCrd = (): void => {
       this.#located = new Map();
       wake();
     };
     const own = PHASES.map((phase) => ({ spec: this.#watchOf(phase), listener: wake }));
-    cluster.watches.follow('registrar', [...own, { spec: ALL_CRDS, listener: onCrd }]);
+    options.cluster.watches.follow('registrar', [...own, { spec: ALL_CRDS, listener: onCrd }]);
   }
 
-  async register(manifests: readonly Manifest[], authority: string): Promise<void> {
-    const { client, watches } = this.#cluster;
+  /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
+  async register(manifests: readonly Manifest[], authority: string): Promise<boolean> {
+    const { cluster, endpoint, settings } = this.#options;
+    this.#unsure = false;
     for (const phase of PHASES) {
-      const sent = configuration(phase, await this.#triggers(phase, manifests), this.#endpoint, authority);
-      const written = this.#written.get(phase);
-      if (written && sameJson(written.sent, sent)) {
-        if (revisionOf(watches.current(this.#watchOf(phase))?.get(sent.metadata)) === written.revision)
-          continue;
-        if (revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision) continue;
-      }
-      this.#written.set(phase, {
-        sent,
-        revision: revisionOf(await client.apply(CONFIGURATIONS[phase], sent)),
-      });
+      const sent = configuration(
+        phase,
+        await this.#matches(phase, manifests),
+        { ...endpoint, ...settings },
+        authority,
+      );
+      if (await this.#isInPlace(phase, sent)) continue;
+      const revision = revisionOf(await cluster.client.apply(CONFIGURATIONS[phase], sent));
+      this.#written.set(phase, { sent, revision });
     }
+    await this.#followAssociated(manifests);
+    return !this.#unsure;
+  }
+
+  async #isInPlace(phase: Phase, sent: KubeObject): Promise<boolean> {
+    const { client, watches } = this.#options.cluster;
+    const written = this.#written.get(phase);
+    if (!written || !sameJson(written.sent, sent)) return false;
+    if (revisionOf(watches.current(this.#watchOf(phase))?.get(sent.metadata)) === written.revision)
+      return true;
+    return revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision;
+  }
+
+  // So that the live view can count thousands of them without a list.
+  async #followAssociated(manifests: readonly Manifest[]): Promise<void> {
+    const interests = [];
+    for (const kind of manifests.flatMap(associatedKinds)) {
+      const resource = await this.#locate(kind);
+      if (resource) interests.push({ spec: { resource, metadataOnly: true }, listener() {} });
+    }
+    this.#options.cluster.watches.follow('admission', interests);
   }
 
   #watchOf(phase: Phase): WatchSpec {
-    const fieldSelector = `metadata.name=${this.#endpoint.name}`;
+    const fieldSelector = `metadata.name=${this.#options.endpoint.name}`;
     return { resource: CONFIGURATIONS[phase], fieldSelector, metadataOnly: true };
   }
 
-  async #triggers(phase: Phase, manifests: readonly Manifest[]): Promise<LocatedTrigger[]> {
-    const known = this.#located;
-    const located: LocatedTrigger[] = [];
-    const contracts = this.#contracts.filter((contract) => phaseOf(contract) === phase);
-    for (const trigger of contracts.flatMap((contract) => contract.triggers(manifests))) {
-      const key = kindKey(trigger.kind);
-      // One kind that cannot be found must not leave the others unguarded.
-      if (!known.has(key)) {
-        await this.#cluster.discovery.locate(trigger.kind).then(
-          (found) => known.set(key, found),
-          () => {},
-        );
-      }
-      const resource = known.get(key);
-      if (resource) located.push({ ...trigger, resource });
+  async #matches(phase: Phase, manifests: readonly Manifest[]): Promise<Match[]> {
+    const { contracts, settings } = this.#options;
+    const triggers = contracts
+      .filter((c) => phaseOf(c) === phase)
+      .flatMap((c) => c.triggers(manifests, settings));
+    const matches: Match[] = [];
+    for (const { on, operations, ...narrowing } of triggers) {
+      const resource = await this.#locate(on);
+      if (resource) matches.push(...operations.map((operation) => ({ ...narrowing, resource, operation })));
     }
-    return located;
+    return matches;
+  }
+
+  async #locate(on: Trigger['on']): Promise<Resource | undefined> {
+    if (typeof on !== 'string' && 'plural' in on) return on as Resource;
+    const { discovery } = this.#options.cluster;
+    const known = this.#located;
+    const key = typeof on === 'string' ? on : kindKey(on);
+    try {
+      if (!known.has(key))
+        known.set(key, await (typeof on === 'string' ? discovery.definedBy(on) : discovery.locate(on)));
+    } catch {
+      // One kind that cannot be found must not leave the others unguarded.
+      this.#unsure = true;
+    }
+    return known.get(key);
   }
 }

@@ -1,16 +1,52 @@
 import { InputError } from '../src/api/errors.ts';
-import type { Contract, Severity } from './contract.ts';
+import { didYouMean } from '../src/api/nearest.ts';
+import type { Contract, Severity } from '../src/rules/contract.ts';
+import { crdInUse } from './contracts/crd-in-use.ts';
+import { createDuringRemoval } from './contracts/create-during-removal.ts';
+import { defaultCrInUse } from './contracts/default-cr-in-use.ts';
+import { downgrade } from './contracts/downgrade.ts';
+import { finalizerRemoval } from './contracts/finalizer-removal.ts';
+import { generatedObject } from './contracts/generated-object.ts';
+import { invalidTemplate } from './contracts/invalid-template.ts';
+import { kymaInUse } from './contracts/kyma-in-use.ts';
 import { managerFinalizer } from './contracts/manager-finalizer.ts';
+import { managerInUse } from './contracts/manager-in-use.ts';
+import { missingTemplate } from './contracts/missing-template.ts';
 import { reenableWhileDeleting } from './contracts/reenable-while-deleting.ts';
+import { removalBlocked } from './contracts/removal-blocked.ts';
+import { singleKyma } from './contracts/single-kyma.ts';
+import { unknownModule } from './contracts/unknown-module.ts';
+import { unmanagePending } from './contracts/unmanage-pending.ts';
+import { wrongNamespace } from './contracts/wrong-namespace.ts';
 
-export const CONTRACTS: readonly Contract[] = [reenableWhileDeleting, managerFinalizer];
+export const CONTRACTS: readonly Contract[] = [
+  reenableWhileDeleting,
+  managerFinalizer,
+  managerInUse,
+  crdInUse,
+  kymaInUse,
+  defaultCrInUse,
+  createDuringRemoval,
+  finalizerRemoval,
+  removalBlocked,
+  unmanagePending,
+  unknownModule,
+  downgrade,
+  missingTemplate,
+  invalidTemplate,
+  singleKyma,
+  generatedObject,
+  wrongNamespace,
+];
 
 function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {
   const [id = '', ...rest] = text.split('=');
   const contract = contracts.find((known) => known.id === id);
   if (!contract) {
-    const ids = contracts.map((known) => known.id).join(', ');
-    throw new InputError(`--contract ${text}: there is no contract "${id}". Choose from: ${ids}.`);
+    const ids = contracts.map((known) => known.id);
+    throw new InputError(
+      `--contract ${text}: there is no contract "${id}".${didYouMean(id, ids)} Choose from: ${ids.join(', ')}.`,
+    );
   }
   const allowed = [...new Set([contract.severity, 'deny', 'warn', 'off'] as const)];
   const severity = allowed.find((value) => value === rest.join('='));
@@ -25,7 +61,7 @@ export function rulebook(
 ): Contract[] {
   const chosen = new Map(overrides.map((text) => parseOverride(text, contracts)));
   return contracts.flatMap((contract) => {
-    const severity = chosen.get(contract.id) ?? contract.severity;
-    return severity === 'off' ? [] : [{ ...contract, severity }];
+    const override = chosen.get(contract.id);
+    return override === 'off' ? [] : [{ ...contract, override }];
   });
 }

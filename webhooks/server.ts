@@ -5,10 +5,11 @@ import { type Address, close, listen } from '../src/controller/http.ts';
 import type { Log } from '../src/controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../src/controller/work-queue.ts';
 import type { Cluster } from '../src/kube/cluster.ts';
+import { serviceAccountOf } from '../src/kube/identity.ts';
 import type { Home } from '../src/modules/home.ts';
 import { admissionApp } from './app.ts';
 import type { Endpoint } from './configuration.ts';
-import type { Contract } from './contract.ts';
+import type { Contract } from '../src/rules/contract.ts';
 import { liveViews } from './live-view.ts';
 import { probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
@@ -23,6 +24,7 @@ export interface AdmissionOptions {
   contracts: readonly Contract[];
   address: Address;
   endpoint: Endpoint;
+  allowHttp: boolean;
   log: Log;
 }
 
@@ -44,9 +46,15 @@ export async function startAdmission({
   contracts,
   address,
   endpoint,
+  allowHttp,
   log,
 }: AdmissionOptions): Promise<Admission> {
-  const app = admissionApp({ contracts, views: liveViews(home, cluster), log });
+  const settings = {
+    namespace: home.namespace,
+    allowHttp,
+    serviceAccount: await serviceAccountOf(home.client),
+  };
+  const app = admissionApp({ contracts, views: liveViews(home, cluster, settings), log });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app);
   await listen(server, address);
 
@@ -67,12 +75,12 @@ export async function startAdmission({
       const manifests = home
         .allManifests()
         .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
-      await registrar.register(manifests, authority);
-      if (problem === undefined) return REST;
+      const next = (await registrar.register(manifests, authority)) ? REST : RETRY;
+      if (problem === undefined) return next;
       const found = await probeWebhooks(home.client, endpoint.namespace);
       if (found !== problem && found?.includes('cannot call')) log.warn({}, found);
       problem = found;
-      return problem === undefined ? REST : RETRY;
+      return problem === undefined ? next : RETRY;
     },
   };
   const queue = new WorkQueue({
@@ -83,7 +91,9 @@ export async function startAdmission({
       if (problem !== undefined) problem = `${job}: ${messageOf(error)}`;
     },
   });
-  const registrar = new Registrar(cluster, contracts, endpoint, () => queue.add('registration'));
+  const registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
+    queue.add('registration'),
+  );
   home.manifests.subscribe(() => queue.add('registration'));
   queue.add('certificate');
 

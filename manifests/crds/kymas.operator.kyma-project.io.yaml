@@ -78,6 +78,11 @@ spec:
                         minLength: 3
                         maxLength: 32
                         description: Follow this channel instead of spec.channel.
+                      version:
+                        type: string
+                        pattern: ^((0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?$
+                        description: Install this version whatever the channel offers, even a lower one.
+                        minLength: 1
                       customResourcePolicy:
                         type: string
                         description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to

@@ -60,6 +60,9 @@ spec:
                 - remote
                 - install
               properties:
+                module:
+                  type: string
+                  description: The module. A label says so too, but anyone may edit labels.
                 version:
                   type: string
                   description: The version of the module.
@@ -143,6 +146,9 @@ spec:
                 channel:
                   type: string
                   description: The channel that the module's entry named. Without it, the module follows the Kyma's.
+                pinned:
+                  type: string
+                  description: The version that the module's entry pinned.
                 customResourcePolicy:
                   type: string
                   description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
@@ -293,6 +299,34 @@ spec:
                 synced:
                   type: array
                   description: "The inventory: every object that may have been applied. Nothing else is ever pruned."
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                      - namespace
+                      - name
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                      namespace:
+                        type: string
+                        description: Its namespace; empty where it has none.
+                      name:
+                        type: string
+                        description: Its name.
+                dropped:
+                  type: array
+                  description: The entries of the inventory that the installed release no longer has, until they are pruned.
                   x-kubernetes-list-type: atomic
                   items:
                     type: object

@@ -35,3 +35,13 @@ export function sameJson(a: unknown, b: unknown): boolean {
   }
   return a === b;
 }
+
+/** Indented, and with the characters escaped that JSON allows but a terminal or a CI runner would act on. */
+export function printableJson(value: unknown): string {
+  const escape = (text: string): string =>
+    text
+      .split('')
+      .map((unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
+      .join('');
+  return `${JSON.stringify(value, null, 2).replaceAll(/[\u007F-\u009F\p{Cf}\p{Zl}\p{Zp}]|#(?=#(vso)?\[)/gu, escape)}\n`;
+}

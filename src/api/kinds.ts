@@ -29,9 +29,14 @@ export type Release = Omit<Installed, 'digest' | 'complete'>;
 
 function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => T {
   const check = checker(schema);
+  // Caches hand out the same object until it changes, so each is checked once.
+  const checked = new WeakSet<KubeObject>();
   return (object) => {
-    const fault = check(object);
-    if (fault === undefined) return object as T;
+    const fault = checked.has(object) ? undefined : check(object);
+    if (fault === undefined) {
+      checked.add(object);
+      return object as T;
+    }
     throw new InputError(`${describeObject(object)} is invalid: ${fault}. Correct that field.`);
   };
 }

@@ -20,6 +20,8 @@ export const ANNOTATION = {
   managerFinalizer: 'modwarden.dev/manager-finalizer',
   manifestDigest: 'modwarden.dev/manifest-digest',
   operatorMade: 'modwarden.dev/operator-made',
+  allowDeletion: 'modwarden.dev/allow-deletion',
+  forceRemoval: 'modwarden.dev/force-removal',
   chunks: 'modwarden.dev/chunks',
 } as const;
 
@@ -30,6 +32,8 @@ export const FINALIZER = {
 
 export const FIELD_MANAGER = {
   own: 'modwarden',
+  // What a person does through the command line is not the reconciler's work.
+  cli: 'modwarden-cli',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
 } as const;
@@ -40,4 +44,10 @@ export function isFinalizerName(name: string): boolean {
 
 export function isNamespaceName(name: string): boolean {
   return /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/.test(name);
+}
+
+export function isObjectName(name: string): boolean {
+  return (
+    name.length <= 253 && name.split('.').every((label) => /^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/.test(label))
+  );
 }

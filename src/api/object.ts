@@ -87,3 +87,6 @@ export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
 export function uniqueBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
   return [...new Map(Array.from(items, (item) => [key(item), item])).values()];
 }
+
+/** Where a field is in an object: keys and list indexes, from the top. */
+export type FieldPath = readonly (string | number)[];

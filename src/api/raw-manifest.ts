@@ -1,9 +1,9 @@
 import { InputError } from './errors.ts';
 import { isRecord } from './json.ts';
 import { CRDS } from './resources.ts';
-import { kindOf, sameKind, type Unstructured } from './object.ts';
+import { type FieldPath, kindOf, sameKind, type Unstructured } from './object.ts';
 import { checker } from './validate.ts';
-import { decodeText, readYaml } from './yaml.ts';
+import { decodeText, readYaml, YamlError } from './yaml.ts';
 
 const name = { type: 'string', minLength: 1 } as const;
 
@@ -43,23 +43,45 @@ const checkCrd = checker({
   },
 });
 
-function flatten(value: unknown, line: number): Unstructured[] {
-  if (isRecord(value) && String(value.kind).endsWith('List') && 'items' in value) {
-    // An exported typed list, such as RoleList, states the kind once for all its items.
-    const kind = String(value.kind).slice(0, -'List'.length);
-    const inherited = kind === '' ? {} : { apiVersion: value.apiVersion, kind };
-    const items: unknown[] = [value.items ?? []].flat();
-    return items.flatMap((item) => flatten(isRecord(item) ? { ...inherited, ...item } : item, line));
+export interface Item {
+  value: unknown;
+  /** Where it is in its document. */
+  path: FieldPath;
+}
+
+/** The document itself, or the items of a List kind or of a bare array, as jq prints one. */
+export function itemsOf(value: unknown, path: FieldPath = []): Item[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
+  if (
+    !isRecord(value) ||
+    typeof value.kind !== 'string' ||
+    !value.kind.endsWith('List') ||
+    !('items' in value)
+  ) {
+    return [{ value, path }];
   }
-  const object = value as Unstructured;
-  const fault = checkObject(value) ?? (sameKind(kindOf(object), CRDS) ? checkCrd(value) : undefined);
-  if (fault === undefined) return [object];
-  throw new InputError(`line ${line}: this document is not a complete Kubernetes object: ${fault}`);
+  // An exported typed list, such as RoleList, states the kind once for all its items.
+  const kind = value.kind.slice(0, -'List'.length);
+  const inherited = kind === '' ? {} : { apiVersion: value.apiVersion, kind };
+  const items = [value.items ?? []]
+    .flat()
+    .map((item: unknown) => (isRecord(item) ? { ...inherited, ...item } : item));
+  return itemsOf(items, [...path, 'items']);
 }
 
 /** The objects of a multi-document manifest, with lists flattened. */
 export function readRawManifest(bytes: Uint8Array): Unstructured[] {
-  const objects = readYaml(decodeText(bytes)).flatMap(({ value, line }) => flatten(value, line));
+  const objects = readYaml(decodeText(bytes)).flatMap((document) =>
+    itemsOf(document.value).map(({ value, path }) => {
+      const object = value as Unstructured;
+      const fault = checkObject(value) ?? (sameKind(kindOf(object), CRDS) ? checkCrd(value) : undefined);
+      if (fault === undefined) return object;
+      throw new YamlError(
+        `this document is not a complete Kubernetes object: ${fault}`,
+        document.locate(path),
+      );
+    }),
+  );
   // Taken at its word, an empty file would prune a whole module.
   if (objects.length === 0) throw new InputError('it holds no objects');
   return objects;

@@ -13,6 +13,7 @@ export interface ListScope {
 export interface ObjectReader {
   list(kind: GroupKind, scope?: ListScope): Promise<KubeObject[]>;
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
+  serves(kind: GroupKind): Promise<boolean>;
   /** The kind that the CRD of this name defines. */
   definedBy(crdName: string): Promise<GroupKind | undefined>;
 }

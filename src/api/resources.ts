@@ -47,7 +47,7 @@ export interface Crd extends KubeObject {
     group: string;
     scope: string;
     names: { kind: string; plural: string };
-    versions: { name: string; served: boolean; storage: boolean; schema?: unknown }[];
+    versions?: { name: string; served: boolean; storage: boolean; schema?: unknown }[];
   };
   status?: { conditions?: { type: string; status: string; message?: string }[] | null };
 }
@@ -58,7 +58,7 @@ export function crdNameOf({ plural, group }: Resource): string {
 
 /** The versions that a CRD serves, the stored one first: reading it needs no conversion webhook. */
 export function servedBy({ spec }: Crd): Resource[] {
-  return spec.versions
+  return (spec.versions ?? [])
     .filter((version) => version.served)
     .toSorted((a, b) => Number(b.storage) - Number(a.storage))
     .map((version) => ({

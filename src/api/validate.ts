@@ -1,7 +1,15 @@
-import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 
 // Schemas are shared with the CRDs, so they hold `x-kubernetes-*` keywords and formats that only the API server knows.
-const ajv = new Ajv({ strict: false, validateFormats: false });
+// They are our own, so the time to check them against the meta-schema is saved at each start.
+export const AJV_OPTIONS: Options = {
+  strict: false,
+  validateFormats: false,
+  meta: false,
+  validateSchema: false,
+  code: { optimize: false },
+};
+const ajv = new Ajv(AJV_OPTIONS);
 
 function explain({ instancePath, message }: ErrorObject): string {
   const field = instancePath.slice(1).replaceAll('/', '.');

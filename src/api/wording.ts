@@ -16,7 +16,7 @@ export function describeObject(object: KubeObject): string {
   return describeRef(refOf(object));
 }
 
-export function plural(kind: string): string {
+function plural(kind: string): string {
   if (/[^aeiou]y$/.test(kind)) return `${kind.slice(0, -1)}ies`;
   return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;
 }
@@ -38,10 +38,7 @@ export function summarise(objects: readonly KubeObject[]): string {
   }
   const parts = [...byKind.values()]
     .toSorted((a, b) => a.kind.localeCompare(b.kind))
-    .map(({ kind, names }) => {
-      const noun = names.length === 1 ? kind : plural(kind);
-      return `${names.length} ${noun} (${firstFew(names.toSorted())})`;
-    });
+    .map(({ kind, names }) => `${counted(names.length, kind)} (${firstFew(names.toSorted())})`);
   return firstFew(parts, KINDS_SHOWN);
 }
 
@@ -61,4 +58,26 @@ export function oneLine(text: string, limit: number): string {
 /** Ends someone else's message with a full stop, so that ours can follow it. */
 export function sentence(text: string): string {
   return /[.!?]$/.test(text) ? text : `${text}.`;
+}
+
+/**
+ * Someone else's text as one line that nothing acts on: no terminal escape, no change of writing direction, and
+ * no command for a CI runner that reads the log.
+ */
+export function inert(text: string): string {
+  return text
+    .replaceAll(
+      /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu,
+      (c) => `\\u${(c.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`,
+    )
+    .replace(/^(\s*)::/, String.raw`$1\::`)
+    .replaceAll(/##(?=(vso)?\[)/g, String.raw`#\#`);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${count === 1 ? noun : plural(noun)}`;
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./:=@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

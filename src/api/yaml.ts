@@ -2,7 +2,6 @@ import {
   isAlias,
   isMap,
   isScalar,
-  LineCounter,
   parseAllDocuments,
   type ParsedNode,
   type Scalar as ScalarNode,
@@ -10,6 +9,8 @@ import {
 } from 'yaml';
 import { InputError } from './errors.ts';
 import { isRecord } from './json.ts';
+import type { FieldPath } from './object.ts';
+import { jsonValues, offsetOf, type Position, positions } from './yaml-position.ts';
 import { readPlainScalar, type Scalar } from './yaml-scalar.ts';
 
 /** The deepest CRD schemas in use nest about 30 levels. */
@@ -19,17 +20,23 @@ export const MAX_ALIASED_SIZE = 16_000_000;
 
 export interface YamlDocument {
   value: unknown;
-  line: number;
+  /** Where a field is written; where it is not, the nearest of its parents that is. */
+  locate(path?: FieldPath): Position;
+}
+
+export interface YamlOptions {
+  /** Refuses a key that stands twice in one mapping, where kubectl silently takes the later one. */
+  uniqueKeys?: boolean;
 }
 
 export class YamlError extends InputError {
-  readonly line: number;
-  readonly column: number;
+  readonly reason: string;
+  readonly position: Position;
 
-  constructor(reason: string, at: { line: number; col: number }) {
-    super(`line ${at.line}, column ${at.col}: ${reason}`);
-    this.line = at.line;
-    this.column = at.col;
+  constructor(reason: string, position: Position) {
+    super(`line ${position.line}, column ${position.column}: ${reason}`);
+    this.reason = reason;
+    this.position = position;
   }
 }
 
@@ -46,6 +53,16 @@ export function decodeText(bytes: Uint8Array): string {
   throw new InputError('it is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.');
 }
 
+/** A fault at an offset, before that is turned into a line. */
+class Fault extends Error {
+  readonly offset: number;
+
+  constructor(reason: string, offset: number) {
+    super(reason);
+    this.offset = offset;
+  }
+}
+
 interface Measured {
   value: unknown;
   size: number;
@@ -53,13 +70,13 @@ interface Measured {
 
 /** Turns the library's syntax tree into values. Its own conversion types scalars and merges keys otherwise. */
 class ValueReader {
-  readonly #lines: LineCounter;
+  readonly #options: YamlOptions;
   readonly #anchors = new Map<string, Measured>();
   #size = 0;
   #aliasedSize = 0;
 
-  constructor(lines: LineCounter) {
-    this.#lines = lines;
+  constructor(options: YamlOptions) {
+    this.#options = options;
   }
 
   document(contents: ParsedNode): unknown {
@@ -68,7 +85,7 @@ class ValueReader {
   }
 
   #fail(node: ParsedNode, reason: string): never {
-    throw new YamlError(reason, this.#lines.linePos(node.range[0]));
+    throw new Fault(reason, node.range[0]);
   }
 
   #read(node: ParsedNode | null, depth: number): unknown {
@@ -110,6 +127,7 @@ class ValueReader {
   // A later entry wins, even when it comes from a `<<` merge: kubectl departs from the standard here.
   #map(node: YAMLMap.Parsed, depth: number): Record<string, unknown> {
     const entries: [string, unknown][] = [];
+    const written = new Set<string>();
     for (const pair of node.items) {
       const key = this.#read(pair.key, depth + 1);
       const value = this.#read(pair.value, depth + 1);
@@ -118,30 +136,67 @@ class ValueReader {
         if (!merged.every(isRecord)) this.#fail(pair.key, '<< takes a mapping or a list of mappings');
         for (const entry of merged.flatMap((mapping) => Object.entries(mapping))) entries.push(entry);
       } else if (typeof key === 'object') {
-        this.#fail(pair.key, 'a key must be text. If this is a {{ template }}, render it first');
+        this.#fail(pair.key, 'a key must be text');
       } else {
-        entries.push([(key as NonNullable<Scalar>).toString(), value]);
+        const name = (key as NonNullable<Scalar>).toString();
+        if (this.#options.uniqueKeys && written.has(name)) {
+          this.#fail(
+            pair.key,
+            `duplicate key ${JSON.stringify(name)}. Delete one, or put --- between two objects`,
+          );
+        }
+        written.add(name);
+        entries.push([name, value]);
       }
     }
     return Object.fromEntries(entries);
   }
 }
 
+// No excerpts in errors: the broken line may be a Secret's, and errors end up in status.
+const PARSING = {
+  schema: 'failsafe',
+  resolveKnownTags: false,
+  uniqueKeys: false,
+  prettyErrors: false,
+} as const;
+
+const TEMPLATE = /^[^#\n]*?\{\{/m;
+
+// The parser stumbles over a template somewhere after it, and has no idea why.
+function explain(text: string, { message, offset }: Fault): Fault {
+  const lineEnd = text.indexOf('\n', offset);
+  const start = Math.max(0, text.lastIndexOf('\n---', offset));
+  const template = TEMPLATE.exec(text.slice(start, lineEnd < 0 ? undefined : lineEnd));
+  if (!template || /^(duplicate key|Tabs)/.test(message)) {
+    return new Fault(message.startsWith('Tabs') ? `${message}. Indent with spaces` : message, offset);
+  }
+  const reason = 'this looks like an unrendered Helm template. Render it first, with helm template';
+  return new Fault(reason, start + template.index + template[0].length - 2);
+}
+
 /** Reads every document that is not empty, with the values that kubectl would send. */
-export function readYaml(text: string): YamlDocument[] {
-  const lines = new LineCounter();
-  const reader = new ValueReader(lines);
-  // No excerpts in errors: the broken line may be a Secret's, and errors end up in status.
-  const options = {
-    schema: 'failsafe',
-    resolveKnownTags: false,
-    uniqueKeys: false,
-    prettyErrors: false,
-    lineCounter: lines,
-  };
-  return parseAllDocuments(text, options).flatMap(({ contents, errors: [error] }) => {
-    if (error) throw new YamlError(error.message, lines.linePos(error.pos[0]));
-    const value = contents && reader.document(contents);
-    return contents && value !== null ? [{ value, line: lines.linePos(contents.range[0]).line }] : [];
+export function readYaml(source: string, options: YamlOptions = {}): YamlDocument[] {
+  // A lone carriage return ends a line for kubectl, and files that were joined keep their byte order marks.
+  const text = source.replaceAll(/\r(?!\n)/g, '\n').replaceAll(/^\uFEFF/gm, '');
+  const positionOf = positions(text);
+  const reader = new ValueReader(options);
+  return jsonValues(text).flatMap(({ start, slice }) => {
+    try {
+      return parseAllDocuments(slice, PARSING).flatMap((document) => {
+        const {
+          contents,
+          errors: [error],
+        } = document;
+        if (error) throw new Fault(error.message, error.pos[0]);
+        const value = contents && reader.document(contents);
+        const locate = (path: FieldPath = []): Position => positionOf(start + offsetOf(document, path));
+        return value === null ? [] : [{ value, locate }];
+      });
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      const { message, offset } = explain(slice, error);
+      throw new YamlError(message, positionOf(start + offset));
+    }
   });
 }

@@ -24,15 +24,16 @@ export interface Maker {
 /** Garbage has outlived all its owners, so Kubernetes is about to delete it. Whose it was cannot be told. */
 export type Origin = 'module' | 'user' | 'garbage';
 
+type OwnerReader = Pick<ObjectReader, 'get' | 'serves'>;
 type Owner = KubeObject | 'gone' | 'unreadable';
 
 /** Follows ownerReferences, reading each owner at most once. */
 class Tracer {
   readonly #maker: Maker;
-  readonly #reader: Pick<ObjectReader, 'get'>;
+  readonly #reader: OwnerReader;
   readonly #owners = new Map<string | undefined, Owner | Promise<Owner>>();
 
-  constructor(maker: Maker, reader: Pick<ObjectReader, 'get'>, known: readonly KubeObject[]) {
+  constructor(maker: Maker, reader: OwnerReader, known: readonly KubeObject[]) {
     this.#maker = maker;
     this.#reader = reader;
     for (const object of known) this.#owners.set(object.metadata.uid, object);
@@ -76,7 +77,9 @@ class Tracer {
   async #read(ref: ObjectRef, uid: string): Promise<Owner> {
     try {
       const object = await this.#reader.get(ref);
-      return object?.metadata.uid === uid ? object : 'gone';
+      if (object?.metadata.uid === uid) return object;
+      // Kubernetes cannot look up an owner whose kind is gone either, and so never collects what it owned.
+      return (await this.#reader.serves(ref)) ? 'gone' : 'unreadable';
     } catch {
       return 'unreadable';
     }
@@ -86,7 +89,7 @@ class Tracer {
 export async function sortByOrigin(
   objects: readonly KubeObject[],
   maker: Maker,
-  reader: Pick<ObjectReader, 'get'>,
+  reader: OwnerReader,
 ): Promise<Record<Origin, KubeObject[]>> {
   const tracer = new Tracer(maker, reader, objects);
   const origins = await each(objects, (object) => tracer.originOf(object));

@@ -74,7 +74,7 @@ function definedIn(objects: readonly Unstructured[]): Map<string, { resource: Re
   ) as KubeObject[] as Crd[];
   return new Map(
     crds.flatMap((crd) =>
-      servedBy({ ...crd, spec: { ...crd.spec, versions: crd.spec.versions ?? [] } }).map((resource) => [
+      servedBy(crd).map((resource) => [
         typeKey({ apiVersion: apiVersionOf(resource), kind: resource.kind }),
         { resource, crdName: crd.metadata.name },
       ]),

@@ -1,7 +1,7 @@
 import { type GroupKind, kindKey, kindOf, type KubeObject, objectKey } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { each } from './each.ts';
-import { type Maker, sortByOrigin } from './ownership.ts';
+import { type Maker, type Origin, sortByOrigin } from './ownership.ts';
 
 const KUBERNETES_KINDS = new Set(['Endpoints', 'Event', 'Event.events.k8s.io', 'Lease.coordination.k8s.io']);
 
@@ -20,16 +20,24 @@ export interface DataSearch {
   keep?: ReadonlySet<string>;
 }
 
-async function dataAmong(objects: readonly KubeObject[], search: DataSearch): Promise<KubeObject[]> {
+async function sort(
+  objects: readonly KubeObject[],
+  search: DataSearch,
+): Promise<Record<Origin, KubeObject[]>> {
   const kept = (object: KubeObject): boolean => search.keep?.has(objectKey(object)) ?? false;
-  const others = objects.filter((object) => !kept(object));
-  return [...objects.filter(kept), ...(await sortByOrigin(others, search.maker, search.reader)).user];
+  const origins = await sortByOrigin(
+    objects.filter((object) => !kept(object)),
+    search.maker,
+    search.reader,
+  );
+  return { ...origins, user: [...objects.filter(kept), ...origins.user] };
 }
 
-/** What users would lose with this CRD. */
+/** What users would lose with this CRD. Garbage counts until it has been collected. */
 export async function dataOfCrd(crdName: string, search: DataSearch): Promise<KubeObject[]> {
   const kind = await search.reader.definedBy(crdName);
-  return kind ? dataAmong(await search.reader.list(kind), search) : [];
+  const { user, garbage } = await sort(kind ? await search.reader.list(kind) : [], search);
+  return [...user, ...garbage];
 }
 
 /** What users would lose with this Namespace. `kinds` is every namespaced kind of the cluster. */
@@ -40,8 +48,11 @@ export async function dataInNamespace(
 ): Promise<KubeObject[]> {
   const telling = kinds.filter((kind) => !KUBERNETES_KINDS.has(kindKey(kind)));
   const lists = await each(telling, (kind) => search.reader.list(kind, { namespace }));
-  return dataAmong(
-    lists.flat().filter((object) => !isMadeByKubernetes(object)),
-    search,
-  );
+  // Garbage does not count here: it is what the pods of the workloads just deleted look like.
+  return (
+    await sort(
+      lists.flat().filter((object) => !isMadeByKubernetes(object)),
+      search,
+    )
+  ).user;
 }

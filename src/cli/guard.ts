@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { MODULE_NAMESPACE } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
-import { kubeconfigOption, parseNamespace, serverKubeconfigs } from './options.ts';
+import { collectKinds, kubeconfigOption, parseKind, parseNamespace, serverKubeconfigs } from './options.ts';
 import { interruption } from './signals.ts';
 
 interface Flags {
@@ -12,14 +12,6 @@ interface Flags {
   watch: GroupKind[];
   selector?: string;
   watchNamespace?: string;
-}
-
-// A kind that does not exist has no objects, so a plural or a version taken for one would release the finalizer.
-function parseKind(text: string): GroupKind {
-  const [, kind, group = ''] =
-    /^([A-Z][A-Za-z0-9]*)(?:\.((?!v\d+((alpha|beta)\d+)?(\.|$))[a-z0-9.-]+))?$/.exec(text) ?? [];
-  if (kind !== undefined) return { group, kind };
-  throw new InvalidArgumentError('Write a kind as Kind.group, with no version, such as Queue.example.com.');
 }
 
 function parseCr(text: string): Flags['cr'] {
@@ -54,11 +46,7 @@ export function guardCommand(): Command {
     .requiredOption('--cr <Kind.group/name>', 'the default CR', parseCr)
     .option('-n, --namespace <name>', "the default CR's namespace", parseNamespace, MODULE_NAMESPACE)
     .requiredOption('--finalizer <name>', "as in the template's modwarden.dev/manager-finalizer")
-    .requiredOption(
-      '--watch <Kind.group>',
-      'an associated kind; repeatable',
-      (text, earlier?: GroupKind[]) => [...(earlier ?? []), parseKind(text)],
-    )
+    .requiredOption('--watch <Kind.group>', 'an associated kind; repeatable', collectKinds)
     .option('-l, --selector <selector>', 'count only objects with these labels')
     .option('--watch-namespace <name>', 'count only objects in this namespace', parseNamespace)
     .addOption(kubeconfigOption())

@@ -1,5 +1,5 @@
 // Assembles the lifecycle component for `serve` and for `sandbox`.
-import type { Contract } from '../../webhooks/contract.ts';
+import type { Contract } from '../rules/contract.ts';
 import { startAdmission } from '../../webhooks/server.ts';
 import { healthServer } from '../controller/health.ts';
 import { type Address, close, listen } from '../controller/http.ts';
@@ -17,7 +17,7 @@ export interface ModulesOptions {
   namespace: string;
   allowHttp: boolean;
   health?: Address;
-  admission?: { contracts: readonly Contract[]; address: Address; url?: URL };
+  admission?: { contracts: readonly Contract[]; address: Address; url?: URL; failClosed?: boolean };
   log: Log;
 }
 
@@ -38,14 +38,15 @@ export async function startModules({
   const client = await KubeClient.connect(kubeconfigs);
   await checkPrerequisites(client, namespace);
   const home = new Home(client, namespace);
-  const cluster = new Cluster(client);
+  const cluster = new Cluster(client).followCrds();
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
   let problem = (): string | undefined => 'starting';
   const probes = healthServer([() => problem()]);
   if (health) await listen(probes, health);
-  const endpoint = { name: NAME, namespace, url: admission?.url };
-  const webhooks = admission && (await startAdmission({ ...admission, home, cluster, endpoint, log }));
+  const endpoint = { name: NAME, namespace, url: admission?.url, failClosed: admission?.failClosed ?? false };
+  const webhooks =
+    admission && (await startAdmission({ ...admission, home, cluster, endpoint, allowHttp, log }));
   const stopLifecycle = startLifecycle({ home, cluster, allowHttp, log });
   problem = () => home.problem ?? webhooks?.problem();
 

@@ -4,6 +4,8 @@ import { delimiter, join } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
+import type { GroupKind } from '../api/object.ts';
+import { moduleName, version } from '../api/schemas/parts.ts';
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
@@ -71,4 +73,34 @@ export function readFlagsFromEnvironment(command: Command): void {
       throw new InputError(`${variable} is ${JSON.stringify(text)}. ${messageOf(error)}`, { cause: error });
     }
   }
+}
+
+// A kind that does not exist has no objects, so a plural or a version taken for one would guard nothing.
+export function parseKind(text: string): GroupKind {
+  const [, kind, group = ''] =
+    /^([A-Z][A-Za-z0-9]*)(?:\.((?!v\d+((alpha|beta)\d+)?(\.|$))[a-z0-9.-]+))?$/.exec(text) ?? [];
+  if (kind !== undefined) return { group, kind };
+  throw new InvalidArgumentError('Write a kind as Kind.group, with no version, such as Queue.example.com.');
+}
+
+export function collectKinds(text: string, earlier?: GroupKind[]): GroupKind[] {
+  return [...(earlier ?? []), parseKind(text)];
+}
+
+export function parseChannel(text: string): string {
+  if (/^[a-z]{3,32}$/.test(text)) return text;
+  throw new InvalidArgumentError('A channel has 3 to 32 lower-case letters.');
+}
+
+/** Release tags usually start with a v, which is no part of the version. */
+export function parseVersion(text: string): string {
+  const bare = text.replace(/^v/, '');
+  if (bare !== '' && new RegExp(version.pattern).test(bare)) return bare;
+  throw new InvalidArgumentError('Give a semantic version, such as 1.2.3.');
+}
+
+export function parseModuleName(text: string): string {
+  if (text !== '' && text.length < moduleName.maxLength && new RegExp(moduleName.pattern).test(text))
+    return text;
+  throw new InvalidArgumentError("A module's name has up to 63 lower-case letters, digits and dashes.");
 }

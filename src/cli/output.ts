@@ -1,9 +1,7 @@
-/** Text from a file or a cluster, with nothing left in it that a terminal would act on. */
+import { inert } from '../api/wording.ts';
+
 export function printable(text: string): string {
-  return text.replaceAll(
-    /[^\P{Cc}\n\t]/gu,
-    (control) => `\\x${control.charCodeAt(0).toString(16).padStart(2, '0')}`,
-  );
+  return text.split('\n').map(inert).join('\n');
 }
 
 /** For people. Standard output is kept for what programs read. */
@@ -11,6 +9,11 @@ export function say(message: string): void {
   process.stderr.write(`${printable(message)}\n`);
 }
 
-export function shellWord(text: string): string {
-  return /^[\w./:=@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+/** What a command did. */
+export function print(message: string): void {
+  process.stdout.write(`${inert(message)}\n`);
+}
+
+export function wantsColour(): boolean {
+  return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }

@@ -1,8 +1,9 @@
 import { dirname, join } from 'node:path';
 import { Command } from 'commander';
+import { shellWord } from '../api/wording.ts';
 import type { Binaries } from '../sandbox/binaries.ts';
 import { binarySearch, contractOption, namespaceOption } from './options.ts';
-import { say, shellWord } from './output.ts';
+import { say } from './output.ts';
 import { interruption } from './signals.ts';
 
 interface Flags {

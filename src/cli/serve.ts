@@ -19,6 +19,7 @@ interface Flags {
   webhooks: boolean;
   contract?: string[];
   allowHttp?: boolean;
+  failClosed?: boolean;
 }
 
 function parseWebhookUrl(text: string): URL {
@@ -47,7 +48,12 @@ async function serve(flags: Flags): Promise<void> {
     allowHttp: flags.allowHttp ?? false,
     health: { host: flags.bind, port: flags.metricsPort },
     admission: flags.webhooks
-      ? { contracts, address: { host: flags.bind, port: flags.port }, url: flags.webhookUrl }
+      ? {
+          contracts,
+          address: { host: flags.bind, port: flags.port },
+          url: flags.webhookUrl,
+          failClosed: flags.failClosed,
+        }
       : undefined,
     log,
   });
@@ -70,6 +76,7 @@ export function serveCommand(): Command {
     .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
     .option('--no-webhooks', 'run only the reconciler')
     .addOption(contractOption())
+    .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge')
     .option('--allow-http', 'fetch manifests over plain HTTP from other hosts than loopback too')
     .addHelpText(
       'after',

@@ -106,8 +106,8 @@ export class KubeClient {
   }
 
   /** Connects with these kubeconfig files, or as the pod's ServiceAccount where none is given. */
-  static async connect(kubeconfigs: readonly string[]): Promise<KubeClient> {
-    const client = new KubeClient(kubeconfigCredentials(kubeconfigs));
+  static async connect(kubeconfigs: readonly string[], context?: string): Promise<KubeClient> {
+    const client = new KubeClient(kubeconfigCredentials(kubeconfigs, context));
     try {
       await client.getPath('/api');
       return client;
@@ -230,9 +230,10 @@ export class KubeClient {
     resource: Resource,
     name: ObjectName,
     preconditions: { uid?: string; resourceVersion?: string } = {},
+    { dryRun }: Pick<WriteOptions, 'dryRun'> = {},
   ): Promise<void> {
     // Stated because Jobs would otherwise orphan their pods.
-    const body = { propagationPolicy: 'Background', preconditions };
+    const body = { propagationPolicy: 'Background', preconditions, dryRun: dryRun ? ['All'] : undefined };
     try {
       await this.#connection.json({ method: 'DELETE', path: objectPath(resource, name), body });
     } catch (error) {

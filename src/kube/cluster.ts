@@ -21,6 +21,7 @@ export class Cluster {
   readonly fresh: ObjectReader = {
     list: (kind, scope) => this.#list(kind, scope, false),
     get: (ref) => this.#get(ref, true),
+    serves: async (kind) => (await this.discovery.locate(kind)) !== undefined,
     definedBy: (crdName) => this.discovery.definedBy(crdName),
   };
 
@@ -31,11 +32,16 @@ export class Cluster {
     this.client = client;
     this.discovery = new Discovery(client);
     this.watches = new Watches(client);
+  }
+
+  /** For a process that lasts: keeps discovery from remembering what a changed CRD has made untrue. */
+  followCrds(): this {
     const listener = (crd?: KubeObject): void => {
       const changed = crd ? [crd] : (this.watches.current(ALL_CRDS)?.list() ?? []);
       for (const { metadata } of changed) this.discovery.forget(groupOfCrd(metadata.name));
     };
     this.watches.follow('discovery', [{ spec: ALL_CRDS, listener }]);
+    return this;
   }
 
   /** The whole object, where the readers give only its metadata. */

@@ -41,6 +41,14 @@ function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
   return server.pathname.replace(/\/$/, '') + path + search;
 }
 
+function warningsOf({ headers }: Dispatcher.ResponseData): string[] {
+  // Header bytes arrive as Latin-1, and the API server sends UTF-8.
+  const header = Buffer.from([headers.warning ?? []].flat().join(), 'latin1').toString();
+  return Array.from(header.matchAll(/299 - "((?:[^"\\]|\\.)*)"/g), ([, text = '']) =>
+    text.replaceAll(/\\(.)/g, '$1'),
+  );
+}
+
 async function errorOf(response: Dispatcher.ResponseData): Promise<ApiError> {
   const text = await response.body.text();
   try {
@@ -71,7 +79,7 @@ export class Connection {
     let session = await this.#current();
     for (let tries = 0; ; tries++) {
       const response = await this.#send(session, request);
-      for (const warning of [response.headers.warning ?? []].flat()) request.onWarning?.(warning);
+      if (request.onWarning) for (const warning of warningsOf(response)) request.onWarning(warning);
       if (response.statusCode < 300) return response;
 
       // Both answers mean that the request was not carried out, so even a write can be repeated.

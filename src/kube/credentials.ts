@@ -42,7 +42,7 @@ function readKubeconfig(config: KubeConfig, path: string): KubeConfig {
   }
 }
 
-async function load(paths: readonly string[]): Promise<KubeConfig> {
+async function load(paths: readonly string[], context: string | undefined): Promise<KubeConfig> {
   // Imported late: it costs 0.8 s and 70 MB, which commands that need no cluster should not pay.
   const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
@@ -56,8 +56,11 @@ async function load(paths: readonly string[]): Promise<KubeConfig> {
     clusters: files.flatMap((file) => file.clusters),
     users: files.flatMap((file) => file.users),
     contexts: files.flatMap((file) => file.contexts),
-    currentContext: files.find((file) => file.currentContext)?.currentContext ?? '',
+    currentContext: context ?? files.find((file) => file.currentContext)?.currentContext ?? '',
   });
+  if (context !== undefined && !config.getContextObject(context)) {
+    throw new InputError(`the kubeconfig has no context "${context}". See kubectl config get-contexts.`);
+  }
   return config;
 }
 
@@ -78,11 +81,11 @@ async function credentialsOf(config: KubeConfig): Promise<Credentials> {
 }
 
 /** Credentials from kubeconfig files, or from the pod's ServiceAccount where none is given. */
-export function kubeconfigCredentials(paths: readonly string[]): CredentialSource {
+export function kubeconfigCredentials(paths: readonly string[], context?: string): CredentialSource {
   // Kept between calls because it remembers an exec plugin's token until that expires.
   let config: KubeConfig | undefined;
   return async (rejected) => {
-    if (rejected || !config) config = await load(paths);
+    if (rejected || !config) config = await load(paths, context);
     return credentialsOf(config);
   };
 }

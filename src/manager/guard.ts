@@ -159,5 +159,5 @@ class FinalizerGuard implements Guard {
 export async function guard(options: GuardOptions): Promise<Guard> {
   checkOptions(options);
   const client = await KubeClient.connect([options.kubeconfig ?? []].flat());
-  return new FinalizerGuard(new Cluster(client), options);
+  return new FinalizerGuard(new Cluster(client).followCrds(), options);
 }

@@ -2,6 +2,7 @@
 import type { Manifest } from '../api/kinds.ts';
 import {
   type GroupKind,
+  isTerminating,
   kindKey,
   kindOf,
   type KubeObject,
@@ -21,10 +22,20 @@ export interface Census {
   moduleCrs: KubeObject[];
   associated: KubeObject[];
   instances: KubeObject[];
+  /** Those of the three lists that the module's CRDs would take with them. */
+  doomed: KubeObject[];
   /** The module's own objects among all these kinds, which teardown deletes while the manager still runs. */
   leftovers: KubeObject[];
-  /** Module CRs that no user made and that are not ours to delete. The manager must outlive them too. */
+  /** Those of the leftovers that are associated resources, which a manager's finalizer may wait for. */
+  ownAssociated: KubeObject[];
+  /** Objects that no user made and that are not ours to delete, but that the manager must outlive too. */
   lingering: KubeObject[];
+}
+
+/** The count as a forced removal sees it: users' objects of the departing kinds are deleted, and the rest are not waited for. */
+export function disregardUsers(census: Census): Census {
+  const leftovers = [...census.doomed, ...census.leftovers];
+  return { ...census, moduleCrs: [], associated: [], instances: [], leftovers };
 }
 
 export function userMade({ moduleCrs, associated, instances }: Census): KubeObject[] {
@@ -47,7 +58,7 @@ export async function departingKinds(
   return (await each(crds, ({ name }) => reader.definedBy(name))).filter((kind) => kind !== undefined);
 }
 
-function ofKinds(kinds: readonly GroupKind[]): (object: KubeObject) => boolean {
+function ofKinds(kinds: readonly GroupKind[]): (object: { apiVersion: string; kind: string }) => boolean {
   const keys = new Set(kinds.map(kindKey));
   return (object) => keys.has(kindKey(kindOf(object)));
 }
@@ -69,20 +80,32 @@ export async function takeCensus(
     maker,
     reader,
   );
-  // Garbage may have been a user's, with a finalizer that only the manager can release.
-  const users = [...origins.user, ...origins.garbage];
-
   const isModuleCr = ofKinds(moduleKinds(manifest));
   const isAssociated = ofKinds(associatedKinds(manifest));
   const isDeparting = ofKinds(departing);
-  const unshared = origins.module.filter((object) => !shared.has(objectKey(object)));
-  const isOurs = (object: KubeObject): boolean => isDeparting(object) || maker.objects.has(objectKey(object));
+  const isShared = (object: KubeObject): boolean => shared.has(objectKey(object));
+
+  // Garbage may have been a user's, with a finalizer that only the manager can release. Once teardown has
+  // begun there was none, so it is what teardown itself has orphaned.
+  const [garbage, orphaned] = manifest.status?.teardown ? [[], origins.garbage] : [origins.garbage, []];
+  // An object that another module also ships is that module's use of this one.
+  const users = [...origins.user, ...garbage, ...origins.module.filter((o) => isShared(o) && isDeparting(o))];
+
+  const uids = new Set(all.map(({ metadata }) => metadata.uid));
+  const outlivedItsCrs = ({ metadata: { ownerReferences: owners = [] } }: KubeObject): boolean =>
+    owners.length > 0 && owners.every((owner) => isModuleCr(owner) && !uids.has(owner.uid));
+  const isOurs = (o: KubeObject): boolean =>
+    isDeparting(o) || maker.objects.has(objectKey(o)) || outlivedItsCrs(o);
+  const own = origins.module.filter((object) => !isShared(object));
+  const leftovers = own.filter(isOurs);
   return {
     defaultCr,
     moduleCrs: users.filter(isModuleCr),
     associated: users.filter((object) => !isModuleCr(object) && isAssociated(object)),
     instances: users.filter((object) => !isModuleCr(object) && !isAssociated(object)),
-    leftovers: unshared.filter(isOurs),
-    lingering: unshared.filter((object) => !isOurs(object) && isModuleCr(object)),
+    doomed: users.filter(isDeparting),
+    leftovers,
+    ownAssociated: leftovers.filter((object) => !isModuleCr(object) && isAssociated(object)),
+    lingering: [...orphaned, ...own.filter((o) => !isOurs(o) && (isModuleCr(o) || isTerminating(o)))],
   };
 }

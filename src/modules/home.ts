@@ -18,9 +18,9 @@ import {
   type Resource,
 } from '../api/resources.ts';
 import { describeRef } from '../api/wording.ts';
-import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
+import { type HomeReader, homeReader } from './home-reader.ts';
 import type { Catalogue } from './resolve.ts';
 
 interface Anchor {
@@ -33,6 +33,7 @@ interface Anchor {
 export class Home {
   readonly client: KubeClient;
   readonly namespace: string;
+  readonly fresh: HomeReader;
   readonly kymas: WatchCache;
   readonly manifests: WatchCache;
   readonly templates: WatchCache;
@@ -48,6 +49,7 @@ export class Home {
   constructor(client: KubeClient, namespace: string) {
     this.client = client;
     this.namespace = namespace;
+    this.fresh = homeReader(client, namespace);
     const follow = (resource: Resource): WatchCache => new WatchCache(client, { resource, namespace });
     this.kymas = follow(KYMAS);
     this.manifests = follow(MANIFESTS);
@@ -79,20 +81,6 @@ export class Home {
 
   allManifests(): Manifest[] {
     return this.manifests.list().map(asManifest);
-  }
-
-  async readKyma(name: string): Promise<Kyma | undefined> {
-    const kyma = await this.#read(KYMAS, name);
-    return kyma && asKyma(kyma);
-  }
-
-  async readManifest(name: string): Promise<Manifest | undefined> {
-    const manifest = await this.#read(MANIFESTS, name);
-    return manifest && asManifest(manifest);
-  }
-
-  async readManifests(): Promise<Manifest[]> {
-    return (await this.client.list(MANIFESTS, { namespace: this.namespace })).items.map(asManifest);
   }
 
   /**
@@ -132,10 +120,5 @@ export class Home {
   #cached<T>(cache: WatchCache, name: string, decode: (object: KubeObject) => T): T | undefined {
     const object = cache.get({ namespace: this.namespace, name });
     return object && decode(object);
-  }
-
-  // A 404 for the whole resource means that its CRD is gone, and its objects with it.
-  #read(resource: Resource, name: string): Promise<KubeObject | undefined> {
-    return unless([404], this.client.get(resource, { namespace: this.namespace, name }));
   }
 }

@@ -1,21 +1,38 @@
 // Facts read off a Manifest, the record of one installation.
 import type { Installed, InventoryEntry, Manifest, Release } from '../api/kinds.ts';
-import { LABEL } from '../api/names.ts';
-import { type GroupKind, kindKey, kindOf, refKey, type Unstructured, uniqueBy } from '../api/object.ts';
+import { ANNOTATION, LABEL, MODULE_NAMESPACE } from '../api/names.ts';
+import {
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type ObjectRef,
+  refKey,
+  refOf,
+  sameKind,
+  type Unstructured,
+  uniqueBy,
+} from '../api/object.ts';
 import { parseSelector } from '../api/selector.ts';
-import { keysOf } from '../apply/inventory.ts';
+import { keysOf, without } from '../apply/inventory.ts';
+import { isWorkload } from '../apply/readiness.ts';
 import type { Maker } from '../apply/ownership.ts';
 
-export function moduleOf({ metadata }: Manifest): string {
-  return metadata.labels?.[LABEL.moduleName] ?? metadata.name;
+export function moduleOf({ metadata, spec }: Manifest): string {
+  return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
 }
 
 export function kymaOf({ metadata }: Pick<Manifest, 'metadata'>): string {
-  return metadata.labels?.[LABEL.kymaName] ?? '';
+  const owner = metadata.ownerReferences?.find(({ kind }) => kind === 'Kyma');
+  return owner?.name ?? metadata.labels?.[LABEL.kymaName] ?? '';
 }
 
 export function isRemoving({ spec }: Manifest): boolean {
   return spec?.removing === true;
+}
+
+/** Someone has asked for this removal to go ahead whatever users lose by it. */
+export function isForced(manifest: Manifest): boolean {
+  return isRemoving(manifest) && manifest.metadata.annotations?.[ANNOTATION.forceRemoval] === 'true';
 }
 
 export function ownsDefaultCr({ spec }: Manifest): boolean {
@@ -24,6 +41,21 @@ export function ownsDefaultCr({ spec }: Manifest): boolean {
 
 export function inventoryOf({ status }: Manifest): InventoryEntry[] {
   return status?.synced ?? [];
+}
+
+/** The objects of the installed release: the inventory, less what is due to be pruned. */
+export function shippedBy(manifest: Manifest): InventoryEntry[] {
+  return without(inventoryOf(manifest), keysOf(manifest.status?.dropped ?? []));
+}
+
+/** The manager that the template names, else every workload of the manifest. */
+export function managersOf(manifest: Manifest): ObjectRef[] {
+  const objects = shippedBy(manifest);
+  const manager = manifest.status?.installed?.manager;
+  if (!manager) return objects.filter(isWorkload);
+  const { group, kind, name } = manager;
+  const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
+  return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
 }
 
 /** The release that the catalogue asks for, which may not be the installed one. */
@@ -40,6 +72,18 @@ export function releaseOf({ digest: _digest, complete: _complete, ...release }: 
 /** The default CR as the template gives it. The API server and `resolve` have seen to its type and name. */
 export function defaultCrOf(release: Release | undefined): Unstructured | undefined {
   return (release?.resource ?? undefined) as Unstructured | undefined;
+}
+
+/** Whether this is where the default CR is, or where the installed template would put it. */
+export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
+  const template = defaultCrOf(status?.installed);
+  return [status?.defaultResource, template && refOf(template)].some((at) => at && isAt(ref, at));
+}
+
+/** A template need not name a namespace, and may name one for a kind that has none. */
+export function isAt(ref: ObjectRef, place: ObjectRef): boolean {
+  const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
+  return sameKind(ref, place) && ref.name === place.name && inNamespace;
 }
 
 function distinct(kinds: readonly GroupKind[]): GroupKind[] {

@@ -1,20 +1,27 @@
-import { InputError } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
-import type { Installed, Release } from '../api/kinds.ts';
-import { kindOf, refKey, type Unstructured } from '../api/object.ts';
+import type { Installed, Manifest, Release } from '../api/kinds.ts';
+import { sameKind, type Unstructured } from '../api/object.ts';
 import { sentence } from '../api/wording.ts';
 import { Applier } from '../apply/applier.ts';
 import { findRefusals } from '../apply/dry-run.ts';
 import { explainFailures } from '../apply/failure.ts';
-import { union } from '../apply/inventory.ts';
-import { type Plan, placeOf, planApply, type Target } from '../apply/plan.ts';
+import { keysOf, union, without } from '../apply/inventory.ts';
+import { type Plan, planApply, type Target } from '../apply/plan.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { BackgroundFetch } from '../sources/background-fetch.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
 import { obtainManifest, type RawManifest } from '../sources/obtain.ts';
 import { parseManifest } from '../sources/parse.ts';
-import { defaultCrOf, inventoryOf, releaseOf, sharedKeys, wantedRelease } from './installation.ts';
-import type { Pass } from './pass.ts';
+import { targetRelease } from './downgrade.ts';
+import {
+  associatedKinds,
+  inventoryOf,
+  isDefaultPlace,
+  moduleKinds,
+  releaseOf,
+  sharedKeys,
+} from './installation.ts';
+import { type Pass, reportFailure } from './pass.ts';
 import { prune } from './prune.ts';
 import type { Report } from './report.ts';
 
@@ -39,6 +46,12 @@ interface Loaded {
   plan: Plan;
 }
 
+/** Teardown deletes these while the manager still runs, so repair must leave them alone. */
+function needsManager(manifest: Manifest, { stage, ref }: Target): boolean {
+  const declared = [...moduleKinds(manifest), ...associatedKinds(manifest)];
+  return stage === 'instances' || declared.some((kind) => sameKind(kind, ref));
+}
+
 /** Brings one module to the release that its spec asks for, and failing that keeps the installed one in repair. */
 export class Installer {
   readonly #options: InstallerOptions;
@@ -53,7 +66,7 @@ export class Installer {
 
   async converge(pass: Pass, scope: 'everything' | 'manager'): Promise<Convergence> {
     const { record } = pass;
-    const wanted = wantedRelease(record.manifest);
+    const wanted = targetRelease(record.manifest);
     const isSettled = (): boolean => {
       const { installed } = record.manifest.status ?? {};
       return installed?.complete === true && sameJson(releaseOf(installed), wanted);
@@ -63,9 +76,12 @@ export class Installer {
 
     const { installed } = record.manifest.status ?? {};
     if (!installed || !this.#loaded) return { applied: false, reports: [upgrade] };
-    const { targets, waitingFor } = this.#loaded.plan;
+    const { waitingFor, targets: planned } = this.#loaded.plan;
+    // A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted.
+    const targets = planned.filter(({ ref }) => !isDefaultPlace(record.manifest, ref));
 
-    const due = scope === 'everything' ? targets : targets.filter(({ stage }) => stage !== 'instances');
+    const due =
+      scope === 'everything' ? targets : targets.filter((target) => !needsManager(record.manifest, target));
     const result = await this.#applier.apply(due, sharedKeys(record.manifest, pass.home.allManifests()));
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
@@ -99,7 +115,7 @@ export class Installer {
     if (!objects) return;
     const release = releaseOf(installed);
     // A kind that the API server no longer has leaves this release unusable, but must not bar the next one.
-    const plan = await this.#plan(objects, release).catch(() => undefined);
+    const plan = await this.#plan(objects).catch(() => undefined);
     this.#loaded = plan && { digest, release, objects, plan };
   }
 
@@ -107,7 +123,7 @@ export class Installer {
     return this.#loaded?.digest === digest && sameJson(this.#loaded.release, release);
   }
 
-  /** Makes the wanted release the recorded one, or reports why not. */
+  /** Makes the wanted release the recorded one, or reports why not: no failure here may stop the repair that follows. */
   async #upgrade(pass: Pass, wanted: Release): Promise<Report | undefined> {
     const { installed } = pass.record.manifest.status ?? {};
     const fetch = this.#fetchFor(wanted, installed);
@@ -116,7 +132,7 @@ export class Installer {
       return { reason: 'Installing', message: `fetching the manifest of version ${wanted.version}` };
 
     const report: Report | undefined = result.known
-      ? await this.#adopt(pass, wanted, result.value)
+      ? await this.#adopt(pass, wanted, result.value).catch(reportFailure)
       : { reason: 'ManifestUnavailable', message: result.reason };
     if (!report) return undefined;
     fetch.repeat();
@@ -152,39 +168,27 @@ export class Installer {
     { digest, bytes, objects }: RawManifest,
   ): Promise<Report | undefined> {
     if (this.#holds(digest, release)) return undefined;
-    let plan: Plan;
-    try {
-      plan = await this.#plan(objects, release);
-    } catch (error) {
-      if (error instanceof InputError) return { reason: 'ApplyFailed', message: error.message };
-      throw error;
-    }
+    const plan = await this.#plan(objects);
     if (plan.waitingFor !== undefined) return { reason: 'Installing', message: plan.waitingFor };
 
     const { cluster, store } = this.#options;
+    const installed = { ...release, digest };
+    const next = { ...record.manifest, status: { state: '' as const, ...record.manifest.status, installed } };
     // With nothing running yet there is nothing to harm, and a first install is spared the second round of requests.
     if (record.manifest.status?.installed) {
       const [first, ...others] = await findRefusals(cluster.client, this.#applier.changed(plan.targets));
       if (first) return { reason: 'ApplyFailed', message: explainFailures([first, ...others]) };
     }
     // Recorded before the first object is applied, so that no crash can leave one that the inventory lacks.
-    const synced = union(
-      inventoryOf(record.manifest),
-      plan.targets.map(({ ref }) => ref),
-    );
-    await store.keep(bytes, () => record.write({ installed: { ...release, digest }, synced }));
+    const refs = plan.targets.map(({ ref }) => ref).filter((ref) => !isDefaultPlace(next, ref));
+    const synced = union(inventoryOf(record.manifest), refs);
+    const dropped = without(synced, keysOf(refs));
+    await store.keep(bytes, () => record.write({ installed, synced, dropped }));
     this.#loaded = { digest, release, objects, plan };
     return undefined;
   }
 
-  async #plan(objects: readonly Unstructured[], release: Release): Promise<Plan> {
-    const { discovery } = this.#options.cluster;
-    const plan = await planApply(objects, (type) => discovery.served(type));
-    const defaultCr = defaultCrOf(release);
-    if (!defaultCr) return plan;
-    // A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted.
-    const isDefault = ({ ref, resource }: Target): boolean =>
-      refKey(ref) === refKey({ ...placeOf(defaultCr, resource), ...kindOf(defaultCr) });
-    return { ...plan, targets: plan.targets.filter((target) => !isDefault(target)) };
+  #plan(objects: readonly Unstructured[]): Promise<Plan> {
+    return planApply(objects, (type) => this.#options.cluster.discovery.served(type));
   }
 }

@@ -1,6 +1,6 @@
 // From a Kyma and the catalogue to the Manifests that should exist.
 import type { Kyma, Manifest, ManifestSpec, ModuleEntry, Release } from '../api/kinds.ts';
-import { API_VERSION, FINALIZER, LABEL } from '../api/names.ts';
+import { ANNOTATION, API_VERSION, FINALIZER, LABEL } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject, type ObjectMeta } from '../api/object.ts';
 import { isRemoving, moduleOf, wantedRelease } from './installation.ts';
 import { manifestName } from './manifest-name.ts';
@@ -18,7 +18,7 @@ export interface ModulePlan {
   desired?: Manifest;
 }
 
-function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
+export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
   return kyma.spec?.modules?.find(({ name }) => name === module);
 }
 
@@ -44,6 +44,18 @@ export function activeKyma(kymas: readonly KubeObject[]): KubeObject | undefined
   return kymas.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))[0];
 }
 
+function pinOf(entry: ModuleEntry | undefined, current: Manifest | undefined): string | undefined {
+  return entry ? entry.version : current?.spec?.pinned;
+}
+
+/** A forced removal is asked for once it is under way, and the request does not outlast it. */
+function desiredAnnotations({ intent, current }: ModulePlan): ObjectMeta['annotations'] {
+  const { annotations } = current?.metadata ?? {};
+  if (!current || !annotations || (intent === 'removed' && isRemoving(current))) return annotations;
+  const { [ANNOTATION.forceRemoval]: _forced, ...others } = annotations;
+  return others;
+}
+
 function desiredSpec(
   release: Release,
   entry: ModuleEntry | undefined,
@@ -52,20 +64,22 @@ function desiredSpec(
 ): ManifestSpec {
   const { link, pin, ...fields } = release;
   const reenabled = !removing && (!current || isRemoving(current));
-  // A module that is no longer listed keeps the channel and the policy that it had when it was disabled.
+  // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
   const { channel, customResourcePolicy = 'CreateAndDelete' } = entry ?? current?.spec ?? {};
   return {
     ...fields,
     remote: false,
     install: { name: 'raw-manifest', source: { link, pin } },
     channel,
+    pinned: pinOf(entry, current),
     customResourcePolicy,
     removing: removing || undefined,
     enabling: (current?.spec?.enabling ?? 0) + (reenabled ? 1 : 0),
   };
 }
 
-function desiredMetadata(kyma: Kyma, { name, intent, channel, resolution, current }: ModulePlan): ObjectMeta {
+function desiredMetadata(kyma: Kyma, plan: ModulePlan): ObjectMeta {
+  const { name, intent, channel, resolution, current } = plan;
   const { name: kymaName, namespace, uid = '' } = kyma.metadata;
   const component = resolution.resolved ? resolution.ocmComponentName : undefined;
   const metadata = current?.metadata ?? { name: manifestName(kymaName, name, component), namespace };
@@ -84,6 +98,7 @@ function desiredMetadata(kyma: Kyma, { name, intent, channel, resolution, curren
       [LABEL.managedBy]: 'lifecycle-manager',
       ...(resolution.resolved && { [LABEL.channel]: channel }),
     },
+    annotations: desiredAnnotations(plan),
     finalizers: complete ? metadata.finalizers : [...finalizers, FINALIZER.manifest],
     ownerReferences: [
       ...ownerReferences.filter(({ kind }) => kind !== 'Kyma'),
@@ -101,13 +116,13 @@ function planModule(
   const entry = entryOf(kyma, name);
   const intent = intentFor(kyma, name);
   const channel = (entry ?? current?.spec)?.channel ?? kyma.spec?.channel ?? '';
-  const resolution = resolve(catalogue, name, channel);
+  const resolution = resolve(catalogue, { module: name, channel, pinned: pinOf(entry, current) });
   const plan = { name, intent, channel, resolution, current };
 
   // Where the catalogue has no answer, an installed module stays on the release that it has.
   const release = resolution.resolved ? resolution.release : current && wantedRelease(current);
   if (!release || intent === 'unmanaged') return plan;
-  const spec = desiredSpec(release, entry, current, intent === 'removed');
+  const spec = { module: name, ...desiredSpec(release, entry, current, intent === 'removed') };
   const metadata = desiredMetadata(kyma, plan);
   return { ...plan, desired: { ...current, apiVersion: API_VERSION, kind: 'Manifest', metadata, spec } };
 }

@@ -10,9 +10,8 @@ import { ALL_CRDS, type Cluster } from '../kube/cluster.ts';
 import type { Listener } from '../kube/watch-cache.ts';
 import type { Interest } from '../kube/watches.ts';
 import { departingKinds } from './census.ts';
-import { associatedKinds, inventoryOf, isRemoving, moduleKinds } from './installation.ts';
+import { associatedKinds, inventoryOf, isRemoving, managersOf, moduleKinds } from './installation.ts';
 import { isDefaultCrDue } from './lifecycle.ts';
-import { managersOf } from './workloads.ts';
 
 interface Want {
   kind: GroupKind;

@@ -11,7 +11,7 @@ import type { RecordEvent } from '../controller/events.ts';
 import { type Next, REST, RETRY } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Home } from './home.ts';
-import { kymaOf } from './installation.ts';
+import { kymaOf, moduleOf } from './installation.ts';
 import { activeKyma, governs, type ModulePlan, planModules } from './intent.ts';
 import { ignoredStatus, kymaStatus, type ModuleOutcome, summariseModule } from './kyma-status.ts';
 import { moduleNotices } from './module-events.ts';
@@ -42,7 +42,7 @@ export class KymaReconciler {
     const outcomes = await each(planModules(kyma, manifests, home.catalogue), (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.
-      const left = (await home.readManifests()).some((m) => kymaOf(m) === name && governs(kyma, m));
+      const left = (await home.fresh.manifests()).some((m) => kymaOf(m) === name && governs(kyma, m));
       if (!left) await this.#holdFinalizer(kyma, false);
       return left ? RETRY : REST;
     }
@@ -71,10 +71,18 @@ export class KymaReconciler {
     try {
       return { ...plan, current: await this.#write(plan) };
     } catch (error) {
-      if (isConflict(error)) throw error;
+      if (isConflict(error) && !this.#isNameTaken(plan)) throw error;
       const failure = `cannot write its Manifest: ${sentence(messageOf(error))} ${remedyFor(error, 'the Kyma or the template')}`;
       return { ...plan, failure };
     }
+  }
+
+  // Otherwise the conflict only means that the cache is behind.
+  #isNameTaken({ current, desired }: ModulePlan): boolean {
+    const holder = !current && desired && this.#home.manifests.get(desired.metadata);
+    return Boolean(
+      holder && (kymaOf(holder) !== kymaOf(desired) || moduleOf(asManifest(holder)) !== moduleOf(desired)),
+    );
   }
 
   async #write({ intent, current, desired }: ModulePlan): Promise<Manifest | undefined> {

@@ -5,8 +5,8 @@ import { sameJson } from '../api/json.ts';
 import type { InventoryEntry, Manifest, ManifestStatus } from '../api/kinds.ts';
 import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../api/object.ts';
 import { deletionRank, isNamespace } from '../apply/inventory.ts';
-import { type Census, userMade } from './census.ts';
-import { defaultCrOf, isRemoving, ownsDefaultCr } from './installation.ts';
+import { type Census, disregardUsers, userMade } from './census.ts';
+import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from './installation.ts';
 
 export type Progress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
 
@@ -110,6 +110,22 @@ function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, census: Ce
   return { do: 'delete', objects: [defaultCr] };
 }
 
+/**
+ * A manager's finalizer cannot tell the module's own associated resources from its users'. Where only those
+ * are left, step 4 begins with them while step 2 still waits, or each would wait for the other.
+ */
+function releaseDefaultCr(
+  { status }: Manifest,
+  { defaultCr, ownAssociated }: Census,
+): RemovalStep | undefined {
+  const begun = status?.teardown === 'Objects';
+  if (!defaultCr || !isTerminating(defaultCr) || (!begun && ownAssociated.length === 0)) return undefined;
+  if (!begun) return record({ teardown: 'Objects' });
+  const objects = ownAssociated.filter((object) => !isTerminating(object));
+  if (objects.length > 0) return { do: 'delete', objects };
+  return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [] } };
+}
+
 /** Step 4. */
 function tearDown({ status }: Manifest, { census, remaining }: RemovalObservation): RemovalStep {
   const needManager = [...census.leftovers, ...census.lingering];
@@ -131,9 +147,14 @@ export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObser
   if (!manifest.status?.installed) return { do: 'finish', namespaces: [] };
   if (!observed.known) return { do: 'hold', reason: observed.reason };
 
-  const { census } = observed.value;
+  // Force skips the waits of steps 1 and 3. The default CR's finalizer is still the manager's to release.
+  const { census: counted, remaining } = observed.value;
+  const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));
+  const census = forced ? disregardUsers(counted) : counted;
   const blockers = userMade(census);
-  if (!census.defaultCr && blockers.length === 0) return tearDown(manifest, observed.value);
+  if (!census.defaultCr && blockers.length === 0) return tearDown(manifest, { census, remaining });
+  const ownDeletion = blockers.length === 0 ? releaseDefaultCr(manifest, census) : undefined;
+  if (ownDeletion) return ownDeletion;
   // Someone needs the manager again, so repair resumes.
   if (manifest.status.teardown) return record({ teardown: undefined });
   if (census.defaultCr) return removeDefaultCr(manifest, census.defaultCr, census);

@@ -1,30 +1,29 @@
-import { messageOf } from '../api/errors.ts';
 import type { Manifest } from '../api/kinds.ts';
 import { FINALIZER } from '../api/names.ts';
 import { hasFinalizer } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
-import { remedyFor } from '../apply/failure.ts';
+import { keysOf, without } from '../apply/inventory.ts';
 import type { Notice, RecordEvent } from '../controller/events.ts';
 import { AGAIN, type Next, REST, RETRY } from '../controller/work-queue.ts';
-import { isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
 import { advanceInstall } from './default-cr.ts';
+import { reportDowngrade } from './downgrade.ts';
 import type { Home } from './home.ts';
-import { isRemoving, kymaOf, moduleOf } from './installation.ts';
+import { inventoryOf, isRemoving, kymaOf, moduleOf } from './installation.ts';
 import { type Convergence, Installer } from './installer.ts';
 import { governs } from './intent.ts';
 import { interestsOf } from './interests.ts';
 import { repairScope } from './lifecycle.ts';
 import { ManifestRecord } from './manifest-record.ts';
-import type { Outcome, Pass } from './pass.ts';
+import { type Outcome, type Pass, reportFailure } from './pass.ts';
 import { advanceRemoval } from './removal.ts';
 import { combine, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
 import { readWorkloads } from './workloads.ts';
 
 // Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.
 const LOOK_AGAIN_MS = 30_000;
+const SETTLED_MS = 300_000;
 
 export interface ManifestReconcilerOptions {
   home: Home;
@@ -35,17 +34,9 @@ export interface ManifestReconcilerOptions {
   wake: (name: string) => void;
 }
 
-function failed(error: unknown): Report {
-  if (isConflict(error)) throw error;
-  return {
-    reason: 'RequestFailed',
-    message: `${sentence(messageOf(error))} ${remedyFor(error, 'the manifest')}`,
-  };
-}
-
 function nextAfter(report: Report): Next {
   if (stateOf(report) === 'Error') return RETRY;
-  if (report.message === '') return REST;
+  if (report.message === '') return { next: 'again', afterMs: SETTLED_MS };
   return { next: 'again', afterMs: report.reason === 'Removing' ? PATIENCE_MS : LOOK_AGAIN_MS };
 }
 
@@ -61,7 +52,7 @@ export class ManifestReconciler {
   async reconcile(name: string): Promise<Next> {
     const { home, cluster, wake } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
-    const manifest = await home.readManifest(name);
+    const manifest = await home.fresh.manifest(name);
     if (!manifest || (await this.#letGo(manifest))) {
       this.#forget(name);
       return REST;
@@ -72,16 +63,18 @@ export class ManifestReconciler {
     // Apart, so that an apply that fails holds up no removal, and a removal that fails no repair.
     const { applied, reports } = await this.#converge(pass).catch((error: unknown) => ({
       applied: false,
-      reports: [failed(error)],
+      reports: [reportFailure(error)],
     }));
     const advance = isRemoving(manifest) ? advanceRemoval(pass) : this.#advanceInstall(pass, applied);
-    const outcome = await advance.catch((error: unknown): Outcome => ({ report: failed(error) }));
+    const outcome = await advance.catch((error: unknown): Outcome => ({ report: reportFailure(error) }));
     if (outcome.moved && !outcome.report) return AGAIN;
 
-    const report = combine([...reports, outcome.report]);
+    const report = combine([...reports, reportDowngrade(record.manifest), outcome.report]);
     await record.report(report, new Date());
     cluster.watches.follow(`module ${name}`, await interestsOf(cluster, record.manifest, () => wake(name)));
-    return outcome.moved ? AGAIN : nextAfter(report);
+    // Until just now, the watches took objects that this pass added for someone else's.
+    const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;
+    return outcome.moved || grew ? AGAIN : nextAfter(report);
   }
 
   /** The Manifests that it holds something for, and must hear of again even if they vanish unseen. */
@@ -100,7 +93,7 @@ export class ManifestReconciler {
     if (name === '') return true;
     const cached = home.kyma(name);
     if (cached && governs(cached, manifest) && (await home.leaving('cache')) === undefined) return false;
-    const kyma = await home.readKyma(name);
+    const kyma = await home.fresh.kyma(name);
     if (kyma && governs(kyma, manifest) && (await home.leaving('server')) === undefined) return false;
     const record = new ManifestRecord(home, manifest);
     const message = 'the module keeps running, unmanaged until a Kyma lists it again';

@@ -32,7 +32,7 @@ export class ManifestRecord {
     };
     const written = await put(metadata.resourceVersion).catch(async (error: unknown) => {
       // An edit of the spec must not lose the record of what was just done. Another writer of the status must.
-      const now = hasStatus(error, 409) ? await this.#home.readManifest(metadata.name) : undefined;
+      const now = hasStatus(error, 409) ? await this.#home.fresh.manifest(metadata.name) : undefined;
       if (!now || now.metadata.uid !== metadata.uid || !sameJson(now.status, old)) throw error;
       return put(now.metadata.resourceVersion);
     });

@@ -7,6 +7,7 @@ function noticeFor({ status, blocked }: ModuleSummary): Notice | undefined {
   const module = `module "${name}"`;
   if (blocked) return { type: 'Warning', reason: 'RemovalBlocked', message: `${module}: ${message}` };
   if (state === 'Error') return { type: 'Warning', reason: 'ModuleFailed', message: `${module}: ${message}` };
+  if (state === 'Warning') return { type: 'Warning', reason: 'ModuleHeld', message: `${module}: ${message}` };
   if (state === 'Ready')
     return { type: 'Normal', reason: 'ModuleReady', message: `${module} ${version} is ready` };
   if (state === 'Unmanaged')

@@ -1,4 +1,8 @@
+import { InputError, messageOf } from '../api/errors.ts';
+import { sentence } from '../api/wording.ts';
+import { remedyFor } from '../apply/failure.ts';
 import type { Notice } from '../controller/events.ts';
+import { isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { Home } from './home.ts';
 import type { ManifestRecord } from './manifest-record.ts';
@@ -18,4 +22,14 @@ export interface Outcome {
   /** A step was taken, so the next one is due at once. */
   moved?: boolean;
   report?: Report;
+}
+
+/** A conflict is passed on: the remedy is to read again, and there is nothing to report. */
+export function reportFailure(error: unknown): Report {
+  if (isConflict(error)) throw error;
+  if (error instanceof InputError) return { reason: 'ApplyFailed', message: error.message };
+  return {
+    reason: 'RequestFailed',
+    message: `${sentence(messageOf(error))} ${remedyFor(error, 'the manifest')}`,
+  };
 }

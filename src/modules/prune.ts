@@ -3,7 +3,7 @@ import { describeObject, summarise } from '../api/wording.ts';
 import { isNamespace, isPermanentNamespace, keysOf, without } from '../apply/inventory.ts';
 import type { Target } from '../apply/plan.ts';
 import { findApplied, type Kept, retire } from '../apply/retire.ts';
-import { inventoryOf, makerOf, sharedKeys } from './installation.ts';
+import { inventoryOf, isDefaultPlace, makerOf, sharedKeys } from './installation.ts';
 import type { Pass } from './pass.ts';
 import type { Report } from './report.ts';
 
@@ -22,17 +22,24 @@ export async function prune(
   const stale = without(inventoryOf(manifest), keysOf(wanted));
   if (stale.length === 0) return undefined;
 
-  // Whatever still runs in a dropped Namespace keeps it, and so does the default CR.
-  const keep = keysOf([...wanted, ...[manifest.status?.defaultResource ?? []].flat()]);
-  const shared = sharedKeys(manifest, await home.readManifests());
-  const doomed = without(without(stale, shared), keep).filter(
+  // Whatever still runs in a dropped Namespace keeps it, and so do the default CR and other modules' objects.
+  const defaults = [
+    ...stale.filter((ref) => isDefaultPlace(manifest, ref)),
+    ...[manifest.status?.defaultResource ?? []].flat(),
+  ];
+  const keep = new Set([
+    ...keysOf([...wanted, ...defaults]),
+    ...sharedKeys(manifest, await home.fresh.manifests()),
+  ]);
+  const doomed = without(stale, keep).filter(
     (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, home.namespace)),
   );
   const live = await findApplied(doomed, cluster.fresh);
   const kept = await retire(cluster, live, { maker: makerOf(manifest), keep });
 
   const staying = keysOf(kept.map(({ object }) => refOf(object)));
-  await record.write({ synced: [...wanted, ...stale.filter((ref) => staying.has(refKey(ref)))] });
+  const dropped = stale.filter((ref) => staying.has(refKey(ref)));
+  await record.write({ synced: [...wanted, ...dropped], dropped });
   const deleted = live.filter((object) => !staying.has(objectKey(object)) && !isTerminating(object));
   if (deleted.length > 0)
     await announce({ type: 'Normal', reason: 'Pruned', message: `pruned ${summarise(deleted)}` });

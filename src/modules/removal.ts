@@ -9,7 +9,7 @@ import { sentence, summarise } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
 import { remedyFor } from '../apply/failure.ts';
 import { isHook, isNamespace, isPermanentNamespace, without } from '../apply/inventory.ts';
-import { findApplied, retire } from '../apply/retire.ts';
+import { findApplied, type Kept, retire } from '../apply/retire.ts';
 import { takeCensus } from './census.ts';
 import { inventoryOf, kymaOf, makerOf, moduleOf, sharedKeys } from './installation.ts';
 import { governs, intentFor } from './intent.ts';
@@ -44,13 +44,13 @@ async function chooseStep(pass: Pass): Promise<RemovalStep> {
     );
     if (step.do === 'wait') return step;
   }
-  const observed = await attempt(async () => observe(pass, await home.readManifests(), cluster.fresh));
+  const observed = await attempt(async () => observe(pass, await home.fresh.manifests(), cluster.fresh));
   return nextRemovalStep(record.manifest, observed);
 }
 
 /** The Manifest's spec trails the Kyma. Whatever cannot be undone asks the Kyma itself first. */
 async function isStillWanted({ home, record: { manifest } }: Pass): Promise<boolean> {
-  const kyma = await home.readKyma(kymaOf(manifest));
+  const kyma = await home.fresh.kyma(kymaOf(manifest));
   if (!kyma || !governs(kyma, manifest) || intentFor(kyma, moduleOf(manifest)) !== 'removed') return false;
   return (await home.leaving('server')) === undefined;
 }
@@ -71,11 +71,14 @@ function deleting(objects: readonly KubeObject[]): Outcome {
   return { moved: true, report: { reason: 'Removing', message: `deleting ${summarise(objects)}` } };
 }
 
-async function finish(
-  { home, cluster, record, announce }: Pass,
-  namespaces: readonly KubeObject[],
-): Promise<Outcome> {
-  const kept = await retire(cluster, namespaces, { maker: makerOf(record.manifest) });
+async function retireOwn({ home, cluster, record }: Pass, objects: readonly KubeObject[]): Promise<Kept[]> {
+  const keep = sharedKeys(record.manifest, await home.fresh.manifests());
+  return retire(cluster, objects, { maker: makerOf(record.manifest), keep });
+}
+
+async function finish(pass: Pass, namespaces: readonly KubeObject[]): Promise<Outcome> {
+  const { home, record, announce } = pass;
+  const kept = await retireOwn(pass, namespaces);
   const doubtful = kept.find((namespace) => 'doubt' in namespace);
   if (doubtful) return held(explainKept(doubtful));
   await each(kept, (namespace) =>
@@ -108,7 +111,7 @@ export async function advanceRemoval(pass: Pass): Promise<Outcome> {
     await each(step.objects, (object) => cluster.delete(object, { unchanged: true }));
     return deleting(step.objects);
   }
-  const kept = await retire(cluster, step.objects, { maker: makerOf(record.manifest) });
+  const kept = await retireOwn(pass, step.objects);
   const doubtful = kept.find((crd) => 'doubt' in crd);
   return doubtful ? held(explainKept(doubtful)) : deleting(step.objects);
 }

@@ -11,6 +11,7 @@ const STATES = {
   Installing: 'Processing',
   WaitingForManager: 'Processing',
   WaitingForOldDefaultCR: 'Processing',
+  DowngradeHeld: 'Warning',
   ManifestUnavailable: 'Error',
   ApplyFailed: 'Error',
   ManagerStalled: 'Error',
@@ -41,7 +42,7 @@ export interface WorkloadHealth extends Health {
   isManager: boolean;
 }
 
-const URGENCY: readonly State[] = ['Error', 'Deleting', 'Processing', 'Ready'];
+const URGENCY: readonly State[] = ['Error', 'Deleting', 'Processing', 'Warning', 'Ready'];
 
 /** The most urgent reason, with every message: a failed upgrade must not hide what blocks a removal. */
 export function combine(reports: readonly (Report | undefined)[]): Report {

@@ -1,14 +1,19 @@
-import { InputError, messageOf } from '../api/errors.ts';
+import { InputError } from '../api/errors.ts';
 import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
-import { ANNOTATION, isFinalizerName } from '../api/names.ts';
-import { isRecord } from '../api/json.ts';
-import { parseSelector } from '../api/selector.ts';
+import { ANNOTATION } from '../api/names.ts';
 import { firstFew } from '../api/wording.ts';
-import { DIGEST } from '../sources/link.ts';
+import { templateFaults, templateName } from './template-faults.ts';
 
 export interface Catalogue {
   releaseMeta(module: string): ModuleReleaseMeta | undefined;
   template(name: string): ModuleTemplate | undefined;
+}
+
+export interface Request {
+  module: string;
+  channel: string;
+  /** A version that overrules the channel. */
+  pinned?: string;
 }
 
 export interface Resolved {
@@ -19,21 +24,17 @@ export interface Resolved {
 
 export type Resolution = ({ resolved: true } & Resolved) | { resolved: false; problem: string };
 
-function checkAnnotations({ pin, managerFinalizer, operatorMade }: Release): void {
-  if (pin !== undefined && !DIGEST.test(pin)) {
-    throw new InputError(`${ANNOTATION.manifestDigest} should read sha256:<64 hex digits>. Correct it.`);
-  }
-  if (managerFinalizer !== undefined && !isFinalizerName(managerFinalizer)) {
-    throw new InputError(
-      `${ANNOTATION.managerFinalizer} is no finalizer name. Write it like example.com/cleanup.`,
-    );
-  }
-  if (operatorMade !== undefined) parseSelector(operatorMade);
+export function versionOn(meta: ModuleReleaseMeta | undefined, channel: string): string | undefined {
+  return meta?.spec?.channels?.find((offer) => offer.channel === channel)?.version || undefined;
 }
 
-/** Everything that a template says about installing its version. Throws where that cannot work. */
+export function channelsOf(meta: ModuleReleaseMeta): string[] {
+  return (meta.spec?.channels ?? []).map(({ channel }) => channel);
+}
+
+/** Everything that a template says about installing its version. */
 export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Release {
-  const release: Release = {
+  return {
     version: spec.version,
     link: spec.resources?.find(({ name }) => name === 'rawManifest')?.link,
     pin: metadata.annotations?.[ANNOTATION.manifestDigest],
@@ -43,58 +44,50 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     managerFinalizer: metadata.annotations?.[ANNOTATION.managerFinalizer],
     operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
   };
-  if (release.link === undefined) {
-    throw new InputError('it has no manifest. Add a link named rawManifest to spec.resources.');
-  }
-  const data: unknown = spec.data;
-  if (isRecord(data) && !(isRecord(data.metadata) && data.metadata.name)) {
-    throw new InputError('its default CR has no name. Set spec.data.metadata.name.');
-  }
-  checkAnnotations(release);
-  return release;
 }
 
-function lookUp(catalogue: Catalogue, module: string, channel: string): Resolved {
-  const meta = catalogue.releaseMeta(module);
+function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }: Request): string {
   if (!meta) {
     throw new InputError(
       `the catalogue has no ModuleReleaseMeta "${module}". Correct the name, or add the module.`,
     );
   }
-  const channels = meta.spec?.channels ?? [];
-  const version = channels.find((offer) => offer.channel === channel)?.version;
-  if (!version) {
-    const offered = firstFew(
-      channels.map((offer) => offer.channel),
-      10,
-    );
-    const remedy = offered === '' ? 'Add it to the ModuleReleaseMeta' : `Choose from: ${offered}`;
-    throw new InputError(`module "${module}" has no channel "${channel}". ${remedy}.`);
-  }
+  const version = versionOn(meta, channel);
+  if (version !== undefined) return version;
+  const offered = firstFew(channelsOf(meta), 10);
+  const remedy = offered === '' ? 'Add it to the ModuleReleaseMeta' : `Choose from: ${offered}`;
+  throw new InputError(`module "${module}" has no channel "${channel}". ${remedy}.`);
+}
+
+function lookUp(catalogue: Catalogue, request: Request): Resolved {
+  const { module, channel, pinned } = request;
+  const meta = catalogue.releaseMeta(module);
+  const version = pinned ?? offeredVersion(meta, request);
   const name = templateName(module, version);
   const template = catalogue.template(name);
   if (!template) {
+    const [source, remedy] = pinned
+      ? ['its entry pins', 'correct the pin']
+      : [`channel "${channel}" points at`, 'move the channel'];
     throw new InputError(
-      `channel "${channel}" points at ${version}, but there is no ModuleTemplate ${name}. Add it, or move the channel.`,
+      `${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`,
     );
   }
-  try {
-    const release = { ...releaseOfTemplate(template), version };
-    return { release, template, ocmComponentName: meta.spec?.ocmComponentName };
-  } catch (error) {
-    throw new InputError(`ModuleTemplate ${name} cannot be used: ${messageOf(error)}`, { cause: error });
-  }
-}
-
-/** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
-export function templateName(module: string, version: string): string {
-  return `${module}-${version.replace('+', '-').toLowerCase()}`;
+  // Whether plain HTTP will do is for the download to say.
+  const [fault] = templateFaults(template, true);
+  const release = releaseOfTemplate(template);
+  if (!fault && release.link !== undefined)
+    return { release, template, ocmComponentName: meta?.spec?.ocmComponentName };
+  const why = fault
+    ? `${fault.message} ${fault.remedy}`
+    : 'it has no manifest. Add a link named rawManifest to spec.resources.';
+  throw new InputError(`ModuleTemplate ${name} cannot be used: ${why}`);
 }
 
 /** Channel, then version, then template. */
-export function resolve(catalogue: Catalogue, module: string, channel: string): Resolution {
+export function resolve(catalogue: Catalogue, request: Request): Resolution {
   try {
-    return { resolved: true, ...lookUp(catalogue, module, channel) };
+    return { resolved: true, ...lookUp(catalogue, request) };
   } catch (error) {
     if (error instanceof InputError) return { resolved: false, problem: error.message };
     throw error;

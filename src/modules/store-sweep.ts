@@ -1,5 +1,4 @@
-import { asModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
-import { MODULE_TEMPLATES } from '../api/resources.ts';
+import type { Manifest, ModuleTemplate } from '../api/kinds.ts';
 import { storedDigestOf } from '../sources/link.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
 import type { Home } from './home.ts';
@@ -20,8 +19,5 @@ export function digestsInUse(
 }
 
 export function sweepStore(home: Home, store: ManifestStore): Promise<void> {
-  return store.sweep(async () => {
-    const templates = await home.client.list(MODULE_TEMPLATES, { namespace: home.namespace });
-    return digestsInUse(await home.readManifests(), templates.items.map(asModuleTemplate));
-  });
+  return store.sweep(async () => digestsInUse(await home.fresh.manifests(), await home.fresh.templates()));
 }

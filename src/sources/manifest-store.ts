@@ -22,6 +22,30 @@ function chunkName(digest: string, index: number): string {
   return `modwarden-manifest-${digest.replace(':', '-')}-${index}`;
 }
 
+/** `printed` Secrets belong to whoever applies them, perhaps long before their template, and are never swept. */
+export async function chunksOf(
+  bytes: Uint8Array,
+  namespace: string,
+  label: 'true' | 'printed',
+): Promise<Chunk[]> {
+  const digest = digestOf(bytes);
+  const packed = await promisify(gzip)(bytes);
+  const count = Math.ceil(packed.length / CHUNK_BYTES);
+  return Array.from({ length: count }, (_, index) => ({
+    apiVersion: 'v1',
+    kind: 'Secret',
+    metadata: {
+      name: chunkName(digest, index),
+      namespace,
+      labels: { [LABEL.storedManifest]: label },
+      annotations: { [ANNOTATION.manifestDigest]: digest, [ANNOTATION.chunks]: String(count) },
+    },
+    type: 'modwarden.dev/manifest',
+    immutable: true,
+    data: { [KEY]: packed.toString('base64', index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES) },
+  }));
+}
+
 /** Raw manifests by digest, gzipped and cut into Secrets: a manifest may itself hold Secrets. */
 export class ManifestStore {
   readonly #client: KubeClient;
@@ -37,7 +61,10 @@ export class ManifestStore {
   async read(digest: string): Promise<Buffer | undefined> {
     const parts: Buffer[] = [];
     for (let count = 1; parts.length < count;) {
-      const chunk = await this.#client.get<Chunk>(SECRETS, this.#name(digest, parts.length));
+      const chunk = await this.#client.get<Chunk>(SECRETS, {
+        namespace: this.#namespace,
+        name: chunkName(digest, parts.length),
+      });
       if (!chunk) return undefined;
       count = Number(chunk.metadata.annotations?.[ANNOTATION.chunks]);
       parts.push(Buffer.from(chunk.data?.[KEY] ?? '', 'base64'));
@@ -48,18 +75,22 @@ export class ManifestStore {
   }
 
   /** Stores a manifest and then runs `refer`, with no sweep in between to take it for unused. */
-  keep(bytes: Uint8Array, refer: () => Promise<void>): Promise<void> {
+  keep(bytes: Uint8Array, refer?: () => Promise<void>): Promise<void> {
     return this.#inTurn(async () => {
       const digest = digestOf(bytes);
-      if (!(await this.read(digest))) await this.#write(digest, bytes);
-      await refer();
+      if (!(await this.read(digest))) await this.#write(bytes);
+      await refer?.();
     });
   }
 
   /** Drops every manifest that is not in use. */
   sweep(inUse: () => Promise<ReadonlySet<string>>): Promise<void> {
     return this.#inTurn(async () => {
-      const scope = { namespace: this.#namespace, labelSelector: LABEL.storedManifest, metadataOnly: true };
+      const scope = {
+        namespace: this.#namespace,
+        labelSelector: `${LABEL.storedManifest}=true`,
+        metadataOnly: true,
+      };
       const { items } = await this.#client.list(SECRETS, scope);
       const used = await inUse();
       for (const { metadata } of items) {
@@ -69,31 +100,13 @@ export class ManifestStore {
     });
   }
 
-  async #write(digest: string, bytes: Uint8Array): Promise<void> {
-    const packed = await promisify(gzip)(bytes);
-    const count = Math.ceil(packed.length / CHUNK_BYTES);
-    for (let index = 0; index < count; index++) {
-      const chunk: Chunk = {
-        apiVersion: 'v1',
-        kind: 'Secret',
-        metadata: {
-          ...this.#name(digest, index),
-          labels: { [LABEL.storedManifest]: 'true' },
-          annotations: { [ANNOTATION.manifestDigest]: digest, [ANNOTATION.chunks]: String(count) },
-        },
-        type: 'modwarden.dev/manifest',
-        immutable: true,
-        data: { [KEY]: packed.toString('base64', index * CHUNK_BYTES, (index + 1) * CHUNK_BYTES) },
-      };
+  async #write(bytes: Uint8Array): Promise<void> {
+    for (const chunk of await chunksOf(bytes, this.#namespace, 'true')) {
       if (await unless([409], this.#client.create(SECRETS, chunk))) continue;
       // Left by an interrupted write, perhaps of another zlib whose chunks do not fit ours.
       await this.#client.delete(SECRETS, chunk.metadata);
       await this.#client.create(SECRETS, chunk);
     }
-  }
-
-  #name(digest: string, index: number): { namespace: string; name: string } {
-    return { namespace: this.#namespace, name: chunkName(digest, index) };
   }
 
   #inTurn(work: () => Promise<void>): Promise<void> {

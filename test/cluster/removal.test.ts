@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { UNAVAILABLE } from '../../src/sandbox/stand-in.ts';
 import { eventually } from '../support/eventually.ts';
 import {
+  ALLOW_DELETION,
   configMap,
   kyma,
   namespace,
@@ -70,7 +71,7 @@ describe('removing a module', () => {
     const module = sampleModule();
     await world.install(module);
     const thing = await world.apply(module.thing('shop/a'));
-    await world.patch(kyma([]), { metadata: { annotations: { 'modwarden.dev/allow-deletion': 'true' } } });
+    await world.patch(kyma([]), ALLOW_DELETION);
     await world.kubectl(['delete', 'kyma', 'default', '--cascade=foreground', '--wait=false']);
     assert.equal((await world.module(module.name, 'Deleting', /shop\/a/)).overall, 'Warning');
     await world.delete(thing);
@@ -173,7 +174,7 @@ describe('removing a module', () => {
     await world.module(module.name, 'Deleting', /teardown waits for the deletion of 1 ClusterRole/);
     assert.equal(await world.get(module.manager()), undefined);
 
-    await world.serve('--no-webhooks');
+    await world.serve('--contract=create-during-removal=off');
     const late = await world.apply(module.thing('shop/late'));
     await world.module(module.name, 'Deleting', /removal waits for 1 Thing \(shop\/late\)/);
     await world.exists(module.manager());

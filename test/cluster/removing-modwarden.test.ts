@@ -6,7 +6,6 @@ import { HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const [kymaCrd, manifestCrd] = lifecycleCrds();
-const ALLOW = { metadata: { annotations: { 'modwarden.dev/allow-deletion': 'true' } } };
 
 describe('removing Modwarden removes no module', () => {
   const world = useWorld({ fresh: true });
@@ -40,8 +39,7 @@ describe('removing Modwarden removes no module', () => {
     it(`when ${what} is deleted`, async function () {
       world.needsControllerManager(this);
       const { thing, all, manifests, uids } = await twoModules();
-      await world.patch(container, ALLOW);
-      await world.delete(container);
+      await world.deleteAnyway(container);
       await world.delete(thing);
       await world.gone(container);
       await released(manifests);

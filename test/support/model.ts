@@ -134,6 +134,7 @@ export class Model {
       return structuredClone([...this.objects.values()].filter((o) => kindKey(kindOf(o)) === kindKey(kind)));
     },
     get: async (ref) => structuredClone(this.objects.get(refKey(ref))),
+    serves: async () => true,
     definedBy: async (name) => {
       const crd = this.ofKind('CustomResourceDefinition').find(({ metadata }) => metadata.name === name);
       return crd && { group: crd.spec.group, kind: crd.spec.names.kind };

@@ -17,6 +17,8 @@ export function crd(group, kind, { scope = 'Namespaced', schema = anything, ...s
   });
 }
 
+export const ALLOW_DELETION = { metadata: { annotations: { 'modwarden.dev/allow-deletion': 'true' } } };
+
 export function namespace(name) {
   return object('v1', 'Namespace', name);
 }

@@ -13,7 +13,7 @@ import { freePorts } from '../../src/sandbox/child.ts';
 import { startSandbox } from '../../src/sandbox/sandbox.ts';
 import { eventually } from './eventually.ts';
 import { fileServer } from './file-server.ts';
-import { HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
+import { ALLOW_DELETION, HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
 import { skipWithout } from './optional.ts';
 import { modwarden, start } from './process.ts';
 import { startProxy } from './proxy.ts';
@@ -31,7 +31,7 @@ export class World {
     this.sandbox = await startSandbox({ binaries: this.binaries, namespace: HOME });
     this.plane = this.sandbox.plane;
     this.client = this.sandbox.client;
-    this.cluster = new Cluster(this.client);
+    this.cluster = new Cluster(this.client).followCrds();
     this.web = await fileServer();
     this.proxy = await startProxy(this.plane);
   }
@@ -123,6 +123,12 @@ export class World {
 
   async delete(object) {
     await this.client.delete(await this.resourceOf(object), object.metadata);
+  }
+
+  /** Past the deletion guards. */
+  async deleteAnyway(object) {
+    await unless([404], this.patch(object, ALLOW_DELETION));
+    await this.delete(object);
   }
 
   dropFinalizers(object) {
@@ -255,11 +261,7 @@ export class World {
       await eventually(async () => {
         const { items = [] } = (await unless([404], this.client.list(resource, { namespace: HOME }))) ?? {};
         for (const item of items) {
-          await unless(
-            [404],
-            this.patch(item, { metadata: { annotations: { 'modwarden.dev/allow-deletion': 'true' } } }),
-          );
-          await this.delete(item);
+          await this.deleteAnyway(item);
           await unless([404], this.dropFinalizers(item));
         }
         assert.deepEqual(items, []);

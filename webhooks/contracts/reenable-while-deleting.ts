@@ -1,21 +1,18 @@
 import { attempt } from '../../src/api/errors.ts';
-import { asKyma, type Manifest } from '../../src/api/kinds.ts';
-import { isTerminating, type KubeObject, sameKind } from '../../src/api/object.ts';
+import type { Manifest } from '../../src/api/kinds.ts';
+import { isTerminating } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
 import { describeObject } from '../../src/api/wording.ts';
 import { isDefaultCr, takeCensus } from '../../src/modules/census.ts';
-import { kymaOf, moduleOf } from '../../src/modules/installation.ts';
+import { moduleOf } from '../../src/modules/installation.ts';
 import { explainDefaultCr } from '../../src/modules/report.ts';
-import type { ClusterView, Contract, Finding } from '../contract.ts';
+import type { ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
+import { kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
 
-function listed(kyma: KubeObject | undefined): string[] {
-  return (kyma ? (asKyma(kyma).spec?.modules ?? []) : []).map(({ name }) => name);
-}
-
-async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Finding[]> {
+async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Finding | undefined> {
   const at = manifest.status?.defaultResource;
   const defaultCr = at && (await view.get(at));
-  if (!defaultCr || !isDefaultCr(manifest, defaultCr) || !isTerminating(defaultCr)) return [];
+  if (!defaultCr || !isDefaultCr(manifest, defaultCr) || !isTerminating(defaultCr)) return undefined;
 
   const census = await attempt(() => takeCensus(manifest, new Set(), view));
   const { fact, remedy } = census.known
@@ -25,23 +22,24 @@ async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Findi
         remedy: 'Wait until it is gone',
       };
   const message = `module "${moduleOf(manifest)}" is still being removed: ${fact}.`;
-  return [{ message, remedy: `${remedy}; then enable the module again.` }];
+  return { message, remedy: `${remedy}; then enable the module again.` };
 }
 
 /** Kubernetes cannot take a deletion back, so enabling the module would not save the CR that the user wants to keep. */
 export const reenableWhileDeleting: Contract = {
   id: 'reenable-while-deleting',
+  summary: 'A module is added to a Kyma while its default CR is terminating',
   severity: 'deny',
-  triggers: () => [{ kind: KYMAS, operations: ['CREATE', 'UPDATE'] }],
+  operations: ['CREATE', 'UPDATE'],
+  triggers: () => [specEdits(KYMAS)],
 
-  async judge({ ref, object, oldObject }, view) {
-    if (!sameKind(ref, KYMAS) || ref.namespace !== view.namespace) return [];
-    const before = new Set(listed(oldObject));
-    const added = new Set(listed(object).filter((module) => !before.has(module)));
-    if (added.size === 0) return [];
-    const manifests = (await view.manifests()).filter(
-      (m) => kymaOf(m) === ref.name && added.has(moduleOf(m)),
-    );
-    return (await Promise.all(manifests.map((manifest) => judgeModule(manifest, view)))).flat();
+  async judge(change, view) {
+    const findings: Finding[] = [];
+    for (const { name, path } of kymaEdit(change, view).chosen.filter(({ added }) => added)) {
+      const manifest = await manifestFor(name, change, view);
+      const finding = manifest && (await judgeModule(manifest, view));
+      if (finding) findings.push({ ...finding, path });
+    }
+    return findings;
   },
 };

@@ -7,6 +7,11 @@ const entry = {
   properties: {
     name: text('The module, as its ModuleReleaseMeta is named.'),
     channel: { ...part.channel, description: 'Follow this channel instead of spec.channel.' },
+    version: {
+      ...part.version,
+      description: 'Install this version whatever the channel offers, even a lower one.',
+      minLength: 1,
+    },
     customResourcePolicy: part.policy,
     managed: { ...flag('False lets go of the module and leaves its objects running.'), default: true },
     controller: text(ACCEPTED_ONLY),

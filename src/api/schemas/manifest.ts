@@ -35,6 +35,7 @@ const spec = {
   description: 'What the Kyma and the catalogue ask for. Modwarden writes it.',
   required: ['remote', 'install'],
   properties: {
+    module: text('The module. A label says so too, but anyone may edit labels.'),
     ...release,
     install: {
       type: 'object',
@@ -46,6 +47,7 @@ const spec = {
       },
     },
     channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
+    pinned: text("The version that the module's entry pinned."),
     customResourcePolicy: part.policy,
     removing: flag('True once the module is disabled or its Kyma deleted.'),
     enabling: integer('Counts how often the module was enabled. Each enabling makes one default CR.'),
@@ -77,6 +79,13 @@ const status = {
     synced: {
       type: 'array',
       description: 'The inventory: every object that may have been applied. Nothing else is ever pruned.',
+      'x-kubernetes-list-type': 'atomic',
+      items: objectRef,
+    },
+    dropped: {
+      type: 'array',
+      description:
+        'The entries of the inventory that the installed release no longer has, until they are pruned.',
       'x-kubernetes-list-type': 'atomic',
       items: objectRef,
     },

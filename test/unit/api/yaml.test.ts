@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { parseJson, toJson } from '../../../src/api/json.ts';
 import { readRawManifest } from '../../../src/api/raw-manifest.ts';
 import { writeYaml } from '../../../src/api/yaml-output.ts';
@@ -66,10 +66,16 @@ describe('YAML, as kubectl reads it', () => {
   });
 
   it('passes over empty documents, and gives the line of the others', () => {
-    assert.deepEqual(readYaml('---\n# note\n---\na: 1\n---\nnull\n---\nb: 2\n'), [
-      { value: { a: 1 }, line: 4 },
-      { value: { b: 2 }, line: 8 },
-    ]);
+    assert.deepEqual(
+      readYaml('---\n# note\n---\na: 1\n---\nnull\n---\nb: 2\n').map((d) => ({
+        value: d.value,
+        line: d.locate().line,
+      })),
+      [
+        { value: { a: 1 }, line: 4 },
+        { value: { b: 2 }, line: 8 },
+      ],
+    );
   });
 
   it('reads UTF-8 with a mark and UTF-16 in both byte orders, and refuses other encodings', () => {
@@ -86,7 +92,10 @@ describe('YAML, as kubectl reads it', () => {
       () => read('a: 1\npassword: "hunter2\n'),
       (error) => /^line \d/.test(error.message) && !error.message.includes('hunter2'),
     );
-    assert.throws(() => read('a: 1\nb: {{ .Values.b }}'), /line 2.*template/);
+    assert.throws(
+      () => read('a: 1\nb: {{ .Values.b }}'),
+      /line 2, column 4: this looks like an unrendered Helm template/,
+    );
     assert.throws(() => read('a: *.example.com'), /line 1.*quote it/);
     assert.throws(() => read('a: &a [*a]'), /has no anchor before it/);
     assert.throws(() => read('a: .inf'), /no JSON form/);

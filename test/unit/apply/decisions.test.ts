@@ -61,7 +61,11 @@ describe('who made an object', () => {
       if (ref.name === 'secret') throw new Error('forbidden');
       return others.find((other) => objectKey(other) === refKey(ref));
     };
-    const origins = await sortByOrigin([subject], { objects: new Set([objectKey(shipped)]) }, { get });
+    const origins = await sortByOrigin(
+      [subject],
+      { objects: new Set([objectKey(shipped)]) },
+      { get, serves: async ({ kind }) => kind !== 'Unserved' },
+    );
     return Object.keys(origins).find((origin) => origins[origin].length > 0);
   }
 
@@ -75,6 +79,7 @@ describe('who made an object', () => {
     assert.equal(await originOf(item('a', item('theirs')), item('theirs')), 'user');
     assert.equal(await originOf(first, second), 'user');
     assert.equal(await originOf(item('a', item('secret'))), 'user');
+    assert.equal(await originOf(item('a', { ...item('owner'), kind: 'Unserved' })), 'user');
   });
 
   it('is unknown where every owner is gone, or only a namesake is left', async () => {

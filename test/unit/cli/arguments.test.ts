@@ -9,7 +9,7 @@ describe('unusable arguments', () => {
     [['serve', '--webhook-url=http://127.0.0.1'], /https:\/\/ URL/],
     [['serve', '--contract=nope=off'], /no contract "nope"/],
     [['serve'], /Pass --kubeconfig, or set KUBECONFIG/],
-    [['serve', '--kubeconfig=missing\u001B[2J'], /cannot read the kubeconfig missing\\x1b\[2J/],
+    [['serve', '--kubeconfig=missing\u001B[2J'], /cannot read the kubeconfig missing\\u001b\[2J/],
     [['serve'], /MODWARDEN_METRICS_PORT is "0"\. Give a port/, { MODWARDEN_METRICS_PORT: '0' }],
     [['serve'], /MODWARDEN_NO_WEBHOOKS is "maybe"\. Give true or false/, { MODWARDEN_NO_WEBHOOKS: 'maybe' }],
     [['serve', '--kubeconfig=flag'], /kubeconfig flag/, { MODWARDEN_KUBECONFIG: 'variable' }],
@@ -19,7 +19,9 @@ describe('unusable arguments', () => {
     [['frobnicate'], /unknown command/],
   ]) {
     it(`${JSON.stringify(args.slice(0, 1).concat(args.slice(1).slice(-1)))} ${Object.keys(env ?? {}).join()} exits 2 with the remedy`, async () => {
-      const { code, stderr } = await modwarden(args, { env: { KUBERNETES_SERVICE_HOST: '', ...env } }).ended;
+      const { code, stderr } = await modwarden(args, {
+        env: Object.assign({ KUBERNETES_SERVICE_HOST: '' }, env),
+      }).ended;
       assert.match(stderr, says);
       assert.equal(code, 2);
     });

@@ -4,6 +4,7 @@ import { manifestName } from '../../../src/modules/manifest-name.ts';
 import { resolve } from '../../../src/modules/resolve.ts';
 import { kyma, releaseMeta, template } from '../../support/objects.ts';
 
+const REQUEST = { module: 'm', channel: 'regular' };
 const LINK = 'https://example.com/manifest.yaml';
 
 function catalogueOf(...objects) {
@@ -77,17 +78,13 @@ describe('the Manifests of a Kyma', () => {
 
 describe('resolving a module', () => {
   const problem = (spec) =>
-    resolve(
-      catalogueOf(releaseMeta('m', { regular: '1.0.0' }), template('m', '1.0.0', LINK, spec)),
-      'm',
-      'regular',
-    ).problem;
+    resolve(catalogueOf(releaseMeta('m', { regular: '1.0.0' }), template('m', '1.0.0', LINK, spec)), REQUEST)
+      .problem;
 
   it('names a template that is missing', () => {
     const { problem: missing } = resolve(
       catalogueOf(releaseMeta('m', { regular: '1.0.0-RC.1+b7' })),
-      'm',
-      'regular',
+      REQUEST,
     );
     assert.match(missing, /there is no ModuleTemplate m-1\.0\.0-rc\.1-b7\. Add it/);
   });
@@ -96,11 +93,14 @@ describe('resolving a module', () => {
     assert.equal(problem({}), undefined);
     assert.match(problem({ resources: [] }), /Add a link named rawManifest/);
     assert.match(problem({ data: { apiVersion: 'a/v1', kind: 'A' } }), /Set spec\.data\.metadata\.name/);
-    assert.match(problem({ annotations: { 'modwarden.dev/manifest-digest': 'abc' } }), /should read sha256:/);
+    assert.match(problem({ annotations: { 'modwarden.dev/manifest-digest': 'abc' } }), /Write it as sha256:/);
     assert.match(
       problem({ annotations: { 'modwarden.dev/manager-finalizer': 'two words' } }),
-      /no finalizer name/,
+      /Write it as a finalizer name/,
     );
-    assert.match(problem({ annotations: { 'modwarden.dev/operator-made': '' } }), /not a label selector/);
+    assert.match(
+      problem({ annotations: { 'modwarden.dev/operator-made': '' } }),
+      /Write it as a label selector/,
+    );
   });
 });

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { objectKey } from '../../../src/api/object.ts';
 import { Crash, Model } from '../../support/model.ts';
 import { sampleModule } from '../../support/objects.ts';

@@ -19,7 +19,7 @@ describe('the admission endpoint', () => {
   afterEach(() => close(server, 0));
 
   async function serve(severity = 'deny', judge = async (_change, _view) => []) {
-    const contracts = [{ id: 'rule', severity, judge }];
+    const contracts = [{ id: 'rule', severity, operations: ['CREATE', 'DELETE'], judge }];
     server = createServer(
       admissionApp({ contracts, views: { quick: 'quick', sure: 'sure' }, log: silent, deadlineMs: 200 }),
     );
@@ -107,11 +107,13 @@ describe('--contract', () => {
   ];
 
   it('overrides a default, and the last one wins', () => {
-    assert.deepEqual(rulebook(['a=off', 'a=warn', 'b=off'], contracts), [{ id: 'a', severity: 'warn' }]);
+    assert.deepEqual(rulebook(['a=off', 'a=warn', 'b=off'], contracts), [
+      { id: 'a', severity: 'deny', override: 'warn' },
+    ]);
   });
 
   it('is refused with the choices where its id or value is unknown', () => {
-    assert.throws(() => rulebook(['c=off'], contracts), /no contract "c"\. Choose from: a, b/);
+    assert.throws(() => rulebook(['c=off'], contracts), /no contract "c"\..* Choose from: a, b/);
     for (const text of ['a', 'a=mutate', 'a=warn=off'])
       assert.throws(() => rulebook([text], contracts), /a=deny\|warn\|off/);
   });

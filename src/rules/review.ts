@@ -1,9 +1,10 @@
 // The AdmissionReview format, apart from HTTP and from the decision.
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError } from '../src/api/errors.ts';
-import type { KubeObject } from '../src/api/object.ts';
-import { checker } from '../src/api/validate.ts';
-import { oneLine } from '../src/api/wording.ts';
+import { InputError } from '../api/errors.ts';
+import { type KubeObject, sameKind } from '../api/object.ts';
+import { NAMESPACES } from '../api/resources.ts';
+import { checker } from '../api/validate.ts';
+import { oneLine } from '../api/wording.ts';
 import type { Change } from './contract.ts';
 import type { Ruling } from './judge.ts';
 
@@ -36,6 +37,7 @@ const reviewSchema = {
         name: text,
         object,
         oldObject: object,
+        options: { type: ['object', 'null'], properties: { fieldManager: text } },
       },
     },
   },
@@ -59,12 +61,21 @@ export function readReview(body: unknown): Review {
   const before = (request.oldObject ?? undefined) as KubeObject | undefined;
   // When a collection is deleted, each item's review has no name of its own.
   const name = request.name || ((after ?? before)?.metadata.name ?? '');
-  const ref = { group: kind.group ?? '', kind: kind.kind, namespace: request.namespace ?? '', name };
-  return { uid, change: { operation, ref, object: after, oldObject: before } };
+  const type = { group: kind.group ?? '', kind: kind.kind };
+  // A Namespace is sent as being inside itself.
+  const ref = { ...type, namespace: sameKind(type, NAMESPACES) ? '' : (request.namespace ?? ''), name };
+  const fieldManager = request.options?.fieldManager;
+  return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager } };
 }
 
-export function rulingText({ id, message, remedy }: Ruling): string {
+function rulingText({ id, message, remedy }: Ruling): string {
   return `[${id}] ${message} ${remedy}`;
+}
+
+// Where it is too long, the list of objects gives way and the remedy stays whole.
+function warningText({ id, message, remedy }: Ruling): string {
+  const end = oneLine(remedy, WARNING_LIMIT / 2);
+  return `${oneLine(`[${id}] ${message}`, WARNING_LIMIT - end.length - 1)} ${end}`;
 }
 
 export function envelope(uid: string, response: object): object {
@@ -73,7 +84,7 @@ export function envelope(uid: string, response: object): object {
 
 export function writeReply(uid: string, rulings: readonly Ruling[]): object {
   const of = (severity: string): Ruling[] => rulings.filter((ruling) => ruling.severity === severity);
-  const warned = of('warn').map((ruling) => oneLine(rulingText(ruling), WARNING_LIMIT));
+  const warned = of('warn').map(warningText);
   const warnings = warned.length === 0 ? undefined : warned;
 
   const denials = of('deny');

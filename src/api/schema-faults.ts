@@ -1,0 +1,172 @@
+import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
+import { isRecord, toJson } from './json.ts';
+import { API_VERSION, GROUP, isNamespaceName, isObjectName } from './names.ts';
+import { didYouMean, nearest } from './nearest.ts';
+import type { FieldPath } from './object.ts';
+import { kymaSchema } from './schemas/kyma.ts';
+import { manifestSchema } from './schemas/manifest.ts';
+import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
+import { moduleTemplateSchema } from './schemas/module-template.ts';
+import { strictSchema, withoutNulls } from './strict-schema.ts';
+import { AJV_OPTIONS } from './validate.ts';
+
+export interface SchemaFault {
+  message: string;
+  remedy: string;
+  path: FieldPath;
+}
+
+const SCHEMAS = new Map<string, Record<string, unknown>>([
+  ['Kyma', kymaSchema],
+  ['Manifest', manifestSchema],
+  ['ModuleTemplate', moduleTemplateSchema],
+  ['ModuleReleaseMeta', moduleReleaseMetaSchema],
+]);
+
+const ajv = new Ajv({ ...AJV_OPTIONS, allErrors: true, useDefaults: true, verbose: true });
+const compiled = new Map<string, ValidateFunction>();
+
+function secondOf(items: readonly unknown[], key: string): number {
+  const seen = new Set<unknown>();
+  return items.findIndex(
+    (item) => isRecord(item) && item[key] !== undefined && seen.size === seen.add(item[key]).size,
+  );
+}
+
+ajv.addKeyword({
+  keyword: 'x-kubernetes-list-map-keys',
+  type: 'array',
+  validate: ([key = '']: string[], items: unknown[]) => secondOf(items, key) < 0,
+});
+
+// Our CEL rules all have one form. Another would throw here, and so fail the tests.
+ajv.addKeyword({
+  keyword: 'x-kubernetes-validations',
+  type: 'object',
+  validate: (rules: { rule: string }[], object: Record<string, unknown>) =>
+    rules.every(({ rule }) => {
+      const [, first, second] = /^has\(self\.(\w+)\) != has\(self\.(\w+)\)$/.exec(rule) ?? [];
+      if (first === undefined || second === undefined) throw new Error(`cannot check the rule ${rule}`);
+      return first in object !== second in object;
+    }),
+});
+
+function fault(path: FieldPath, problem: string, remedy: string): SchemaFault {
+  const field = path.map((step) => (/^\d+$/.test(String(step)) ? `[${step}]` : `.${step}`)).join('');
+  return { message: `${field.slice(1) || 'it'} ${problem}`, remedy, path };
+}
+
+function explain({
+  instancePath,
+  keyword,
+  params,
+  message,
+  schema,
+  parentSchema,
+  data,
+}: ErrorObject): SchemaFault {
+  const path = instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const value =
+    typeof data === 'object'
+      ? ''
+      : `is ${typeof data === 'string' ? '' : `the ${typeof data} `}${toJson(data)}, but `;
+  switch (keyword) {
+    case 'additionalProperties': {
+      const field = String(params.additionalProperty);
+      const guess = didYouMean(field, Object.keys(parentSchema?.properties ?? {}));
+      return fault(
+        [...path, field],
+        `is an unknown field.${guess}`,
+        'Correct its name or its indentation, or delete it.',
+      );
+    }
+    case 'required':
+      return fault([...path, String(params.missingProperty)], 'is missing.', 'Add it.');
+    case 'enum':
+      return fault(
+        path,
+        `${value}must be one of ${(schema as string[]).filter(Boolean).join(', ')}.`,
+        'Correct it.',
+      );
+    case 'x-kubernetes-list-map-keys': {
+      const [key = ''] = schema as string[];
+      return fault(
+        [...path, secondOf(data as unknown[], key), key],
+        'repeats an earlier item.',
+        'Merge the two.',
+      );
+    }
+    case 'x-kubernetes-validations':
+      return fault(path, `is invalid: ${(schema as { message: string }[])[0]?.message}.`, 'Correct it.');
+    default:
+      return fault(
+        path,
+        `${value}${message}.`,
+        params.type === 'string' && value ? 'Put it in quotes.' : 'Correct it.',
+      );
+  }
+}
+
+function nameFaults({ apiVersion, metadata }: Record<string, unknown>): SchemaFault[] {
+  const faults: SchemaFault[] = [];
+  if (typeof apiVersion === 'string' && apiVersion !== API_VERSION) {
+    faults.push(
+      fault(['apiVersion'], `is ${JSON.stringify(apiVersion)}, which is not served.`, `Use ${API_VERSION}.`),
+    );
+  }
+  if (!isRecord(metadata)) return faults;
+  if (!metadata.name && !metadata.generateName)
+    faults.push(fault(['metadata', 'name'], 'is missing.', 'Add it.'));
+  for (const [field, isValid] of [
+    ['name', isObjectName],
+    ['namespace', isNamespaceName],
+  ] as const) {
+    const value = metadata[field];
+    if (typeof value !== 'string' || value === '' || isValid(value)) continue;
+    faults.push(
+      fault(
+        ['metadata', field],
+        `is ${JSON.stringify(value)}.`,
+        'Use lower-case letters, digits and dashes.',
+      ),
+    );
+  }
+  return faults;
+}
+
+/** The kind of ours that a document is or was meant to be, so that a slip in its header cannot make it pass unread. */
+export function intendedKind({ apiVersion, kind }: Record<string, unknown>): string | undefined {
+  if (typeof kind !== 'string') return apiVersion === API_VERSION ? 'object' : undefined;
+  const group = typeof apiVersion === 'string' ? apiVersion.split('/')[0] : undefined;
+  if (SCHEMAS.has(kind)) return group === undefined || nearest(group, [GROUP]) ? kind : undefined;
+  // The modules' own kinds share our group, but not our version.
+  return apiVersion === API_VERSION ? nearest(kind, SCHEMAS.keys()) : undefined;
+}
+
+/** Checks a document of ours as the API server would, and gives it as that would store it: with defaults, without nulls. */
+export function checkSchema(
+  document: Record<string, unknown>,
+  kind: string,
+): { value: Record<string, unknown>; faults: SchemaFault[] } {
+  const source = SCHEMAS.get(kind);
+  if (!source) return { value: document, faults: [fault(['kind'], 'is missing.', 'Add it.')] };
+  if (document.kind !== kind) {
+    return {
+      value: document,
+      faults: [
+        fault(['kind'], `is ${JSON.stringify(document.kind)}. Did you mean "${kind}"?`, 'Correct it.'),
+      ],
+    };
+  }
+  const validate = compiled.get(kind) ?? ajv.compile(strictSchema(source));
+  compiled.set(kind, validate);
+  const value = withoutNulls(document, validate.schema) as Record<string, unknown>;
+  // A write leaves out the status of a kind that has one, so generators that print `status: {}` do no harm.
+  if (kind === 'Manifest' && isRecord(value.status) && Object.keys(value.status).length === 0)
+    delete value.status;
+  const errors = validate(value) ? [] : (validate.errors ?? []);
+  return { value, faults: [...nameFaults(document), ...errors.map(explain)] };
+}

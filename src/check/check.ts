@@ -1,0 +1,162 @@
+import { InputError } from '../api/errors.ts';
+import type { Kyma, Manifest } from '../api/kinds.ts';
+import { type KubeObject, objectKey, refKey, uniqueBy } from '../api/object.ts';
+import { isLifecycleKind } from '../api/resources.ts';
+import { describeObject } from '../api/wording.ts';
+import type { ClusterView, Contract, Operation, Settings } from '../rules/contract.ts';
+import { rule } from '../rules/judge.ts';
+import { type Difference, difference, liveFinder, type Write, writeOfReview, writesOf } from './changes.ts';
+import type { Contents, Document } from './documents.ts';
+import { FileState } from './file-state.ts';
+import { fileView, LACKS, MissingState, type World } from './file-view.ts';
+import { remembering } from './remembering.ts';
+import { INPUT_RULE, type Located, type Result, SCHEMA_RULE, type Skip } from './result.ts';
+
+export interface CheckOptions {
+  contracts: readonly Contract[];
+  settings: Settings;
+  head: Contents;
+  base?: Contents;
+  live?: ClusterView;
+  /** Works out what is installed from what the earlier files ask for. */
+  presume(earlier: FileState): Manifest[];
+}
+
+function sound(documents: readonly Document[]): KubeObject[] {
+  return documents.filter(({ faults }) => faults.length === 0).map(({ object }) => object);
+}
+
+function worldOf(options: CheckOptions, { deleted }: Difference): World {
+  const { settings, head, base, live } = options;
+  // A captured review happened in a cluster that the other files describe, and that held its old object.
+  const reviewed = head.reviews.flatMap(({ change }) => change.oldObject ?? []);
+  const state = new FileState([...reviewed, ...sound(head.documents)], settings.namespace);
+  const earlier = base ? sound(base.documents) : sound(head.reviews.length > 0 ? head.documents : []);
+  const before = new FileState([...earlier, ...reviewed], settings.namespace);
+  const invalid = head.documents.filter(({ faults }) => faults.length > 0);
+  return {
+    settings,
+    state,
+    deleted: new Set(deleted.map(({ object }) => objectKey(object))),
+    invalid: new Set(invalid.map(({ object }) => objectKey(object))),
+    hasCatalogue: state.hasCatalogue || before.hasCatalogue,
+    presumed: options.presume(before),
+    live: live && remembering(live),
+  };
+}
+
+async function runContract(
+  contract: Contract,
+  writes: readonly Write[],
+  world: World,
+): Promise<{ findings: Located[]; skip?: string }> {
+  const created = writes
+    .filter(({ change }) => change.operation === 'CREATE')
+    .map(({ change }) => refKey(change.ref));
+  const unborn = new Set(created);
+  let lacked: string | undefined;
+  const lack = (what: string): void => {
+    if (!(contract.needsOnlyVersions && what === LACKS.installed && world.presumed.length > 0))
+      lacked ??= what;
+  };
+  const view = fileView(
+    world,
+    lack,
+    (kyma: Kyma) => unborn.has(objectKey(kyma)) && kyma.metadata.uid === undefined,
+  );
+
+  const findings: Located[] = [];
+  let skip: string | undefined;
+  for (const write of writes) {
+    unborn.delete(refKey(write.change.ref));
+    lacked = undefined;
+    const rulings = await rule(contract, write.change, view).catch((error: unknown) => {
+      if (!(error instanceof MissingState)) throw error;
+      lacked = error.message;
+      return [];
+    });
+    // What part of the state shows to be wrong is wrong. That it shows nothing proves nothing.
+    if (rulings.length === 0) skip ??= lacked;
+    for (const { id, severity, message, remedy, path } of rulings) {
+      findings.push({ file: write.file, ...write.locate(path), id, severity, message, remedy });
+    }
+  }
+  return { findings, skip };
+}
+
+function schemaFindings({ written }: Difference): Located[] {
+  return written.flatMap(({ document }) =>
+    document.faults.map(({ message, remedy, path }) => ({
+      file: document.file,
+      ...document.locate(path),
+      id: SCHEMA_RULE.id,
+      severity: 'deny' as const,
+      message: `${describeObject(document.object).trim()}: ${message}`,
+      remedy,
+    })),
+  );
+}
+
+function notesOn({ head, base }: CheckOptions): string[] {
+  const files = new Map<string, string>();
+  const repeats = head.documents.flatMap(({ object, ours, file }) => {
+    const first = ours ? files.get(objectKey(object)) : undefined;
+    if (ours && first === undefined) files.set(objectKey(object), file);
+    return first === undefined
+      ? []
+      : [`${describeObject(object)} is in ${first} and again in ${file}; others see the later one`];
+  });
+  const unread = (base?.unreadable ?? []).map(
+    ({ file }) => `the base of ${file} cannot be read, so its objects count as new`,
+  );
+  return [...repeats, ...unread];
+}
+
+/** The operations that the input can show. A contract that sees none of them has not been tried. */
+function visibleOperations({ head, base, live }: CheckOptions): Set<Operation> {
+  const fromFiles: Operation[] = base
+    ? ['CREATE', 'UPDATE', 'DELETE']
+    : live
+      ? ['CREATE', 'UPDATE']
+      : ['CREATE'];
+  return new Set([...fromFiles, ...head.reviews.map(({ change }) => change.operation)]);
+}
+
+function byPlace(a: Located, b: Located): number {
+  return a.file.localeCompare(b.file, 'en') || a.line - b.line || a.column - b.column;
+}
+
+/** Rejects where there is nothing to check: a pipeline that passes on a wrong path guards nothing. */
+export async function check(options: CheckOptions): Promise<Result> {
+  const { contracts, head, base } = options;
+  const rules = [INPUT_RULE, SCHEMA_RULE, ...contracts.map(({ id, summary }) => ({ id, summary }))];
+  const objects = head.documents.filter(({ ours }) => ours).length + head.reviews.length;
+  if (head.unreadable.length > 0) {
+    const skipped = rules.slice(1).map(({ id }) => ({ id, reason: 'some input cannot be read' }));
+    return { rules, findings: head.unreadable, skipped, notes: [], objects };
+  }
+
+  const changed = difference(head.documents, base?.documents);
+  const world = worldOf(options, changed);
+  const findLive = world.live && (await liveFinder(world.live, contracts));
+  const writes = [...(await writesOf(changed, findLive)), ...head.reviews.map(writeOfReview)];
+  const concernsUs = ({ change }: Write): boolean => world.live !== undefined || isLifecycleKind(change.ref);
+  if (objects === 0 && !writes.some(concernsUs)) {
+    throw new InputError(
+      'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta or AdmissionReview was found. Check the paths.',
+    );
+  }
+
+  const visible = visibleOperations(options);
+  const findings = schemaFindings(changed);
+  const skipped: Skip[] = [];
+  for (const contract of contracts) {
+    const outcome = await runContract(contract, writes, world);
+    const blind = !contract.operations.some((operation) => visible.has(operation));
+    const reason = blind ? 'it judges edits or deletions; add --base' : outcome.skip;
+    if (reason !== undefined) skipped.push({ id: contract.id, reason });
+    for (const finding of outcome.findings) findings.push(finding);
+  }
+  const distinct = uniqueBy(findings, (finding) => JSON.stringify(finding));
+  return { rules, findings: distinct.toSorted(byPlace), skipped, notes: notesOn(options), objects };
+}

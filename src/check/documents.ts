@@ -1,0 +1,123 @@
+// From the bytes of files to the objects and reviews in them.
+import { InputError } from '../api/errors.ts';
+import { isRecord } from '../api/json.ts';
+import type { FieldPath, KubeObject } from '../api/object.ts';
+import { itemsOf } from '../api/raw-manifest.ts';
+import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
+import { sentence } from '../api/wording.ts';
+import type { Position } from '../api/yaml-position.ts';
+import { decodeText, readYaml, YamlError } from '../api/yaml.ts';
+import type { Change } from '../rules/contract.ts';
+import { readReview } from '../rules/review.ts';
+import type { InputFile } from './files.ts';
+import { INPUT_RULE, type Located } from './result.ts';
+
+export interface Source {
+  file: string;
+  locate(path?: FieldPath): Position;
+}
+
+export interface Document extends Source {
+  object: KubeObject;
+  /** Of one of Modwarden's kinds. */
+  ours: boolean;
+  faults: SchemaFault[];
+}
+
+export interface CapturedReview extends Source {
+  change: Change;
+}
+
+export interface Contents {
+  documents: Document[];
+  reviews: CapturedReview[];
+  unreadable: Located[];
+}
+
+// A default CR may hold templates of the operator's own, so only Helm's words give one away.
+const HELM_ACTION = /\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include\s|tpl\s)/;
+
+function findHelmAction(value: unknown, path: FieldPath): FieldPath | undefined {
+  if (typeof value === 'string') return HELM_ACTION.test(value) ? path : undefined;
+  for (const [key, field] of typeof value === 'object' && value ? Object.entries(value) : []) {
+    const found = findHelmAction(field, [...path, key]);
+    if (found) return found;
+  }
+  return undefined;
+}
+
+function text(value: unknown): string | undefined {
+  return typeof value === 'string' && value !== '' ? value : undefined;
+}
+
+/** With a header that can be relied on, whatever the document had. */
+function identified(value: Record<string, unknown>, defaultNamespace?: string): KubeObject {
+  const metadata = isRecord(value.metadata) ? value.metadata : {};
+  const given = Object.fromEntries(Object.entries(metadata).filter(([, field]) => field !== null));
+  const names = { name: text(metadata.name) ?? '', namespace: text(metadata.namespace) ?? defaultNamespace };
+  return {
+    ...value,
+    apiVersion: text(value.apiVersion) ?? '',
+    kind: text(value.kind) ?? '',
+    metadata: { ...given, ...names },
+  };
+}
+
+function readItem(value: Record<string, unknown>, source: Source, namespace: string, into: Contents): void {
+  if (value.kind === 'AdmissionReview') {
+    try {
+      const { change } = readReview(value);
+      if (change) into.reviews.push({ ...source, change });
+      return;
+    } catch (error) {
+      throw error instanceof InputError ? new YamlError(error.message, source.locate()) : error;
+    }
+  }
+  const kind = intendedKind(value);
+  if (kind === undefined) {
+    // Anything without a kind is some other file of the repository, such as a chart's values.
+    if (text(value.apiVersion) && text(value.kind))
+      into.documents.push({ ...source, object: identified(value), ours: false, faults: [] });
+    return;
+  }
+  const action = findHelmAction(value, []);
+  if (action)
+    throw new YamlError(
+      'this is an unrendered Helm template. Render it first, with helm template',
+      source.locate(action),
+    );
+  const { value: stored, faults } = checkSchema(value, kind);
+  into.documents.push({ ...source, object: identified(stored, namespace), ours: true, faults });
+}
+
+function readFile(file: string, bytes: Uint8Array, namespace: string, into: Contents): void {
+  for (const document of readYaml(decodeText(bytes), { uniqueKeys: true })) {
+    for (const { value, path } of itemsOf(document.value)) {
+      const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
+      if (isRecord(value)) readItem(value, { file, locate }, namespace, into);
+    }
+  }
+}
+
+/** An object of ours that names no namespace is taken to be in `namespace`, as `kubectl apply -n` would have it. */
+export function readContents(files: readonly InputFile[], namespace: string): Contents {
+  const contents: Contents = { documents: [], reviews: [], unreadable: [] };
+  for (const { name: file, bytes } of files) {
+    try {
+      readFile(file, bytes, namespace, contents);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const [message, position] =
+        error instanceof YamlError ? [error.reason, error.position] : [error.message, { line: 1, column: 1 }];
+      contents.unreadable.push({
+        file,
+        ...position,
+        id: INPUT_RULE.id,
+        severity: 'deny',
+        message: sentence(message),
+        remedy: '',
+      });
+    }
+  }
+  return contents;
+}

@@ -1,0 +1,70 @@
+import {
+  asKyma,
+  asManifest,
+  asModuleReleaseMeta,
+  asModuleTemplate,
+  type Kyma,
+  type Manifest,
+  type ModuleReleaseMeta,
+  type ModuleTemplate,
+} from '../api/kinds.ts';
+import {
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  objectKey,
+  type ObjectRef,
+  refKey,
+} from '../api/object.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+
+/** The objects of some files, as a cluster that holds nothing else. Of two with one identity, the later counts. */
+export class FileState {
+  readonly kymas: Kyma[];
+  readonly manifests: Manifest[];
+  readonly releaseMetas: ModuleReleaseMeta[];
+  readonly #namespace: string;
+  readonly #objects: Map<string, KubeObject>;
+  readonly #byKind = new Map<string, KubeObject[]>();
+
+  constructor(objects: readonly KubeObject[], namespace: string) {
+    this.#namespace = namespace;
+    this.#objects = new Map(objects.map((object) => [objectKey(object), object]));
+    for (const object of this.#objects.values()) {
+      const key = kindKey(kindOf(object));
+      if (!this.#byKind.get(key)?.push(object)) this.#byKind.set(key, [object]);
+    }
+    const atHome = (kind: GroupKind): KubeObject[] =>
+      this.list(kind).filter((o) => o.metadata.namespace === namespace);
+    this.kymas = atHome(KYMAS).map(asKyma);
+    this.manifests = atHome(MANIFESTS).map(asManifest);
+    this.releaseMetas = atHome(MODULE_RELEASE_METAS).map(asModuleReleaseMeta);
+  }
+
+  get hasCatalogue(): boolean {
+    return this.list(MODULE_RELEASE_METAS).length + this.list(MODULE_TEMPLATES).length > 0;
+  }
+
+  get modules(): string[] {
+    return this.releaseMetas.map(({ metadata }) => metadata.name);
+  }
+
+  find(ref: ObjectRef): KubeObject | undefined {
+    return this.#objects.get(refKey(ref));
+  }
+
+  list(kind: GroupKind): KubeObject[] {
+    return this.#byKind.get(kindKey(kind)) ?? [];
+  }
+
+  releaseMeta(name: string): ModuleReleaseMeta | undefined {
+    const object = this.find({ ...MODULE_RELEASE_METAS, namespace: this.#namespace, name });
+    return object && asModuleReleaseMeta(object);
+  }
+
+  template(name: string): ModuleTemplate | undefined {
+    const object = this.find({ ...MODULE_TEMPLATES, namespace: this.#namespace, name });
+    return object && asModuleTemplate(object);
+  }
+}

@@ -1,0 +1,123 @@
+// Files as the cluster. Where they cannot answer for it, the view says so, and the contract counts as skipped.
+import type { Kyma, Manifest } from '../api/kinds.ts';
+import {
+  type GroupKind,
+  type KubeObject,
+  objectKey,
+  type ObjectRef,
+  refKey,
+  uniqueBy,
+} from '../api/object.ts';
+import { type Crd, CRDS, isLifecycleKind, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { describeRef } from '../api/wording.ts';
+import type { ClusterView, HomeView, Settings } from '../rules/contract.ts';
+import type { FileState } from './file-state.ts';
+
+export const LACKS = {
+  installed: 'only the cluster knows what is installed and in use; add --cluster',
+  catalogue: 'the files hold no catalogue; add it, or --cluster',
+  kyma: 'the files hold no Kyma; add it, or --cluster',
+} as const;
+
+/** Thrown where any answer would mislead: "not in the catalogue", say, of files that have none. */
+export class MissingState extends Error {}
+
+export interface World {
+  settings: Settings;
+  /** As things are once the files are applied. */
+  state: FileState;
+  /** The keys of objects that the change deletes, and of those that fail their schema. */
+  deleted: ReadonlySet<string>;
+  invalid: ReadonlySet<string>;
+  /** Whether the files hold a catalogue, or did before the change. */
+  hasCatalogue: boolean;
+  /** Installations as the earlier files suggest them, for want of real Manifests. */
+  presumed: Manifest[];
+  live?: ClusterView;
+}
+
+/** What applying a file's object over a live one leaves: the cluster's own metadata and status stay. */
+export function appliedOver<T extends KubeObject>(object: T, live: KubeObject | undefined): T {
+  if (!live) return object;
+  const [mine, theirs] = [object.metadata, live.metadata];
+  const metadata = { ...theirs, ...mine, annotations: { ...theirs.annotations, ...mine.annotations } };
+  return { ...object, metadata, ...('status' in live && { status: live.status }) };
+}
+
+function overlay<T extends KubeObject>(world: World, files: readonly T[], live: readonly T[] = []): T[] {
+  const kept = new Map(live.filter((o) => !world.deleted.has(objectKey(o))).map((o) => [objectKey(o), o]));
+  return uniqueBy([...kept.values(), ...files.map((o) => appliedOver(o, kept.get(objectKey(o))))], objectKey);
+}
+
+function homeView(world: World, lack: (what: string) => void, isUnborn: (kyma: Kyma) => boolean): HomeView {
+  const { state, live, settings } = world;
+  const fromCatalogue = async <T>(
+    kind: GroupKind,
+    name: string,
+    inFiles: T | undefined,
+    ask?: () => Promise<T | undefined>,
+  ): Promise<T | undefined> => {
+    const ref = { ...kind, namespace: settings.namespace, name };
+    if (inFiles) return inFiles;
+    if (world.invalid.has(refKey(ref))) throw new MissingState(`${describeRef(ref)} does not fit its schema`);
+    if (!live && !world.hasCatalogue) throw new MissingState(LACKS.catalogue);
+    return world.deleted.has(refKey(ref)) ? undefined : ask?.();
+  };
+  let releaseMetas: ReturnType<HomeView['releaseMetas']> | undefined;
+  return {
+    releaseMeta: (name) =>
+      fromCatalogue(
+        MODULE_RELEASE_METAS,
+        name,
+        state.releaseMeta(name),
+        live && (() => live.releaseMeta(name)),
+      ),
+    template: (name) =>
+      fromCatalogue(MODULE_TEMPLATES, name, state.template(name), live && (() => live.template(name))),
+    releaseMetas: () =>
+      (releaseMetas ??= (async () => overlay(world, state.releaseMetas, await live?.releaseMetas()))()),
+    async kymas() {
+      if (!live && state.kymas.length === 0) lack(LACKS.kyma);
+      return overlay(world, state.kymas, await live?.kymas()).filter((kyma) => !isUnborn(kyma));
+    },
+    async manifests() {
+      if (live) return live.manifests();
+      if (state.manifests.length > 0) return state.manifests;
+      lack(LACKS.installed);
+      return world.presumed;
+    },
+  };
+}
+
+/** `isUnborn` hides the Kymas that a later change creates, so that of two new ones only the second is a second. */
+export function fileView(
+  world: World,
+  lack: (what: string) => void,
+  isUnborn: (kyma: Kyma) => boolean,
+): ClusterView {
+  const { state, live } = world;
+  // Files that hold Manifests were exported from a cluster, and are taken to hold what else matters in it.
+  const partial = !live && state.manifests.length === 0;
+  const get = async (ref: ObjectRef): Promise<KubeObject | undefined> => {
+    const [inFiles, inCluster] = [
+      state.find(ref),
+      world.deleted.has(refKey(ref)) ? undefined : await live?.get(ref),
+    ];
+    if (partial) lack(LACKS.installed);
+    return inFiles ? appliedOver(inFiles, inCluster) : inCluster;
+  };
+  return {
+    ...world.settings,
+    ...homeView(world, lack, isUnborn),
+    get,
+    async list(kind) {
+      if (partial && !isLifecycleKind(kind)) lack(LACKS.installed);
+      return overlay(world, state.list(kind), await live?.list(kind));
+    },
+    serves: async (kind) => state.list(kind).length > 0 || ((await live?.serves(kind)) ?? false),
+    async definedBy(name) {
+      const { spec } = (state.find({ ...CRDS, namespace: '', name }) ?? {}) as Partial<Crd>;
+      return spec?.names ? { group: spec.group, kind: spec.names.kind } : live?.definedBy(name);
+    },
+  };
+}

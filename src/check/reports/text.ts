@@ -1,0 +1,41 @@
+import { counted, inert } from '../../api/wording.ts';
+import type { Located, Result } from '../result.ts';
+
+const COLOURS = { deny: 31, warn: 33, mutate: 36, faint: 2 } as const;
+
+export function findingText({ id, message, remedy }: Located): string {
+  return `[${id}] ${message} ${remedy}`.trimEnd();
+}
+
+export function placeText({ file, line, column }: Located): string {
+  return `${file}:${line}:${column}`;
+}
+
+/** One line for each reason. */
+export function skipLines({ skipped }: Result): string[] {
+  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
+    const ids = skipped.filter((skip) => skip.reason === reason).map(({ id }) => id);
+    return `skipped ${ids.join(', ')}: ${reason}`;
+  });
+}
+
+export function summaryLine({ findings, skipped, objects }: Result): string {
+  const count = (severity: string): number =>
+    findings.filter((finding) => finding.severity === severity).length;
+  const verdicts = `${counted(count('deny'), 'denial')}, ${counted(count('warn'), 'warning')}`;
+  return `${counted(objects, 'object')}: ${verdicts}, ${counted(skipped.length, 'contract')} skipped`;
+}
+
+export function textReport(result: Result, { colour }: { colour: boolean }): string {
+  const paint = (style: keyof typeof COLOURS, text: string): string =>
+    colour ? `\u001B[${COLOURS[style]}m${text}\u001B[0m` : text;
+  const findings = result.findings.map((finding) => {
+    const { severity, id, message, remedy } = finding;
+    const head = `${inert(placeText(finding))}: ${paint(severity, severity)} [${id}] ${inert(message)}`;
+    return remedy === '' ? head : `${head}\n    ${inert(remedy)}`;
+  });
+  const asides = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
+  return [...findings, ...asides.map((line) => paint('faint', inert(line))), summaryLine(result), ''].join(
+    '\n',
+  );
+}

@@ -1,0 +1,42 @@
+import type { Position } from '../api/yaml-position.ts';
+import type { Severity } from '../rules/contract.ts';
+
+export interface Rule {
+  id: string;
+  summary: string;
+}
+
+export const SCHEMA_RULE: Rule = {
+  id: 'schema',
+  summary: "An object of Modwarden's does not fit its schema",
+};
+export const INPUT_RULE: Rule = { id: 'unreadable-input', summary: 'A file cannot be read' };
+
+export interface Located extends Position {
+  file: string;
+  id: string;
+  severity: Severity;
+  message: string;
+  remedy: string;
+}
+
+/** A contract that lacked what it needs for some of the input, and so has not passed. */
+export interface Skip {
+  id: string;
+  reason: string;
+}
+
+export interface Result {
+  /** Everything that was in force. */
+  rules: Rule[];
+  findings: Located[];
+  skipped: Skip[];
+  notes: string[];
+  /** How many objects of Modwarden's kinds, and reviews, there were. */
+  objects: number;
+}
+
+/** A mutation is something that the webhook puts right by itself, so it fails nothing. */
+export function fails({ severity }: Located, failOn: 'warn' | 'deny'): boolean {
+  return severity === 'deny' || severity === failOn;
+}

@@ -1,0 +1,67 @@
+// How the commands that people run find their cluster: as kubectl does.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import type { Command } from 'commander';
+import { InputError } from '../api/errors.ts';
+import { API_VERSION } from '../api/names.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import type { HomeReader } from '../modules/home-reader.ts';
+import { namespaceOption } from './options.ts';
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace: string;
+}
+
+export interface Session {
+  cluster: Cluster;
+  home: HomeReader;
+  namespace: string;
+}
+
+export function addClusterOptions(command: Command): Command {
+  return command
+    .addOption(namespaceOption())
+    .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', "the kubeconfig's context to use");
+}
+
+/** Undefined where no cluster is configured, and empty in a pod. */
+export function userKubeconfigs({ kubeconfig }: ClusterFlags): string[] | undefined {
+  if (kubeconfig !== undefined) return [kubeconfig];
+  const listed = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  const present = (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((path) =>
+    existsSync(path),
+  );
+  // Where none of the listed files exists, reading one gives the error that names it.
+  if (present.length > 0 || listed.length > 0) return present.length > 0 ? present : listed;
+  return process.env.KUBERNETES_SERVICE_HOST ? [] : undefined;
+}
+
+export async function withCluster<T>(
+  flags: ClusterFlags,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const kubeconfigs = userKubeconfigs(flags);
+  if (!kubeconfigs) throw new InputError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
+  const [{ KubeClient }, { Cluster }, { homeReader }] = await Promise.all([
+    import('../kube/client.ts'),
+    import('../kube/cluster.ts'),
+    import('../modules/home-reader.ts'),
+  ]);
+  const cluster = new Cluster(await KubeClient.connect(kubeconfigs, flags.context));
+  try {
+    if (!(await cluster.discovery.served({ apiVersion: API_VERSION, kind: 'Kyma' }))) {
+      throw new Error("this cluster lacks Modwarden's CRDs. Check the context, or install Modwarden first.");
+    }
+    return await work({
+      cluster,
+      home: homeReader(cluster.client, flags.namespace),
+      namespace: flags.namespace,
+    });
+  } finally {
+    await cluster.close();
+  }
+}

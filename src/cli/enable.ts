@@ -1,0 +1,41 @@
+import { Command, Option } from 'commander';
+import type { Editor } from '../publish/editor.ts';
+import type { EntryWish } from '../publish/entries.ts';
+import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
+import { parseChannel, parseModuleName, parseVersion } from './options.ts';
+import { print, say } from './output.ts';
+
+export async function editorOf({ cluster, home }: Session): Promise<Editor> {
+  const { Editor } = await import('../publish/editor.ts');
+  return new Editor(cluster.client, home, (warning) => say(`Warning: ${warning}`));
+}
+
+export async function enable(session: Session, wish: EntryWish): Promise<void> {
+  const { withEntry } = await import('../publish/entries.ts');
+  const changed = await (
+    await editorOf(session)
+  ).editKyma((kyma) => withEntry(kyma, wish, session.namespace));
+  print(
+    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: modwarden status ${wish.name} --wait`,
+  );
+}
+
+export function enableCommand(): Command {
+  const command = new Command('enable')
+    .description('add a module to the Kyma, or change its entry; the Kyma is created if there is none')
+    .argument('<module>', 'its name in the catalogue', parseModuleName)
+    .option('--channel <name>', "follow this channel instead of the Kyma's", parseChannel)
+    .option('--version <version>', 'pin this version, whatever the channel offers', parseVersion)
+    .option('--no-version', 'take the pin away, and follow the channel again')
+    .addOption(
+      new Option('--policy <policy>', 'whether Modwarden makes and deletes the default CR').choices([
+        'CreateAndDelete',
+        'Ignore',
+      ]),
+    );
+  return addClusterOptions(command)
+    .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
+    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'>) =>
+      withCluster(flags, (session) => enable(session, { ...flags, name })),
+    );
+}

@@ -1,0 +1,136 @@
+import { Command, Option } from 'commander';
+import { InputError, messageOf } from '../api/errors.ts';
+import type { ModuleTemplate } from '../api/kinds.ts';
+import type { GroupKind } from '../api/object.ts';
+import type { InputFile } from '../check/files.ts';
+import type { Offer } from '../publish/draft.ts';
+import { addClusterOptions, type ClusterFlags, userKubeconfigs, withCluster } from './connect.ts';
+import { editorOf, enable } from './enable.ts';
+import { collectKinds, parseChannel, parseModuleName, parseVersion } from './options.ts';
+import { print, say } from './output.ts';
+
+interface Flags extends ClusterFlags {
+  name?: string;
+  version?: string;
+  manifest?: string;
+  defaultCr?: string;
+  associated?: GroupKind[];
+  managerFinalizer?: string;
+  channel: string;
+  enable?: boolean;
+  output?: 'yaml';
+  allowHttp?: boolean;
+}
+
+interface Publication {
+  template: ModuleTemplate;
+  offer: Offer;
+  toStore?: Uint8Array;
+}
+
+function checkFlags(file: string | undefined, { name, version, manifest, defaultCr }: Flags): void {
+  const complete =
+    file === undefined ? name && version && manifest : name === undefined && version === undefined;
+  if (!complete)
+    throw new InputError('give either a ModuleTemplate file, or --name, --version and --manifest.');
+  if ([file, manifest, defaultCr].filter((source) => source === '-').length > 1) {
+    throw new InputError('only one input can come from standard input. Put the others into files.');
+  }
+}
+
+function linkOf(source: string): URL | undefined {
+  return /^https?:\/\//i.test(source) ? (URL.parse(source) ?? undefined) : undefined;
+}
+
+async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
+  const [draft, inputs, { readInput }] = await Promise.all([
+    import('../publish/draft.ts'),
+    import('../publish/inputs.ts'),
+    import('../check/files.ts'),
+  ]);
+  const { namespace, channel, allowHttp = false } = flags;
+  const read = (source: string): Promise<InputFile> => {
+    const url = linkOf(source);
+    return url ? inputs.fetchInput(url, allowHttp) : readInput(source, () => process.stdin);
+  };
+  const base =
+    file === undefined
+      ? draft.bareTemplate(flags.name ?? '', flags.version ?? '')
+      : inputs.readTemplate(await read(file), namespace);
+  const content =
+    flags.manifest === undefined
+      ? undefined
+      : inputs.readManifest(await read(flags.manifest), linkOf(flags.manifest));
+  const defaultCr =
+    flags.defaultCr === undefined ? undefined : inputs.readDefaultCr(await read(flags.defaultCr));
+  for (const warning of content?.warnings ?? []) say(`Warning: ${warning}`);
+
+  const drafted = draft.withAdditions(content ? draft.withContent(base, content) : base, {
+    ...flags,
+    defaultCr,
+  });
+  const template = inputs.finish(drafted, namespace, allowHttp);
+  const { moduleName: module = '', version = '' } = template.spec ?? {};
+  return { template, offer: { module, version, channel, namespace }, toStore: content?.toStore };
+}
+
+async function printYaml({ template, offer, toStore }: Publication, flags: Flags): Promise<void> {
+  const [{ withChannel }, { writeYaml }, { chunksOf }] = await Promise.all([
+    import('../publish/draft.ts'),
+    import('../api/yaml-output.ts'),
+    import('../sources/manifest-store.ts'),
+  ]);
+  const current =
+    userKubeconfigs(flags) &&
+    (await withCluster(flags, ({ home }) => home.releaseMeta(offer.module)).catch((error: unknown) => {
+      say(`Warning: the module's other channels are not in the output, because ${messageOf(error)}`);
+      return undefined;
+    }));
+  const meta = { ...withChannel(undefined, offer), spec: withChannel(current, offer).spec };
+  const chunks = toStore ? await chunksOf(toStore, offer.namespace, 'printed') : [];
+  process.stdout.write(writeYaml([template, ...chunks, meta]));
+}
+
+async function run(file: string | undefined, flags: Flags): Promise<void> {
+  checkFlags(file, flags);
+  const publication = await prepare(file, flags);
+  if (flags.output) return printYaml(publication, flags);
+  const { template, offer, toStore } = publication;
+  await withCluster(flags, async (session) => {
+    await (await editorOf(session)).publish(template, toStore, offer);
+    print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
+    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel });
+  });
+}
+
+export function publishCommand(): Command {
+  const command = new Command('publish')
+    .description("put a ModuleTemplate, or an operator's install YAML, into the catalogue on a channel")
+    .argument('[template]', 'a ModuleTemplate: a file, a link, or - for standard input')
+    .option('--name <module>', "without a template: the module's name", parseModuleName)
+    .option('--version <version>', 'without a template: its version', parseVersion)
+    .option('--manifest <source>', 'its install YAML: a file, a link, or - for standard input')
+    .option('--default-cr <source>', 'its default CR')
+    .option(
+      '--associated <Kind.group>',
+      "a kind that needs it alive, besides those of the manifest's CRDs; repeatable",
+      collectKinds,
+    )
+    .option('--manager-finalizer <name>', 'the finalizer that its manager holds on the default CR')
+    .option('--channel <name>', 'the channel to move; the others are kept', parseChannel, 'regular')
+    .addOption(new Option('--enable', 'also enable it, on that channel').conflicts('output'))
+    .addOption(
+      new Option('-o, --output <format>', 'print the objects instead of applying them').choices(['yaml']),
+    )
+    .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
+  return addClusterOptions(command)
+    .addHelpText(
+      'after',
+      `
+Examples:
+  modwarden publish --name cert-manager --version 1.21.1 --manifest cert-manager.yaml --enable
+  helm template keda ./keda --include-crds | modwarden publish --name keda --version 2.17.0 --manifest -
+  modwarden publish docker-registry-0.14.0.yaml --channel fast`,
+    )
+    .action(run);
+}

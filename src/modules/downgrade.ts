@@ -1,0 +1,36 @@
+// An older operator may not read what a newer one wrote, so only a pin takes a module back.
+import type { Manifest, Release } from '../api/kinds.ts';
+import { isRemoving, moduleOf, releaseOf, wantedRelease } from './installation.ts';
+import type { Report } from './report.ts';
+
+/** By major, minor and patch alone, as Lifecycle Manager has it: 1.2.0 may follow 1.2.0-rc1 and the other way round. */
+export function isDowngrade(from: string | undefined, to: string | undefined): boolean {
+  if (from === undefined || to === undefined) return false;
+  const [before = [], after = []] = [from, to].map((version) => version.split(/[.+-]/, 3).map(Number));
+  const first = after.findIndex((part, index) => part !== before[index]);
+  return (after[first] ?? 0) < (before[first] ?? 0);
+}
+
+export function howToPin(module: string, version: string | undefined): string {
+  return `To go back, pin it: modwarden enable ${module} --version ${version}`;
+}
+
+function isHeld({ spec, status }: Manifest): boolean {
+  return spec?.pinned === undefined && isDowngrade(status?.installed?.version, spec?.version);
+}
+
+/** The release to work towards: the wanted one, unless that is a step back. */
+export function targetRelease(manifest: Manifest): Release {
+  const installed = manifest.status?.installed;
+  return installed && isHeld(manifest) ? releaseOf(installed) : wantedRelease(manifest);
+}
+
+export function reportDowngrade(manifest: Manifest): Report | undefined {
+  if (!isHeld(manifest) || isRemoving(manifest)) return undefined;
+  const [offered, installed] = [manifest.spec?.version, manifest.status?.installed?.version];
+  const message = `its channel offers ${offered}, which is ignored as a higher version (${installed}) is installed.`;
+  return {
+    reason: 'DowngradeHeld',
+    message: `${message} ${howToPin(moduleOf(manifest), offered)}, or move the channel up.`,
+  };
+}

@@ -1,0 +1,49 @@
+import {
+  asKyma,
+  asManifest,
+  asModuleReleaseMeta,
+  asModuleTemplate,
+  type Kyma,
+  type Manifest,
+  type ModuleReleaseMeta,
+  type ModuleTemplate,
+} from '../api/kinds.ts';
+import { isObjectName } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
+import { unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { HomeView } from '../rules/contract.ts';
+
+type Decode<T> = (object: KubeObject) => T;
+
+/** Reads Modwarden's own objects, uncached. A kind whose CRD is gone has none. */
+export interface HomeReader extends HomeView {
+  kyma(name: string): Promise<Kyma | undefined>;
+  manifest(name: string): Promise<Manifest | undefined>;
+  templates(): Promise<ModuleTemplate[]>;
+}
+
+export function homeReader(client: KubeClient, namespace: string): HomeReader {
+  const all = async <T>(resource: Resource, decode: Decode<T>): Promise<T[]> => {
+    const list = await unless([404], client.list(resource, { namespace }));
+    return list?.items.map(decode) ?? [];
+  };
+  const one = async <T>(resource: Resource, name: string, decode: Decode<T>): Promise<T | undefined> => {
+    // The name may be whatever someone typed into a Kyma.
+    const object = isObjectName(name)
+      ? await unless([404], client.get(resource, { namespace, name }))
+      : undefined;
+    return object && decode(object);
+  };
+  return {
+    kymas: () => all(KYMAS, asKyma),
+    kyma: (name) => one(KYMAS, name, asKyma),
+    manifests: () => all(MANIFESTS, asManifest),
+    manifest: (name) => one(MANIFESTS, name, asManifest),
+    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, asModuleReleaseMeta),
+    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, asModuleReleaseMeta),
+    templates: () => all(MODULE_TEMPLATES, asModuleTemplate),
+    template: (name) => one(MODULE_TEMPLATES, name, asModuleTemplate),
+  };
+}

@@ -1,0 +1,98 @@
+// What makes a ModuleTemplate unusable. The reconciler, the contract and `publish` all ask here.
+import { messageOf } from '../api/errors.ts';
+import { isRecord } from '../api/json.ts';
+import type { ModuleTemplate } from '../api/kinds.ts';
+import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName } from '../api/names.ts';
+import { parseSelector } from '../api/selector.ts';
+import { sentence } from '../api/wording.ts';
+import type { Finding } from '../rules/contract.ts';
+import { DIGEST, parseLink } from '../sources/link.ts';
+
+/** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
+export function templateName(module: string, version: string): string {
+  return `${module}-${version.replace('+', '-').toLowerCase()}`;
+}
+
+function isSelector(text: string): boolean {
+  try {
+    parseSelector(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form: string }> = {
+  [ANNOTATION.manifestDigest]: { fits: (value) => DIGEST.test(value), form: 'sha256:<64 hex digits>' },
+  [ANNOTATION.managerFinalizer]: {
+    fits: isFinalizerName,
+    form: 'a finalizer name, such as example.com/cleanup',
+  },
+  [ANNOTATION.operatorMade]: { fits: isSelector, form: 'a label selector, such as app=web,!legacy' },
+};
+
+export const TEMPLATE_ANNOTATIONS = Object.keys(ANNOTATION_FORMS);
+
+function nameFaults({ metadata, spec: { moduleName, version } = {} }: ModuleTemplate): Finding[] {
+  if (!moduleName || !version) {
+    const message = 'it lacks spec.moduleName or spec.version, as the old form did, and is never installed.';
+    return [
+      { message, remedy: 'Set both, and name it <moduleName>-<version>.', path: ['spec'], severity: 'warn' },
+    ];
+  }
+  const name = templateName(moduleName, version);
+  if (metadata.name === name) return [];
+  const message = `it holds ${moduleName} ${version}, and no channel would find it under its name.`;
+  return [{ message, remedy: `Name it ${name}.`, path: ['metadata', 'name'] }];
+}
+
+function annotationFaults({ metadata: { annotations = {} } }: ModuleTemplate): Finding[] {
+  return Object.entries(ANNOTATION_FORMS).flatMap(([key, { fits, form }]) => {
+    const value = annotations[key];
+    if (value === undefined || fits(value)) return [];
+    const path = ['metadata', 'annotations', key];
+    return [{ message: `${key} is ${JSON.stringify(value)}.`, remedy: `Write it as ${form}.`, path }];
+  });
+}
+
+// A template with no such link may be a sound one of Lifecycle Manager's, so only a link that is there is judged.
+function linkFaults({ metadata, spec }: ModuleTemplate, allowHttp: boolean): Finding[] {
+  const index = spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
+  const text = spec?.resources?.[index]?.link;
+  if (text === undefined) return [];
+  const fault = { remedy: 'Correct the rawManifest link.', path: ['spec', 'resources', index, 'link'] };
+  try {
+    const link = parseLink(text, allowHttp);
+    const pin = metadata.annotations?.[ANNOTATION.manifestDigest];
+    if (link.from === 'web' || pin === undefined || pin === link.digest) return [];
+    return [{ ...fault, message: `its link names another digest than ${ANNOTATION.manifestDigest}.` }];
+  } catch (error) {
+    return [{ ...fault, message: sentence(messageOf(error)) }];
+  }
+}
+
+function defaultCrFaults({ spec }: ModuleTemplate): Finding[] {
+  const data: unknown = spec?.data;
+  if (!isRecord(data)) return [];
+  const { name, namespace } = isRecord(data.metadata) ? data.metadata : ({} as Record<string, unknown>);
+  const fault = (field: string, value: unknown): Finding[] => [
+    {
+      message: `its default CR has ${value ? `the invalid ${field} ${JSON.stringify(value)}` : `no ${field}`}.`,
+      remedy: `Set spec.data.metadata.${field}, in lower-case letters, digits and dashes.`,
+      path: ['spec', 'data', 'metadata', field],
+    },
+  ];
+  if (typeof name !== 'string' || !isObjectName(name)) return fault('name', name);
+  const placeable = !namespace || (typeof namespace === 'string' && isNamespaceName(namespace));
+  return placeable ? [] : fault('namespace', namespace);
+}
+
+/** Each message goes on from "ModuleTemplate x cannot be used:". */
+export function templateFaults(template: ModuleTemplate, allowHttp: boolean): Finding[] {
+  return [
+    ...nameFaults(template),
+    ...annotationFaults(template),
+    ...linkFaults(template, allowHttp),
+    ...defaultCrFaults(template),
+  ];
+}

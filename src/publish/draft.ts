@@ -1,0 +1,133 @@
+// From an operator's install YAML to a ModuleTemplate.
+import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
+import { ANNOTATION, API_VERSION, LABEL } from '../api/names.ts';
+import {
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  splitApiVersion,
+  uniqueBy,
+} from '../api/object.ts';
+import { type Crd, servedBy } from '../api/resources.ts';
+import { isCrd } from '../apply/inventory.ts';
+import { isWorkload } from '../apply/readiness.ts';
+import { templateName } from '../modules/template-faults.ts';
+
+type Spec = NonNullable<ModuleTemplate['spec']>;
+
+export interface Content {
+  link: string;
+  digest: string;
+  objects: readonly KubeObject[];
+}
+
+export interface Additions {
+  defaultCr?: KubeObject;
+  associated?: readonly GroupKind[];
+  managerFinalizer?: string;
+}
+
+/** The one workload that can be told from the rest. With none, all of them count as the manager. */
+export function findManager(objects: readonly KubeObject[], module: string): Spec['manager'] {
+  const workloads = objects.filter((object) => isWorkload(kindOf(object)));
+  const clues = [
+    /./,
+    new RegExp(`^${module}$`),
+    /(^|-)operator$/,
+    /(^|-)(controller-)?manager$/,
+    /(^|-)controller$/,
+  ];
+  const [manager] =
+    clues
+      .map((clue) => workloads.filter(({ metadata }) => clue.test(metadata.name)))
+      .find((found) => found.length === 1) ?? [];
+  if (!manager) return undefined;
+  const { name, namespace } = manager.metadata;
+  return {
+    ...splitApiVersion(manager.apiVersion),
+    kind: manager.kind,
+    name,
+    namespace: namespace || undefined,
+  };
+}
+
+// With nothing known of an operator, the safe guess is that every kind it defines needs it alive.
+function definedKinds(objects: readonly KubeObject[]): NonNullable<Spec['associatedResources']> {
+  const crds = objects.filter((object) => isCrd(kindOf(object))) as Crd[];
+  return crds
+    .flatMap((crd) => servedBy(crd).slice(0, 1))
+    .map(({ group, version, kind }) => ({ group, version, kind }));
+}
+
+export function bareTemplate(module: string, version: string): ModuleTemplate {
+  const metadata = { name: templateName(module, version), labels: { [LABEL.moduleName]: module } };
+  return { apiVersion: API_VERSION, kind: 'ModuleTemplate', metadata, spec: { moduleName: module, version } };
+}
+
+function annotated(template: ModuleTemplate, key: string, value: string | undefined): ModuleTemplate {
+  if (value === undefined) return template;
+  return {
+    ...template,
+    metadata: { ...template.metadata, annotations: { ...template.metadata.annotations, [key]: value } },
+  };
+}
+
+/** Links and pins the manifest, and fills in what the template does not say yet. */
+export function withContent(template: ModuleTemplate, { link, digest, objects }: Content): ModuleTemplate {
+  const { spec = {} } = template;
+  const defined = definedKinds(objects);
+  return {
+    ...annotated(template, ANNOTATION.manifestDigest, digest),
+    spec: {
+      ...spec,
+      resources: uniqueBy([...(spec.resources ?? []), { name: 'rawManifest', link }], ({ name }) => name),
+      manager: spec.manager ?? findManager(objects, spec.moduleName ?? ''),
+      associatedResources: spec.associatedResources ?? (defined.length > 0 ? defined : undefined),
+    },
+  };
+}
+
+export function withAdditions(
+  template: ModuleTemplate,
+  { defaultCr, associated = [], managerFinalizer }: Additions,
+): ModuleTemplate {
+  const { spec = {} } = template;
+  // The version is required by the schema and read by nobody: kinds are listed where they are stored.
+  const kinds = uniqueBy(
+    [...associated.map((kind) => ({ ...kind, version: 'v1' })), ...(spec.associatedResources ?? [])],
+    kindKey,
+  );
+  return {
+    ...annotated(template, ANNOTATION.managerFinalizer, managerFinalizer),
+    spec: {
+      ...spec,
+      data: defaultCr ?? spec.data,
+      associatedResources: associated.length > 0 ? kinds : spec.associatedResources,
+    },
+  };
+}
+
+export interface Offer {
+  module: string;
+  channel: string;
+  version: string;
+  namespace: string;
+}
+
+/** Moves one channel, and keeps the others. */
+export function withChannel(
+  meta: ModuleReleaseMeta | undefined,
+  { module, channel, version, namespace }: Offer,
+): ModuleReleaseMeta {
+  const channels = uniqueBy(
+    [...(meta?.spec?.channels ?? []), { channel, version }],
+    (offer) => offer.channel,
+  );
+  const base = meta ?? {
+    apiVersion: API_VERSION,
+    kind: 'ModuleReleaseMeta',
+    metadata: { name: module, namespace },
+  };
+  return { ...base, spec: { moduleName: module, ...meta?.spec, channels } };
+}

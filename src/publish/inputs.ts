@@ -1,0 +1,98 @@
+// Reads what `publish` is given.
+import { InputError, messageOf } from '../api/errors.ts';
+import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
+import { type KubeObject, kindOf, sameKind, type Unstructured } from '../api/object.ts';
+import { readRawManifest } from '../api/raw-manifest.ts';
+import { MODULE_TEMPLATES } from '../api/resources.ts';
+import { checkSchema } from '../api/schema-faults.ts';
+import { inert, sentence } from '../api/wording.ts';
+import { writeYaml } from '../api/yaml-output.ts';
+import { placed } from '../apply/plan.ts';
+import { readContents } from '../check/documents.ts';
+import type { InputFile } from '../check/files.ts';
+import { templateFaults } from '../modules/template-faults.ts';
+import { digestOf } from '../sources/digest.ts';
+import { download } from '../sources/download.ts';
+import { showLink } from '../sources/link.ts';
+import type { Content } from './draft.ts';
+import { sortOutHooks } from './helm-hooks.ts';
+
+function objectsOf({ name, bytes }: InputFile): Unstructured[] {
+  try {
+    return readRawManifest(bytes);
+  } catch (error) {
+    throw new InputError(`cannot read ${inert(name)}: ${sentence(messageOf(error))}`, { cause: error });
+  }
+}
+
+export function readDefaultCr(file: InputFile): KubeObject {
+  const [object, ...others] = objectsOf(file);
+  if (object && others.length === 0) return object;
+  throw new InputError(`${inert(file.name)} holds ${others.length + 1} objects. Give the default CR alone.`);
+}
+
+/** The template, in `namespace` whichever it names: anywhere else it would be ignored. */
+export function readTemplate(file: InputFile, namespace: string): ModuleTemplate {
+  const {
+    documents,
+    unreadable: [broken],
+  } = readContents([file], namespace);
+  const at = ({ line, column }: { line: number; column: number }): string =>
+    `${inert(file.name)}:${line}:${column}`;
+  if (broken) throw new InputError(`${at(broken)}: ${broken.message}`);
+  const [document, ...others] = documents;
+  if (
+    !document ||
+    others.length > 0 ||
+    !(document.faults.length > 0 || sameKind(kindOf(document.object), MODULE_TEMPLATES))
+  ) {
+    throw new InputError(
+      `${inert(file.name)} should hold one ModuleTemplate. For an operator's install YAML, use --name, --version and --manifest.`,
+    );
+  }
+  const [fault] = document.faults;
+  if (fault) throw new InputError(`${at(document.locate(fault.path))}: ${fault.message} ${fault.remedy}`);
+  return asModuleTemplate(document.object);
+}
+
+/** Refuses here what admission would, since printed output and a cluster with no webhooks never get there. */
+export function finish(template: ModuleTemplate, namespace: string, allowHttp: boolean): ModuleTemplate {
+  const ref = { ...MODULE_TEMPLATES, namespace, name: template.metadata.name };
+  const {
+    creationTimestamp: _created,
+    generation: _generation,
+    ...metadata
+  } = placed(template, ref).metadata;
+  const result = { ...template, metadata };
+  const [fault] = [...checkSchema({ ...result }, result.kind).faults, ...templateFaults(result, allowHttp)];
+  if (fault)
+    throw new InputError(`ModuleTemplate ${ref.name} cannot be used: ${fault.message} ${fault.remedy}`);
+  return result;
+}
+
+export async function fetchInput(url: URL, allowHttp: boolean): Promise<InputFile> {
+  try {
+    return { name: showLink(url), bytes: await download(url, { allowHttp }) };
+  } catch (error) {
+    throw new InputError(`cannot fetch ${showLink(url)}: ${sentence(messageOf(error))} Check the link.`, {
+      cause: error,
+    });
+  }
+}
+
+export interface ManifestInput extends Content {
+  /** Set where the manifest has no link of its own, and goes into the manifest store. */
+  toStore?: Uint8Array;
+  warnings: string[];
+}
+
+export function readManifest(file: InputFile, url: URL | undefined): ManifestInput {
+  const all = objectsOf(file);
+  const { objects, warnings } = sortOutHooks(all);
+  if (objects.length === 0) throw new InputError(`${inert(file.name)} holds nothing but Helm hooks.`);
+  const whole = objects.length === all.length;
+  const bytes = whole ? file.bytes : Buffer.from(writeYaml(objects));
+  const digest = digestOf(bytes);
+  if (url && whole) return { link: url.href, digest, objects, warnings };
+  return { link: `modwarden://${digest.replace(':', '/')}`, digest, objects, warnings, toStore: bytes };
+}

@@ -1,0 +1,65 @@
+import { messageOf } from '../api/errors.ts';
+import { sentence } from '../api/wording.ts';
+import type { Change, ClusterView, Contract, Finding, Severity } from './contract.ts';
+
+export interface Ruling extends Finding {
+  id: string;
+  severity: Severity;
+  /** Set where the contract failed instead of deciding. */
+  error?: unknown;
+}
+
+export interface Views {
+  /** From watch caches. */
+  quick: ClusterView;
+  /** Uncached. */
+  sure: ClusterView;
+}
+
+export function severityOf({ override, severity }: Contract, finding?: Finding): Severity {
+  return override ?? finding?.severity ?? severity;
+}
+
+/** What one contract says of one change. Admission and `check` both come through here. */
+export async function rule(contract: Contract, change: Change, view: ClusterView): Promise<Ruling[]> {
+  if (!contract.operations.includes(change.operation)) return [];
+  const findings = await contract.judge(change, view);
+  return findings.map((finding) => ({
+    ...finding,
+    id: contract.id,
+    severity: severityOf(contract, finding),
+  }));
+}
+
+async function ruleLive(contract: Contract, change: Change, { quick, sure }: Views): Promise<Ruling[]> {
+  if (contract.reads === 'through') return rule(contract, change, sure);
+  const suspected = await rule(contract, change, quick);
+  const settled = suspected.every(({ severity }) => contract.reads === 'cached' && severity === 'warn');
+  return settled ? suspected : rule(contract, change, sure);
+}
+
+// Not knowing is no pass: a contract that would deny does so, and any other warns.
+function undecided(contract: Contract, error: unknown): Ruling {
+  return {
+    id: contract.id,
+    severity: severityOf(contract) === 'deny' ? 'deny' : 'warn',
+    message: `could not be judged: ${sentence(messageOf(error))}`,
+    remedy: `Try again; if it lasts, an admin can run Modwarden with --contract ${contract.id}=off.`,
+    error,
+  };
+}
+
+/** Runs the contracts side by side. Never rejects, and resolves at the latest when `deadline` rejects. */
+export async function judge(
+  contracts: readonly Contract[],
+  change: Change,
+  views: Views,
+  deadline: Promise<never>,
+): Promise<Ruling[]> {
+  const rulings = contracts.map((contract) =>
+    Promise.race([ruleLive(contract, change, views), deadline]).catch((error: unknown) => [
+      undecided(contract, error),
+    ]),
+  );
+  return (await Promise.all(rulings)).flat();
+}

@@ -1,0 +1,56 @@
+// What `status` knows. This is also its JSON output, so fields are only ever added.
+import type { State } from '../api/kinds.ts';
+import type { ObjectRef } from '../api/object.ts';
+
+export interface Holder extends ObjectRef {
+  terminating: boolean;
+  finalizers: string[];
+}
+
+export interface Step {
+  command: string;
+  loses: string;
+}
+
+export interface Blockage {
+  defaultCr?: Holder;
+  /** The finalizer of the default CR that waits for the blockers, where one does. */
+  finalizer?: string;
+  blockers: Holder[];
+  /** What is broken, and must be mended before any of the steps can work. */
+  causes: string[];
+  /** In order: they finish the removal. */
+  toRemove: Step[];
+  /** In order: they keep the blockers and bring the module back. */
+  toKeep: Step[];
+}
+
+export interface ModulePicture {
+  name: string;
+  version?: string;
+  channel?: string;
+  state: State;
+  message?: string;
+  blocked?: Blockage;
+}
+
+export interface Picture {
+  /** Missing where there is no Kyma. */
+  kyma?: { name: string; namespace: string; state: State; upToDate: boolean };
+  modules: ModulePicture[];
+  /** What is wrong with Modwarden itself. */
+  problems: string[];
+}
+
+/** What `--wait` still waits for, a line each. A module that is gone is done. */
+export function pending({ kyma, modules }: Picture, module: string | undefined): string[] {
+  if (!kyma) return [];
+  if (!kyma.upToDate) return [`waiting for Modwarden to see the last change of Kyma ${kyma.name}`];
+  const unsettled = modules.filter(({ state }) => state !== 'Ready' && state !== 'Unmanaged');
+  const lines = unsettled.map(
+    ({ name, state, message }) => `${name}: ${state}${message ? `: ${message}` : ''}`,
+  );
+  return lines.length > 0 || module !== undefined || kyma.state === 'Ready'
+    ? lines
+    : [`Kyma ${kyma.name}: ${kyma.state}`];
+}

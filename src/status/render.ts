@@ -1,0 +1,106 @@
+import { describeRef, inert } from '../api/wording.ts';
+import type { Blockage, Holder, ModulePicture, Picture, Step } from './picture.ts';
+
+const SHOWN = 10;
+const REST = '-o json has them all';
+
+interface Node {
+  label: string;
+  children?: Node[];
+}
+
+function table(modules: readonly ModulePicture[]): string[] {
+  const rows = [
+    ['MODULE', 'VERSION', 'CHANNEL', 'STATE'],
+    ...modules.map(({ name, version = '-', channel = '-', state }) =>
+      [name, version, channel, state].map(inert),
+    ),
+  ];
+  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
+  return rows.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join('   ')
+      .trimEnd(),
+  );
+}
+
+function draw(nodes: readonly Node[], indent: string = ''): string[] {
+  return nodes.flatMap(({ label, children = [] }, index) => {
+    const last = index === nodes.length - 1;
+    return [`${indent}${last ? '└─' : '├─'} ${label}`, ...draw(children, indent + (last ? '   ' : '│  '))];
+  });
+}
+
+function finalizerNode(name: string): Node {
+  return { label: `finalizer ${name}` };
+}
+
+function blockerNode(blocker: Holder): Node {
+  if (!blocker.terminating) return { label: describeRef(blocker) };
+  return { label: `${describeRef(blocker)} (terminating)`, children: blocker.finalizers.map(finalizerNode) };
+}
+
+function tree({ defaultCr, finalizer, blockers }: Blockage): Node[] {
+  const leaves = [...new Set(blockers.map(({ kind }) => kind))].flatMap((kind) => {
+    const ofKind = blockers.filter((blocker) => blocker.kind === kind);
+    const more = ofKind.length > SHOWN ? [{ label: `and ${ofKind.length - SHOWN} more (${REST})` }] : [];
+    return [...ofKind.slice(0, SHOWN).map(blockerNode), ...more];
+  });
+  if (!defaultCr) return leaves;
+  if (!defaultCr.terminating)
+    return [{ label: `default CR ${describeRef(defaultCr)} (kept until these are gone)`, children: leaves }];
+  const held = defaultCr.finalizers.map((name) => ({
+    ...finalizerNode(name),
+    children: name === finalizer ? leaves : [],
+  }));
+  return [
+    { label: `default CR ${describeRef(defaultCr)} (terminating)`, children: held },
+    ...(finalizer === undefined ? leaves : []),
+  ];
+}
+
+function steps(title: string, all: readonly Step[]): string[] {
+  if (all.length === 0) return [];
+  const lines = all
+    .slice(0, SHOWN)
+    .flatMap(({ command, loses }, index) => [`  ${index + 1}. ${command}`, `     loses ${loses}`]);
+  return [
+    '',
+    title,
+    ...lines,
+    ...(all.length > SHOWN ? [`  and ${all.length - SHOWN} more commands (${REST})`] : []),
+  ];
+}
+
+function details({ name, message, blocked }: ModulePicture): string[] {
+  if (!blocked) return message ? ['', `${name}: ${message}`] : [];
+  return [
+    '',
+    `${name}: its removal is blocked`,
+    ...draw(tree(blocked)),
+    ...blocked.causes.flatMap((cause) => ['', `Cause: ${cause}`]),
+    ...steps('To finish the removal:', blocked.toRemove),
+    ...steps('Or, to keep them and the module:', blocked.toKeep),
+  ];
+}
+
+export function renderStatus(
+  { kyma, modules, problems }: Picture,
+  namespace: string,
+  module?: string,
+): string {
+  // A failure beside a blockage, such as an upgrade's, is told only by the message.
+  const failures = modules
+    .filter(({ blocked, state }) => blocked && state === 'Error')
+    .map(({ name, message }) => `${name}: ${message}`);
+  const body =
+    modules.length === 0
+      ? [module === undefined ? 'No module is enabled.' : `Module "${module}" is not enabled.`]
+      : [...table(modules), ...modules.flatMap(details)];
+  const lines = kyma
+    ? [`Kyma ${kyma.namespace}/${kyma.name}: ${kyma.state || 'not reconciled yet'}`, '', ...body]
+    : [`There is no Kyma in ${namespace}, so no module is enabled. To enable one: modwarden enable <module>`];
+  const notices = [...failures, ...problems].flatMap((line) => ['', line]);
+  return `${[...lines, ...notices].map(inert).join('\n')}\n`;
+}

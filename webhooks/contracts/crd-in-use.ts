@@ -1,0 +1,71 @@
+import type { Manifest } from '../../src/api/kinds.ts';
+import { type GroupKind, kindKey, type KubeObject, sameKind } from '../../src/api/object.ts';
+import { type Crd, crdNameOf, CRDS, isLifecycleKind, LIFECYCLE_KINDS } from '../../src/api/resources.ts';
+import { summarise, them } from '../../src/api/wording.ts';
+import { isCrd } from '../../src/apply/inventory.ts';
+import { dataOfCrd } from '../../src/apply/user-data.ts';
+import {
+  associatedKinds,
+  inventoryOf,
+  makerOf,
+  moduleKinds,
+  moduleOf,
+  shippedBy,
+} from '../../src/modules/installation.ts';
+import { isOneOf, named } from '../../src/rules/cel.ts';
+import type { ClusterView, Finding } from '../../src/rules/contract.ts';
+import { deletionGuard, guarded, OR_ANNOTATE } from '../deletion-guard.ts';
+
+// A manager may install CRDs of its own accord, and these are known only by the kinds that the template names.
+function declaredKinds(manifest: Manifest): GroupKind[] {
+  return [...moduleKinds(manifest), ...associatedKinds(manifest)];
+}
+
+function names(refs: ReturnType<typeof inventoryOf>): string[] {
+  return refs.filter(isCrd).map(({ name }) => name);
+}
+
+function finding(name: string, whose: string, objects: readonly KubeObject[]): Finding[] {
+  if (objects.length === 0) return [];
+  const message = `deleting the CRD ${name} of ${whose} would delete ${summarise(objects)} with it.`;
+  return [{ message, remedy: `Delete ${them(objects)} first if that is what you want, ${OR_ANNOTATE}.` }];
+}
+
+// Pruning a CRD that an upgrade dropped takes the operator's own objects along, and must pass here too.
+function atStake(
+  name: string,
+  kind: GroupKind,
+  manifest: Manifest,
+  view: ClusterView,
+): Promise<KubeObject[]> {
+  const dropped = names(inventoryOf(manifest)).includes(name) && !names(shippedBy(manifest)).includes(name);
+  return dropped ? dataOfCrd(name, { reader: view, maker: makerOf(manifest) }) : view.list(kind);
+}
+
+export const crdInUse = deletionGuard({
+  id: 'crd-in-use',
+  summary: "A module's CRD, or one of Modwarden's, is deleted while objects of it exist",
+  triggers(manifests) {
+    const shipped = [
+      ...LIFECYCLE_KINDS.map(crdNameOf),
+      ...guarded(manifests).flatMap((m) => names(inventoryOf(m))),
+    ];
+    const declared = guarded(manifests).flatMap(declaredKinds).map(kindKey);
+    const defines = isOneOf("oldObject.spec.names.kind + '.' + oldObject.spec.group", declared);
+    return [{ on: CRDS, operations: ['DELETE'], when: `${named('oldObject', shipped)} || ${defines}` }];
+  },
+
+  async judge(object, { ref }, view) {
+    const { spec } = object as Partial<Crd>;
+    if (!isCrd(ref) || !spec?.names) return [];
+    const kind = { group: spec.group, kind: spec.names.kind };
+    if (isLifecycleKind(kind)) return finding(ref.name, 'Modwarden', await view.list(kind));
+
+    const manifest = guarded(await view.manifests()).find(
+      (m) =>
+        names(inventoryOf(m)).includes(ref.name) || declaredKinds(m).some((other) => sameKind(other, kind)),
+    );
+    if (!manifest) return [];
+    return finding(ref.name, `module "${moduleOf(manifest)}"`, await atStake(ref.name, kind, manifest, view));
+  },
+});

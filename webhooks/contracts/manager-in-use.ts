@@ -1,0 +1,54 @@
+import type { Manifest } from '../../src/api/kinds.ts';
+import { type ObjectRef, refKey } from '../../src/api/object.ts';
+import { isLifecycleKind, NAMESPACES } from '../../src/api/resources.ts';
+import { describeRef, firstFew, summarise } from '../../src/api/wording.ts';
+import { isNamespace } from '../../src/apply/inventory.ts';
+import { takeCensus } from '../../src/modules/census.ts';
+import { managersOf, moduleOf } from '../../src/modules/installation.ts';
+import { named } from '../../src/rules/cel.ts';
+import type { ClusterView, Finding } from '../../src/rules/contract.ts';
+import { deletionGuard, guarded, OR_ANNOTATE } from '../deletion-guard.ts';
+
+function takesManager(ref: ObjectRef, manifest: Manifest): boolean {
+  return managersOf(manifest).some((m) =>
+    isNamespace(ref) ? m.namespace === ref.name : refKey(m) === refKey(ref),
+  );
+}
+
+async function judgeModule(ref: ObjectRef, manifest: Manifest, view: ClusterView): Promise<Finding[]> {
+  const { defaultCr, moduleCrs, associated } = await takeCensus(manifest, new Set(), view);
+  const users = [...(defaultCr ? [defaultCr] : []), ...moduleCrs, ...associated];
+  if (users.length === 0) return [];
+  const role = isNamespace(ref) ? 'holds' : 'is';
+  return [
+    {
+      message: `${describeRef(ref)} ${role} the manager of module "${moduleOf(manifest)}", which is needed by ${summarise(users)}.`,
+      remedy: `Disable the module, which removes it safely, ${OR_ANNOTATE}.`,
+    },
+  ];
+}
+
+export const managerInUse = deletionGuard({
+  id: 'manager-in-use',
+  summary: "A manager that is still needed is deleted, or its Namespace, or Modwarden's own",
+  triggers(manifests, { namespace }) {
+    const managers = guarded(manifests).flatMap(managersOf);
+    const namespaces = [namespace, ...managers.map((manager) => manager.namespace)].filter(Boolean);
+    return [
+      { on: NAMESPACES, operations: ['DELETE'], when: named('oldObject', namespaces) },
+      ...managers.map((on) => ({ on, operations: ['DELETE'] as const, when: named('oldObject', [on.name]) })),
+    ];
+  },
+
+  async judge(_object, { ref }, view) {
+    if (isLifecycleKind(ref)) return [];
+    const manifests = guarded(await view.manifests());
+    if (isNamespace(ref) && ref.name === view.namespace && manifests.length > 0) {
+      const modules = firstFew(manifests.map(moduleOf).toSorted());
+      const message = `Namespace ${ref.name} holds Modwarden's record of its modules (${modules}), which would run on unmanaged.`;
+      return [{ message, remedy: `Disable them first, ${OR_ANNOTATE}.` }];
+    }
+    const affected = manifests.filter((manifest) => takesManager(ref, manifest));
+    return (await Promise.all(affected.map((manifest) => judgeModule(ref, manifest, view)))).flat();
+  },
+});

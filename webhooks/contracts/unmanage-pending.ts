@@ -1,0 +1,28 @@
+import { KYMAS } from '../../src/api/resources.ts';
+import type { Contract, Finding } from '../../src/rules/contract.ts';
+import { kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
+
+/** If the reconciler has not seen `managed: false` yet, it would take the missing entry for a removal. */
+export const unmanagePending: Contract = {
+  id: 'unmanage-pending',
+  summary: 'An entry is removed after managed: false, and before its state is Unmanaged',
+  severity: 'deny',
+  operations: ['UPDATE'],
+  triggers: () => [specEdits(KYMAS)],
+
+  async judge(change, view) {
+    const { before, dropped } = kymaEdit(change, view);
+    const findings: Finding[] = [];
+    for (const { name } of dropped.filter(({ managed }) => managed === false)) {
+      const state = before?.status?.modules?.find((module) => module.name === name)?.state;
+      const pending = state === undefined ? await manifestFor(name, change, view) : state !== 'Unmanaged';
+      if (!pending) continue;
+      findings.push({
+        message: `module "${name}" is not Unmanaged yet, so taking its entry out now would uninstall it.`,
+        remedy: 'Wait until status shows it as Unmanaged, then take the entry out.',
+        path: ['spec', 'modules'],
+      });
+    }
+    return findings;
+  },
+};

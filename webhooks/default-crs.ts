@@ -1,0 +1,25 @@
+// Recognises a module's default CR, for the contracts that judge writes to one.
+import type { Manifest } from '../src/api/kinds.ts';
+import { type ObjectRef, refOf } from '../src/api/object.ts';
+import { defaultCrOf, isAt, moduleOf } from '../src/modules/installation.ts';
+
+export interface DefaultCr {
+  at: ObjectRef;
+  manifest: Manifest;
+  module: string;
+  finalizer?: string;
+}
+
+/** By its place alone, whoever made it and under either policy: that is all that a manager goes by. */
+export function defaultCrs(manifests: readonly Manifest[]): DefaultCr[] {
+  return manifests.flatMap((manifest) => {
+    const { installed, defaultResource } = manifest.status ?? {};
+    const template = defaultCrOf(installed);
+    const at = defaultResource ?? (template && refOf(template));
+    return at ? [{ at, manifest, module: moduleOf(manifest), finalizer: installed?.managerFinalizer }] : [];
+  });
+}
+
+export function defaultCrAt(ref: ObjectRef, manifests: readonly Manifest[]): DefaultCr | undefined {
+  return defaultCrs(manifests).find(({ at }) => isAt(ref, at));
+}
