@@ -46,7 +46,7 @@ function start(script: string): (typeof children)[number] {
 /** Stops the demo where a command does not end as the story says. */
 async function run(command: string, expected: 'succeeds' | 'fails' = 'succeeds'): Promise<void> {
   print(`$ ${command}`, 36);
-  const { child, ended } = start(`exec 2>&1\n${command}`);
+  const { child, ended } = start(`exec 2>&1\nmodwarden() { node "${cli}" "$@"; }\n${command}`);
   const output = (await text(child.stdout)).trimEnd();
   if (output !== '') print(output);
   if (((await ended) === 0) !== (expected === 'succeeds'))
@@ -73,7 +73,6 @@ function startManager(): void {
 
 const DISABLE = `kubectl patch kyma default --type=merge -p '{"spec":{"modules":[]}}'`;
 const AWAIT_READY = 'kubectl wait kyma default --for=condition=Ready';
-const SHOW_MODULES = `kubectl get kyma default -o jsonpath='{range .status.modules[*]}{.name} {.version} {.state} {.message}{end}'`;
 
 async function story(): Promise<void> {
   tell('A throwaway cluster with Modwarden on it.');
@@ -94,7 +93,7 @@ async function story(): Promise<void> {
   await run(`kubectl wait kyma default --for=jsonpath='{.status.state}'=Warning`);
 
   tell('The Queue is safe, and status says what the removal waits for.');
-  await run(SHOW_MODULES);
+  await run('modwarden status');
 
   tell('Kubernetes cannot undo the deletion of the default CR, so enabling the module again is denied.');
   await run('kubectl apply -f kyma.yaml', 'fails');
@@ -117,7 +116,7 @@ async function story(): Promise<void> {
   tell('Enabling works again.');
   await run('kubectl apply -f kyma.yaml');
   await run(AWAIT_READY);
-  await run(SHOW_MODULES);
+  await run('modwarden status');
   tell('That is all. For a sandbox of your own: make sandbox');
 }
 

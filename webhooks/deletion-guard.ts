@@ -6,7 +6,9 @@ import { NAMESPACES } from '../src/api/resources.ts';
 import { isForced } from '../src/modules/installation.ts';
 import type { Change, ClusterView, Contract, Finding } from '../src/rules/contract.ts';
 
-export const OR_ANNOTATE = `or annotate it ${ANNOTATION.allowDeletion}=true`;
+export function orAnnotate(noun: string): string {
+  return `or annotate the ${noun} ${ANNOTATION.allowDeletion}=true`;
+}
 
 type Guard = Pick<Contract, 'id' | 'summary' | 'triggers'> & {
   judge(object: KubeObject, change: Change, view: ClusterView): Promise<Finding[]>;

@@ -27,10 +27,16 @@ export type DefaultResource = NonNullable<ManifestStatus['defaultResource']>;
 /** One version of a module: everything that it takes to install it and to remove it. */
 export type Release = Omit<Installed, 'digest' | 'complete'>;
 
+// Caches hand out the same object until it changes, so each is checked once.
+const checked = new WeakSet<KubeObject>();
+
+/** For an object that has passed a stricter check, which spares compiling this one. */
+export function markChecked(object: KubeObject): void {
+  checked.add(object);
+}
+
 function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => T {
   const check = checker(schema);
-  // Caches hand out the same object until it changes, so each is checked once.
-  const checked = new WeakSet<KubeObject>();
   return (object) => {
     const fault = checked.has(object) ? undefined : check(object);
     if (fault === undefined) {

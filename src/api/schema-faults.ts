@@ -146,6 +146,16 @@ export function intendedKind({ apiVersion, kind }: Record<string, unknown>): str
   return apiVersion === API_VERSION ? nearest(kind, SCHEMAS.keys()) : undefined;
 }
 
+// Half of a schema is its status, which few files have, and compiling is most of what a short run costs.
+function validatorFor(kind: string, source: Record<string, unknown>, withStatus: boolean): ValidateFunction {
+  const key = `${kind} ${withStatus}`;
+  const { status: _status, ...others } = source.properties as Record<string, unknown>;
+  const validate =
+    compiled.get(key) ?? ajv.compile(strictSchema(withStatus ? source : { ...source, properties: others }));
+  compiled.set(key, validate);
+  return validate;
+}
+
 /** Checks a document of ours as the API server would, and gives it as that would store it: with defaults, without nulls. */
 export function checkSchema(
   document: Record<string, unknown>,
@@ -161,8 +171,7 @@ export function checkSchema(
       ],
     };
   }
-  const validate = compiled.get(kind) ?? ajv.compile(strictSchema(source));
-  compiled.set(kind, validate);
+  const validate = validatorFor(kind, source, 'status' in document);
   const value = withoutNulls(document, validate.schema) as Record<string, unknown>;
   // A write leaves out the status of a kind that has one, so generators that print `status: {}` do no harm.
   if (kind === 'Manifest' && isRecord(value.status) && Object.keys(value.status).length === 0)

@@ -10,6 +10,7 @@ import {
 import { InputError } from './errors.ts';
 import { isRecord } from './json.ts';
 import type { FieldPath } from './object.ts';
+import { likelyCause } from './yaml-cause.ts';
 import { jsonValues, offsetOf, type Position, positions } from './yaml-position.ts';
 import { readPlainScalar, type Scalar } from './yaml-scalar.ts';
 
@@ -161,20 +162,6 @@ const PARSING = {
   prettyErrors: false,
 } as const;
 
-const TEMPLATE = /^[^#\n]*?\{\{/m;
-
-// The parser stumbles over a template somewhere after it, and has no idea why.
-function explain(text: string, { message, offset }: Fault): Fault {
-  const lineEnd = text.indexOf('\n', offset);
-  const start = Math.max(0, text.lastIndexOf('\n---', offset));
-  const template = TEMPLATE.exec(text.slice(start, lineEnd < 0 ? undefined : lineEnd));
-  if (!template || /^(duplicate key|Tabs)/.test(message)) {
-    return new Fault(message.startsWith('Tabs') ? `${message}. Indent with spaces` : message, offset);
-  }
-  const reason = 'this looks like an unrendered Helm template. Render it first, with helm template';
-  return new Fault(reason, start + template.index + template[0].length - 2);
-}
-
 /** Reads every document that is not empty, with the values that kubectl would send. */
 export function readYaml(source: string, options: YamlOptions = {}): YamlDocument[] {
   // A lone carriage return ends a line for kubectl, and files that were joined keep their byte order marks.
@@ -195,7 +182,7 @@ export function readYaml(source: string, options: YamlOptions = {}): YamlDocumen
       });
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      const { message, offset } = explain(slice, error);
+      const { message, offset } = likelyCause(slice, error);
       throw new YamlError(message, positionOf(start + offset));
     }
   });

@@ -1,6 +1,7 @@
 // From the bytes of files to the objects and reviews in them.
 import { InputError } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
+import { markChecked } from '../api/kinds.ts';
 import type { FieldPath, KubeObject } from '../api/object.ts';
 import { itemsOf } from '../api/raw-manifest.ts';
 import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
@@ -87,7 +88,9 @@ function readItem(value: Record<string, unknown>, source: Source, namespace: str
       source.locate(action),
     );
   const { value: stored, faults } = checkSchema(value, kind);
-  into.documents.push({ ...source, object: identified(stored, namespace), ours: true, faults });
+  const object = identified(stored, namespace);
+  if (faults.length === 0) markChecked(object);
+  into.documents.push({ ...source, object, ours: true, faults });
 }
 
 function readFile(file: string, bytes: Uint8Array, namespace: string, into: Contents): void {

@@ -1,26 +1,18 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
-import { checkCommand } from './check.ts';
-import { disableCommand } from './disable.ts';
-import { enableCommand } from './enable.ts';
-import { guardCommand } from './guard.ts';
 import { printable } from './output.ts';
-import { publishCommand } from './publish.ts';
-import { sandboxCommand } from './sandbox.ts';
-import { serveCommand } from './serve.ts';
-import { statusCommand } from './status.ts';
 
-const COMMANDS = [
-  serveCommand,
-  sandboxCommand,
-  checkCommand,
-  statusCommand,
-  publishCommand,
-  enableCommand,
-  disableCommand,
-  guardCommand,
-];
+const COMMANDS: Record<string, () => Promise<Command>> = {
+  serve: async () => (await import('./serve.ts')).serveCommand(),
+  sandbox: async () => (await import('./sandbox.ts')).sandboxCommand(),
+  check: async () => (await import('./check.ts')).checkCommand(),
+  status: async () => (await import('./status.ts')).statusCommand(),
+  publish: async () => (await import('./publish.ts')).publishCommand(),
+  enable: async () => (await import('./enable.ts')).enableCommand(),
+  disable: async () => (await import('./disable.ts')).disableCommand(),
+  guard: async () => (await import('./guard.ts')).guardCommand(),
+};
 
 // A reader that has seen enough, such as head, is no error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
@@ -32,9 +24,10 @@ const program = new Command('modwarden')
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 
-// Each command imports what it runs only when it runs, so that none pays for another's dependencies.
-for (const command of COMMANDS.map((make) => make())) {
-  program.addCommand(command.copyInheritedSettings(program));
+// Only the command that was named is loaded, and it imports what it runs only when it runs: `check` must start quickly.
+const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
+for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) {
+  program.addCommand((await load()).copyInheritedSettings(program));
 }
 
 try {

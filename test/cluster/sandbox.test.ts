@@ -59,6 +59,8 @@ describe('the sandbox', () => {
       readme.replaceAll(/\s+/g, ' ').includes(denial),
       'the README quotes the denial as it really is',
     );
+    const [, sample] = /```text\n([^`]*)```/.exec(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'));
+    assert.ok(stdout.includes(sample), 'the docs show status as it really is');
     await assertNothingLeft();
   });
 });

@@ -14,7 +14,7 @@ import {
 } from '../../src/modules/installation.ts';
 import { isOneOf, named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
-import { deletionGuard, guarded, OR_ANNOTATE } from '../deletion-guard.ts';
+import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
 
 // A manager may install CRDs of its own accord, and these are known only by the kinds that the template names.
 function declaredKinds(manifest: Manifest): GroupKind[] {
@@ -28,7 +28,9 @@ function names(refs: ReturnType<typeof inventoryOf>): string[] {
 function finding(name: string, whose: string, objects: readonly KubeObject[]): Finding[] {
   if (objects.length === 0) return [];
   const message = `deleting the CRD ${name} of ${whose} would delete ${summarise(objects)} with it.`;
-  return [{ message, remedy: `Delete ${them(objects)} first if that is what you want, ${OR_ANNOTATE}.` }];
+  return [
+    { message, remedy: `Delete ${them(objects)} first if that is what you want, ${orAnnotate('CRD')}.` },
+  ];
 }
 
 // Pruning a CRD that an upgrade dropped takes the operator's own objects along, and must pass here too.

@@ -4,7 +4,7 @@ import { describeRef, summarise, them } from '../../src/api/wording.ts';
 import { takeCensus } from '../../src/modules/census.ts';
 import { named } from '../../src/rules/cel.ts';
 import { defaultCrAt, defaultCrs } from '../default-crs.ts';
-import { deletionGuard, guarded, OR_ANNOTATE } from '../deletion-guard.ts';
+import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
 
 /** Many operators take the deletion of their CR as the order to delete everything that they made. */
 export const defaultCrInUse = deletionGuard({
@@ -26,9 +26,15 @@ export const defaultCrInUse = deletionGuard({
     const [cr, users] = [describeRef(ref), summarise(associated)];
     if (found.finalizer !== undefined && hasFinalizer(object, found.finalizer)) {
       const message = `${cr} will stay terminating for as long as there ${associated.length === 1 ? 'is' : 'are'} ${users}.`;
-      return [{ message, remedy: `Delete ${them(associated)} to let it go.`, severity: 'warn' }];
+      return [
+        {
+          message,
+          remedy: `Delete ${associated.length === 1 ? 'that' : 'those'} to let it go.`,
+          severity: 'warn',
+        },
+      ];
     }
     const message = `${cr} is the default CR of module "${found.module}", which is needed by ${users}.`;
-    return [{ message, remedy: `Delete ${them(associated)} first, ${OR_ANNOTATE}.` }];
+    return [{ message, remedy: `Delete ${them(associated)} first, ${orAnnotate(ref.kind)}.` }];
   },
 });

@@ -2,7 +2,7 @@ import { FINALIZER } from '../../src/api/names.ts';
 import { hasFinalizer } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
 import { describeRef, firstFew } from '../../src/api/wording.ts';
-import { deletionGuard, OR_ANNOTATE } from '../deletion-guard.ts';
+import { deletionGuard, orAnnotate } from '../deletion-guard.ts';
 import { kymaEdit } from '../kyma-edit.ts';
 
 /** One stray prune by a GitOps tool would otherwise remove every module of the cluster. */
@@ -22,7 +22,7 @@ export const kymaInUse = deletionGuard({
     return [
       {
         message: `deleting ${describeRef(change.ref)} would remove its modules (${firstFew(modules.map(({ name }) => name))}).`,
-        remedy: `Disable them first, ${OR_ANNOTATE}.`,
+        remedy: `Disable them first, ${orAnnotate('Kyma')}.`,
         path: ['spec', 'modules'],
       },
     ];

@@ -7,7 +7,7 @@ import { takeCensus } from '../../src/modules/census.ts';
 import { managersOf, moduleOf } from '../../src/modules/installation.ts';
 import { named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
-import { deletionGuard, guarded, OR_ANNOTATE } from '../deletion-guard.ts';
+import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
 
 function takesManager(ref: ObjectRef, manifest: Manifest): boolean {
   return managersOf(manifest).some((m) =>
@@ -23,7 +23,7 @@ async function judgeModule(ref: ObjectRef, manifest: Manifest, view: ClusterView
   return [
     {
       message: `${describeRef(ref)} ${role} the manager of module "${moduleOf(manifest)}", which is needed by ${summarise(users)}.`,
-      remedy: `Disable the module, which removes it safely, ${OR_ANNOTATE}.`,
+      remedy: `Disable the module, which removes it safely, ${orAnnotate(ref.kind)}.`,
     },
   ];
 }
@@ -46,7 +46,7 @@ export const managerInUse = deletionGuard({
     if (isNamespace(ref) && ref.name === view.namespace && manifests.length > 0) {
       const modules = firstFew(manifests.map(moduleOf).toSorted());
       const message = `Namespace ${ref.name} holds Modwarden's record of its modules (${modules}), which would run on unmanaged.`;
-      return [{ message, remedy: `Disable them first, ${OR_ANNOTATE}.` }];
+      return [{ message, remedy: `Disable them first, ${orAnnotate(ref.kind)}.` }];
     }
     const affected = manifests.filter((manifest) => takesManager(ref, manifest));
     return (await Promise.all(affected.map((manifest) => judgeModule(ref, manifest, view)))).flat();

@@ -20,7 +20,7 @@ describe('unusable arguments', () => {
   ]) {
     it(`${JSON.stringify(args.slice(0, 1).concat(args.slice(1).slice(-1)))} ${Object.keys(env ?? {}).join()} exits 2 with the remedy`, async () => {
       const { code, stderr } = await modwarden(args, {
-        env: Object.assign({ KUBERNETES_SERVICE_HOST: '' }, env),
+        env: { KUBERNETES_SERVICE_HOST: '', ...env },
       }).ended;
       assert.match(stderr, says);
       assert.equal(code, 2);

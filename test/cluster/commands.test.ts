@@ -1,0 +1,349 @@
+import assert from 'node:assert/strict';
+import { readdirSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { readYaml } from '../../src/api/yaml.ts';
+import { UNAVAILABLE } from '../../src/sandbox/stand-in.ts';
+import { digestOf } from '../../src/sources/digest.ts';
+import { eventually } from '../support/eventually.ts';
+import {
+  configMap,
+  deployment,
+  HOME,
+  kyma,
+  object,
+  releaseMeta,
+  sampleModule,
+  template,
+} from '../support/objects.ts';
+import { corpusFile, corpusOrSkip } from '../support/optional.ts';
+import { CLI, start } from '../support/process.ts';
+import { useWorld } from '../support/world.ts';
+
+describe('the commands that people run', () => {
+  const world = useWorld();
+
+  async function succeeds(args, input) {
+    const result = await world.run(args, { input }).ended;
+    assert.equal(result.code, 0, result.stderr);
+    return result;
+  }
+
+  function file(name, content) {
+    writeFileSync(join(world.plane.directory, name), content);
+    return join(world.plane.directory, name);
+  }
+
+  /** Runs a command that status printed, as it stands, in a shell. */
+  async function shell(command) {
+    const env = {
+      KUBECONFIG: world.plane.kubeconfig,
+      PATH: `${dirname(world.binaries.kubectl)}:${process.env.PATH}`,
+    };
+    const { code, stderr } = await start('sh', ['-c', `modwarden() { node "${CLI}" "$@"; }; ${command}`], {
+      env,
+    }).ended;
+    assert.equal(code, 0, `${command}\n${stderr}`);
+  }
+
+  const blockageOf = async (name) =>
+    JSON.parse((await succeeds(['status', name, '-o', 'json'])).stdout).modules[0].blocked;
+
+  describe('publish', () => {
+    it('makes a managed module of an install YAML in one command, with no link', async () => {
+      const module = sampleModule();
+      const manifest = writeYaml([...module.objects(), deployment('kyma-system/helper', 'x')]);
+      const args = [
+        '--name',
+        module.name,
+        '--version',
+        'v1.0.0',
+        '--manifest',
+        file('install.yaml', manifest),
+      ];
+      const { stderr } = await succeeds(
+        ['publish', ...args, '--default-cr', '-', '--enable'],
+        writeYaml([module.operator('default')]),
+      );
+      assert.equal(stderr, '');
+      const { stdout } = await succeeds(['status', '--wait']);
+      assert.match(
+        stdout,
+        new RegExp(`MODULE +VERSION +CHANNEL +STATE\n${module.name} +1.0.0 +regular +Ready\n`),
+      );
+      await world.alive(module.defaultCr, ...module.objects());
+
+      const { metadata, spec } = await world.get(template(module.name, '1.0.0'));
+      assert.equal(metadata.annotations['modwarden.dev/manifest-digest'], digestOf(manifest));
+      assert.equal(spec.resources[0].link, `modwarden://${digestOf(manifest).replace(':', '/')}`);
+      assert.deepEqual(
+        [spec.manager.name, spec.associatedResources.map(({ kind }) => kind)],
+        [module.name, ['Operator', 'Thing', 'Extra']],
+      );
+    });
+
+    it('keeps a link, pins its digest, and keeps the other channels, also in what it prints', async () => {
+      const manifest = writeYaml([configMap('linked')]);
+      const link = world.web.serve('/linked.yaml', manifest);
+      const publish = (version, channel, ...flags) =>
+        succeeds([
+          'publish',
+          '--name=linked',
+          `--version=${version}`,
+          `--manifest=${link}`,
+          `--channel=${channel}`,
+          ...flags,
+        ]);
+      await Promise.all([publish('1.0.0', 'regular'), publish('2.0.0', 'fast')]);
+      const channels = ({ spec }) =>
+        Object.fromEntries(spec.channels.map(({ channel, version }) => [channel, version]));
+      assert.deepEqual(channels(await world.get(releaseMeta('linked', {}))), {
+        regular: '1.0.0',
+        fast: '2.0.0',
+      });
+
+      const [printed, meta] = readYaml((await publish('1.1.0', 'regular', '-o', 'yaml')).stdout).map(
+        ({ value }) => value,
+      );
+      assert.deepEqual(channels(meta), { regular: '1.1.0', fast: '2.0.0' });
+      assert.deepEqual(
+        [printed.spec.resources[0].link, printed.metadata.annotations['modwarden.dev/manifest-digest']],
+        [link, digestOf(manifest)],
+      );
+      assert.equal(await world.get(printed), undefined);
+    });
+
+    it('prints, with no cluster, objects that pass check and install the module', async () => {
+      const args = ['publish', '--name=printed', '--version=1.0.0', '--manifest=-', '-o', 'yaml'];
+      const env = { KUBECONFIG: '', HOME: world.plane.directory };
+      const { stdout } = await world.run(args, { input: writeYaml([configMap('printed')]), env }).ended;
+      await succeeds(['check', '-'], stdout);
+      assert.equal((await world.kubectl(['apply', '--server-side', '-f', '-'], stdout)).stderr, '');
+      await world.list('printed');
+      await world.module('printed', 'Ready');
+    });
+
+    it("warns of Helm's hooks, and leaves out those that an install would not run", async () => {
+      const hook = (name, event) =>
+        configMap(`kyma-system/${name}`, {}, { annotations: { 'helm.sh/hook': event } });
+      const chart = [
+        configMap('kyma-system/chart'),
+        hook('setup', 'post-install,post-upgrade'),
+        hook('wipe', 'pre-delete'),
+      ];
+      const { stderr } = await succeeds(
+        ['publish', '--name=chart', '--version=1.0.0', '--manifest=-', '--enable'],
+        writeYaml(chart),
+      );
+      assert.match(
+        stderr,
+        /Warning: Helm hooks are applied .*kyma-system\/setup[^]*Warning: .*left out: .*kyma-system\/wipe/,
+      );
+      await world.module('chart', 'Ready');
+      await world.alive(chart[0], chart[1]);
+      assert.equal(await world.get(chart[2]), undefined);
+    });
+
+    it('takes the seven community templates unchanged, with no network', async function () {
+      const folder = join(corpusOrSkip(this), 'kyma/samples/community-modules');
+      assert.equal(readdirSync(folder).length, 7);
+      await Promise.all(
+        readdirSync(folder).map(async (name) => {
+          const { stderr } = await succeeds(['publish', join(folder, name)]);
+          const { metadata, spec } = readYaml(corpusFile('kyma/samples/community-modules', name))[0].value;
+          const stored = await world.get(template(spec.moduleName, spec.version));
+          assert.deepEqual(
+            [stored.spec, stored.metadata.labels, stored.metadata.annotations, stderr],
+            [spec, metadata.labels, metadata.annotations, ''],
+          );
+        }),
+      );
+    });
+  });
+
+  describe('enable and disable', () => {
+    it('edit one entry, create the Kyma, and pass warnings on', async () => {
+      await world.publish('known', '1.0.0', [configMap('known')], { channel: 'fast' });
+      const [{ stderr }] = await Promise.all([
+        succeeds(['enable', 'knwon']),
+        succeeds(['enable', 'known', '--channel=fast', '--policy=Ignore']),
+      ]);
+      assert.equal(
+        stderr,
+        'Warning: [unknown-module] the catalogue has no module "knwon". Did you mean "known"? Correct the name, or publish the module.\n',
+      );
+      await succeeds(['enable', 'known', '--version=1.0.0']);
+      await succeeds(['disable', 'knwon']);
+      const entry = { name: 'known', channel: 'fast', customResourcePolicy: 'Ignore', managed: true };
+      assert.deepEqual((await world.get(kyma([]))).spec.modules, [{ ...entry, version: '1.0.0' }]);
+      await succeeds(['enable', 'known', '--no-version']);
+      assert.deepEqual((await world.get(kyma([]))).spec.modules, [entry]);
+      assert.match((await succeeds(['disable', 'knwon'])).stdout, /is not enabled\. Did you mean "known"\?/);
+    });
+  });
+
+  describe('status', () => {
+    async function blocked(options) {
+      const module = sampleModule({ guarded: true });
+      await world.install(module, options);
+      await world.apply(module.thing('shop/a'), module.thing('shop/b'), module.extra('bank/c'));
+      await succeeds(['disable', module.name]);
+      await world.module(module.name, 'Deleting', /waits for 2 Things/);
+      return module;
+    }
+
+    it('draws the tree, and its commands finish the removal', async () => {
+      const { name, group, finalizer } = await blocked();
+      const { stdout } = await succeeds(['status']);
+      const tree = [
+        '└─ default CR Operator kyma-system/default (terminating)',
+        `   └─ finalizer ${finalizer}`,
+        '      ├─ Extra bank/c',
+        '      ├─ Thing shop/a',
+        '      └─ Thing shop/b',
+      ];
+      assert.ok(stdout.includes(tree.join('\n')), stdout);
+      assert.match(stdout, new RegExp(`kubectl delete thing.${group} -n shop a b\n +loses 2 Things`));
+
+      const waited = await world.run(['status', name, '--wait', '--timeout=1s']).ended;
+      assert.equal(waited.code, 1);
+      assert.match(
+        waited.stderr,
+        new RegExp(`^${name}: Deleting: .*shop/a.*\nmodwarden: gave up waiting after 1 s`),
+      );
+
+      const guard = world.run([
+        'guard',
+        `--cr=Operator.${group}/default`,
+        `--finalizer=${finalizer}`,
+        `--watch=Thing.${group}`,
+      ]);
+      const waiting = succeeds(['status', name, '--wait']);
+      for (const { command } of (await blockageOf(name)).toRemove) await shell(command);
+      assert.match((await waiting).stdout, /is not enabled/);
+      await guard.stop();
+    });
+
+    it('gives commands that keep the objects, and the channel, instead', async () => {
+      const module = sampleModule({ guarded: true });
+      await world.release(module, '2.0.0', { channel: 'fast' });
+      await world.install(module, { entry: { channel: 'fast' } });
+      const thing = await world.apply(module.thing('shop/a'));
+      await world.list();
+      await world.module(module.name, 'Deleting', /waits for 1 Thing/);
+      const denied = await world.run(['enable', module.name]).ended;
+      assert.equal(denied.code, 1);
+      assert.match(denied.stderr, /\[reenable-while-deleting\]/);
+
+      for (const { command } of (await blockageOf(module.name)).toKeep) await shell(command);
+      await world.module(module.name, 'Ready', '2.0.0');
+      await world.alive(thing, module.defaultCr);
+    });
+
+    it('names a dead manager, a dead webhook and a dead Modwarden as causes', async () => {
+      const module = await blocked();
+      await world.patch(module.manager(), { metadata: { annotations: { [UNAVAILABLE]: 'true' } } });
+      const rules = [
+        { apiGroups: [module.group], apiVersions: ['*'], resources: ['things'], operations: ['DELETE'] },
+      ];
+      const hook = {
+        name: `check.${module.group}`,
+        rules,
+        sideEffects: 'None',
+        admissionReviewVersions: ['v1'],
+        clientConfig: { url: 'https://127.0.0.1:1' },
+      };
+      await world.apply(
+        object('admissionregistration.k8s.io/v1', 'ValidatingWebhookConfiguration', module.name, {
+          webhooks: [hook],
+        }),
+      );
+      await world.server.stop('SIGKILL');
+      await eventually(async () => {
+        const { stdout } = await succeeds(['status']);
+        assert.match(stdout, /Cause: the manager is down: Deployment \S+ has 0 of 1 replicas available/);
+        assert.match(
+          stdout,
+          new RegExp(
+            `Cause: a webhook is down, and keeps Thing shop/. from going: .*"check.${module.group}"`,
+          ),
+        );
+        assert.match(stdout, /Modwarden is down/);
+      });
+      await world.alive(module.thing('shop/a'), module.thing('shop/b'), module.extra('bank/c'));
+      await world.serve();
+    });
+
+    it('refuses a name that nothing knows, which would otherwise look like a finished removal', async () => {
+      const { code, stderr } = await world.run(['status', 'no-such-thing', '--wait']).ended;
+      assert.equal(code, 2);
+      assert.match(stderr, /neither the Kyma nor the catalogue has a module "no-such-thing"/);
+    });
+  });
+
+  it('check --cluster judges an edit against the cluster, and sends nothing but reads', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    await world.apply(module.thing('shop/a'));
+    await world.server.stop();
+    const from = world.proxy.requests.length;
+    const { code, stdout } = await world.run(
+      ['check', '-', '--cluster', '--kubeconfig', world.proxy.kubeconfig],
+      { input: writeYaml([kyma([])]) },
+    ).ended;
+    assert.equal(code, 1);
+    assert.match(stdout, /^<stdin>:8:3: warn \[removal-blocked\] .*1 Thing \(shop\/a\)/);
+    assert.deepEqual(
+      world.proxy.requests.slice(from).filter((line) => !line.startsWith('GET')),
+      [],
+    );
+    await world.serve();
+  });
+
+  it("accepts each sample that Lifecycle Manager's CRDs accept, at admission and in check, with no denial", async function () {
+    const corpus = corpusOrSkip(this);
+    const samples = readdirSync(join(corpus, 'kyma/samples'), { recursive: true })
+      .filter((name) => name.endsWith('.yaml'))
+      .map((name) => join(corpus, 'kyma/samples', name));
+    // Lifecycle Manager's CRDs, under another group, say which samples count.
+    const renamed = (text) => text.replaceAll('operator.kyma-project.io', 'klm.example.com');
+    for (const name of readdirSync(join(corpus, 'kyma/crds')).filter((entry) => entry.endsWith('.yaml'))) {
+      const {
+        spec: {
+          conversion: _conversion,
+          names: { shortNames: _short, ...names },
+          ...spec
+        },
+        ...crd
+      } = readYaml(renamed(corpusFile('kyma/crds', name)))[0].value;
+      await world.resourceOf({
+        apiVersion: 'klm.example.com/v1beta2',
+        kind: (await world.apply({ ...crd, spec: { ...spec, names } })).spec.names.kind,
+      });
+    }
+    const dryRun = async (sample) => {
+      const placed = { ...sample, metadata: { namespace: HOME, ...sample.metadata } };
+      await world.client.apply(await world.resourceOf(placed), placed, { dryRun: true });
+    };
+    const refused = [];
+    for (const path of samples) {
+      const text = corpusFile(path.slice(corpus.length));
+      if (
+        await dryRun(readYaml(renamed(text))[0].value).then(
+          () => false,
+          () => true,
+        )
+      ) {
+        refused.push(path.split('/').at(-1));
+        continue;
+      }
+      await dryRun(readYaml(text)[0].value);
+      await succeeds(['check', path, '--fail-on=deny']);
+    }
+    assert.deepEqual(refused.toSorted(), [
+      'docs_01-kyma_2_moduletemplate.yaml',
+      'docs_01-kyma_5_kyma.yaml',
+      'docs_03-moduletemplate_0_moduletemplate.yaml',
+    ]);
+  });
+});

@@ -1,0 +1,39 @@
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { check } from '../../src/check/check.ts';
+import { readContents } from '../../src/check/documents.ts';
+import { presumedManifests } from '../../src/modules/presumed.ts';
+import { rulebook } from '../../webhooks/rulebook.ts';
+import { HOME } from './objects.ts';
+
+function bytesOf(content) {
+  return Buffer.from(Array.isArray(content) ? writeYaml(content) : content);
+}
+
+/** Runs `check` in this process, on one file of text, bytes or objects. */
+export function checkText(head, base, overrides = []) {
+  const contents = (content) => readContents([{ name: 'a.yaml', bytes: bytesOf(content) }], HOME);
+  return check({
+    contracts: rulebook(overrides),
+    settings: { namespace: HOME, allowHttp: false },
+    head: contents(head),
+    base: base && contents(base),
+    presume: presumedManifests,
+  });
+}
+
+/** A temporary folder for each test. */
+export function useFolder() {
+  const folder = {
+    path: '',
+    write(name, content) {
+      mkdirSync(dirname(join(folder.path, name)), { recursive: true });
+      writeFileSync(join(folder.path, name), bytesOf(content));
+    },
+  };
+  beforeEach(() => (folder.path = mkdtempSync(join(tmpdir(), 'modwarden-test-'))));
+  afterEach(() => rmSync(folder.path, { recursive: true }));
+  return folder;
+}

@@ -1,0 +1,60 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { readRawManifest } from '../../../src/api/raw-manifest.ts';
+import { CONTRACTS } from '../../../webhooks/rulebook.ts';
+import { checkText } from '../../support/checking.ts';
+import { API, HOME, kyma, object, releaseMeta } from '../../support/objects.ts';
+import { ROOT } from '../../support/process.ts';
+
+const example = (name) => readRawManifest(readFileSync(join(ROOT, 'manifests/examples/broker', name)));
+const [first, second, meta] = example('catalogue.yaml');
+const [, queueCrd, , , , manager] = example('broker-1.0.0.yaml');
+const [, queue] = example('queue.yaml');
+const enabled = kyma(['broker']);
+const broker = (metadata) =>
+  object('example.modwarden.dev/v1', 'Broker', 'kyma-system/default', { metadata });
+const held = broker({ finalizers: ['example.modwarden.dev/broker'] });
+const terminating = broker({ ...held.metadata, deletionTimestamp: '2030-01-01T00:00:00Z' });
+const named = (target, metadata) => ({ ...target, metadata: { ...target.metadata, ...metadata } });
+const unmanaging = {
+  ...kyma([{ name: 'broker', managed: false }]),
+  status: { modules: [{ name: 'broker', state: 'Ready' }] },
+};
+
+// What stays the same, what there was before, and what there is after.
+const CHANGES = [
+  [[terminating], [kyma([])], [enabled]],
+  [[terminating, kyma([])], [], [named(queue, { name: 'mail' })]],
+  [[held], [enabled], []],
+  [[], [unmanaging], [kyma([])]],
+  [[held, enabled], [manager, queueCrd], []],
+  [[enabled], [held], []],
+  [[enabled], [], [broker({})]],
+  [[enabled], [held], [broker({})]],
+  [[], [], [kyma(['brokr']), kyma([], { name: 'second' }), named(kyma([]), { namespace: 'default' })]],
+  [[], [], [releaseMeta('broker', { regular: '2.0.0' }), named(first, { name: 'broker' })]],
+  [[enabled], [releaseMeta('broker', { regular: '1.0.1' })], [meta]],
+  [[], [], [object(API, 'Manifest', `${HOME}/default-broker-245455549`)]],
+];
+
+describe('docs/contracts.md', () => {
+  it('has a section for each contract, with a message that it really gives', async () => {
+    const real = new Set();
+    for (const [same, before, after] of CHANGES) {
+      const common = [first, second, meta, queue, ...same];
+      const { findings } = await checkText([...common, ...after], [...common, ...before]);
+      for (const { id, message, remedy } of findings) real.add(`[${id}] ${message} ${remedy}`);
+    }
+    const page = readFileSync(join(ROOT, 'docs/contracts.md'), 'utf8');
+    const quoted = Array.from(page.matchAll(/^### (\S+)\n[^#]*?^> (\[\1\].*)/gm), ([, id, message]) => ({
+      id,
+      message,
+    }));
+    assert.deepEqual(quoted.map(({ id }) => id).toSorted(), CONTRACTS.map(({ id }) => id).toSorted());
+    assert.deepEqual(
+      quoted.filter(({ message }) => !real.has(message)),
+      [],
+    );
+  });
+});
