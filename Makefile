@@ -25,7 +25,8 @@ test-unit: build ## Run the tests that need no cluster (ONLY=<words of a name> p
 	$(BIN)/mocha 'test/unit/**/*.test.ts' $(if $(ONLY),--fgrep '$(ONLY)')
 
 test-cluster: build ## Run the tests on a real API server (ONLY= works here too)
-	$(BIN)/mocha 'test/cluster/**/*.test.ts' --timeout 180s --slow 30s --parallel --jobs 3 $(if $(ONLY),--fgrep '$(ONLY)')
+	$(BIN)/mocha 'test/cluster/**/*.test.ts' --require test/support/install-binaries.ts \
+		--timeout 300s --slow 60s --parallel --jobs 3 $(if $(ONLY),--fgrep '$(ONLY)')
 
 build: $(INSTALLED) ## Compile into dist/
 	@npm run --silent build

@@ -2,7 +2,7 @@ import { distance } from 'fastest-levenshtein';
 
 /** The candidate that `word` is probably a slip for. */
 export function nearest(word: string, candidates: Iterable<string>): string | undefined {
-  const wanted = word.toLowerCase();
+  const wanted = word.normalize('NFKC').toLowerCase();
   let best: { candidate: string; edits: number } | undefined;
   for (const candidate of candidates) {
     const known = candidate.toLowerCase();

@@ -5,12 +5,16 @@ import { join } from 'node:path';
 import { KYMAS } from '../../src/api/resources.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { eventually } from '../support/eventually.ts';
+import { needsProgram } from '../support/optional.ts';
 import { modwarden, ROOT, start } from '../support/process.ts';
 import { binaries } from '../support/world.ts';
 
 describe('the sandbox', () => {
   let temporary;
-  before(binaries);
+  before(function () {
+    needsProgram(this, 'ps');
+    return binaries();
+  });
   beforeEach(() => (temporary = mkdtempSync(join(tmpdir(), 'modwarden-test-'))));
   afterEach(() => rmSync(temporary, { recursive: true }));
 

@@ -130,6 +130,22 @@ describe('what has gone wrong with other webhooks', () => {
     await world.gone(space);
   });
 
+  it("its own pruning passes the guards on its merits: an old manager, and a CRD that holds only the operator's objects", async () => {
+    const module = sampleModule();
+    await world.install(module, { annotations: { 'modwarden.dev/operator-made': 'operator' } });
+    await world.apply(module.thing('shop/a'), module.extra('shop/made', { labels: { operator: 'yes' } }));
+    await guarded(module.manager(), 'manager-in-use');
+    await guarded(module.crds.extra, 'crd-in-use');
+    const next = [module.crds.operator, module.crds.thing, deployment('kyma-system/renamed', 'x')];
+    await world.publish(module.name, '2.0.0', next, {
+      ...module.spec(),
+      annotations: { 'modwarden.dev/operator-made': 'operator' },
+    });
+    await world.module(module.name, 'Ready', '2.0.0');
+    await world.gone(module.manager(), module.crds.extra);
+    await guarded(next[2], 'manager-in-use');
+  });
+
   it('a template and its user, made back to back 100 times, draw no false finding', async () => {
     // With the watches silenced the caches are always behind, which is otherwise only a matter of luck.
     world.proxy.silence(/moduletemplates|modulereleasemetas/);

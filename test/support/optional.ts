@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -6,6 +7,10 @@ export function skipWithout(context, what) {
   if (process.env.CI === 'true') throw new Error(`CI needs ${what}`);
   console.log(`      skipped: needs ${what}`);
   context.skip();
+}
+
+export function needsProgram(context, name) {
+  if (spawnSync(name, ['--version']).error) skipWithout(context, name);
 }
 
 /** The folder of other people's manifests. They are not part of this repository, so CI too may lack them. */

@@ -146,6 +146,11 @@ describe('reading files for check', () => {
     ['an old API version', KYMA.replace('v1beta2', 'v1beta1'), /^1:1 .*not served/],
     ['a misspelt group', KYMA.replace('kyma-project', 'kyma-projekt'), /^1:1 .*not served/],
     ['no API version', KYMA.replace(`${HEADER}\n`, ''), /apiVersion is missing/],
+    [
+      'a kind in full-width letters',
+      KYMA.replace('kind: Kyma', 'kind: Ｋｙｍａ'),
+      /^2:1 .*Did you mean "Kyma"/,
+    ],
     ['a misspelt kind', KYMA.replace('kind: Kyma', 'kind: kyma'), /^2:1 .*Did you mean "Kyma"/],
   ]) {
     it(`reports ${fault} against the schema`, async () => {

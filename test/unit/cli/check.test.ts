@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { writeYaml } from '../../../src/api/yaml-output.ts';
 import { useFolder } from '../../support/checking.ts';
 import { kyma, releaseMeta, template } from '../../support/objects.ts';
+import { needsProgram } from '../../support/optional.ts';
 import { modwarden } from '../../support/process.ts';
 
 const catalogue = [
@@ -67,7 +68,8 @@ describe('modwarden check', () => {
     }
   });
 
-  it('takes its base from a git ref: edits, moves and deletions, from any folder', async () => {
+  it('takes its base from a git ref: edits, moves and deletions, from any folder', async function () {
+    needsProgram(this, 'git');
     folder.write('prod/catalogue.yaml', catalogue);
     folder.write('prod/kyma.yaml', [kyma(['keda'])]);
     folder.write('dev/kyma.yaml', [kyma(['other'], { name: 'dev' })]);
