@@ -14,6 +14,7 @@ export interface SchemaFault {
   message: string;
   remedy: string;
   path: FieldPath;
+  unknownField?: boolean;
 }
 
 const SCHEMAS = new Map<string, Record<string, unknown>>([
@@ -77,11 +78,8 @@ function explain({
     case 'additionalProperties': {
       const field = String(params.additionalProperty);
       const guess = didYouMean(field, Object.keys(parentSchema?.properties ?? {}));
-      return fault(
-        [...path, field],
-        `is an unknown field.${guess}`,
-        'Correct its name or its indentation, or delete it.',
-      );
+      const remedy = 'Correct its name or its indentation, or delete it.';
+      return { ...fault([...path, field], `is an unknown field.${guess}`, remedy), unknownField: true };
     }
     case 'required':
       return fault([...path, String(params.missingProperty)], 'is missing.', 'Add it.');

@@ -1,18 +1,20 @@
 // The writes that applying the files would make.
 import { sameJson } from '../api/json.ts';
-import {
-  type GroupKind,
-  kindKey,
-  kindOf,
-  type KubeObject,
-  objectKey,
-  refOf,
-  sameKind,
-} from '../api/object.ts';
-import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
-import type { Change, ClusterView, Contract } from '../rules/contract.ts';
+import { type GroupKind, kindOf, type KubeObject, objectKey, refOf, sameKind } from '../api/object.ts';
+import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { describeObject } from '../api/wording.ts';
+import type { Change, Operation } from '../rules/contract.ts';
 import type { CapturedReview, Document, Source } from './documents.ts';
 import { appliedOver } from './file-view.ts';
+import type { LiveObjects } from './live-objects.ts';
+
+/** A write that could not be put to the contracts. Those that would have seen it have not passed. */
+export interface Unjudged {
+  /** Any kind, where it is missing. */
+  kind?: GroupKind;
+  operations: readonly Operation[];
+  reason: string;
+}
 
 export interface Write extends Source {
   change: Change;
@@ -24,7 +26,8 @@ export interface Difference {
   deleted: Document[];
 }
 
-// An object with a UID was exported to show the cluster's state. Those that people edit and apply again still count.
+// With no cluster to ask, an object with a UID was exported to stand for it.
+// Those that people edit and apply again still count.
 function isExport({ object }: Document): boolean {
   const edited = [KYMAS, MODULE_TEMPLATES, MODULE_RELEASE_METAS].some((kind) =>
     sameKind(kind, kindOf(object)),
@@ -33,9 +36,16 @@ function isExport({ object }: Document): boolean {
 }
 
 /** Without a base, everything is new. An object that stands in several files is paired with its own file's first. */
-export function difference(head: readonly Document[], base: readonly Document[] | undefined): Difference {
+export function difference(
+  head: readonly Document[],
+  base: readonly Document[] | undefined,
+  hasCluster: boolean,
+): Difference {
   if (!base)
-    return { written: head.filter((d) => !isExport(d)).map((document) => ({ document })), deleted: [] };
+    return {
+      written: head.filter((d) => hasCluster || !isExport(d)).map((document) => ({ document })),
+      deleted: [],
+    };
   const inFile = ({ file, object }: Document): string => `${objectKey(object)} ${file}`;
   const earlier = new Map(base.flatMap((d) => [[objectKey(d.object), d] as const, [inFile(d), d] as const]));
   const remaining = new Set(head.map(({ object }) => objectKey(object)));
@@ -50,52 +60,69 @@ export function difference(head: readonly Document[], base: readonly Document[] 
   };
 }
 
-type FindLive = (object: KubeObject) => Promise<KubeObject | undefined>;
+/** Whether a cluster could have taken it. One that does not refuse unknown fields just drops them. */
+export function couldBeLive({ faults }: Document): boolean {
+  return faults.every(({ unknownField }) => unknownField);
+}
 
-/** Looks an object up in the cluster, unless it is of a kind that no contract would be shown. */
-export async function liveFinder(live: ClusterView, contracts: readonly Contract[]): Promise<FindLive> {
-  const manifests = await live.manifests();
-  const subjects = contracts.flatMap((contract) => contract.triggers(manifests, live)).map(({ on }) => on);
-  const kinds = await Promise.all(
-    subjects.map(async (on) => (typeof on === 'string' ? live.definedBy(on) : on)),
-  );
-  const judged = new Set(kinds.filter((kind): kind is GroupKind => kind !== undefined).map(kindKey));
-  const indexes = new Map<string, Map<string, KubeObject>>();
+// A file may leave the namespace to whoever applies it. For an object known to exist, one namesake settles it.
+async function findLive(
+  live: LiveObjects | undefined,
+  object: KubeObject,
+  existed: boolean,
+): Promise<KubeObject | 'ambiguous' | undefined> {
+  const namesakes = (await live?.namesakes(refOf(object))) ?? [];
+  const exact = namesakes.find((other) => objectKey(other) === objectKey(object));
+  if (exact || !existed || object.metadata.namespace !== undefined) return exact;
+  return namesakes.length > 1 ? 'ambiguous' : namesakes[0];
+}
 
-  return async (object) => {
-    const ref = refOf(object);
-    const atHome = ref.namespace === live.namespace;
-    if (atHome && sameKind(ref, MODULE_TEMPLATES)) return live.template(ref.name);
-    if (atHome && sameKind(ref, MODULE_RELEASE_METAS)) return live.releaseMeta(ref.name);
-    if (atHome && sameKind(ref, KYMAS)) return (await live.kymas()).find((o) => o.metadata.name === ref.name);
-    if (atHome && sameKind(ref, MANIFESTS)) return manifests.find((o) => o.metadata.name === ref.name);
-    if (!judged.has(kindKey(ref))) return undefined;
-    const index = indexes.get(kindKey(ref)) ?? new Map((await live.list(ref)).map((o) => [objectKey(o), o]));
-    indexes.set(kindKey(ref), index);
-    return index.get(objectKey(object));
+function unjudged({ object }: Document, operations: Operation[], why: string): Unjudged {
+  return { kind: kindOf(object), operations, reason: `${describeObject(object)} ${why}` };
+}
+
+const AMBIGUOUS = 'names no namespace, and the cluster has it in several';
+
+async function writeOf(
+  document: Document,
+  before: Document | undefined,
+  objects?: LiveObjects,
+): Promise<(Write | Unjudged)[]> {
+  // The API server refuses it for its schema before any contract is asked.
+  if (document.faults.length > 0)
+    return [unjudged(document, ['CREATE', 'UPDATE'], 'does not fit its schema')];
+  const live = await findLive(objects, document.object, before !== undefined);
+  if (live === 'ambiguous') return [unjudged(document, ['UPDATE'], AMBIGUOUS)];
+  const oldObject = live ?? (before && couldBeLive(before) ? before.object : undefined);
+  const object = appliedOver(document.object, live);
+  const change: Change = {
+    operation: oldObject ? 'UPDATE' : 'CREATE',
+    ref: refOf(object),
+    object,
+    oldObject,
   };
+  const lost =
+    before && !oldObject ? [unjudged(document, ['UPDATE'], 'did not fit its schema in the base')] : [];
+  return [{ ...document, change }, ...lost];
 }
 
-function valid(document: Document | undefined): KubeObject | undefined {
-  return document?.faults.length === 0 ? document.object : undefined;
+async function deletionOf(document: Document, objects?: LiveObjects): Promise<Write | Unjudged> {
+  const live = await findLive(objects, document.object, true);
+  if (live === 'ambiguous') return unjudged(document, ['DELETE'], AMBIGUOUS);
+  if (!live && !couldBeLive(document))
+    return unjudged(document, ['DELETE'], 'did not fit its schema in the base');
+  // The cluster gives only the metadata of other kinds than ours, and a CRD is judged by its spec.
+  const oldObject = document.ours && live ? live : appliedOver(document.object, live);
+  return { ...document, change: { operation: 'DELETE', ref: refOf(oldObject), oldObject } };
 }
 
-/** What the API server would have refused for its schema never gets as far as the contracts. */
-export async function writesOf({ written, deleted }: Difference, findLive?: FindLive): Promise<Write[]> {
-  const writes: Write[] = [];
-  for (const { document, before } of written.filter((write) => valid(write.document))) {
-    const live = await findLive?.(document.object);
-    const oldObject = live ?? valid(before);
-    const operation = oldObject ? 'UPDATE' : 'CREATE';
-    const object = appliedOver(document.object, live);
-    writes.push({ ...document, change: { operation, ref: refOf(object), object, oldObject } });
-  }
-  for (const document of deleted.filter(valid)) {
-    const live = await findLive?.(document.object);
-    // The cluster gives only the metadata of other kinds than ours, and a CRD is judged by its spec.
-    const oldObject = document.ours && live ? live : appliedOver(document.object, live);
-    writes.push({ ...document, change: { operation: 'DELETE', ref: refOf(oldObject), oldObject } });
-  }
+export async function writesOf(
+  { written, deleted }: Difference,
+  live?: LiveObjects,
+): Promise<(Write | Unjudged)[]> {
+  const writes: (Write | Unjudged)[] = [];
+  for (const { document, before } of written) writes.push(...(await writeOf(document, before, live)));
+  for (const document of deleted) writes.push(await deletionOf(document, live));
   return writes;
 }
 

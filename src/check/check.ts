@@ -1,14 +1,22 @@
 import { InputError } from '../api/errors.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
-import { type KubeObject, objectKey, refKey, uniqueBy } from '../api/object.ts';
-import { isLifecycleKind } from '../api/resources.ts';
+import { kindOf, type KubeObject, objectKey, refKey, sameKind, uniqueBy } from '../api/object.ts';
 import { describeObject } from '../api/wording.ts';
-import type { ClusterView, Contract, Operation, Settings } from '../rules/contract.ts';
+import type { ClusterView, Contract, Operation, Settings, Trigger } from '../rules/contract.ts';
 import { rule } from '../rules/judge.ts';
-import { type Difference, difference, liveFinder, type Write, writeOfReview, writesOf } from './changes.ts';
+import {
+  couldBeLive,
+  type Difference,
+  difference,
+  type Unjudged,
+  type Write,
+  writeOfReview,
+  writesOf,
+} from './changes.ts';
 import type { Contents, Document } from './documents.ts';
 import { FileState } from './file-state.ts';
 import { fileView, LACKS, MissingState, type World } from './file-view.ts';
+import { liveObjects } from './live-objects.ts';
 import { remembering } from './remembering.ts';
 import { INPUT_RULE, type Located, type Result, SCHEMA_RULE, type Skip } from './result.ts';
 
@@ -31,7 +39,9 @@ function worldOf(options: CheckOptions, { deleted }: Difference): World {
   // A captured review happened in a cluster that the other files describe, and that held its old object.
   const reviewed = head.reviews.flatMap(({ change }) => change.oldObject ?? []);
   const state = new FileState([...reviewed, ...sound(head.documents)], settings.namespace);
-  const earlier = base ? sound(base.documents) : sound(head.reviews.length > 0 ? head.documents : []);
+  const earlier = base
+    ? base.documents.filter(couldBeLive).map(({ object }) => object)
+    : sound(head.reviews.length > 0 ? head.documents : []);
   const before = new FileState([...earlier, ...reviewed], settings.namespace);
   const invalid = head.documents.filter(({ faults }) => faults.length > 0);
   return {
@@ -97,19 +107,29 @@ function schemaFindings({ written }: Difference): Located[] {
   );
 }
 
-function notesOn({ head, base }: CheckOptions): string[] {
+function notesOn({ head }: CheckOptions): string[] {
   const files = new Map<string, string>();
-  const repeats = head.documents.flatMap(({ object, ours, file }) => {
+  return head.documents.flatMap(({ object, ours, file }) => {
     const first = ours ? files.get(objectKey(object)) : undefined;
     if (ours && first === undefined) files.set(objectKey(object), file);
     return first === undefined
       ? []
       : [`${describeObject(object)} is in ${first} and again in ${file}; others see the later one`];
   });
-  const unread = (base?.unreadable ?? []).map(
-    ({ file }) => `the base of ${file} cannot be read, so its objects count as new`,
-  );
-  return [...repeats, ...unread];
+}
+
+// The change may be the very one that mends the file, so this fails nothing.
+function unreadableBase(base: Contents | undefined): Unjudged[] {
+  const operations = ['UPDATE', 'DELETE'] as const;
+  return (base?.unreadable ?? []).map(({ file, line }) => ({
+    operations,
+    reason: `the base cannot be read at ${file}:${line}`,
+  }));
+}
+
+function wouldSee(contract: Contract, triggers: readonly Trigger[], { kind, operations }: Unjudged): boolean {
+  if (!contract.operations.some((operation) => operations.includes(operation))) return false;
+  return !kind || triggers.some(({ on }) => typeof on !== 'string' && sameKind(on, kind));
 }
 
 /** The operations that the input can show. A contract that sees none of them has not been tried. */
@@ -130,30 +150,35 @@ function byPlace(a: Located, b: Located): number {
 export async function check(options: CheckOptions): Promise<Result> {
   const { contracts, head, base } = options;
   const rules = [INPUT_RULE, SCHEMA_RULE, ...contracts.map(({ id, summary }) => ({ id, summary }))];
-  const objects = head.documents.filter(({ ours }) => ours).length + head.reviews.length;
   if (head.unreadable.length > 0) {
     const skipped = rules.slice(1).map(({ id }) => ({ id, reason: 'some input cannot be read' }));
-    return { rules, findings: head.unreadable, skipped, notes: [], objects };
+    return { rules, findings: head.unreadable, skipped, notes: [], objects: 0 };
   }
 
-  const changed = difference(head.documents, base?.documents);
+  const changed = difference(head.documents, base?.documents, options.live !== undefined);
   const world = worldOf(options, changed);
-  const findLive = world.live && (await liveFinder(world.live, contracts));
-  const writes = [...(await writesOf(changed, findLive)), ...head.reviews.map(writeOfReview)];
-  const concernsUs = ({ change }: Write): boolean => world.live !== undefined || isLifecycleKind(change.ref);
-  if (objects === 0 && !writes.some(concernsUs)) {
+  const live = world.live && (await liveObjects(world.live, contracts));
+  const all = [...(await writesOf(changed, live)), ...head.reviews.map(writeOfReview)];
+  const writes = all.filter((write) => 'change' in write);
+  const gaps = [...all.filter((write) => 'reason' in write), ...unreadableBase(base)];
+  const counts = ({ ours, object }: Document): boolean => ours || (live?.judges(kindOf(object)) ?? false);
+  const objects = [...head.documents, ...changed.deleted].filter(counts).length + head.reviews.length;
+  if (objects === 0) {
     throw new InputError(
       'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta or AdmissionReview was found. Check the paths.',
     );
   }
 
   const visible = visibleOperations(options);
+  const manifests = (await world.live?.manifests()) ?? [...world.state.manifests, ...world.presumed];
   const findings = schemaFindings(changed);
   const skipped: Skip[] = [];
   for (const contract of contracts) {
     const outcome = await runContract(contract, writes, world);
     const blind = !contract.operations.some((operation) => visible.has(operation));
-    const reason = blind ? 'it judges edits or deletions; add --base' : outcome.skip;
+    const triggers = contract.triggers(manifests, options.settings);
+    const missed = gaps.find((gap) => wouldSee(contract, triggers, gap));
+    const reason = blind ? 'it judges edits or deletions; add --base' : (missed?.reason ?? outcome.skip);
     if (reason !== undefined) skipped.push({ id: contract.id, reason });
     for (const finding of outcome.findings) findings.push(finding);
   }

@@ -4,6 +4,7 @@ import { isRecord } from '../api/json.ts';
 import { markChecked } from '../api/kinds.ts';
 import type { FieldPath, KubeObject } from '../api/object.ts';
 import { itemsOf } from '../api/raw-manifest.ts';
+import { isLifecycleKind } from '../api/resources.ts';
 import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
 import { sentence } from '../api/wording.ts';
 import type { Position } from '../api/yaml-position.ts';
@@ -64,15 +65,32 @@ function identified(value: Record<string, unknown>, defaultNamespace?: string): 
   };
 }
 
+function changeOf(review: Record<string, unknown>, source: Source): Change | undefined {
+  let change: Change | undefined;
+  try {
+    ({ change } = readReview(review));
+  } catch (error) {
+    throw error instanceof InputError ? new YamlError(error.message, source.locate()) : error;
+  }
+  if (!change || !isLifecycleKind(change.ref)) return change;
+  // No API server sends an object that fails its schema, and the contracts rely on that.
+  for (const holder of ['object', 'oldObject'] as const) {
+    const object = change[holder];
+    const fault = object && checkSchema({ ...object }, change.ref.kind).faults.find((f) => !f.unknownField);
+    if (fault)
+      throw new YamlError(
+        `the review's ${holder} is invalid: ${fault.message}`,
+        source.locate(['request', holder, ...fault.path]),
+      );
+  }
+  return change;
+}
+
 function readItem(value: Record<string, unknown>, source: Source, namespace: string, into: Contents): void {
   if (value.kind === 'AdmissionReview') {
-    try {
-      const { change } = readReview(value);
-      if (change) into.reviews.push({ ...source, change });
-      return;
-    } catch (error) {
-      throw error instanceof InputError ? new YamlError(error.message, source.locate()) : error;
-    }
+    const change = changeOf(value, source);
+    if (change) into.reviews.push({ ...source, change });
+    return;
   }
   const kind = intendedKind(value);
   if (kind === undefined) {

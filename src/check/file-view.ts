@@ -40,7 +40,8 @@ export interface World {
 export function appliedOver<T extends KubeObject>(object: T, live: KubeObject | undefined): T {
   if (!live) return object;
   const [mine, theirs] = [object.metadata, live.metadata];
-  const metadata = { ...theirs, ...mine, annotations: { ...theirs.annotations, ...mine.annotations } };
+  const annotations = { ...theirs.annotations, ...mine.annotations };
+  const metadata = { ...theirs, ...mine, namespace: theirs.namespace, annotations };
   return { ...object, metadata, ...('status' in live && { status: live.status }) };
 }
 

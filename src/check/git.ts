@@ -1,30 +1,32 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, realpathSync, statSync } from 'node:fs';
+import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { InputError } from '../api/errors.ts';
 import { uniqueBy } from '../api/object.ts';
 import { type InputFile, isWanted, MAX_FILE_BYTES, tooLarge } from './files.ts';
 
 interface Blob {
-  name: string;
+  /** From the top of the repository. */
+  path: string;
   id: string;
   size: number;
 }
 
-function git(cwd: string, args: readonly string[], input?: string): Buffer {
-  return execFileSync('git', ['--literal-pathspecs', ...args], {
-    cwd,
-    input,
-    maxBuffer: 2 ** 31,
-    stdio: 'pipe',
-  });
+interface Commit {
+  top: string;
+  id: string;
 }
 
-function commitOf(cwd: string, ref: string): string {
+function git(cwd: string, args: readonly string[], input?: string): Buffer {
+  return execFileSync('git', args, { cwd, input, maxBuffer: 2 ** 31, stdio: 'pipe' });
+}
+
+function commitOf(cwd: string, ref: string): Commit {
   try {
-    return git(cwd, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`])
+    const id = git(cwd, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`])
       .toString()
       .trim();
+    return { id, top: git(cwd, ['rev-parse', '--show-toplevel']).toString().trimEnd() };
   } catch (error) {
     const { code, stderr } = error as { code?: string; stderr?: Buffer };
     const cause =
@@ -35,36 +37,47 @@ function commitOf(cwd: string, ref: string): string {
   }
 }
 
-function blobsUnder(cwd: string, commit: string, path: string): Blob[] {
-  const inside = relative(cwd, path) || '.';
-  const listing = git(cwd, ['ls-tree', '-r', '-l', '-z', commit, '--', inside]).toString();
+/** Follows symbolic links as they were at the commit, since the working tree is read through them too. */
+function blobsAt(commit: Commit, path: string, above: readonly string[]): Blob[] {
+  const answer = git(
+    commit.top,
+    ['cat-file', '--batch-check', '--follow-symlinks'],
+    `${commit.id}:${path}\n`,
+  ).toString();
+  const [, id = '', type, size] = /^([0-9a-f]+) (blob|tree) (\d+)$/m.exec(answer) ?? [];
+  if (type === 'blob')
+    return above.length === 0 || isWanted(basename(path), 'file') ? [{ path, id, size: Number(size) }] : [];
+  if (type !== 'tree' || above.includes(id)) return [];
+
+  const listing = git(commit.top, ['ls-tree', '-r', '-l', '-z', id]).toString();
   return listing.split('\0').flatMap((line) => {
-    const [, id, size, name] = /^100\d+ blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
-    if (id === undefined || name === undefined) return [];
-    const below = relative(inside, name).split('/').filter(Boolean);
-    const wanted = below.every((part, index) =>
-      isWanted(part, index === below.length - 1 ? 'file' : 'folder'),
-    );
-    return wanted ? [{ name: below.join('/'), id, size: Number(size) }] : [];
+    const [, mode, blob = '', bytes, name = ''] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
+    if (mode === undefined || !name.split('/').every((part) => isWanted(part, 'folder'))) return [];
+    if (mode === '120000') return blobsAt(commit, join(path, name), [...above, id]);
+    return isWanted(basename(name), 'file')
+      ? [{ path: join(path, name), id: blob, size: Number(bytes) }]
+      : [];
   });
 }
 
 function readAt(ref: string, path: string): InputFile[] {
-  // From the nearest folder that still exists, since the change may have deleted the path itself.
-  let [cwd, rest] = [resolve(path), ''];
-  while (!existsSync(cwd) || !statSync(cwd).isDirectory())
-    [cwd, rest] = [dirname(cwd), join(basename(cwd), rest)];
-  cwd = realpathSync(cwd);
-  const blobs = blobsUnder(cwd, commitOf(cwd, ref), join(cwd, rest));
+  // From the nearest real folder, since the change may have deleted the path itself, or pointed its link elsewhere.
+  let [folder, rest] = [resolve(path), ''];
+  while (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())
+    [folder, rest] = [dirname(folder), join(basename(folder), rest)];
+  const commit = commitOf(folder, ref);
+  const root = relative(commit.top, join(realpathSync(folder), rest));
+  const nameOf = (blob: Blob): string => (blob.path === root ? path : join(path, relative(root, blob.path)));
+  const blobs = blobsAt(commit, root, []);
   const large = blobs.find(({ size }) => size > MAX_FILE_BYTES);
-  if (large) throw tooLarge(`${join(path, large.name)} at ${ref}`);
+  if (large) throw tooLarge(`${nameOf(large)} at ${ref}`);
 
-  const batch = git(cwd, ['cat-file', '--batch'], blobs.map(({ id }) => `${id}\n`).join(''));
+  const batch = git(commit.top, ['cat-file', '--batch'], blobs.map(({ id }) => `${id}\n`).join(''));
   let offset = 0;
-  return blobs.map(({ name, size }) => {
+  return blobs.map((blob) => {
     const start = batch.indexOf('\n', offset) + 1;
-    offset = start + size + 1;
-    return { name: name === '' ? path : join(path, name), bytes: batch.subarray(start, start + size) };
+    offset = start + blob.size + 1;
+    return { name: nameOf(blob), bytes: batch.subarray(start, start + blob.size) };
   });
 }
 

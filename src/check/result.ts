@@ -32,7 +32,7 @@ export interface Result {
   findings: Located[];
   skipped: Skip[];
   notes: string[];
-  /** How many objects of Modwarden's kinds, and reviews, there were. */
+  /** How many objects and reviews there were for the contracts to see. */
   objects: number;
 }
 

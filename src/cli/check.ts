@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { Command, Option } from 'commander';
+import { InputError } from '../api/errors.ts';
 import { inert } from '../api/wording.ts';
 import type { CheckOptions } from '../check/check.ts';
 import type { InputFile } from '../check/files.ts';
@@ -32,7 +34,15 @@ async function readFiles(
   const { readInputs } = await import('../check/files.ts');
   const read = (from: string[]): Promise<InputFile[]> => readInputs(from, () => process.stdin);
   if (base === undefined) return { head: await read(paths) };
-  if (existsSync(base)) return { head: await read(paths), base: await read([base]) };
+  if (existsSync(base)) {
+    // Most likely a branch that has the folder's name. Compared with itself, anything would pass.
+    if (paths.some((path) => resolve(path) === resolve(base))) {
+      throw new InputError(
+        `--base ${base} is also a path to check. For a branch of that name, write refs/heads/${base}.`,
+      );
+    }
+    return { head: await read(paths), base: await read([base]) };
+  }
 
   const { readAtRef } = await import('../check/git.ts');
   // A path that only the base has was deleted by the change.

@@ -9,13 +9,17 @@ async function disable(session: Session, name: string): Promise<void> {
     import('../api/nearest.ts'),
   ]);
   let enabled: string[] = [];
+  let hint = '';
   const changed = await (
     await editorOf(session)
   ).editKyma((kyma) => {
     enabled = (kyma?.spec?.modules ?? []).map((entry) => entry.name);
+    // A name that never resolved leaves nothing to follow, and status would not know it.
+    const installed = kyma?.status?.modules?.some((module) => module.name === name && module.manifest);
+    hint = installed ? ` To follow its removal: modwarden status ${name} --wait` : '';
     return withoutEntry(kyma, name);
   });
-  if (changed) print(`module "${name}" disabled. To follow its removal: modwarden status ${name} --wait`);
+  if (changed) print(`module "${name}" disabled.${hint}`);
   else print(`module "${name}" is not enabled.${didYouMean(name, enabled)}`);
 }
 

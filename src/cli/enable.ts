@@ -12,9 +12,18 @@ export async function editorOf({ cluster, home }: Session): Promise<Editor> {
 
 export async function enable(session: Session, wish: EntryWish): Promise<void> {
   const { withEntry } = await import('../publish/entries.ts');
+  let pinned: string | undefined;
   const changed = await (
     await editorOf(session)
-  ).editKyma((kyma) => withEntry(kyma, wish, session.namespace));
+  ).editKyma((kyma) => {
+    pinned = kyma?.spec?.modules?.find(({ name }) => name === wish.name)?.version;
+    return withEntry(kyma, wish, session.namespace);
+  });
+  if (pinned !== undefined && wish.version === undefined) {
+    say(
+      `Warning: it is pinned to ${pinned}. To follow its channel: modwarden enable ${wish.name} --no-version`,
+    );
+  }
   print(
     `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: modwarden status ${wish.name} --wait`,
   );

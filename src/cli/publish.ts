@@ -18,19 +18,25 @@ interface Flags extends ClusterFlags {
   managerFinalizer?: string;
   channel: string;
   enable?: boolean;
+  replace?: boolean;
   output?: 'yaml';
   allowHttp?: boolean;
 }
 
 interface Publication {
-  template: ModuleTemplate;
+  /** Missing where only the channel moves. */
+  template?: ModuleTemplate;
   offer: Offer;
   toStore?: Uint8Array;
 }
 
-function checkFlags(file: string | undefined, { name, version, manifest, defaultCr }: Flags): void {
+function checkFlags(file: string | undefined, flags: Flags): void {
+  const { name, version, manifest, defaultCr } = flags;
+  const describes = [defaultCr, flags.associated, flags.managerFinalizer].some((flag) => flag !== undefined);
   const complete =
-    file === undefined ? name && version && manifest : name === undefined && version === undefined;
+    file === undefined
+      ? name && version && (manifest !== undefined || !describes)
+      : name === undefined && version === undefined;
   if (!complete)
     throw new InputError('give either a ModuleTemplate file, or --name, --version and --manifest.');
   if ([file, manifest, defaultCr].filter((source) => source === '-').length > 1) {
@@ -49,6 +55,9 @@ async function prepare(file: string | undefined, flags: Flags): Promise<Publicat
     import('../check/files.ts'),
   ]);
   const { namespace, channel, allowHttp = false } = flags;
+  if (file === undefined && flags.manifest === undefined) {
+    return { offer: { module: flags.name ?? '', version: flags.version ?? '', channel, namespace } };
+  }
   const read = (source: string): Promise<InputFile> => {
     const url = linkOf(source);
     return url ? inputs.fetchInput(url, allowHttp) : readInput(source, () => process.stdin);
@@ -88,7 +97,7 @@ async function printYaml({ template, offer, toStore }: Publication, flags: Flags
     }));
   const meta = { ...withChannel(undefined, offer), spec: withChannel(current, offer).spec };
   const chunks = toStore ? await chunksOf(toStore, offer.namespace, 'printed') : [];
-  process.stdout.write(writeYaml([template, ...chunks, meta]));
+  process.stdout.write(writeYaml([...(template ? [template] : []), ...chunks, meta]));
 }
 
 async function run(file: string | undefined, flags: Flags): Promise<void> {
@@ -97,7 +106,9 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   if (flags.output) return printYaml(publication, flags);
   const { template, offer, toStore } = publication;
   await withCluster(flags, async (session) => {
-    await (await editorOf(session)).publish(template, toStore, offer);
+    const editor = await editorOf(session);
+    if (template) await editor.publish(template, toStore, flags.replace ?? false);
+    await editor.moveChannel(offer);
     print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
     if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel });
   });
@@ -118,6 +129,7 @@ export function publishCommand(): Command {
     )
     .option('--manager-finalizer <name>', 'the finalizer that its manager holds on the default CR')
     .option('--channel <name>', 'the channel to move; the others are kept', parseChannel, 'regular')
+    .option('--replace', 'change a version that is already published, wherever it is installed')
     .addOption(new Option('--enable', 'also enable it, on that channel').conflicts('output'))
     .addOption(
       new Option('-o, --output <format>', 'print the objects instead of applying them').choices(['yaml']),
@@ -130,7 +142,8 @@ export function publishCommand(): Command {
 Examples:
   modwarden publish --name cert-manager --version 1.21.1 --manifest cert-manager.yaml --enable
   helm template keda ./keda --include-crds | modwarden publish --name keda --version 2.17.0 --manifest -
-  modwarden publish docker-registry-0.14.0.yaml --channel fast`,
+  modwarden publish docker-registry-0.14.0.yaml --channel fast
+  modwarden publish --name keda --version 2.17.0 --channel stable    # only moves the channel`,
     )
     .action(run);
 }

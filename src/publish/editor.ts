@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asKyma, type Kyma, type ModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
@@ -9,6 +10,8 @@ import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
 import { activeKyma } from '../modules/intent.ts';
+import { releaseOfTemplate } from '../modules/resolve.ts';
+import { templateName } from '../modules/template-faults.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 import { type Offer, withChannel } from './draft.ts';
 
@@ -26,10 +29,20 @@ export class Editor {
     this.#warn = warn;
   }
 
-  /** The template comes first, so that no sweep takes the stored manifest for unused, and the channel last. */
-  async publish(template: ModuleTemplate, toStore: Uint8Array | undefined, offer: Offer): Promise<void> {
+  /** The template comes first, so that no sweep takes the stored manifest for unused. */
+  async publish(template: ModuleTemplate, toStore: Uint8Array | undefined, replace: boolean): Promise<void> {
+    if (!replace) await this.#refuseChange(template);
     await this.#warned((options) => this.#client.apply(MODULE_TEMPLATES, template, options));
-    if (toStore) await new ManifestStore(this.#client, offer.namespace).keep(toStore);
+    if (toStore) await new ManifestStore(this.#client, template.metadata.namespace ?? '').keep(toStore);
+  }
+
+  async moveChannel(offer: Offer): Promise<void> {
+    const name = templateName(offer.module, offer.version);
+    if (!(await this.#home.template(name))) {
+      throw new InputError(
+        `the catalogue has no ModuleTemplate ${name}. Give --manifest to publish that version.`,
+      );
+    }
     await this.#edit(
       MODULE_RELEASE_METAS,
       () => this.#home.releaseMeta(offer.module),
@@ -47,6 +60,21 @@ export class Editor {
       );
     };
     return this.#edit(KYMAS, read, change);
+  }
+
+  // Changing a published version changes every installation of it, on whichever channel.
+  async #refuseChange(template: ModuleTemplate): Promise<void> {
+    const published = await this.#home.template(template.metadata.name);
+    if (!published) return;
+    const next = await this.#client.apply(MODULE_TEMPLATES, template, {
+      fieldManager: FIELD_MANAGER.cli,
+      dryRun: true,
+    });
+    if (sameJson(releaseOfTemplate(next), releaseOfTemplate(published))) return;
+    const { moduleName, version } = template.spec ?? {};
+    throw new InputError(
+      `${moduleName} ${version} is already published, with other contents. Publish a new version, or pass --replace to change it wherever it is installed. To move only the channel, give just --name, --version and --channel.`,
+    );
   }
 
   async #edit<T extends KubeObject>(

@@ -17,7 +17,9 @@ function modulesOf({ spec, status }: Kyma): ModulePicture[] {
   const unseen = (spec?.modules ?? [])
     .filter(({ name }) => !reported.some((module) => module.name === name))
     .map(({ name, channel = spec?.channel }) => ({ name, channel, state: 'Processing' as const }));
-  return [...reported, ...unseen];
+  const pinOf = (module: string): string | undefined =>
+    spec?.modules?.find(({ name }) => name === module)?.version;
+  return [...reported, ...unseen].map((module) => ({ ...module, pinned: pinOf(module.name) }));
 }
 
 /** What the Kyma's status says, at the cost of one request. */

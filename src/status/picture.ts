@@ -28,6 +28,8 @@ export interface Blockage {
 export interface ModulePicture {
   name: string;
   version?: string;
+  /** The version that its entry pins. */
+  pinned?: string;
   channel?: string;
   state: State;
   message?: string;

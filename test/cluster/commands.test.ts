@@ -113,6 +113,27 @@ describe('the commands that people run', () => {
       assert.equal(await world.get(printed), undefined);
     });
 
+    it('changes a published version only when told to, and can move a channel alone', async () => {
+      const publish = (input, ...flags) =>
+        world.run(['publish', '--name=twice', '--version=1.0.0', ...flags], { input }).ended;
+      const [first, second] = [writeYaml([configMap('first')]), writeYaml([configMap('second')])];
+      const pin = async () =>
+        (await world.get(template('twice', '1.0.0'))).metadata.annotations['modwarden.dev/manifest-digest'];
+      assert.match((await publish('')).stderr, /no ModuleTemplate twice-1\.0\.0\. Give --manifest/);
+      for (const run of [1, 2]) assert.equal((await publish(first, '--manifest=-')).code, 0, `run ${run}`);
+      assert.match(
+        (await publish(second, '--manifest=-', '--channel=fast')).stderr,
+        /already published, with other contents/,
+      );
+      assert.equal((await publish('', '--channel=fast')).code, 0);
+      assert.deepEqual(
+        [await pin(), (await world.get(releaseMeta('twice', {}))).spec.channels.length],
+        [digestOf(first), 2],
+      );
+      assert.equal((await publish(second, '--manifest=-', '--replace')).code, 0);
+      assert.equal(await pin(), digestOf(second));
+    });
+
     it('prints, with no cluster, objects that pass check and install the module', async () => {
       const args = ['publish', '--name=printed', '--version=1.0.0', '--manifest=-', '-o', 'yaml'];
       const env = { KUBECONFIG: '', HOME: world.plane.directory };
@@ -173,7 +194,8 @@ describe('the commands that people run', () => {
         'Warning: [unknown-module] the catalogue has no module "knwon". Did you mean "known"? Correct the name, or publish the module.\n',
       );
       await succeeds(['enable', 'known', '--version=1.0.0']);
-      await succeeds(['disable', 'knwon']);
+      assert.match((await succeeds(['enable', 'known'])).stderr, /pinned to 1\.0\.0/);
+      assert.equal((await succeeds(['disable', 'knwon'])).stdout, 'module "knwon" disabled.\n');
       const entry = { name: 'known', channel: 'fast', customResourcePolicy: 'Ignore', managed: true };
       assert.deepEqual((await world.get(kyma([]))).spec.modules, [{ ...entry, version: '1.0.0' }]);
       await succeeds(['enable', 'known', '--no-version']);
@@ -298,6 +320,21 @@ describe('the commands that people run', () => {
       [],
     );
     await world.serve();
+  });
+
+  it('check --cluster finds an object that names no namespace, judges an edited export, and needs something to check', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    const check = (objects, ...flags) =>
+      world.run(['check', '-', '--cluster', ...flags], { input: writeYaml(objects) }).ended;
+    const base = file('base.yaml', writeYaml([deployment(module.name, 'x')]));
+    assert.match((await check([], '--base', base)).stdout, /deny \[manager-in-use\] Deployment kyma-system/);
+    const manifest = await world.manifest(module.name);
+    assert.match(
+      (await check([{ ...manifest, spec: { ...manifest.spec, channel: 'fast' } }])).stdout,
+      /deny \[generated-object\]/,
+    );
+    assert.equal((await check([configMap('shop/unrelated')])).code, 2);
   });
 
   it("accepts each sample that Lifecycle Manager's CRDs accept, at admission and in check, with no denial", async function () {

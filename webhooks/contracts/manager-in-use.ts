@@ -4,7 +4,7 @@ import { isLifecycleKind, NAMESPACES } from '../../src/api/resources.ts';
 import { describeRef, firstFew, summarise } from '../../src/api/wording.ts';
 import { isNamespace } from '../../src/apply/inventory.ts';
 import { takeCensus } from '../../src/modules/census.ts';
-import { managersOf, moduleOf } from '../../src/modules/installation.ts';
+import { isRemoving, managersOf, moduleOf } from '../../src/modules/installation.ts';
 import { named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
@@ -19,11 +19,14 @@ async function judgeModule(ref: ObjectRef, manifest: Manifest, view: ClusterView
   const { defaultCr, moduleCrs, associated } = await takeCensus(manifest, new Set(), view);
   const users = [...(defaultCr ? [defaultCr] : []), ...moduleCrs, ...associated];
   if (users.length === 0) return [];
+  const safely = isRemoving(manifest)
+    ? 'See modwarden status for what its removal waits for'
+    : 'Disable the module, which removes it safely';
   const role = isNamespace(ref) ? 'holds' : 'is';
   return [
     {
       message: `${describeRef(ref)} ${role} the manager of module "${moduleOf(manifest)}", which is needed by ${summarise(users)}.`,
-      remedy: `Disable the module, which removes it safely, ${orAnnotate(ref.kind)}.`,
+      remedy: `${safely}, ${orAnnotate(ref.kind)}.`,
     },
   ];
 }

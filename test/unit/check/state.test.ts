@@ -104,6 +104,44 @@ describe('files as the cluster', () => {
     assert.deepEqual([found, findings[0].line], [['removal-blocked warn'], 18]);
   });
 
+  it('judge the deletion of an object with an unknown field, and skip where the base is beyond reading', async () => {
+    const deleting = (before) => verdicts(catalogue, before);
+    assert.deepEqual((await deleting([...catalogue, { ...kyma([name]), oops: 1 }])).found, [
+      'kyma-in-use deny',
+    ]);
+    assert.match(
+      (await deleting([{ ...kyma([]), spec: { modules: 7 } }])).skipped.get('kyma-in-use'),
+      /did not fit its schema/,
+    );
+    assert.match(
+      (await deleting('a: 1\na: 2')).skipped.get('kyma-in-use'),
+      /base cannot be read at a.yaml:2/,
+    );
+  });
+
+  it('skip the contracts that a schema fault kept an object from', async () => {
+    const { skipped } = await verdicts([...catalogue, { ...kyma(['typo']), oops: 1 }], catalogue);
+    assert.match(skipped.get('unknown-module'), /Kyma kcp-system\/default does not fit its schema/);
+    assert.equal(skipped.has('invalid-template'), false);
+  });
+
+  it('give the line of a review whose object no API server would have sent', async () => {
+    const object = { ...kyma([]), spec: { channel: 'regular', modules: 'x' } };
+    const request = {
+      uid: 'u',
+      kind: { group: 'operator.kyma-project.io', kind: 'Kyma' },
+      operation: 'CREATE',
+      object,
+    };
+    const { findings } = await verdicts([
+      { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', request },
+    ]);
+    assert.deepEqual(
+      findings.map(({ id, line }) => [id, line]),
+      [['unreadable-input', 17]],
+    );
+  });
+
   it('follow --contract', async () => {
     const files = [template('a', '1.0.0', 'ftp://example.com'), releaseMeta('b', { regular: '1.0.0' })];
     const { found } = await verdicts(files, undefined, ['invalid-template=off', 'missing-template=deny']);

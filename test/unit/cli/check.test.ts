@@ -92,12 +92,43 @@ describe('modwarden check', () => {
     for (const [args, says] of [
       [['prod', '--base=origin/main'], /no path, and no git ref.*fetch-depth/],
       [['prod', '--base=--output=x'], /no git ref/],
+      [['prod', '--base=prod'], /also a path to check/],
       [['-', '--base=HEAD'], /Render HEAD into a file/],
     ]) {
       const { code, stderr } = await check(args);
       assert.match(stderr, says);
       assert.equal(code, 2);
     }
+  });
+
+  it('follows links at a git ref as it does in the working tree', async function () {
+    needsProgram(this, 'git');
+    folder.write('common/kyma.yaml', [kyma(['keda'])]);
+    folder.write('catalogue/keda.yaml', catalogue);
+    folder.write('prod/notes.md', '');
+    for (const [target, link] of [
+      ['../common/kyma.yaml', 'prod/kyma.yaml'],
+      ['../catalogue', 'prod/catalogue'],
+      ['.', 'prod/loop'],
+      ['prod', 'alias'],
+    ]) {
+      symlinkSync(target, join(folder.path, link));
+    }
+    git('init');
+    git('add', '.');
+    git('commit', '-m', 'base');
+    assert.match(
+      (await check(['prod', '--base=HEAD'])).stdout,
+      /^3 objects: 0 denials, 0 warnings, 0 contracts skipped/,
+    );
+    assert.equal((await check(['.', '--base=HEAD'])).code, 0);
+    rmSync(join(folder.path, 'prod/kyma.yaml'));
+    assert.match(
+      (await check(['alias', '--base=HEAD'])).stdout,
+      /^alias\/kyma\.yaml:8:3: deny \[kyma-in-use\]/,
+    );
+    rmSync(join(folder.path, 'common/kyma.yaml'));
+    assert.match((await check(['.', '--base=HEAD'])).stdout, /^\S+kyma\.yaml:8:3: deny \[kyma-in-use\]/);
   });
 
   it('loads neither the Kubernetes client nor any HTTP library', async () => {

@@ -1,0 +1,49 @@
+import { type GroupKind, kindKey, type KubeObject, type ObjectRef, sameKind } from '../api/object.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import type { ClusterView, Contract } from '../rules/contract.ts';
+
+/** Finds what the cluster holds of the files' objects. */
+export interface LiveObjects {
+  /** Whether any contract would be shown objects of this kind. */
+  judges(kind: GroupKind): boolean;
+  /** Those of this kind and name, in any namespace. */
+  namesakes(ref: ObjectRef): Promise<KubeObject[]>;
+}
+
+function byName(objects: readonly KubeObject[]): Map<string, KubeObject[]> {
+  const index = new Map<string, KubeObject[]>();
+  for (const object of objects) {
+    if (!index.get(object.metadata.name)?.push(object)) index.set(object.metadata.name, [object]);
+  }
+  return index;
+}
+
+export async function liveObjects(live: ClusterView, contracts: readonly Contract[]): Promise<LiveObjects> {
+  const manifests = await live.manifests();
+  const subjects = contracts.flatMap((contract) => contract.triggers(manifests, live)).map(({ on }) => on);
+  const kinds = await Promise.all(
+    subjects.map(async (on) => (typeof on === 'string' ? live.definedBy(on) : on)),
+  );
+  const judged = new Set(kinds.filter((kind) => kind !== undefined).map(kindKey));
+  const indexes = new Map<string, Map<string, KubeObject[]>>();
+
+  // Ours are read whole, since the contracts compare their specs. Of other kinds the metadata will do.
+  const atHome = async (ref: ObjectRef): Promise<(KubeObject | undefined)[] | undefined> => {
+    if (ref.namespace !== live.namespace) return undefined;
+    if (sameKind(ref, MODULE_TEMPLATES)) return [await live.template(ref.name)];
+    if (sameKind(ref, MODULE_RELEASE_METAS)) return [await live.releaseMeta(ref.name)];
+    if (sameKind(ref, KYMAS)) return live.kymas();
+    return sameKind(ref, MANIFESTS) ? manifests : undefined;
+  };
+  return {
+    judges: (kind) => judged.has(kindKey(kind)),
+    async namesakes(ref) {
+      const ours = await atHome(ref);
+      if (ours) return ours.filter((object): object is KubeObject => object?.metadata.name === ref.name);
+      if (!judged.has(kindKey(ref))) return [];
+      const index = indexes.get(kindKey(ref)) ?? byName(await live.list(ref));
+      indexes.set(kindKey(ref), index);
+      return index.get(ref.name) ?? [];
+    },
+  };
+}
