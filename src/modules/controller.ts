@@ -5,7 +5,7 @@ import { asModuleTemplate } from '../api/kinds.ts';
 import { eventRecorder } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
 import { type Next, REST, WorkQueue } from '../controller/work-queue.ts';
-import { isConflict } from '../kube/api-error.ts';
+import { hasStatus, isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
@@ -35,7 +35,9 @@ export function startLifecycle({ home, cluster, allowHttp, log }: LifecycleOptio
       workers,
       run: async (key) => (home.filled ? run(key) : REST),
       onError: (key, error) => {
-        if (!isConflict(error)) log.warn({ [what]: key, error: messageOf(error) }, 'will try again');
+        // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
+        if (!isConflict(error) && !hasStatus(error, 404))
+          log.warn({ [what]: key, error: messageOf(error) }, 'will try again');
       },
     });
 

@@ -183,7 +183,10 @@ export class Installer {
     const refs = plan.targets.map(({ ref }) => ref).filter((ref) => !isDefaultPlace(next, ref));
     const synced = union(inventoryOf(record.manifest), refs);
     const dropped = without(synced, keysOf(refs));
-    await store.keep(bytes, () => record.write({ installed, synced, dropped }));
+    // The last report spoke of the release before, and is void until this pass makes its own.
+    await store.keep(bytes, () =>
+      record.write({ installed, synced, dropped, observedGeneration: undefined }),
+    );
     this.#loaded = { digest, release, objects, plan };
     return undefined;
   }

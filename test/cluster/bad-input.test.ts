@@ -18,7 +18,7 @@ const FAULTS = {
   'an empty file': { spoil: () => '# nothing\n', says: /it holds no objects/ },
   'a web page': {
     spoil: () => '<html>Sign in</html>',
-    says: /line 1: this document is not a complete Kubernetes object/,
+    says: /line 1, column 1: this document is not a complete Kubernetes object/,
   },
   'an invalid object': {
     spoil: withObject(configMap('kyma-system/bad', { 'no spaces': 'x' })),
@@ -59,6 +59,11 @@ describe('a release that cannot be applied', () => {
 
       world.web.serve(`/${module.name}-1.0.1.yaml`, good);
       await world.module(module.name, 'Ready', '1.0.1');
+      const { items } = await world.client.getPath('/api/v1/namespaces/kcp-system/events');
+      const failures = items.filter(
+        ({ reason, message }) => reason === 'ModuleFailed' && message.includes(`"${module.name}"`),
+      );
+      assert.equal(failures.length, 1, 'the old failure is not told again of the version that mended it');
     });
 
     it(`for ${fault} fails a first install in the same words, and clears once fixed`, async () => {
