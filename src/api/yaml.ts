@@ -15,9 +15,9 @@ import { jsonValues, offsetOf, type Position, positions } from './yaml-position.
 import { readPlainScalar, type Scalar } from './yaml-scalar.ts';
 
 /** The deepest CRD schemas in use nest about 30 levels. */
-export const MAX_DEPTH = 200;
+const MAX_DEPTH = 200;
 /** What the aliases of one input may expand to, counted in values and characters. */
-export const MAX_ALIASED_SIZE = 16_000_000;
+const MAX_ALIASED_SIZE = 16_000_000;
 
 export interface YamlDocument {
   value: unknown;

@@ -5,7 +5,7 @@ import { InputError, messageOf } from '../api/errors.ts';
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_FILES = 100_000;
 
-export const STDIN = '<stdin>';
+const STDIN = '<stdin>';
 
 export interface InputFile {
   name: string;

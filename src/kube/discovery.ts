@@ -57,7 +57,8 @@ export class Discovery {
     return remembered(this.#byKind, kindKey(kind), async () => {
       const found = await this.#discover(kind);
       if (!canBeCustom(kind.group)) return found;
-      const crd = found ? await this.#crd(crdNameOf(found)) : await this.#searchCrds(kind);
+      // With no right to read CRDs, the preferred version will do. Absence has no such fallback: it must be proved.
+      const crd = await (found ? unless([403], this.#crd(crdNameOf(found))) : this.#searchCrds(kind));
       return crd ? readableAt(crd) : found;
     });
   }

@@ -60,6 +60,13 @@ describe("the manager's side, as a library", () => {
     await says(module, /1 Thing \(kyma-system\/ours\)/);
   });
 
+  it('works with no right to read CRDs', async () => {
+    world.proxy.intercept = (line) => line.includes('customresourcedefinitions') && 403;
+    const module = await guarded();
+    await world.delete(module.defaultCr);
+    await world.gone(module.defaultCr);
+  });
+
   it('holds while a list fails', async () => {
     const module = await guarded();
     world.proxy.intercept = (line) => line.includes('/things') && 403;
