@@ -125,9 +125,14 @@ describe('the lifecycle of an enabled module', () => {
     await world.pass(module.name);
     await world.module(module.name, 'Ready');
 
-    const before = world.proxy.writes().length;
-    await world.pass(module.name);
-    assert.deepEqual(world.proxy.writes().slice(before), []);
+    const writesNothing = async () => {
+      const before = world.proxy.writes().length;
+      await world.pass(module.name);
+      assert.deepEqual(world.proxy.writes().slice(before), []);
+    };
+    // The Event for Ready follows the status, so the first quiet pass marks the start of being settled.
+    await eventually(writesNothing);
+    await writesNothing();
   });
 
   it('repairs from the manifest store after a restart with a dead link, and drops what nothing refers to', async () => {
