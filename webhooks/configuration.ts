@@ -1,6 +1,6 @@
 // The webhook configurations, as a pure function of what the contracts must see.
 import { LABEL } from '../src/api/names.ts';
-import { kindKey, type Unstructured } from '../src/api/object.ts';
+import { groupBy, kindKey, type Unstructured } from '../src/api/object.ts';
 import {
   isLifecycleKind,
   MODULE_RELEASE_METAS,
@@ -44,11 +44,7 @@ function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
 }
 
 function grouped(matches: readonly Match[], key: (match: Match) => string): [Match, ...Match[]][] {
-  const groups = new Map<string, [Match, ...Match[]]>();
-  for (const match of matches) {
-    if (!groups.get(key(match))?.push(match)) groups.set(key(match), [match]);
-  }
-  return [...groups.values()];
+  return [...groupBy(matches, key).values()];
 }
 
 function rulesOf(matches: readonly Match[]): object[] {

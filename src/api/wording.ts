@@ -1,4 +1,4 @@
-import { type KubeObject, kindKey, kindOf, type ObjectRef, refOf } from './object.ts';
+import { groupBy, type KubeObject, kindKey, kindOf, type ObjectRef, refOf } from './object.ts';
 
 const NAMES_SHOWN = 3;
 const KINDS_SHOWN = 5;
@@ -29,14 +29,9 @@ export function firstFew(items: readonly string[], shown: number = NAMES_SHOWN):
 
 /** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
 export function summarise(objects: readonly KubeObject[]): string {
-  const byKind = new Map<string, { kind: string; names: string[] }>();
-  for (const object of objects) {
-    const key = kindKey(kindOf(object));
-    const group = byKind.get(key) ?? { kind: object.kind, names: [] };
-    group.names.push(nameOf(refOf(object)));
-    byKind.set(key, group);
-  }
+  const byKind = groupBy(objects, (object) => kindKey(kindOf(object)));
   const parts = [...byKind.values()]
+    .map((group) => ({ kind: group[0].kind, names: group.map((object) => nameOf(refOf(object))) }))
     .toSorted((a, b) => a.kind.localeCompare(b.kind))
     .map(({ kind, names }) => `${counted(names.length, kind)} (${firstFew(names.toSorted())})`);
   return firstFew(parts, KINDS_SHOWN);

@@ -10,6 +10,7 @@ import {
 } from '../api/kinds.ts';
 import {
   type GroupKind,
+  groupBy,
   kindKey,
   kindOf,
   type KubeObject,
@@ -26,15 +27,12 @@ export class FileState {
   readonly releaseMetas: ModuleReleaseMeta[];
   readonly #namespace: string;
   readonly #objects: Map<string, KubeObject>;
-  readonly #byKind = new Map<string, KubeObject[]>();
+  readonly #byKind: Map<string, KubeObject[]>;
 
   constructor(objects: readonly KubeObject[], namespace: string) {
     this.#namespace = namespace;
     this.#objects = new Map(objects.map((object) => [objectKey(object), object]));
-    for (const object of this.#objects.values()) {
-      const key = kindKey(kindOf(object));
-      if (!this.#byKind.get(key)?.push(object)) this.#byKind.set(key, [object]);
-    }
+    this.#byKind = groupBy(this.#objects.values(), (object) => kindKey(kindOf(object)));
     const atHome = (kind: GroupKind): KubeObject[] =>
       this.list(kind).filter((o) => o.metadata.namespace === namespace);
     this.kymas = atHome(KYMAS).map(asKyma);

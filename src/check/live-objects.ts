@@ -1,4 +1,11 @@
-import { type GroupKind, kindKey, type KubeObject, type ObjectRef, sameKind } from '../api/object.ts';
+import {
+  groupBy,
+  type GroupKind,
+  kindKey,
+  type KubeObject,
+  type ObjectRef,
+  sameKind,
+} from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import type { ClusterView, Contract } from '../rules/contract.ts';
 
@@ -8,14 +15,6 @@ export interface LiveObjects {
   judges(kind: GroupKind): boolean;
   /** Those of this kind and name, in any namespace. */
   namesakes(ref: ObjectRef): Promise<KubeObject[]>;
-}
-
-function byName(objects: readonly KubeObject[]): Map<string, KubeObject[]> {
-  const index = new Map<string, KubeObject[]>();
-  for (const object of objects) {
-    if (!index.get(object.metadata.name)?.push(object)) index.set(object.metadata.name, [object]);
-  }
-  return index;
 }
 
 export async function liveObjects(live: ClusterView, contracts: readonly Contract[]): Promise<LiveObjects> {
@@ -41,7 +40,8 @@ export async function liveObjects(live: ClusterView, contracts: readonly Contrac
       const ours = await atHome(ref);
       if (ours) return ours.filter((object): object is KubeObject => object?.metadata.name === ref.name);
       if (!judged.has(kindKey(ref))) return [];
-      const index = indexes.get(kindKey(ref)) ?? byName(await live.list(ref));
+      const index =
+        indexes.get(kindKey(ref)) ?? groupBy(await live.list(ref), ({ metadata }) => metadata.name);
       indexes.set(kindKey(ref), index);
       return index.get(ref.name) ?? [];
     },

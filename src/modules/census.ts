@@ -14,7 +14,14 @@ import type { ObjectReader } from '../api/reader.ts';
 import { each } from '../apply/each.ts';
 import { isCrd, without } from '../apply/inventory.ts';
 import { sortByOrigin } from '../apply/ownership.ts';
-import { associatedKinds, inventoryOf, makerOf, moduleKinds, ownsDefaultCr } from './installation.ts';
+import {
+  associatedKinds,
+  declaredKinds,
+  inventoryOf,
+  makerOf,
+  moduleKinds,
+  ownsDefaultCr,
+} from './installation.ts';
 
 export interface Census {
   defaultCr?: KubeObject;
@@ -70,7 +77,7 @@ export async function takeCensus(
   reader: ObjectReader,
 ): Promise<Census> {
   const departing = await departingKinds(manifest, shared, reader);
-  const kinds = uniqueBy([...moduleKinds(manifest), ...associatedKinds(manifest), ...departing], kindKey);
+  const kinds = uniqueBy([...declaredKinds(manifest), ...departing], kindKey);
   const all = (await each(kinds, (kind) => reader.list(kind))).flat();
 
   const defaultCr = all.find((object) => isDefaultCr(manifest, object));

@@ -104,6 +104,11 @@ export function associatedKinds(manifest: Manifest): GroupKind[] {
   return distinct(releases(manifest).flatMap((release) => release.associatedResources ?? []));
 }
 
+/** The kinds that the template names: the module CR's, and the associated ones. */
+export function declaredKinds(manifest: Manifest): GroupKind[] {
+  return distinct([...moduleKinds(manifest), ...associatedKinds(manifest)]);
+}
+
 export function makerOf(manifest: Manifest): Maker {
   const selector = manifest.status?.installed?.operatorMade;
   return {

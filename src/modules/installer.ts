@@ -13,14 +13,7 @@ import type { ManifestStore } from '../sources/manifest-store.ts';
 import { obtainManifest, type RawManifest } from '../sources/obtain.ts';
 import { parseManifest } from '../sources/parse.ts';
 import { targetRelease } from './downgrade.ts';
-import {
-  associatedKinds,
-  inventoryOf,
-  isDefaultPlace,
-  moduleKinds,
-  releaseOf,
-  sharedKeys,
-} from './installation.ts';
+import { declaredKinds, inventoryOf, isDefaultPlace, releaseOf, sharedKeys } from './installation.ts';
 import { type Pass, reportFailure } from './pass.ts';
 import { prune } from './prune.ts';
 import type { Report } from './report.ts';
@@ -46,10 +39,12 @@ interface Loaded {
   plan: Plan;
 }
 
-/** Teardown deletes these while the manager still runs, so repair must leave them alone. */
-function needsManager(manifest: Manifest, { stage, ref }: Target): boolean {
-  const declared = [...moduleKinds(manifest), ...associatedKinds(manifest)];
-  return stage === 'instances' || declared.some((kind) => sameKind(kind, ref));
+/** Without the objects that teardown deletes while the manager still runs, which repair must leave alone. */
+function sparingLeftovers(manifest: Manifest, targets: readonly Target[]): Target[] {
+  const declared = declaredKinds(manifest);
+  return targets.filter(
+    ({ stage, ref }) => stage !== 'instances' && !declared.some((kind) => sameKind(kind, ref)),
+  );
 }
 
 /** Brings one module to the release that its spec asks for, and failing that keeps the installed one in repair. */
@@ -80,8 +75,7 @@ export class Installer {
     // A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted.
     const targets = planned.filter(({ ref }) => !isDefaultPlace(record.manifest, ref));
 
-    const due =
-      scope === 'everything' ? targets : targets.filter((target) => !needsManager(record.manifest, target));
+    const due = scope === 'everything' ? targets : sparingLeftovers(record.manifest, targets);
     const result = await this.#applier.apply(due, sharedKeys(record.manifest, pass.home.allManifests()));
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.

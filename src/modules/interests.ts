@@ -10,7 +10,7 @@ import { ALL_CRDS, type Cluster } from '../kube/cluster.ts';
 import type { Listener } from '../kube/watch-cache.ts';
 import type { Interest } from '../kube/watches.ts';
 import { departingKinds } from './census.ts';
-import { associatedKinds, inventoryOf, isRemoving, managersOf, moduleKinds } from './installation.ts';
+import { declaredKinds, inventoryOf, isRemoving, managersOf } from './installation.ts';
 import { isDefaultCrDue } from './lifecycle.ts';
 
 interface Want {
@@ -24,7 +24,7 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
   const departing = isRemoving(manifest)
     ? await attempt(() => departingKinds(manifest, new Set(), cluster.fresh))
     : undefined;
-  const kinds = [...moduleKinds(manifest), ...associatedKinds(manifest)];
+  const kinds = declaredKinds(manifest);
   return uniqueBy([...kinds, ...(departing?.known ? departing.value : [])], kindKey);
 }
 

@@ -2,11 +2,12 @@ import { asKyma, type Kyma } from '../api/kinds.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
 import { isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
-import { activeKyma } from '../modules/intent.ts';
+import { activeKyma, entryOf } from '../modules/intent.ts';
 import { diagnose } from './diagnose.ts';
 import type { ModulePicture, Picture } from './picture.ts';
 
-function modulesOf({ spec, status }: Kyma): ModulePicture[] {
+function modulesOf(kyma: Kyma): ModulePicture[] {
+  const { spec, status } = kyma;
   const reported = (status?.modules ?? []).map(({ name, version, channel, state, message }) => ({
     name,
     version,
@@ -17,9 +18,11 @@ function modulesOf({ spec, status }: Kyma): ModulePicture[] {
   const unseen = (spec?.modules ?? [])
     .filter(({ name }) => !reported.some((module) => module.name === name))
     .map(({ name, channel = spec?.channel }) => ({ name, channel, state: 'Processing' as const }));
-  const pinOf = (module: string): string | undefined =>
-    spec?.modules?.find(({ name }) => name === module)?.version;
-  return [...reported, ...unseen].map((module) => ({ ...module, pinned: pinOf(module.name) }));
+
+  return [...reported, ...unseen].map((module) => ({
+    ...module,
+    pinned: entryOf(kyma, module.name)?.version,
+  }));
 }
 
 /** What the Kyma's status says, at the cost of one request. */

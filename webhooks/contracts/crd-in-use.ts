@@ -4,22 +4,10 @@ import { type Crd, crdNameOf, CRDS, isLifecycleKind, LIFECYCLE_KINDS } from '../
 import { summarise, them } from '../../src/api/wording.ts';
 import { isCrd } from '../../src/apply/inventory.ts';
 import { dataOfCrd } from '../../src/apply/user-data.ts';
-import {
-  associatedKinds,
-  inventoryOf,
-  makerOf,
-  moduleKinds,
-  moduleOf,
-  shippedBy,
-} from '../../src/modules/installation.ts';
+import { declaredKinds, inventoryOf, makerOf, moduleOf, shippedBy } from '../../src/modules/installation.ts';
 import { isOneOf, named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
-
-// A manager may install CRDs of its own accord, and these are known only by the kinds that the template names.
-function declaredKinds(manifest: Manifest): GroupKind[] {
-  return [...moduleKinds(manifest), ...associatedKinds(manifest)];
-}
 
 function names(refs: ReturnType<typeof inventoryOf>): string[] {
   return refs.filter(isCrd).map(({ name }) => name);
@@ -52,6 +40,7 @@ export const crdInUse = deletionGuard({
       ...LIFECYCLE_KINDS.map(crdNameOf),
       ...guarded(manifests).flatMap((m) => names(inventoryOf(m))),
     ];
+    // A manager may install CRDs of its own accord, and these are known only by the kinds that the template names.
     const declared = guarded(manifests).flatMap(declaredKinds).map(kindKey);
     const defines = isOneOf("oldObject.spec.names.kind + '.' + oldObject.spec.group", declared);
     return [{ on: CRDS, operations: ['DELETE'], when: `${named('oldObject', shipped)} || ${defines}` }];

@@ -6,11 +6,10 @@ import { isCrd } from '../../src/apply/inventory.ts';
 import { sortByOrigin } from '../../src/apply/ownership.ts';
 import { departingKinds } from '../../src/modules/census.ts';
 import {
-  associatedKinds,
+  declaredKinds,
   inventoryOf,
   isRemoving,
   makerOf,
-  moduleKinds,
   moduleOf,
   sharedKeys,
 } from '../../src/modules/installation.ts';
@@ -23,7 +22,7 @@ async function wouldBlock(
   view: ClusterView,
 ): Promise<boolean> {
   const departing = await departingKinds(manifest, sharedKeys(manifest, await view.manifests()), view);
-  const kinds = [...moduleKinds(manifest), ...associatedKinds(manifest), ...departing];
+  const kinds = [...declaredKinds(manifest), ...departing];
   if (!kinds.some((other) => sameKind(other, kind))) return false;
   return (await sortByOrigin([object], makerOf(manifest), view)).module.length === 0;
 }
@@ -39,7 +38,7 @@ export const createDuringRemoval: Contract = {
   triggers: (manifests) =>
     manifests.flatMap((manifest) => {
       const crds = isRemoving(manifest) ? inventoryOf(manifest).filter(isCrd) : [];
-      const kinds = [...moduleKinds(manifest), ...associatedKinds(manifest), ...crds.map(({ name }) => name)];
+      const kinds = [...declaredKinds(manifest), ...crds.map(({ name }) => name)];
       return kinds.map((on) => ({ on, operations: ['CREATE'] }));
     }),
 
