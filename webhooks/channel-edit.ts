@@ -8,7 +8,8 @@ import { isAtHome, kymaEdit } from './kyma-edit.ts';
 
 export interface Offer {
   module: string;
-  channel: string;
+  /** Missing for the version of a mandatory module. */
+  channel?: string;
   version: string;
   path: FieldPath;
   /** The write itself has the module follow this channel. */
@@ -21,6 +22,17 @@ export async function changedOffers(change: Change, view: ClusterView): Promise<
     const [before, after] = [change.oldObject, change.object].map(
       (meta) => meta && asModuleReleaseMeta(meta),
     );
+    const mandatory = after?.spec?.mandatory?.version;
+    if (mandatory !== undefined && mandatory !== before?.spec?.mandatory?.version) {
+      return [
+        {
+          module: change.ref.name,
+          version: mandatory,
+          path: ['spec', 'mandatory', 'version'],
+          chosen: false,
+        },
+      ];
+    }
     return (after?.spec?.channels ?? []).flatMap(({ channel, version }, index) => {
       const offer = {
         module: change.ref.name,
@@ -33,8 +45,9 @@ export async function changedOffers(change: Change, view: ClusterView): Promise<
   }
   const offers: Offer[] = [];
   for (const { name, channel, pinned, channelPath } of kymaEdit(change, view).chosen) {
-    const version = pinned === undefined ? versionOn(await view.releaseMeta(name), channel) : undefined;
-    if (version !== undefined)
+    const meta = pinned === undefined ? await view.releaseMeta(name) : undefined;
+    const version = versionOn(meta, channel);
+    if (version !== undefined && !meta?.spec?.mandatory)
       offers.push({ module: name, channel, version, path: channelPath, chosen: true });
   }
   return offers;

@@ -1,8 +1,8 @@
 import type { XStatic as Static } from 'typebox/schema';
 import { InputError } from './errors.ts';
 import type { KubeObject } from './object.ts';
-import { manifestSchema } from './schemas/manifest.ts';
 import { kymaSchema } from './schemas/kyma.ts';
+import { manifestSchema } from './schemas/manifest.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import { checker } from './validate.ts';
@@ -23,9 +23,10 @@ export type ManifestSpec = NonNullable<Manifest['spec']>;
 export type ManifestStatus = NonNullable<Manifest['status']>;
 export type Installed = NonNullable<ManifestStatus['installed']>;
 export type InventoryEntry = NonNullable<ManifestStatus['synced']>[number];
+export type Misfit = NonNullable<ManifestStatus['misfits']>[number];
 export type DefaultResource = NonNullable<ManifestStatus['defaultResource']>;
 /** One version of a module: everything that it takes to install it and to remove it. */
-export type Release = Omit<Installed, 'digest' | 'complete'>;
+export type Release = Omit<Installed, 'digest' | 'images' | 'channel' | 'complete'>;
 
 // Caches hand out the same object until it changes, so each is checked once.
 const checked = new WeakSet<KubeObject>();

@@ -12,6 +12,16 @@ export const LABEL = {
   kymaName: `${GROUP}/kyma-name`,
   moduleName: `${GROUP}/module-name`,
   channel: `${GROUP}/channel`,
+  controllerName: `${GROUP}/controller-name`,
+  mandatoryModule: `${GROUP}/mandatory-module`,
+  skipReconciliation: `${GROUP}/skip-reconciliation`,
+  beta: `${GROUP}/beta`,
+  internal: `${GROUP}/internal`,
+  globalAccount: 'kyma-project.io/global-account-id',
+  plan: 'kyma-project.io/broker-plan-name',
+  region: 'kyma-project.io/region',
+  platformRegion: 'kyma-project.io/platform-region',
+  instance: 'kyma-project.io/instance-id',
   storedManifest: 'modwarden.dev/stored-manifest',
   probe: 'modwarden.dev/probe',
 } as const;
@@ -21,14 +31,35 @@ export const ANNOTATION = {
   manifestDigest: 'modwarden.dev/manifest-digest',
   operatorMade: 'modwarden.dev/operator-made',
   allowDeletion: 'modwarden.dev/allow-deletion',
+  allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',
   chunks: 'modwarden.dev/chunks',
+  fqdn: `${GROUP}/fqdn`,
+  componentName: `${GROUP}/ocm-component-name`,
+  unmanaged: `${GROUP}/is-unmanaged`,
+  runtimeDomain: 'skr-domain',
+} as const;
+
+/** The conditions of a Kyma. */
+export const CONDITION = {
+  ready: 'Ready',
+  modules: 'Modules',
+  mandatory: 'MandatoryModules',
+  paused: 'Paused',
 } as const;
 
 export const FINALIZER = {
   kyma: `${GROUP}/Kyma`,
   manifest: 'declarative.kyma-project.io/finalizer',
+  mandatoryModule: `${GROUP}/mandatory-module`,
 } as const;
+
+/** Lifecycle Manager's own, which nothing else would ever release once it is gone. */
+export const INHERITED_FINALIZERS: readonly string[] = [
+  'label-removal-finalizer',
+  'resource.kyma-project.io/finalizer',
+  `${GROUP}/purge-finalizer`,
+];
 
 export const FIELD_MANAGER = {
   own: 'modwarden',

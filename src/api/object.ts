@@ -29,7 +29,14 @@ export interface ObjectMeta {
   annotations?: Record<string, string>;
   finalizers?: string[];
   ownerReferences?: OwnerReference[];
-  managedFields?: { manager?: string }[];
+  managedFields?: FieldOwner[];
+}
+
+export interface FieldOwner {
+  manager?: string;
+  operation?: string;
+  subresource?: string;
+  fieldsV1?: Record<string, unknown>;
 }
 
 export interface KubeObject {
@@ -83,6 +90,11 @@ export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata.finalizers?.includes(finalizer) ?? false;
 }
 
+/** Lifecycle Manager reads its switches in any letter case. */
+export function hasSwitch({ metadata }: Pick<KubeObject, 'metadata'>, label: string): boolean {
+  return metadata.labels?.[label]?.toLowerCase() === 'true';
+}
+
 /** Keeps the last item for each key, at the position of the first. */
 export function uniqueBy<T>(items: Iterable<T>, key: (item: T) => string): T[] {
   return [...new Map(Array.from(items, (item) => [key(item), item])).values()];
@@ -102,3 +114,27 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
 
 /** Where a field is in an object: keys and list indexes, from the top. */
 export type FieldPath = readonly (string | number)[];
+
+export function fieldAt(value: unknown, path: FieldPath): unknown {
+  let found = value;
+  for (const step of path) {
+    if (typeof found !== 'object' || found === null || !Object.hasOwn(found, step)) return undefined;
+    found = (found as Record<string | number, unknown>)[step];
+  }
+  return found;
+}
+
+/** The items of a field that should be a list, in an object that no schema has checked. */
+export function listAt(value: unknown, path: FieldPath): unknown[] {
+  const found = fieldAt(value, path);
+  return Array.isArray(found) ? found : [];
+}
+
+/** A copy with one field set, or taken out by undefined. It shares all that is off the path, which must exist. */
+export function withField<T>(value: T, [step, ...rest]: FieldPath, field: unknown): T {
+  if (step === undefined) return field as T;
+  const inner = withField(fieldAt(value, [step]), rest, field);
+  if (Array.isArray(value)) return value.with(Number(step), inner) as T;
+  const { [step]: _old, ...others } = value as Record<string, unknown>;
+  return (inner === undefined ? others : { ...value, [step]: inner }) as T;
+}

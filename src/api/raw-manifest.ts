@@ -1,8 +1,9 @@
 import { InputError } from './errors.ts';
 import { isRecord } from './json.ts';
-import { CRDS } from './resources.ts';
 import { type FieldPath, kindOf, sameKind, type Unstructured } from './object.ts';
+import { CRDS } from './resources.ts';
 import { checker } from './validate.ts';
+import type { Position } from './yaml-position.ts';
 import { decodeText, readYaml, YamlError } from './yaml.ts';
 
 const name = { type: 'string', minLength: 1 } as const;
@@ -69,13 +70,19 @@ export function itemsOf(value: unknown, path: FieldPath = []): Item[] {
   return itemsOf(items, [...path, 'items']);
 }
 
-/** The objects of a multi-document manifest, with lists flattened. */
-export function readRawManifest(bytes: Uint8Array): Unstructured[] {
+export interface PlacedObject {
+  object: Unstructured;
+  locate(field?: FieldPath): Position;
+}
+
+/** The objects of a multi-document manifest, with lists flattened, and where each is written. */
+export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
   const objects = readYaml(decodeText(bytes)).flatMap((document) =>
     itemsOf(document.value).map(({ value, path }) => {
       const object = value as Unstructured;
       const fault = checkObject(value) ?? (sameKind(kindOf(object), CRDS) ? checkCrd(value) : undefined);
-      if (fault === undefined) return object;
+      if (fault === undefined)
+        return { object, locate: (field: FieldPath = []) => document.locate([...path, ...field]) };
       throw new YamlError(
         `this document is not a complete Kubernetes object: ${fault}`,
         document.locate(path),
@@ -85,4 +92,8 @@ export function readRawManifest(bytes: Uint8Array): Unstructured[] {
   // Taken at its word, an empty file would prune a whole module.
   if (objects.length === 0) throw new InputError('it holds no objects');
   return objects;
+}
+
+export function readRawManifest(bytes: Uint8Array): Unstructured[] {
+  return locateRawManifest(bytes).map(({ object }) => object);
 }

@@ -28,6 +28,7 @@ export function isLifecycleKind(kind: GroupKind): boolean {
 }
 
 export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
+export const PODS = resource('', 'v1', 'Pod', 'pods');
 export const EVENTS = resource('', 'v1', 'Event', 'events');
 export const NAMESPACES = clusterResource('', 'Namespace');
 export const CRDS = clusterResource('apiextensions.k8s.io', 'CustomResourceDefinition');
@@ -42,14 +43,25 @@ export const WORKLOADS = [
   resource('apps', 'v1', 'DaemonSet', 'daemonsets'),
 ];
 
+export interface CrdVersion {
+  name: string;
+  served: boolean;
+  storage: boolean;
+  schema?: { openAPIV3Schema?: unknown } | null;
+}
+
 export interface Crd extends KubeObject {
   spec: {
     group: string;
     scope: string;
     names: { kind: string; plural: string };
-    versions?: { name: string; served: boolean; storage: boolean; schema?: unknown }[];
+    versions?: CrdVersion[];
+    conversion?: { strategy?: string } | null;
   };
-  status?: { conditions?: { type: string; status: string; message?: string }[] | null };
+  status?: {
+    conditions?: { type: string; status: string; message?: string }[] | null;
+    storedVersions?: string[] | null;
+  } | null;
 }
 
 export function crdNameOf({ plural, group }: Resource): string {

@@ -9,6 +9,7 @@ import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import { strictSchema, withoutNulls } from './strict-schema.ts';
 import { AJV_OPTIONS } from './validate.ts';
+import { describePath } from './wording.ts';
 
 export interface SchemaFault {
   message: string;
@@ -53,8 +54,7 @@ ajv.addKeyword({
 });
 
 function fault(path: FieldPath, problem: string, remedy: string): SchemaFault {
-  const field = path.map((step) => (/^\d+$/.test(String(step)) ? `[${step}]` : `.${step}`)).join('');
-  return { message: `${field.slice(1) || 'it'} ${problem}`, remedy, path };
+  return { message: `${describePath(path) || 'it'} ${problem}`, remedy, path };
 }
 
 function explain({

@@ -11,8 +11,12 @@ export const AJV_OPTIONS: Options = {
 };
 const ajv = new Ajv(AJV_OPTIONS);
 
-function explain({ instancePath, message }: ErrorObject): string {
+function explain({ instancePath, keyword, params, message }: ErrorObject): string {
   const field = instancePath.slice(1).replaceAll('/', '.');
+  if (keyword === 'additionalProperties')
+    return `${field || 'it'} has the unknown key ${JSON.stringify(params.additionalProperty)}`;
+  if (keyword === 'enum')
+    return `${field || 'it'} must be one of ${(params.allowedValues as unknown[]).join(', ')}`;
   return `${field === '' ? 'it' : field} ${message ?? 'is invalid'}`;
 }
 

@@ -1,4 +1,12 @@
-import { groupBy, type KubeObject, kindKey, kindOf, type ObjectRef, refOf } from './object.ts';
+import {
+  type FieldPath,
+  groupBy,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+} from './object.ts';
 
 const NAMES_SHOWN = 3;
 const KINDS_SHOWN = 5;
@@ -75,4 +83,11 @@ export function counted(count: number, noun: string): string {
 
 export function shellWord(text: string): string {
   return /^[\w./:=@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** `spec.ports[0].name` */
+export function describePath(path: FieldPath): string {
+  return path
+    .map((step, index) => (/^\d+$/.test(String(step)) ? `[${step}]` : index === 0 ? step : `.${step}`))
+    .join('');
 }

@@ -1,21 +1,36 @@
 import { attempt } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
-import { FIELD_MANAGER, LABEL, MODULE_NAMESPACE } from '../api/names.ts';
+import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
 import { isTerminating, kindKey, type KubeObject, objectKey, refKey, uniqueBy } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { describeRef } from '../api/wording.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { slim } from '../kube/watch-cache.ts';
+import { type Drift, driftOf } from './drift.ts';
 import { each } from './each.ts';
 import { explainFailures, type Failure } from './failure.ts';
 import { isCrd } from './inventory.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
 import { STAGES, type Target } from './plan.ts';
+import { RepairBudget } from './repair-budget.ts';
+import { send, sendOrReplace } from './send.ts';
 
 /** What every applied object matches, and so what the watches for drift select. */
 export const APPLIED = { labelSelector: LABEL.managedBy };
 
 export type ApplyResult = { state: 'applied' } | { state: 'waiting' | 'failed'; message: string };
+
+export interface ApplyOptions {
+  /** All of it has been applied before, perhaps by an earlier process, so whatever differs is drift. */
+  complete: boolean;
+  /** Keys of objects that are restored when deleted but not when edited. */
+  contested: ReadonlySet<string>;
+  /** Keys of objects that are deleted and created again where they cannot be changed. */
+  replacing: ReadonlySet<string>;
+  onRepair(drift: Drift): void;
+  /** An object has been repaired too often, and its next repair is put off. */
+  onPostponed(): void;
+}
 
 /** What was sent for one object, and what the cluster then held. */
 interface Memo {
@@ -24,10 +39,18 @@ interface Memo {
   established: boolean;
 }
 
+interface Due {
+  target: Target;
+  /** Set where the write is a repair that is worth telling of. */
+  drift?: Drift;
+}
+
 // The generation leaves out status writes, which are no drift. Kinds that have none get no such favour.
 function fingerprint(object: KubeObject): unknown {
-  const { uid, generation, resourceVersion, labels, annotations } = slim(object).metadata;
-  return generation === undefined ? [uid, resourceVersion] : [uid, generation, labels, annotations];
+  const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } = slim(object).metadata;
+  return generation === undefined
+    ? [uid, resourceVersion]
+    : [uid, generation, labels, annotations, deletionTimestamp];
 }
 
 function dependsOn({ ref, crdName }: Target, definition: Target): boolean {
@@ -38,13 +61,13 @@ function dependsOn({ ref, crdName }: Target, definition: Target): boolean {
 export class Applier {
   readonly #cluster: Cluster;
   readonly #memos = new Map<string, Memo>();
+  readonly #budget = new RepairBudget();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
   }
 
-  /** `shared` objects are restored when deleted but not when edited, or two modules would fight over one. */
-  async apply(targets: readonly Target[], shared: ReadonlySet<string>): Promise<ApplyResult> {
+  async apply(targets: readonly Target[], options: ApplyOptions): Promise<ApplyResult> {
     const wanted = new Set(targets.map(({ ref }) => refKey(ref)));
     for (const key of this.#memos.keys()) if (!wanted.has(key)) this.#memos.delete(key);
 
@@ -53,7 +76,7 @@ export class Applier {
       // A hook whose backend may be among the objects held back would fail every request that it matches.
       if (stage === 'hooks' && leaving.some(({ ref }) => !isCrd(ref))) break;
       const batch = targets.filter((t) => t.stage === stage && !leaving.some((gone) => dependsOn(t, gone)));
-      const [first, ...others] = await this.#send(await this.#outOfDate(batch, shared));
+      const [first, ...others] = await this.#send(await this.#due(batch, options), options);
       if (first) return { state: 'failed', message: explainFailures([first, ...others]) };
       if (stage !== 'definitions') continue;
 
@@ -61,7 +84,10 @@ export class Applier {
       const unready = await this.#unestablished(batch.filter((t) => isCrd(t.ref) && !leaving.includes(t)));
       if (unready) return unready;
     }
-    const [gone] = leaving;
+    const [gone] = [
+      ...leaving,
+      ...targets.filter((t) => options.replacing.has(refKey(t.ref)) && this.#isLeaving(t)),
+    ];
     if (!gone) return { state: 'applied' };
     return {
       state: 'waiting',
@@ -82,42 +108,71 @@ export class Applier {
     return memo !== undefined && isTerminating(memo.live);
   }
 
-  async #outOfDate(targets: readonly Target[], shared: ReadonlySet<string>): Promise<Target[]> {
-    const changed = new Set(this.changed(targets));
-    const sent = targets.filter((target) => !changed.has(target));
-    const kinds = uniqueBy(sent, ({ ref }) => kindKey(ref));
-    // A read that fails must not hold a repair: the object then counts as drifted.
+  #isAsLeft({ ref }: Target, live: KubeObject | undefined): boolean {
+    const memo = this.#memos.get(refKey(ref));
+    return live !== undefined && memo !== undefined && sameJson(fingerprint(live), fingerprint(memo.live));
+  }
+
+  #remember({ ref, object }: Target, stored: KubeObject): void {
+    const { apiVersion, kind, metadata } = slim(stored);
+    const established = isCrd(ref) && isEstablished(stored as Crd);
+    this.#memos.set(refKey(ref), { sent: object, live: { apiVersion, kind, metadata }, established });
+  }
+
+  async #due(targets: readonly Target[], options: ApplyOptions): Promise<Due[]> {
+    const isNew = ({ ref }: Target): boolean => !options.complete || this.#memos.has(refKey(ref));
+    const fresh = new Set(this.changed(targets).filter(isNew));
+    const rest = targets.filter((target) => !fresh.has(target));
+    const kinds = uniqueBy(
+      rest.filter(({ ref }) => this.#memos.has(refKey(ref))),
+      ({ ref }) => kindKey(ref),
+    );
+    // A read that fails must not hold a repair: the object is then looked at by itself.
     const lists = await each(kinds, ({ ref }) => attempt(() => this.#cluster.cached.list(ref, APPLIED)));
     const cached = new Map(
       lists.flatMap((list) => (list.known ? list.value : [])).map((o) => [objectKey(o), o]),
     );
 
-    const intact = ({ ref }: Target, live: KubeObject | undefined): boolean => {
-      const memo = this.#memos.get(refKey(ref));
-      if (!live || !memo || isTerminating(live) !== isTerminating(memo.live)) return false;
-      return shared.has(refKey(ref)) || sameJson(fingerprint(live), fingerprint(memo.live));
-    };
-    // The watch may only be behind our own write, so a difference is confirmed before it costs another.
-    const drifted = await each(
-      sent.filter((target) => !intact(target, cached.get(refKey(target.ref)))),
-      async (target) => {
-        const live = await attempt(() => this.#cluster.fresh.get(target.ref));
-        return live.known && intact(target, live.value) ? [] : [target];
-      },
-    );
-    return [...changed, ...drifted.flat()];
+    const suspects = rest.filter((target) => !this.#isAsLeft(target, cached.get(refKey(target.ref))));
+    const repairs = await each(suspects, async (target): Promise<Due[]> => {
+      const key = refKey(target.ref);
+      const awaited = options.replacing.has(key);
+      const drift = await this.#inspect(target, options.contested.has(key));
+      if (!drift) return [];
+      const allowance = this.#budget.spend(key);
+      if (allowance === 'wait') options.onPostponed();
+      const told = allowance === 'tell' && !awaited && (drift.deleted || drift.fields.length > 0);
+      return allowance === 'wait' ? [] : [{ target, drift: told ? drift : undefined }];
+    });
+    return [...Array.from(fresh, (target) => ({ target })), ...repairs.flat()];
   }
 
-  async #send(targets: readonly Target[]): Promise<Failure[]> {
+  // The watch may only be behind our own write, and an edit may be of fields that are not ours.
+  async #inspect(target: Target, contested: boolean): Promise<Drift | undefined> {
     const { client } = this.#cluster;
-    if (targets.some(({ ref }) => ref.namespace === MODULE_NAMESPACE)) await ensureModuleNamespace(client);
-    const failures = await each(targets, async ({ ref, resource, object }): Promise<Failure[]> => {
+    const { resource, ref } = target;
+    const read = await attempt(() => client.get(resource, ref));
+    if (!read.known || !read.value) return { ref, deleted: read.known, fields: [], by: [] };
+    const live = read.value;
+    if (this.#isAsLeft(target, live)) return undefined;
+    const drift = contested ? undefined : await driftOf(client, target, live);
+    if (!drift) this.#remember(target, live);
+    return drift;
+  }
+
+  async #send(due: readonly Due[], options: ApplyOptions): Promise<Failure[]> {
+    const { client } = this.#cluster;
+    if (due.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
+      await ensureModuleNamespace(client);
+    const failures = await each(due, async ({ target, drift }): Promise<Failure[]> => {
+      const { ref } = target;
       this.#memos.delete(refKey(ref));
       try {
-        const stored = await client.apply(resource, object, { fieldManager: FIELD_MANAGER.applier });
-        const { apiVersion, kind, metadata } = slim(stored);
-        const established = isCrd(ref) && isEstablished(stored as KubeObject as Crd);
-        this.#memos.set(refKey(ref), { sent: object, live: { apiVersion, kind, metadata }, established });
+        this.#remember(
+          target,
+          await (options.replacing.has(refKey(ref)) ? sendOrReplace : send)(client, target),
+        );
+        if (drift) options.onRepair(drift);
         return [];
       } catch (error) {
         return [{ ref, error }];

@@ -1,4 +1,4 @@
-import { messageOf } from '../api/errors.ts';
+import { InputError, messageOf } from '../api/errors.ts';
 import type { ObjectRef } from '../api/object.ts';
 import { describeRef, oneLine, sentence } from '../api/wording.ts';
 import { hasStatus } from '../kube/api-error.ts';
@@ -24,7 +24,7 @@ export function remedyFor(error: unknown, source: string): string {
   if (isWebhookDown(error)) return 'That webhook is down; bring its workload back.';
   if (/ is forbidden: User /.test(messageOf(error))) return 'Grant Modwarden that right.';
   if (hasStatus(error, 404)) return `Create what is missing, or fix ${source}.`;
-  return isRefusal(error) ? `Fix it in ${source}.` : 'Modwarden keeps trying.';
+  return isRefusal(error) || error instanceof InputError ? `Fix it in ${source}.` : 'Modwarden keeps trying.';
 }
 
 /** Reads object, action, cause, remedy. Failures come in the manifest's order, so the text is stable. */

@@ -1,5 +1,4 @@
 import { InputError } from '../api/errors.ts';
-import { isRecord } from '../api/json.ts';
 import type { InventoryEntry } from '../api/kinds.ts';
 import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
 import {
@@ -14,6 +13,7 @@ import {
 import { canBeCustom, type Crd, type Resource, servedBy } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import { isCrd, isHook, isNamespace } from './inventory.ts';
+import { withoutPlaceholders } from './placeholders.ts';
 
 export const STAGES = ['definitions', 'objects', 'instances', 'hooks'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -57,9 +57,7 @@ function prepare(source: Unstructured, ref: InventoryEntry): Unstructured {
   const object = placed(source, ref);
   // The label is how our watches find the object. The manifest's own value wins, or its selectors could break.
   object.metadata.labels = { [LABEL.managedBy]: 'kyma', ...object.metadata.labels };
-  // The aggregation controller owns these rules. Applying the placeholder would empty them at each repair.
-  if (object.kind === 'ClusterRole' && isRecord(object.aggregationRule)) delete object.rules;
-  return object;
+  return withoutPlaceholders(object);
 }
 
 function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {

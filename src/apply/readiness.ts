@@ -1,9 +1,11 @@
-import { type GroupKind, type KubeObject, sameKind } from '../api/object.ts';
+import { type GroupKind, isTerminating, type KubeObject, sameKind } from '../api/object.ts';
 import { WORKLOADS } from '../api/resources.ts';
+import { type LabelSelector, selectorText } from '../api/selector.ts';
 
 interface Workload extends KubeObject {
   spec?: {
     replicas?: number;
+    selector?: LabelSelector;
     updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } };
   };
   status?: {
@@ -68,6 +70,44 @@ function workloadHealth(workload: Workload): Health {
   return rolledOut
     ? { ...health, rollout: 'done' }
     : { ...health, rollout: 'under way', detail: 'is rolling out' };
+}
+
+export function podSelectorOf(workload: KubeObject): string | undefined {
+  return selectorText((workload as Workload).spec?.selector ?? {}) || undefined;
+}
+
+interface ContainerStatus {
+  name: string;
+  ready?: boolean;
+  restartCount?: number;
+  state?: { waiting?: { reason?: string } };
+}
+
+interface Pod extends KubeObject {
+  status?: { containerStatuses?: ContainerStatus[]; initContainerStatuses?: ContainerStatus[] };
+}
+
+const IMAGE_TROUBLE = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull)$/;
+
+// Each pair of states that a pod swings between gets one wording, so that status does not swing with it.
+function troubleOf({ ready, restartCount = 0, state }: ContainerStatus): string | undefined {
+  if (IMAGE_TROUBLE.test(state?.waiting?.reason ?? '')) return 'cannot pull its image';
+  return !ready && restartCount >= 3 ? 'keeps crashing' : undefined;
+}
+
+/** A StatefulSet or DaemonSet never reports that it is stuck, and a Deployment only after ten minutes. Its pods do. */
+export function withPods(health: Health, pods: readonly Pod[]): Health {
+  const [trouble] = pods
+    .filter((pod) => !isTerminating(pod))
+    .flatMap(({ metadata, status }) =>
+      [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].flatMap(
+        (container) => {
+          const what = troubleOf(container);
+          return what === undefined ? [] : [`container ${container.name} of Pod ${metadata.name} ${what}`];
+        },
+      ),
+    );
+  return trouble === undefined ? health : { ...health, rollout: 'stalled', detail: `is stuck: ${trouble}` };
 }
 
 /** A manager that is no workload counts as running unless its Ready condition says otherwise. */

@@ -2,7 +2,7 @@ import { InputError } from '../api/errors.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import { kindOf, type KubeObject, objectKey, refKey, sameKind, uniqueBy } from '../api/object.ts';
 import { describeObject } from '../api/wording.ts';
-import type { ClusterView, Contract, Operation, Settings, Trigger } from '../rules/contract.ts';
+import type { ClusterView, Contract, HomeView, Operation, Settings, Trigger } from '../rules/contract.ts';
 import { rule } from '../rules/judge.ts';
 import {
   couldBeLive,
@@ -18,7 +18,35 @@ import { FileState } from './file-state.ts';
 import { fileView, LACKS, MissingState, type World } from './file-view.ts';
 import { liveObjects } from './live-objects.ts';
 import { remembering } from './remembering.ts';
-import { INPUT_RULE, type Located, type Result, SCHEMA_RULE, type Skip } from './result.ts';
+import {
+  byPlace,
+  INPUT_RULE,
+  type Located,
+  type Result,
+  type Rule,
+  SCHEMA_RULE,
+  type Skip,
+  unreadableResult,
+} from './result.ts';
+
+type CatalogueView = Pick<HomeView, 'releaseMeta' | 'template'>;
+
+/** A change as a whole: its writes in Modwarden's namespace, and the catalogue before and after them. */
+export interface Scene {
+  writes: readonly Write[];
+  earlier: CatalogueView;
+  later: CatalogueView;
+  hasEarlier: boolean;
+  hasCluster: boolean;
+}
+
+export type Inspection = Pick<Result, 'findings' | 'skipped' | 'notes'>;
+
+/** Rules that are no contracts, because they need more than admission could wait for. */
+export interface Inspector {
+  rules: Rule[];
+  inspect(scene: Scene): Promise<Inspection>;
+}
 
 export interface CheckOptions {
   contracts: readonly Contract[];
@@ -26,6 +54,7 @@ export interface CheckOptions {
   head: Contents;
   base?: Contents;
   live?: ClusterView;
+  inspector?: Inspector;
   /** Works out what is installed from what the earlier files ask for. */
   presume(earlier: FileState): Manifest[];
 }
@@ -47,6 +76,7 @@ function worldOf(options: CheckOptions, { deleted }: Difference): World {
   return {
     settings,
     state,
+    before,
     deleted: new Set(deleted.map(({ object }) => objectKey(object))),
     invalid: new Set(invalid.map(({ object }) => objectKey(object))),
     hasCatalogue: state.hasCatalogue || before.hasCatalogue,
@@ -142,18 +172,39 @@ function visibleOperations({ head, base, live }: CheckOptions): Set<Operation> {
   return new Set([...fromFiles, ...head.reviews.map(({ change }) => change.operation)]);
 }
 
-function byPlace(a: Located, b: Located): number {
-  return a.file.localeCompare(b.file, 'en') || a.line - b.line || a.column - b.column;
+function sceneOf({ base, settings }: CheckOptions, writes: readonly Write[], world: World): Scene {
+  const { before, live } = world;
+  const later = fileView(
+    world,
+    () => {},
+    () => false,
+  );
+  // What the earlier state does not have is taken to be unchanged.
+  const earlier: CatalogueView = {
+    releaseMeta: async (name) =>
+      (await live?.releaseMeta(name)) ?? before.releaseMeta(name) ?? later.releaseMeta(name),
+    template: async (name) => (await live?.template(name)) ?? before.template(name) ?? later.template(name),
+  };
+  const atHome = writes.filter(({ change }) => change.ref.namespace === settings.namespace);
+  return {
+    writes: atHome,
+    earlier,
+    later,
+    hasEarlier: Boolean(base ?? live),
+    hasCluster: live !== undefined,
+  };
 }
 
 /** Rejects where there is nothing to check: a pipeline that passes on a wrong path guards nothing. */
 export async function check(options: CheckOptions): Promise<Result> {
-  const { contracts, head, base } = options;
-  const rules = [INPUT_RULE, SCHEMA_RULE, ...contracts.map(({ id, summary }) => ({ id, summary }))];
-  if (head.unreadable.length > 0) {
-    const skipped = rules.slice(1).map(({ id }) => ({ id, reason: 'some input cannot be read' }));
-    return { rules, findings: head.unreadable, skipped, notes: [], objects: 0 };
-  }
+  const { contracts, head, base, inspector } = options;
+  const rules = [
+    INPUT_RULE,
+    SCHEMA_RULE,
+    ...contracts.map(({ id, summary }) => ({ id, summary })),
+    ...(inspector?.rules ?? []),
+  ];
+  if (head.unreadable.length > 0) return unreadableResult(rules, head.unreadable);
 
   const changed = difference(head.documents, base?.documents, options.live !== undefined);
   const world = worldOf(options, changed);
@@ -171,8 +222,13 @@ export async function check(options: CheckOptions): Promise<Result> {
 
   const visible = visibleOperations(options);
   const manifests = (await world.live?.manifests()) ?? [...world.state.manifests, ...world.presumed];
-  const findings = schemaFindings(changed);
-  const skipped: Skip[] = [];
+  const inspected: Inspection = (await inspector?.inspect(sceneOf(options, writes, world))) ?? {
+    findings: [],
+    skipped: [],
+    notes: [],
+  };
+  const findings = [...schemaFindings(changed), ...inspected.findings];
+  const skipped: Skip[] = [...inspected.skipped];
   for (const contract of contracts) {
     const outcome = await runContract(contract, writes, world);
     const blind = !contract.operations.some((operation) => visible.has(operation));
@@ -183,5 +239,11 @@ export async function check(options: CheckOptions): Promise<Result> {
     for (const finding of outcome.findings) findings.push(finding);
   }
   const distinct = uniqueBy(findings, (finding) => JSON.stringify(finding));
-  return { rules, findings: distinct.toSorted(byPlace), skipped, notes: notesOn(options), objects };
+  return {
+    rules,
+    findings: distinct.toSorted(byPlace),
+    skipped,
+    notes: [...notesOn(options), ...inspected.notes],
+    objects,
+  };
 }

@@ -120,6 +120,14 @@ function readFile(file: string, bytes: Uint8Array, namespace: string, into: Cont
   }
 }
 
+/** Any error but one of the input is thrown on. */
+export function unreadableFinding(file: string, error: unknown): Located {
+  if (!(error instanceof InputError)) throw error;
+  const [message, position] =
+    error instanceof YamlError ? [error.reason, error.position] : [error.message, { line: 1, column: 1 }];
+  return { file, ...position, id: INPUT_RULE.id, severity: 'deny', message: sentence(message), remedy: '' };
+}
+
 /** An object of ours that names no namespace is taken to be in `namespace`, as `kubectl apply -n` would have it. */
 export function readContents(files: readonly InputFile[], namespace: string): Contents {
   const contents: Contents = { documents: [], reviews: [], unreadable: [] };
@@ -127,17 +135,7 @@ export function readContents(files: readonly InputFile[], namespace: string): Co
     try {
       readFile(file, bytes, namespace, contents);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const [message, position] =
-        error instanceof YamlError ? [error.reason, error.position] : [error.message, { line: 1, column: 1 }];
-      contents.unreadable.push({
-        file,
-        ...position,
-        id: INPUT_RULE.id,
-        severity: 'deny',
-        message: sentence(message),
-        remedy: '',
-      });
+      contents.unreadable.push(unreadableFinding(file, error));
     }
   }
   return contents;

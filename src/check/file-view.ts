@@ -26,6 +26,7 @@ export interface World {
   settings: Settings;
   /** As things are once the files are applied. */
   state: FileState;
+  before: FileState;
   /** The keys of objects that the change deletes, and of those that fail their schema. */
   deleted: ReadonlySet<string>;
   invalid: ReadonlySet<string>;

@@ -1,3 +1,4 @@
+import type { ObjectRef } from '../api/object.ts';
 import type { Position } from '../api/yaml-position.ts';
 import type { Severity } from '../rules/contract.ts';
 
@@ -26,6 +27,10 @@ export interface Skip {
   reason: string;
 }
 
+export interface ObjectChange extends ObjectRef {
+  action: 'add' | 'change' | 'replace' | 'prune';
+}
+
 export interface Result {
   /** Everything that was in force. */
   rules: Rule[];
@@ -34,9 +39,23 @@ export interface Result {
   notes: string[];
   /** How many objects and reviews there were for the contracts to see. */
   objects: number;
+  /** Of `diff` only. */
+  changes?: ObjectChange[];
 }
 
 /** A mutation is something that the webhook puts right by itself, so it fails nothing. */
 export function fails({ severity }: Located, failOn: 'warn' | 'deny'): boolean {
   return severity === 'deny' || severity === failOn;
+}
+
+export function byPlace(a: Located, b: Located): number {
+  return a.file.localeCompare(b.file, 'en') || a.line - b.line || a.column - b.column;
+}
+
+/** With input that cannot be read, no other rule has passed. */
+export function unreadableResult(rules: Rule[], findings: Located[]): Result {
+  const skipped = rules
+    .filter(({ id }) => id !== INPUT_RULE.id)
+    .map(({ id }) => ({ id, reason: 'some input cannot be read' }));
+  return { rules, findings, skipped, notes: [], objects: 0 };
 }

@@ -1,28 +1,19 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { Command, Option } from 'commander';
+import { Command } from 'commander';
 import { InputError } from '../api/errors.ts';
-import { inert } from '../api/wording.ts';
 import type { CheckOptions } from '../check/check.ts';
 import type { InputFile } from '../check/files.ts';
-import { fails, INPUT_RULE, type Result } from '../check/result.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from './connect.ts';
+import type { Result } from '../check/result.ts';
+import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
+import { addRegistryOptions, type RegistryFlags } from './fetch-options.ts';
 import { contractOption } from './options.ts';
-import { say, wantsColour } from './output.ts';
+import { addReportOptions, printReport, type ReportFlags } from './report.ts';
 
-const REPORTS = {
-  text: async () => (await import('../check/reports/text.ts')).textReport,
-  json: async () => (await import('../check/reports/json.ts')).jsonReport,
-  sarif: async () => (await import('../check/reports/sarif.ts')).sarifReport,
-  junit: async () => (await import('../check/reports/junit.ts')).junitReport,
-  github: async () => (await import('../check/reports/github.ts')).githubReport,
-};
-
-interface Flags extends ClusterFlags {
+interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
   base?: string;
   cluster?: boolean;
-  output: keyof typeof REPORTS;
-  failOn: 'warn' | 'deny';
+  fetch?: boolean;
   contract?: string[];
   allowHttp?: boolean;
 }
@@ -67,24 +58,15 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
     base: files.base && readContents(files.base, namespace),
     presume: presumedManifests,
   };
-  if (!flags.cluster) return check(options);
-  return withCluster(flags, ({ cluster, home }) =>
-    check({ ...options, live: { ...options.settings, ...cluster.fresh, ...home } }),
-  );
-}
-
-async function run(paths: string[], flags: Flags): Promise<void> {
-  const result = await judgeFiles(paths, flags);
-  const unreadable = result.findings.filter(({ id }) => id === INPUT_RULE.id);
-  for (const { file, line, column, message } of unreadable)
-    say(inert(`${file}:${line}:${column}: ${message}`));
-  // A pipeline that collects a report gets one even then.
-  if (unreadable.length === 0 || flags.output !== 'text') {
-    const report = await REPORTS[flags.output]();
-    process.stdout.write(report(result, { colour: wantsColour(), failOn: flags.failOn }));
-  }
-  process.exitCode =
-    unreadable.length > 0 ? 2 : Number(result.findings.some((finding) => fails(finding, flags.failOn)));
+  const judge = async (session?: Session): Promise<Result> => {
+    const fetching = flags.fetch ? await import('./check-fetch.ts') : undefined;
+    const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
+      ({ object }) => object,
+    );
+    const live = session && { ...options.settings, ...session.cluster.fresh, ...session.home };
+    return check({ ...options, live, inspector: fetching?.fetchInspector(flags, objects, session) });
+  };
+  return flags.cluster ? withCluster(flags, judge) : judge();
 }
 
 export function checkCommand(): Command {
@@ -93,25 +75,18 @@ export function checkCommand(): Command {
     .argument('<path...>', 'files and folders, or - for standard input')
     .option('--base <path|git-ref>', 'the earlier state, so that edits and deletions are judged')
     .option('--cluster', 'also read the live cluster, changing nothing')
-    .addOption(
-      new Option('-o, --output <format>', 'the report').choices(Object.keys(REPORTS)).default('text'),
-    )
-    .addOption(
-      new Option('--fail-on <severity>', 'the mildest finding that exits 1')
-        .choices(['warn', 'deny'])
-        .default('warn'),
-    )
+    .option('--fetch', 'also fetch the manifests, and rehearse each upgrade that the change sets off')
     .addOption(contractOption())
     .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
-  return addClusterOptions(command)
+  return addRegistryOptions(addClusterOptions(addReportOptions(command, 'warn')))
     .addHelpText(
       'after',
       `
 Exits 0 with no finding, 1 with one, and 2 where input cannot be read or there is nothing to check.
 
 Examples:
-  modwarden check clusters/prod --base origin/main --output github
+  modwarden check clusters/prod --base origin/main --fetch --output github
   kustomize build clusters/prod | modwarden check - --cluster`,
     )
-    .action(run);
+    .action(async (paths: string[], flags: Flags) => printReport(await judgeFiles(paths, flags), flags));
 }

@@ -7,6 +7,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   serve: async () => (await import('./serve.ts')).serveCommand(),
   sandbox: async () => (await import('./sandbox.ts')).sandboxCommand(),
   check: async () => (await import('./check.ts')).checkCommand(),
+  diff: async () => (await import('./diff.ts')).diffCommand(),
   status: async () => (await import('./status.ts')).statusCommand(),
   publish: async () => (await import('./publish.ts')).publishCommand(),
   enable: async () => (await import('./enable.ts')).enableCommand(),

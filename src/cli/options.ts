@@ -104,3 +104,14 @@ export function parseModuleName(text: string): string {
     return text;
   throw new InvalidArgumentError("A module's name has up to 63 lower-case letters, digits and dashes.");
 }
+
+const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
+
+export function parseDuration(text: string): number {
+  if (!/^(\d+[hms])*\d+[hms]?$/.test(text))
+    throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
+  return [...text.matchAll(/(\d+)([hms]?)/g)].reduce(
+    (ms, [, count, unit]) => ms + Number(count) * (UNIT_MS[unit || 's'] ?? 0),
+    0,
+  );
+}

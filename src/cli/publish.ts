@@ -6,6 +6,7 @@ import type { InputFile } from '../check/files.ts';
 import type { Offer } from '../publish/draft.ts';
 import { addClusterOptions, type ClusterFlags, userKubeconfigs, withCluster } from './connect.ts';
 import { editorOf, enable } from './enable.ts';
+import { linkOf, readSource } from './fetch-options.ts';
 import { collectKinds, parseChannel, parseModuleName, parseVersion } from './options.ts';
 import { print, say } from './output.ts';
 
@@ -44,24 +45,13 @@ function checkFlags(file: string | undefined, flags: Flags): void {
   }
 }
 
-function linkOf(source: string): URL | undefined {
-  return /^https?:\/\//i.test(source) ? (URL.parse(source) ?? undefined) : undefined;
-}
-
 async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
-  const [draft, inputs, { readInput }] = await Promise.all([
-    import('../publish/draft.ts'),
-    import('../publish/inputs.ts'),
-    import('../check/files.ts'),
-  ]);
+  const [draft, inputs] = await Promise.all([import('../publish/draft.ts'), import('../publish/inputs.ts')]);
   const { namespace, channel, allowHttp = false } = flags;
   if (file === undefined && flags.manifest === undefined) {
     return { offer: { module: flags.name ?? '', version: flags.version ?? '', channel, namespace } };
   }
-  const read = (source: string): Promise<InputFile> => {
-    const url = linkOf(source);
-    return url ? inputs.fetchInput(url, allowHttp) : readInput(source, () => process.stdin);
-  };
+  const read = (source: string): Promise<InputFile> => readSource(source, allowHttp);
   const base =
     file === undefined
       ? draft.bareTemplate(flags.name ?? '', flags.version ?? '')

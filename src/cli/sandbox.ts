@@ -2,11 +2,12 @@ import { dirname, join } from 'node:path';
 import { Command } from 'commander';
 import { shellWord } from '../api/wording.ts';
 import type { Binaries } from '../sandbox/binaries.ts';
+import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import { binarySearch, contractOption, namespaceOption } from './options.ts';
 import { say } from './output.ts';
 import { interruption } from './signals.ts';
 
-interface Flags {
+interface Flags extends LifecycleFlags {
   namespace: string;
   contract?: string[];
 }
@@ -28,10 +29,7 @@ function announce(binaries: Binaries, kubeconfig: string, logFile: string): void
   process.stdout.write(`${exports.join('\n')}\n`);
 }
 
-async function run(
-  { namespace, contract = [] }: Flags,
-  { signal, interrupted }: ReturnType<typeof interruption>,
-): Promise<void> {
+async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof interruption>): Promise<void> {
   const [
     { pino, destination },
     { rulebook },
@@ -47,7 +45,9 @@ async function run(
     import('../sandbox/sandbox.ts'),
     import('./modules-component.ts'),
   ]);
+  const { namespace, contract = [] } = flags;
   const contracts = rulebook(contract);
+  const settings = await lifecycleSettings(flags);
   const binaries = await findBinaries({ ...binarySearch(), say, signal });
   say('Starting etcd and kube-apiserver.');
   const sandbox = await startSandbox({ binaries, namespace, signal });
@@ -59,7 +59,7 @@ async function run(
     const modules = await startModules({
       kubeconfigs: [kubeconfig],
       namespace,
-      allowHttp: false,
+      ...settings,
       admission: {
         contracts,
         address: { host: '127.0.0.1', port },
@@ -78,10 +78,11 @@ async function run(
 }
 
 export function sandboxCommand(): Command {
-  return new Command('sandbox')
+  const command = new Command('sandbox')
     .description('start a throwaway real API server with Modwarden on it')
     .addOption(namespaceOption())
-    .addOption(contractOption())
+    .addOption(contractOption());
+  return addLifecycleOptions(command)
     .addHelpText(
       'after',
       `

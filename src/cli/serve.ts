@@ -1,4 +1,5 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import {
   contractOption,
   kubeconfigOption,
@@ -9,7 +10,7 @@ import {
 } from './options.ts';
 import { interruption } from './signals.ts';
 
-interface Flags {
+interface Flags extends LifecycleFlags {
   kubeconfig?: string;
   namespace: string;
   bind: string;
@@ -18,7 +19,6 @@ interface Flags {
   webhookUrl?: URL;
   webhooks: boolean;
   contract?: string[];
-  allowHttp?: boolean;
   failClosed?: boolean;
 }
 
@@ -45,7 +45,7 @@ async function serve(flags: Flags): Promise<void> {
   const component = await startModules({
     kubeconfigs: serverKubeconfigs(flags.kubeconfig),
     namespace: flags.namespace,
-    allowHttp: flags.allowHttp ?? false,
+    ...(await lifecycleSettings(flags)),
     health: { host: flags.bind, port: flags.metricsPort },
     admission: flags.webhooks
       ? {
@@ -64,7 +64,7 @@ async function serve(flags: Flags): Promise<void> {
 }
 
 export function serveCommand(): Command {
-  return new Command('serve')
+  const command = new Command('serve')
     .description('run the admission webhooks and the reconciler')
     .addArgument(new Argument('[component]', 'what to run').choices(['modules']).default('modules'))
     .addOption(kubeconfigOption())
@@ -72,12 +72,12 @@ export function serveCommand(): Command {
     .option('--mode <mode>', 'which cluster a Kyma manages', parseMode, 'single-cluster')
     .option('--bind <address>', 'the address to listen on', '0.0.0.0')
     .option('--port <port>', 'the HTTPS port of the webhooks', parsePort, 9443)
-    .option('--metrics-port <port>', 'the HTTP port of /healthz and /readyz', parsePort, 8080)
+    .option('--metrics-port <port>', 'the HTTP port of /metrics, /healthz and /readyz', parsePort, 8080)
     .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
     .option('--no-webhooks', 'run only the reconciler')
     .addOption(contractOption())
-    .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge')
-    .option('--allow-http', 'fetch manifests over plain HTTP from other hosts than loopback too')
+    .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge');
+  return addLifecycleOptions(command)
     .addHelpText(
       'after',
       `

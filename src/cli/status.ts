@@ -1,27 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { attempt, InputError } from '../api/errors.ts';
 import { inert } from '../api/wording.ts';
 import { pending, type Picture } from '../status/picture.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
+import { parseDuration } from './options.ts';
 import { say } from './output.ts';
 
 const POLL_MS = 250;
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
 
 interface Flags extends ClusterFlags {
   output: 'text' | 'json';
   wait?: boolean;
   timeout: number;
-}
-
-function parseDuration(text: string): number {
-  if (!/^(\d+[hms])*\d+[hms]?$/.test(text))
-    throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
-  return [...text.matchAll(/(\d+)([hms]?)/g)].reduce(
-    (ms, [, count, unit]) => ms + Number(count) * (UNIT_MS[unit || 's'] ?? 0),
-    0,
-  );
 }
 
 /** A name that nothing knows would look like a module that is gone, and end a wait at once. */
@@ -59,7 +50,7 @@ async function problemsOf({ cluster, namespace }: Session, { kyma }: Picture): P
   const probe = await probeWebhooks(cluster.client, namespace);
   if (isWebhookDown(probe))
     return [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe}`];
-  return kyma && !kyma.upToDate
+  return kyma && !kyma.upToDate && !kyma.paused
     ? ['Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.']
     : [];
 }
@@ -80,7 +71,7 @@ async function status(session: Session, module: string | undefined, flags: Flags
   const inTime = !flags.wait || (await wait(() => glance(home, module), module, flags.timeout));
 
   const seen = await inDepth(await glance(home, module), home, cluster);
-  const picture = { ...seen, problems: await problemsOf(session, seen) };
+  const picture = { ...seen, problems: [...seen.problems, ...(await problemsOf(session, seen))] };
   process.stdout.write(
     flags.output === 'json' ? printableJson(picture) : renderStatus(picture, namespace, module),
   );

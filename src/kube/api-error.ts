@@ -1,4 +1,5 @@
 import { isRecord } from '../api/json.ts';
+import { fieldAt, listAt } from '../api/object.ts';
 
 /** A refusal or failure that the API server itself reported. */
 export class ApiError extends Error {
@@ -6,6 +7,8 @@ export class ApiError extends Error {
   readonly status: number;
   /** The object that the error is about. A 404 without one means that the whole resource is not served. */
   readonly objectName: string | undefined;
+  /** The fields that validation found fault with. */
+  readonly fields: string[];
 
   constructor(status: number, body: unknown) {
     const { message, details } = isRecord(body) ? body : { message: body, details: undefined };
@@ -13,6 +16,9 @@ export class ApiError extends Error {
     super(text === '' ? `the API server answered ${status}` : text);
     this.status = status;
     this.objectName = isRecord(details) && typeof details.name === 'string' ? details.name : undefined;
+    this.fields = listAt(details, ['causes'])
+      .map((cause) => fieldAt(cause, ['field']))
+      .filter((field) => typeof field === 'string');
   }
 }
 

@@ -1,17 +1,23 @@
 // Connects the watches of Modwarden's namespace to the reconcilers.
+import type { Registry } from 'prom-client';
 import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { eventRecorder } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
-import { type Next, REST, WorkQueue } from '../controller/work-queue.ts';
+import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
 import { hasStatus, isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
+import type { Origins } from '../sources/obtain.ts';
+import { findRegistry, type RegistrySettings } from '../sources/registry-secret.ts';
 import type { Home } from './home.ts';
 import { KymaReconciler } from './kyma-reconciler.ts';
+import type { Maintenance } from './maintenance.ts';
+import { holdMandatoryMetas } from './mandatory.ts';
 import { ManifestReconciler } from './manifest-reconciler.ts';
+import { registerRequeues, registerStateMetrics } from './metrics.ts';
 import { digestsInUse, sweepStore } from './store-sweep.ts';
 
 // A worker is a promise that waits on the API server, so many cost little, and no module queues behind another.
@@ -20,7 +26,10 @@ const MODULE_WORKERS = 32;
 export interface LifecycleOptions {
   home: Home;
   cluster: Cluster;
-  allowHttp: boolean;
+  fetching: Pick<Origins, 'allowHttp' | 'proxies'>;
+  registry: RegistrySettings;
+  maintenance?: Maintenance;
+  metrics: Registry;
   log: Log;
 }
 
@@ -29,12 +38,20 @@ function addAll(queue: WorkQueue, cache: WatchCache): void {
 }
 
 /** Returns the function that stops it. */
-export function startLifecycle({ home, cluster, allowHttp, log }: LifecycleOptions): () => Promise<void> {
+export function startLifecycle(options: LifecycleOptions): () => Promise<void> {
+  const { home, cluster, maintenance, metrics, log } = options;
+  registerStateMetrics(metrics, home, maintenance !== undefined);
+  const countRequeue = registerRequeues(metrics);
   const queue = (what: string, workers: number, run: (key: string) => Promise<Next>): WorkQueue =>
     new WorkQueue({
       workers,
-      run: async (key) => (home.filled ? run(key) : REST),
+      run: async (key) => {
+        const next = home.filled ? await run(key) : REST;
+        countRequeue(what, next);
+        return next;
+      },
       onError: (key, error) => {
+        countRequeue(what, RETRY);
         // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
         if (!isConflict(error) && !hasStatus(error, 404))
           log.warn({ [what]: key, error: messageOf(error) }, 'will try again');
@@ -43,12 +60,18 @@ export function startLifecycle({ home, cluster, allowHttp, log }: LifecycleOptio
 
   const store = new ManifestStore(home.client, home.namespace);
   const recordEvent = eventRecorder(home.client, log);
-  const kymaReconciler = new KymaReconciler(home, recordEvent);
-  const wake = (name: string): void => manifests.add(name);
-  const manifestReconciler = new ManifestReconciler({ home, cluster, store, allowHttp, recordEvent, wake });
+  const kymaReconciler = new KymaReconciler(home, recordEvent, maintenance);
+  const wake = (name: string, afterMs?: number): void => manifests.add(name, afterMs);
+  const origins = {
+    ...options.fetching,
+    store,
+    registry: () => findRegistry(options.registry, home.client, home.namespace),
+  };
+  const manifestReconciler = new ManifestReconciler({ home, cluster, origins, recordEvent, wake });
 
   const kymas = queue('kyma', 1, (name) => kymaReconciler.reconcile(name));
   const manifests = queue('manifest', MODULE_WORKERS, (name) => manifestReconciler.reconcile(name));
+  const metas = queue('catalogue', 1, () => holdMandatoryMetas(home).then(() => REST));
   let sweptFor: string[] | undefined;
   const sweeps = queue('store', 1, async () => {
     const inUse = [
@@ -61,6 +84,7 @@ export function startLifecycle({ home, cluster, allowHttp, log }: LifecycleOptio
 
   const onChange = (): void => {
     addAll(kymas, home.kymas);
+    metas.add('mandatory');
     sweeps.add('sweep');
   };
   const onUpheaval = (): void => {
@@ -89,7 +113,7 @@ export function startLifecycle({ home, cluster, allowHttp, log }: LifecycleOptio
   onUpheaval();
 
   return async () => {
-    await Promise.all([kymas.stop(), manifests.stop(), sweeps.stop()]);
+    await Promise.all([kymas.stop(), manifests.stop(), metas.stop(), sweeps.stop()]);
     manifestReconciler.stop();
   };
 }

@@ -1,5 +1,6 @@
 // An older operator may not read what a newer one wrote, so only a pin takes a module back.
 import type { Manifest, Release } from '../api/kinds.ts';
+import { LABEL } from '../api/names.ts';
 import { isRemoving, moduleOf, releaseOf, wantedRelease } from './installation.ts';
 import type { Report } from './report.ts';
 
@@ -16,7 +17,16 @@ export function howToPin(module: string, version: string | undefined): string {
 }
 
 function isHeld({ spec, status }: Manifest): boolean {
-  return spec?.pinned === undefined && isDowngrade(status?.installed?.version, spec?.version);
+  return (
+    spec?.pinned === undefined && !spec?.mandatory && isDowngrade(status?.installed?.version, spec?.version)
+  );
+}
+
+/** The channel that last offered the installed version. */
+export function followedChannel({ metadata, spec, status }: Manifest): string | undefined {
+  return status?.installed?.version === spec?.version
+    ? metadata.labels?.[LABEL.channel]
+    : status?.installed?.channel;
 }
 
 /** The release to work towards: the wanted one, unless that is a step back. */
@@ -28,7 +38,10 @@ export function targetRelease(manifest: Manifest): Release {
 export function reportDowngrade(manifest: Manifest): Report | undefined {
   if (!isHeld(manifest) || isRemoving(manifest)) return undefined;
   const [offered, installed] = [manifest.spec?.version, manifest.status?.installed?.version];
-  const message = `its channel offers ${offered}, which is ignored as a higher version (${installed}) is installed.`;
+  const to = manifest.metadata.labels?.[LABEL.channel];
+  // Programs written for Lifecycle Manager look for these words.
+  const skew = `ignore channel skew (from ${followedChannel(manifest) ?? to} to ${to})`;
+  const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.`;
   return {
     reason: 'DowngradeHeld',
     message: `${message} ${howToPin(moduleOf(manifest), offered)}, or move the channel up.`,

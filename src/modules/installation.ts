@@ -3,19 +3,19 @@ import type { Installed, InventoryEntry, Manifest, Release } from '../api/kinds.
 import { ANNOTATION, LABEL, MODULE_NAMESPACE } from '../api/names.ts';
 import {
   type GroupKind,
+  hasSwitch,
   kindKey,
   kindOf,
   type ObjectRef,
-  refKey,
   refOf,
   sameKind,
-  type Unstructured,
   uniqueBy,
+  type Unstructured,
 } from '../api/object.ts';
 import { parseSelector } from '../api/selector.ts';
 import { keysOf, without } from '../apply/inventory.ts';
-import { isWorkload } from '../apply/readiness.ts';
 import type { Maker } from '../apply/ownership.ts';
+import { isWorkload } from '../apply/readiness.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
   return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
@@ -28,6 +28,24 @@ export function kymaOf({ metadata }: Pick<Manifest, 'metadata'>): string {
 
 export function isRemoving({ spec }: Manifest): boolean {
   return spec?.removing === true;
+}
+
+/** Its spec is still as Lifecycle Manager wrote it. */
+export function isInherited({ spec }: Manifest): boolean {
+  return spec?.module === undefined;
+}
+
+export function isMandatory(manifest: Manifest): boolean {
+  return isInherited(manifest)
+    ? hasSwitch(manifest, LABEL.mandatoryModule)
+    : manifest.spec?.mandatory === true;
+}
+
+export function isUnmanaging(manifest: Manifest): boolean {
+  const { metadata, spec } = manifest;
+  return isInherited(manifest)
+    ? metadata.annotations?.[ANNOTATION.unmanaged] === 'true'
+    : spec?.unmanaged === true;
 }
 
 /** Someone has asked for this removal to go ahead whatever users lose by it. */
@@ -61,11 +79,13 @@ export function managersOf(manifest: Manifest): ObjectRef[] {
 /** The release that the catalogue asks for, which may not be the installed one. */
 export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
-  const { link, pin } = spec?.install.source ?? {};
-  return { version, link, pin, resource, manager, associatedResources, managerFinalizer, operatorMade };
+  const { link, pin, name: component } = spec?.install.source ?? {};
+  const rest = { associatedResources, managerFinalizer, operatorMade, allowReplace: spec?.allowReplace };
+  return { version, link, pin, component, resource, manager, ...rest };
 }
 
-export function releaseOf({ digest: _digest, complete: _complete, ...release }: Installed): Release {
+export function releaseOf(installed: Installed): Release {
+  const { digest: _digest, images: _images, channel: _channel, complete: _complete, ...release } = installed;
   return release;
 }
 
@@ -119,12 +139,14 @@ export function makerOf(manifest: Manifest): Maker {
 }
 
 /**
- * The keys of objects that other modules ship. One that is itself being dismantled has no claim, or two
- * that leave together would each leave the object to the other.
+ * The other modules. One that is itself being dismantled has no claim on any object, or two that leave
+ * together would each leave it to the other.
  */
+export function neighboursOf(manifest: Manifest, all: readonly Manifest[]): Manifest[] {
+  return all.filter((m) => m.metadata.name !== manifest.metadata.name && m.status?.teardown !== 'Manager');
+}
+
+/** The keys of objects that other modules ship. */
 export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<string> {
-  const others = all.filter(
-    (m) => m.metadata.name !== manifest.metadata.name && m.status?.teardown !== 'Manager',
-  );
-  return new Set(others.flatMap(inventoryOf).map(refKey));
+  return keysOf(neighboursOf(manifest, all).flatMap(inventoryOf));
 }

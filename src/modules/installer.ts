@@ -1,42 +1,40 @@
 import { sameJson } from '../api/json.ts';
 import type { Installed, Manifest, Release } from '../api/kinds.ts';
-import { sameKind, type Unstructured } from '../api/object.ts';
-import { sentence } from '../api/wording.ts';
-import { Applier } from '../apply/applier.ts';
-import { findRefusals } from '../apply/dry-run.ts';
-import { explainFailures } from '../apply/failure.ts';
-import { keysOf, union, without } from '../apply/inventory.ts';
-import { type Plan, planApply, type Target } from '../apply/plan.ts';
+import { sameKind } from '../api/object.ts';
+import { describeRef, firstFew, sentence } from '../api/wording.ts';
+import { Applier, type ApplyResult } from '../apply/applier.ts';
+import { type Drift, explainRepair } from '../apply/drift.ts';
+import { keysOf } from '../apply/inventory.ts';
+import type { Target } from '../apply/plan.ts';
+import { REPAIR_INTERVAL_MS } from '../apply/repair-budget.ts';
+import { contestedKeys, withSharedMetadata } from '../apply/sharing.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { BackgroundFetch } from '../sources/background-fetch.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
-import { obtainManifest, type RawManifest } from '../sources/obtain.ts';
+import { obtainManifest, type Origins, type RawManifest } from '../sources/obtain.ts';
 import { parseManifest } from '../sources/parse.ts';
-import { targetRelease } from './downgrade.ts';
-import { declaredKinds, inventoryOf, isDefaultPlace, releaseOf, sharedKeys } from './installation.ts';
+import { adopt, type Refusal } from './adoption.ts';
+import { claimsOn, type Holdings, type HoldingsOf } from './claims.ts';
+import { followedChannel, targetRelease } from './downgrade.ts';
+import { declaredKinds, releaseOf } from './installation.ts';
+import { holds, load, type Loaded, targetsOf } from './loaded.ts';
+import { reviewMisfits } from './misfits.ts';
 import { type Pass, reportFailure } from './pass.ts';
 import { prune } from './prune.ts';
-import type { Report } from './report.ts';
+import { isHold, type Report } from './report.ts';
 
 export interface InstallerOptions {
   cluster: Cluster;
-  store: ManifestStore;
-  allowHttp: boolean;
-  /** Asks for another pass, once a download has ended. */
-  wake: () => void;
+  origins: Origins & { store: ManifestStore };
+  holdingsOf: HoldingsOf;
+  /** Asks for another pass. */
+  wake: (afterMs?: number) => void;
 }
 
 export interface Convergence {
   /** The recorded release is in the cluster, whole, and no other is on its way. */
   applied: boolean;
   reports: (Report | undefined)[];
-}
-
-interface Loaded {
-  digest: string;
-  release: Release;
-  objects: Unstructured[];
-  plan: Plan;
 }
 
 /** Without the objects that teardown deletes while the manager still runs, which repair must leave alone. */
@@ -47,16 +45,43 @@ function sparingLeftovers(manifest: Manifest, targets: readonly Target[]): Targe
   );
 }
 
+async function recordComplete({ record, announce }: Pass, installed: Installed): Promise<void> {
+  const replaced = (record.manifest.status?.replacing ?? []).map(describeRef);
+  const channel = followedChannel(record.manifest);
+  await record.write({ installed: { ...installed, channel, complete: true }, replacing: undefined });
+  if (replaced.length === 0) return;
+  await announce({
+    type: 'Normal',
+    reason: 'Replaced',
+    message: `deleted and created again: ${firstFew(replaced, 10)}`,
+  });
+}
+
 /** Brings one module to the release that its spec asks for, and failing that keeps the installed one in repair. */
 export class Installer {
   readonly #options: InstallerOptions;
   readonly #applier: Applier;
   #download: { release: Release; fetch: BackgroundFetch<RawManifest> } | undefined;
   #loaded: Loaded | undefined;
+  #proposed: Target[] | undefined;
+  #entangled = false;
 
   constructor(options: InstallerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.cluster);
+  }
+
+  /** Whether it depends on what other modules have installed. */
+  get entangled(): boolean {
+    return this.#entangled;
+  }
+
+  /** For another module's pass, which may come before this one's first. */
+  async holdings({ status }: Manifest): Promise<Holdings> {
+    const loaded = holds(this.#loaded, status?.installed)
+      ? this.#loaded
+      : await this.#load(status?.installed);
+    return { installed: loaded?.plan.targets, proposed: this.#proposed };
   }
 
   async converge(pass: Pass, scope: 'everything' | 'manager'): Promise<Convergence> {
@@ -66,17 +91,20 @@ export class Installer {
       const { installed } = record.manifest.status ?? {};
       return installed?.complete === true && sameJson(releaseOf(installed), wanted);
     };
-    await this.#load(record.manifest.status?.installed);
-    const upgrade = this.#loaded && isSettled() ? undefined : await this.#upgrade(pass, wanted);
+    this.#loaded = await this.#load(record.manifest.status?.installed);
+    const refusal = this.#loaded && isSettled() ? undefined : await this.#upgrade(pass, wanted);
+    const upgrade = refusal?.report;
+    this.#proposed = refusal?.proposed;
+    this.#entangled = upgrade !== undefined && isHold(upgrade);
 
     const { installed } = record.manifest.status ?? {};
     if (!installed || !this.#loaded) return { applied: false, reports: [upgrade] };
-    const { waitingFor, targets: planned } = this.#loaded.plan;
-    // A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted.
-    const targets = planned.filter(({ ref }) => !isDefaultPlace(record.manifest, ref));
-
-    const due = scope === 'everything' ? targets : sparingLeftovers(record.manifest, targets);
-    const result = await this.#applier.apply(due, sharedKeys(record.manifest, pass.home.allManifests()));
+    const { waitingFor } = this.#loaded.plan;
+    const targets = targetsOf(this.#loaded, record.manifest);
+    const result = await this.#apply(
+      pass,
+      scope === 'everything' ? targets : sparingLeftovers(record.manifest, targets),
+    );
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
       if (result.state === 'failed') this.#download?.fetch.repeat();
@@ -86,11 +114,11 @@ export class Installer {
     // A CRD that the module needs has gone since it was installed. The rest is repaired, and nothing is pruned.
     if (waitingFor !== undefined)
       return { applied: false, reports: [upgrade ?? { reason: 'Installing', message: waitingFor }] };
-    await record.write({ installed: { ...installed, complete: true } });
-    const pruned = await prune(pass, targets);
-    if (!isSettled()) return { applied: upgrade?.reason !== 'Installing', reports: [upgrade, pruned] };
-    this.stop();
-    return { applied: true, reports: [pruned] };
+
+    await recordComplete(pass, installed);
+    const reports = [upgrade, await prune(pass, targets), await reviewMisfits(pass)];
+    if (isSettled()) this.stop();
+    return { applied: upgrade?.reason !== 'Installing', reports };
   }
 
   stop(): void {
@@ -98,58 +126,84 @@ export class Installer {
     this.#download = undefined;
   }
 
-  /** Makes the installed release ready to apply, from the store if need be. */
-  async #load(installed: Installed | undefined): Promise<void> {
-    const held = installed && this.#holds(installed.digest, releaseOf(installed)) ? this.#loaded : undefined;
-    this.#loaded = held;
-    if (!installed || (held && held.plan.waitingFor === undefined)) return;
-    const { digest } = installed;
-    const bytes = held ? undefined : await this.#options.store.read(digest);
-    const objects = bytes ? await parseManifest(bytes) : held?.objects;
-    if (!objects) return;
-    const release = releaseOf(installed);
-    // A kind that the API server no longer has leaves this release unusable, but must not bar the next one.
-    const plan = await this.#plan(objects).catch(() => undefined);
-    this.#loaded = plan && { digest, release, objects, plan };
+  async #apply(
+    { home, record: { manifest }, announce }: Pass,
+    targets: readonly Target[],
+  ): Promise<ApplyResult> {
+    const { holdingsOf, wake } = this.#options;
+    const claims = await claimsOn(targets, manifest, home.allManifests(), holdingsOf);
+    this.#entangled ||= claims.size > 0;
+    const repairs: Drift[] = [];
+    const result = await this.#applier.apply(
+      targets.map((target) => withSharedMetadata(target, claims)),
+      {
+        complete: manifest.status?.installed?.complete === true,
+        contested: contestedKeys(targets, claims),
+        replacing: keysOf(manifest.status?.replacing ?? []),
+        onRepair: (drift) => repairs.push(drift),
+        onPostponed: () => wake(REPAIR_INTERVAL_MS),
+      },
+    );
+    if (repairs.length > 0) {
+      await announce({
+        type: 'Warning',
+        reason: 'DriftRepaired',
+        message: firstFew(repairs.map(explainRepair).toSorted(), 5),
+      });
+    }
+    return result;
   }
 
-  #holds(digest: string, release: Release): boolean {
-    return this.#loaded?.digest === digest && sameJson(this.#loaded.release, release);
+  /** The installed release, from the store if need be. */
+  async #load(installed: Installed | undefined): Promise<Loaded | undefined> {
+    const { cluster, origins } = this.#options;
+    const held = holds(this.#loaded, installed) ? this.#loaded : undefined;
+    if (!installed?.digest || (held && held.plan.waitingFor === undefined)) return held;
+    const bytes = held ? undefined : await origins.store.read(installed.digest);
+    const objects = bytes ? await parseManifest(bytes) : held?.objects;
+    // A kind that the API server no longer has leaves this release unusable, but must not bar the next one.
+    return objects && load(installed, objects, cluster).catch(() => undefined);
   }
 
   /** Makes the wanted release the recorded one, or reports why not: no failure here may stop the repair that follows. */
-  async #upgrade(pass: Pass, wanted: Release): Promise<Report | undefined> {
+  async #upgrade(pass: Pass, wanted: Release): Promise<Refusal | undefined> {
     const { installed } = pass.record.manifest.status ?? {};
     const fetch = this.#fetchFor(wanted, installed);
     const { result } = fetch;
     if (!result)
-      return { reason: 'Installing', message: `fetching the manifest of version ${wanted.version}` };
+      return {
+        report: { reason: 'Installing', message: `fetching the manifest of version ${wanted.version}` },
+      };
 
-    const report: Report | undefined = result.known
-      ? await this.#adopt(pass, wanted, result.value).catch(reportFailure)
-      : { reason: 'ManifestUnavailable', message: result.reason };
-    if (!report) return undefined;
-    fetch.repeat();
-    if (!installed) return report;
+    const refusal: Refusal | undefined = result.known
+      ? await this.#adopt(pass, wanted, result.value).catch((error: unknown) => ({
+          report: reportFailure(error),
+        }))
+      : { report: { reason: 'ManifestUnavailable', message: result.reason } };
+    if (!refusal) return undefined;
+    const { report } = refusal;
+    // A hold may last for weeks, and is rarely lifted by another file behind the same link.
+    fetch.repeat(isHold(report) ? 'seldom' : 'soon');
+    if (!installed) return refusal;
     return {
-      ...report,
-      message: `${sentence(report.message)} Version ${installed.version} stays installed.`,
+      ...refusal,
+      report: {
+        ...report,
+        message: `${sentence(report.message)} Version ${installed.version} stays installed.`,
+      },
     };
   }
 
   #fetchFor(release: Release, installed: Installed | undefined): BackgroundFetch<RawManifest> {
     if (this.#download && sameJson(this.#download.release, release)) return this.#download.fetch;
     this.stop();
-    const { store, allowHttp, wake } = this.#options;
+    const { origins, wake } = this.#options;
     // An edit of the template that keeps version and link must not fail just because the link has died since.
-    const unmoved = installed?.link === release.link && installed?.version === release.version;
-    const source = {
-      link: release.link,
-      pin: release.pin,
-      fallback: unmoved ? installed?.digest : undefined,
-    };
+    const unmoved =
+      installed?.digest && installed.link === release.link && installed.version === release.version;
+    const source = { ...release, fallback: unmoved ? installed : undefined };
     const fetch = new BackgroundFetch<RawManifest>(
-      (signal, previous) => obtainManifest(source, { store, allowHttp, signal, previous }),
+      (signal, previous) => obtainManifest(source, { ...origins, signal, previous }),
       wake,
     );
     this.#download = { release, fetch };
@@ -157,35 +211,18 @@ export class Installer {
   }
 
   async #adopt(
-    { record }: Pass,
+    pass: Pass,
     release: Release,
-    { digest, bytes, objects }: RawManifest,
-  ): Promise<Report | undefined> {
-    if (this.#holds(digest, release)) return undefined;
-    const plan = await this.#plan(objects);
-    if (plan.waitingFor !== undefined) return { reason: 'Installing', message: plan.waitingFor };
-
-    const { cluster, store } = this.#options;
-    const installed = { ...release, digest };
-    const next = { ...record.manifest, status: { state: '' as const, ...record.manifest.status, installed } };
-    // With nothing running yet there is nothing to harm, and a first install is spared the second round of requests.
-    if (record.manifest.status?.installed) {
-      const [first, ...others] = await findRefusals(cluster.client, this.#applier.changed(plan.targets));
-      if (first) return { reason: 'ApplyFailed', message: explainFailures([first, ...others]) };
-    }
-    // Recorded before the first object is applied, so that no crash can leave one that the inventory lacks.
-    const refs = plan.targets.map(({ ref }) => ref).filter((ref) => !isDefaultPlace(next, ref));
-    const synced = union(inventoryOf(record.manifest), refs);
-    const dropped = without(synced, keysOf(refs));
-    // The last report spoke of the release before, and is void until this pass makes its own.
-    await store.keep(bytes, () =>
-      record.write({ installed, synced, dropped, observedGeneration: undefined }),
-    );
-    this.#loaded = { digest, release, objects, plan };
-    return undefined;
-  }
-
-  #plan(objects: readonly Unstructured[]): Promise<Plan> {
-    return planApply(objects, (type) => this.#options.cluster.discovery.served(type));
+    { digest, images, bytes, objects }: RawManifest,
+  ): Promise<Refusal | undefined> {
+    const { cluster, origins, holdingsOf } = this.#options;
+    const previous = this.#loaded;
+    const installed = { ...release, digest, images };
+    if (holds(previous, installed)) return undefined;
+    const next = await load(installed, objects, cluster);
+    const changed = (targets: readonly Target[]): Target[] => this.#applier.changed(targets);
+    const refusal = await adopt(pass, { next, bytes, previous, changed, store: origins.store, holdingsOf });
+    if (!refusal) this.#loaded = next;
+    return refusal;
   }
 }

@@ -1,19 +1,32 @@
-// From a Kyma and the catalogue to the Manifests that should exist.
-import type { Kyma, Manifest, ManifestSpec, ModuleEntry, Release } from '../api/kinds.ts';
-import { ANNOTATION, API_VERSION, FINALIZER, LABEL } from '../api/names.ts';
-import { hasFinalizer, isTerminating, type KubeObject, type ObjectMeta } from '../api/object.ts';
-import { isRemoving, moduleOf, wantedRelease } from './installation.ts';
-import { manifestName } from './manifest-name.ts';
+// From a Kyma and the catalogue to what should become of each module.
+import type { Kyma, Manifest, ModuleEntry, Release } from '../api/kinds.ts';
+import { FINALIZER, LABEL } from '../api/names.ts';
+import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from '../api/object.ts';
+import { desiredManifest, type Intent, type Order } from './desired.ts';
+import { type Hold, holdOf, orphanHold, unmanagedVersion } from './holds.ts';
+import { awaitsTakeover } from './inherited.ts';
+import { isMandatory, isRemoving, isUnmanaging, moduleOf, releaseOf, wantedRelease } from './installation.ts';
+import type { WindowState } from './maintenance.ts';
 import { type Catalogue, type Resolution, resolve } from './resolve.ts';
 
-export type Intent = 'enabled' | 'removed' | 'unmanaged';
+/** What decides besides the Kyma and the catalogue's channels. */
+export interface Circumstances {
+  /** Modules that are installed unasked. */
+  mandatory?: ReadonlySet<string>;
+  /** Mandatory modules whose ModuleReleaseMeta someone has deleted. */
+  withdrawn?: ReadonlySet<string>;
+  /** Modules whose entry was last seen with `managed: false`, however briefly. */
+  letGo?: ReadonlySet<string>;
+  window?: WindowState;
+}
 
-export interface ModulePlan {
-  name: string;
-  intent: Intent;
-  channel: string;
+export interface ModulePlan extends Order {
   resolution: Resolution;
-  current?: Manifest;
+  hold?: Hold;
+  /** It belongs in the Kyma's list of modules. */
+  listed: boolean;
+  /** The version that it was left running with, where it has no Manifest. */
+  leftRunning?: string;
   /** Missing where there is to be no Manifest, or none can be made yet. */
   desired?: Manifest;
 }
@@ -22,19 +35,26 @@ export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
   return kyma.spec?.modules?.find(({ name }) => name === module);
 }
 
+/** What the Kyma alone asks for. */
 export function intentFor(kyma: Kyma, module: string): Intent {
   const entry = entryOf(kyma, module);
   if (entry?.managed === false) return 'unmanaged';
   return entry && !isTerminating(kyma) ? 'enabled' : 'removed';
 }
 
+/** Someone has asked for this to be left alone. Deleting a Kyma overrules that. */
+export function isPaused(object: KubeObject): boolean {
+  return hasSwitch(object, LABEL.skipReconciliation) && !(object.kind === 'Kyma' && isTerminating(object));
+}
+
 /**
  * Whether this Kyma decides for this Manifest. One left by an earlier Kyma of the same name is adopted
- * where the module is listed, and otherwise left alone: nobody disabled it.
+ * where the module is listed or mandatory, and otherwise left alone: nobody disabled it.
  */
 export function governs(kyma: Kyma, manifest: Manifest): boolean {
   const owned = manifest.metadata.ownerReferences?.some(({ uid }) => uid === kyma.metadata.uid) ?? false;
-  return owned || (entryOf(kyma, moduleOf(manifest)) !== undefined && !isTerminating(kyma));
+  const wanted = entryOf(kyma, moduleOf(manifest)) !== undefined || isMandatory(manifest);
+  return owned || (wanted && !isTerminating(kyma));
 }
 
 /** A cluster follows one Kyma: the one that it already follows, else the oldest. */
@@ -44,93 +64,83 @@ export function activeKyma(kymas: readonly KubeObject[]): KubeObject | undefined
   return kymas.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))[0];
 }
 
-function pinOf(entry: ModuleEntry | undefined, current: Manifest | undefined): string | undefined {
-  return entry ? entry.version : current?.spec?.pinned;
+function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, around: Circumstances): Intent {
+  const live = !isTerminating(kyma);
+  if (live && around.mandatory?.has(name)) return 'enabled';
+  if (entryOf(kyma, name) || !current) return intentFor(kyma, name);
+  if (isUnmanaging(current) || around.letGo?.has(name)) return 'unmanaged';
+  const orphaned = isMandatory(current) && !isRemoving(current) && !around.withdrawn?.has(name);
+  return live && orphaned ? 'enabled' : 'removed';
 }
 
-/** A forced removal is asked for once it is under way, and the request does not outlast it. */
-function desiredAnnotations({ intent, current }: ModulePlan): ObjectMeta['annotations'] {
-  const { annotations } = current?.metadata ?? {};
-  if (!current || !annotations || (intent === 'removed' && isRemoving(current))) return annotations;
-  const { [ANNOTATION.forceRemoval]: _forced, ...others } = annotations;
-  return others;
-}
-
-function desiredSpec(
-  release: Release,
-  entry: ModuleEntry | undefined,
-  current: Manifest | undefined,
-  removing: boolean,
-): ManifestSpec {
-  const { link, pin, ...fields } = release;
-  const reenabled = !removing && (!current || isRemoving(current));
-  // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
-  const { channel, customResourcePolicy = 'CreateAndDelete' } = entry ?? current?.spec ?? {};
-  return {
-    ...fields,
-    remote: false,
-    install: { name: 'raw-manifest', source: { link, pin } },
-    channel,
-    pinned: pinOf(entry, current),
-    customResourcePolicy,
-    removing: removing || undefined,
-    enabling: (current?.spec?.enabling ?? 0) + (reenabled ? 1 : 0),
-  };
-}
-
-function desiredMetadata(kyma: Kyma, plan: ModulePlan): ObjectMeta {
-  const { name, intent, channel, resolution, current } = plan;
-  const { name: kymaName, namespace, uid = '' } = kyma.metadata;
-  const component = resolution.resolved ? resolution.ocmComponentName : undefined;
-  const metadata = current?.metadata ?? { name: manifestName(kymaName, name, component), namespace };
-  const { finalizers = [], labels, ownerReferences = [] } = metadata;
-  // A terminating object takes no new finalizer, and a removal that has just dropped ours is about to end.
-  const complete =
-    finalizers.includes(FINALIZER.manifest) ||
-    metadata.deletionTimestamp !== undefined ||
-    intent === 'removed';
-  return {
-    ...metadata,
-    labels: {
-      ...labels,
-      [LABEL.kymaName]: kymaName,
-      [LABEL.moduleName]: name,
-      [LABEL.managedBy]: 'lifecycle-manager',
-      ...(resolution.resolved && { [LABEL.channel]: channel }),
-    },
-    annotations: desiredAnnotations(plan),
-    finalizers: complete ? metadata.finalizers : [...finalizers, FINALIZER.manifest],
-    ownerReferences: [
-      ...ownerReferences.filter(({ kind }) => kind !== 'Kyma'),
-      { apiVersion: API_VERSION, kind: 'Kyma', name: kymaName, uid, controller: true },
-    ],
-  };
-}
-
-function planModule(
-  kyma: Kyma,
-  name: string,
-  current: Manifest | undefined,
-  catalogue: Catalogue,
-): ModulePlan {
+function orderFor(kyma: Kyma, name: string, current: Manifest | undefined, around: Circumstances): Order {
   const entry = entryOf(kyma, name);
-  const intent = intentFor(kyma, name);
-  const channel = (entry ?? current?.spec)?.channel ?? kyma.spec?.channel ?? '';
-  const resolution = resolve(catalogue, { module: name, channel, pinned: pinOf(entry, current) });
-  const plan = { name, intent, channel, resolution, current };
-
-  // Where the catalogue has no answer, an installed module stays on the release that it has.
-  const release = resolution.resolved ? resolution.release : current && wantedRelease(current);
-  if (!release || intent === 'unmanaged') return plan;
-  const spec = { module: name, ...desiredSpec(release, entry, current, intent === 'removed') };
-  const metadata = desiredMetadata(kyma, plan);
-  return { ...plan, desired: { ...current, apiVersion: API_VERSION, kind: 'Manifest', metadata, spec } };
+  const intent = intentOf(kyma, name, current, around);
+  const wasMandatory = current !== undefined && isMandatory(current) && (!entry || isTerminating(kyma));
+  const mandatory = (around.mandatory?.has(name) ?? false) || wasMandatory;
+  // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
+  const { channel, pinned, customResourcePolicy } = entry
+    ? { ...entry, pinned: entry.version }
+    : (current?.spec ?? {});
+  if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
+  const settings = { channel, pinned, customResourcePolicy };
+  return { name, intent, mandatory, current, settings, channel: channel ?? kyma.spec?.channel ?? '' };
 }
 
-/** One plan for each module that is listed or still has a Manifest, in the order of the Kyma's list. */
-export function planModules(kyma: Kyma, manifests: readonly Manifest[], catalogue: Catalogue): ModulePlan[] {
+/** Where the catalogue has no answer, a module stays with what it was told. Under a hold, with what it has. */
+function releaseFor(
+  { intent, current }: Order,
+  resolution: Resolution,
+  hold: Hold | undefined,
+): Release | undefined {
+  if (resolution.resolved && !hold && intent !== 'unmanaged') return resolution.release;
+  const installed = hold && current?.status?.installed;
+  return installed ? releaseOf(installed) : current && wantedRelease(current);
+}
+
+function planModule(kyma: Kyma, order: Order, catalogue: Catalogue, around: Circumstances): ModulePlan {
+  const { name: module, intent, mandatory, channel, settings, current } = order;
+  const resolution = resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned });
+  const orphaned = mandatory && intent === 'enabled' && !around.mandatory?.has(module);
+  const offer = resolution.resolved && !mandatory && intent !== 'unmanaged' ? resolution : undefined;
+  const candidate = {
+    kyma,
+    module,
+    current,
+    meta: catalogue.releaseMeta(module),
+    pinned: settings.pinned !== undefined,
+    window: around.window,
+  };
+  const hold = orphaned ? orphanHold(module) : offer && holdOf({ ...candidate, offer });
+  const listed = !mandatory || orphaned || isTerminating(kyma) || entryOf(kyma, module) !== undefined;
+  const plan = { ...order, resolution, hold, listed, leftRunning: unmanagedVersion(kyma, module) };
+
+  const release = releaseFor(order, resolution, hold);
+  if (!release || (current && awaitsTakeover(current))) return plan;
+  const labels =
+    resolution.resolved && !hold
+      ? {
+          [LABEL.channel]: channel,
+          [LABEL.controllerName]: resolution.template.metadata.labels?.[LABEL.controllerName],
+        }
+      : {};
+  return { ...plan, desired: desiredManifest(kyma, order, release, labels) };
+}
+
+/** One plan for each module that is listed, is mandatory or still has a Manifest, in the order of the Kyma's list. */
+export function planModules(
+  kyma: Kyma,
+  manifests: readonly Manifest[],
+  catalogue: Catalogue,
+  around: Circumstances = {},
+): ModulePlan[] {
   const current = new Map(manifests.filter((m) => governs(kyma, m)).map((m) => [moduleOf(m), m]));
-  const listed = isTerminating(kyma) ? [] : (kyma.spec?.modules ?? []).map(({ name }) => name);
-  const names = new Set([...listed, ...[...current.keys()].toSorted()]);
-  return [...names].map((name) => planModule(kyma, name, current.get(name), catalogue));
+  const wanted = [
+    ...(kyma.spec?.modules ?? []).map(({ name }) => name),
+    ...[...(around.mandatory ?? [])].toSorted(),
+  ];
+  const names = new Set([...(isTerminating(kyma) ? [] : wanted), ...[...current.keys()].toSorted()]);
+  return [...names].map((name) =>
+    planModule(kyma, orderFor(kyma, name, current.get(name), around), catalogue, around),
+  );
 }

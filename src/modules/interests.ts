@@ -10,7 +10,7 @@ import { ALL_CRDS, type Cluster } from '../kube/cluster.ts';
 import type { Listener } from '../kube/watch-cache.ts';
 import type { Interest } from '../kube/watches.ts';
 import { departingKinds } from './census.ts';
-import { declaredKinds, inventoryOf, isRemoving, managersOf } from './installation.ts';
+import { declaredKinds, inventoryOf, isRemoving, managersOf, shippedBy } from './installation.ts';
 import { isDefaultCrDue } from './lifecycle.ts';
 
 interface Want {
@@ -20,12 +20,17 @@ interface Want {
 }
 
 async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
-  if (!isRemoving(manifest) && !isDefaultCrDue(manifest)) return [];
-  const departing = isRemoving(manifest)
-    ? await attempt(() => departingKinds(manifest, new Set(), cluster.fresh))
-    : undefined;
-  const kinds = declaredKinds(manifest);
-  return uniqueBy([...kinds, ...(departing?.known ? departing.value : [])], kindKey);
+  const removing = isRemoving(manifest);
+  // While the module stays, only the CRDs that it has dropped are on their way out.
+  const staying = removing ? new Set<string>() : keysOf(shippedBy(manifest));
+  const departing = await attempt(() => departingKinds(manifest, staying, cluster.fresh));
+  const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(manifest) : [];
+  const kinds = [
+    ...declared,
+    ...(departing.known ? departing.value : []),
+    ...(manifest.status?.misfits ?? []),
+  ];
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
 }
 
 /** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */

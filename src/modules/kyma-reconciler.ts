@@ -1,8 +1,8 @@
 import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asKyma, asManifest, type Kyma, type KymaStatus, type Manifest } from '../api/kinds.ts';
-import { FINALIZER } from '../api/names.ts';
-import { hasFinalizer, isTerminating } from '../api/object.ts';
+import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../api/names.ts';
+import { isTerminating } from '../api/object.ts';
 import { KYMAS, MANIFESTS } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
@@ -11,19 +11,38 @@ import type { RecordEvent } from '../controller/events.ts';
 import { type Next, REST, RETRY } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Home } from './home.ts';
-import { kymaOf, moduleOf } from './installation.ts';
-import { activeKyma, governs, type ModulePlan, planModules } from './intent.ts';
-import { ignoredStatus, kymaStatus, type ModuleOutcome, summariseModule } from './kyma-status.ts';
-import { moduleNotices } from './module-events.ts';
+import { isMandatory, kymaOf, moduleOf } from './installation.ts';
+import { activeKyma, governs, isPaused, type ModulePlan, planModules } from './intent.ts';
+import {
+  ignoredStatus,
+  kymaStatus,
+  type ModuleOutcome,
+  pausedStatus,
+  summariseModule,
+} from './kyma-status.ts';
+import { LetGo } from './let-go.ts';
+import { type Maintenance, windowAt } from './maintenance.ts';
+import { mandatoryModules } from './mandatory.ts';
+import { kymaNotices } from './module-events.ts';
+
+// Timers do not follow a clock that is set, or a machine that sleeps.
+const LONGEST_SLEEP_MS = 300_000;
 
 /** Keeps one Manifest for each module of a Kyma, and sums their reports up in the Kyma's status. */
 export class KymaReconciler {
   readonly #home: Home;
   readonly #recordEvent: RecordEvent;
+  readonly #maintenance: Maintenance | undefined;
+  readonly #letGo = new LetGo();
 
-  constructor(home: Home, recordEvent: RecordEvent) {
+  constructor(home: Home, recordEvent: RecordEvent, maintenance?: Maintenance) {
     this.#home = home;
     this.#recordEvent = recordEvent;
+    this.#maintenance = maintenance;
+    home.kymas.subscribe((changed) => {
+      for (const kyma of changed ? [changed] : home.kymas.list())
+        this.#letGo.see(kyma, home.kymas.get(kyma.metadata) !== undefined);
+    });
   }
 
   async reconcile(name: string): Promise<Next> {
@@ -37,9 +56,21 @@ export class KymaReconciler {
       return REST;
     }
 
-    const kyma = isTerminating(found) ? found : await this.#holdFinalizer(found, true);
+    if (!isPaused(found))
+      return this.#follow(isTerminating(found) ? found : await this.#holdFinalizer(found, true));
+    await this.#writeStatus(found, pausedStatus(found, new Date()));
+    return REST;
+  }
+
+  async #follow(kyma: Kyma): Promise<Next> {
+    const home = this.#home;
+    const { name, labels = {} } = kyma.metadata;
+    const mandatory = await mandatoryModules(home, kyma);
     const manifests = home.allManifests().filter((manifest) => kymaOf(manifest) === name);
-    const outcomes = await each(planModules(kyma, manifests, home.catalogue), (plan) => this.#carryOut(plan));
+    const letGo = this.#letGo.among(kyma, manifests.filter((m) => !isMandatory(m)).map(moduleOf));
+    const window = this.#maintenance && windowAt(this.#maintenance, labels, new Date());
+    const plans = planModules(kyma, manifests, home.catalogue, { ...mandatory, letGo, window });
+    const outcomes = await each(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.
       const left = (await home.fresh.manifests()).some((m) => kymaOf(m) === name && governs(kyma, m));
@@ -48,10 +79,15 @@ export class KymaReconciler {
     }
 
     const modules = outcomes.map(summariseModule);
-    await this.#writeStatus(kyma, kymaStatus(kyma, modules, new Date()));
-    const notices = moduleNotices(kyma.status?.modules ?? [], kyma.status?.state === 'Warning', modules);
-    await each(notices, (notice) => this.#recordEvent(kyma, notice));
-    return outcomes.some(({ failure }) => failure !== undefined) ? RETRY : REST;
+    const status = kymaStatus(kyma, modules, new Date());
+    await this.#writeStatus(kyma, status);
+    await each(kymaNotices(kyma.status, status, modules), (notice) => this.#recordEvent(kyma, notice));
+    if (outcomes.some(({ failure }) => failure !== undefined)) return RETRY;
+    if (!window?.until) return REST;
+    return {
+      next: 'again',
+      afterMs: Math.max(1, Math.min(window.until.getTime() - Date.now(), LONGEST_SLEEP_MS)),
+    };
   }
 
   async #whyIgnored(kyma: Kyma): Promise<string | undefined> {
@@ -85,13 +121,8 @@ export class KymaReconciler {
     );
   }
 
-  async #write({ intent, current, desired }: ModulePlan): Promise<Manifest | undefined> {
+  async #write({ current, desired }: ModulePlan): Promise<Manifest | undefined> {
     const { client, manifests } = this.#home;
-    if (intent === 'unmanaged' && current) {
-      await client.setFinalizer(MANIFESTS, current, FINALIZER.manifest, false);
-      await client.delete(MANIFESTS, current.metadata, { uid: current.metadata.uid });
-      return undefined;
-    }
     if (!desired || sameJson(desired, current)) return current;
     const written = await (current ? client.update(MANIFESTS, desired) : client.create(MANIFESTS, desired));
     manifests.absorb(written);
@@ -99,8 +130,19 @@ export class KymaReconciler {
   }
 
   async #holdFinalizer(kyma: Kyma, held: boolean): Promise<Kyma> {
-    if (hasFinalizer(kyma, FINALIZER.kyma) === held) return kyma;
-    const written = await this.#home.client.setFinalizer(KYMAS, kyma, FINALIZER.kyma, held);
+    const { finalizers: old = [], labels: oldLabels, resourceVersion } = kyma.metadata;
+    const kept = old.filter(
+      (name) => !INHERITED_FINALIZERS.includes(name) && (held || name !== FINALIZER.kyma),
+    );
+    const finalizers = held ? [...new Set([...kept, FINALIZER.kyma])] : kept;
+    const labels =
+      held && oldLabels?.[LABEL.managedBy] === undefined
+        ? { [LABEL.managedBy]: 'lifecycle-manager' }
+        : undefined;
+    if (!labels && sameJson(finalizers, old)) return kyma;
+    const written = await this.#home.client.patch(KYMAS, kyma.metadata, {
+      metadata: { resourceVersion, finalizers, labels },
+    });
     if (!isTerminating(written)) this.#home.kymas.absorb(written);
     return asKyma(written);
   }

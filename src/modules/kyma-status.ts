@@ -1,9 +1,10 @@
-import type { Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../api/kinds.ts';
-import { apiVersionOf, isTerminating, type KubeObject } from '../api/object.ts';
+import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../api/kinds.ts';
+import { CONDITION, FINALIZER, LABEL } from '../api/names.ts';
+import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
 import { firstFew, sentence } from '../api/wording.ts';
 import { statusMessage, withCondition, withOperation } from '../controller/conditions.ts';
-import { ownsDefaultCr } from './installation.ts';
-import type { ModulePlan } from './intent.ts';
+import { isInherited, ownsDefaultCr } from './installation.ts';
+import { isPaused, type ModulePlan } from './intent.ts';
 
 /** A plan, after its Manifest was written or failed to be. */
 export interface ModuleOutcome extends ModulePlan {
@@ -14,6 +15,8 @@ export interface ModuleSummary {
   status: ModuleStatus;
   /** Its removal waits for a person, which is neither progress nor a failure. */
   blocked: boolean;
+  /** It belongs in the Kyma's list of modules, as a mandatory one does not. */
+  listed: boolean;
 }
 
 function pointerTo({ apiVersion, kind, metadata }: KubeObject): ModuleStatus['manifest'] {
@@ -29,12 +32,21 @@ function defaultCrPointer(manifest: Manifest): ModuleStatus['resource'] {
 
 type Progress = Pick<ModuleStatus, 'state' | 'message'> & { blocked?: boolean };
 
-function progressOfManifest({ metadata, status }: Manifest, removing: boolean): Progress {
+const PAUSED = `nothing is changed or repaired while it has the label ${LABEL.skipReconciliation}=true`;
+
+export function progressOfManifest(manifest: Manifest, removing: boolean): Progress {
+  const { metadata, status } = manifest;
+  if (isPaused(manifest)) {
+    const message = `its Manifest ${metadata.name} is paused: ${PAUSED}.`;
+    return removing
+      ? { state: 'Deleting', message, blocked: true }
+      : { state: status?.state || 'Processing', message };
+  }
   const ready = status?.conditions?.find(({ type }) => type === 'Ready');
   // A report on an earlier spec is out of date, except that a blocked removal stays so while its channel moves.
   const current =
     status?.observedGeneration === metadata.generation || (removing && status?.state === 'Deleting');
-  if (!status || !current || status.state === 'Unmanaged')
+  if (!status || !current || isInherited(manifest) || status.state === 'Unmanaged')
     return { state: removing ? 'Deleting' : 'Processing' };
   return {
     state: status.state,
@@ -43,35 +55,50 @@ function progressOfManifest({ metadata, status }: Manifest, removing: boolean): 
   };
 }
 
-function progressOf({ intent, resolution, current, failure }: ModuleOutcome): Progress {
+function progressOfUnmanaged({ current }: ModuleOutcome): Progress {
+  if (!current || !hasFinalizer(current, FINALIZER.manifest)) return { state: 'Unmanaged' };
+  const { state, message } = progressOfManifest(current, false);
+  return { state: state === 'Error' ? state : 'Processing', message };
+}
+
+function progressOf(outcome: ModuleOutcome): Progress {
+  const { intent, resolution, current, failure, hold } = outcome;
   if (failure !== undefined) return { state: 'Error', message: failure };
-  if (intent === 'unmanaged') return { state: 'Unmanaged' };
-  if (intent === 'enabled' && !resolution.resolved) {
+  if (intent === 'unmanaged') return progressOfUnmanaged(outcome);
+  if (intent === 'enabled' && !resolution.resolved && !hold) {
     const running = current?.status?.installed?.version;
     const comfort = running === undefined ? '' : ` Version ${running} stays installed.`;
     return { state: 'Error', message: sentence(resolution.problem) + comfort };
   }
-  return current ? progressOfManifest(current, intent === 'removed') : { state: 'Processing' };
+  const progress: Progress = current
+    ? progressOfManifest(current, intent === 'removed')
+    : { state: 'Processing' };
+  if (!hold) return progress;
+  // A hold hides neither a failure nor what blocks a removal.
+  const state =
+    progress.state === 'Error' || intent === 'removed' ? progress.state : (hold.state ?? progress.state);
+  return { ...progress, state, message: [progress.message, hold.message].filter(Boolean).join(' ') };
 }
 
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
-  const { name, channel, resolution, current, intent } = outcome;
+  const { name, channel, resolution, current, intent, hold, listed, leftRunning } = outcome;
   const { state, message, blocked = false } = progressOf(outcome);
   const found = resolution.resolved && intent !== 'unmanaged' ? resolution : undefined;
+  const record = intent === 'unmanaged' ? undefined : current;
   const status: ModuleStatus = {
     name,
     state,
     message: message && statusMessage(message),
     channel,
-    version: current?.status?.installed?.version,
-    manifest: current && pointerTo(current),
+    version: current ? current.status?.installed?.version : leftRunning,
+    manifest: record && pointerTo(record),
     template: found && pointerTo(found.template),
-    resource: current && defaultCrPointer(current),
-    ocmComponentName: found?.ocmComponentName,
-    fqdn: found?.ocmComponentName,
-    maintenance: false,
+    resource: record && defaultCrPointer(record),
+    ocmComponentName: found?.release.component,
+    fqdn: found?.release.component,
+    maintenance: hold?.maintenance ?? false,
   };
-  return { status, blocked };
+  return { status, blocked, listed };
 }
 
 function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
@@ -82,35 +109,73 @@ function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
   return states.has('Processing') || states.has('Deleting') ? 'Processing' : 'Ready';
 }
 
-function statusWith(kyma: Kyma, state: State, message: string, now: Date): KymaStatus {
+type Verdict = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+
+function verdictOn(type: string, kyma: Kyma, modules: readonly ModuleSummary[]): Verdict & { reason: State } {
+  const reason = overall(kyma, modules);
+  const unsettled = modules
+    .map(({ status }) => status)
+    .filter(({ state }) => state !== 'Ready' && state !== 'Unmanaged')
+    .map(({ name, state, message }) => `${name}: ${message ?? state}`);
+  const message = unsettled.length === 0 ? 'all modules are ready' : firstFew(unsettled);
+  return { type, status: reason === 'Ready' ? 'True' : 'False', reason, message };
+}
+
+// Those of Lifecycle Manager's that speak of work which we do not do would stay for ever.
+const OUTDATED = new Set([
+  ...Object.values(CONDITION),
+  'CRDsSync',
+  'ModuleCatalog',
+  'SKRWebhook',
+  'SKRImagePullSecretSync',
+]);
+
+function statusWith(
+  kyma: Kyma,
+  ready: Verdict & { reason: State },
+  others: readonly Verdict[],
+  now: Date,
+): KymaStatus {
   const { status: old, spec, metadata } = kyma;
+  const { reason: state, message } = ready;
   const observedGeneration = metadata.generation;
-  const status = state === 'Ready' ? 'True' : 'False';
+  const verdicts = [ready, { ...ready, type: CONDITION.modules, reason: 'Ready' }, ...others];
+  const kept = old?.conditions?.filter(
+    ({ type }) => !OUTDATED.has(type) || verdicts.some((v) => v.type === type),
+  );
   return {
     ...old,
     state,
     observedGeneration,
     activeChannel: state === 'Ready' || state === 'Warning' ? spec?.channel : old?.activeChannel,
     lastOperation: withOperation(old?.lastOperation, message, now),
-    conditions: withCondition(
-      old?.conditions,
-      { type: 'Ready', status, reason: state, message, observedGeneration },
-      now,
+    conditions: verdicts.reduce(
+      (all, verdict) => withCondition(all, { ...verdict, observedGeneration }, now),
+      kept ?? [],
     ),
   };
 }
 
+/** Mandatory modules are the platform's concern, so they have a condition of their own and leave the state alone. */
 export function kymaStatus(kyma: Kyma, modules: readonly ModuleSummary[], now: Date): KymaStatus {
-  const statuses = modules.map(({ status }) => status);
-  const unsettled = statuses
-    .filter(({ state }) => state !== 'Ready' && state !== 'Unmanaged')
-    .map(({ name, state, message }) => `${name}: ${message ?? state}`);
-  const message = unsettled.length === 0 ? 'all modules are ready' : firstFew(unsettled);
-  const status = statusWith(kyma, overall(kyma, modules), message, now);
-  return { ...status, modules: statuses.length === 0 ? undefined : statuses };
+  const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
+  const mandatory = unlisted.length === 0 ? [] : [verdictOn(CONDITION.mandatory, kyma, unlisted)];
+  const status = statusWith(kyma, verdictOn(CONDITION.ready, kyma, listed), mandatory, now);
+  return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
 }
 
 /** The status of a Kyma that is not acted on at all. */
-export function ignoredStatus(kyma: Kyma, why: string, now: Date): KymaStatus {
-  return statusWith(kyma, 'Error', why, now);
+export function ignoredStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
+  return statusWith(kyma, { type: CONDITION.ready, status: 'False', reason: 'Error', message }, [], now);
+}
+
+/** The last status stays, with a word on why it does. */
+export function pausedStatus({ status }: Kyma, now: Date): KymaStatus {
+  const message = `the Kyma is paused: ${PAUSED}`;
+  const paused = { type: CONDITION.paused, status: 'True', reason: 'SkipReconciliation', message } as const;
+  return {
+    ...status,
+    lastOperation: withOperation(status?.lastOperation, message, now),
+    conditions: withCondition(status?.conditions, paused, now),
+  };
 }

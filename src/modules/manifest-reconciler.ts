@@ -1,24 +1,36 @@
+import { sameJson } from '../api/json.ts';
 import type { Manifest } from '../api/kinds.ts';
 import { FINALIZER } from '../api/names.ts';
-import { hasFinalizer } from '../api/object.ts';
+import { hasFinalizer, kindOf } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
 import { keysOf, without } from '../apply/inventory.ts';
 import type { Notice, RecordEvent } from '../controller/events.ts';
 import { AGAIN, type Next, REST, RETRY } from '../controller/work-queue.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { ManifestStore } from '../sources/manifest-store.ts';
 import { advanceInstall } from './default-cr.ts';
 import { reportDowngrade } from './downgrade.ts';
 import type { Home } from './home.ts';
-import { inventoryOf, isRemoving, kymaOf, moduleOf } from './installation.ts';
-import { type Convergence, Installer } from './installer.ts';
-import { governs } from './intent.ts';
+import { awaitsTakeover, inheritedStatus } from './inherited.ts';
+import {
+  defaultCrOf,
+  inventoryOf,
+  isInherited,
+  isRemoving,
+  isUnmanaging,
+  kymaOf,
+  moduleOf,
+  wantedRelease,
+} from './installation.ts';
+import { type Convergence, Installer, type InstallerOptions } from './installer.ts';
+import { governs, isPaused } from './intent.ts';
 import { interestsOf } from './interests.ts';
 import { repairScope } from './lifecycle.ts';
 import { ManifestRecord } from './manifest-record.ts';
 import { type Outcome, type Pass, reportFailure } from './pass.ts';
 import { advanceRemoval } from './removal.ts';
-import { combine, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
+import { combine, isHold, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
+import { templateName } from './template-faults.ts';
+import { unmanage } from './unmanage.ts';
 import { readWorkloads } from './workloads.ts';
 
 // Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.
@@ -28,16 +40,29 @@ const SETTLED_MS = 300_000;
 export interface ManifestReconcilerOptions {
   home: Home;
   cluster: Cluster;
-  store: ManifestStore;
-  allowHttp: boolean;
+  origins: InstallerOptions['origins'];
   recordEvent: RecordEvent;
-  wake: (name: string) => void;
+  wake: (name: string, afterMs?: number) => void;
 }
 
 function nextAfter(report: Report): Next {
-  if (stateOf(report) === 'Error') return RETRY;
+  if (stateOf(report) === 'Error' && !isHold(report)) return RETRY;
   if (report.message === '') return { next: 'again', afterMs: SETTLED_MS };
   return { next: 'again', afterMs: report.reason === 'Removing' ? PATIENCE_MS : LOOK_AGAIN_MS };
+}
+
+/** What other modules' claims depend on. */
+function claimOf({ status }: Manifest): unknown {
+  return [status?.installed, status?.teardown];
+}
+
+async function takeOver({ home, cluster, record }: Pass): Promise<void> {
+  const { manifest } = record;
+  if (!awaitsTakeover(manifest)) return;
+  const template = home.catalogue.template(templateName(moduleOf(manifest), manifest.spec?.version ?? ''));
+  const defaultCr = defaultCrOf(wantedRelease(manifest));
+  const resource = defaultCr && (await cluster.discovery.locate(kindOf(defaultCr)));
+  await record.write(inheritedStatus(manifest, template, resource?.namespaced ?? true));
 }
 
 /** One pass keeps the module applied, takes the next step of its lifecycle, and reports. */
@@ -50,7 +75,7 @@ export class ManifestReconciler {
   }
 
   async reconcile(name: string): Promise<Next> {
-    const { home, cluster, wake } = this.#options;
+    const { home } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
     const manifest = await home.fresh.manifest(name);
     if (!manifest || (await this.#letGo(manifest))) {
@@ -58,8 +83,40 @@ export class ManifestReconciler {
       return REST;
     }
 
+    const kyma = home.kyma(kymaOf(manifest));
+    if (isPaused(manifest) || (kyma && isPaused(kyma))) return REST;
+    const { cluster } = this.#options;
     const record = new ManifestRecord(home, manifest);
     const pass = { home, cluster, record, announce: (notice: Notice) => this.#announce(manifest, notice) };
+    // The Kyma reconciler rewrites its spec next, which brings it back here.
+    if (isInherited(manifest)) return takeOver(pass).then(() => REST);
+    if (isUnmanaging(manifest)) return this.#unmanage(pass);
+
+    const next = await this.#advance(pass);
+    if (!sameJson(claimOf(manifest), claimOf(record.manifest))) this.#wakeEntangled(name);
+    return next;
+  }
+
+  /** The Manifests that it holds something for, and must hear of again even if they vanish unseen. */
+  known(): string[] {
+    return [...this.#installers.keys()];
+  }
+
+  stop(): void {
+    for (const name of this.known()) this.#forget(name);
+  }
+
+  async #unmanage(pass: Pass): Promise<Next> {
+    const { report } = await unmanage(pass).catch((error: unknown) => ({ report: reportFailure(error) }));
+    if (!report) return AGAIN;
+    await pass.record.report(report, new Date());
+    return nextAfter(report);
+  }
+
+  async #advance(pass: Pass): Promise<Next> {
+    const { cluster, record } = pass;
+    const { manifest } = record;
+    const { name } = manifest.metadata;
     // Apart, so that an apply that fails holds up no removal, and a removal that fails no repair.
     const { applied, reports } = await this.#converge(pass).catch((error: unknown) => ({
       applied: false,
@@ -71,19 +128,13 @@ export class ManifestReconciler {
 
     const report = combine([...reports, reportDowngrade(record.manifest), outcome.report]);
     await record.report(report, new Date());
-    cluster.watches.follow(`module ${name}`, await interestsOf(cluster, record.manifest, () => wake(name)));
+    cluster.watches.follow(
+      `module ${name}`,
+      await interestsOf(cluster, record.manifest, () => this.#options.wake(name)),
+    );
     // Until just now, the watches took objects that this pass added for someone else's.
     const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;
     return outcome.moved || grew ? AGAIN : nextAfter(report);
-  }
-
-  /** The Manifests that it holds something for, and must hear of again even if they vanish unseen. */
-  known(): string[] {
-    return [...this.#installers.keys()];
-  }
-
-  stop(): void {
-    for (const name of this.known()) this.#forget(name);
   }
 
   /** Releases a Manifest whose Kyma is gone, or that is going with its CRD or Namespace. The module keeps running. */
@@ -106,13 +157,29 @@ export class ManifestReconciler {
 
   async #converge(pass: Pass): Promise<Convergence> {
     const { manifest } = pass.record;
-    const { name } = manifest.metadata;
-    const { cluster, store, allowHttp, wake } = this.#options;
-    const installer =
-      this.#installers.get(name) ?? new Installer({ cluster, store, allowHttp, wake: () => wake(name) });
-    this.#installers.set(name, installer);
     const scope = repairScope(manifest);
-    return scope === 'nothing' ? { applied: false, reports: [] } : installer.converge(pass, scope);
+    return scope === 'nothing'
+      ? { applied: false, reports: [] }
+      : this.#installerOf(manifest).converge(pass, scope);
+  }
+
+  #installerOf({ metadata: { name } }: Manifest): Installer {
+    const { cluster, origins, wake } = this.#options;
+    const installer =
+      this.#installers.get(name) ??
+      new Installer({
+        cluster,
+        origins,
+        holdingsOf: (other) => this.#installerOf(other).holdings(other),
+        wake: (afterMs) => wake(name, afterMs),
+      });
+    this.#installers.set(name, installer);
+    return installer;
+  }
+
+  #wakeEntangled(cause: string): void {
+    for (const [name, { entangled }] of this.#installers)
+      if (entangled && name !== cause) this.#options.wake(name);
   }
 
   async #advanceInstall(pass: Pass, applied: boolean): Promise<Outcome> {
@@ -131,7 +198,7 @@ export class ManifestReconciler {
 
   #forget(name: string): void {
     this.#installers.get(name)?.stop();
-    this.#installers.delete(name);
+    if (this.#installers.delete(name)) this.#wakeEntangled(name);
     this.#options.cluster.watches.follow(`module ${name}`, []);
   }
 }

@@ -1,9 +1,12 @@
 import { sameJson } from '../api/json.ts';
 import { asManifest, type Manifest, type ManifestStatus } from '../api/kinds.ts';
+import { FINALIZER } from '../api/names.ts';
+import { hasFinalizer, isTerminating } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
-import { withCondition, withOperation } from '../controller/conditions.ts';
+import { withOperation } from '../controller/conditions.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { Home } from './home.ts';
+import { manifestConditions } from './manifest-conditions.ts';
 import { type Report, stateOf } from './report.ts';
 
 /** The one place where a Manifest's status is written. It lasts for one pass. */
@@ -47,14 +50,26 @@ export class ManifestRecord {
 
   report(report: Report, now: Date): Promise<void> {
     const { metadata, status: old } = this.#manifest;
-    const { reason, message } = report;
-    const observedGeneration = metadata.generation;
-    const ready = { type: 'Ready', status: reason === 'Ready' ? 'True' : 'False' } as const;
     return this.write({
       state: stateOf(report),
-      observedGeneration,
-      lastOperation: withOperation(old?.lastOperation, message || 'installation is ready', now),
-      conditions: withCondition(old?.conditions, { ...ready, reason, message, observedGeneration }, now),
+      observedGeneration: metadata.generation,
+      lastOperation: withOperation(old?.lastOperation, report.message || 'installation is ready', now),
+      conditions: manifestConditions(this.#manifest, report, now),
+    });
+  }
+
+  /** Whether we are done with it, and only someone else's finalizer keeps it. */
+  get discarded(): boolean {
+    return isTerminating(this.#manifest) && !hasFinalizer(this.#manifest, FINALIZER.manifest);
+  }
+
+  /** One request at a time, each on the version before it: a module enabled meanwhile keeps its record. */
+  async discard(): Promise<void> {
+    const { client } = this.#home;
+    const { metadata } = await client.setFinalizer(MANIFESTS, this.#manifest, FINALIZER.manifest, false);
+    await client.delete(MANIFESTS, metadata, {
+      uid: metadata.uid,
+      resourceVersion: metadata.resourceVersion,
     });
   }
 }

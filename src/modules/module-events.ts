@@ -1,4 +1,5 @@
-import type { ModuleStatus } from '../api/kinds.ts';
+import type { KymaStatus, ModuleStatus } from '../api/kinds.ts';
+import { CONDITION } from '../api/names.ts';
 import type { Notice } from '../controller/events.ts';
 import type { ModuleSummary } from './kyma-status.ts';
 
@@ -8,6 +9,8 @@ function noticeFor({ status, blocked }: ModuleSummary): Notice | undefined {
   if (blocked) return { type: 'Warning', reason: 'RemovalBlocked', message: `${module}: ${message}` };
   if (state === 'Error') return { type: 'Warning', reason: 'ModuleFailed', message: `${module}: ${message}` };
   if (state === 'Warning') return { type: 'Warning', reason: 'ModuleHeld', message: `${module}: ${message}` };
+  if (status.maintenance)
+    return { type: 'Normal', reason: 'WaitingForMaintenance', message: `${module}: ${message}` };
   if (state === 'Ready')
     return { type: 'Normal', reason: 'ModuleReady', message: `${module} ${version} is ready` };
   if (state === 'Unmanaged')
@@ -16,18 +19,31 @@ function noticeFor({ status, blocked }: ModuleSummary): Notice | undefined {
 }
 
 // Counts and names of blockers change with every object that goes, and are not worth an Event each.
-function gist({ state, version, message }: ModuleStatus): string {
+function gist({ state, version, message, maintenance }: ModuleStatus): string {
+  if (state === 'Ready' && !maintenance) return `Ready ${version}`;
   return [state, version, state === 'Deleting' ? message?.replaceAll(/ for .*/g, '') : message].join(' ');
 }
 
+function mandatoryTrouble(status: KymaStatus | undefined): string | undefined {
+  const condition = status?.conditions?.find(({ type }) => type === CONDITION.mandatory);
+  return condition?.reason === 'Error' || condition?.reason === 'Warning' ? condition.message : undefined;
+}
+
 /** The Events that the step from one status to the next deserves. */
-export function moduleNotices(
-  before: readonly ModuleStatus[],
-  wasWarning: boolean,
-  after: readonly ModuleSummary[],
+export function kymaNotices(
+  before: KymaStatus | undefined,
+  after: KymaStatus,
+  modules: readonly ModuleSummary[],
 ): Notice[] {
-  const old = new Map(before.map((status) => [status.name, gist(status)]));
-  return after
-    .filter(({ status, blocked }) => old.get(status.name) !== gist(status) || (blocked && !wasWarning))
+  const old = new Map(before?.modules?.map((status) => [status.name, gist(status)]));
+  const notices = modules
+    .filter(({ listed }) => listed)
+    .filter(
+      ({ status, blocked }) =>
+        old.get(status.name) !== gist(status) || (blocked && before?.state !== 'Warning'),
+    )
     .flatMap((summary) => noticeFor(summary) ?? []);
+  const message = mandatoryTrouble(after);
+  if (message === undefined || message === mandatoryTrouble(before)) return notices;
+  return [...notices, { type: 'Warning', reason: 'MandatoryModuleHeld', message }];
 }

@@ -34,7 +34,8 @@ export async function prune(
   const doomed = without(stale, keep).filter(
     (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, home.namespace)),
   );
-  const live = await findApplied(doomed, cluster.fresh);
+  // An inherited inventory may give a namespace to an object that has none, and so list a wanted one under another key.
+  const live = (await findApplied(doomed, cluster.fresh)).filter((object) => !keep.has(objectKey(object)));
   const kept = await retire(cluster, live, { maker: makerOf(manifest), keep });
 
   const staying = keysOf(kept.map(({ object }) => refOf(object)));

@@ -1,10 +1,8 @@
 // Carries out the steps of a removal.
 import { attempt } from '../api/errors.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { FINALIZER } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
-import { MANIFESTS } from '../api/resources.ts';
 import { sentence, summarise } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
 import { remedyFor } from '../apply/failure.ts';
@@ -12,11 +10,11 @@ import { isHook, isNamespace, isPermanentNamespace, without } from '../apply/inv
 import { findApplied, type Kept, retire } from '../apply/retire.ts';
 import { takeCensus } from './census.ts';
 import { inventoryOf, kymaOf, makerOf, moduleOf, sharedKeys } from './installation.ts';
-import { governs, intentFor } from './intent.ts';
+import { governs, intentFor, isPaused } from './intent.ts';
 import { nextRemovalStep, type RemovalObservation, type RemovalStep, type Wait } from './lifecycle.ts';
 import type { Outcome, Pass } from './pass.ts';
 import { explainKept } from './prune.ts';
-import { reportWait } from './report.ts';
+import { finalizersOf, reportWait } from './report.ts';
 import { readWorkloads } from './workloads.ts';
 
 async function observe(
@@ -51,7 +49,13 @@ async function chooseStep(pass: Pass): Promise<RemovalStep> {
 /** The Manifest's spec trails the Kyma. Whatever cannot be undone asks the Kyma itself first. */
 async function isStillWanted({ home, record: { manifest } }: Pass): Promise<boolean> {
   const kyma = await home.fresh.kyma(kymaOf(manifest));
-  if (!kyma || !governs(kyma, manifest) || intentFor(kyma, moduleOf(manifest)) !== 'removed') return false;
+  if (
+    !kyma ||
+    isPaused(kyma) ||
+    !governs(kyma, manifest) ||
+    intentFor(kyma, moduleOf(manifest)) !== 'removed'
+  )
+    return false;
   return (await home.leaving('server')) === undefined;
 }
 
@@ -77,20 +81,19 @@ async function retireOwn({ home, cluster, record }: Pass, objects: readonly Kube
 }
 
 async function finish(pass: Pass, namespaces: readonly KubeObject[]): Promise<Outcome> {
-  const { home, record, announce } = pass;
+  const { record, announce } = pass;
   const kept = await retireOwn(pass, namespaces);
   const doubtful = kept.find((namespace) => 'doubt' in namespace);
   if (doubtful) return held(explainKept(doubtful));
+  if (record.discarded) {
+    const message = `the module is gone, and its Manifest is waiting as other finalizers are present. Have the owner of ${finalizersOf([record.manifest])} release it.`;
+    return { report: { reason: 'RemovalBlocked', message } };
+  }
   await each(kept, (namespace) =>
     announce({ type: 'Warning', reason: 'NamespaceKept', message: explainKept(namespace) }),
   );
 
-  // One request at a time, each on the version before it: a module enabled meanwhile keeps its record.
-  const { metadata } = await home.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
-  await home.client.delete(MANIFESTS, metadata, {
-    uid: metadata.uid,
-    resourceVersion: metadata.resourceVersion,
-  });
+  await record.discard();
   await announce({ type: 'Normal', reason: 'ModuleRemoved', message: 'removed' });
   return { moved: true };
 }

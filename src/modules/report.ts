@@ -12,6 +12,8 @@ const STATES = {
   WaitingForManager: 'Processing',
   WaitingForOldDefaultCR: 'Processing',
   DowngradeHeld: 'Warning',
+  UpgradeHeld: 'Warning',
+  InstallHeld: 'Error',
   ManifestUnavailable: 'Error',
   ApplyFailed: 'Error',
   ManagerStalled: 'Error',
@@ -32,6 +34,11 @@ export interface Report {
 
 export function stateOf({ reason }: Report): State {
   return STATES[reason];
+}
+
+/** The release is sound, and something in the cluster stands in its way. */
+export function isHold({ reason }: Report): boolean {
+  return reason === 'UpgradeHeld' || reason === 'InstallHeld';
 }
 
 /** After this long, a deletion that has not finished is taken to need a person. */
@@ -73,7 +80,7 @@ export function reportManager(workloads: readonly WorkloadHealth[]): Report | un
   return { reason: 'WaitingForManager', message: `waiting for the manager: ${account(rolling)}` };
 }
 
-function finalizersOf(objects: readonly KubeObject[]): string {
+export function finalizersOf(objects: readonly KubeObject[]): string {
   const names = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))].toSorted();
   return `the finalizer${names.length === 1 ? '' : 's'} ${firstFew(names)}`;
 }

@@ -19,12 +19,13 @@ export interface Request {
 export interface Resolved {
   release: Release;
   template: ModuleTemplate;
-  ocmComponentName?: string;
 }
 
 export type Resolution = ({ resolved: true } & Resolved) | { resolved: false; problem: string };
 
+/** A mandatory module has one version, whatever the channel. */
 export function versionOn(meta: ModuleReleaseMeta | undefined, channel: string): string | undefined {
+  if (meta?.spec?.mandatory) return meta.spec.mandatory.version;
   return meta?.spec?.channels?.find((offer) => offer.channel === channel)?.version || undefined;
 }
 
@@ -43,6 +44,7 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     associatedResources: spec.associatedResources,
     managerFinalizer: metadata.annotations?.[ANNOTATION.managerFinalizer],
     operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
+    allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
   };
 }
 
@@ -68,19 +70,20 @@ function lookUp(catalogue: Catalogue, request: Request): Resolved {
   if (!template) {
     const [source, remedy] = pinned
       ? ['its entry pins', 'correct the pin']
-      : [`channel "${channel}" points at`, 'move the channel'];
+      : meta?.spec?.mandatory
+        ? ['it is mandatory at', 'correct the version']
+        : [`channel "${channel}" points at`, 'move the channel'];
     throw new InputError(
       `${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`,
     );
   }
   // Whether plain HTTP will do is for the download to say.
   const [fault] = templateFaults(template, true);
-  const release = releaseOfTemplate(template);
-  if (!fault && release.link !== undefined)
-    return { release, template, ocmComponentName: meta?.spec?.ocmComponentName };
+  const release = { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined };
+  if (!fault && (release.link ?? release.component) !== undefined) return { release, template };
   const why = fault
     ? `${fault.message} ${fault.remedy}`
-    : 'it has no manifest. Add a link named rawManifest to spec.resources.';
+    : 'it has no manifest. Add a link named rawManifest to spec.resources, or ocmComponentName to the ModuleReleaseMeta.';
   throw new InputError(`ModuleTemplate ${name} cannot be used: ${why}`);
 }
 

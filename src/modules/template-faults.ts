@@ -28,6 +28,10 @@ const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form:
     fits: isFinalizerName,
     form: 'a finalizer name, such as example.com/cleanup',
   },
+  [ANNOTATION.allowReplace]: {
+    fits: (value) => value === 'true' || value === 'false',
+    form: '"true" or "false"',
+  },
   [ANNOTATION.operatorMade]: { fits: isSelector, form: 'a label selector, such as app=web,!legacy' },
 };
 

@@ -1,10 +1,23 @@
+import { attempt } from '../api/errors.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { refKey, uniqueBy } from '../api/object.ts';
+import { type ObjectRef, refKey, uniqueBy } from '../api/object.ts';
+import { PODS } from '../api/resources.ts';
 import { each } from '../apply/each.ts';
-import { healthOf, isWorkload } from '../apply/readiness.ts';
+import { type Health, healthOf, isWorkload, podSelectorOf, withPods } from '../apply/readiness.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { managersOf, shippedBy } from './installation.ts';
 import type { WorkloadHealth } from './report.ts';
+
+async function readHealth(cluster: Cluster, ref: ObjectRef): Promise<Health> {
+  const workload = await cluster.read(ref);
+  const health = healthOf(ref, workload);
+  const labelSelector =
+    workload && isWorkload(ref) && health.rollout === 'under way' ? podSelectorOf(workload) : undefined;
+  if (labelSelector === undefined) return health;
+  // They only add a cause, so failing to list them changes nothing.
+  const pods = await attempt(() => cluster.client.list(PODS, { namespace: ref.namespace, labelSelector }));
+  return pods.known ? withPods(health, pods.value.items) : health;
+}
 
 export function readWorkloads(
   cluster: Cluster,
@@ -15,7 +28,7 @@ export function readWorkloads(
   const others = which === 'all' ? shippedBy(manifest).filter(isWorkload) : [];
   const managerKeys = new Set(managers.map(refKey));
   return each(uniqueBy([...managers, ...others], refKey), async (ref) => ({
-    ...healthOf(ref, await cluster.read(ref)),
+    ...(await readHealth(cluster, ref)),
     ref,
     isManager: managerKeys.has(refKey(ref)),
   }));

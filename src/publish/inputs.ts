@@ -1,7 +1,7 @@
 // Reads what `publish` is given.
 import { InputError, messageOf } from '../api/errors.ts';
 import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
-import { type KubeObject, kindOf, sameKind, type Unstructured } from '../api/object.ts';
+import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
 import { readRawManifest } from '../api/raw-manifest.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/schema-faults.ts';
@@ -12,8 +12,6 @@ import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
 import { templateFaults } from '../modules/template-faults.ts';
 import { digestOf } from '../sources/digest.ts';
-import { download } from '../sources/download.ts';
-import { showLink } from '../sources/link.ts';
 import type { Content } from './draft.ts';
 import { sortOutHooks } from './helm-hooks.ts';
 
@@ -68,16 +66,6 @@ export function finish(template: ModuleTemplate, namespace: string, allowHttp: b
   if (fault)
     throw new InputError(`ModuleTemplate ${ref.name} cannot be used: ${fault.message} ${fault.remedy}`);
   return result;
-}
-
-export async function fetchInput(url: URL, allowHttp: boolean): Promise<InputFile> {
-  try {
-    return { name: showLink(url), bytes: await download(url, { allowHttp }) };
-  } catch (error) {
-    throw new InputError(`cannot fetch ${showLink(url)}: ${sentence(messageOf(error))} Check the link.`, {
-      cause: error,
-    });
-  }
 }
 
 export interface ManifestInput extends Content {

@@ -2,6 +2,7 @@ import { attempt, type Known } from '../api/errors.ts';
 import { backoffDelay, type Clock, systemClock } from '../controller/clock.ts';
 
 const BACKOFF = { firstMs: 500, longestMs: 20_000 };
+const SELDOM = { firstMs: 500, longestMs: 600_000 };
 
 /** Gets one value outside any worker, so that a slow server holds up no reconciliation. */
 export class BackgroundFetch<T> {
@@ -31,10 +32,13 @@ export class BackgroundFetch<T> {
   }
 
   /** Fetches again after a backoff, because the value proved unusable. A failed fetch repeats by itself. */
-  repeat(): void {
+  repeat(pace: 'soon' | 'seldom' = 'soon'): void {
     if (this.#busy || this.#stop.signal.aborted) return;
     this.#busy = true;
-    this.#cancelTimer = this.#clock.after(backoffDelay(BACKOFF, ++this.#repeats), () => void this.#run());
+    this.#cancelTimer = this.#clock.after(
+      backoffDelay(pace === 'soon' ? BACKOFF : SELDOM, ++this.#repeats),
+      () => void this.#run(),
+    );
   }
 
   stop(): void {

@@ -4,7 +4,7 @@ export const DIGEST = /^sha256:[0-9a-f]{64}$/;
 
 export type Link = { from: 'web'; url: URL } | { from: 'store'; digest: string };
 
-function isLoopback({ hostname }: URL): boolean {
+export function isLoopback({ hostname }: URL): boolean {
   return hostname === 'localhost' || hostname === '[::1]' || /^127(\.\d+){3}$/.test(hostname);
 }
 

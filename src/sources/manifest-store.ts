@@ -6,7 +6,7 @@ import { SECRETS } from '../api/resources.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { digestOf } from './digest.ts';
-import { MAX_MANIFEST_BYTES } from './download.ts';
+import { MAX_MANIFEST_BYTES } from './web.ts';
 
 // A Secret holds 1 MiB.
 const CHUNK_BYTES = 900 * 1024;
@@ -46,6 +46,24 @@ export async function chunksOf(
   }));
 }
 
+/** Undefined where the manifest is missing, incomplete or damaged. */
+export async function readChunks(
+  digest: string,
+  secretNamed: (name: string) => Promise<Chunk | undefined>,
+): Promise<Buffer | undefined> {
+  const parts: Buffer[] = [];
+  for (let count = 1; parts.length < count;) {
+    const chunk = await secretNamed(chunkName(digest, parts.length));
+    if (!chunk) return undefined;
+    count = Number(chunk.metadata.annotations?.[ANNOTATION.chunks]);
+    const data: unknown = chunk.data?.[KEY];
+    parts.push(Buffer.from(typeof data === 'string' ? data : '', 'base64'));
+  }
+  const limit = { maxOutputLength: MAX_MANIFEST_BYTES };
+  const bytes = await promisify(gunzip)(Buffer.concat(parts), limit).catch(() => undefined);
+  return bytes && digestOf(bytes) === digest ? bytes : undefined;
+}
+
 /** Raw manifests by digest, gzipped and cut into Secrets: a manifest may itself hold Secrets. */
 export class ManifestStore {
   readonly #client: KubeClient;
@@ -57,29 +75,16 @@ export class ManifestStore {
     this.#namespace = namespace;
   }
 
-  /** Undefined where the manifest is missing, incomplete or damaged. */
-  async read(digest: string): Promise<Buffer | undefined> {
-    const parts: Buffer[] = [];
-    for (let count = 1; parts.length < count;) {
-      const chunk = await this.#client.get<Chunk>(SECRETS, {
-        namespace: this.#namespace,
-        name: chunkName(digest, parts.length),
-      });
-      if (!chunk) return undefined;
-      count = Number(chunk.metadata.annotations?.[ANNOTATION.chunks]);
-      parts.push(Buffer.from(chunk.data?.[KEY] ?? '', 'base64'));
-    }
-    const limit = { maxOutputLength: MAX_MANIFEST_BYTES };
-    const bytes = await promisify(gunzip)(Buffer.concat(parts), limit).catch(() => undefined);
-    return bytes && digestOf(bytes) === digest ? bytes : undefined;
+  read(digest: string): Promise<Buffer | undefined> {
+    return readChunks(digest, (name) => this.#client.get(SECRETS, { namespace: this.#namespace, name }));
   }
 
   /** Stores a manifest and then runs `refer`, with no sweep in between to take it for unused. */
-  keep(bytes: Uint8Array, refer?: () => Promise<void>): Promise<void> {
+  keep<T>(bytes: Uint8Array, refer?: () => Promise<T>): Promise<T | undefined> {
     return this.#inTurn(async () => {
       const digest = digestOf(bytes);
       if (!(await this.read(digest))) await this.#write(bytes);
-      await refer?.();
+      return refer?.();
     });
   }
 
@@ -109,7 +114,7 @@ export class ManifestStore {
     }
   }
 
-  #inTurn(work: () => Promise<void>): Promise<void> {
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
     const done = this.#turn.then(work);
     this.#turn = done.catch(() => {});
     return done;

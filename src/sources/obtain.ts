@@ -1,65 +1,118 @@
-import { InputError, messageOf } from '../api/errors.ts';
+// From where a template says that its raw manifest is, to its objects.
+import { attempt, InputError, messageOf } from '../api/errors.ts';
 import { ANNOTATION } from '../api/names.ts';
 import type { Unstructured } from '../api/object.ts';
 import { sentence } from '../api/wording.ts';
 import { digestOf } from './digest.ts';
-import { download } from './download.ts';
 import { parseLink, showLink } from './link.ts';
-import type { ManifestStore } from './manifest-store.ts';
+import { type Component, readComponent } from './ocm.ts';
 import { parseManifest } from './parse.ts';
+import { type RegistryAddress, showRegistry } from './registry-address.ts';
+import { download, type WebOptions } from './web.ts';
 
 export interface RawManifest {
   digest: string;
   bytes: Uint8Array;
   objects: Unstructured[];
+  /** The images that its OCM component names. */
+  images?: string[];
 }
 
 export interface Source {
   link?: string;
   pin?: string;
-  /** Content to make do with when the link fails. */
-  fallback?: string;
+  component?: string;
+  version?: string;
+  /** Content to make do with when the source fails. */
+  fallback?: Pick<RawManifest, 'digest' | 'images'>;
 }
 
-export interface ObtainOptions {
-  store: Pick<ManifestStore, 'read'>;
-  allowHttp: boolean;
+/** The places that manifests come from. */
+export interface Origins extends Pick<WebOptions, 'allowHttp' | 'proxies'> {
+  store: { read(digest: string): Promise<Uint8Array | undefined> };
+  /** Undefined where none is configured. */
+  registry(): Promise<RegistryAddress | undefined>;
+}
+
+export interface ObtainOptions extends Origins {
   signal?: AbortSignal;
   /** Saves parsing the same content again. */
   previous?: RawManifest;
 }
 
-async function fetchBytes({ link = '', pin, fallback }: Source, options: ObtainOptions): Promise<Uint8Array> {
-  const parsed = parseLink(link, options.allowHttp);
-  const digest = parsed.from === 'store' ? parsed.digest : pin;
-  const stored = digest === undefined ? undefined : await options.store.read(digest);
-  if (stored) return stored;
-  if (parsed.from === 'store') throw new InputError('the manifest store does not hold it');
+interface Content extends Pick<RawManifest, 'bytes' | 'images'> {
+  where: string;
+}
+
+async function fromLink(link: string, pin: string | undefined, options: ObtainOptions): Promise<Uint8Array> {
   try {
+    const parsed = parseLink(link, options.allowHttp);
+    const digest = parsed.from === 'store' ? parsed.digest : pin;
+    const stored = digest === undefined ? undefined : await options.store.read(digest);
+    if (stored) return stored;
+    if (parsed.from === 'store') throw new InputError('the manifest store does not hold it');
     return await download(parsed.url, options);
   } catch (error) {
-    const kept = fallback === undefined ? undefined : await options.store.read(fallback);
-    if (kept) return kept;
-    throw error;
+    const remedy = "Fix the template's rawManifest link, or its server.";
+    throw new Error(`cannot fetch ${showLink(link)}: ${sentence(messageOf(error))} ${remedy}`, {
+      cause: error,
+    });
   }
+}
+
+async function fromRegistry(
+  { component: name, version = '' }: Source,
+  withManifest: boolean,
+  options: ObtainOptions,
+): Promise<{ where: string; component?: Component } | undefined> {
+  const registry = name === undefined ? undefined : await options.registry();
+  if (!registry || name === undefined) return undefined;
+  const where = `the component ${name}:${version} in ${showRegistry(registry)}`;
+  try {
+    return { where, component: await readComponent(registry, { name, version, withManifest }, options) };
+  } catch (error) {
+    const remedy = 'Fix the component, the registry or its credentials.';
+    throw new Error(`cannot fetch ${where}: ${sentence(messageOf(error))} ${remedy}`, { cause: error });
+  }
+}
+
+// The registry is asked even where the link works: only the component says where the images were mirrored to.
+async function fetchContent(source: Source, options: ObtainOptions): Promise<Content> {
+  const { link, pin } = source;
+  const linked = link === undefined ? undefined : await attempt(() => fromLink(link, pin, options));
+  const asked = await attempt(() => fromRegistry(source, !linked?.known, options));
+  const failures = linked && !linked.known ? [linked.reason] : [];
+  if (!asked.known) throw new Error([...failures, asked.reason].join(' '));
+
+  const { where = '', component } = asked.value ?? {};
+  const images = component?.images.length ? component.images : undefined;
+  if (linked?.known) return { bytes: linked.value, images, where: showLink(link ?? '') };
+  if (component?.rawManifest) return { bytes: component.rawManifest, images, where };
+  const lack = asked.value
+    ? `cannot fetch ${where}: the registry does not have it. Push it, or correct ocmComponentName or the version.`
+    : 'its template has no rawManifest link, and no OCI registry is configured. Add the link, or pass --oci-registry-host.';
+  throw new Error(failures[0] ?? lack);
 }
 
 /** Fetches, verifies and parses a raw manifest. Every error says what to fix. */
 export async function obtainManifest(source: Source, options: ObtainOptions): Promise<RawManifest> {
-  const where = showLink(source.link ?? '');
-  const bytes = await fetchBytes(source, options).catch((error: unknown) => {
-    const cause = sentence(messageOf(error));
-    throw new Error(`cannot fetch ${where}: ${cause} Fix the template's rawManifest link, or its server.`);
-  });
+  const { pin, fallback } = source;
+  const { bytes, images, where } = await fetchContent(source, options).catch(
+    async (error: unknown): Promise<Content> => {
+      const kept = fallback && (await options.store.read(fallback.digest));
+      if (!kept) throw error;
+      return { bytes: kept, images: fallback.images, where: 'the installed manifest' };
+    },
+  );
   const digest = digestOf(bytes);
-  if (source.pin !== undefined && digest !== source.pin) {
+  if (pin !== undefined && digest !== pin) {
     throw new InputError(
-      `${where} has the digest ${digest}, but the template pins ${source.pin}. Restore the file, or correct ${ANNOTATION.manifestDigest}.`,
+      `${where} has the digest ${digest}, but the template pins ${pin}. Restore the file, or correct ${ANNOTATION.manifestDigest}.`,
     );
   }
-  if (options.previous?.digest === digest) return options.previous;
+  if (options.previous?.digest === digest) return { ...options.previous, images };
   const objects = await parseManifest(bytes).catch((error: unknown) => {
     throw new InputError(`cannot read ${where}: ${sentence(messageOf(error))} Fix the manifest.`);
   });
-  return { digest, bytes, objects };
+  return { digest, bytes, objects, images };
 }

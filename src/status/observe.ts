@@ -1,8 +1,10 @@
-import { asKyma, type Kyma } from '../api/kinds.ts';
+import { asKyma, type Kyma, type Manifest } from '../api/kinds.ts';
+import { CONDITION } from '../api/names.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
-import { isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
+import { isMandatory, isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
 import { activeKyma, entryOf } from '../modules/intent.ts';
+import { progressOfManifest } from '../modules/kyma-status.ts';
 import { diagnose } from './diagnose.ts';
 import type { ModulePicture, Picture } from './picture.ts';
 
@@ -25,17 +27,48 @@ function modulesOf(kyma: Kyma): ModulePicture[] {
   }));
 }
 
-/** What the Kyma's status says, at the cost of one request. */
+function mandatoryOf(
+  kyma: Kyma,
+  manifests: readonly Manifest[],
+  listed: readonly ModulePicture[],
+): ModulePicture[] {
+  return manifests
+    .filter(
+      (m) =>
+        isMandatory(m) &&
+        kymaOf(m) === kyma.metadata.name &&
+        !listed.some(({ name }) => name === moduleOf(m)),
+    )
+    .map((manifest) => {
+      const { state, message } = progressOfManifest(manifest, isRemoving(manifest));
+      return {
+        name: moduleOf(manifest),
+        version: manifest.status?.installed?.version,
+        mandatory: true,
+        state,
+        message,
+      };
+    });
+}
+
+/** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
 export async function glance(home: HomeReader, module: string | undefined): Promise<Picture> {
   const found = activeKyma(await home.kymas());
   if (!found) return { modules: [], problems: [] };
   const kyma = asKyma(found);
   const { name, namespace = '', generation } = kyma.metadata;
-  const { state = '', observedGeneration } = kyma.status ?? {};
+  const { state = '', observedGeneration, conditions = [] } = kyma.status ?? {};
+  const [paused, mandatory] = [CONDITION.paused, CONDITION.mandatory].map((type) =>
+    conditions.find((c) => c.type === type),
+  );
+  const listed = modulesOf(kyma);
+  const all = [...listed, ...(mandatory ? mandatoryOf(kyma, await home.manifests(), listed) : [])];
+  // One that cannot be resolved has no Manifest to show it.
+  const unseen = mandatory?.reason === 'Error' && !all.some((m) => m.mandatory && m.state === 'Error');
   return {
-    kyma: { name, namespace, state, upToDate: observedGeneration === generation },
-    modules: modulesOf(kyma).filter((listed) => module === undefined || listed.name === module),
-    problems: [],
+    kyma: { name, namespace, state, upToDate: observedGeneration === generation, paused: paused && true },
+    modules: all.filter((known) => module === undefined || known.name === module),
+    problems: [...(paused ? [paused.message] : []), ...(unseen ? [`mandatory ${mandatory.message}`] : [])],
   };
 }
 

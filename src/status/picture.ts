@@ -31,6 +31,7 @@ export interface ModulePicture {
   /** The version that its entry pins. */
   pinned?: string;
   channel?: string;
+  mandatory?: boolean;
   state: State;
   message?: string;
   blocked?: Blockage;
@@ -38,15 +39,16 @@ export interface ModulePicture {
 
 export interface Picture {
   /** Missing where there is no Kyma. */
-  kyma?: { name: string; namespace: string; state: State; upToDate: boolean };
+  kyma?: { name: string; namespace: string; state: State; upToDate: boolean; paused?: boolean };
   modules: ModulePicture[];
-  /** What is wrong with Modwarden itself. */
+  /** What is wrong with Modwarden itself, or keeps it from acting. */
   problems: string[];
 }
 
 /** What `--wait` still waits for, a line each. A module that is gone is done. */
 export function pending({ kyma, modules }: Picture, module: string | undefined): string[] {
   if (!kyma) return [];
+  if (kyma.paused && !kyma.upToDate) return [`Kyma ${kyma.name} is paused`];
   if (!kyma.upToDate) return [`waiting for Modwarden to see the last change of Kyma ${kyma.name}`];
   const unsettled = modules.filter(({ state }) => state !== 'Ready' && state !== 'Unmanaged');
   const lines = unsettled.map(

@@ -12,8 +12,9 @@ interface Node {
 function table(modules: readonly ModulePicture[]): string[] {
   const rows = [
     ['MODULE', 'VERSION', 'CHANNEL', 'STATE'],
-    ...modules.map(({ name, version = '-', channel = '-', state, pinned }) =>
-      [name, pinned === undefined ? version : `${version} (pinned)`, channel, state].map(inert),
+    ...modules.map(
+      ({ name, version = '-', mandatory, channel = mandatory ? '(mandatory)' : '-', state, pinned }) =>
+        [name, pinned === undefined ? version : `${version} (pinned)`, channel, state].map(inert),
     ),
   ];
   const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
-import { configMap, sampleModule } from '../support/objects.ts';
+import { configMap, edited, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const BLOCKERS = {
@@ -34,6 +34,55 @@ describe('a module whose removal is blocked', () => {
       assert.equal((await world.module(module.name, 'Deleting', says)).version, '1.0.1');
       assert.equal((await world.manifest(module.name)).spec.customResourcePolicy, policy);
       await world.alive(...mine);
+    });
+  }
+
+  it('by its terminating default CR completes after its CRD has gained a new storage version', async () => {
+    const module = sampleModule({ guarded: true });
+    await world.install(module);
+    await world.list();
+    await world.terminating(module.defaultCr);
+    const [v1] = module.crds.operator.spec.versions;
+    const moved = edited(module.crds.operator, {
+      'spec.versions': [
+        { ...v1, served: false, storage: false },
+        { ...v1, name: 'v2' },
+      ],
+    });
+    const defaultCr = { ...module.defaultCr, apiVersion: `${module.group}/v2` };
+    await world.release(module, '2.0.0', { add: [moved], data: defaultCr });
+    await world.module(module.name, 'Deleting', '2.0.0');
+    await eventually(async () =>
+      assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.0'),
+    );
+    await world.pass(module.name);
+    await world.module(module.name, 'Deleting', /Operator kyma-system\/default waits for its manager/);
+    await world.alive(module.manager());
+    await world.dropFinalizers(defaultCr);
+    await world.gone(...module.objects());
+    await world.removed(module.name);
+  });
+
+  for (const [customResourcePolicy, scope] of [
+    ['Ignore', 'Namespaced'],
+    ['Ignore', 'Cluster'],
+    ['CreateAndDelete', 'Namespaced'],
+  ]) {
+    it(`by users' CRs (${scope}, ${customResourcePolicy}) stays whole until the last of them goes`, async () => {
+      const module = sampleModule({ scope });
+      const { resource } = await world.install(module, { entry: { customResourcePolicy } });
+      const [first, last] = ['a', 'b'].map((name) =>
+        module.operator(scope === 'Cluster' ? name : `shop/${name}`),
+      );
+      await world.apply(first, last);
+      await world.list();
+      await world.module(module.name, 'Deleting', /2 Operators/);
+      await world.delete(first);
+      await world.module(module.name, 'Deleting', /1 Operator/);
+      await world.alive(...module.objects(), ...(resource ? [resource] : []));
+      await world.delete(last);
+      await world.gone(...module.objects());
+      await world.removed(module.name);
     });
   }
 

@@ -38,23 +38,52 @@ export function deployment(path, image, metadata = {}) {
   });
 }
 
+export function statefulSet(path, image, spec = {}) {
+  const base = deployment(path, image);
+  return { ...base, kind: 'StatefulSet', spec: { ...base.spec, serviceName: 'headless', ...spec } };
+}
+
+/** A copy with these dotted paths set. */
+export function edited(original, fields) {
+  const copy = structuredClone(original);
+  for (const [path, value] of Object.entries(fields)) {
+    const steps = path.split('.');
+    steps.slice(0, -1).reduce((parent, step) => (parent[step] ??= {}), copy)[steps.at(-1)] = value;
+  }
+  return copy;
+}
+
+export function reselected(workload) {
+  return edited(workload, {
+    'spec.selector.matchLabels.tier': 'new',
+    'spec.template.metadata.labels.tier': 'new',
+  });
+}
+
 export function kyma(modules, { name = 'default', channel = 'regular' } = {}) {
   const entries = modules.map((entry) => (typeof entry === 'string' ? { name: entry } : entry));
   return object(API, 'Kyma', `${HOME}/${name}`, { spec: { channel, modules: entries } });
 }
 
-export function releaseMeta(module, channels) {
+export function mandatoryMeta(module, version) {
+  return object(API, 'ModuleReleaseMeta', `${HOME}/${module}`, {
+    spec: { moduleName: module, mandatory: { version } },
+  });
+}
+
+export function releaseMeta(module, channels, more = {}) {
   const spec = {
+    ...more,
     moduleName: module,
     channels: Object.entries(channels).map(([channel, version]) => ({ channel, version })),
   };
   return object(API, 'ModuleReleaseMeta', `${HOME}/${module}`, { spec });
 }
 
-export function template(module, version, link, { annotations, ...spec } = {}) {
+export function template(module, version, link, { annotations, labels, ...spec } = {}) {
   return object(API, 'ModuleTemplate', `${HOME}/${module}-${version}`, {
-    metadata: { annotations },
-    spec: { moduleName: module, version, resources: [{ name: 'rawManifest', link }], ...spec },
+    metadata: { annotations, labels },
+    spec: { moduleName: module, version, resources: link && [{ name: 'rawManifest', link }], ...spec },
   });
 }
 
@@ -68,8 +97,7 @@ let count = 0;
  * A module with an API group of its own: an Operator is its module CR, a Thing is associated, and an
  * Extra is of a CRD that it ships and does not declare.
  */
-export function sampleModule({ guarded = false } = {}) {
-  const name = `mod${++count}`;
+export function sampleModule({ guarded = false, name = `mod${++count}`, scope = 'Namespaced' } = {}) {
   const group = `${name}.example.com`;
   const make =
     (kind) =>
@@ -82,8 +110,12 @@ export function sampleModule({ guarded = false } = {}) {
     operator: make('Operator'),
     thing: make('Thing'),
     extra: make('Extra'),
-    defaultCr: make('Operator')('kyma-system/default'),
-    crds: { operator: crd(group, 'Operator'), thing: crd(group, 'Thing'), extra: crd(group, 'Extra') },
+    defaultCr: make('Operator')(scope === 'Cluster' ? 'default' : 'kyma-system/default'),
+    crds: {
+      operator: crd(group, 'Operator', { scope }),
+      thing: crd(group, 'Thing'),
+      extra: crd(group, 'Extra'),
+    },
     account: object('v1', 'ServiceAccount', `kyma-system/${name}`),
     role: object('rbac.authorization.k8s.io/v1', 'ClusterRole', name, { rules: [] }),
     manager: (version = '1.0.0') => deployment(`kyma-system/${name}`, `example.com/manager:${version}`),

@@ -6,6 +6,7 @@ import {
   configMap,
   HOME,
   kyma,
+  mandatoryMeta,
   namespace,
   object,
   releaseMeta,
@@ -41,6 +42,16 @@ export const STATES = {
         [],
       ],
       ['deleting a template in use', remove(template(m.name, '1.0.0', LINK)), ['missing-template warn']],
+      [
+        'a mandatory version with no template',
+        put(mandatoryMeta(m.name, '2.0.0')),
+        ['missing-template warn'],
+      ],
+      [
+        'an allow-replace that is no boolean',
+        put(template('a', '1.0.0', LINK, { annotations: { 'modwarden.dev/allow-replace': 'yes' } })),
+        ['invalid-template deny'],
+      ],
       ['a sound template', put(template('a', '1.0.0', LINK)), []],
       [
         'a template of the wrong name',

@@ -23,12 +23,14 @@ export function binaries() {
 }
 
 export class World {
+  /** The environment of the next server. */
+  env = {};
   #processes = [];
   #channels = new Map();
 
-  async start() {
+  async start(options = {}) {
     this.binaries = await binaries();
-    this.sandbox = await startSandbox({ binaries: this.binaries, namespace: HOME });
+    this.sandbox = await startSandbox({ binaries: this.binaries, namespace: HOME, ...options });
     this.plane = this.sandbox.plane;
     this.client = this.sandbox.client;
     this.cluster = new Cluster(this.client).followCrds();
@@ -63,12 +65,23 @@ export class World {
     [this.port, this.healthPort] = await freePorts(2);
     const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
     const url = ['--webhook-url', `https://127.0.0.1:${this.port}`];
-    this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags]);
+    this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags], {
+      env: this.env,
+    });
     await eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
   }
 
   async readiness() {
     return (await fetch(`http://127.0.0.1:${this.healthPort}/readyz`)).text();
+  }
+
+  async metric(name, labels = {}) {
+    const text = await (await fetch(`http://127.0.0.1:${this.healthPort}/metrics`)).text();
+    const wanted = Object.entries(labels).map(([key, value]) => `${key}="${value}"`);
+    const line = text
+      .split('\n')
+      .find((l) => l.split(/[{ ]/)[0] === name && wanted.every((label) => l.includes(label)));
+    return line && Number(line.split(' ').at(-1));
   }
 
   logs() {
@@ -232,12 +245,26 @@ export class World {
     return (await this.get(deployment))?.spec.template.spec.containers[0].image;
   }
 
+  async events(reason, module = '') {
+    const { items } = await this.client.getPath(`/api/v1/namespaces/${HOME}/events`);
+    return items
+      .filter((event) => event.reason === reason)
+      .map(({ message }) => message)
+      .filter((message) => !module || message.includes(`"${module}"`));
+  }
+
   event(reason, pattern) {
-    return eventually(async () => {
-      const { items } = await this.client.getPath(`/api/v1/namespaces/${HOME}/events`);
-      const messages = items.filter((event) => event.reason === reason).map(({ message }) => message);
-      assert.match(messages.join('\n'), pattern);
-    });
+    return eventually(async () => assert.match((await this.events(reason)).join('\n'), pattern));
+  }
+
+  /** What tells whether any of these objects was written, its status aside. */
+  revisions(objects) {
+    return Promise.all(
+      objects.map(async (wanted) => {
+        const { uid, generation, resourceVersion, labels } = (await this.get(wanted))?.metadata ?? {};
+        return [objectKey(wanted), uid, generation ?? resourceVersion, labels];
+      }),
+    );
   }
 
   /**
@@ -271,11 +298,11 @@ export class World {
 }
 
 /** One cluster for the suite, or with `fresh` one for each test. `serve: false` leaves starting Modwarden to the test. */
-export function useWorld({ fresh = false, serve = [], when = () => {} } = {}) {
+export function useWorld({ fresh = false, serve = [], when = () => {}, plane } = {}) {
   const world = new World();
   (fresh ? beforeEach : before)(async function () {
     when(this);
-    await world.start();
+    await world.start(plane);
     if (serve) await world.serve(...serve);
   });
   afterEach(async function () {

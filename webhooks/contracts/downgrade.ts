@@ -17,6 +17,7 @@ export const downgrade: Contract = {
   async judge(change, view) {
     const findings: Finding[] = [];
     for (const { module, channel, version, path, chosen } of await changedOffers(change, view)) {
+      if (channel === undefined) continue;
       const installed = (await view.manifests()).find((m) => moduleOf(m) === module)?.status?.installed
         ?.version;
       if (!isDowngrade(installed, version)) continue;

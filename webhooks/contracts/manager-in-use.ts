@@ -2,7 +2,7 @@ import type { Manifest } from '../../src/api/kinds.ts';
 import { type ObjectRef, refKey } from '../../src/api/object.ts';
 import { isLifecycleKind, NAMESPACES } from '../../src/api/resources.ts';
 import { describeRef, firstFew, summarise } from '../../src/api/wording.ts';
-import { isNamespace } from '../../src/apply/inventory.ts';
+import { isNamespace, keysOf } from '../../src/apply/inventory.ts';
 import { takeCensus } from '../../src/modules/census.ts';
 import { isRemoving, managersOf, moduleOf } from '../../src/modules/installation.ts';
 import { named } from '../../src/rules/cel.ts';
@@ -10,6 +10,7 @@ import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
 
 function takesManager(ref: ObjectRef, manifest: Manifest): boolean {
+  if (keysOf(manifest.status?.replacing ?? []).has(refKey(ref))) return false;
   return managersOf(manifest).some((m) =>
     isNamespace(ref) ? m.namespace === ref.name : refKey(m) === refKey(ref),
   );

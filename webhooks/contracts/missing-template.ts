@@ -16,6 +16,7 @@ async function judgeDeletion(template: KubeObject, view: ClusterView): Promise<F
   const channels = (meta ? channelsOf(meta) : []).filter((channel) => versionOn(meta, channel) === version);
   const pins = (await view.kymas()).filter((kyma) => entryOf(kyma, moduleName)?.version === version);
   const users = [
+    ...(meta?.spec?.mandatory?.version === version ? [`the mandatory module "${moduleName}"`] : []),
     ...channels.map((channel) => `channel "${channel}"`),
     ...pins.map((k) => `a pin in Kyma ${k.metadata.name}`),
   ];
@@ -44,7 +45,8 @@ export const missingTemplate: Contract = {
     for (const { module, channel, version, path } of await changedOffers(change, view)) {
       const name = templateName(module, version);
       if (await view.template(name)) continue;
-      const message = `channel "${channel}" of module "${module}" points at ${version}, but there is no ModuleTemplate ${name}.`;
+      const source = channel === undefined ? 'the mandatory' : `channel "${channel}" of`;
+      const message = `${source} module "${module}" points at ${version}, but there is no ModuleTemplate ${name}.`;
       findings.push({ message, remedy: 'Add it, or correct the version.', path });
     }
     return findings;

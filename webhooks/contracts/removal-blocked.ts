@@ -1,10 +1,10 @@
-import { asManifest, type Manifest } from '../../src/api/kinds.ts';
+import { asManifest, asModuleReleaseMeta, type Manifest } from '../../src/api/kinds.ts';
 import { ANNOTATION } from '../../src/api/names.ts';
 import { isTerminating } from '../../src/api/object.ts';
-import { KYMAS, MANIFESTS } from '../../src/api/resources.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { summarise, them } from '../../src/api/wording.ts';
 import { type Census, takeCensus, userMade } from '../../src/modules/census.ts';
-import { isForced, moduleOf, sharedKeys } from '../../src/modules/installation.ts';
+import { isForced, isMandatory, moduleOf, sharedKeys } from '../../src/modules/installation.ts';
 import { annotationChanges } from '../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { isAtHome, kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
@@ -32,6 +32,23 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
   ];
 }
 
+/** The modules whose removal this write asks for. */
+async function leaving(change: Change, view: ClusterView): Promise<Manifest[]> {
+  const { ref, object, oldObject } = change;
+  if (!oldObject || isTerminating(oldObject)) return [];
+  if (isAtHome(change, MODULE_RELEASE_METAS, view)) {
+    if (object || !asModuleReleaseMeta(oldObject).spec?.mandatory) return [];
+    return (await view.manifests()).filter(
+      (manifest) => isMandatory(manifest) && moduleOf(manifest) === ref.name,
+    );
+  }
+  const dropped = kymaEdit(change, view).dropped.filter(({ managed }) => managed !== false);
+  const manifests = await Promise.all(dropped.map(({ name }) => manifestFor(name, change, view)));
+  return manifests
+    .filter((manifest) => manifest !== undefined)
+    .filter((manifest) => !object || !isMandatory(manifest));
+}
+
 export const removalBlocked: Contract = {
   id: 'removal-blocked',
   summary: 'A module is disabled, its Kyma deleted or its removal forced, and blockers exist',
@@ -41,6 +58,7 @@ export const removalBlocked: Contract = {
   triggers: () => [
     specEdits(KYMAS),
     { on: KYMAS, operations: ['DELETE'] },
+    { on: MODULE_RELEASE_METAS, operations: ['DELETE'] },
     {
       on: MANIFESTS,
       operations: ['UPDATE'],
@@ -50,13 +68,10 @@ export const removalBlocked: Contract = {
 
   async judge(change, view) {
     if (isAtHome(change, MANIFESTS, view)) return judgeForce(change, view);
-    const { before, dropped } = kymaEdit(change, view);
     const findings: Finding[] = [];
-    for (const { name } of before && isTerminating(before)
-      ? []
-      : dropped.filter((e) => e.managed !== false)) {
-      const manifest = await manifestFor(name, change, view);
-      const blockers = manifest?.status?.installed ? userMade(await count(manifest, view)) : [];
+    for (const manifest of await leaving(change, view)) {
+      const name = moduleOf(manifest);
+      const blockers = manifest.status?.installed ? userMade(await count(manifest, view)) : [];
       if (blockers.length === 0) continue;
       findings.push({
         message: `module "${name}" stays for as long as it is needed by ${summarise(blockers)}.`,

@@ -1,9 +1,11 @@
 import { asModuleReleaseMeta } from '../../src/api/kinds.ts';
 import { didYouMean } from '../../src/api/nearest.ts';
+import type { KubeObject } from '../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { firstFew } from '../../src/api/wording.ts';
 import { channelsOf, versionOn } from '../../src/modules/resolve.ts';
 import { templateName } from '../../src/modules/template-faults.ts';
+import { barrierOf } from '../../src/modules/visibility.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { type Choice, isAtHome, isFollowed, kymaEdit, specEdits } from '../kyma-edit.ts';
 
@@ -37,6 +39,27 @@ async function judgeChoice(
   ];
 }
 
+async function judgeVisibility(
+  { name, channel, pinned, path }: Choice,
+  kyma: KubeObject,
+  view: ClusterView,
+): Promise<Finding[]> {
+  const meta = await view.releaseMeta(name);
+  if (meta?.spec?.mandatory) {
+    return [
+      {
+        message: `module "${name}" is mandatory, so it is installed unasked and its entry steers nothing.`,
+        remedy: 'Take the entry out.',
+        path,
+      },
+    ];
+  }
+  const version = pinned ?? versionOn(meta, channel);
+  const template = version === undefined ? undefined : await view.template(templateName(name, version));
+  const barrier = template && barrierOf(kyma, meta, template);
+  return barrier ? [{ message: `${barrier.fact}.`, remedy: `${barrier.remedy}.`, path }] : [];
+}
+
 async function judgeWithdrawal({ ref, object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
   const [before, after] = [oldObject, object].map((meta) => meta && asModuleReleaseMeta(meta));
   const withdrawn = (before ? channelsOf(before) : []).filter(
@@ -55,7 +78,7 @@ async function judgeWithdrawal({ ref, object, oldObject }: Change, view: Cluster
 /** Only a warning, because GitOps tools may apply the Kyma before the catalogue. */
 export const unknownModule: Contract = {
   id: 'unknown-module',
-  summary: 'A module, channel or pinned version does not resolve',
+  summary: 'A module, channel or pinned version does not resolve, or not for this Kyma',
   severity: 'warn',
   operations: ['CREATE', 'UPDATE', 'DELETE'],
   triggers: () => [
@@ -66,8 +89,11 @@ export const unknownModule: Contract = {
 
   async judge(change, view) {
     if (isAtHome(change, MODULE_RELEASE_METAS, view)) return judgeWithdrawal(change, view);
-    return (
-      await Promise.all(kymaEdit(change, view).chosen.map((choice) => judgeChoice(choice, view)))
-    ).flat();
+    const { object: kyma } = change;
+    const findings = kymaEdit(change, view).chosen.map(async (choice) => {
+      const unresolved = await judgeChoice(choice, view);
+      return unresolved.length > 0 || !kyma ? unresolved : judgeVisibility(choice, kyma, view);
+    });
+    return (await Promise.all(findings)).flat();
   },
 };

@@ -50,7 +50,7 @@ const moduleStatus = {
     resource: { ...pointer, description: 'The default CR, under CreateAndDelete.' },
     ocmComponentName: text("The module's OCM component."),
     fqdn: text('Deprecated: the same as ocmComponentName.'),
-    maintenance: { ...flag(ACCEPTED_ONLY), default: false },
+    maintenance: { ...flag('True while an upgrade waits for a maintenance window.'), default: false },
   },
 } as const;
 
@@ -70,7 +70,7 @@ export const kymaSchema = {
           ...keyedBy('name'),
           items: entry,
         },
-        skipMaintenanceWindows: flag(ACCEPTED_ONLY),
+        skipMaintenanceWindows: flag('True upgrades at once, even to a version that requires downtime.'),
       },
     },
     status: {
@@ -87,7 +87,7 @@ export const kymaSchema = {
         conditions: part.conditions,
         modules: {
           type: 'array',
-          description: 'Each module that is enabled or still being removed.',
+          description: 'Each module that is enabled or still being removed. Mandatory ones are not listed.',
           items: moduleStatus,
         },
       },

@@ -13,12 +13,15 @@ const release = {
   associatedResources: part.associatedResources,
   managerFinalizer: text('The finalizer that the manager holds on the default CR.'),
   operatorMade: text('A label selector for objects that the operator makes without an owner reference.'),
+  allowReplace: flag('Whether an upgrade may replace what cannot be changed in place.'),
 } as const;
 
 const source = {
   link: text('Where the raw manifest comes from.'),
   pin: text('The digest that the raw manifest must have, as sha256:<hex>.'),
 } as const;
+
+const component = text('The OCM component that holds the raw manifest and names the images.');
 
 const objectRef = {
   type: 'object',
@@ -43,13 +46,19 @@ const spec = {
       required: ['name', 'source'],
       properties: {
         name: text('Always raw-manifest.'),
-        source: { ...part.freeForm, description: 'Where to get it.', properties: source },
+        source: {
+          ...part.freeForm,
+          description: 'Where to get it.',
+          properties: { ...source, name: component },
+        },
       },
     },
     channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
     pinned: text("The version that the module's entry pinned."),
     customResourcePolicy: part.policy,
     removing: flag('True once the module is disabled or its Kyma deleted.'),
+    unmanaged: flag('True once the module is being let go of, to run on by itself.'),
+    mandatory: flag('True where its ModuleReleaseMeta had the module installed unasked.'),
     enabling: integer('Counts how often the module was enabled. Each enabling makes one default CR.'),
     remote: flag('Whether the module runs in another cluster.'),
     localizedImages: { type: 'array', description: ACCEPTED_ONLY, items: { type: 'string' } },
@@ -89,6 +98,28 @@ const status = {
       'x-kubernetes-list-type': 'atomic',
       items: objectRef,
     },
+    replacing: {
+      type: 'array',
+      description: 'The objects that the upgrade under way deletes and creates again.',
+      'x-kubernetes-list-type': 'atomic',
+      items: objectRef,
+    },
+    misfits: {
+      type: 'array',
+      description:
+        'Objects that did not fit the schema which an upgrade brought, until they are edited or deleted.',
+      'x-kubernetes-list-type': 'atomic',
+      items: {
+        type: 'object',
+        required: [...objectRef.required, 'fault'],
+        properties: {
+          ...objectRef.properties,
+          uid: text('Its UID.'),
+          generation: integer('Its generation at the time.'),
+          fault: text('The field, and the rule that it breaks.'),
+        },
+      },
+    },
     installed: {
       type: 'object',
       description: 'The release that was last applied, recorded before its first object is.',
@@ -96,7 +127,16 @@ const status = {
       properties: {
         ...release,
         ...source,
-        digest: text('The digest under which the manifest store keeps its raw manifest.'),
+        component,
+        digest: text(
+          'The digest under which the manifest store keeps its raw manifest; empty until it does.',
+        ),
+        images: {
+          type: 'array',
+          description: "The component's images, which replace their namesakes.",
+          items: { type: 'string' },
+        },
+        channel: text('The channel that last offered it.'),
         complete: flag('True once all of it has been applied.'),
       },
     },

@@ -31,14 +31,20 @@ export const moduleReleaseMetaSchema = {
             },
           },
         },
-        ocmComponentName: { ...text("The module's OCM component, shown in status."), maxLength: 255 },
+        ocmComponentName: {
+          ...text("The module's OCM component, which the OCI registry holds."),
+          maxLength: 255,
+        },
         mandatory: {
           type: 'object',
-          description: ACCEPTED_ONLY,
+          description: 'Installs the module unasked, until this ModuleReleaseMeta is deleted.',
           required: ['version'],
           properties: { version: { ...part.version, description: 'The version.', minLength: 1 } },
         },
-        kymaSelector: { ...part.labelSelector, description: ACCEPTED_ONLY },
+        kymaSelector: {
+          ...part.labelSelector,
+          description: 'Only Kymas with these labels may install the module.',
+        },
         beta: { ...flag(ACCEPTED_ONLY), default: false },
         internal: { ...flag(ACCEPTED_ONLY), default: false },
       },

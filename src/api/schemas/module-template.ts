@@ -49,7 +49,7 @@ export const moduleTemplateSchema = {
         },
         descriptor: { ...part.freeForm, description: ACCEPTED_ONLY },
         mandatory: flag(ACCEPTED_ONLY),
-        requiresDowntime: flag(ACCEPTED_ONLY),
+        requiresDowntime: flag('True makes an upgrade to this version wait for a maintenance window.'),
         customStateCheck: { type: 'array', description: ACCEPTED_ONLY, items: stateCheck },
         channel: { ...text(ACCEPTED_ONLY), pattern: '^$|^[a-z]{3,}$', maxLength: 32 },
       },

@@ -1,6 +1,6 @@
 import { inert } from '../../api/wording.ts';
 import type { Result } from '../result.ts';
-import { findingText, skipLines, summaryLine } from './text.ts';
+import { changeLines, findingText, skipLines, summaryLine } from './text.ts';
 
 const COMMANDS = { deny: 'error', warn: 'warning', mutate: 'notice' } as const;
 
@@ -20,5 +20,5 @@ export function githubReport(result: Result): string {
     return `::${COMMANDS[severity]} ${place},title=${id}::${data(findingText(finding))}`;
   });
   const asides = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
-  return [...annotations, ...asides.map(inert), summaryLine(result), ''].join('\n');
+  return [...changeLines(result), ...annotations, ...asides.map(inert), summaryLine(result), ''].join('\n');
 }

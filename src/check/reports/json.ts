@@ -1,6 +1,6 @@
 import { printableJson } from '../../api/json.ts';
 import type { Result } from '../result.ts';
 
-export function jsonReport({ objects, findings, skipped, notes }: Result): string {
-  return printableJson({ objects, findings, skipped, notes });
+export function jsonReport({ objects, changes, findings, skipped, notes }: Result): string {
+  return printableJson({ objects, changes, findings, skipped, notes });
 }

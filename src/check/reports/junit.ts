@@ -14,7 +14,7 @@ function testCase(id: string, name: string, body: string, file?: string): string
 
 /** One case for each finding, and one for each rule that has none. */
 export function junitReport(
-  { rules, findings, skipped }: Result,
+  { rules, findings, skipped, changes }: Result,
   { failOn }: { failOn: 'warn' | 'deny' },
 ): string {
   const ofFinding = (finding: Located): string => {
@@ -34,7 +34,7 @@ export function junitReport(
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     '<testsuites>',
-    `  <testsuite name="modwarden check" ${counts}>`,
+    `  <testsuite name="modwarden ${changes ? 'diff' : 'check'}" ${counts}>`,
     ...cases,
     '  </testsuite>',
     '</testsuites>',

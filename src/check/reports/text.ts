@@ -1,7 +1,15 @@
-import { counted, inert } from '../../api/wording.ts';
+import { counted, describeRef, inert } from '../../api/wording.ts';
 import type { Located, Result } from '../result.ts';
 
 const COLOURS = { deny: 31, warn: 33, mutate: 36, faint: 2 } as const;
+
+const DONE = { add: 'added', change: 'changed', replace: 'replaced', prune: 'pruned' } as const;
+
+export function changeLines({ changes = [] }: Result): string[] {
+  return Object.keys(DONE).flatMap((action) =>
+    changes.filter((c) => c.action === action).map((c) => inert(`${action.padEnd(8)}${describeRef(c)}`)),
+  );
+}
 
 export function findingText({ id, message, remedy }: Located): string {
   return `[${id}] ${message} ${remedy}`.trimEnd();
@@ -19,10 +27,16 @@ export function skipLines({ skipped }: Result): string[] {
   });
 }
 
-export function summaryLine({ findings, skipped, objects }: Result): string {
+export function summaryLine({ findings, skipped, objects, changes }: Result): string {
   const count = (severity: string): number =>
     findings.filter((finding) => finding.severity === severity).length;
   const verdicts = `${counted(count('deny'), 'denial')}, ${counted(count('warn'), 'warning')}`;
+  if (changes) {
+    const tally = Object.entries(DONE).map(
+      ([action, done]) => `${changes.filter((c) => c.action === action).length} ${done}`,
+    );
+    return `${tally.join(', ')}: ${verdicts}. The upgrade ${count('deny') > 0 ? 'would be held' : 'would go ahead'}.`;
+  }
   return `${counted(objects, 'object')}: ${verdicts}, ${counted(skipped.length, 'contract')} skipped`;
 }
 
@@ -35,7 +49,11 @@ export function textReport(result: Result, { colour }: { colour: boolean }): str
     return remedy === '' ? head : `${head}\n    ${inert(remedy)}`;
   });
   const asides = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
-  return [...findings, ...asides.map((line) => paint('faint', inert(line))), summaryLine(result), ''].join(
-    '\n',
-  );
+  return [
+    ...changeLines(result),
+    ...findings,
+    ...asides.map((line) => paint('faint', inert(line))),
+    summaryLine(result),
+    '',
+  ].join('\n');
 }

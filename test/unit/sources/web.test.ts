@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { download } from '../../../src/sources/download.ts';
 import { parseLink, showLink } from '../../../src/sources/link.ts';
+import { download } from '../../../src/sources/web.ts';
 import { fileServer } from '../../support/file-server.ts';
 
 describe('a link', () => {

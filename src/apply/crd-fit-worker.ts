@@ -1,0 +1,4 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { faultsAgainst, type FitQuestion } from './crd-fit.ts';
+
+parentPort?.postMessage((workerData as FitQuestion[]).map(faultsAgainst), []);

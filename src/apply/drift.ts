@@ -1,0 +1,49 @@
+// Tells an edit of a module's object from what others may rightly do to it.
+import { attempt } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import type { FieldPath, KubeObject, ObjectRef } from '../api/object.ts';
+import { describePath, describeRef, firstFew } from '../api/wording.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { differingFields } from './difference.ts';
+import { overruled, ownFields, withoutInstallers } from './field-owners.ts';
+import { yieldingTo } from './placeholders.ts';
+import type { Target } from './plan.ts';
+
+export interface Drift {
+  ref: ObjectRef;
+  deleted?: boolean;
+  /** Empty where there is nothing to tell: only the ownership of fields is off, or the dry run failed. */
+  fields: FieldPath[];
+  by: string[];
+}
+
+/** Asks, by a dry run, whether applying the object would change it. Undefined where it would not. */
+export async function driftOf(
+  client: KubeClient,
+  target: Target,
+  live: KubeObject,
+  retries: number = 3,
+): Promise<Drift | undefined> {
+  const { resource, ref, object } = target;
+  const options = { dryRun: true, fieldManager: FIELD_MANAGER.applier };
+  const trial = await attempt(() => client.apply(resource, yieldingTo(live, object), options));
+  if (!trial.known) return { ref, fields: [], by: [] };
+  const repaired = trial.value;
+  // Someone wrote between the two requests, so their difference is not all ours to tell of.
+  if (repaired.metadata.resourceVersion !== live.metadata.resourceVersion && retries > 0) {
+    const now = await client.get(resource, ref).catch(() => undefined);
+    if (now) return driftOf(client, target, now, retries - 1);
+  }
+  const fields = differingFields(live, repaired);
+  if (fields.length > 0) return { ref, fields, by: overruled(live, repaired) };
+  const owned = sameJson(ownFields(live), ownFields(repaired)) && !withoutInstallers(repaired);
+  return owned ? undefined : { ref, fields, by: [] };
+}
+
+/** Names fields and never their values, which may be a Secret's. */
+export function explainRepair({ ref, deleted, fields, by }: Drift): string {
+  if (deleted) return `restored ${describeRef(ref)}, which was deleted`;
+  const who = by.length === 0 ? '' : `, as changed by ${firstFew(by)}`;
+  return `reverted ${firstFew(fields.map(describePath))} of ${describeRef(ref)}${who}`;
+}

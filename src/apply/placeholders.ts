@@ -1,0 +1,66 @@
+// Fields that a manifest only holds open for someone else to fill. Applying them would undo that work.
+import { isRecord } from '../api/json.ts';
+import {
+  fieldAt,
+  type FieldPath,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  listAt,
+  type Unstructured,
+  withField,
+} from '../api/object.ts';
+import { isCrd, isHook } from './inventory.ts';
+
+const INJECTION = /^(cert-manager\.io\/inject-|service\.(alpha|beta)\.openshift\.io\/inject-cabundle)/;
+
+function bundlePaths(object: Unstructured): FieldPath[] {
+  if (isCrd(kindOf(object))) return [['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle']];
+  if (!isHook(kindOf(object))) return [];
+  const hooks = listAt(object, ['webhooks']).map((_, index) => [
+    'webhooks',
+    index,
+    'clientConfig',
+    'caBundle',
+  ]);
+  return [['spec', 'caBundle'], ...hooks];
+}
+
+function isCertificate(bundle: unknown): boolean {
+  return typeof bundle === 'string' && Buffer.from(bundle, 'base64').includes('-----BEGIN CERTIFICATE-----');
+}
+
+export function withoutPlaceholders(object: Unstructured): Unstructured {
+  const aggregated = object.kind === 'ClusterRole' && isRecord(object.aggregationRule);
+  const injected = Object.keys(object.metadata.annotations ?? {}).some((key) => INJECTION.test(key));
+  const bundles = bundlePaths(object).filter((path) => {
+    const bundle = fieldAt(object, path);
+    return bundle !== undefined && (injected || !isCertificate(bundle));
+  });
+  return [...bundles, ...(aggregated ? [['rules']] : [])].reduce(
+    (rest, path) => withField(rest, path, undefined),
+    object,
+  );
+}
+
+/** The empty values of a Secret. They cannot just be left out: a TLS Secret is not created without its keys. */
+export function blanksOf(object: Unstructured): [string, string][] {
+  if (kindKey(kindOf(object)) !== 'Secret') return [];
+  return ['data', 'stringData'].flatMap((field) => {
+    const values = object[field];
+    return Object.entries(isRecord(values) ? values : {})
+      .filter(([, value]) => value === '')
+      .map(([key]): [string, string] => [field, key]);
+  });
+}
+
+/** Without the empty values that someone has filled. */
+export function yieldingTo(live: KubeObject | undefined, object: Unstructured): Unstructured {
+  return blanksOf(object)
+    .filter(([, key]) => fieldAt(live, ['data', key]))
+    .reduce((rest, [field, key]) => {
+      const { [key]: _filled, ...others } = rest[field] as Record<string, unknown>;
+      // Even an empty map is a field to own.
+      return withField(rest, [field], Object.keys(others).length > 0 ? others : undefined);
+    }, object);
+}

@@ -1,0 +1,136 @@
+// Finds out, changing nothing, whether all of a release would go in.
+import { attempt, InputError } from '../api/errors.ts';
+import type { InventoryEntry, Misfit } from '../api/kinds.ts';
+import { FIELD_MANAGER, MODULE_NAMESPACE } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { each } from './each.ts';
+import { type Failure, isRefusal, isWebhookDown } from './failure.ts';
+import { type Breach, breachesOf, frozenField, isReplaceable } from './immutable.ts';
+import { isCrd, isNamespace } from './inventory.ts';
+import { placed, type Target } from './plan.ts';
+import { checkSchemas, findSchemaChanges } from './schema-preflight.ts';
+
+const DRY_RUN = { dryRun: true, fieldManager: FIELD_MANAGER.applier, strict: true };
+
+/** An object that is sound, but cannot take the place of the live one. */
+export interface Obstacle {
+  ref: InventoryEntry;
+  breaches: Breach[];
+  replaceable: boolean;
+}
+
+export interface Preflight {
+  /** Objects that are at fault themselves. */
+  refusals: Failure[];
+  obstacles: Obstacle[];
+  misfits: Misfit[];
+  doubts: string[];
+}
+
+type Trial = Failure | Obstacle | undefined;
+
+// Its Namespace does not exist yet, so it is tried as a new object in one that does. Only a fault of
+// the object itself counts: that Namespace's quota and policies are not the ones it will meet.
+async function tryElsewhere(client: KubeClient, { resource, object, ref }: Target): Promise<Trial> {
+  try {
+    await client.create(resource, placed(object, { ...ref, namespace: 'default' }), DRY_RUN);
+    return undefined;
+  } catch (error) {
+    return hasStatus(error, 400, 422) && !isTaken(error) ? { ref, error } : undefined;
+  }
+}
+
+// A Service's address or port, still held by the one that it is to succeed.
+function isTaken({ message }: ApiError): boolean {
+  return /is already allocated/.test(message);
+}
+
+/** Whether the API server's own validation refused a change. A policy or a webhook may answer 422 as well. */
+export function isInvalidChange(error: unknown): error is ApiError {
+  return hasStatus(error, 422) && error.fields.length > 0 && !/admission webhook "/.test(error.message);
+}
+
+// The name is found to be taken only after validation and admission have passed.
+async function refusalToCreate(
+  client: KubeClient,
+  { resource, object }: Target,
+): Promise<ApiError | undefined> {
+  try {
+    await unless([409], client.create(resource, object, DRY_RUN));
+    return undefined;
+  } catch (error) {
+    if (hasStatus(error, 400, 403, 422)) return isTaken(error) ? undefined : error;
+    if (isWebhookDown(error)) return undefined;
+    throw error;
+  }
+}
+
+/** A change that is refused, of an object that would be accepted as a new one, is blocked by what is there. */
+async function explainInvalid(client: KubeClient, target: Target, error: ApiError): Promise<Trial> {
+  const { resource, ref, object } = target;
+  const live: KubeObject | undefined = await client.get(resource, ref);
+  if (!live) return { ref, error };
+  const known = breachesOf(live, object);
+  const replaceable = isReplaceable(live);
+  const refusal = known.length > 0 && !replaceable ? undefined : await refusalToCreate(client, target);
+  if (refusal) return { ref, error: refusal };
+  const breaches = known.length > 0 ? known : error.fields.map((field) => frozenField(live, field));
+  return { ref, breaches, replaceable };
+}
+
+async function rehearse(client: KubeClient, target: Target, coming: ReadonlySet<string>): Promise<Trial> {
+  const { resource, object, ref } = target;
+  try {
+    await client.apply(resource, object, DRY_RUN);
+    return undefined;
+  } catch (error) {
+    const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
+    if (noNamespace && coming.has(ref.namespace)) return tryElsewhere(client, target);
+    if (isInvalidChange(error)) return explainInvalid(client, target, error);
+    if (noNamespace || isRefusal(error)) return { ref, error };
+    // The upgrade may be the very thing that repairs a dead webhook.
+    if (isWebhookDown(error)) return undefined;
+    throw error;
+  }
+}
+
+/** Whether someone has installed any of this already, so that installing it is an upgrade. */
+export async function isAnyPresent(client: KubeClient, targets: readonly Target[]): Promise<boolean> {
+  const present = await each(
+    targets.filter(({ ref, stage }) => stage !== 'instances' && !isNamespace(ref)),
+    ({ resource, ref }) => attempt(() => client.get(resource, ref, { metadataOnly: true })),
+  );
+  return present.some((found) => !found.known || found.value !== undefined);
+}
+
+/** `changed` are those of the targets that may differ from what is in the cluster. */
+export async function preflight(
+  client: KubeClient,
+  targets: readonly Target[],
+  changed: readonly Target[],
+): Promise<Preflight> {
+  const coming = new Set([
+    MODULE_NAMESPACE,
+    ...targets.filter((t) => isNamespace(t.ref)).map((t) => t.ref.name),
+  ]);
+  const schemaChanges = await findSchemaChanges(client, changed);
+  // The API server would judge these by the schema that is about to be replaced.
+  const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
+  const trials = await each(
+    changed.filter(({ crdName }) => !redefined.has(crdName)),
+    (target) => rehearse(client, target, coming),
+  );
+  const refusals = trials.filter((trial) => trial !== undefined && 'error' in trial);
+  const obstacles = trials.filter((trial) => trial !== undefined && 'breaches' in trial);
+  if (refusals.length > 0 || obstacles.some(({ ref }) => isCrd(ref)))
+    return { refusals, obstacles, misfits: [], doubts: [] };
+
+  const { invalid, misfits, doubts } = await checkSchemas(client, schemaChanges, targets);
+  const unfit = invalid.map(({ target, fault }) => ({
+    ref: target.ref,
+    error: new InputError(`it does not fit its own CRD: ${fault}`),
+  }));
+  return { refusals: unfit, obstacles, misfits, doubts };
+}

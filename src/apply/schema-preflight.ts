@@ -1,0 +1,102 @@
+// What the CRDs of a release mean for the objects that it ships, and for those that are in the cluster.
+import { attempt } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
+import type { Misfit } from '../api/kinds.ts';
+import { type KubeObject, objectKey, refKey, refOf, splitApiVersion } from '../api/object.ts';
+import { type Crd, CRDS, servedBy } from '../api/resources.ts';
+import { onThread } from '../controller/thread.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Fault, FitQuestion } from './crd-fit.ts';
+import { each } from './each.ts';
+import { isCrd } from './inventory.ts';
+import type { Target } from './plan.ts';
+
+export interface SchemaChange {
+  crd: Crd;
+  live?: Crd;
+}
+
+export interface SchemaFindings {
+  /** Objects of the manifest that its own CRDs would refuse. */
+  invalid: { target: Target; fault: string }[];
+  /** Objects in the cluster that no longer fit. */
+  misfits: Misfit[];
+  /** Why some objects could not be checked. */
+  doubts: string[];
+}
+
+function schemasOf({ spec }: Crd): unknown {
+  return spec.versions?.map(({ name, served, storage, schema }) => [name, served, storage, schema]);
+}
+
+/** The CRDs among these that are new, or whose versions differ from the cluster's. */
+export async function findSchemaChanges(
+  client: KubeClient,
+  targets: readonly Target[],
+): Promise<SchemaChange[]> {
+  const pairs = await each(
+    targets.filter(({ ref }) => isCrd(ref)),
+    async ({ ref, object }) => ({ crd: object as KubeObject as Crd, live: await client.get<Crd>(CRDS, ref) }),
+  );
+  return pairs.filter(({ crd, live }) => !live || !sameJson(schemasOf(crd), schemasOf(live)));
+}
+
+// Compiling one large schema takes seconds.
+async function ask(questions: readonly FitQuestion[]): Promise<Map<KubeObject, Fault | undefined>> {
+  const open = questions.filter(({ objects }) => objects.length > 0);
+  const script = new URL('crd-fit-worker.js', import.meta.url);
+  const answers = open.length === 0 ? [] : await onThread<(Fault | undefined)[][]>(script, open);
+  return new Map(
+    open.flatMap(({ objects }, at) => objects.map((object, index) => [object, answers[at]?.[index]])),
+  );
+}
+
+function misfitOf(object: KubeObject, { text }: Fault): Misfit {
+  const { uid, generation } = object.metadata;
+  return {
+    ...refOf(object),
+    version: splitApiVersion(object.apiVersion).version,
+    uid,
+    generation,
+    fault: text,
+  };
+}
+
+/** It must run before the CRDs are applied: from then on, the API server hides the fields that they dropped. */
+export async function checkSchemas(
+  client: KubeClient,
+  changes: readonly SchemaChange[],
+  targets: readonly Target[],
+): Promise<SchemaFindings> {
+  const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
+  const doubts: string[] = [];
+  const stored = await each(changes, async ({ crd, live }): Promise<FitQuestion> => {
+    const [resource] = live ? servedBy(live) : [];
+    const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
+    if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
+    return {
+      crd,
+      stored: true,
+      objects: list.known ? list.value.filter((o) => !shipped.has(objectKey(o))) : [],
+    };
+  });
+  const own = changes.map(({ crd }) => ({
+    crd,
+    stored: false,
+    objects: targets.filter(({ crdName }) => crdName === crd.metadata.name).map(({ object }) => object),
+  }));
+
+  const answers = await attempt(() => ask([...own, ...stored]));
+  if (!answers.known) return { invalid: [], misfits: [], doubts: [...doubts, answers.reason] };
+  const invalid = targets.flatMap((target) => {
+    const fault = answers.value.get(target.object);
+    return fault ? [{ target, fault: fault.text }] : [];
+  });
+  const misfits = stored
+    .flatMap(({ objects }) => objects)
+    .flatMap((object) => {
+      const fault = answers.value.get(object);
+      return fault ? [misfitOf(object, fault)] : [];
+    });
+  return { invalid, misfits, doubts };
+}

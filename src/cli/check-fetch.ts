@@ -1,0 +1,43 @@
+// Where `check --fetch` gets manifests from.
+import { existsSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { InputError, messageOf } from '../api/errors.ts';
+import type { KubeObject } from '../api/object.ts';
+import type { Inspector } from '../check/check.ts';
+import { rehearser } from '../modules/rehearsal.ts';
+import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
+import { chooseRegistry, readDockerConfig, type RegistryAddress } from '../sources/registry-address.ts';
+import type { Session } from './connect.ts';
+import { proxies, type RegistryFlags } from './fetch-options.ts';
+
+/** As `docker login` left them. Credential helpers are not run. */
+function dockerLogins(): RegistryAddress[] {
+  const path = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
+  try {
+    return existsSync(path) ? readDockerConfig(readFileSync(path, 'utf8')) : [];
+  } catch (error) {
+    throw new InputError(`cannot use ${path}: ${messageOf(error)} Log in again, or set DOCKER_CONFIG.`, {
+      cause: error,
+    });
+  }
+}
+
+/** `objects` are those of the files, among which `publish -o yaml` may have put a stored manifest. */
+export function fetchInspector(
+  flags: RegistryFlags & { allowHttp?: boolean },
+  objects: readonly KubeObject[],
+  session?: Session,
+): Inspector {
+  const { ociRegistryHost: host, modulesRepositorySubpath: subpath, allowHttp = false } = flags;
+  const registry = host && chooseRegistry({ host, subpath }, dockerLogins());
+  const live = session && new ManifestStore(session.cluster.client, session.namespace);
+  const inFiles = async (name: string): Promise<KubeObject | undefined> =>
+    objects.find(({ kind, metadata }) => kind === 'Secret' && metadata.name === name);
+  return rehearser({
+    allowHttp,
+    proxies: proxies(),
+    registry: async () => registry,
+    store: { read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest) },
+  });
+}

@@ -1,0 +1,71 @@
+// The flags of the reconciler, which `serve` and `sandbox` share.
+import { type Command, Option } from 'commander';
+import { InputError, messageOf } from '../api/errors.ts';
+import { sentence } from '../api/wording.ts';
+import type { LifecycleOptions } from '../modules/controller.ts';
+import type { Maintenance } from '../modules/maintenance.ts';
+import { addRegistryOptions, proxies, type RegistryFlags } from './fetch-options.ts';
+import { parseDuration } from './options.ts';
+
+export interface LifecycleFlags extends RegistryFlags {
+  allowHttp?: boolean;
+  ociRegistryCredSecret?: string;
+  maintenancePolicy?: string;
+  minMaintenanceWindowSize: number;
+}
+
+export function addLifecycleOptions(command: Command): Command {
+  const windowSize = new Option(
+    '--min-maintenance-window-size <duration>',
+    'how much of a window must be left for an upgrade to start',
+  );
+  return addRegistryOptions(command)
+    .option(
+      '--oci-registry-cred-secret <name>',
+      "a docker-registry Secret in --namespace, with the registry's credentials",
+    )
+    .option('--allow-http', 'fetch manifests over plain HTTP from other hosts than loopback too')
+    .option('--maintenance-policy <file>', "maintenance windows, in Lifecycle Manager's format")
+    .addOption(windowSize.argParser(parseDuration).default(20 * 60_000, '20m'));
+}
+
+async function readMaintenance(path: string, minimumMs: number): Promise<Maintenance> {
+  const [{ readInput }, { decodeText, readYaml }, { readPolicy }] = await Promise.all([
+    import('../check/files.ts'),
+    import('../api/yaml.ts'),
+    import('../modules/maintenance.ts'),
+  ]);
+  const { bytes } = await readInput(path, () => process.stdin);
+  try {
+    const documents = readYaml(decodeText(bytes), { uniqueKeys: true });
+    if (documents.length !== 1) throw new InputError('it should hold one JSON object');
+    return { policy: readPolicy(documents[0]?.value), minimumMs };
+  } catch (error) {
+    throw new InputError(
+      `cannot use the maintenance policy ${path}: ${sentence(messageOf(error))} Correct it.`,
+      { cause: error },
+    );
+  }
+}
+
+export async function lifecycleSettings(
+  flags: LifecycleFlags,
+): Promise<Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'>> {
+  const {
+    ociRegistryHost: host,
+    modulesRepositorySubpath: subpath,
+    ociRegistryCredSecret: secret,
+    maintenancePolicy: policy,
+  } = flags;
+  if (subpath !== undefined && !host && secret === undefined) {
+    throw new InputError(
+      '--modules-repository-subpath needs a registry. Add --oci-registry-host or --oci-registry-cred-secret.',
+    );
+  }
+  return {
+    fetching: { allowHttp: flags.allowHttp ?? false, proxies: proxies() },
+    registry: { host, subpath, secret },
+    maintenance:
+      policy === undefined ? undefined : await readMaintenance(policy, flags.minMaintenanceWindowSize),
+  };
+}

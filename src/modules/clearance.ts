@@ -1,0 +1,59 @@
+// From the findings of a preflight to whether a release goes ahead.
+import { describePath, describeRef, firstFew } from '../api/wording.ts';
+import { explainFailures } from '../apply/failure.ts';
+import type { Obstacle, Preflight } from '../apply/preflight.ts';
+import type { Conflict } from '../apply/sharing.ts';
+import type { Report } from './report.ts';
+
+const SHOWN = 5;
+
+export interface Step {
+  version?: string;
+  /** Some version is installed already. */
+  isUpgrade: boolean;
+  allowReplace?: boolean;
+}
+
+function held({ version, isUpgrade }: Step, why: string): Report {
+  return {
+    reason: isUpgrade ? 'UpgradeHeld' : 'InstallHeld',
+    message: `version ${version} is held, and none of it was applied: ${why}`,
+  };
+}
+
+// What no annotation can lift comes first, and each remedy is given once.
+function explainObstacles(obstacles: readonly Obstacle[]): string {
+  const breaches = obstacles
+    .toSorted((a, b) => Number(a.replaceable) - Number(b.replaceable))
+    .flatMap(({ ref, breaches: own }) =>
+      own.map(({ fact, remedy }) => ({ fact: `${describeRef(ref)} ${fact}`, remedy })),
+    );
+  const shown = breaches.slice(0, SHOWN);
+  const more =
+    breaches.length > SHOWN ? `; and ${breaches.length - SHOWN} more, which modwarden diff lists` : '';
+  return [
+    `${shown.map(({ fact }) => fact).join('; ')}${more}.`,
+    ...new Set(shown.map(({ remedy }) => remedy)),
+  ].join(' ');
+}
+
+export function judgePreflight(
+  { refusals: [first, ...others], obstacles }: Preflight,
+  step: Step,
+): Report | undefined {
+  if (first) return { reason: 'ApplyFailed', message: explainFailures([first, ...others]) };
+  const standing = obstacles.filter(({ replaceable }) => !replaceable || !step.allowReplace);
+  return standing.length === 0 ? undefined : held(step, explainObstacles(standing));
+}
+
+export function judgeConflicts(conflicts: readonly Conflict[], step: Step): Report | undefined {
+  if (conflicts.length === 0) return undefined;
+  const facts = conflicts.map(
+    ({ target, module, path }) =>
+      `module "${module}" ships ${describeRef(target.ref)} with another ${describePath(path)}`,
+  );
+  return held(
+    step,
+    `${firstFew(facts)}. Make the two alike, take it out of one manifest, or disable the other module.`,
+  );
+}

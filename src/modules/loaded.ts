@@ -1,0 +1,41 @@
+// A release, read and made ready to apply.
+import { sameJson } from '../api/json.ts';
+import type { Installed, Manifest } from '../api/kinds.ts';
+import type { Unstructured } from '../api/object.ts';
+import { localiseImages } from '../apply/images.ts';
+import { type Plan, planApply, type Target } from '../apply/plan.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { isDefaultPlace, releaseOf } from './installation.ts';
+
+export interface Loaded {
+  installed: Installed;
+  objects: readonly Unstructured[];
+  plan: Plan;
+}
+
+export async function load(
+  installed: Installed,
+  objects: readonly Unstructured[],
+  { discovery }: Cluster,
+): Promise<Loaded> {
+  const plan = await planApply(localiseImages(objects, installed.images), (type) => discovery.served(type));
+  return { installed, objects, plan };
+}
+
+function contentOf(installed: Installed): unknown {
+  return [installed.digest, installed.images, releaseOf(installed)];
+}
+
+export function holds(loaded: Loaded | undefined, installed: Installed | undefined): loaded is Loaded {
+  return (
+    loaded !== undefined &&
+    installed !== undefined &&
+    sameJson(contentOf(loaded.installed), contentOf(installed))
+  );
+}
+
+/** A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted. */
+export function targetsOf({ installed, plan }: Loaded, manifest: Manifest): Target[] {
+  const withIt = { ...manifest, status: { state: '' as const, ...manifest.status, installed } };
+  return plan.targets.filter(({ ref }) => !isDefaultPlace(withIt, ref));
+}

@@ -1,0 +1,182 @@
+// `check --fetch`: fetches what a change would have installed, and runs the preflight of each upgrade that it sets off.
+import { attempt, type Known } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
+import { asModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
+import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
+import { MODULE_TEMPLATES } from '../api/resources.ts';
+import { counted, sentence } from '../api/wording.ts';
+import { localiseImages } from '../apply/images.ts';
+import type { Write } from '../check/changes.ts';
+import type { Inspection, Inspector, Scene } from '../check/check.ts';
+import { MissingState } from '../check/file-view.ts';
+import { compareManifests } from '../check/upgrade.ts';
+import { storedDigestOf } from '../sources/link.ts';
+import { obtainManifest, type Origins } from '../sources/obtain.ts';
+import { movesOf } from './moves.ts';
+import { releaseOfTemplate } from './resolve.ts';
+import { templateFaults, templateName } from './template-faults.ts';
+
+const UNUSABLE = {
+  id: 'unusable-manifest',
+  summary: 'A raw manifest cannot be fetched or read, or has another digest than is pinned',
+};
+const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
+
+interface Version {
+  template: ModuleTemplate;
+  release: Release;
+}
+
+interface Place {
+  write: Write;
+  path: FieldPath;
+}
+
+class Rehearsal {
+  readonly result: Inspection = { findings: [], skipped: [], notes: [] };
+  readonly #scene: Scene;
+  readonly #origins: Origins;
+  readonly #fetched = new Map<string, Promise<Known<Unstructured[]> | undefined>>();
+  readonly #done = new Set<string>();
+
+  constructor(scene: Scene, origins: Origins) {
+    this.#scene = scene;
+    this.#origins = origins;
+  }
+
+  /** A template that is new, or that is edited under those who have it installed. */
+  async template(write: Write): Promise<void> {
+    const { object, oldObject } = write.change;
+    const [before, after] = [
+      await this.#versionOf(oldObject && asModuleTemplate(oldObject), 'earlier'),
+      await this.#versionOf(object && asModuleTemplate(object), 'later'),
+    ];
+    const index = after?.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
+    if (after)
+      await this.#rehearse(before, after, {
+        write,
+        path: index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'],
+      });
+  }
+
+  async moves(write: Write): Promise<void> {
+    const { earlier, later } = this.#scene;
+    for (const { module, from, to, path } of await movesOf(write.change, earlier, later)) {
+      const after = await this.#versionOf(await later.template(templateName(module, to)), 'later');
+      const before =
+        from === undefined
+          ? undefined
+          : await this.#versionOf(await earlier.template(templateName(module, from)), 'earlier');
+      if (from !== undefined && !(before && after))
+        this.skip(HELD.id, `${module} ${before ? to : from} has no usable ModuleTemplate`);
+      if (after) await this.#rehearse(before, after, { write, path });
+    }
+  }
+
+  skip(id: string, reason: string): void {
+    if (!this.result.skipped.some((skip) => skip.id === id)) this.result.skipped.push({ id, reason });
+  }
+
+  // A faulty template is for its own contract to report.
+  async #versionOf(
+    template: ModuleTemplate | undefined,
+    when: 'earlier' | 'later',
+  ): Promise<Version | undefined> {
+    if (!template || templateFaults(template, this.#origins.allowHttp).length > 0) return undefined;
+    const meta = await this.#scene[when].releaseMeta(template.spec?.moduleName ?? '');
+    return {
+      template,
+      release: { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined },
+    };
+  }
+
+  /** Undefined where this run has not been told where to find it. */
+  #fetch({ link, pin, component, version }: Release): Promise<Known<Unstructured[]> | undefined> {
+    const source = { link, pin, component, version };
+    const get = async (): Promise<Known<Unstructured[]> | undefined> => {
+      const stored = storedDigestOf(link ?? '');
+      if (link === undefined && component !== undefined && !(await this.#origins.registry()))
+        return undefined;
+      if (stored !== undefined && !this.#scene.hasCluster && !(await this.#origins.store.read(stored)))
+        return undefined;
+      return attempt(async () => {
+        const { objects, images } = await obtainManifest(source, this.#origins);
+        return localiseImages(objects, images);
+      });
+    };
+    const fetched = this.#fetched.get(JSON.stringify(source)) ?? get();
+    this.#fetched.set(JSON.stringify(source), fetched);
+    return fetched;
+  }
+
+  #isFirst(...what: unknown[]): boolean {
+    return this.#done.size < this.#done.add(JSON.stringify(what)).size;
+  }
+
+  #report({ write, path }: Place, id: string, message: string, remedy: string): void {
+    this.result.findings.push({
+      file: write.file,
+      ...write.locate(path),
+      id,
+      severity: 'deny',
+      message,
+      remedy,
+    });
+  }
+
+  async #objectsOf({ template, release }: Version, id: string): Promise<Known<Unstructured[]> | undefined> {
+    const fetched = await this.#fetch(release);
+    const supply =
+      release.link === undefined
+        ? 'in a registry; add --oci-registry-host'
+        : "in a cluster's manifest store; add --cluster";
+    if (!fetched) this.skip(id, `the manifest of ${template.metadata.name} is ${supply}`);
+    return fetched;
+  }
+
+  async #rehearse(before: Version | undefined, after: Version, place: Place): Promise<void> {
+    const { name } = after.template.metadata;
+    const next = await this.#objectsOf(after, UNUSABLE.id);
+    if (next && !next.known && this.#isFirst(name))
+      this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${sentence(next.reason)}`, '');
+    if (!before || !this.#isFirst(before.template.metadata.name, name)) return;
+    if (!next?.known) return this.skip(HELD.id, `the manifest of ${name} is not at hand`);
+    const old = await this.#objectsOf(before, HELD.id);
+    // The change may be the very one that moves off a dead link.
+    if (!old?.known) return old && this.skip(HELD.id, `${before.template.metadata.name}: ${old.reason}`);
+    if (sameJson(old.value, next.value)) return;
+
+    const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
+    const { findings } = await compareManifests(old.value, next.value, after.release.allowReplace ?? false);
+    for (const { message, remedy } of findings.filter(({ severity }) => severity === 'deny')) {
+      this.#report(place, HELD.id, `${upgrade} would be held: ${message}`, remedy);
+    }
+    const warnings = findings.filter(({ severity }) => severity === 'warn');
+    const [first] = warnings;
+    if (first)
+      this.result.notes.push(
+        `${upgrade} has ${counted(warnings.length, 'warning')}, which modwarden diff lists. ${first.message}`,
+      );
+  }
+}
+
+export function rehearser(origins: Origins): Inspector {
+  return {
+    rules: [UNUSABLE, HELD],
+    async inspect(scene) {
+      const rehearsal = new Rehearsal(scene, origins);
+      if (!scene.hasEarlier) rehearsal.skip(HELD.id, 'it judges edits or deletions; add --base');
+      const isTemplate = ({ change }: Write): boolean => sameKind(change.ref, MODULE_TEMPLATES);
+      // Templates first, so that a bad link is reported where it is written.
+      for (const write of scene.writes.toSorted((a, b) => Number(isTemplate(b)) - Number(isTemplate(a)))) {
+        await (isTemplate(write) ? rehearsal.template(write) : rehearsal.moves(write)).catch(
+          (error: unknown) => {
+            if (!(error instanceof MissingState)) throw error;
+            for (const { id } of [UNUSABLE, HELD]) rehearsal.skip(id, error.message);
+          },
+        );
+      }
+      return rehearsal.result;
+    },
+  };
+}

@@ -1,0 +1,92 @@
+// Components of the Open Component Model, laid out in an OCI registry as Lifecycle Manager expects them.
+import { messageOf } from '../api/errors.ts';
+import { fieldAt, listAt } from '../api/object.ts';
+import { decodeText, readYaml } from '../api/yaml.ts';
+import { fileOfLayer } from './layer.ts';
+import type { RegistryAddress } from './registry-address.ts';
+import { jsonOf, Repository } from './registry.ts';
+import { type WebOptions, withWeb } from './web.ts';
+
+// A descriptor is parsed beside admission. Real ones have a few kilobytes.
+const MAX_DESCRIPTOR_BYTES = 1024 * 1024;
+
+export interface Component {
+  /** The references of its images, as they are after any transfer to another registry. */
+  images: string[];
+  /** Missing where it was not asked for. */
+  rawManifest?: Buffer;
+}
+
+export interface ComponentRequest {
+  name: string;
+  version: string;
+  withManifest: boolean;
+}
+
+async function readDescriptor(repository: Repository, tagged: unknown): Promise<unknown> {
+  const listed = listAt(tagged, ['manifests']);
+  const entry =
+    listed.find((m) => fieldAt(m, ['annotations', 'software.ocm.descriptor']) === 'true') ?? listed[0];
+  const manifest = entry === undefined ? tagged : await repository.manifest(fieldAt(entry, ['digest']));
+  const config = jsonOf(await repository.blob(fieldAt(manifest, ['config', 'digest'])), 'its OCI config');
+  const layer = fieldAt(config, ['componentDescriptorLayer', 'digest']);
+  if (layer === undefined) throw new Error('what the registry has under that name is no OCM component');
+
+  const file = await fileOfLayer(await repository.blob(layer));
+  if (file.length > MAX_DESCRIPTOR_BYTES) throw new Error('its descriptor is larger than the limit of 1 MiB');
+  try {
+    return readYaml(decodeText(file))[0]?.value;
+  } catch (error) {
+    throw new Error(`its descriptor cannot be read: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+// A type may carry a version, as in localBlob/v1.
+function accessType(resource: unknown): string {
+  const type = fieldAt(resource, ['access', 'type']);
+  return typeof type === 'string' ? type.replace(/\/.*/, '') : 'missing';
+}
+
+function imagesOf(resources: readonly unknown[]): string[] {
+  return resources
+    .filter((resource) => /^oci(Artifact|Image|Registry)$/i.test(accessType(resource)))
+    .map((resource) => fieldAt(resource, ['access', 'imageReference']))
+    .filter((reference) => typeof reference === 'string');
+}
+
+async function readRawManifest(repository: Repository, resources: readonly unknown[]): Promise<Buffer> {
+  const resource = resources.find((candidate) => fieldAt(candidate, ['name']) === 'raw-manifest');
+  if (resource === undefined) throw new Error('it has no resource named raw-manifest');
+  if (!/^local(Oci)?Blob$/i.test(accessType(resource))) {
+    throw new Error(`the access type of its raw-manifest is ${accessType(resource)}, and must be localBlob`);
+  }
+  const digest = fieldAt(resource, ['access', 'localReference']) ?? fieldAt(resource, ['access', 'digest']);
+  return fileOfLayer(await repository.blob(digest));
+}
+
+/** Undefined where the registry does not have that version. Every blob is verified against its digest. */
+export function readComponent(
+  registry: RegistryAddress,
+  { name, version, withManifest }: ComponentRequest,
+  options: WebOptions,
+): Promise<Component | undefined> {
+  if (!/^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/.test(name)) {
+    return Promise.reject(new Error('that is no name of an OCM component'));
+  }
+  // An http:// registry is the admin's own explicit choice.
+  const allowHttp = options.allowHttp || registry.origin.protocol === 'http:';
+  return withWeb({ ...options, allowHttp }, async (get) => {
+    const repository = new Repository(registry, `component-descriptors/${name}`, get);
+    // A tag cannot hold a plus, so OCM spells it out.
+    const tagged = await repository.tagged(version.replace('+', '.build-'));
+    if (tagged === undefined) return undefined;
+    const descriptor = await readDescriptor(repository, tagged);
+    // Schema v2 has them in the first place, and v3alpha1 in the second.
+    const resources = [
+      ...listAt(descriptor, ['component', 'resources']),
+      ...listAt(descriptor, ['spec', 'resources']),
+    ];
+    const rawManifest = withManifest ? await readRawManifest(repository, resources) : undefined;
+    return { images: imagesOf(resources), rawManifest };
+  });
+}

@@ -1,0 +1,37 @@
+import { InputError, messageOf } from '../api/errors.ts';
+import { fieldAt } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
+import type { KubeClient } from '../kube/client.ts';
+import {
+  chooseRegistry,
+  readDockerConfig,
+  type RegistryAddress,
+  type RegistryChoice,
+} from './registry-address.ts';
+
+export interface RegistrySettings extends RegistryChoice {
+  /** The name of a Secret with a `.dockerconfigjson`. */
+  secret?: string;
+}
+
+/** Undefined where no registry is configured. The Secret is read each time, so a rotation needs no restart. */
+export async function findRegistry(
+  settings: RegistrySettings,
+  client: KubeClient,
+  namespace: string,
+): Promise<RegistryAddress | undefined> {
+  const { host, secret: name } = settings;
+  if (name === undefined) return host && chooseRegistry(settings, []);
+  const secret = await client.get(SECRETS, { namespace, name });
+  const config = fieldAt(secret, ['data', '.dockerconfigjson']);
+  try {
+    if (typeof config === 'string')
+      return chooseRegistry(settings, readDockerConfig(Buffer.from(config, 'base64').toString()));
+    const lack = secret ? 'it has no key .dockerconfigjson' : 'it does not exist';
+    throw new InputError(`${lack}. Make it with kubectl create secret docker-registry.`);
+  } catch (error) {
+    throw new InputError(`cannot use the registry's Secret ${namespace}/${name}: ${messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}

@@ -1,0 +1,241 @@
+import assert from 'node:assert/strict';
+import { FIELD_MANAGER } from '../../src/api/names.ts';
+import { breachesOf } from '../../src/apply/immutable.ts';
+import { eventually } from '../support/eventually.ts';
+import { FROZEN_CASES } from '../support/frozen-cases.ts';
+import { configMap, crd, edited, object, reselected, sampleModule, statefulSet } from '../support/objects.ts';
+import { useWorld } from '../support/world.ts';
+
+const REPLACE = { annotations: { 'modwarden.dev/allow-replace': 'true' } };
+const withSpec = (properties, more = {}) => ({
+  type: 'object',
+  properties: { spec: { type: 'object', properties, ...more } },
+});
+
+describe('an upgrade that would fail part-way', () => {
+  const world = useWorld();
+
+  /** Releases 2.0.0 with `after` in place of `before`, beside an addition and a removal that must not happen either. */
+  async function attempt(module, before, after, spec = {}) {
+    const [old, added] = ['old', 'new'].map((name) => configMap(`kyma-system/${module.name}-${name}`));
+    await world.install(module, { add: [before, old] });
+    const watched = [...module.objects(), before, old, added];
+    const revisions = await world.revisions(watched);
+    await world.release(module, '2.0.0', { add: [after, added], ...spec });
+    return async (state, says) => {
+      const status = await world.module(module.name, state, says);
+      await world.pass(module.name);
+      assert.deepEqual([status.version, await world.revisions(watched)], ['1.0.0', revisions]);
+    };
+  }
+
+  it('is held whole for a changed selector, stays in repair, and goes through with allow-replace', async () => {
+    const module = sampleModule();
+    const held = await attempt(module, module.manager(), reselected(module.manager('2.0.0')));
+    await held(
+      'Warning',
+      new RegExp(
+        `Deployment kyma-system/${module.name} changes spec.selector.*allow-replace=true.*Version 1.0.0 stays`,
+      ),
+    );
+    await world.delete(module.role);
+    await world.exists(module.role);
+
+    const [uid, ...kept] = await world.alive(
+      module.manager(),
+      module.defaultCr,
+      await world.apply(module.thing('shop/a')),
+    );
+    await world.release(module, '2.0.0', { add: [reselected(module.manager('2.0.0'))], ...REPLACE });
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.notEqual((await world.get(module.manager())).metadata.uid, uid);
+    assert.deepEqual(await world.alive(module.defaultCr, module.thing('shop/a')), kept);
+    await world.event('Replaced', new RegExp(`Deployment kyma-system/${module.name}`));
+    await assert.rejects(world.delete(module.manager()), /manager-in-use/);
+  });
+
+  it('is held for a dropped stored version, before anything is applied or pruned, until that is migrated', async () => {
+    const module = sampleModule();
+    const [v1] = module.crds.thing.spec.versions;
+    const both = edited(module.crds.thing, {
+      'spec.versions': [
+        { ...v1, storage: false },
+        { ...v1, name: 'v2' },
+      ],
+    });
+    const only = edited(both, { 'spec.versions': [{ ...v1, name: 'v2' }] });
+    await (
+      await attempt(module, module.crds.thing, only, REPLACE)
+    )('Warning', /things.* drops the stored version v1 .*status.storedVersions/);
+
+    await world.release(module, '2.1.0', { add: [both] });
+    await world.module(module.name, 'Ready', '2.1.0');
+    await world.release(module, '3.0.0', { add: [only] });
+    await world.module(module.name, 'Warning', /stored version v1/);
+    await world.client.patch(
+      await world.resourceOf(both),
+      both.metadata,
+      { status: { storedVersions: ['v2'] } },
+      { subresource: 'status' },
+    );
+    await world.module(module.name, 'Ready', '3.0.0');
+  });
+
+  const claim = FROZEN_CASES["a claim's access modes"];
+  const retention = { persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' } };
+  const NEVER = {
+    'a CRD': (m) => [
+      m.crds.thing,
+      edited(m.crds.thing, { 'spec.scope': 'Cluster' }),
+      /changes spec.scope from Namespaced to Cluster/,
+    ],
+    'a volume claim': () => [
+      claim.before,
+      claim.after,
+      /PersistentVolumeClaim default\/x changes spec.accessModes.*never replaced/,
+    ],
+    'a StatefulSet that would take its claims along': () => {
+      const set = statefulSet('default/db', 'example.com/db:1', retention);
+      return [set, reselected(set), /would delete its volume claims/];
+    },
+  };
+  for (const [what, make] of Object.entries(NEVER)) {
+    it(`never replaces ${what}`, async () => {
+      const module = sampleModule();
+      const [before, after, says] = make(module);
+      await (
+        await attempt(module, before, after, REPLACE)
+      )('Warning', says);
+    });
+  }
+
+  it('replaces nothing with an object that is itself invalid', async () => {
+    const module = sampleModule();
+    const broken = edited(reselected(module.manager()), {
+      'spec.template.spec.containers.0.name': 'Not Valid',
+    });
+    await (
+      await attempt(module, module.manager(), broken, REPLACE)
+    )('Error', /containers\[0\].name/);
+  });
+
+  it('does not get round an admission policy by replacing', async () => {
+    const module = sampleModule();
+    const group = 'admissionregistration.k8s.io/v1';
+    const rule = {
+      apiGroups: [''],
+      apiVersions: ['v1'],
+      operations: ['UPDATE'],
+      resources: ['services'],
+      resourceNames: ['frozen'],
+    };
+    const service = object('v1', 'Service', 'kyma-system/frozen', { spec: { ports: [{ port: 80 }] } });
+    const validations = [{ expression: 'object.spec == oldObject.spec', message: 'change freeze' }];
+    const probe = await world.apply(
+      object(group, 'ValidatingAdmissionPolicy', 'freeze', {
+        spec: { matchConstraints: { resourceRules: [rule] }, validations },
+      }),
+      object(group, 'ValidatingAdmissionPolicyBinding', 'freeze', {
+        spec: { policyName: 'freeze', validationActions: ['Deny'] },
+      }),
+      service,
+    );
+    const changed = edited(service, { 'spec.sessionAffinity': 'ClientIP' });
+    const resource = await world.resourceOf(probe);
+    await eventually(() =>
+      assert.rejects(
+        world.client.patch(resource, probe.metadata, { spec: changed.spec }, { dryRun: true }),
+        /change freeze/,
+      ),
+    );
+    await (
+      await attempt(module, service, changed, REPLACE)
+    )('Error', /change freeze/);
+  });
+
+  it('waits for a replaced object that lingers, also across a restart', async () => {
+    const module = sampleModule();
+    const { before, after } = FROZEN_CASES['a Service that becomes headless'];
+    await world.install(module, { add: [before] });
+    await world.patch(before, { metadata: { finalizers: ['example.com/load-balancer'] } });
+    await world.release(module, '2.0.0', { add: [after], ...REPLACE });
+    await world.module(module.name, 'Processing', /waiting for Service default\/x to finish terminating/);
+    await world.serve();
+    await world.dropFinalizers(before);
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.equal((await world.get(after)).spec.clusterIP, 'None');
+  });
+
+  it('is refused where a shipped object does not fit the CRD that comes with it', async () => {
+    const module = sampleModule();
+    const tight = crd(module.group, 'Extra', {
+      schema: withSpec({ size: { type: 'integer' } }, { required: ['size'] }),
+    });
+    const shipped = module.extra('kyma-system/shipped');
+    await world.install(module, { add: [shipped] });
+    await world.release(module, '2.0.0', { add: [tight, shipped] });
+    const status = await world.module(
+      module.name,
+      'Error',
+      /Extra kyma-system\/shipped: it does not fit its own CRD: in v1, spec must have required property 'size'/,
+    );
+    assert.deepEqual([status.version, (await world.get(tight)).metadata.generation], ['1.0.0', 1]);
+  });
+
+  it('is not held by a tighter schema, but names the objects that no longer fit until they are seen to', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    const thing = (name, spec) => ({ ...module.thing(`shop/${name}`), spec });
+    const [fine, large, legacy] = [
+      thing('fine', { size: 1 }),
+      thing('large', { size: 99 }),
+      thing('legacy', { size: 1, colour: 'secret' }),
+    ];
+    await world.apply(fine, large, legacy);
+    const tight = crd(module.group, 'Thing', {
+      schema: withSpec({ size: { type: 'integer', maximum: 10 } }),
+    });
+    await world.release(module, '2.0.0', { add: [tight] });
+
+    const says =
+      /2 objects: Thing shop\/large \(in v1, spec.size must be <= 10\), Thing shop\/legacy \(in v1, spec.colour is not in the schema, and is lost\)/;
+    assert.equal((await world.module(module.name, 'Ready', says)).version, '2.0.0');
+    await world.event('SchemaTightened', says);
+    await world.patch(large, { spec: { size: 2 } });
+    await world.module(module.name, 'Ready', /1 object: Thing shop\/legacy/);
+    await world.delete(legacy);
+    await world.module(module.name, 'Ready', /^$/);
+  });
+
+  it('is not held by objects that cannot be listed, and says that they were not checked', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    world.proxy.intercept = (line) =>
+      line.startsWith(`GET /apis/${module.group}/v1/things`) ? 500 : undefined;
+    await world.release(module, '2.0.0', { add: [crd(module.group, 'Thing', { schema: withSpec({}) })] });
+    await world.module(module.name, 'Ready', '2.0.0');
+    await world.event('SchemaUnchecked', new RegExp(`things.${module.group} cannot be listed`));
+  });
+
+  it('is foreseen offline exactly where the API server refuses it', async () => {
+    const options = { fieldManager: FIELD_MANAGER.applier };
+    for (const [index, [what, { before, after, frozen }]] of Object.entries(FROZEN_CASES).entries()) {
+      const rename = (o) =>
+        o.kind === 'CustomResourceDefinition' ? o : edited(o, { 'metadata.name': `case${index}` });
+      const resource = await world.resourceOf(before);
+      await world.client.apply(resource, rename(before), options);
+      if (before.kind === 'CustomResourceDefinition')
+        await world.resourceOf(object('frozen.example.com/v1', 'Item', 'a'));
+      const refused = await world.client.apply(resource, rename(after), { ...options, dryRun: true }).then(
+        () => false,
+        (error) => error.status === 422,
+      );
+      assert.equal(refused, frozen.length > 0, what);
+      assert.deepEqual(
+        breachesOf(before, after).map(({ path }) => path.join('.')),
+        frozen,
+        what,
+      );
+    }
+  });
+});

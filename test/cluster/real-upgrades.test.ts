@@ -1,0 +1,122 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { apiVersionOf, refKey } from '../../src/api/object.ts';
+import { readYaml } from '../../src/api/yaml.ts';
+import { corpusFile, corpusOrSkip } from '../support/optional.ts';
+import { modwarden } from '../support/process.ts';
+import { useWorld } from '../support/world.ts';
+
+const folder = join(process.env.MODWARDEN_CORPUS ?? '', 'modules');
+
+const HELD = {
+  'kube-prometheus 0.7.0': /(changes spec.selector.*){5}allow-replace/,
+  'telemetry-manager 0.5.0':
+    /telemetries.operator.kyma-project.io changes spec.scope from Cluster to Namespaced/,
+};
+
+function versionsOf(module) {
+  const versions = readdirSync(join(folder, module)).filter((name) => /^\d/.test(name));
+  return versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
+}
+
+const objectOf = (ref) => ({ apiVersion: apiVersionOf(ref), kind: ref.kind, metadata: ref });
+
+describe('each real module', () => {
+  const world = useWorld({ fresh: true, when: corpusOrSkip });
+
+  function release(name, version, spec = {}) {
+    const hasCr = existsSync(join(folder, name, version, 'default-cr.yaml'));
+    const data = hasCr
+      ? readYaml(corpusFile('modules', name, version, 'default-cr.yaml'))[0].value
+      : undefined;
+    return world.publish(name, version, corpusFile('modules', name, version, 'manifest.yaml'), {
+      data,
+      ...spec,
+    });
+  }
+
+  const inventory = async (name) => (await world.manifest(name)).status.synced;
+  const diff = (name, from, to, ...flags) =>
+    modwarden([
+      'diff',
+      '-o',
+      'json',
+      ...flags,
+      ...[from, to].map((v) => join(folder, name, v, 'manifest.yaml')),
+    ]).ended;
+
+  async function isHeld(name, from, to) {
+    const before = (await inventory(name)).map(objectOf);
+    const [revisions, writes] = [await world.revisions(before), world.proxy.writes().length];
+    await release(name, to);
+    assert.equal((await world.module(name, 'Warning', HELD[`${name} ${from}`])).version, from);
+    assert.deepEqual(await world.revisions(before), revisions);
+    const own = /\/namespaces\/kcp-system\/(kymas|manifests|events)|webhookconfigurations\/modwarden/;
+    assert.deepEqual(
+      world.proxy
+        .writes()
+        .slice(writes)
+        .filter((line) => !own.test(line)),
+      [],
+    );
+    assert.equal((await diff(name, from, to)).code, 1);
+  }
+
+  async function upgrades(name, from, to, allowReplace) {
+    const before = await inventory(name);
+    const { resource } = await world.module(name, allowReplace ? 'Warning' : 'Ready');
+    const defaultCr = resource ? await world.alive(resource) : [];
+    await release(name, to, allowReplace ? { annotations: { 'modwarden.dev/allow-replace': 'true' } } : {});
+    const predicted = diff(name, from, to, ...(allowReplace ? ['--allow-replace'] : []));
+    const upgraded = await world.module(name, 'Ready', to);
+
+    const { code, stdout } = await predicted;
+    assert.equal(code, 0, stdout);
+    const keys = (action) =>
+      JSON.parse(stdout)
+        .changes.filter((change) => change.action === action)
+        .map(refKey);
+    const expected = [...before.map(refKey), ...keys('add')].filter((key) => !keys('prune').includes(key));
+    const after = await inventory(name);
+    assert.deepEqual(after.map(refKey).toSorted(), expected.toSorted());
+    await world.alive(...after.map(objectOf));
+    await world.gone(...before.filter((ref) => keys('prune').includes(refKey(ref))).map(objectOf));
+    if (!resource) return;
+    assert.deepEqual(
+      [upgraded.resource.metadata, await world.alive(resource)],
+      [resource.metadata, defaultCr],
+    );
+    assert.equal(
+      (await world.cluster.fresh.list({ group: resource.apiVersion.split('/')[0], kind: resource.kind }))
+        .length,
+      1,
+    );
+  }
+
+  const modules = process.env.MODWARDEN_CORPUS ? readdirSync(folder) : [];
+  const pairs = modules.flatMap((name) =>
+    versionsOf(name)
+      .slice(1)
+      .map((to, index) => [name, versionsOf(name)[index], to]),
+  );
+  for (const [name, from, to] of process.env.MODWARDEN_CORPUS
+    ? pairs
+    : [['each', 'one version', 'the next']]) {
+    const held = `${name} ${from}` in HELD;
+    it(`${name} from ${from} to ${to} ${held ? 'is held, with nothing changed' : 'upgrades as diff predicts'}`, async () => {
+      await release(name, from);
+      await world.list(name);
+      await world.module(name, 'Ready', from);
+      if (held) await isHeld(name, from, to);
+      if (!held || name === 'kube-prometheus') await upgrades(name, from, to, held);
+      if (name !== 'docker-registry') return;
+      // Its manager and its default CR move to another namespace.
+      const managers = await world.cluster.fresh.list({ group: 'apps', kind: 'Deployment' });
+      assert.deepEqual(
+        managers.map(({ metadata }) => metadata.namespace),
+        ['docker-registry'],
+      );
+    });
+  }
+});

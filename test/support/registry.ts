@@ -1,0 +1,175 @@
+// Debian's docker-registry on loopback, behind a token service of ours, and OCM components pushed into it.
+import assert from 'node:assert/strict';
+import { createSign } from 'node:crypto';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { create } from 'tar';
+import { issueAuthority } from '../../certs/issue.ts';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { close, listen } from '../../src/controller/http.ts';
+import { freePorts } from '../../src/sandbox/child.ts';
+import { digestOf } from '../../src/sources/digest.ts';
+import { eventually } from './eventually.ts';
+import { needsProgram } from './optional.ts';
+import { start } from './process.ts';
+
+const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
+
+export function tarOf(files) {
+  const cwd = mkdtempSync(join(tmpdir(), 'modwarden-tar-'));
+  try {
+    mkdirSync(join(cwd, 'folder'));
+    for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
+    create({ cwd, sync: true, file: join(cwd, 'out.tar') }, ['folder', ...Object.keys(files)]);
+    return readFileSync(join(cwd, 'out.tar'));
+  } finally {
+    rmSync(cwd, { recursive: true });
+  }
+}
+
+class Registry {
+  /** Repositories under public/ need no login. */
+  login = 'reader:first-password';
+
+  async start() {
+    this.directory = mkdtempSync(join(tmpdir(), 'modwarden-registry-'));
+    this.signer = await issueAuthority(new Date());
+    this.tokens = createServer((request, response) => this.#grant(request, response));
+    const realm = `http://127.0.0.1:${await listen(this.tokens, { host: '127.0.0.1', port: 0 })}/token`;
+    this.host = `127.0.0.1:${(await freePorts(1))[0]}`;
+    const [rootcertbundle, file] = ['ca.pem', 'config.yml'].map((name) => join(this.directory, name));
+    const config = {
+      version: 0.1,
+      log: { level: 'error' },
+      storage: { filesystem: { rootdirectory: this.directory } },
+      http: { addr: this.host },
+      auth: { token: { realm, service: 'test', issuer: 'test', rootcertbundle } },
+    };
+    writeFileSync(rootcertbundle, this.signer.cert);
+    writeFileSync(file, JSON.stringify(config));
+    this.process = start('docker-registry', ['serve', file]);
+    await eventually(async () => assert.equal((await fetch(`http://${this.host}/v2/`)).status, 401));
+  }
+
+  async stop() {
+    await Promise.all([this.process?.stop('SIGKILL'), this.tokens && close(this.tokens, 0)]);
+    if (this.directory) rmSync(this.directory, { recursive: true });
+  }
+
+  #token(name, actions) {
+    const now = Math.floor(Date.now() / 1000);
+    const x5c = [this.signer.cert.replaceAll(/-----.*|\n/g, '')];
+    const claims = {
+      iss: 'test',
+      aud: 'test',
+      sub: 'test',
+      exp: now + 300,
+      nbf: now - 60,
+      iat: now,
+      access: [{ type: 'repository', name, actions }],
+    };
+    const signed = `${encode({ typ: 'JWT', alg: 'RS256', x5c })}.${encode(claims)}`;
+    return `${signed}.${createSign('RSA-SHA256').update(signed).sign(this.signer.key, 'base64url')}`;
+  }
+
+  #grant({ url, headers: { authorization } }, response) {
+    const query = new URL(url, 'http://127.0.0.1').searchParams;
+    const [, name = ''] = (query.get('scope') ?? '').split(':');
+    const known = authorization === `Basic ${Buffer.from(this.login).toString('base64')}`;
+    if (query.get('service') !== 'test' || (authorization && !known)) return response.writeHead(401).end();
+    return response.end(
+      JSON.stringify({ token: this.#token(name, known || name.startsWith('public/') ? ['pull'] : []) }),
+    );
+  }
+
+  async #send(repository, method, path, body, type = 'application/octet-stream') {
+    const headers = {
+      authorization: `Bearer ${this.#token(repository, ['pull', 'push'])}`,
+      'content-type': type,
+    };
+    const response = await fetch(new URL(path, `http://${this.host}/v2/${repository}/`), {
+      method,
+      headers,
+      body,
+    });
+    assert.ok(response.ok, await response.text());
+    return response;
+  }
+
+  async #blob(repository, content, mediaType) {
+    const [bytes, digest] = [Buffer.from(content), digestOf(content)];
+    const upload = (await this.#send(repository, 'POST', 'blobs/uploads/')).headers.get('location');
+    await this.#send(repository, 'PUT', `${upload}&digest=${digest}`, bytes);
+    return { mediaType, digest, size: bytes.length };
+  }
+
+  /** Gives the digest of the raw manifest's layer. */
+  async push(
+    path,
+    name,
+    version,
+    layer,
+    {
+      mediaType = 'application/x-tar',
+      images = [],
+      describe = (resources) =>
+        tarOf({
+          'component-descriptor.yaml': writeYaml([
+            { meta: { schemaVersion: 'v2' }, component: { name, version, resources } },
+          ]),
+        }),
+    } = {},
+  ) {
+    const repository = `${path}/component-descriptors/${name}`;
+    const raw = await this.#blob(repository, layer, mediaType);
+    const resources = [
+      ...images.map((imageReference, index) => ({
+        name: `image-${index}`,
+        access: { type: 'ociArtifact', imageReference },
+      })),
+      { name: 'default-cr', access: { type: 'localBlob', localReference: `sha256:${'0'.repeat(64)}` } },
+      { name: 'raw-manifest', access: { type: 'localBlob', localReference: raw.digest, mediaType } },
+    ];
+    const componentDescriptorLayer = await this.#blob(
+      repository,
+      describe(resources),
+      'application/vnd.ocm.software.component-descriptor.v2+yaml+tar',
+    );
+    const config = await this.#blob(
+      repository,
+      JSON.stringify({ componentDescriptorLayer }),
+      'application/vnd.ocm.software.component.config.v1+json',
+    );
+    const type = 'application/vnd.oci.image.manifest.v1+json';
+    const manifest = { schemaVersion: 2, mediaType: type, config, layers: [componentDescriptorLayer, raw] };
+    await this.#send(
+      repository,
+      'PUT',
+      `manifests/${version.replace('+', '.build-')}`,
+      JSON.stringify(manifest),
+      type,
+    );
+    return raw.digest;
+  }
+
+  /** Changes a blob on the registry's disk, which the registry does not notice. */
+  tamper(digest, content) {
+    const hex = digest.slice('sha256:'.length);
+    writeFileSync(
+      join(this.directory, 'docker/registry/v2/blobs/sha256', hex.slice(0, 2), hex, 'data'),
+      content,
+    );
+  }
+}
+
+export function useRegistry() {
+  const registry = new Registry();
+  before(function () {
+    needsProgram(this, 'docker-registry');
+    return registry.start();
+  });
+  after(() => registry.stop());
+  return registry;
+}
