@@ -103,7 +103,7 @@ spec:
                         description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
                 skipMaintenanceWindows:
                   type: boolean
-                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  description: True upgrades at once, even to a version that requires downtime.
             status:
               type: object
               description: What is installed.
@@ -185,7 +185,7 @@ spec:
                         minimum: 0
                 modules:
                   type: array
-                  description: Each module that is enabled or still being removed.
+                  description: Each module that is enabled or still being removed. Mandatory ones are not listed.
                   items:
                     type: object
                     required:
@@ -295,5 +295,5 @@ spec:
                         description: "Deprecated: the same as ocmComponentName."
                       maintenance:
                         type: boolean
-                        description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                        description: True while an upgrade waits for a maintenance window.
                         default: false

@@ -122,6 +122,9 @@ spec:
                 operatorMade:
                   type: string
                   description: A label selector for objects that the operator makes without an owner reference.
+                allowReplace:
+                  type: boolean
+                  description: Whether an upgrade may replace what cannot be changed in place.
                 install:
                   type: object
                   description: What to install.
@@ -143,6 +146,9 @@ spec:
                         pin:
                           type: string
                           description: The digest that the raw manifest must have, as sha256:<hex>.
+                        name:
+                          type: string
+                          description: The OCM component that holds the raw manifest and names the images.
                 channel:
                   type: string
                   description: The channel that the module's entry named. Without it, the module follows the Kyma's.
@@ -160,6 +166,12 @@ spec:
                 removing:
                   type: boolean
                   description: True once the module is disabled or its Kyma deleted.
+                unmanaged:
+                  type: boolean
+                  description: True once the module is being let go of, to run on by itself.
+                mandatory:
+                  type: boolean
+                  description: True where its ModuleReleaseMeta had the module installed unasked.
                 enabling:
                   type: integer
                   format: int64
@@ -352,6 +364,73 @@ spec:
                       name:
                         type: string
                         description: Its name.
+                replacing:
+                  type: array
+                  description: The objects that the upgrade under way deletes and creates again.
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                      - namespace
+                      - name
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                      namespace:
+                        type: string
+                        description: Its namespace; empty where it has none.
+                      name:
+                        type: string
+                        description: Its name.
+                misfits:
+                  type: array
+                  description: Objects that did not fit the schema which an upgrade brought, until they are edited or deleted.
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                      - namespace
+                      - name
+                      - fault
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                      namespace:
+                        type: string
+                        description: Its namespace; empty where it has none.
+                      name:
+                        type: string
+                        description: Its name.
+                      uid:
+                        type: string
+                        description: Its UID.
+                      generation:
+                        type: integer
+                        format: int64
+                        description: Its generation at the time.
+                      fault:
+                        type: string
+                        description: The field, and the rule that it breaks.
                 installed:
                   type: object
                   description: The release that was last applied, recorded before its first object is.
@@ -417,15 +496,29 @@ spec:
                     operatorMade:
                       type: string
                       description: A label selector for objects that the operator makes without an owner reference.
+                    allowReplace:
+                      type: boolean
+                      description: Whether an upgrade may replace what cannot be changed in place.
                     link:
                       type: string
                       description: Where the raw manifest comes from.
                     pin:
                       type: string
                       description: The digest that the raw manifest must have, as sha256:<hex>.
+                    component:
+                      type: string
+                      description: The OCM component that holds the raw manifest and names the images.
                     digest:
                       type: string
-                      description: The digest under which the manifest store keeps its raw manifest.
+                      description: The digest under which the manifest store keeps its raw manifest; empty until it does.
+                    images:
+                      type: array
+                      description: The component's images, which replace their namesakes.
+                      items:
+                        type: string
+                    channel:
+                      type: string
+                      description: The channel that last offered it.
                     complete:
                       type: boolean
                       description: True once all of it has been applied.

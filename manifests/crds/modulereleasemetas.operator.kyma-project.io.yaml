@@ -81,11 +81,11 @@ spec:
                         description: The version of the ModuleTemplate to install.
                 ocmComponentName:
                   type: string
-                  description: The module's OCM component, shown in status.
+                  description: The module's OCM component, which the OCI registry holds.
                   maxLength: 255
                 mandatory:
                   type: object
-                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  description: Installs the module unasked, until this ModuleReleaseMeta is deleted.
                   required:
                     - version
                   properties:
@@ -123,7 +123,7 @@ spec:
                             description: The values, for In and NotIn.
                             items:
                               type: string
-                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  description: Only Kymas with these labels may install the module.
                 beta:
                   type: boolean
                   description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.

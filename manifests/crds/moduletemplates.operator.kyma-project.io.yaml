@@ -163,7 +163,7 @@ spec:
                   description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
                 requiresDowntime:
                   type: boolean
-                  description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                  description: True makes an upgrade to this version wait for a maintenance window.
                 customStateCheck:
                   type: array
                   description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.

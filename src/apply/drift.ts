@@ -32,8 +32,9 @@ export async function driftOf(
   const repaired = trial.value;
   // Someone wrote between the two requests, so their difference is not all ours to tell of.
   if (repaired.metadata.resourceVersion !== live.metadata.resourceVersion && retries > 0) {
-    const now = await client.get(resource, ref).catch(() => undefined);
-    if (now) return driftOf(client, target, now, retries - 1);
+    const now = await attempt(() => client.get(resource, ref));
+    if (now.known && now.value) return driftOf(client, target, now.value, retries - 1);
+    return { ref, deleted: now.known, fields: [], by: [] };
   }
   const fields = differingFields(live, repaired);
   if (fields.length > 0) return { ref, fields, by: overruled(live, repaired) };

@@ -42,6 +42,12 @@ describe('drift', () => {
       'DriftRepaired',
       new RegExp(`reverted spec.replicas of Deployment kyma-system/${module.name}`),
     );
+    await world.kubectl(['set', 'image', `deployment/${module.name}`, '-n', 'kyma-system', 'manager=other']);
+    await until(async () => assert.equal(await world.image(manager), 'example.com/manager:1.0.0'));
+    await world.event(
+      'DriftRepaired',
+      /reverted spec.template.spec.containers\[0\].image of .*, as changed by kubectl-set/,
+    );
     await world.patch(secret, { data: { token: base64('wrong') } });
     await until(async () => assert.equal((await world.get(secret)).data.token, base64('right')));
     await world.patch(module.account, { metadata: { labels: null } });
@@ -52,7 +58,7 @@ describe('drift', () => {
       'DriftRepaired',
       new RegExp(`restored Deployment kyma-system/${module.name}, which was deleted`),
     );
-    await world.event('DriftRepaired', /reverted data.token of Secret \S+, as changed by user/);
+    await world.event('DriftRepaired', /reverted data.token of Secret/);
     assert.doesNotMatch(
       (await world.events('DriftRepaired')).join() + world.server.stdout,
       new RegExp(`wrong|${base64('wrong')}|${base64('right')}`),

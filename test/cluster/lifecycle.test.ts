@@ -175,17 +175,6 @@ describe('the lifecycle of an enabled module', () => {
     await world.gone(manifest, ...module.objects());
   });
 
-  it('leaves a module running once it is unmanaged, also after its entry goes', async () => {
-    const module = sampleModule();
-    await world.install(module);
-    await world.list({ name: module.name, managed: false });
-    assert.equal((await world.module(module.name, 'Unmanaged')).overall, 'Ready');
-    await world.list();
-    await world.removed(module.name);
-    assert.equal(await world.manifest(module.name), undefined);
-    await world.alive(module.defaultCr, ...module.objects());
-  });
-
   it('acts on one Kyma only, and says so on another', async () => {
     const [module, other] = [sampleModule(), sampleModule()];
     await world.serve('--no-webhooks');

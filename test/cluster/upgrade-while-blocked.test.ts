@@ -86,6 +86,24 @@ describe('a module whose removal is blocked', () => {
     });
   }
 
+  it('and that is enabled again on another channel upgrades meanwhile, and gets a new default CR', async () => {
+    await world.serve('--contract', 'reenable-while-deleting=warn');
+    const module = sampleModule({ guarded: true });
+    await world.release(module, '2.0.0', { channel: 'fast' });
+    await world.install(module);
+    const [old] = await world.alive(module.defaultCr);
+    await world.list();
+    await world.terminating(module.defaultCr);
+    await world.list({ name: module.name, channel: 'fast' });
+    await world.module(module.name, 'Processing', /once the old one is gone/);
+    await eventually(async () =>
+      assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.0'),
+    );
+    await world.dropFinalizers(module.defaultCr);
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.notDeepEqual(await world.alive(module.defaultCr), [old]);
+  });
+
   it('follows the channel that its entry named', async () => {
     const module = sampleModule();
     await world.release(module, '2.0.0', { channel: 'fast' });

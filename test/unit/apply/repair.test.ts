@@ -1,0 +1,75 @@
+import assert from 'node:assert/strict';
+import { withoutInstallers } from '../../../src/apply/field-owners.ts';
+import { localiseImages } from '../../../src/apply/images.ts';
+import { RepairBudget } from '../../../src/apply/repair-budget.ts';
+import { configMap, deployment, edited } from '../../support/objects.ts';
+
+describe('repairing one object again and again', () => {
+  it('is told of ten times, slows to once a second after a hundred, and leaves other objects alone', () => {
+    let now = 0;
+    const budget = new RepairBudget({ now: () => now, after: () => () => {} });
+    const spend = (count) => Array.from({ length: count }, () => budget.spend('a'));
+    assert.deepEqual([...new Set(spend(10))], ['tell']);
+    assert.deepEqual([...new Set(spend(90))], ['quietly']);
+    assert.deepEqual([budget.spend('a'), budget.spend('b')], ['wait', 'tell']);
+    now += 1000;
+    assert.deepEqual(spend(2), ['quietly', 'wait']);
+    now += 100_000;
+    assert.deepEqual(spend(1), ['tell']);
+  });
+});
+
+describe('taking over from kubectl', () => {
+  const container = (fields) => ({ 'f:spec': { 'k:{"name":"a"}': { '.': {}, 'f:name': {}, ...fields } } });
+  const ours = {
+    manager: 'declarative.kyma-project.io/applier',
+    operation: 'Apply',
+    fieldsV1: container({ 'f:image': {} }),
+  };
+  const beside = (manager, fields) =>
+    withoutInstallers(
+      configMap('a/b', {}, { managedFields: [ours, { manager, fieldsV1: container(fields) }] }),
+    );
+
+  it('lifts its claim only where it shares a field with us', () => {
+    assert.deepEqual(beside('kubectl', { 'f:image': {} }), [ours]);
+    assert.equal(beside('kubectl', { 'f:resources': {} }), undefined);
+    assert.equal(beside('argocd-controller', { 'f:image': {} }), undefined);
+  });
+});
+
+describe('localising images', () => {
+  const MIRROR = `mirror.example.com:5000/kyma/manager:1.0@sha256:${'a'.repeat(64)}`;
+  const pod = (objects) =>
+    localiseImages(objects, [MIRROR, 'later.example.com/manager:1.0', 'mirror.example.com/tool'])[0].spec
+      .template.spec;
+
+  it('goes by name and tag, in containers, init containers and their environment', () => {
+    const values = [
+      'example.com/prod/manager:1.0',
+      'manager:1.1',
+      'see example.com/manager:1.0',
+      'https://example.com/tool',
+      'tool',
+      5,
+    ];
+    const original = edited(deployment('a/b', 'manager:1.0'), {
+      'spec.template.spec.initContainers': [{ image: 'tool' }, { image: 'example.com/other:1.0' }],
+      'spec.template.spec.containers.0.env': [...values.map((value) => ({ value })), { valueFrom: {} }],
+    });
+    const copy = structuredClone(original);
+    const {
+      containers: [{ image, env }],
+      initContainers,
+    } = pod([original]);
+    assert.deepEqual(
+      [image, ...initContainers.map((init) => init.image)],
+      [MIRROR, 'mirror.example.com/tool', 'example.com/other:1.0'],
+    );
+    assert.deepEqual(
+      env.map(({ value }) => value),
+      [MIRROR, ...values.slice(1), undefined],
+    );
+    assert.deepEqual(original, copy);
+  });
+});

@@ -1,0 +1,45 @@
+import assert from 'node:assert/strict';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { ROOT } from '../support/process.ts';
+
+const read = (path) => readFileSync(join(ROOT, path), 'utf8');
+const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+
+function anchorsOf(page) {
+  return [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
+    title
+      .toLowerCase()
+      .replaceAll(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+describe('the manual', () => {
+  it("names a test that exists for each of Lifecycle Manager's scenarios", () => {
+    const rows = [...read('docs/kyma-compatibility.md').matchAll(/^\| \d+ \| [^|]+ \| ([^|]+) \|/gm)];
+    assert.ok(rows.length >= 27);
+    for (const reference of rows.flatMap(([, tests]) => tests.split(/; (?=`)/))) {
+      const [, file, words] = /^`([\w-]+)`: (.+)$/.exec(reference);
+      const titles = read(`test/cluster/${file}.test.ts`)
+        .split('\n')
+        .filter((line) => /^\s*it\(/.test(line));
+      assert.ok(
+        titles.some((title) => title.includes(words)),
+        reference,
+      );
+    }
+  });
+
+  it('links only to files and headings that exist', () => {
+    for (const page of PAGES) {
+      for (const [link, path, anchor] of read(page).matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]+))?\)/g)) {
+        const target = path ? join(dirname(page), path) : page;
+        assert.ok(
+          existsSync(join(ROOT, target)) && (!anchor || anchorsOf(target).includes(anchor)),
+          `${page}: ${link}`,
+        );
+      }
+    }
+  });
+});
