@@ -68,18 +68,16 @@ export function crdNameOf({ plural, group }: Resource): string {
   return `${plural}.${group}`;
 }
 
+export function resourceOf({ spec: { group, names, scope } }: Crd, version: string): Resource {
+  return { group, version, kind: names.kind, plural: names.plural, namespaced: scope === 'Namespaced' };
+}
+
 /** The versions that a CRD serves, the stored one first: reading it needs no conversion webhook. */
-export function servedBy({ spec }: Crd): Resource[] {
-  return (spec.versions ?? [])
+export function servedBy(crd: Crd): Resource[] {
+  return (crd.spec.versions ?? [])
     .filter((version) => version.served)
     .toSorted((a, b) => Number(b.storage) - Number(a.storage))
-    .map((version) => ({
-      group: spec.group,
-      version: version.name,
-      kind: spec.names.kind,
-      plural: spec.names.plural,
-      namespaced: spec.scope === 'Namespaced',
-    }));
+    .map(({ name }) => resourceOf(crd, name));
 }
 
 export function isEstablished(crd: Crd): boolean {

@@ -1,7 +1,15 @@
 import { attempt } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
-import { isTerminating, kindKey, type KubeObject, objectKey, refKey, uniqueBy } from '../api/object.ts';
+import {
+  fieldAt,
+  isTerminating,
+  kindKey,
+  type KubeObject,
+  objectKey,
+  refKey,
+  uniqueBy,
+} from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { describeRef } from '../api/wording.ts';
 import type { Cluster } from '../kube/cluster.ts';
@@ -37,6 +45,8 @@ interface Memo {
   sent: unknown;
   live: KubeObject;
   established: boolean;
+  /** It was contested when last seen, so any edit was let stand. */
+  unchecked?: boolean;
 }
 
 interface Due {
@@ -51,6 +61,11 @@ function fingerprint(object: KubeObject): unknown {
   return generation === undefined
     ? [uid, resourceVersion]
     : [uid, generation, labels, annotations, deletionTimestamp];
+}
+
+// Restoring it would run it again after each expiry. With no memo, it runs once for each release.
+function expires({ ref, object }: Target): boolean {
+  return kindKey(ref) === 'Job.batch' && fieldAt(object, ['spec', 'ttlSecondsAfterFinished']) !== undefined;
 }
 
 function dependsOn({ ref, crdName }: Target, definition: Target): boolean {
@@ -113,14 +128,22 @@ export class Applier {
     return live !== undefined && memo !== undefined && sameJson(fingerprint(live), fingerprint(memo.live));
   }
 
-  #remember({ ref, object }: Target, stored: KubeObject): void {
+  #remember({ ref, object }: Target, stored: KubeObject, unchecked: boolean = false): void {
     const { apiVersion, kind, metadata } = slim(stored);
     const established = isCrd(ref) && isEstablished(stored as Crd);
-    this.#memos.set(refKey(ref), { sent: object, live: { apiVersion, kind, metadata }, established });
+    this.#memos.set(refKey(ref), {
+      sent: object,
+      live: { apiVersion, kind, metadata },
+      established,
+      unchecked,
+    });
   }
 
   async #due(targets: readonly Target[], options: ApplyOptions): Promise<Due[]> {
-    const isNew = ({ ref }: Target): boolean => !options.complete || this.#memos.has(refKey(ref));
+    for (const [key, { unchecked }] of this.#memos)
+      if (unchecked && !options.contested.has(key)) this.#memos.delete(key);
+    const isNew = ({ ref }: Target): boolean =>
+      this.#memos.has(refKey(ref)) || !(options.complete || options.contested.has(refKey(ref)));
     const fresh = new Set(this.changed(targets).filter(isNew));
     const rest = targets.filter((target) => !fresh.has(target));
     const kinds = uniqueBy(
@@ -152,11 +175,15 @@ export class Applier {
     const { client } = this.#cluster;
     const { resource, ref } = target;
     const read = await attempt(() => client.get(resource, ref));
+    if (read.known && !read.value && expires(target)) {
+      this.#memos.delete(refKey(ref));
+      return undefined;
+    }
     if (!read.known || !read.value) return { ref, deleted: read.known, fields: [], by: [] };
     const live = read.value;
     if (this.#isAsLeft(target, live)) return undefined;
     const drift = contested ? undefined : await driftOf(client, target, live);
-    if (!drift) this.#remember(target, live);
+    if (!drift) this.#remember(target, live, contested);
     return drift;
   }
 

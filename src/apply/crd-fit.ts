@@ -36,18 +36,17 @@ function fieldsOf(schema: Schema, prunes: boolean): Schema {
   const { properties, additionalProperties: others } = schema;
   const own = Object.entries(isRecord(properties) ? properties : {}).map(([key, field]) => [
     key,
-    orNull(translate(field, prunes)),
+    translate(field, prunes),
   ]);
   const envelope = schema['x-kubernetes-embedded-resource'] ? { apiVersion: {}, kind: {}, metadata: {} } : {};
   const closed =
     prunes && schema.type === 'object' && others !== true && !schema['x-kubernetes-preserve-unknown-fields'];
   return {
     properties: { ...Object.fromEntries(own), ...envelope },
-    additionalProperties: isRecord(others) ? orNull(translate(others, prunes)) : !closed,
+    additionalProperties: isRecord(others) ? translate(others, prunes) : !closed,
   };
 }
 
-// The API server drops a null before it validates.
 function orNull(schema: Schema): Schema {
   const { type, enum: values } = schema;
   return {
@@ -65,13 +64,15 @@ function translate(schema: unknown, prunes: boolean): Schema {
   for (const key of ALIKE) if (schema[key] !== undefined && schema[key] !== null) result[key] = schema[key];
   if (schema.items)
     result.items = translate(schema.items, prunes && !schema['x-kubernetes-preserve-unknown-fields']);
+  if (schema['x-kubernetes-list-type'] === 'set') result.uniqueItems = true;
   if (schema.not) result.not = translate(schema.not, false);
   for (const key of ['allOf', 'anyOf', 'oneOf']) {
     const options = schema[key];
     if (Array.isArray(options) && options.length > 0)
       result[key] = options.map((option) => translate(option, false));
   }
-  return schema.nullable ? orNull(result) : result;
+  // A null gives way to the default, where there is one.
+  return schema.nullable || schema.default !== undefined ? orNull(result) : result;
 }
 
 // The status is the operator's to rewrite, and is not judged.
@@ -114,7 +115,12 @@ export interface FitQuestion {
 
 /** The first fault of each object. */
 export function faultsAgainst({ crd, objects, stored }: FitQuestion): (Fault | undefined)[] {
-  const ajv = new Ajv({ ...AJV_OPTIONS, useDefaults: true, code: { optimize: false, regExp } });
+  const ajv = new Ajv({
+    ...AJV_OPTIONS,
+    useDefaults: true,
+    multipleOfPrecision: 6,
+    code: { optimize: false, regExp },
+  });
   const validators = new Map<string, ValidateFunction>();
   const validatorOf = (version: string): ValidateFunction => {
     const schema = crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
@@ -128,6 +134,9 @@ export function faultsAgainst({ crd, objects, stored }: FitQuestion): (Fault | u
 
   return objects.map((object) => {
     const version = storage ?? splitApiVersion(object.apiVersion).version;
+    if (!stored && !crd.spec.versions?.some(({ name, served }) => name === version && served)) {
+      return { path: ['apiVersion'], text: `it does not serve ${version}` };
+    }
     // A copy, since it takes the defaults.
     const copy: unknown = JSON.parse(toJson(object));
     const validate = validatorOf(version);

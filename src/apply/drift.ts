@@ -7,7 +7,7 @@ import { describePath, describeRef, firstFew } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { differingFields } from './difference.ts';
 import { overruled, ownFields, withoutInstallers } from './field-owners.ts';
-import { yieldingTo } from './placeholders.ts';
+import { blanksOf, keepingValuesOf } from './placeholders.ts';
 import type { Target } from './plan.ts';
 
 export interface Drift {
@@ -27,7 +27,7 @@ export async function driftOf(
 ): Promise<Drift | undefined> {
   const { resource, ref, object } = target;
   const options = { dryRun: true, fieldManager: FIELD_MANAGER.applier };
-  const trial = await attempt(() => client.apply(resource, yieldingTo(live, object), options));
+  const trial = await attempt(() => client.apply(resource, keepingValuesOf(live, object), options));
   if (!trial.known) return { ref, fields: [], by: [] };
   const repaired = trial.value;
   // Someone wrote between the two requests, so their difference is not all ours to tell of.
@@ -38,7 +38,10 @@ export async function driftOf(
   }
   const fields = differingFields(live, repaired);
   if (fields.length > 0) return { ref, fields, by: overruled(live, repaired) };
-  const owned = sameJson(ownFields(live), ownFields(repaired)) && !withoutInstallers(repaired);
+  // Whoever fills a blank is welcome to own it.
+  const owned =
+    (blanksOf(object).length > 0 || sameJson(ownFields(live), ownFields(repaired))) &&
+    !withoutInstallers(repaired);
   return owned ? undefined : { ref, fields, by: [] };
 }
 

@@ -1,7 +1,7 @@
 import { InputError, messageOf } from '../api/errors.ts';
 import type { ObjectRef } from '../api/object.ts';
 import { describeRef, oneLine, sentence } from '../api/wording.ts';
-import { hasStatus } from '../kube/api-error.ts';
+import { type ApiError, hasStatus } from '../kube/api-error.ts';
 
 export interface Failure {
   ref: ObjectRef;
@@ -13,6 +13,11 @@ export function isRefusal(error: unknown): boolean {
   // Server-side apply reports a field of the wrong name or type as an internal error.
   const mistyped = hasStatus(error, 500) && /failed to create typed|error decoding/.test(error.message);
   return mistyped || hasStatus(error, 400, 403, 413, 422);
+}
+
+/** Whether the API server's own validation refused a change. A policy or a webhook may answer 422 as well. */
+export function isInvalidChange(error: unknown): error is ApiError {
+  return hasStatus(error, 422) && error.fields.length > 0 && !/admission webhook "/.test(error.message);
 }
 
 export function isWebhookDown(error: unknown): boolean {

@@ -1,10 +1,12 @@
 // What an upgrade cannot change in place. The API server has the last word; this names the field, and works offline.
-import { isRecord, sameJson } from '../api/json.ts';
+import { sameJson } from '../api/json.ts';
 import { ANNOTATION } from '../api/names.ts';
-import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject, listAt } from '../api/object.ts';
+import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject } from '../api/object.ts';
+import { quantityOf } from '../api/quantity.ts';
 import type { Crd } from '../api/resources.ts';
 import { firstFew } from '../api/wording.ts';
 import { isCrd } from './inventory.ts';
+import { claimTemplatesOf, secretDataOf, storedForm } from './stored-form.ts';
 
 export interface Breach {
   rule: 'crd-scope' | 'stored-version' | 'immutable-field';
@@ -22,10 +24,11 @@ interface Frozen {
   sticky?: boolean;
   /** It may be given a first value. */
   settable?: boolean;
-  when?: (before: KubeObject) => boolean;
-  view?: (value: unknown) => unknown;
+  when?: (before: KubeObject, after: KubeObject) => boolean;
+  read?: (object: KubeObject) => unknown;
 }
 
+const STORAGE = 'spec.resources.requests.storage';
 const selector: Frozen = { field: 'spec.selector' };
 const roleRef: Frozen[] = [{ field: 'roleRef.kind' }, { field: 'roleRef.name' }];
 const sealed = (field: string): Frozen => ({
@@ -33,23 +36,16 @@ const sealed = (field: string): Frozen => ({
   when: (before) => fieldAt(before, ['immutable']) === true,
 });
 
-function claimsOf(templates: unknown): unknown {
-  return listAt(templates, []).map((claim) => ({
-    metadata: fieldAt(claim, ['metadata']),
-    spec: { volumeMode: 'Filesystem', ...(fieldAt(claim, ['spec']) as object) },
-  }));
-}
-
 /** These hold no data of their own, so deleting one and creating it again loses none. */
 const REPLACEABLE: Record<string, Frozen[]> = {
-  'Deployment.apps': [selector],
+  'Deployment.apps': [selector, { field: 'spec.strategy.type', when: leavesRollingDefaults }],
   'DaemonSet.apps': [selector],
   'ReplicaSet.apps': [selector],
   'StatefulSet.apps': [
     selector,
     { field: 'spec.serviceName' },
     { field: 'spec.podManagementPolicy', fallback: 'OrderedReady' },
-    { field: 'spec.volumeClaimTemplates', view: claimsOf },
+    { field: 'spec.volumeClaimTemplates', read: claimTemplatesOf },
   ],
   'Job.batch': [
     { ...selector, sticky: true },
@@ -60,13 +56,19 @@ const REPLACEABLE: Record<string, Frozen[]> = {
       fallback: 1,
       when: (job) => fieldAt(job, ['spec', 'completionMode']) !== 'Indexed',
     },
-    { field: 'spec.podFailurePolicy' },
+    ...['podFailurePolicy', 'successPolicy', 'managedBy', 'backoffLimitPerIndex'].map((name) => ({
+      field: `spec.${name}`,
+    })),
   ],
   Service: [
     {
       field: 'spec.clusterIP',
       sticky: true,
       when: (service) => fieldAt(service, ['spec', 'type']) !== 'ExternalName',
+    },
+    {
+      field: 'spec.loadBalancerClass',
+      when: (...both) => both.every((service) => fieldAt(service, ['spec', 'type']) === 'LoadBalancer'),
     },
   ],
   'RoleBinding.rbac.authorization.k8s.io': roleRef,
@@ -77,12 +79,17 @@ const IRREPLACEABLE: Record<string, Frozen[]> = {
   'CustomResourceDefinition.apiextensions.k8s.io': [{ field: 'spec.names.kind' }],
   PersistentVolumeClaim: [
     { field: 'spec.accessModes' },
-    { field: 'spec.storageClassName', sticky: true, settable: true },
-    { field: 'spec.volumeName', sticky: true, settable: true },
+    { field: STORAGE, when: shrinks },
+    { field: 'spec.storageClassName', settable: true },
+    { field: 'spec.volumeName', settable: true },
     { field: 'spec.volumeMode', fallback: 'Filesystem' },
     selector,
   ],
-  Secret: [{ field: 'type', fallback: 'Opaque' }, sealed('immutable'), sealed('data'), sealed('stringData')],
+  Secret: [
+    { field: 'type', fallback: 'Opaque' },
+    sealed('immutable'),
+    { ...sealed('data'), read: secretDataOf },
+  ],
   ConfigMap: [sealed('immutable'), sealed('data'), sealed('binaryData')],
   'StorageClass.storage.k8s.io': [
     { field: 'provisioner' },
@@ -98,24 +105,34 @@ const IRREPLACEABLE: Record<string, Frozen[]> = {
   'RuntimeClass.node.k8s.io': [{ field: 'handler' }],
 };
 
-/** Kubernetes does not tell an empty field from a missing one. */
-function compact(value: unknown): unknown {
-  if (Array.isArray(value)) return value.length === 0 ? undefined : value.map(compact);
-  if (!isRecord(value)) return value ?? undefined;
-  const entries = Object.entries(value)
-    .map(([key, field]) => [key, compact(field)])
-    .filter(([, field]) => field !== undefined);
-  return entries.length === 0 ? undefined : Object.fromEntries(entries);
+function isBroken(rule: Frozen, before: KubeObject, after: KubeObject, isLive: boolean): boolean {
+  const {
+    field,
+    fallback,
+    sticky = isLive,
+    settable,
+    when = () => true,
+    read = (object) => fieldAt(object, field.split('.')),
+  } = rule;
+  const [old, wanted] = [before, after]
+    .map((object) => storedForm(read(object)))
+    .map((value) => (value === '' ? undefined : value));
+  if ((sticky && wanted === undefined) || (settable && old === undefined)) return false;
+  return when(before, after) && !sameJson(old ?? fallback, wanted ?? fallback);
 }
 
-function isBroken(rule: Frozen, before: KubeObject, after: KubeObject): boolean {
-  const { field, fallback, sticky, settable, when = () => true, view = (value) => value } = rule;
-  const [old, wanted] = [before, after].map((object) => {
-    const value = compact(view(fieldAt(object, field.split('.'))));
-    return value === '' ? fallback : (value ?? fallback);
-  });
-  if ((sticky && wanted === undefined) || (settable && old === undefined)) return false;
-  return when(before) && !sameJson(old, wanted);
+function shrinks(before: KubeObject, after: KubeObject): boolean {
+  const [old = 0, wanted = old] = [before, after].map((claim) =>
+    quantityOf(fieldAt(claim, STORAGE.split('.'))),
+  );
+  return wanted < old;
+}
+
+// The defaults of a rolling update belong to nobody, so they stay, and Recreate forbids them.
+function leavesRollingDefaults(before: KubeObject, after: KubeObject): boolean {
+  const strategy = (object: KubeObject, field: string): unknown =>
+    fieldAt(object, ['spec', 'strategy', field]);
+  return strategy(after, 'type') === 'Recreate' && !strategy(before, 'rollingUpdate');
 }
 
 function losesClaims(object: KubeObject): boolean {
@@ -172,14 +189,20 @@ function crdBreaches(before: Crd, after: Crd): Breach[] {
   return breaches;
 }
 
-/** What the API server would refuse of a change from one object to the other, as far as we know its rules. */
-export function breachesOf(before: KubeObject, after: KubeObject): Breach[] {
+/** What the API server would refuse of a change from one object to the other, as far as we know its rules. A live object has fields that no manifest gave it, so leaving one out changes nothing. */
+export function breachesOf(
+  before: KubeObject,
+  after: KubeObject,
+  from: 'manifest' | 'live' = 'manifest',
+): Breach[] {
   const kind = kindKey(kindOf(after));
   const rules = [REPLACEABLE, IRREPLACEABLE].flatMap((table) =>
     Object.hasOwn(table, kind) ? (table[kind] ?? []) : [],
   );
   return [
     ...(isCrd(kindOf(after)) ? crdBreaches(before as Crd, after as Crd) : []),
-    ...rules.filter((rule) => isBroken(rule, before, after)).map(({ field }) => frozenField(before, field)),
+    ...rules
+      .filter((rule) => isBroken(rule, before, after, from === 'live'))
+      .map(({ field }) => frozenField(before, field)),
   ];
 }

@@ -54,13 +54,17 @@ export function blanksOf(object: Unstructured): [string, string][] {
   });
 }
 
-/** Without the empty values that someone has filled. */
-export function yieldingTo(live: KubeObject | undefined, object: Unstructured): Unstructured {
+/** With the live values in its blanks. It is then tied to that version of the live object, so no newer value is undone. */
+export function keepingValuesOf(live: KubeObject | undefined, object: Unstructured): Unstructured {
   return blanksOf(object)
     .filter(([, key]) => fieldAt(live, ['data', key]))
     .reduce((rest, [field, key]) => {
-      const { [key]: _filled, ...others } = rest[field] as Record<string, unknown>;
-      // Even an empty map is a field to own.
-      return withField(rest, [field], Object.keys(others).length > 0 ? others : undefined);
+      const { data, metadata, ...others } = withField(rest, [field, key], undefined);
+      const kept = { ...(isRecord(data) && data), [key]: fieldAt(live, ['data', key]) };
+      return {
+        ...others,
+        data: kept,
+        metadata: { ...metadata, resourceVersion: live?.metadata.resourceVersion },
+      };
     }, object);
 }

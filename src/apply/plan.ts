@@ -2,7 +2,7 @@ import { InputError } from '../api/errors.ts';
 import type { InventoryEntry } from '../api/kinds.ts';
 import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
 import {
-  apiVersionOf,
+  kindKey,
   kindOf,
   type KubeObject,
   refKey,
@@ -10,7 +10,7 @@ import {
   uniqueBy,
   type Unstructured,
 } from '../api/object.ts';
-import { canBeCustom, type Crd, type Resource, servedBy } from '../api/resources.ts';
+import { canBeCustom, type Crd, type Resource, resourceOf } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import { isCrd, isHook, isNamespace } from './inventory.ts';
 import { withoutPlaceholders } from './placeholders.ts';
@@ -66,17 +66,21 @@ function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {
   return isHook(ref) ? 'hooks' : 'objects';
 }
 
+/** Any version counts: one that the CRD does not serve is the manifest's fault, and nothing to wait for. */
 function definedIn(objects: readonly Unstructured[]): Map<string, { resource: Resource; crdName: string }> {
   const crds = objects.filter(
     (o) => isCrd(kindOf(o)) && o.apiVersion.endsWith('/v1'),
   ) as KubeObject[] as Crd[];
+  const byKind = new Map(
+    crds.map((crd) => [kindKey({ group: crd.spec.group, kind: crd.spec.names.kind }), crd]),
+  );
   return new Map(
-    crds.flatMap((crd) =>
-      servedBy(crd).map((resource) => [
-        typeKey({ apiVersion: apiVersionOf(resource), kind: resource.kind }),
-        { resource, crdName: crd.metadata.name },
-      ]),
-    ),
+    objects.flatMap((object) => {
+      const crd = byKind.get(kindKey(kindOf(object)));
+      if (!crd) return [];
+      const resource = resourceOf(crd, splitApiVersion(object.apiVersion).version);
+      return [[typeKey(object), { resource, crdName: crd.metadata.name }]];
+    }),
   );
 }
 

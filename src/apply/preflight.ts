@@ -1,16 +1,27 @@
 // Finds out, changing nothing, whether all of a release would go in.
 import { attempt, InputError } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
 import type { InventoryEntry, Misfit } from '../api/kinds.ts';
 import { FIELD_MANAGER, MODULE_NAMESPACE } from '../api/names.ts';
-import type { KubeObject } from '../api/object.ts';
+import {
+  fieldAt,
+  type FieldPath,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  listAt,
+  type Unstructured,
+  withField,
+} from '../api/object.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { each } from './each.ts';
-import { type Failure, isRefusal, isWebhookDown } from './failure.ts';
+import { type Failure, isInvalidChange, isRefusal, isWebhookDown } from './failure.ts';
 import { type Breach, breachesOf, frozenField, isReplaceable } from './immutable.ts';
 import { isCrd, isNamespace } from './inventory.ts';
 import { placed, type Target } from './plan.ts';
 import { checkSchemas, findSchemaChanges } from './schema-preflight.ts';
+import { filledIn } from './send.ts';
 
 const DRY_RUN = { dryRun: true, fieldManager: FIELD_MANAGER.applier, strict: true };
 
@@ -38,30 +49,38 @@ async function tryElsewhere(client: KubeClient, { resource, object, ref }: Targe
     await client.create(resource, placed(object, { ...ref, namespace: 'default' }), DRY_RUN);
     return undefined;
   } catch (error) {
-    return hasStatus(error, 400, 422) && !isTaken(error) ? { ref, error } : undefined;
+    return hasStatus(error, 400, 422) ? { ref, error } : undefined;
   }
 }
 
-// A Service's address or port, still held by the one that it is to succeed.
-function isTaken({ message }: ApiError): boolean {
-  return /is already allocated/.test(message);
-}
-
-/** Whether the API server's own validation refused a change. A policy or a webhook may answer 422 as well. */
-export function isInvalidChange(error: unknown): error is ApiError {
-  return hasStatus(error, 422) && error.fields.length > 0 && !/admission webhook "/.test(error.message);
+/** A Service without the address and ports that are free once the live one has gone. */
+function successorOf(live: KubeObject, object: Unstructured): Unstructured {
+  if (kindKey(kindOf(object)) !== 'Service') return object;
+  const claims = (service: KubeObject): FieldPath[] => [
+    ['spec', 'clusterIP'],
+    ['spec', 'clusterIPs'],
+    ['spec', 'healthCheckNodePort'],
+    ...listAt(service, ['spec', 'ports']).map((_, index) => ['spec', 'ports', index, 'nodePort']),
+  ];
+  const held = claims(live)
+    .map((path) => fieldAt(live, path))
+    .filter((value) => value !== undefined);
+  return claims(object)
+    .filter((path) => held.some((value) => sameJson(value, fieldAt(object, path))))
+    .reduce((rest, path) => withField(rest, path, undefined), object);
 }
 
 // The name is found to be taken only after validation and admission have passed.
 async function refusalToCreate(
   client: KubeClient,
   { resource, object }: Target,
+  live: KubeObject,
 ): Promise<ApiError | undefined> {
   try {
-    await unless([409], client.create(resource, object, DRY_RUN));
+    await unless([409], client.create(resource, successorOf(live, object), DRY_RUN));
     return undefined;
   } catch (error) {
-    if (hasStatus(error, 400, 403, 422)) return isTaken(error) ? undefined : error;
+    if (hasStatus(error, 400, 403, 422)) return error;
     if (isWebhookDown(error)) return undefined;
     throw error;
   }
@@ -72,18 +91,23 @@ async function explainInvalid(client: KubeClient, target: Target, error: ApiErro
   const { resource, ref, object } = target;
   const live: KubeObject | undefined = await client.get(resource, ref);
   if (!live) return { ref, error };
-  const known = breachesOf(live, object);
+  const known = breachesOf(live, object, 'live');
   const replaceable = isReplaceable(live);
-  const refusal = known.length > 0 && !replaceable ? undefined : await refusalToCreate(client, target);
+  const refusal = known.length > 0 && !replaceable ? undefined : await refusalToCreate(client, target, live);
   if (refusal) return { ref, error: refusal };
-  const breaches = known.length > 0 ? known : error.fields.map((field) => frozenField(live, field));
+  const breaches =
+    known.length > 0
+      ? known
+      : error.fields.map((field) =>
+          frozenField(live, field.replace('strategy.rollingUpdate', 'strategy.type')),
+        );
   return { ref, breaches, replaceable };
 }
 
 async function rehearse(client: KubeClient, target: Target, coming: ReadonlySet<string>): Promise<Trial> {
-  const { resource, object, ref } = target;
+  const { resource, ref } = target;
   try {
-    await client.apply(resource, object, DRY_RUN);
+    await client.apply(resource, await filledIn(client, target), DRY_RUN);
     return undefined;
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;

@@ -1,31 +1,40 @@
 // Writes one object of a module.
 import { FIELD_MANAGER } from '../api/names.ts';
-import { isTerminating, type KubeObject } from '../api/object.ts';
+import { isTerminating, type KubeObject, type Unstructured } from '../api/object.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { isInvalidChange } from './failure.ts';
 import { withoutInstallers } from './field-owners.ts';
 import { isReplaceable } from './immutable.ts';
-import { blanksOf, yieldingTo } from './placeholders.ts';
+import { blanksOf, keepingValuesOf } from './placeholders.ts';
 import type { Target } from './plan.ts';
-import { isInvalidChange } from './preflight.ts';
 
-const TAKEOVER_ATTEMPTS = 5;
+const ATTEMPTS = 5;
+
+/** The object as it is to be sent: a Secret's blanks have the values that they were given. */
+export async function filledIn(client: KubeClient, { resource, ref, object }: Target): Promise<Unstructured> {
+  return blanksOf(object).length === 0 ? object : keepingValuesOf(await client.get(resource, ref), object);
+}
+
+async function sendOnce(client: KubeClient, target: Target): Promise<KubeObject> {
+  const { resource, ref } = target;
+  const stored = await client.apply(resource, await filledIn(client, target), {
+    fieldManager: FIELD_MANAGER.applier,
+  });
+  const managedFields = withoutInstallers(stored);
+  const { resourceVersion } = stored.metadata;
+  return managedFields
+    ? client.patch(resource, ref, { metadata: { resourceVersion, managedFields } })
+    : stored;
+}
 
 /** Applies it, and takes over from whatever installed it before. Gives the object as stored. */
-export async function send(client: KubeClient, { resource, ref, object }: Target): Promise<KubeObject> {
-  const live = blanksOf(object).length > 0 ? await client.get(resource, ref) : undefined;
+export async function send(client: KubeClient, target: Target): Promise<KubeObject> {
   for (let attempts = 1; ; attempts++) {
-    const stored = await client.apply(resource, yieldingTo(live, object), {
-      fieldManager: FIELD_MANAGER.applier,
-    });
-    const managedFields = withoutInstallers(stored);
-    if (!managedFields) return stored;
     try {
-      return await client.patch(resource, ref, {
-        metadata: { resourceVersion: stored.metadata.resourceVersion, managedFields },
-      });
+      return await sendOnce(client, target);
     } catch (error) {
-      if (!hasStatus(error, 409) || attempts === TAKEOVER_ATTEMPTS) throw error;
+      if (!hasStatus(error, 409) || attempts === ATTEMPTS) throw error;
     }
   }
 }

@@ -36,6 +36,8 @@ export interface Scene {
   writes: readonly Write[];
   earlier: CatalogueView;
   later: CatalogueView;
+  /** The cluster's Manifests. */
+  installed: readonly Manifest[];
   hasEarlier: boolean;
   hasCluster: boolean;
 }
@@ -172,7 +174,11 @@ function visibleOperations({ head, base, live }: CheckOptions): Set<Operation> {
   return new Set([...fromFiles, ...head.reviews.map(({ change }) => change.operation)]);
 }
 
-function sceneOf({ base, settings }: CheckOptions, writes: readonly Write[], world: World): Scene {
+async function sceneOf(
+  { base, settings }: CheckOptions,
+  writes: readonly Write[],
+  world: World,
+): Promise<Scene> {
   const { before, live } = world;
   const later = fileView(
     world,
@@ -190,6 +196,7 @@ function sceneOf({ base, settings }: CheckOptions, writes: readonly Write[], wor
     writes: atHome,
     earlier,
     later,
+    installed: (await live?.manifests()) ?? [],
     hasEarlier: Boolean(base ?? live),
     hasCluster: live !== undefined,
   };
@@ -222,7 +229,7 @@ export async function check(options: CheckOptions): Promise<Result> {
 
   const visible = visibleOperations(options);
   const manifests = (await world.live?.manifests()) ?? [...world.state.manifests, ...world.presumed];
-  const inspected: Inspection = (await inspector?.inspect(sceneOf(options, writes, world))) ?? {
+  const inspected: Inspection = (await inspector?.inspect(await sceneOf(options, writes, world))) ?? {
     findings: [],
     skipped: [],
     notes: [],

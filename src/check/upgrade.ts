@@ -120,6 +120,11 @@ function invalidObjects(targets: readonly Target[]): UpgradeFinding[] {
     });
 }
 
+/** What is wrong with it whichever version came before. */
+export async function faultsOfManifest(objects: readonly Unstructured[]): Promise<UpgradeFinding[]> {
+  return invalidObjects(await planOffline(objects, objects));
+}
+
 function changeOf(action: ObjectChange['action'], { group, kind, namespace, name }: ObjectRef): ObjectChange {
   return { action, group, kind, namespace, name };
 }

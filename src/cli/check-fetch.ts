@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { InputError, messageOf } from '../api/errors.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Inspector } from '../check/check.ts';
-import { rehearser } from '../modules/rehearsal.ts';
+import { FETCH_RULES, rehearser } from '../modules/rehearsal.ts';
 import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
 import { chooseRegistry, readDockerConfig, type RegistryAddress } from '../sources/registry-address.ts';
 import type { Session } from './connect.ts';
@@ -23,9 +23,31 @@ function dockerLogins(): RegistryAddress[] {
   }
 }
 
+export function isFetchOverride(text: string): boolean {
+  return FETCH_RULES.some(({ id }) =>
+    ['deny', 'warn', 'off'].some((severity) => text === `${id}=${severity}`),
+  );
+}
+
+// Offline verdicts can be wrong, so a pipeline needs a way past one.
+function overridden(inspector: Inspector, overrides: readonly string[]): Inspector {
+  const chosen = new Map(overrides.map((text) => text.split('=') as [string, string]));
+  const inForce = ({ id }: { id: string }): boolean => chosen.get(id) !== 'off';
+  return {
+    rules: inspector.rules.filter(inForce),
+    async inspect(scene) {
+      const { findings, skipped, notes } = await inspector.inspect(scene);
+      const graded = findings
+        .filter(inForce)
+        .map((f) => (chosen.get(f.id) === 'warn' ? { ...f, severity: 'warn' as const } : f));
+      return { findings: graded, skipped: skipped.filter(inForce), notes };
+    },
+  };
+}
+
 /** `objects` are those of the files, among which `publish -o yaml` may have put a stored manifest. */
 export function fetchInspector(
-  flags: RegistryFlags & { allowHttp?: boolean },
+  flags: RegistryFlags & { allowHttp?: boolean; contract?: string[] },
   objects: readonly KubeObject[],
   session?: Session,
 ): Inspector {
@@ -34,10 +56,11 @@ export function fetchInspector(
   const live = session && new ManifestStore(session.cluster.client, session.namespace);
   const inFiles = async (name: string): Promise<KubeObject | undefined> =>
     objects.find(({ kind, metadata }) => kind === 'Secret' && metadata.name === name);
-  return rehearser({
+  const inspector = rehearser({
     allowHttp,
     proxies: proxies(),
     registry: async () => registry,
     store: { read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest) },
   });
+  return overridden(inspector, flags.contract ?? []);
 }

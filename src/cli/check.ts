@@ -48,7 +48,10 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
     import('../check/check.ts'),
     import('../check/documents.ts'),
   ]);
-  const contracts = rulebook(flags.contract ?? []);
+  const fetching = flags.fetch ? await import('./check-fetch.ts') : undefined;
+  const contracts = rulebook(
+    (flags.contract ?? []).filter((override) => !fetching?.isFetchOverride(override)),
+  );
   const { namespace, allowHttp = false } = flags;
   const files = await readFiles(paths, flags.base);
   const options: CheckOptions = {
@@ -59,7 +62,6 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
     presume: presumedManifests,
   };
   const judge = async (session?: Session): Promise<Result> => {
-    const fetching = flags.fetch ? await import('./check-fetch.ts') : undefined;
     const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
       ({ object }) => object,
     );

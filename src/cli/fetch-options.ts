@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { sentence } from '../api/wording.ts';
 import type { InputFile } from '../check/files.ts';
+import { parseLink, showLink } from '../sources/link.ts';
 import { parseRegistry, type RegistryAddress } from '../sources/registry-address.ts';
 import type { Proxies } from '../sources/web.ts';
 
@@ -58,17 +59,15 @@ export function proxies(): Proxies {
 }
 
 export function linkOf(source: string): URL | undefined {
-  return /^https?:\/\//i.test(source) ? (URL.parse(source) ?? undefined) : undefined;
+  const link = /^https?:\/\//i.test(source) ? parseLink(source, true) : undefined;
+  return link?.from === 'web' ? link.url : undefined;
 }
 
 /** A file, a link, or `-` for standard input. */
 export async function readSource(source: string, allowHttp: boolean): Promise<InputFile> {
   const url = linkOf(source);
   if (!url) return (await import('../check/files.ts')).readInput(source, () => process.stdin);
-  const [{ download }, { showLink }] = await Promise.all([
-    import('../sources/web.ts'),
-    import('../sources/link.ts'),
-  ]);
+  const { download } = await import('../sources/web.ts');
   const options = { allowHttp, proxies: proxies() };
   try {
     return { name: showLink(url), bytes: await download(url, options) };

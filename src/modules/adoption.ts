@@ -74,7 +74,12 @@ export async function adopt(pass: Pass, adoption: Adoption): Promise<Refusal | u
   const step = { ...next.installed, isUpgrade: manifest.status?.installed !== undefined };
   const findConflict = async (all: readonly Manifest[]): Promise<Report | undefined> => {
     const claims = await claimsOn(targets, manifest, all, holdingsOf);
-    return judgeConflicts(conflictsOf(targets, previous?.plan.targets ?? [], claims), step);
+    // Where the installed version is only being fetched again, it is in the cluster as it is.
+    const refetched = !previous && manifest.status?.installed?.version === next.installed.version;
+    return judgeConflicts(
+      conflictsOf(targets, refetched ? targets : (previous?.plan.targets ?? []), claims),
+      step,
+    );
   };
 
   // With nothing running yet there is nothing to harm, and a first install is spared the dry run.

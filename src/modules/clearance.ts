@@ -46,14 +46,25 @@ export function judgePreflight(
   return standing.length === 0 ? undefined : held(step, explainObstacles(standing));
 }
 
-export function judgeConflicts(conflicts: readonly Conflict[], step: Step): Report | undefined {
-  if (conflicts.length === 0) return undefined;
+function explainConflicts(conflicts: readonly Conflict[]): string {
   const facts = conflicts.map(
     ({ target, module, path }) =>
       `module "${module}" ships ${describeRef(target.ref)} with another ${describePath(path)}`,
   );
-  return held(
-    step,
-    `${firstFew(facts)}. Make the two alike, take it out of one manifest, or disable the other module.`,
-  );
+  return firstFew(facts);
+}
+
+const SETTLE = 'Make the two alike, take it out of one manifest, or disable the other module.';
+
+export function judgeConflicts(conflicts: readonly Conflict[], step: Step): Report | undefined {
+  return conflicts.length === 0 ? undefined : held(step, `${explainConflicts(conflicts)}. ${SETTLE}`);
+}
+
+/** For modules that are both installed, as Lifecycle Manager would let them be. */
+export function reportContest(conflicts: readonly Conflict[]): Report | undefined {
+  if (conflicts.length === 0) return undefined;
+  return {
+    reason: 'Ready',
+    message: `${explainConflicts(conflicts)}, so edits of it are not reverted. ${SETTLE}`,
+  };
 }

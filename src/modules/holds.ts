@@ -49,7 +49,8 @@ function awaitWindow({ module, offer, window }: Candidate, installed: string): H
 
 export function holdOf(candidate: Candidate): Hold | undefined {
   const { kyma, module, meta, offer, current, pinned } = candidate;
-  const installed = current?.status?.installed?.version;
+  const left = current ? undefined : unmanagedVersion(kyma, module);
+  const installed = current?.status?.installed?.version ?? left;
   const barrier = barrierOf(kyma, meta, offer.template);
   if (barrier) {
     const message = `${barrier.fact}. ${barrier.remedy}.`;
@@ -60,7 +61,6 @@ export function holdOf(candidate: Candidate): Hold | undefined {
   if (pinned) return undefined;
 
   const { version } = offer.release;
-  const left = current ? undefined : unmanagedVersion(kyma, module);
   if (isDowngrade(left, version)) {
     const fact = `its channel offers ${version}, which is ignored as a higher version (${left}) was left running, and stays unmanaged.`;
     return { state: 'Warning', message: `${fact} ${howToPin(module, version)}, or move the channel up.` };

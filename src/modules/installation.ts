@@ -148,5 +148,5 @@ export function neighboursOf(manifest: Manifest, all: readonly Manifest[]): Mani
 
 /** The keys of objects that other modules ship. */
 export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<string> {
-  return keysOf(neighboursOf(manifest, all).flatMap(inventoryOf));
+  return keysOf(neighboursOf(manifest, all).flatMap(shippedBy));
 }

@@ -7,16 +7,18 @@ import { type Drift, explainRepair } from '../apply/drift.ts';
 import { keysOf } from '../apply/inventory.ts';
 import type { Target } from '../apply/plan.ts';
 import { REPAIR_INTERVAL_MS } from '../apply/repair-budget.ts';
-import { contestedKeys, withSharedMetadata } from '../apply/sharing.ts';
+import { conflictsOf, contestedKeys, withSharedMetadata } from '../apply/sharing.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { BackgroundFetch } from '../sources/background-fetch.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
-import { obtainManifest, type Origins, type RawManifest } from '../sources/obtain.ts';
+import type { Origins, RawManifest } from '../sources/obtain.ts';
 import { parseManifest } from '../sources/parse.ts';
 import { adopt, type Refusal } from './adoption.ts';
 import { claimsOn, type Holdings, type HoldingsOf } from './claims.ts';
+import { reportContest } from './clearance.ts';
 import { followedChannel, targetRelease } from './downgrade.ts';
+import { Downloads } from './downloads.ts';
 import { declaredKinds, releaseOf } from './installation.ts';
+import { isPaused } from './intent.ts';
 import { holds, load, type Loaded, targetsOf } from './loaded.ts';
 import { reviewMisfits } from './misfits.ts';
 import { type Pass, reportFailure } from './pass.ts';
@@ -61,14 +63,15 @@ async function recordComplete({ record, announce }: Pass, installed: Installed):
 export class Installer {
   readonly #options: InstallerOptions;
   readonly #applier: Applier;
-  #download: { release: Release; fetch: BackgroundFetch<RawManifest> } | undefined;
+  readonly #downloads: Downloads;
   #loaded: Loaded | undefined;
-  #proposed: Target[] | undefined;
+  #proposed: { targets?: Target[]; generation?: number } = {};
   #entangled = false;
 
   constructor(options: InstallerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.cluster);
+    this.#downloads = new Downloads(options.origins, options.wake);
   }
 
   /** Whether it depends on what other modules have installed. */
@@ -77,11 +80,13 @@ export class Installer {
   }
 
   /** For another module's pass, which may come before this one's first. */
-  async holdings({ status }: Manifest): Promise<Holdings> {
+  async holdings(manifest: Manifest): Promise<Holdings> {
+    const { metadata, status } = manifest;
+    const standing = this.#proposed.generation === metadata.generation && !isPaused(manifest);
     const loaded = holds(this.#loaded, status?.installed)
       ? this.#loaded
       : await this.#load(status?.installed);
-    return { installed: loaded?.plan.targets, proposed: this.#proposed };
+    return { installed: loaded?.plan.targets, proposed: standing ? this.#proposed.targets : undefined };
   }
 
   async converge(pass: Pass, scope: 'everything' | 'manager'): Promise<Convergence> {
@@ -94,20 +99,21 @@ export class Installer {
     this.#loaded = await this.#load(record.manifest.status?.installed);
     const refusal = this.#loaded && isSettled() ? undefined : await this.#upgrade(pass, wanted);
     const upgrade = refusal?.report;
-    this.#proposed = refusal?.proposed;
+    this.#proposed = { targets: refusal?.proposed, generation: record.manifest.metadata.generation };
     this.#entangled = upgrade !== undefined && isHold(upgrade);
+    await this.#recover(pass, wanted);
 
     const { installed } = record.manifest.status ?? {};
     if (!installed || !this.#loaded) return { applied: false, reports: [upgrade] };
     const { waitingFor } = this.#loaded.plan;
     const targets = targetsOf(this.#loaded, record.manifest);
-    const result = await this.#apply(
+    const { result, contest } = await this.#apply(
       pass,
       scope === 'everything' ? targets : sparingLeftovers(record.manifest, targets),
     );
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
-      if (result.state === 'failed') this.#download?.fetch.repeat();
+      if (result.state === 'failed') this.#downloads.repeat();
       const reason = result.state === 'failed' ? 'ApplyFailed' : 'Installing';
       return { applied: false, reports: [upgrade, { reason, message: result.message }] };
     }
@@ -116,20 +122,29 @@ export class Installer {
       return { applied: false, reports: [upgrade ?? { reason: 'Installing', message: waitingFor }] };
 
     await recordComplete(pass, installed);
-    const reports = [upgrade, await prune(pass, targets), await reviewMisfits(pass)];
+    const reports = [upgrade, contest, await prune(pass, targets), await reviewMisfits(pass)];
     if (isSettled()) this.stop();
     return { applied: upgrade?.reason !== 'Installing', reports };
   }
 
   stop(): void {
-    this.#download?.fetch.stop();
-    this.#download = undefined;
+    this.#downloads.keepOnly([]);
+  }
+
+  /** An inherited release, or one that the store has lost, is fetched again to be kept in repair while the next is not in. */
+  async #recover(pass: Pass, wanted: Release): Promise<void> {
+    const { installed } = pass.record.manifest.status ?? {};
+    const lost =
+      installed && !this.#loaded && !sameJson(releaseOf(installed), wanted) ? [releaseOf(installed)] : [];
+    this.#downloads.keepOnly([wanted, ...lost]);
+    const decided = this.#downloads.has(wanted);
+    for (const release of decided ? lost : []) await this.#upgrade(pass, release);
   }
 
   async #apply(
     { home, record: { manifest }, announce }: Pass,
     targets: readonly Target[],
-  ): Promise<ApplyResult> {
+  ): Promise<{ result: ApplyResult; contest?: Report }> {
     const { holdingsOf, wake } = this.#options;
     const claims = await claimsOn(targets, manifest, home.allManifests(), holdingsOf);
     this.#entangled ||= claims.size > 0;
@@ -151,7 +166,7 @@ export class Installer {
         message: firstFew(repairs.map(explainRepair).toSorted(), 5),
       });
     }
-    return result;
+    return { result, contest: reportContest(conflictsOf(targets, [], claims)) };
   }
 
   /** The installed release, from the store if need be. */
@@ -168,7 +183,7 @@ export class Installer {
   /** Makes the wanted release the recorded one, or reports why not: no failure here may stop the repair that follows. */
   async #upgrade(pass: Pass, wanted: Release): Promise<Refusal | undefined> {
     const { installed } = pass.record.manifest.status ?? {};
-    const fetch = this.#fetchFor(wanted, installed);
+    const fetch = this.#downloads.of(wanted, installed);
     const { result } = fetch;
     if (!result)
       return {
@@ -192,22 +207,6 @@ export class Installer {
         message: `${sentence(report.message)} Version ${installed.version} stays installed.`,
       },
     };
-  }
-
-  #fetchFor(release: Release, installed: Installed | undefined): BackgroundFetch<RawManifest> {
-    if (this.#download && sameJson(this.#download.release, release)) return this.#download.fetch;
-    this.stop();
-    const { origins, wake } = this.#options;
-    // An edit of the template that keeps version and link must not fail just because the link has died since.
-    const unmoved =
-      installed?.digest && installed.link === release.link && installed.version === release.version;
-    const source = { ...release, fallback: unmoved ? installed : undefined };
-    const fetch = new BackgroundFetch<RawManifest>(
-      (signal, previous) => obtainManifest(source, { ...origins, signal, previous }),
-      wake,
-    );
-    this.#download = { release, fetch };
-    return fetch;
   }
 
   async #adopt(

@@ -5,7 +5,15 @@ import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from '../api/
 import { desiredManifest, type Intent, type Order } from './desired.ts';
 import { type Hold, holdOf, orphanHold, unmanagedVersion } from './holds.ts';
 import { awaitsTakeover } from './inherited.ts';
-import { isMandatory, isRemoving, isUnmanaging, moduleOf, releaseOf, wantedRelease } from './installation.ts';
+import {
+  isInherited,
+  isMandatory,
+  isRemoving,
+  isUnmanaging,
+  moduleOf,
+  releaseOf,
+  wantedRelease,
+} from './installation.ts';
 import type { WindowState } from './maintenance.ts';
 import { type Catalogue, type Resolution, resolve } from './resolve.ts';
 
@@ -73,6 +81,13 @@ function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, aroun
   return live && orphaned ? 'enabled' : 'removed';
 }
 
+// Lifecycle Manager keeps the channel only in a label.
+function settingsOf(kyma: Kyma, manifest: Manifest | undefined): Order['settings'] {
+  if (!manifest || !isInherited(manifest)) return manifest?.spec ?? {};
+  const channel = manifest.metadata.labels?.[LABEL.channel];
+  return { ...manifest.spec, channel: channel === kyma.spec?.channel ? undefined : channel };
+}
+
 function orderFor(kyma: Kyma, name: string, current: Manifest | undefined, around: Circumstances): Order {
   const entry = entryOf(kyma, name);
   const intent = intentOf(kyma, name, current, around);
@@ -81,7 +96,7 @@ function orderFor(kyma: Kyma, name: string, current: Manifest | undefined, aroun
   // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
   const { channel, pinned, customResourcePolicy } = entry
     ? { ...entry, pinned: entry.version }
-    : (current?.spec ?? {});
+    : settingsOf(kyma, current);
   if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
   const settings = { channel, pinned, customResourcePolicy };
   return { name, intent, mandatory, current, settings, channel: channel ?? kyma.spec?.channel ?? '' };

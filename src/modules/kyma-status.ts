@@ -73,7 +73,11 @@ function progressOf(outcome: ModuleOutcome): Progress {
   const progress: Progress = current
     ? progressOfManifest(current, intent === 'removed')
     : { state: 'Processing' };
-  if (!hold) return progress;
+  const ignored = outcome.mandatory && outcome.listed && intent === 'enabled';
+  if (!hold)
+    return ignored
+      ? { ...progress, message: progress.message ?? 'it is mandatory, so its entry steers nothing.' }
+      : progress;
   // A hold hides neither a failure nor what blocks a removal.
   const state =
     progress.state === 'Error' || intent === 'removed' ? progress.state : (hold.state ?? progress.state);

@@ -1,6 +1,7 @@
 // Maintenance windows, in the policy format of Lifecycle Manager.
 import { RE2JS } from 're2js';
 import { InputError, messageOf } from '../api/errors.ts';
+import { isRecord } from '../api/json.ts';
 import { LABEL } from '../api/names.ts';
 import { checker } from '../api/validate.ts';
 
@@ -113,7 +114,19 @@ function readMatch(
     tests.some(({ label, pattern }) => Boolean(labels[label]) && pattern.matcher(labels[label] ?? '').find());
 }
 
-export function readPolicy(value: unknown): MaintenancePolicy {
+const KEYS = ['rules', 'default', 'match', 'windows', 'days', 'begin', 'end', ...Object.keys(LABELS)];
+
+// Go reads JSON keys in any letter case, so policies that work with Lifecycle Manager may spell them so.
+function respelt(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(respelt);
+  if (!isRecord(value)) return value;
+  const proper = (key: string): string =>
+    KEYS.find((known) => known.toLowerCase() === key.toLowerCase()) ?? key;
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [proper(key), respelt(field)]));
+}
+
+export function readPolicy(written: unknown): MaintenancePolicy {
+  const value = respelt(written);
   const fault = checkPolicy(value);
   if (fault !== undefined) throw new InputError(fault);
   const { rules, default: fallback } = value as WrittenPolicy;

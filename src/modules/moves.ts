@@ -1,9 +1,17 @@
 // The upgrades that a write to the catalogue or to a Kyma sets off.
-import { asKyma, asModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../api/kinds.ts';
+import {
+  asKyma,
+  asModuleReleaseMeta,
+  type Kyma,
+  type Manifest,
+  type ModuleReleaseMeta,
+} from '../api/kinds.ts';
+import { LABEL } from '../api/names.ts';
 import { type FieldPath, sameKind } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../api/resources.ts';
 import type { Change, HomeView } from '../rules/contract.ts';
 import { isDowngrade } from './downgrade.ts';
+import { moduleOf } from './installation.ts';
 import { entryOf } from './intent.ts';
 import { versionOn } from './resolve.ts';
 
@@ -17,30 +25,54 @@ export interface Move {
 
 type Metas = Pick<HomeView, 'releaseMeta'>;
 
+interface Surroundings {
+  earlier: Metas;
+  later: Metas;
+  /** Empty with no cluster. */
+  installed: readonly Manifest[];
+}
+
+interface Offer {
+  channel?: string;
+  to: string;
+  path: FieldPath;
+}
+
+function offersOf({ spec }: ModuleReleaseMeta): Offer[] {
+  if (spec?.mandatory) return [{ to: spec.mandatory.version, path: ['spec', 'mandatory', 'version'] }];
+  return (spec?.channels ?? []).map(({ channel, version: to }, index) => ({
+    channel,
+    to,
+    path: ['spec', 'channels', index, 'version'],
+  }));
+}
+
 function movesOfChannels(
-  module: string,
   before: ModuleReleaseMeta | undefined,
-  { spec }: ModuleReleaseMeta,
+  after: ModuleReleaseMeta,
+  installed: readonly Manifest[],
 ): Move[] {
-  if (spec?.mandatory) {
-    const [first] = before?.spec?.channels ?? [];
-    return [
-      {
-        module,
-        from: versionOn(before, first?.channel ?? ''),
-        to: spec.mandatory.version,
-        path: ['spec', 'mandatory', 'version'],
-      },
-    ];
-  }
-  return (spec?.channels ?? [])
-    .map(({ channel, version: to }, index) => ({
+  const module = after.metadata.name;
+  const rerouted = before?.spec?.ocmComponentName !== after.spec?.ocmComponentName;
+  return offersOf(after).flatMap(({ channel, to, path }) => {
+    const offered = versionOn(before, channel ?? before?.spec?.channels?.[0]?.channel ?? '');
+    if (offered === to && !rerouted) return [];
+    // What a cluster runs may lag behind its channel, as when the last upgrade was held.
+    const running = installed
+      .filter(
+        (m) =>
+          moduleOf(m) === module &&
+          !m.spec?.pinned &&
+          (!channel || m.metadata.labels?.[LABEL.channel] === channel),
+      )
+      .flatMap(({ status }) => status?.installed?.version ?? []);
+    return (running.length > 0 ? running : [offered]).map((from) => ({
       module,
-      from: versionOn(before, channel),
+      from: channel && isDowngrade(from, to) ? undefined : from,
       to,
-      path: ['spec', 'channels', index, 'version'],
-    }))
-    .map((move) => (isDowngrade(move.from, move.to) ? { ...move, from: undefined } : move));
+      path,
+    }));
+  });
 }
 
 async function versionFor(kyma: Kyma | undefined, module: string, metas: Metas): Promise<string | undefined> {
@@ -75,14 +107,16 @@ async function movesOfEntries(
 /** A step back that no pin asks for is never taken, so it has no `from`. */
 export async function movesOf(
   { ref, object, oldObject }: Change,
-  earlier: Metas,
-  later: Metas,
+  { earlier, later, installed }: Surroundings,
 ): Promise<Move[]> {
-  if (!object) return [];
-  const moves = sameKind(ref, MODULE_RELEASE_METAS)
-    ? movesOfChannels(ref.name, oldObject && asModuleReleaseMeta(oldObject), asModuleReleaseMeta(object))
-    : sameKind(ref, KYMAS)
-      ? await movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), earlier, later)
-      : [];
-  return moves.filter(({ from, to }) => to !== '' && from !== to);
+  if (object && sameKind(ref, MODULE_RELEASE_METAS)) {
+    return movesOfChannels(
+      oldObject && asModuleReleaseMeta(oldObject),
+      asModuleReleaseMeta(object),
+      installed,
+    ).filter(({ to }) => to !== '');
+  }
+  return object && sameKind(ref, KYMAS)
+    ? movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), earlier, later)
+    : [];
 }

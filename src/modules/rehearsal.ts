@@ -9,7 +9,7 @@ import { localiseImages } from '../apply/images.ts';
 import type { Write } from '../check/changes.ts';
 import type { Inspection, Inspector, Scene } from '../check/check.ts';
 import { MissingState } from '../check/file-view.ts';
-import { compareManifests } from '../check/upgrade.ts';
+import { compareManifests, faultsOfManifest } from '../check/upgrade.ts';
 import { storedDigestOf } from '../sources/link.ts';
 import { obtainManifest, type Origins } from '../sources/obtain.ts';
 import { movesOf } from './moves.ts';
@@ -18,7 +18,7 @@ import { templateFaults, templateName } from './template-faults.ts';
 
 const UNUSABLE = {
   id: 'unusable-manifest',
-  summary: 'A raw manifest cannot be fetched or read, or has another digest than is pinned',
+  summary: 'A raw manifest cannot be fetched, read or installed, or has another digest than is pinned',
 };
 const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
 
@@ -36,7 +36,7 @@ class Rehearsal {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
   readonly #scene: Scene;
   readonly #origins: Origins;
-  readonly #fetched = new Map<string, Promise<Known<Unstructured[]> | undefined>>();
+  readonly #fetched = new Map<string, Promise<Known<readonly Unstructured[]> | undefined>>();
   readonly #done = new Set<string>();
 
   constructor(scene: Scene, origins: Origins) {
@@ -61,7 +61,7 @@ class Rehearsal {
 
   async moves(write: Write): Promise<void> {
     const { earlier, later } = this.#scene;
-    for (const { module, from, to, path } of await movesOf(write.change, earlier, later)) {
+    for (const { module, from, to, path } of await movesOf(write.change, this.#scene)) {
       const after = await this.#versionOf(await later.template(templateName(module, to)), 'later');
       const before =
         from === undefined
@@ -74,7 +74,7 @@ class Rehearsal {
   }
 
   skip(id: string, reason: string): void {
-    if (!this.result.skipped.some((skip) => skip.id === id)) this.result.skipped.push({ id, reason });
+    if (this.#isFirst(id, reason)) this.result.skipped.push({ id, reason });
   }
 
   // A faulty template is for its own contract to report.
@@ -91,9 +91,9 @@ class Rehearsal {
   }
 
   /** Undefined where this run has not been told where to find it. */
-  #fetch({ link, pin, component, version }: Release): Promise<Known<Unstructured[]> | undefined> {
+  #fetch({ link, pin, component, version }: Release): Promise<Known<readonly Unstructured[]> | undefined> {
     const source = { link, pin, component, version };
-    const get = async (): Promise<Known<Unstructured[]> | undefined> => {
+    const get = async (): Promise<Known<readonly Unstructured[]> | undefined> => {
       const stored = storedDigestOf(link ?? '');
       if (link === undefined && component !== undefined && !(await this.#origins.registry()))
         return undefined;
@@ -124,7 +124,10 @@ class Rehearsal {
     });
   }
 
-  async #objectsOf({ template, release }: Version, id: string): Promise<Known<Unstructured[]> | undefined> {
+  async #objectsOf(
+    { template, release }: Version,
+    id: string,
+  ): Promise<Known<readonly Unstructured[]> | undefined> {
     const fetched = await this.#fetch(release);
     const supply =
       release.link === undefined
@@ -137,8 +140,14 @@ class Rehearsal {
   async #rehearse(before: Version | undefined, after: Version, place: Place): Promise<void> {
     const { name } = after.template.metadata;
     const next = await this.#objectsOf(after, UNUSABLE.id);
-    if (next && !next.known && this.#isFirst(name))
-      this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${sentence(next.reason)}`, '');
+    if (next && this.#isFirst(name)) {
+      const faults = next.known
+        ? await faultsOfManifest(next.value)
+        : [{ message: sentence(next.reason), remedy: '' }];
+      for (const { message, remedy } of faults)
+        this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${message}`, remedy);
+    }
+
     if (!before || !this.#isFirst(before.template.metadata.name, name)) return;
     if (!next?.known) return this.skip(HELD.id, `the manifest of ${name} is not at hand`);
     const old = await this.#objectsOf(before, HELD.id);
@@ -148,7 +157,9 @@ class Rehearsal {
 
     const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
     const { findings } = await compareManifests(old.value, next.value, after.release.allowReplace ?? false);
-    for (const { message, remedy } of findings.filter(({ severity }) => severity === 'deny')) {
+    for (const { message, remedy } of findings.filter(
+      ({ id, severity }) => severity === 'deny' && id !== 'invalid-object',
+    )) {
       this.#report(place, HELD.id, `${upgrade} would be held: ${message}`, remedy);
     }
     const warnings = findings.filter(({ severity }) => severity === 'warn');
@@ -160,9 +171,11 @@ class Rehearsal {
   }
 }
 
+export const FETCH_RULES = [UNUSABLE, HELD];
+
 export function rehearser(origins: Origins): Inspector {
   return {
-    rules: [UNUSABLE, HELD],
+    rules: FETCH_RULES,
     async inspect(scene) {
       const rehearsal = new Rehearsal(scene, origins);
       if (!scene.hasEarlier) rehearsal.skip(HELD.id, 'it judges edits or deletions; add --base');
@@ -172,7 +185,7 @@ export function rehearser(origins: Origins): Inspector {
         await (isTemplate(write) ? rehearsal.template(write) : rehearsal.moves(write)).catch(
           (error: unknown) => {
             if (!(error instanceof MissingState)) throw error;
-            for (const { id } of [UNUSABLE, HELD]) rehearsal.skip(id, error.message);
+            for (const { id } of FETCH_RULES) rehearsal.skip(id, error.message);
           },
         );
       }

@@ -11,7 +11,13 @@ export function isLoopback({ hostname }: URL): boolean {
 /** A link as messages show it: without the password or signed query that it may carry. */
 export function showLink(link: string | URL): string {
   const url = URL.parse(String(link));
-  return url ? `${url.protocol}//${url.host}${url.pathname}` : JSON.stringify(link);
+  return url
+    ? `${url.protocol}//${url.host}${url.pathname}`
+    : JSON.stringify(
+        String(link)
+          .replace(/\/\/.*@/s, '//')
+          .replace(/\?.*/s, ''),
+      );
 }
 
 export function checkWebLink(url: URL, allowHttp: boolean): void {
@@ -31,7 +37,10 @@ export function storedDigestOf(link: string): string | undefined {
 
 export function parseLink(link: string, allowHttp: boolean): Link {
   const url = URL.parse(link);
-  if (!url) throw new InputError(`${JSON.stringify(link)} is not a URL`);
+  if (!url)
+    throw new InputError(
+      `${showLink(link)} is not a URL${link.includes('@') ? '; percent-encode its password' : ''}`,
+    );
   if (url.protocol !== 'modwarden:') {
     checkWebLink(url, allowHttp);
     return { from: 'web', url };

@@ -23,8 +23,7 @@ export function parseRegistry(text: string): RegistryAddress {
   }
   // Docker Hub goes by several names, and serves the API under only one.
   const isHub = ['docker.io', 'index.docker.io'].includes(url.host);
-  if (isHub)
-    return { origin: new URL('https://registry-1.docker.io'), prefix: prefix === 'v1' ? '' : prefix };
+  if (isHub) return { origin: new URL('https://registry-1.docker.io'), prefix };
   return { origin: new URL(url.origin), prefix };
 }
 
@@ -47,7 +46,15 @@ export function readDockerConfig(text: string): RegistryAddress[] {
     throw new InputError('it is not JSON.');
   }
   if (!isRecord(auths)) throw new InputError('its "auths" is not an object.');
-  return Object.entries(auths).map(([name, entry]) => ({ ...parseRegistry(name), login: loginOf(entry) }));
+  return Object.entries(auths).flatMap(([name, entry]) => {
+    try {
+      // Older logins end in the version of the API.
+      return [{ ...parseRegistry(name.toLowerCase().replace(/\/v[12]\/?$/, '')), login: loginOf(entry) }];
+    } catch {
+      // It is for some other program, and no reason to fail.
+      return [];
+    }
+  });
 }
 
 export interface RegistryChoice {

@@ -1,7 +1,9 @@
 // GET requests, bounded in size and time, through redirects and proxies.
 import { STATUS_CODES } from 'node:http';
+import { unescape } from 'node:querystring';
 import { Agent, type Dispatcher, EnvHttpProxyAgent, request } from 'undici';
 import { checkWebLink, isLoopback } from './link.ts';
+import { explainWebError } from './web-errors.ts';
 
 /** Six times the largest operator manifest that we know of, kube-prometheus's. */
 export const MAX_MANIFEST_BYTES = 32 * 1024 * 1024;
@@ -58,9 +60,7 @@ async function readBody({ headers, body }: Dispatcher.ResponseData): Promise<Buf
 function headersFor(url: URL, start: URL, given: Record<string, string>): Record<string, string> {
   const { authorization: asked, ...others } = given;
   const inLink =
-    url.username === ''
-      ? undefined
-      : basicAuthorization(decodeURIComponent(`${url.username}:${url.password}`));
+    url.username === '' ? undefined : basicAuthorization(unescape(`${url.username}:${url.password}`));
   // A registry sends its blobs off to storage that has no business with the registry's credentials.
   const authorization = (url.origin === start.origin ? asked : undefined) ?? inLink;
   return { 'user-agent': 'modwarden', ...others, ...(authorization !== undefined && { authorization }) };
@@ -108,8 +108,8 @@ export async function withWeb<T>(
   try {
     return await Promise.race([work((url, headers = {}) => follow(url, headers, route)), cut]);
   } catch (error) {
-    const silent = error instanceof Error && error.name.endsWith('TimeoutError');
-    throw silent ? new Error(`the server was silent for ${idleMs / 1000} s`, { cause: error }) : error;
+    const plain = explainWebError(error, idleMs, [proxies.httpsProxy, proxies.httpProxy]);
+    throw plain === undefined ? error : new Error(plain, { cause: error });
   } finally {
     clearTimeout(deadline);
     ending.abort();

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { MANIFESTS } from '../../src/api/resources.ts';
 import { writeYaml } from '../../src/api/yaml-output.ts';
+import { eventually } from '../support/eventually.ts';
 import { installAsKlm } from '../support/klm.ts';
 import {
   configMap,
@@ -135,6 +136,44 @@ describe('a module that Lifecycle Manager installed', () => {
     await world.module(module.name, 'Ready', '2.0.0');
     await world.gone(old);
     assert.deepEqual(await world.alive(...module.objects()), uids);
+  });
+
+  it('is kept in repair while its next version is held', async () => {
+    const module = sampleModule();
+    await world.release(module);
+    await world.release(module, '2.0.0', { add: [reselected(module.manager())] });
+    await installAsKlm(world, await klmKyma([module.name]), module, '1.0.0');
+    await takeOver();
+    await world.module(module.name, 'Warning', /spec.selector/);
+    await world.delete(module.role);
+    await world.exists(module.role);
+  });
+
+  it('beside another that ships one of its objects differently runs on, and repairs that once it is alone', async () => {
+    const [first, second] = [sampleModule(), sampleModule()];
+    const common = ({ name }) => configMap('kyma-system/common', { value: name });
+    const parent = await klmKyma([first.name, second.name]);
+    for (const module of [first, second]) {
+      await world.release(module, '1.0.0', { add: [common(module)] });
+      await installAsKlm(world, parent, module, '1.0.0', { add: [common(module)] });
+    }
+    await takeOver();
+    for (const { name } of [first, second])
+      await world.module(name, 'Ready', /with another data.value, so edits of it are not reverted/);
+    assert.equal((await world.get(common(first))).data.value, second.name);
+    await world.list(first.name);
+    await eventually(async () => assert.equal((await world.get(common(first))).data.value, first.name));
+  });
+
+  it('on a channel of its own keeps to that while its removal is blocked', async () => {
+    const module = sampleModule();
+    await world.release(module, '1.0.0', { channel: 'slow' });
+    await world.release(module, '2.0.0');
+    await installAsKlm(world, await klmKyma([]), module, '1.0.0', { channel: 'slow' });
+    await world.apply(module.thing('shop/a'));
+    await takeOver();
+    const { channel, version } = await world.module(module.name, 'Deleting', /1 Thing/);
+    assert.deepEqual([channel, version], ['slow', '1.0.0']);
   });
 
   it('and had begun to remove is removed safely, with no catalogue', async () => {

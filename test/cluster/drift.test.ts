@@ -134,6 +134,39 @@ describe('drift', () => {
     assert.equal((await world.get(module.manager())).spec.replicas, 5);
   });
 
+  it('never blanks a value of a Secret that it adopted or had shipped itself', async () => {
+    const module = sampleModule();
+    const secret = (stringData) => object('v1', 'Secret', `kyma-system/${module.name}`, { stringData });
+    await world.kubectl([
+      'create',
+      'secret',
+      'generic',
+      module.name,
+      '-n',
+      'kyma-system',
+      '--from-literal=user=admin',
+      '--from-literal=password=mine',
+    ]);
+    await world.install(module, { add: [secret({ user: 'admin', password: '' })] });
+    await world.release(module, '2.0.0', { add: [secret({ user: '', password: '' })] });
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.deepEqual((await world.get(secret())).data, { user: base64('admin'), password: base64('mine') });
+  });
+
+  it('is not the expiry of a Job, which runs once for each release', async () => {
+    const module = sampleModule();
+    const pod = { ...module.manager().spec.template.spec, restartPolicy: 'Never' };
+    const job = object('batch/v1', 'Job', `kyma-system/${module.name}`, {
+      spec: { ttlSecondsAfterFinished: 60, template: { spec: pod } },
+    });
+    await world.install(module, { add: [job] });
+    await world.delete(job);
+    await world.pass(module.name);
+    assert.equal(await world.get(job), undefined);
+    await world.release(module, '2.0.0', { add: [job] });
+    await world.exists(job);
+  });
+
   it("includes a caBundle that is the manifest's own certificate", async () => {
     const module = sampleModule();
     await world.install(module, { add: [hooks(module, PEM)] });

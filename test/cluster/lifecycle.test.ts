@@ -24,7 +24,7 @@ describe('the lifecycle of an enabled module', () => {
     const { conditions, observedGeneration, activeChannel } = await world.kyma();
     assert.deepEqual(
       conditions.map((c) => [c.type, c.status, c.observedGeneration]),
-      [['Ready', 'True', observedGeneration]],
+      ['Ready', 'Modules'].map((type) => [type, 'True', observedGeneration]),
     );
     assert.equal(activeChannel, 'regular');
     await world.alive(module.defaultCr);

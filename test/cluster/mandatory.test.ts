@@ -120,6 +120,8 @@ describe('a mandatory module', () => {
     );
     assert.match(stderr, /\[unknown-module\] .* is mandatory/);
     await world.module(module.name, 'Ready');
+    await world.patch(kyma([]), { spec: { modules: [{ name: module.name, managed: false }] } });
+    await world.module(module.name, 'Ready', /its entry steers nothing/);
     await world.patch(kyma([]), { spec: { modules: null } });
     await world.removed(module.name);
     await world.pass(module.name);

@@ -1,9 +1,22 @@
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { faultsAgainst } from '../../src/apply/crd-fit.ts';
 import { breachesOf } from '../../src/apply/immutable.ts';
 import { eventually } from '../support/eventually.ts';
 import { FROZEN_CASES } from '../support/frozen-cases.ts';
-import { configMap, crd, edited, object, reselected, sampleModule, statefulSet } from '../support/objects.ts';
+import {
+  configMap,
+  crd,
+  edited,
+  namespace,
+  object,
+  releaseMeta,
+  reselected,
+  sampleModule,
+  statefulSet,
+  template,
+} from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const REPLACE = { annotations: { 'modwarden.dev/allow-replace': 'true' } };
@@ -180,6 +193,86 @@ describe('an upgrade that would fail part-way', () => {
       /Extra kyma-system\/shipped: it does not fit its own CRD: in v1, spec must have required property 'size'/,
     );
     assert.deepEqual([status.version, (await world.get(tight)).metadata.generation], ['1.0.0', 1]);
+  });
+
+  it('judges shipped objects as the API server does, nulls and all', async () => {
+    const text = { type: 'string' };
+    const schema = withSpec({
+      plain: text,
+      free: { ...text, nullable: true },
+      preset: { ...text, default: 'x' },
+      set: { type: 'array', items: text, 'x-kubernetes-list-type': 'set' },
+      step: { type: 'number', multipleOf: 0.1 },
+      map: { type: 'object', properties: { a: text } },
+      list: { type: 'array', items: text },
+    });
+    const definition = crd('fit.example.com', 'Item', { schema });
+    await world.apply(definition);
+    const verdicts = [];
+    for (const spec of [
+      { plain: null },
+      { free: null },
+      { preset: null },
+      { map: null },
+      { list: null },
+      null,
+      { set: ['a', 'a'] },
+      { step: 0.3 },
+      { step: 0.35 },
+      { other: 1 },
+    ]) {
+      const item = object('fit.example.com/v1', 'Item', 'default/a', { spec });
+      const accepted = await world.client.apply(await world.resourceOf(item), item, { dryRun: true }).then(
+        () => true,
+        () => false,
+      );
+      verdicts.push([
+        JSON.stringify(spec),
+        accepted,
+        !faultsAgainst({ crd: definition, objects: [item], stored: false })[0],
+      ]);
+    }
+    assert.deepEqual(
+      verdicts.filter(([, theirs, ours]) => theirs !== ours),
+      [],
+    );
+  });
+
+  const nodePort = (path, port) =>
+    object('v1', 'Service', path, { spec: { type: 'NodePort', ports: [{ port: 80, nodePort: port }] } });
+  it("replaces no Service with one whose port is another's, nor moves one whose port it still holds", async () => {
+    const module = sampleModule();
+    await world.apply(nodePort('default/theirs', 30_001));
+    await (
+      await attempt(module, nodePort('default/ours', 30_002), nodePort('default/ours', 30_001), REPLACE)
+    )('Error', /already allocated/);
+    await world.release(module, '2.1.0', {
+      add: [namespace('elsewhere'), nodePort('elsewhere/ours', 30_002)],
+    });
+    assert.equal(
+      (await world.module(module.name, 'Error', /elsewhere\/ours.*already allocated/)).version,
+      '1.0.0',
+    );
+  });
+
+  it('is rehearsed by check --fetch --cluster from the version that runs, not the one that is held', async () => {
+    const module = sampleModule();
+    await (
+      await attempt(module, module.manager(), reselected(module.manager()))
+    )('Warning', /spec.selector/);
+    const check = (version, manager) => {
+      const link = world.web.serve(`/${module.name}-${version}`, writeYaml([...module.objects(), manager]));
+      const input = writeYaml([
+        template(module.name, version, link),
+        releaseMeta(module.name, { regular: version }),
+      ]);
+      return world.run(['check', '-', '--fetch', '--cluster'], { input }).ended;
+    };
+    assert.equal((await check('3.0.0', module.manager())).code, 0);
+    assert.match(
+      (await check('2.0.1', reselected(module.manager()))).stdout,
+      /from 1.0.0 to 2.0.1 would be held/,
+    );
   });
 
   it('is not held by a tighter schema, but names the objects that no longer fit until they are seen to', async () => {

@@ -131,6 +131,15 @@ describe('a module in an OCI registry', () => {
     const { code, stdout } = await check('--oci-registry-host', `http://${registry.host}/private/modules`);
     assert.match(stdout, /deny \[upgrade-held\] .*changes spec.selector/);
     assert.equal(code, 1);
+
+    folder.write('head.yaml', [
+      catalogue(module, '1.0.0')[0],
+      releaseMeta(module.name, { regular: '1.0.0' }, { ocmComponentName: 'example.com/typo' }),
+    ]);
+    assert.match(
+      (await check('--oci-registry-host', `http://${registry.host}/private/modules`)).stdout,
+      /unusable-manifest.*example.com\/typo/,
+    );
   });
 
   it('that is public needs no Secret, and is repaired with its images after a restart with the registry gone', async () => {

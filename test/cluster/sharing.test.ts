@@ -67,6 +67,36 @@ describe('an object that two modules ship', () => {
     assert.equal(await value(common(first)), 'b');
   });
 
+  it('is not changed on the word of a module that has since been paused', async () => {
+    const [first, second] = [sampleModule(), sampleModule()];
+    await installBoth(first, second, [common(first, 'a'), common(first, 'a')]);
+    await world.module(second.name, 'Ready');
+    await world.release(first, '2.0.0', { add: [common(first, 'b')] });
+    await world.module(first.name, 'Warning');
+    await world.patch(await world.manifest(first.name), {
+      metadata: { labels: { 'operator.kyma-project.io/skip-reconciliation': 'true' } },
+    });
+    await world.release(second, '2.0.0', { add: [common(first, 'b')] });
+    await world.module(second.name, 'Warning', /Version 1.0.0 stays/);
+  });
+
+  it('is pruned where both drop it at the same moment', async () => {
+    const modules = [sampleModule(), sampleModule()];
+    const [first, second] = modules;
+    await installBoth(first, second, [common(first, 'a'), common(first, 'a')]);
+    await world.module(second.name, 'Ready');
+    const arrived = [];
+    const together = () =>
+      new Promise((resolve) => {
+        if (arrived.push(resolve) >= 2) for (const go of arrived) go();
+      });
+    world.proxy.intercept = (line) =>
+      /^PATCH .*deployments/.test(line) && !line.includes('dryRun') ? together() : undefined;
+    for (const module of modules) await world.release(module, '2.0.0');
+    await world.gone(common(first));
+    assert.ok(arrived.length >= 2);
+  });
+
   it('may move from one to the other, and keeps its UID', async () => {
     const [first, second] = [sampleModule(), sampleModule()];
     await installBoth(first, second, [common(first, 'a'), common(first, 'a')]);

@@ -98,7 +98,7 @@ describe('managed: false', () => {
     assert.deepEqual(await world.revisions([module.role]), revisions);
   });
 
-  it('is no way round the downgrade guard', async () => {
+  it('is no way round the downgrade guard or a maintenance window', async () => {
     const module = sampleModule();
     await world.install(module);
     await unmanage(module);
@@ -106,6 +106,8 @@ describe('managed: false', () => {
     await world.list(module.name);
     await world.module(module.name, 'Warning', /as a higher version \(1.0.0\) was left running/);
     assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
+    await world.release(module, '2.0.0', { requiresDowntime: true });
+    await world.module(module.name, 'Error', /requires downtime/);
     await world.list({ name: module.name, version: '0.9.0' });
     await world.module(module.name, 'Ready', '0.9.0');
   });

@@ -29,6 +29,45 @@ const change = (before, fields, frozen) => ({ before, after: edited(before, fiel
 export const FROZEN_CASES = {
   "a Deployment's selector": { before: web, after: reselected(web), frozen: ['spec.selector'] },
   "a Deployment's image": change(web, { 'spec.template.spec.containers.0.image': 'example.com/a:2' }, []),
+  "a Deployment's default strategy": change(web, { 'spec.strategy.type': 'Recreate' }, [
+    'spec.strategy.type',
+  ]),
+  'a strategy that was spelled out': {
+    before: edited(web, { 'spec.strategy.rollingUpdate.maxSurge': 2 }),
+    after: edited(web, { 'spec.strategy.type': 'Recreate' }),
+    frozen: [],
+  },
+  "a Job's defaults and quantities, spelled otherwise": change(
+    edited(job, { 'spec.template.spec.containers.0.resources.limits.cpu': '1000m' }),
+    {
+      'spec.template.spec.containers.0.resources.limits.cpu': 1,
+      'spec.template.spec.containers.0.imagePullPolicy': 'IfNotPresent',
+    },
+    [],
+  ),
+  "a claim template's size, spelled otherwise": change(
+    withClaim,
+    { 'spec.volumeClaimTemplates.0.spec.resources.requests.storage': '1024Mi' },
+    [],
+  ),
+  'a claim that shrinks': change(claim, { 'spec.resources.requests.storage': '1G' }, [
+    'spec.resources.requests.storage',
+  ]),
+  'a claim that loses its class': {
+    before: edited(claim, { 'spec.storageClassName': 'fast' }),
+    after: claim,
+    frozen: ['spec.storageClassName'],
+  },
+  "a load balancer's class": change(
+    edited(service, { 'spec.type': 'LoadBalancer' }),
+    { 'spec.loadBalancerClass': 'example.com/a' },
+    ['spec.loadBalancerClass'],
+  ),
+  "an immutable Secret's data, spelled otherwise": change(
+    { ...secret, immutable: true },
+    { stringData: undefined, data: { a: btoa('1') } },
+    [],
+  ),
   'an empty list in a selector': change(web, { 'spec.selector.matchExpressions': [] }, []),
   "a DaemonSet's selector": {
     before: { ...web, kind: 'DaemonSet' },

@@ -68,7 +68,10 @@ export class World {
     this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags], {
       env: this.env,
     });
-    await eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
+    // A test that runs beside this one may have taken a port meanwhile, and would answer in its place.
+    await eventually(() => assert.match(this.server.stdout + this.server.stderr, /"started"|modwarden: /));
+    if (/in use|EADDRINUSE/.test(this.server.stderr)) return this.serve(...flags);
+    return eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
   }
 
   async readiness() {

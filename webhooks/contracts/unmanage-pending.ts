@@ -1,8 +1,14 @@
 import { KYMAS } from '../../src/api/resources.ts';
-import type { Contract, Finding } from '../../src/rules/contract.ts';
+import { isMandatory, moduleOf } from '../../src/modules/installation.ts';
+import type { ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
 
 /** If the reconciler has not seen `managed: false` yet, it would take the missing entry for a removal. */
+// Its entry steers nothing, so taking that out is harmless.
+async function isMandated(module: string, view: ClusterView): Promise<boolean> {
+  return (await view.manifests()).some((manifest) => moduleOf(manifest) === module && isMandatory(manifest));
+}
+
 export const unmanagePending: Contract = {
   id: 'unmanage-pending',
   summary: 'An entry is removed after managed: false, and before its state is Unmanaged',
@@ -16,7 +22,7 @@ export const unmanagePending: Contract = {
     for (const { name } of dropped.filter(({ managed }) => managed === false)) {
       const state = before?.status?.modules?.find((module) => module.name === name)?.state;
       const pending = state === undefined ? await manifestFor(name, change, view) : state !== 'Unmanaged';
-      if (!pending) continue;
+      if (!pending || (await isMandated(name, view))) continue;
       findings.push({
         message: `module "${name}" is not Unmanaged yet, so taking its entry out now would uninstall it.`,
         remedy: 'Wait until status shows it as Unmanaged, then take the entry out.',

@@ -37,7 +37,7 @@ export function summaryLine({ findings, skipped, objects, changes }: Result): st
     );
     return `${tally.join(', ')}: ${verdicts}. The upgrade ${count('deny') > 0 ? 'would be held' : 'would go ahead'}.`;
   }
-  return `${counted(objects, 'object')}: ${verdicts}, ${counted(skipped.length, 'contract')} skipped`;
+  return `${counted(objects, 'object')}: ${verdicts}, ${counted(new Set(skipped.map(({ id }) => id)).size, 'contract')} skipped`;
 }
 
 export function textReport(result: Result, { colour }: { colour: boolean }): string {

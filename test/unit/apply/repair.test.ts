@@ -40,9 +40,21 @@ describe('taking over from kubectl', () => {
 
 describe('localising images', () => {
   const MIRROR = `mirror.example.com:5000/kyma/manager:1.0@sha256:${'a'.repeat(64)}`;
-  const pod = (objects) =>
-    localiseImages(objects, [MIRROR, 'later.example.com/manager:1.0', 'mirror.example.com/tool'])[0].spec
-      .template.spec;
+  const pod = (objects) => localiseImages(objects, [MIRROR, 'mirror.example.com/tool'])[0].spec.template.spec;
+
+  it('tells namesakes apart by digest and by path, and refuses to guess', () => {
+    const mirrors = [
+      'm.example.com/inject/ctl:v1',
+      'm.example.com/hook/ctl:v1',
+      'm.example.com/pg@sha256:aa',
+      'm.example.com/pg@sha256:bb',
+    ];
+    const localised = (image) =>
+      localiseImages([deployment('a/b', image)], mirrors)[0].spec.template.spec.containers[0].image;
+    const images = ['up.example.com/hook/ctl:v1', 'pg@sha256:bb', 'pg@sha256:cc'];
+    assert.deepEqual(images.map(localised), [mirrors[1], mirrors[3], 'pg@sha256:cc']);
+    assert.throws(() => localised('up.example.com/ctl:v1'), /could be any of m.example.com\/inject/);
+  });
 
   it('goes by name and tag, in containers, init containers and their environment', () => {
     const values = [

@@ -16,7 +16,8 @@ const faultOf = (schema, spec, root) =>
 
 describe('an object against a CRD that is yet to be applied', () => {
   const FITS = {
-    'a null, which the API server drops': [map({ a: { ...text, enum: ['x'] } }), { a: null }],
+    'a null that is allowed': [map({ a: { ...text, enum: ['x'], nullable: true } }), { a: null }],
+    'a decimal multiple': [map({ a: { type: 'number', multipleOf: 0.1 } }), { a: 0.3 }],
     'a required field with a default': [map({ a: { ...text, default: 'x' } }, { required: ['a'] }), {}],
     'an integer or a string': [
       map({ a: { 'x-kubernetes-int-or-string': true, anyOf: [{ type: 'integer' }, text] } }),

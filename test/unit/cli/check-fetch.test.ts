@@ -16,6 +16,7 @@ import {
   HOME,
   kyma,
   mandatoryMeta,
+  object,
   releaseMeta,
   reselected,
   template,
@@ -124,6 +125,22 @@ describe('check --fetch', () => {
       (await check([template('a', '1.0.0', `${web.origin}/dead`)])).found,
       /^unusable-manifest .*404/,
     );
+  });
+
+  it('fails a first release whose object its own CRD refuses, unless the rule is overridden', async () => {
+    const head = [version('1.0.0', [crd('example.com', 'Thing'), object('example.com/v2', 'Thing', 'a')])];
+    assert.match((await check(head)).found, /^unusable-manifest .*does not serve v2/);
+    const relaxed = [
+      'check',
+      'head.yaml',
+      '--fetch',
+      '--contract',
+      'unusable-manifest=warn',
+      '--fail-on',
+      'deny',
+    ];
+    const { code, stdout } = await modwarden(relaxed, { cwd: folder.path }).ended;
+    assert.deepEqual([code, stdout.includes('warn [unusable-manifest]')], [0, true]);
   });
 
   it('does not fail for the dead link that the change moves off, nor pass the upgrade unseen', async () => {

@@ -5,7 +5,7 @@ import { readPolicy, windowAt } from '../../../src/modules/maintenance.ts';
 const POLICY = {
   rules: [
     {
-      match: { region: '(?i)^EU-', plan: 'trial' },
+      match: { Region: '(?i)^EU-', plan: 'trial' },
       windows: [
         { days: ['Tue'], begin: '22:00:00+01:00', end: '02:00:00+01:00' },
         { begin: '2027-03-01T08:00:00Z', end: '2027-03-01T12:00:00Z' },

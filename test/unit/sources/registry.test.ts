@@ -17,7 +17,8 @@ describe('the choice of registry', () => {
   const known = readDockerConfig(
     JSON.stringify({
       auths: {
-        'a.example.com': { username: 'all', password: 'p:w' },
+        'not a host': {},
+        'https://a.example.com/v1/': { username: 'all', password: 'p:w' },
         'https://a.example.com/team': { auth: btoa('team:pw') },
         'https://index.docker.io/v1/': { auth: btoa('hub:pw') },
       },

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { freePorts } from '../../../src/sandbox/child.ts';
 import { parseLink, showLink } from '../../../src/sources/link.ts';
 import { download } from '../../../src/sources/web.ts';
 import { fileServer } from '../../support/file-server.ts';
@@ -23,6 +24,9 @@ describe('a link', () => {
 
   it('is shown without its password or query', () => {
     assert.equal(showLink('https://me:secret@example.com/a?token=secret'), 'https://example.com/a');
+    assert.throws(() => parseLink('https://me:sec/ret@example.com/a?token=secret', false), {
+      message: '"https://example.com/a" is not a URL; percent-encode its password',
+    });
   });
 });
 
@@ -61,6 +65,14 @@ describe('a download', () => {
       get((_request, response) => response.write(Buffer.alloc(33 * 2 ** 20))),
       /limit of 32 MiB/,
     );
+  });
+
+  it('says when it is the proxy or TLS that fails', async () => {
+    const url = new URL(web.origin.replace('http', 'https'));
+    await assert.rejects(download(url, { allowHttp: false }), /does not speak TLS/);
+    const [port] = await freePorts(1);
+    const proxies = { httpsProxy: `http://127.0.0.1:${port}`, httpProxy: '', noProxy: '' };
+    await assert.rejects(download(url, { allowHttp: false, proxies }), /the proxy cannot be reached/);
   });
 
   it('does not take half a file for the whole', async () => {

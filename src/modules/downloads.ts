@@ -1,0 +1,50 @@
+import { sameJson } from '../api/json.ts';
+import type { Installed, Release } from '../api/kinds.ts';
+import { BackgroundFetch } from '../sources/background-fetch.ts';
+import { obtainManifest, type Origins, type RawManifest } from '../sources/obtain.ts';
+
+function sourceOf({ link, component, version }: Release): unknown {
+  return [link, component, version];
+}
+
+/** The raw manifests that one module is fetching. */
+export class Downloads {
+  readonly #origins: Origins;
+  readonly #wake: () => void;
+  #all: { release: Release; fetch: BackgroundFetch<RawManifest> }[] = [];
+
+  constructor(origins: Origins, wake: () => void) {
+    this.#origins = origins;
+    this.#wake = wake;
+  }
+
+  /** Starts it, unless it has been started. */
+  of(release: Release, installed: Installed | undefined): BackgroundFetch<RawManifest> {
+    const known = this.#all.find((download) => sameJson(download.release, release));
+    if (known) return known.fetch;
+    // An edit of the template that keeps its source must not fail just because that has died since.
+    const unmoved = installed?.digest && sameJson(sourceOf(installed), sourceOf(release));
+    const source = { ...release, fallback: unmoved ? installed : undefined };
+    const fetch = new BackgroundFetch<RawManifest>(
+      (signal, previous) => obtainManifest(source, { ...this.#origins, signal, previous }),
+      this.#wake,
+    );
+    this.#all.push({ release, fetch });
+    return fetch;
+  }
+
+  /** Whether its first attempt has ended, one way or the other. */
+  has(release: Release): boolean {
+    return this.#all.some((download) => sameJson(download.release, release) && download.fetch.result);
+  }
+
+  repeat(): void {
+    for (const { fetch } of this.#all) fetch.repeat();
+  }
+
+  keepOnly(releases: readonly Release[]): void {
+    const kept = this.#all.filter(({ release }) => releases.some((wanted) => sameJson(wanted, release)));
+    for (const download of this.#all) if (!kept.includes(download)) download.fetch.stop();
+    this.#all = kept;
+  }
+}
