@@ -30,9 +30,9 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 
 /** Code that does no I/O. It may import only its like, which is what lets a contract run anywhere. */
 const PURE = [
-  /^src\/(api|rules)\//,
+  /^src\/(api|rules|apply\/patches)\//,
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
-  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|presumed|report|resolve|template-faults|visibility)\.ts$/,
+  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
   /^src\/sources\/(link|registry-address)\.ts$/,
   /^webhooks\/(contracts\/.*|channel-edit|deletion-guard|default-crs|kyma-edit|rulebook)\.ts$/,
 ];
@@ -43,6 +43,8 @@ const PURE_PACKAGES = new Set([
   'lossless-json',
   'p-limit',
   're2js',
+  'rfc6902',
+  'semver/classes/range.js',
   'typebox/schema',
   'yaml',
 ]);

@@ -7,10 +7,12 @@ import { defaultCrInUse } from './contracts/default-cr-in-use.ts';
 import { downgrade } from './contracts/downgrade.ts';
 import { finalizerRemoval } from './contracts/finalizer-removal.ts';
 import { generatedObject } from './contracts/generated-object.ts';
+import { invalidPatch } from './contracts/invalid-patch.ts';
 import { invalidTemplate } from './contracts/invalid-template.ts';
 import { kymaInUse } from './contracts/kyma-in-use.ts';
 import { managerFinalizer } from './contracts/manager-finalizer.ts';
 import { managerInUse } from './contracts/manager-in-use.ts';
+import { missingDependency } from './contracts/missing-dependency.ts';
 import { missingTemplate } from './contracts/missing-template.ts';
 import { reenableWhileDeleting } from './contracts/reenable-while-deleting.ts';
 import { removalBlocked } from './contracts/removal-blocked.ts';
@@ -32,8 +34,10 @@ export const CONTRACTS: readonly Contract[] = [
   unmanagePending,
   unknownModule,
   downgrade,
+  missingDependency,
   missingTemplate,
   invalidTemplate,
+  invalidPatch,
   singleKyma,
   generatedObject,
   wrongNamespace,

@@ -83,6 +83,46 @@ spec:
                         pattern: ^((0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?$
                         description: Install this version whatever the channel offers, even a lower one.
                         minLength: 1
+                      patches:
+                        type: array
+                        description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
+                          that matches nothing is an error.
+                        maxItems: 100
+                        x-kubernetes-list-type: atomic
+                        items:
+                          type: object
+                          required:
+                            - patch
+                          properties:
+                            patch:
+                              type: string
+                              description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                              maxLength: 65536
+                            target:
+                              type: object
+                              description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                              properties:
+                                group:
+                                  type: string
+                                  description: A regular expression for the whole API group.
+                                version:
+                                  type: string
+                                  description: A regular expression for the whole API version.
+                                kind:
+                                  type: string
+                                  description: A regular expression for the whole kind.
+                                name:
+                                  type: string
+                                  description: A regular expression for the whole name.
+                                namespace:
+                                  type: string
+                                  description: A regular expression for the whole namespace.
+                                labelSelector:
+                                  type: string
+                                  description: A label selector.
+                                annotationSelector:
+                                  type: string
+                                  description: A selector of the same form, over annotations.
                       customResourcePolicy:
                         type: string
                         description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
@@ -107,6 +147,8 @@ spec:
             status:
               type: object
               description: What is installed.
+              default:
+                observedGeneration: -1
               properties:
                 state:
                   type: string
@@ -215,6 +257,9 @@ spec:
                       version:
                         type: string
                         description: The version that is installed.
+                      lastReadyVersion:
+                        type: string
+                        description: The last version that was Ready, and so the one to pin when an upgrade fails.
                       manifest:
                         type: object
                         properties:

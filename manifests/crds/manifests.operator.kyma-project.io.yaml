@@ -125,6 +125,49 @@ spec:
                 allowReplace:
                   type: boolean
                   description: Whether an upgrade may replace what cannot be changed in place.
+                requires:
+                  type: string
+                  description: The modules that it requires, as name[@range],…
+                patches:
+                  type: array
+                  description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
+                    that matches nothing is an error.
+                  maxItems: 100
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - patch
+                    properties:
+                      patch:
+                        type: string
+                        description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                        maxLength: 65536
+                      target:
+                        type: object
+                        description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                        properties:
+                          group:
+                            type: string
+                            description: A regular expression for the whole API group.
+                          version:
+                            type: string
+                            description: A regular expression for the whole API version.
+                          kind:
+                            type: string
+                            description: A regular expression for the whole kind.
+                          name:
+                            type: string
+                            description: A regular expression for the whole name.
+                          namespace:
+                            type: string
+                            description: A regular expression for the whole namespace.
+                          labelSelector:
+                            type: string
+                            description: A label selector.
+                          annotationSelector:
+                            type: string
+                            description: A selector of the same form, over annotations.
                 install:
                   type: object
                   description: What to install.
@@ -251,6 +294,9 @@ spec:
                   type: integer
                   format: int64
                   description: The generation of the spec that this status speaks of.
+                lastReadyVersion:
+                  type: string
+                  description: The last version that was Ready, and so the one to pin when an upgrade fails.
                 lastOperation:
                   type: object
                   description: What is happening, or what it waits for.
@@ -499,6 +545,49 @@ spec:
                     allowReplace:
                       type: boolean
                       description: Whether an upgrade may replace what cannot be changed in place.
+                    requires:
+                      type: string
+                      description: The modules that it requires, as name[@range],…
+                    patches:
+                      type: array
+                      description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
+                        that matches nothing is an error.
+                      maxItems: 100
+                      x-kubernetes-list-type: atomic
+                      items:
+                        type: object
+                        required:
+                          - patch
+                        properties:
+                          patch:
+                            type: string
+                            description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                            maxLength: 65536
+                          target:
+                            type: object
+                            description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                            properties:
+                              group:
+                                type: string
+                                description: A regular expression for the whole API group.
+                              version:
+                                type: string
+                                description: A regular expression for the whole API version.
+                              kind:
+                                type: string
+                                description: A regular expression for the whole kind.
+                              name:
+                                type: string
+                                description: A regular expression for the whole name.
+                              namespace:
+                                type: string
+                                description: A regular expression for the whole namespace.
+                              labelSelector:
+                                type: string
+                                description: A label selector.
+                              annotationSelector:
+                                type: string
+                                description: A selector of the same form, over annotations.
                     link:
                       type: string
                       description: Where the raw manifest comes from.

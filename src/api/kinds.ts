@@ -11,6 +11,7 @@ import { describeObject } from './wording.ts';
 export type Kyma = KubeObject & Static<typeof kymaSchema>;
 export type KymaStatus = NonNullable<Kyma['status']>;
 export type ModuleEntry = NonNullable<NonNullable<Kyma['spec']>['modules']>[number];
+export type Patch = NonNullable<ModuleEntry['patches']>[number];
 export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
 export type State = ModuleStatus['state'];
 export type Condition = NonNullable<KymaStatus['conditions']>[number];

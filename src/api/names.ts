@@ -31,6 +31,7 @@ export const ANNOTATION = {
   manifestDigest: 'modwarden.dev/manifest-digest',
   operatorMade: 'modwarden.dev/operator-made',
   allowDeletion: 'modwarden.dev/allow-deletion',
+  requires: 'modwarden.dev/requires',
   allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',
   chunks: 'modwarden.dev/chunks',

@@ -44,6 +44,10 @@ const checkCrd = checker({
   },
 });
 
+export function faultOfObject(value: unknown): string | undefined {
+  return checkObject(value) ?? (sameKind(kindOf(value as Unstructured), CRDS) ? checkCrd(value) : undefined);
+}
+
 export interface Item {
   value: unknown;
   /** Where it is in its document. */
@@ -80,7 +84,7 @@ export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
   const objects = readYaml(decodeText(bytes)).flatMap((document) =>
     itemsOf(document.value).map(({ value, path }) => {
       const object = value as Unstructured;
-      const fault = checkObject(value) ?? (sameKind(kindOf(object), CRDS) ? checkCrd(value) : undefined);
+      const fault = faultOfObject(value);
       if (fault === undefined)
         return { object, locate: (field: FieldPath = []) => document.locate([...path, ...field]) };
       throw new YamlError(

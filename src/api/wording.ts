@@ -58,9 +58,9 @@ export function oneLine(text: string, limit: number): string {
   return `${line.slice(0, half)} ... ${line.slice(-half)}`.replaceAll(/\p{Cs}/gu, '');
 }
 
-/** Ends someone else's message with a full stop, so that ours can follow it. */
+/** Ends someone else's message with a full stop, so that ours can follow it. A command gets none: it would be copied along. */
 export function sentence(text: string): string {
-  return /[.!?]$/.test(text) ? text : `${text}.`;
+  return /([.!?]|modwarden enable \S+ --version \S+( -n \S+)?)$/.test(text) ? text : `${text}.`;
 }
 
 /**

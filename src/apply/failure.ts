@@ -33,8 +33,11 @@ export function remedyFor(error: unknown, source: string): string {
 }
 
 /** Reads object, action, cause, remedy. Failures come in the manifest's order, so the text is stable. */
-export function explainFailures([first, ...others]: readonly [Failure, ...Failure[]]): string {
+export function explainFailures(
+  [first, ...others]: readonly [Failure, ...Failure[]],
+  source: string = 'the manifest',
+): string {
   const cause = sentence(oneLine(messageOf(first.error), 1000));
   const more = others.length === 0 ? '' : ` (and ${others.length} more)`;
-  return `cannot apply ${describeRef(first.ref)}${more}: ${cause} ${remedyFor(first.error, 'the manifest')}`;
+  return `cannot apply ${describeRef(first.ref)}${more}: ${cause} ${remedyFor(first.error, source)}`;
 }

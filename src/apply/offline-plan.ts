@@ -22,7 +22,7 @@ const CLUSTER_SCOPED = new Set(
   ].flatMap((line) => line.split(' ')),
 );
 
-function isNamespaced(kind: GroupKind, crds: readonly Crd[]): boolean {
+export function isNamespaced(kind: GroupKind, crds: readonly Crd[]): boolean {
   const crd = crds.find(({ spec }) => spec.group === kind.group && spec.names.kind === kind.kind);
   return crd ? crd.spec.scope === 'Namespaced' : !isHook(kind) && !CLUSTER_SCOPED.has(kindKey(kind));
 }

@@ -29,7 +29,7 @@ import {
   unreadableResult,
 } from './result.ts';
 
-type CatalogueView = Pick<HomeView, 'releaseMeta' | 'template'>;
+type CatalogueView = Pick<HomeView, 'kymas' | 'releaseMeta' | 'template'>;
 
 /** A change as a whole: its writes in Modwarden's namespace, and the catalogue before and after them. */
 export interface Scene {
@@ -187,6 +187,7 @@ async function sceneOf(
   );
   // What the earlier state does not have is taken to be unchanged.
   const earlier: CatalogueView = {
+    kymas: async () => (await live?.kymas()) ?? before.kymas,
     releaseMeta: async (name) =>
       (await live?.releaseMeta(name)) ?? before.releaseMeta(name) ?? later.releaseMeta(name),
     template: async (name) => (await live?.template(name)) ?? before.template(name) ?? later.template(name),

@@ -12,6 +12,7 @@ export interface Step {
   /** Some version is installed already. */
   isUpgrade: boolean;
   allowReplace?: boolean;
+  patches?: readonly unknown[];
 }
 
 function held({ version, isUpgrade }: Step, why: string): Report {
@@ -41,7 +42,11 @@ export function judgePreflight(
   { refusals: [first, ...others], obstacles }: Preflight,
   step: Step,
 ): Report | undefined {
-  if (first) return { reason: 'ApplyFailed', message: explainFailures([first, ...others]) };
+  if (first)
+    return {
+      reason: 'ApplyFailed',
+      message: explainFailures([first, ...others], step.patches ? 'the manifest or its patches' : undefined),
+    };
   const standing = obstacles.filter(({ replaceable }) => !replaceable || !step.allowReplace);
   return standing.length === 0 ? undefined : held(step, explainObstacles(standing));
 }

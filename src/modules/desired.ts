@@ -1,5 +1,5 @@
 // The Manifest that carries out a plan.
-import type { Kyma, Manifest, ManifestSpec, Release } from '../api/kinds.ts';
+import type { Kyma, Manifest, ManifestSpec, Patch, Release } from '../api/kinds.ts';
 import { ANNOTATION, API_VERSION, FINALIZER, INHERITED_FINALIZERS, LABEL } from '../api/names.ts';
 import type { ObjectMeta } from '../api/object.ts';
 import { isRemoving } from './installation.ts';
@@ -15,6 +15,7 @@ export interface Order {
   channel?: string;
   /** As its entry has them, or had when it was disabled. */
   settings: Pick<ManifestSpec, 'channel' | 'pinned' | 'customResourcePolicy'>;
+  patches?: Patch[];
   mandatory: boolean;
   current?: Manifest;
 }

@@ -1,6 +1,6 @@
 // An older operator may not read what a newer one wrote, so only a pin takes a module back.
 import type { Manifest, Release } from '../api/kinds.ts';
-import { LABEL } from '../api/names.ts';
+import { DEFAULT_NAMESPACE, LABEL } from '../api/names.ts';
 import { isRemoving, moduleOf, releaseOf, wantedRelease } from './installation.ts';
 import type { Report } from './report.ts';
 
@@ -12,8 +12,17 @@ export function isDowngrade(from: string | undefined, to: string | undefined): b
   return (after[first] ?? 0) < (before[first] ?? 0);
 }
 
-export function howToPin(module: string, version: string | undefined): string {
-  return `To go back, pin it: modwarden enable ${module} --version ${version}`;
+export function pinCommand(
+  module: string,
+  version: string | undefined,
+  namespace: string = DEFAULT_NAMESPACE,
+): string {
+  return `modwarden enable ${module} --version ${version}${namespace === DEFAULT_NAMESPACE ? '' : ` -n ${namespace}`}`;
+}
+
+/** It ends in the command, with nothing after it that could be copied along. */
+export function howToPin(module: string, version: string | undefined, namespace?: string): string {
+  return `To go back, pin it: ${pinCommand(module, version, namespace)}`;
 }
 
 function isHeld({ spec, status }: Manifest): boolean {
@@ -44,6 +53,6 @@ export function reportDowngrade(manifest: Manifest): Report | undefined {
   const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.`;
   return {
     reason: 'DowngradeHeld',
-    message: `${message} ${howToPin(moduleOf(manifest), offered)}, or move the channel up.`,
+    message: `${message} ${howToPin(moduleOf(manifest), offered, manifest.metadata.namespace)}`,
   };
 }

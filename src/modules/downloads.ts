@@ -2,6 +2,7 @@ import { sameJson } from '../api/json.ts';
 import type { Installed, Release } from '../api/kinds.ts';
 import { BackgroundFetch } from '../sources/background-fetch.ts';
 import { obtainManifest, type Origins, type RawManifest } from '../sources/obtain.ts';
+import { releaseOf } from './installation.ts';
 
 function sourceOf({ link, component, version }: Release): unknown {
   return [link, component, version];
@@ -24,7 +25,10 @@ export class Downloads {
     if (known) return known.fetch;
     // An edit of the template that keeps its source must not fail just because that has died since.
     const unmoved = installed?.digest && sameJson(sourceOf(installed), sourceOf(release));
-    const source = { ...release, fallback: unmoved ? installed : undefined };
+    // A change of patches alone is no reason to take whatever is behind the link by now.
+    const repatched =
+      installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
+    const source = { ...release, fallback: unmoved ? installed : undefined, prefersFallback: repatched };
     const fetch = new BackgroundFetch<RawManifest>(
       (signal, previous) => obtainManifest(source, { ...this.#origins, signal, previous }),
       this.#wake,

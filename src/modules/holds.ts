@@ -1,6 +1,6 @@
 // Why a module does not get the release that the catalogue offers.
 import type { Kyma, Manifest, ModuleReleaseMeta, State } from '../api/kinds.ts';
-import { howToPin, isDowngrade } from './downgrade.ts';
+import { howToPin, isDowngrade, pinCommand } from './downgrade.ts';
 import type { WindowState } from './maintenance.ts';
 import type { Resolved } from './resolve.ts';
 import { barrierOf } from './visibility.ts';
@@ -29,10 +29,10 @@ export function unmanagedVersion(kyma: Kyma, module: string): string | undefined
   return reported?.manifest ? undefined : reported?.version;
 }
 
-function awaitWindow({ module, offer, window }: Candidate, installed: string): Hold | undefined {
+function awaitWindow({ kyma, module, offer, window }: Candidate, installed: string): Hold | undefined {
   if (window?.open) return undefined;
   const { version } = offer.release;
-  const now = `To upgrade now, set spec.skipMaintenanceWindows, or run: modwarden enable ${module} --version ${version}`;
+  const now = `To upgrade now, set spec.skipMaintenanceWindows, or run: ${pinCommand(module, version, kyma.metadata.namespace)}`;
   if (window?.until) {
     const opens = window.until.toISOString().replace('.000', '');
     const message = `waiting for next maintenance window to update module version to ${version}; it opens at ${opens}. ${now}`;
@@ -63,7 +63,7 @@ export function holdOf(candidate: Candidate): Hold | undefined {
   const { version } = offer.release;
   if (isDowngrade(left, version)) {
     const fact = `its channel offers ${version}, which is ignored as a higher version (${left}) was left running, and stays unmanaged.`;
-    return { state: 'Warning', message: `${fact} ${howToPin(module, version)}, or move the channel up.` };
+    return { state: 'Warning', message: `${fact} ${howToPin(module, version, kyma.metadata.namespace)}` };
   }
   // A step back is not taken in any window, and has its own warning.
   const upgrades = installed !== undefined && installed !== version && !isDowngrade(installed, version);

@@ -28,7 +28,8 @@ export function inheritedStatus(
     channel: metadata.labels?.[LABEL.channel],
   };
   const defaultCr = ownsDefaultCr(manifest) ? defaultCrOf(wantedRelease(manifest)) : undefined;
-  if (!defaultCr) return { installed };
+  const known = { installed, lastReadyVersion: status?.state === 'Ready' ? spec?.version : undefined };
+  if (!defaultCr) return known;
 
   const namespace = namespaced ? defaultCr.metadata.namespace || MODULE_NAMESPACE : '';
   // One that was made and that a user has deleted since is not made again.
@@ -36,5 +37,5 @@ export function inheritedStatus(
     (condition) => condition.type === 'ModuleCR' && condition.status === 'True',
   );
   const place = { ...refOf(defaultCr), ...splitApiVersion(defaultCr.apiVersion), namespace };
-  return { installed, defaultResource: { ...place, enabling: made ? (spec?.enabling ?? 0) : undefined } };
+  return { ...known, defaultResource: { ...place, enabling: made ? (spec?.enabling ?? 0) : undefined } };
 }

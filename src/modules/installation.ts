@@ -80,7 +80,8 @@ export function managersOf(manifest: Manifest): ObjectRef[] {
 export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
   const { link, pin, name: component } = spec?.install.source ?? {};
-  const rest = { associatedResources, managerFinalizer, operatorMade, allowReplace: spec?.allowReplace };
+  const { allowReplace, requires, patches } = spec ?? {};
+  const rest = { associatedResources, managerFinalizer, operatorMade, allowReplace, requires, patches };
   return { version, link, pin, component, resource, manager, ...rest };
 }
 

@@ -1,4 +1,5 @@
 // From a Kyma and the catalogue to what should become of each module.
+import { sameJson } from '../api/json.ts';
 import type { Kyma, Manifest, ModuleEntry, Release } from '../api/kinds.ts';
 import { FINALIZER, LABEL } from '../api/names.ts';
 import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from '../api/object.ts';
@@ -15,6 +16,7 @@ import {
   wantedRelease,
 } from './installation.ts';
 import type { WindowState } from './maintenance.ts';
+import { type Ordering, orderingOf, type Peer } from './ordering.ts';
 import { type Catalogue, type Resolution, resolve } from './resolve.ts';
 
 /** What decides besides the Kyma and the catalogue's channels. */
@@ -26,11 +28,15 @@ export interface Circumstances {
   /** Modules whose entry was last seen with `managed: false`, however briefly. */
   letGo?: ReadonlySet<string>;
   window?: WindowState;
+  /** Requirements hold nothing back. */
+  unordered?: boolean;
 }
 
 export interface ModulePlan extends Order {
   resolution: Resolution;
   hold?: Hold;
+  /** For its status, and holding nothing back. */
+  remark?: Hold;
   /** It belongs in the Kyma's list of modules. */
   listed: boolean;
   /** The version that it was left running with, where it has no Manifest. */
@@ -99,21 +105,30 @@ function orderFor(kyma: Kyma, name: string, current: Manifest | undefined, aroun
     : settingsOf(kyma, current);
   if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
   const settings = { channel, pinned, customResourcePolicy };
-  return { name, intent, mandatory, current, settings, channel: channel ?? kyma.spec?.channel ?? '' };
+  const { patches } = entry ?? current?.spec ?? {};
+  return {
+    name,
+    intent,
+    mandatory,
+    current,
+    settings,
+    patches: patches?.length ? patches : undefined,
+    channel: channel ?? kyma.spec?.channel ?? '',
+  };
 }
 
-/** Where the catalogue has no answer, a module stays with what it was told. Under a hold, with what it has. */
-function releaseFor(
-  { intent, current }: Order,
-  resolution: Resolution,
-  hold: Hold | undefined,
-): Release | undefined {
-  if (resolution.resolved && !hold && intent !== 'unmanaged') return resolution.release;
+/**
+ * Where the catalogue has no answer, a module stays with what it was told. Under a hold it stays with what it has,
+ * patches included: new ones may be meant for the version that is held, as that of an image is.
+ */
+function releaseFor({ intent, current, patches, resolution, hold }: ModulePlan): Release | undefined {
+  if (resolution.resolved && !hold && intent !== 'unmanaged') return { ...resolution.release, patches };
   const installed = hold && current?.status?.installed;
   return installed ? releaseOf(installed) : current && wantedRelease(current);
 }
 
-function planModule(kyma: Kyma, order: Order, catalogue: Catalogue, around: Circumstances): ModulePlan {
+/** As if no other module had a say. */
+function draftPlan(kyma: Kyma, order: Order, catalogue: Catalogue, around: Circumstances): ModulePlan {
   const { name: module, intent, mandatory, channel, settings, current } = order;
   const resolution = resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned });
   const orphaned = mandatory && intent === 'enabled' && !around.mandatory?.has(module);
@@ -127,19 +142,29 @@ function planModule(kyma: Kyma, order: Order, catalogue: Catalogue, around: Circ
     window: around.window,
   };
   const hold = orphaned ? orphanHold(module) : offer && holdOf({ ...candidate, offer });
-  const listed = !mandatory || orphaned || isTerminating(kyma) || entryOf(kyma, module) !== undefined;
-  const plan = { ...order, resolution, hold, listed, leftRunning: unmanagedVersion(kyma, module) };
+  const hasEntry = entryOf(kyma, module) !== undefined;
+  const listed = !mandatory || orphaned || isTerminating(kyma) || hasEntry;
+  const remark =
+    mandatory && hasEntry ? { message: 'it is mandatory, so its entry steers nothing.' } : undefined;
+  return { ...order, resolution, hold, remark, listed, leftRunning: unmanagedVersion(kyma, module) };
+}
 
-  const release = releaseFor(order, resolution, hold);
+function finishPlan(kyma: Kyma, draft: ModulePlan, { hold: wait, remark }: Ordering): ModulePlan {
+  const { resolution, current, channel, patches } = draft;
+  const held = draft.hold ?? (resolution.resolved ? wait : undefined);
+  const installed = current?.status?.installed;
+  const patchesWait = held && installed && !sameJson(patches, installed.patches);
+  const hold = patchesWait ? { ...held, message: `its changed patches wait too: ${held.message}` } : held;
+  const plan = { ...draft, hold, remark: remark ?? draft.remark };
+
+  const release = releaseFor(plan);
   if (!release || (current && awaitsTakeover(current))) return plan;
+  const controller = resolution.resolved
+    ? resolution.template.metadata.labels?.[LABEL.controllerName]
+    : undefined;
   const labels =
-    resolution.resolved && !hold
-      ? {
-          [LABEL.channel]: channel,
-          [LABEL.controllerName]: resolution.template.metadata.labels?.[LABEL.controllerName],
-        }
-      : {};
-  return { ...plan, desired: desiredManifest(kyma, order, release, labels) };
+    resolution.resolved && !hold ? { [LABEL.channel]: channel, [LABEL.controllerName]: controller } : {};
+  return { ...plan, desired: desiredManifest(kyma, plan, release, labels) };
 }
 
 /** One plan for each module that is listed, is mandatory or still has a Manifest, in the order of the Kyma's list. */
@@ -155,7 +180,16 @@ export function planModules(
     ...[...(around.mandatory ?? [])].toSorted(),
   ];
   const names = new Set([...(isTerminating(kyma) ? [] : wanted), ...[...current.keys()].toSorted()]);
-  return [...names].map((name) =>
-    planModule(kyma, orderFor(kyma, name, current.get(name), around), catalogue, around),
+  const drafts = [...names].map((name) =>
+    draftPlan(kyma, orderFor(kyma, name, current.get(name), around), catalogue, around),
+  );
+  const peerOf = (draft: ModulePlan): Peer => ({
+    ...draft,
+    release: releaseFor(draft),
+    pinned: draft.settings.pinned !== undefined,
+  });
+  const peers = new Map(drafts.map((draft) => [draft.name, peerOf(draft)]));
+  return drafts.map((draft) =>
+    finishPlan(kyma, draft, around.unordered ? {} : orderingOf(peerOf(draft), peers)),
   );
 }

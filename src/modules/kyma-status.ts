@@ -73,15 +73,12 @@ function progressOf(outcome: ModuleOutcome): Progress {
   const progress: Progress = current
     ? progressOfManifest(current, intent === 'removed')
     : { state: 'Processing' };
-  const ignored = outcome.mandatory && outcome.listed && intent === 'enabled';
-  if (!hold)
-    return ignored
-      ? { ...progress, message: progress.message ?? 'it is mandatory, so its entry steers nothing.' }
-      : progress;
-  // A hold hides neither a failure nor what blocks a removal.
+  const note = hold ?? outcome.remark;
+  if (!note) return progress;
+  // It hides neither a failure nor what blocks a removal.
   const state =
-    progress.state === 'Error' || intent === 'removed' ? progress.state : (hold.state ?? progress.state);
-  return { ...progress, state, message: [progress.message, hold.message].filter(Boolean).join(' ') };
+    progress.state === 'Error' || intent === 'removed' ? progress.state : (note.state ?? progress.state);
+  return { ...progress, state, message: [progress.message, note.message].filter(Boolean).join(' ') };
 }
 
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
@@ -95,6 +92,7 @@ export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
     message: message && statusMessage(message),
     channel,
     version: current ? current.status?.installed?.version : leftRunning,
+    lastReadyVersion: record?.status?.lastReadyVersion,
     manifest: record && pointerTo(record),
     template: found && pointerTo(found.template),
     resource: record && defaultCrPointer(record),

@@ -11,6 +11,7 @@ import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from './installation
 export type Progress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
 
 export type Wait =
+  | { for: 'dependants'; manifests: Manifest[] }
   | { for: 'users'; blockers: KubeObject[] }
   | { for: 'default-cr'; defaultCr: KubeObject; blockers: KubeObject[] }
   | { for: 'deletions'; objects: KubeObject[] };
@@ -45,6 +46,8 @@ export interface RemovalObservation {
   census: Census;
   /** What is left of the inventory, bar what stays. Read only once the manager's teardown has begun. */
   remaining: KubeObject[];
+  /** The modules that require this one. */
+  dependants?: Manifest[];
 }
 
 /** What is kept applied and upgraded. Nothing but teardown narrows it: no blocker does, and no failed list. */
@@ -147,6 +150,12 @@ export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObser
   if (!manifest.status?.installed) return { do: 'finish', namespaces: [] };
   if (!observed.known) return { do: 'hold', reason: observed.reason };
 
+  const { dependants = [] } = observed.value;
+  if (dependants.length > 0) {
+    return manifest.status.teardown
+      ? record({ teardown: undefined })
+      : { do: 'wait', wait: { for: 'dependants', manifests: dependants } };
+  }
   // Force skips the waits of steps 1 and 3. The default CR's finalizer is still the manager's to release.
   const { census: counted, remaining } = observed.value;
   const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));

@@ -3,6 +3,7 @@ import { sameJson } from '../api/json.ts';
 import type { Installed, Manifest } from '../api/kinds.ts';
 import type { Unstructured } from '../api/object.ts';
 import { localiseImages } from '../apply/images.ts';
+import { applyPatches } from '../apply/patches/apply.ts';
 import { type Plan, planApply, type Target } from '../apply/plan.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { isDefaultPlace, releaseOf } from './installation.ts';
@@ -18,7 +19,10 @@ export async function load(
   objects: readonly Unstructured[],
   { discovery }: Cluster,
 ): Promise<Loaded> {
-  const plan = await planApply(localiseImages(objects, installed.images), (type) => discovery.served(type));
+  const plan = await planApply(
+    applyPatches(localiseImages(objects, installed.images), installed.patches),
+    (type) => discovery.served(type),
+  );
   return { installed, objects, plan };
 }
 

@@ -29,6 +29,7 @@ import { ManifestRecord } from './manifest-record.ts';
 import { type Outcome, type Pass, reportFailure } from './pass.ts';
 import { advanceRemoval } from './removal.ts';
 import { combine, isHold, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
+import { withWayBack } from './rollback.ts';
 import { templateName } from './template-faults.ts';
 import { unmanage } from './unmanage.ts';
 import { readWorkloads } from './workloads.ts';
@@ -126,8 +127,17 @@ export class ManifestReconciler {
     const outcome = await advance.catch((error: unknown): Outcome => ({ report: reportFailure(error) }));
     if (outcome.moved && !outcome.report) return AGAIN;
 
-    const report = combine([...reports, reportDowngrade(record.manifest), outcome.report]);
-    await record.report(report, new Date());
+    const report = withWayBack(
+      combine([...reports, reportDowngrade(record.manifest), outcome.report]),
+      record.manifest,
+    );
+    // The installed version works, whatever is the matter with the next.
+    const works = applied && !isRemoving(manifest) && !outcome.report;
+    await record.report(
+      report,
+      new Date(),
+      works ? { lastReadyVersion: record.manifest.status?.installed?.version } : {},
+    );
     cluster.watches.follow(
       `module ${name}`,
       await interestsOf(cluster, record.manifest, () => this.#options.wake(name)),
@@ -178,8 +188,15 @@ export class ManifestReconciler {
   }
 
   #wakeEntangled(cause: string): void {
-    for (const [name, { entangled }] of this.#installers)
-      if (entangled && name !== cause) this.#options.wake(name);
+    const { home, wake } = this.#options;
+    const entangled = [...this.#installers]
+      .filter(([, installer]) => installer.entangled)
+      .map(([name]) => name);
+    const leaving = home
+      .allManifests()
+      .filter(isRemoving)
+      .map(({ metadata }) => metadata.name);
+    for (const name of new Set([...entangled, ...leaving])) if (name !== cause) wake(name);
   }
 
   async #advanceInstall(pass: Pass, applied: boolean): Promise<Outcome> {

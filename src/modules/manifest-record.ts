@@ -48,9 +48,10 @@ export class ManifestRecord {
     };
   }
 
-  report(report: Report, now: Date): Promise<void> {
+  report(report: Report, now: Date, along: Partial<ManifestStatus> = {}): Promise<void> {
     const { metadata, status: old } = this.#manifest;
     return this.write({
+      ...along,
       state: stateOf(report),
       observedGeneration: metadata.generation,
       lastOperation: withOperation(old?.lastOperation, report.message || 'installation is ready', now),

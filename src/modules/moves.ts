@@ -1,10 +1,13 @@
 // The upgrades that a write to the catalogue or to a Kyma sets off.
+import { sameJson } from '../api/json.ts';
 import {
   asKyma,
   asModuleReleaseMeta,
   type Kyma,
   type Manifest,
   type ModuleReleaseMeta,
+  type ModuleTemplate,
+  type Patch,
 } from '../api/kinds.ts';
 import { LABEL } from '../api/names.ts';
 import { type FieldPath, sameKind } from '../api/object.ts';
@@ -23,7 +26,7 @@ export interface Move {
   path: FieldPath;
 }
 
-type Metas = Pick<HomeView, 'releaseMeta'>;
+type Metas = Pick<HomeView, 'kymas' | 'releaseMeta'>;
 
 interface Surroundings {
   earlier: Metas;
@@ -75,7 +78,11 @@ function movesOfChannels(
   });
 }
 
-async function versionFor(kyma: Kyma | undefined, module: string, metas: Metas): Promise<string | undefined> {
+export async function versionFor(
+  kyma: Kyma | undefined,
+  module: string,
+  metas: Pick<Metas, 'releaseMeta'>,
+): Promise<string | undefined> {
   const entry = kyma && entryOf(kyma, module);
   if (!entry || entry.managed === false) return undefined;
   return (
@@ -90,14 +97,15 @@ async function movesOfEntries(
   later: Metas,
 ): Promise<Move[]> {
   const moves: Move[] = [];
-  for (const [index, { name: module, version: pinned }] of (after.spec?.modules ?? []).entries()) {
+  for (const [index, { name: module, version: pinned, patches }] of (after.spec?.modules ?? []).entries()) {
     const running = before?.status?.modules?.find(({ name }) => name === module)?.version;
     const [from, to] = [
       running ?? (await versionFor(before, module, earlier)),
       await versionFor(after, module, later),
     ];
     // Where the entry asks for what it did before, any move is the catalogue's doing.
-    if (to === undefined || to === (await versionFor(before, module, later))) continue;
+    const repatched = !sameJson(patches, before && entryOf(before, module)?.patches);
+    if (to === undefined || (to === (await versionFor(before, module, later)) && !repatched)) continue;
     const held = pinned === undefined && isDowngrade(from, to);
     moves.push({ module, from: held ? undefined : from, to, path: ['spec', 'modules', index] });
   }
@@ -119,4 +127,34 @@ export async function movesOf(
   return object && sameKind(ref, KYMAS)
     ? movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), earlier, later)
     : [];
+}
+
+export interface Patches {
+  kyma?: string;
+  path: FieldPath;
+  earlier?: Patch[];
+  later?: Patch[];
+}
+
+/** The patches of each Kyma that gets this template, before and after the change; or once none, where no Kyma does. */
+export async function patchesFor(
+  { spec }: ModuleTemplate,
+  { earlier, later }: Surroundings,
+): Promise<Patches[]> {
+  const { moduleName: module = '', version } = spec ?? {};
+  const all: Patches[] = [];
+  for (const kyma of await later.kymas()) {
+    const { name } = kyma.metadata;
+    const index = kyma.spec?.modules?.findIndex((entry) => entry.name === module) ?? -1;
+    if ((await versionFor(kyma, module, later)) !== version) continue;
+    const before = (await earlier.kymas()).find(({ metadata }) => metadata.name === name) ?? kyma;
+    const path = ['spec', 'modules', index, 'patches'];
+    all.push({
+      kyma: name,
+      path,
+      earlier: entryOf(before, module)?.patches,
+      later: entryOf(kyma, module)?.patches,
+    });
+  }
+  return all.length > 0 ? all : [{ path: [] }];
 }

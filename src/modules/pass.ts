@@ -1,6 +1,7 @@
 import { InputError, messageOf } from '../api/errors.ts';
 import { sentence } from '../api/wording.ts';
 import { remedyFor } from '../apply/failure.ts';
+import { PatchMismatch } from '../apply/patches/apply.ts';
 import type { Notice } from '../controller/events.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
@@ -27,6 +28,7 @@ export interface Outcome {
 /** A conflict is passed on: the remedy is to read again, and there is nothing to report. */
 export function reportFailure(error: unknown): Report {
   if (isConflict(error)) throw error;
+  if (error instanceof PatchMismatch) return { reason: 'PatchFailed', message: error.message };
   if (error instanceof InputError) return { reason: 'ApplyFailed', message: error.message };
   return {
     reason: 'RequestFailed',

@@ -26,7 +26,7 @@ function presume(kyma: Kyma, name: string, state: EarlierState): Manifest[] {
   const reported = kyma.status?.modules?.find((module) => module.name === name);
   const { channel, version } = reported ?? {};
   const spec = { channel: kyma.spec?.channel ?? '', modules: [entry ?? { name, channel }] };
-  const manifest = planModules({ ...kyma, spec }, [], state)[0]?.desired;
+  const manifest = planModules({ ...kyma, spec }, [], state, { unordered: true })[0]?.desired;
   if (!manifest?.spec) return [];
 
   const release = wantedRelease(manifest);

@@ -3,16 +3,17 @@ import { attempt, type Known } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
 import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
-import { MODULE_TEMPLATES } from '../api/resources.ts';
+import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { counted, sentence } from '../api/wording.ts';
 import { localiseImages } from '../apply/images.ts';
+import { applyPatches, PATCH_REMEDY, PatchMismatch } from '../apply/patches/apply.ts';
 import type { Write } from '../check/changes.ts';
 import type { Inspection, Inspector, Scene } from '../check/check.ts';
 import { MissingState } from '../check/file-view.ts';
 import { compareManifests, faultsOfManifest } from '../check/upgrade.ts';
 import { storedDigestOf } from '../sources/link.ts';
 import { obtainManifest, type Origins } from '../sources/obtain.ts';
-import { movesOf } from './moves.ts';
+import { movesOf, type Patches, patchesFor } from './moves.ts';
 import { releaseOfTemplate } from './resolve.ts';
 import { templateFaults, templateName } from './template-faults.ts';
 
@@ -21,6 +22,13 @@ const UNUSABLE = {
   summary: 'A raw manifest cannot be fetched, read or installed, or has another digest than is pinned',
 };
 const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
+
+const MISMATCH = {
+  id: 'patch-mismatch',
+  summary: 'A patch does not fit the version that its module would get',
+};
+
+type Objects = readonly Unstructured[];
 
 interface Version {
   template: ModuleTemplate;
@@ -36,7 +44,7 @@ class Rehearsal {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
   readonly #scene: Scene;
   readonly #origins: Origins;
-  readonly #fetched = new Map<string, Promise<Known<readonly Unstructured[]> | undefined>>();
+  readonly #fetched = new Map<string, Promise<Known<Objects> | undefined>>();
   readonly #done = new Set<string>();
 
   constructor(scene: Scene, origins: Origins) {
@@ -91,9 +99,9 @@ class Rehearsal {
   }
 
   /** Undefined where this run has not been told where to find it. */
-  #fetch({ link, pin, component, version }: Release): Promise<Known<readonly Unstructured[]> | undefined> {
+  #fetch({ link, pin, component, version }: Release): Promise<Known<Objects> | undefined> {
     const source = { link, pin, component, version };
-    const get = async (): Promise<Known<readonly Unstructured[]> | undefined> => {
+    const get = async (): Promise<Known<Objects> | undefined> => {
       const stored = storedDigestOf(link ?? '');
       if (link === undefined && component !== undefined && !(await this.#origins.registry()))
         return undefined;
@@ -124,10 +132,7 @@ class Rehearsal {
     });
   }
 
-  async #objectsOf(
-    { template, release }: Version,
-    id: string,
-  ): Promise<Known<readonly Unstructured[]> | undefined> {
+  async #objectsOf({ template, release }: Version, id: string): Promise<Known<Objects> | undefined> {
     const fetched = await this.#fetch(release);
     const supply =
       release.link === undefined
@@ -148,15 +153,59 @@ class Rehearsal {
         this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${message}`, remedy);
     }
 
-    if (!before || !this.#isFirst(before.template.metadata.name, name)) return;
-    if (!next?.known) return this.skip(HELD.id, `the manifest of ${name} is not at hand`);
-    const old = await this.#objectsOf(before, HELD.id);
-    // The change may be the very one that moves off a dead link.
+    for (const patches of await patchesFor(after.template, this.#scene)) {
+      if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
+      const patched = next?.known ? this.#patched(next.value, patches, after, place) : undefined;
+      if (before && this.#isFirst(before.template.metadata.name, name, patches))
+        await this.#compare(before, after, patched, patches, place);
+    }
+  }
+
+  #patched(
+    objects: Objects,
+    { later, kyma, path }: Patches,
+    { template }: Version,
+    place: Place,
+  ): Objects | undefined {
+    try {
+      return applyPatches(objects, later);
+    } catch (error) {
+      if (!(error instanceof PatchMismatch)) throw error;
+      // Where the change leaves the Kyma alone, the finding goes on the line that it does change.
+      const write = this.#scene.writes.find(
+        ({ change }) => sameKind(change.ref, KYMAS) && change.ref.name === kyma,
+      );
+      const { moduleName, version } = template.spec ?? {};
+      const message = `for version ${version} of module "${moduleName}", ${error.fact}`;
+      if (this.#isFirst(kyma, message))
+        this.#report(
+          write ? { write, path: [...path, error.index] } : place,
+          MISMATCH.id,
+          message,
+          PATCH_REMEDY,
+        );
+      return undefined;
+    }
+  }
+
+  async #compare(
+    before: Version,
+    after: Version,
+    next: Objects | undefined,
+    patches: Patches,
+    place: Place,
+  ): Promise<void> {
+    if (!next) return this.skip(HELD.id, `the manifest of ${after.template.metadata.name} is not at hand`);
+    const fetched = await this.#objectsOf(before, HELD.id);
+    const old = fetched?.known
+      ? await attempt(async () => applyPatches(fetched.value, patches.earlier))
+      : fetched;
+    // The change may be the very one that moves off a dead link, or mends a patch.
     if (!old?.known) return old && this.skip(HELD.id, `${before.template.metadata.name}: ${old.reason}`);
-    if (sameJson(old.value, next.value)) return;
+    if (sameJson(old.value, next)) return;
 
     const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
-    const { findings } = await compareManifests(old.value, next.value, after.release.allowReplace ?? false);
+    const { findings } = await compareManifests(old.value, next, after.release.allowReplace ?? false);
     for (const { message, remedy } of findings.filter(
       ({ id, severity }) => severity === 'deny' && id !== 'invalid-object',
     )) {
@@ -171,7 +220,7 @@ class Rehearsal {
   }
 }
 
-export const FETCH_RULES = [UNUSABLE, HELD];
+export const FETCH_RULES = [UNUSABLE, HELD, MISMATCH];
 
 export function rehearser(origins: Origins): Inspector {
   return {

@@ -15,6 +15,7 @@ import { nextRemovalStep, type RemovalObservation, type RemovalStep, type Wait }
 import type { Outcome, Pass } from './pass.ts';
 import { explainKept } from './prune.ts';
 import { finalizersOf, reportWait } from './report.ts';
+import { dependantsOf } from './requirements.ts';
 import { readWorkloads } from './workloads.ts';
 
 async function observe(
@@ -29,7 +30,11 @@ async function observe(
   );
   const remaining = await findApplied(going, reader);
   // Last, so that as little time as possible passes between this list and the delete that rests on it.
-  return { remaining, census: await takeCensus(manifest, shared, reader) };
+  return {
+    remaining,
+    dependants: dependantsOf(manifest, all),
+    census: await takeCensus(manifest, shared, reader),
+  };
 }
 
 /** Watches may say "keep waiting", which spares a full list for each of 10,000 blockers. They say nothing else. */

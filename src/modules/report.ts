@@ -3,6 +3,7 @@ import type { State } from '../api/kinds.ts';
 import { isTerminating, type KubeObject, type ObjectRef } from '../api/object.ts';
 import { describeObject, describeRef, firstFew, sentence, summarise, them } from '../api/wording.ts';
 import type { Health } from '../apply/readiness.ts';
+import { isRemoving, moduleOf } from './installation.ts';
 import type { Wait } from './lifecycle.ts';
 
 /** The reasons of a Manifest's Ready condition, each with the module state that it stands for. */
@@ -16,6 +17,7 @@ const STATES = {
   InstallHeld: 'Error',
   ManifestUnavailable: 'Error',
   ApplyFailed: 'Error',
+  PatchFailed: 'Error',
   ManagerStalled: 'Error',
   DefaultCRFailed: 'Error',
   RequestFailed: 'Error',
@@ -106,6 +108,13 @@ export function explainDefaultCr(
 }
 
 function explainWait(wait: Wait): string {
+  if (wait.for === 'dependants') {
+    const names = firstFew(wait.manifests.map((manifest) => `"${moduleOf(manifest)}"`).toSorted());
+    const remedy = wait.manifests.every(isRemoving)
+      ? ''
+      : ` Disable ${them(wait.manifests)}, or enable this module again.`;
+    return `it stays until the modules that require it are gone: ${names}.${remedy}`;
+  }
   if (wait.for === 'default-cr') {
     const then = wait.blockers.length === 0 ? '' : ' and enable the module again';
     const { fact, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers);
@@ -135,6 +144,7 @@ function needsPerson(wait: Wait, now: Date): boolean {
   const overdue = (object: KubeObject): boolean =>
     !isTerminating(object) ||
     now.getTime() - Date.parse(object.metadata.deletionTimestamp ?? '') > PATIENCE_MS;
+  if (wait.for === 'dependants') return !wait.manifests.every(isRemoving);
   if (wait.for === 'deletions') return wait.objects.some(overdue);
   return wait.for === 'users' || wait.blockers.length > 0 || overdue(wait.defaultCr);
 }

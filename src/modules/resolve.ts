@@ -45,6 +45,7 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     managerFinalizer: metadata.annotations?.[ANNOTATION.managerFinalizer],
     operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
     allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
+    requires: metadata.annotations?.[ANNOTATION.requires] || undefined,
   };
 }
 

@@ -7,15 +7,16 @@ import { parseSelector } from '../api/selector.ts';
 import { sentence } from '../api/wording.ts';
 import type { Finding } from '../rules/contract.ts';
 import { DIGEST, parseLink } from '../sources/link.ts';
+import { parseRequirements } from './requirements.ts';
 
 /** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
 export function templateName(module: string, version: string): string {
   return `${module}-${version.replace('+', '-').toLowerCase()}`;
 }
 
-function isSelector(text: string): boolean {
+function parses(parse: (text: string) => unknown, text: string): boolean {
   try {
-    parseSelector(text);
+    parse(text);
     return true;
   } catch {
     return false;
@@ -32,7 +33,14 @@ const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form:
     fits: (value) => value === 'true' || value === 'false',
     form: '"true" or "false"',
   },
-  [ANNOTATION.operatorMade]: { fits: isSelector, form: 'a label selector, such as app=web,!legacy' },
+  [ANNOTATION.operatorMade]: {
+    fits: (value) => parses(parseSelector, value),
+    form: 'a label selector, such as app=web,!legacy',
+  },
+  [ANNOTATION.requires]: {
+    fits: (value) => parses(parseRequirements, value),
+    form: 'modules with optional ranges, such as cert-manager@^1.14,keda',
+  },
 };
 
 export const TEMPLATE_ANNOTATIONS = Object.keys(ANNOTATION_FORMS);

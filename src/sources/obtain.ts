@@ -25,6 +25,8 @@ export interface Source {
   version?: string;
   /** Content to make do with when the source fails. */
   fallback?: Pick<RawManifest, 'digest' | 'images'>;
+  /** The source is asked only where the store lacks the fallback. */
+  prefersFallback?: boolean;
 }
 
 /** The places that manifests come from. */
@@ -96,14 +98,14 @@ async function fetchContent(source: Source, options: ObtainOptions): Promise<Con
 
 /** Fetches, verifies and parses a raw manifest. Every error says what to fix. */
 export async function obtainManifest(source: Source, options: ObtainOptions): Promise<RawManifest> {
-  const { pin, fallback } = source;
-  const { bytes, images, where } = await fetchContent(source, options).catch(
-    async (error: unknown): Promise<Content> => {
-      const kept = fallback && (await options.store.read(fallback.digest));
-      if (!kept) throw error;
-      return { bytes: kept, images: fallback.images, where: 'the installed manifest' };
-    },
-  );
+  const { pin, fallback, prefersFallback } = source;
+  const kept = async (): Promise<Content | undefined> => {
+    const bytes = fallback && (await options.store.read(fallback.digest));
+    return bytes && { bytes, images: fallback?.images, where: 'the installed manifest' };
+  };
+  const fetched = (): Promise<Content> =>
+    fetchContent(source, options).catch(async (error: unknown) => (await kept()) ?? Promise.reject(error));
+  const { bytes, images, where } = (prefersFallback ? await kept() : undefined) ?? (await fetched());
   const digest = digestOf(bytes);
   if (pin !== undefined && digest !== pin) {
     throw new InputError(

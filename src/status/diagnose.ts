@@ -18,6 +18,7 @@ import { findApplied } from '../apply/retire.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { type Census, takeCensus, userMade } from '../modules/census.ts';
 import { inventoryOf, sharedKeys } from '../modules/installation.ts';
+import { dependantsOf } from '../modules/requirements.ts';
 import { readWorkloads } from '../modules/workloads.ts';
 import type { Blockage, Holder } from './picture.ts';
 import { stepsToKeep, stepsToRemove } from './remedies.ts';
@@ -80,6 +81,8 @@ export async function diagnose(
   manifest: Manifest,
   all: readonly Manifest[],
 ): Promise<Blockage | undefined> {
+  // Its message says so, and whatever else blocks it may well go with them.
+  if (dependantsOf(manifest, all).length > 0) return undefined;
   const shared = sharedKeys(manifest, all);
   const counted = await attempt(() => takeCensus(manifest, shared, cluster.fresh));
   if (!counted.known) return { blockers: [], causes: [sentence(counted.reason)], toRemove: [], toKeep: [] };

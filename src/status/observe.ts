@@ -10,13 +10,16 @@ import type { ModulePicture, Picture } from './picture.ts';
 
 function modulesOf(kyma: Kyma): ModulePicture[] {
   const { spec, status } = kyma;
-  const reported = (status?.modules ?? []).map(({ name, version, channel, state, message }) => ({
-    name,
-    version,
-    channel,
-    state,
-    message,
-  }));
+  const reported = (status?.modules ?? []).map(
+    ({ name, version, lastReadyVersion, channel, state, message }) => ({
+      name,
+      version,
+      lastReadyVersion,
+      channel,
+      state,
+      message,
+    }),
+  );
   const unseen = (spec?.modules ?? [])
     .filter(({ name }) => !reported.some((module) => module.name === name))
     .map(({ name, channel = spec?.channel }) => ({ name, channel, state: 'Processing' as const }));

@@ -28,6 +28,7 @@ export interface Blockage {
 export interface ModulePicture {
   name: string;
   version?: string;
+  lastReadyVersion?: string;
   /** The version that its entry pins. */
   pinned?: string;
   channel?: string;

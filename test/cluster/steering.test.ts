@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
-import { crd, object, sampleModule } from '../support/objects.ts';
+import { crd, edited, object, sampleModule } from '../support/objects.ts';
+import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { useWorld } from '../support/world.ts';
 
 const FORCE = { metadata: { annotations: { 'modwarden.dev/force-removal': 'true' } } };
@@ -29,6 +30,56 @@ describe('overruling the lifecycle', () => {
     await world.module(module.name, 'Ready', '1.10.0');
     await world.list(module.name);
     await world.module(module.name, 'Ready', '2.0.1');
+  });
+
+  it('rolls a release whose manager never runs back by the command that status prints, and resumes without the pin', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    const broken = edited(module.manager('2.0.0'), {
+      'metadata.annotations': { 'sandbox.modwarden.dev/unavailable': 'true' },
+    });
+    await world.release(module, '2.0.0', { add: [broken] });
+    const { version, lastReadyVersion } = await world.module(
+      module.name,
+      'Processing',
+      /waiting for the manager/,
+    );
+    assert.deepEqual([version, lastReadyVersion], ['2.0.0', '1.0.0']);
+    const [, command] = /To go back to 1.0.0, which was Ready, run: modwarden (.*)$/m.exec(
+      (await world.run(['status']).ended).stdout,
+    );
+    assert.equal((await world.run(command.split(' ')).ended).code, 0);
+    await world.module(module.name, 'Ready', '1.0.0');
+    assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
+
+    await world.release(module, '2.0.1');
+    await world.run(['enable', module.name, '--no-version']).ended;
+    assert.equal((await world.module(module.name, 'Ready', '2.0.1')).lastReadyVersion, '2.0.1');
+    await world.publish(module.name, '3.0.0', undefined, module.spec());
+    await world.module(
+      module.name,
+      'Error',
+      new RegExp(`404.*To stay on 2.0.1.*modwarden enable ${module.name} --version 2.0.1$`),
+    );
+  });
+
+  it("holds a rollback that would drop a stored version of telemetry-manager's CRDs", async function () {
+    corpusOrSkip(this);
+    for (const version of ['1.30.0', '1.69.0'])
+      await world.publish(
+        'telemetry',
+        version,
+        corpusFile('modules', 'telemetry-manager', version, 'manifest.yaml'),
+      );
+    await world.list('telemetry');
+    await world.module('telemetry', 'Ready', '1.69.0');
+    await world.list({ name: 'telemetry', version: '1.30.0' });
+    const { version } = await world.module(
+      'telemetry',
+      'Warning',
+      /version 1.30.0 is held, and none of it was applied: .*drops the stored version v1beta1/,
+    );
+    assert.equal(version, '1.69.0');
   });
 
   it("forces one removal: it deletes only objects of the manifest's CRDs, and removes no finalizer", async () => {

@@ -25,8 +25,32 @@ export const STATES = {
   'an empty cluster': {
     async arrange(world, m) {
       await world.release(m);
+      await world.release({ ...m, name: 'app' }, '1.0.0', {
+        annotations: { 'modwarden.dev/requires': `${m.name}@^1` },
+      });
     },
     cases: (m) => [
+      ['a module without the one that it requires', put(kyma(['app'])), ['missing-dependency warn']],
+      ['a module with the one that it requires', put(kyma(['app', m.name])), []],
+      [
+        'a malformed requirement',
+        put(template('a', '1.0.0', LINK, { annotations: { 'modwarden.dev/requires': 'b@latest' } })),
+        ['invalid-template deny'],
+      ],
+      [
+        'a sound patch',
+        put(
+          kyma([
+            { name: m.name, patches: [{ target: { kind: 'Deployment' }, patch: 'spec: { replicas: 2 }' }] },
+          ]),
+        ),
+        [],
+      ],
+      [
+        'a malformed patch',
+        put(kyma([{ name: m.name, patches: [{ patch: 'spec: [' }] }])),
+        ['invalid-patch deny'],
+      ],
       ['a Kyma whose module resolves', put(kyma([m.name])), []],
       ['a misspelt module', put(kyma([`${m.name}x`])), ['unknown-module warn']],
       ['a misspelt channel', put(kyma([{ name: m.name, channel: 'regulr' }])), ['unknown-module warn']],
@@ -216,6 +240,27 @@ export const STATES = {
       await world.module(m.name, 'Error');
     },
     cases: () => [['taking the entry out', put(kyma([])), ['unmanage-pending deny']]],
+  },
+
+  'a module that another requires': {
+    async arrange(world, m) {
+      await world.release(m, '2.0.0');
+      await world.release(m);
+      await world.publish('user', '1.0.0', [configMap('user')], {
+        annotations: { 'modwarden.dev/requires': `${m.name}@^1` },
+      });
+      await world.list(m.name, 'user');
+      await world.module('user', 'Ready');
+    },
+    cases: (m) => [
+      ['disabling it', put(kyma(['user'])), ['missing-dependency warn']],
+      ['disabling both', put(kyma([])), []],
+      [
+        'moving its channel out of the range',
+        put(releaseMeta(m.name, { regular: '2.0.0' })),
+        ['missing-dependency warn'],
+      ],
+    ],
   },
 
   'an unmanaged module': {

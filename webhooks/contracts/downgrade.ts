@@ -24,7 +24,7 @@ export const downgrade: Contract = {
       if (!chosen && !isFollowed(await view.kymas(), module, channel)) continue;
       findings.push({
         message: `module "${module}" stays at ${installed}, because channel "${channel}" offers the lower ${version}.`,
-        remedy: howToPin(module, version),
+        remedy: howToPin(module, version, view.namespace),
         path,
       });
     }

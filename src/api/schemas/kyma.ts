@@ -12,6 +12,7 @@ const entry = {
       description: 'Install this version whatever the channel offers, even a lower one.',
       minLength: 1,
     },
+    patches: part.patches,
     customResourcePolicy: part.policy,
     managed: { ...flag('False lets go of the module and leaves its objects running.'), default: true },
     controller: text(ACCEPTED_ONLY),
@@ -45,6 +46,7 @@ const moduleStatus = {
     message: text('What it waits for or what went wrong, and what to do.'),
     channel: text('The channel that it follows.'),
     version: text('The version that is installed.'),
+    lastReadyVersion: part.lastReadyVersion,
     manifest: { ...pointer, description: 'The Manifest that records the installation.' },
     template: { ...pointer, description: 'The ModuleTemplate that the channel points at.' },
     resource: { ...pointer, description: 'The default CR, under CreateAndDelete.' },
@@ -76,6 +78,8 @@ export const kymaSchema = {
     status: {
       type: 'object',
       description: 'What is installed.',
+      // Flux takes an object with no status at all for ready.
+      default: { observedGeneration: -1 },
       properties: {
         state: {
           ...part.state,

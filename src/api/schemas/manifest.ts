@@ -14,6 +14,8 @@ const release = {
   managerFinalizer: text('The finalizer that the manager holds on the default CR.'),
   operatorMade: text('A label selector for objects that the operator makes without an owner reference.'),
   allowReplace: flag('Whether an upgrade may replace what cannot be changed in place.'),
+  requires: text('The modules that it requires, as name[@range],…'),
+  patches: part.patches,
 } as const;
 
 const source = {
@@ -83,6 +85,7 @@ const status = {
   properties: {
     state: { ...part.state, description: 'The state of the module.' },
     observedGeneration: part.observedGeneration,
+    lastReadyVersion: part.lastReadyVersion,
     lastOperation: part.lastOperation,
     conditions: part.conditions,
     synced: {

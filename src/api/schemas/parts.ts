@@ -100,6 +100,38 @@ export const labelSelector = {
   },
 } as const;
 
+export const patches = {
+  type: 'array',
+  description:
+    "Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.",
+  maxItems: 100,
+  'x-kubernetes-list-type': 'atomic',
+  items: {
+    type: 'object',
+    required: ['patch'],
+    properties: {
+      patch: { ...text('A strategic-merge patch or a JSON patch, as YAML or JSON text.'), maxLength: 65_536 },
+      target: {
+        type: 'object',
+        description: 'The objects to patch. A strategic-merge patch may name its object itself instead.',
+        properties: {
+          group: text('A regular expression for the whole API group.'),
+          version: text('A regular expression for the whole API version.'),
+          kind: text('A regular expression for the whole kind.'),
+          name: text('A regular expression for the whole name.'),
+          namespace: text('A regular expression for the whole namespace.'),
+          labelSelector: text('A label selector.'),
+          annotationSelector: text('A selector of the same form, over annotations.'),
+        },
+      },
+    },
+  },
+} as const;
+
+export const lastReadyVersion = text(
+  'The last version that was Ready, and so the one to pin when an upgrade fails.',
+);
+
 export const lastOperation = {
   type: 'object',
   description: 'What is happening, or what it waits for.',

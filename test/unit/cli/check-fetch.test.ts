@@ -100,6 +100,30 @@ describe('check --fetch', () => {
     );
   });
 
+  it('reports a patch that no longer matches the next version, and rehearses with the patches', async () => {
+    const patched = (patch) =>
+      kyma([{ name: 'a', patches: [{ target: { kind: 'Deployment', name: 'manager' }, patch }] }]);
+    const [one, enabled] = [version('1.0.0', [manager]), patched('spec: { replicas: 3 }')];
+    const base = [one, channels('1.0.0'), enabled];
+    const renamed = version('2.0.0', [deployment('operator', 'example.com/a:2')]);
+    assert.match(
+      (await check([one, renamed, channels('2.0.0'), enabled], base)).found,
+      /^patch-mismatch .*for version 2.0.0 of module "a", patches\[0\] cannot be applied: no object[^\n]*$/,
+    );
+    assert.equal((await check([one, renamed, channels('1.0.0', '2.0.0'), enabled], base)).found, '');
+
+    const keep = patched('spec: { selector: { matchLabels: { tier: null } } }');
+    assert.equal(
+      (await check([one, version('2.0.0', [reselected(manager)]), channels('2.0.0'), keep], base)).found,
+      '',
+    );
+    assert.match(
+      (await check([one, channels('1.0.0'), patched('spec: { selector: { matchLabels: { a: b } } }')], base))
+        .found,
+      /upgrade-held .*spec.selector/,
+    );
+  });
+
   it('passes an upgrade that only has warnings, and notes them', async () => {
     const [one, two] = [
       version('1.0.0', [manager, crd('example.com', 'Thing')]),

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readRawManifest } from '../../../src/api/raw-manifest.ts';
 import { CONTRACTS } from '../../../webhooks/rulebook.ts';
 import { checkText } from '../../support/checking.ts';
-import { API, HOME, kyma, object, releaseMeta } from '../../support/objects.ts';
+import { API, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';
 import { ROOT } from '../../support/process.ts';
 
 const example = (name) => readRawManifest(readFileSync(join(ROOT, 'manifests/examples/broker', name)));
@@ -24,6 +24,21 @@ const unmanaging = {
 
 // What stays the same, what there was before, and what there is after.
 const CHANGES = [
+  [
+    [
+      template('mailer', '1.0.0', 'https://example.com/a', {
+        annotations: { 'modwarden.dev/requires': 'broker@^1.0' },
+      }),
+      releaseMeta('mailer', { regular: '1.0.0' }),
+    ],
+    [kyma([])],
+    [kyma(['mailer'])],
+  ],
+  [
+    [],
+    [],
+    [kyma([{ name: 'broker', patches: [{ patch: '- { op: add, path: /spec/replicas, value: 2 }' }] }])],
+  ],
   [[terminating], [kyma([])], [enabled]],
   [[terminating, kyma([])], [], [named(queue, { name: 'mail' })]],
   [[held], [enabled], []],
@@ -47,10 +62,13 @@ describe('docs/contracts.md', () => {
       for (const { id, message, remedy } of findings) real.add(`[${id}] ${message} ${remedy}`);
     }
     const page = readFileSync(join(ROOT, 'docs/contracts.md'), 'utf8');
-    const quoted = Array.from(page.matchAll(/^### (\S+)\n[^#]*?^> (\[\1\].*)/gm), ([, id, message]) => ({
-      id,
-      message,
-    }));
+    const quoted = Array.from(
+      page.matchAll(/^### (\S+)\n(?:(?!^#)[^])*?^> (\[\1\].*)/gm),
+      ([, id, message]) => ({
+        id,
+        message,
+      }),
+    );
     assert.deepEqual(quoted.map(({ id }) => id).toSorted(), CONTRACTS.map(({ id }) => id).toSorted());
     assert.deepEqual(
       quoted.filter(({ message }) => !real.has(message)),

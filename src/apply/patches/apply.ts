@@ -1,0 +1,68 @@
+import { InputError, messageOf } from '../../api/errors.ts';
+import type { Patch } from '../../api/kinds.ts';
+import { MODULE_NAMESPACE } from '../../api/names.ts';
+import { kindOf, type KubeObject, type Unstructured } from '../../api/object.ts';
+import { faultOfObject } from '../../api/raw-manifest.ts';
+import type { Crd } from '../../api/resources.ts';
+import { describeObject, sentence } from '../../api/wording.ts';
+import { isCrd } from '../inventory.ts';
+import { isNamespaced } from '../offline-plan.ts';
+import { type Edit, readPatch } from './read.ts';
+
+/** A patch that does not fit the manifest. */
+export class PatchMismatch extends InputError {
+  readonly index: number;
+  readonly fact: string;
+
+  constructor(index: number, why: string) {
+    const fact = `patches[${index}] cannot be applied: ${sentence(why)}`;
+    super(`${fact} ${PATCH_REMEDY}`);
+    this.index = index;
+    this.fact = fact;
+  }
+}
+
+export const PATCH_REMEDY = "Correct it in the module's entry, or take it out.";
+
+// kustomize takes a missing namespace for `default`, and Modwarden puts such an object into kyma-system.
+function namespacesOf(object: KubeObject, crds: readonly Crd[]): string[] {
+  if (!isNamespaced(kindOf(object), crds)) return [];
+  const { namespace } = object.metadata;
+  if (!namespace) return ['', 'default', MODULE_NAMESPACE];
+  return namespace === 'default' || namespace === MODULE_NAMESPACE ? ['', namespace] : [namespace];
+}
+
+function edited(object: Unstructured, edit: Edit): Unstructured[] {
+  try {
+    const result = edit.apply(object);
+    const fault = result === undefined ? undefined : faultOfObject(result);
+    if (fault !== undefined) throw new InputError(`it leaves no complete object, as ${fault}`);
+    return result === undefined ? [] : [result as Unstructured];
+  } catch (error) {
+    throw new InputError(`in ${describeObject(object)}, ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function applyEdit(objects: readonly Unstructured[], edit: Edit): Unstructured[] {
+  const crds = objects.filter((object) => isCrd(kindOf(object))) as KubeObject[] as Crd[];
+  const selected = new Set(objects.filter((object) => edit.selects(object, namespacesOf(object, crds))));
+  // kustomize lets this pass, and a renamed Deployment would then lose its limits without a word.
+  if (selected.size === 0) throw new InputError(`no object of the manifest matches ${edit.wanted}`);
+  const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit) : [object]));
+  if (result.length === 0) throw new InputError('it deletes every object');
+  return result;
+}
+
+/** In order, each on the result of the one before. The given objects stay as they are. */
+export function applyPatches(
+  objects: readonly Unstructured[],
+  patches: readonly Patch[] = [],
+): readonly Unstructured[] {
+  return patches.reduce((result, patch, index) => {
+    try {
+      return readPatch(patch).reduce(applyEdit, result);
+    } catch (error) {
+      throw error instanceof InputError ? new PatchMismatch(index, error.message) : error;
+    }
+  }, objects);
+}

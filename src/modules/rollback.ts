@@ -1,0 +1,20 @@
+// The way back from a version that does not work.
+import type { Manifest } from '../api/kinds.ts';
+import { pinCommand } from './downgrade.ts';
+import { isRemoving, moduleOf } from './installation.ts';
+import { type Report, stateOf } from './report.ts';
+
+/** Adds the command that pins the last version that was Ready, where another one is in trouble. */
+export function withWayBack(report: Report, manifest: Manifest): Report {
+  const { metadata, spec, status } = manifest;
+  const good = status?.lastReadyVersion;
+  const inTrouble =
+    stateOf(report) === 'Error' || report.reason === 'UpgradeHeld' || report.reason === 'WaitingForManager';
+  if (!inTrouble || good === undefined || good === spec?.version || isRemoving(manifest)) return report;
+  if (report.message.includes(' --version ')) return report;
+  const aim = good === status?.installed?.version ? 'To stay on' : 'To go back to';
+  const how = spec?.mandatory
+    ? "set it as the ModuleReleaseMeta's mandatory version."
+    : `run: ${pinCommand(moduleOf(manifest), good, metadata.namespace)}`;
+  return { ...report, message: `${report.message} ${aim} ${good}, which was Ready, ${how}` };
+}
