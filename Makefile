@@ -1,7 +1,10 @@
 BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 
-.PHONY: help demo sandbox test lint typecheck test-unit test-cluster build crds format clean
+IMAGE ?= modwarden:dev
+CHAOS_RUNS ?= 200
+
+.PHONY: help demo sandbox image test lint typecheck test-unit test-cluster test-package test-matrix chaos build crds format clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -27,6 +30,18 @@ test-unit: build ## Run the tests that need no cluster (ONLY=<words of a name> p
 test-cluster: build ## Run the tests on a real API server (ONLY= works here too)
 	$(BIN)/mocha 'test/cluster/**/*.test.ts' --require test/support/install-binaries.ts \
 		--timeout 300s --slow 60s --parallel --jobs 3 $(if $(ONLY),--fgrep '$(ONLY)')
+
+test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
+	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s
+
+test-matrix: build ## Run the cluster tests on Kubernetes 1.30 and Node 24 (needs micromamba)
+	scripts/test-matrix.sh
+
+chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=200, CHAOS_SEED=1)
+	CHAOS_RUNS=$(CHAOS_RUNS) $(BIN)/mocha test/cluster/chaos.test.ts
+
+image: ## Build the container image (IMAGE=modwarden:dev)
+	docker build --tag $(IMAGE) .
 
 build: $(INSTALLED) ## Compile into dist/
 	@npm run --silent build

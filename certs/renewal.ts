@@ -1,6 +1,6 @@
-import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { isIP } from 'node:net';
+import type { X509Certificate } from 'node:crypto';
 import type { KeyPair } from './issue.ts';
+import { certificatesIn, covers, fitsKey } from './trust.ts';
 
 const RENEW_AHEAD_MS = 30 * 86_400_000;
 
@@ -11,17 +11,9 @@ export interface Bundle {
 
 /** The certificate, where it matches its key and will still be valid a month from now. */
 function sound({ cert, key }: KeyPair, now: Date): X509Certificate | undefined {
-  try {
-    const certificate = new X509Certificate(cert);
-    const lasts = Date.parse(certificate.validTo) > now.getTime() + RENEW_AHEAD_MS;
-    return lasts && certificate.checkPrivateKey(createPrivateKey(key)) ? certificate : undefined;
-  } catch {
-    return undefined;
-  }
-}
-
-function covers(certificate: X509Certificate, host: string): boolean {
-  return (isIP(host) === 0 ? certificate.checkHost(host) : certificate.checkIP(host)) !== undefined;
+  const [certificate] = certificatesIn(cert);
+  const lasts = certificate && Date.parse(certificate.validTo) > now.getTime() + RENEW_AHEAD_MS;
+  return lasts && fitsKey(certificate, key) ? certificate : undefined;
 }
 
 /** What must be issued anew. A new authority means a new serving certificate too. */

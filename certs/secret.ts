@@ -9,7 +9,7 @@ interface TlsSecret extends KubeObject {
   data?: Record<string, string>;
 }
 
-function decode(secret: TlsSecret | undefined): Bundle {
+export function decode(secret: TlsSecret | undefined): Bundle {
   const read = (key: string): string => Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
   return {
     authority: { cert: read('ca.crt'), key: read('ca.key') },
@@ -30,19 +30,19 @@ function encode({ authority, serving }: Bundle): Record<string, string> {
 }
 
 /**
- * The certificates in the Secret, made or renewed first where need be. The Secret is the one authority:
+ * Makes or renews the certificates in the Secret where need be. The Secret is the one authority:
  * of two processes that race, one gets a 409, and finds the other's when it tries again.
  */
 export async function ensureCertificates(
   client: KubeClient,
   metadata: { namespace: string; name: string },
   hosts: readonly string[],
-): Promise<Bundle> {
+): Promise<void> {
   const now = new Date();
   const secret = await client.get<TlsSecret>(SECRETS, metadata);
   const held = decode(secret);
   const due = dueForRenewal(held, hosts, now);
-  if (due === 'nothing') return held;
+  if (due === 'nothing') return;
 
   const authority = due === 'authority' ? await issueAuthority(now) : held.authority;
   const bundle = { authority, serving: await issueServing(authority, hosts, now) };
@@ -56,5 +56,4 @@ export async function ensureCertificates(
       type: 'kubernetes.io/tls',
       data,
     });
-  return bundle;
 }

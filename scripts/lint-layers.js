@@ -10,6 +10,7 @@ const LAYERS = [
   'webhooks',
   'certs',
   'src/fleet',
+  'src/install',
   'src/status',
   'src/publish',
   'src/modules',

@@ -4,9 +4,10 @@ import { isRecord } from '../src/api/json.ts';
 import { oneLine } from '../src/api/wording.ts';
 import type { Log } from '../src/controller/log.ts';
 import type { Contract } from '../src/rules/contract.ts';
-import { judge, type Views } from '../src/rules/judge.ts';
-import { PHASES, phaseOf, probeReply, TIMEOUT_SECONDS } from './phases.ts';
+import { judge, type Ruling, type Views } from '../src/rules/judge.ts';
 import { envelope, readReview, writeReply } from '../src/rules/review.ts';
+import type { AdmissionMetrics } from './metrics.ts';
+import { type Phase, phaseOf, PHASES, probeReply, TIMEOUT_SECONDS } from './phases.ts';
 
 // An update carries the object twice, the API server takes 3 MiB for each, and the envelope is small.
 const BODY_LIMIT_MIB = 7;
@@ -15,24 +16,30 @@ export interface AppOptions {
   contracts: readonly Contract[];
   views: Views;
   log: Log;
+  metrics?: AdmissionMetrics;
   /** Short of the API server's timeout, so that the user hears why from us. */
   deadlineMs?: number;
 }
 
-function reviewer({
-  contracts,
-  views,
-  log,
-  deadlineMs = (TIMEOUT_SECONDS - 2) * 1000,
-}: AppOptions): RequestHandler {
+function outcomeOf(rulings: readonly Ruling[]): 'allowed' | 'denied' | 'error' {
+  if (rulings.some((ruling) => 'error' in ruling)) return 'error';
+  return rulings.some(({ severity }) => severity === 'deny') ? 'denied' : 'allowed';
+}
+
+function reviewer(
+  phase: Phase,
+  { contracts, views, log, metrics, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
+): RequestHandler {
   return async (request, response) => {
     const { uid, change } = readReview(request.body);
+    const begun = performance.now();
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer within ${deadlineMs / 1000} s`)), deadlineMs);
     });
-    const rulings = change ? await judge(contracts, change, views, deadline) : [];
+    const rulings = change ? await judge(contracts, change, views, deadline, metrics?.contract) : [];
     clearTimeout(timer);
+    metrics?.review(phase, outcomeOf(rulings), (performance.now() - begun) / 1000);
 
     for (const { id, severity, message, error } of rulings) {
       if (error === undefined) log.info({ uid, contract: id, severity }, message);
@@ -63,7 +70,7 @@ export function admissionApp(options: AppOptions): Express {
   const body = [requireJson, express.json({ limit: BODY_LIMIT_MIB * 2 ** 20 })];
   for (const phase of PHASES) {
     const contracts = options.contracts.filter((contract) => phaseOf(contract) === phase);
-    app.all(`/${phase}`, body, reviewer({ ...options, contracts }));
+    app.all(`/${phase}`, body, reviewer(phase, { ...options, contracts }));
     app.all(`/${phase}/probe`, ...body, (request, response) => {
       response.json(envelope(readReview(request.body).uid, { allowed: true, warnings: [probeReply(phase)] }));
     });

@@ -1,6 +1,6 @@
 // The webhook configurations, as a pure function of what the contracts must see.
 import { LABEL } from '../src/api/names.ts';
-import { groupBy, kindKey, type Unstructured } from '../src/api/object.ts';
+import { groupBy, kindKey, type OwnerReference, type Unstructured } from '../src/api/object.ts';
 import {
   isLifecycleKind,
   MODULE_RELEASE_METAS,
@@ -81,7 +81,14 @@ function namespaceSelector(operator: string | undefined, namespace: string): obj
 export function configuration(
   phase: Phase,
   matches: readonly Match[],
-  { name, namespace, url, failClosed, serviceAccount }: Endpoint & Pick<Settings, 'serviceAccount'>,
+  {
+    name,
+    namespace,
+    url,
+    failClosed,
+    serviceAccount,
+    owner,
+  }: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
   authority: string,
 ): Unstructured {
   const base = (hook: string, path: string): object => ({
@@ -93,7 +100,7 @@ export function configuration(
       ...(url
         ? { url: url.href.replace(/\/$/, '') + path }
         : { service: { namespace, name, path, port: 443 } }),
-      caBundle: Buffer.from(authority).toString('base64'),
+      caBundle: Buffer.from(authority).toString('base64') || undefined,
     },
   });
   const exemption = {
@@ -124,7 +131,11 @@ export function configuration(
   return {
     apiVersion: 'admissionregistration.k8s.io/v1',
     kind: CONFIGURATIONS[phase].kind,
-    metadata: { name, labels: { 'app.kubernetes.io/part-of': 'modwarden' } },
+    metadata: {
+      name,
+      labels: { 'app.kubernetes.io/part-of': 'modwarden' },
+      ownerReferences: owner && [owner],
+    },
     webhooks: [...hooks, probe],
   };
 }

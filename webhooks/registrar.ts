@@ -1,7 +1,8 @@
 import { sameJson } from '../src/api/json.ts';
 import type { Manifest } from '../src/api/kinds.ts';
-import { type KubeObject, kindKey } from '../src/api/object.ts';
-import type { Resource } from '../src/api/resources.ts';
+import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../src/api/object.ts';
+import { CLUSTER_ROLE_BINDINGS, type Resource } from '../src/api/resources.ts';
+import { unless } from '../src/kube/api-error.ts';
 import { ALL_CRDS, type Cluster } from '../src/kube/cluster.ts';
 import type { WatchSpec } from '../src/kube/watch-cache.ts';
 import { associatedKinds } from '../src/modules/installation.ts';
@@ -42,18 +43,18 @@ export class Registrar {
   async register(manifests: readonly Manifest[], authority: string): Promise<boolean> {
     const { cluster, endpoint, settings } = this.#options;
     this.#unsure = false;
+    const owner = settings.serviceAccount === undefined ? undefined : await this.#binding();
     for (const phase of PHASES) {
       const sent = configuration(
         phase,
         await this.#matches(phase, manifests),
-        { ...endpoint, ...settings },
+        { ...endpoint, ...settings, owner },
         authority,
       );
       if (await this.#isInPlace(phase, sent)) continue;
       const revision = revisionOf(await cluster.client.apply(CONFIGURATIONS[phase], sent));
       this.#written.set(phase, { sent, revision });
     }
-    await this.#followAssociated(manifests);
     return !this.#unsure;
   }
 
@@ -66,8 +67,39 @@ export class Registrar {
     return revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision;
   }
 
-  // So that the live view can count thousands of them without a list.
-  async #followAssociated(manifests: readonly Manifest[]): Promise<void> {
+  /** The CA bundle in each of the two configurations; empty where one is missing. */
+  published(): Promise<string[]> {
+    const { client, watches } = this.#options.cluster;
+    return Promise.all(
+      PHASES.map(async (phase) => {
+        const name = { name: this.#options.endpoint.name };
+        const cache = watches.current(this.#watchOf(phase));
+        const stored = cache ? cache.get(name) : await client.get(CONFIGURATIONS[phase], name);
+        const bundle = fieldAt(stored, ['webhooks', 0, 'clientConfig', 'caBundle']);
+        return Buffer.from(typeof bundle === 'string' ? bundle : '', 'base64').toString();
+      }),
+    );
+  }
+
+  // Owned by the binding that installed us, the configurations go with `kubectl delete -k` and `helm uninstall`.
+  async #binding(): Promise<OwnerReference | undefined> {
+    const { cluster, endpoint } = this.#options;
+    const binding = await unless(
+      [403],
+      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name: endpoint.name }, { metadataOnly: true }),
+    );
+    return (
+      binding && {
+        apiVersion: binding.apiVersion,
+        kind: binding.kind,
+        name: endpoint.name,
+        uid: binding.metadata.uid ?? '',
+      }
+    );
+  }
+
+  /** So that the live view can count thousands of them without a list. */
+  async followAssociated(manifests: readonly Manifest[]): Promise<void> {
     const interests = [];
     for (const kind of manifests.flatMap(associatedKinds)) {
       const resource = await this.#locate(kind);
@@ -78,7 +110,7 @@ export class Registrar {
 
   #watchOf(phase: Phase): WatchSpec {
     const fieldSelector = `metadata.name=${this.#options.endpoint.name}`;
-    return { resource: CONFIGURATIONS[phase], fieldSelector, metadataOnly: true };
+    return { resource: CONFIGURATIONS[phase], fieldSelector };
   }
 
   async #matches(phase: Phase, manifests: readonly Manifest[]): Promise<Match[]> {

@@ -1,22 +1,27 @@
-import { createServer } from 'node:https';
-import { ensureCertificates } from '../certs/secret.ts';
-import { messageOf } from '../src/api/errors.ts';
-import { type Address, close, listen } from '../src/controller/http.ts';
+// The admission server of one replica. Every replica serves; only the leader issues certificates and registers.
+import type { Registry } from 'prom-client';
+import { Handover } from '../certs/handover.ts';
+import { type CertificateSource, directorySource, secretSource } from '../certs/source.ts';
+import { isTrusted, Overlap } from '../certs/trust.ts';
+import { attempt, messageOf } from '../src/api/errors.ts';
+import { sameJson } from '../src/api/json.ts';
+import type { Address } from '../src/controller/http.ts';
 import type { Log } from '../src/controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../src/controller/work-queue.ts';
 import type { Cluster } from '../src/kube/cluster.ts';
 import { serviceAccountOf } from '../src/kube/identity.ts';
 import type { Home } from '../src/modules/home.ts';
+import type { Contract } from '../src/rules/contract.ts';
 import { admissionApp } from './app.ts';
 import type { Endpoint } from './configuration.ts';
-import type { Contract } from '../src/rules/contract.ts';
+import { Listener } from './listener.ts';
 import { liveViews } from './live-view.ts';
+import { admissionMetrics, registerExpiry } from './metrics.ts';
 import { probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
 
-// The API server keeps an idle connection for 90 s. Whichever side closes first risks a write in flight, and it does not retry.
-const KEEP_ALIVE_MS = 120_000;
 const CERTIFICATE_CHECK_MS = 3_600_000;
+const OVERLAP_CHECK_MS = 60_000;
 
 export interface AdmissionOptions {
   home: Home;
@@ -25,82 +30,162 @@ export interface AdmissionOptions {
   address: Address;
   endpoint: Endpoint;
   allowHttp: boolean;
+  tlsDirectory?: string;
+  clientCaFile?: string;
+  metrics: Registry;
   log: Log;
 }
 
-export interface Admission {
-  /** Why the API server is not known to call the webhooks, or undefined once it is. */
-  problem(): string | undefined;
-  stop(): Promise<void>;
-}
+type Job = 'issuing' | 'registration' | 'serving' | 'probe';
 
 function hostsOf({ name, namespace, url }: Endpoint): string[] {
   const service = `${name}.${namespace}.svc`;
   return url ? [service, url.hostname.replaceAll(/[[\]]/g, '')] : [service];
 }
 
-/** Serves the contracts over HTTPS, with a certificate of its own making, and registers itself. */
-export async function startAdmission({
-  home,
-  cluster,
-  contracts,
-  address,
-  endpoint,
-  allowHttp,
-  log,
-}: AdmissionOptions): Promise<Admission> {
-  const settings = {
-    namespace: home.namespace,
-    allowHttp,
-    serviceAccount: await serviceAccountOf(home.client),
-  };
-  const app = admissionApp({ contracts, views: liveViews(home, cluster, settings), log });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, app);
-  await listen(server, address);
+export class Admission {
+  readonly #options: AdmissionOptions;
+  readonly #listener: Listener;
+  readonly #source: CertificateSource;
+  readonly #registrar: Registrar;
+  readonly #queue: WorkQueue;
+  readonly #handover = new Handover();
+  readonly #overlap = new Overlap();
+  #leading = false;
+  #flaw: string | undefined;
+  #unserved: string | undefined = 'there is no certificate yet';
+  #unproved: string | undefined = 'the webhooks are not registered yet';
 
-  let authority: string | undefined;
-  let problem: string | undefined = 'the webhooks are not registered yet';
-  const jobs: Record<string, () => Promise<Next>> = {
-    async certificate() {
-      const secret = { namespace: endpoint.namespace, name: `${endpoint.name}-tls` };
-      const bundle = await ensureCertificates(home.client, secret, hostsOf(endpoint));
-      server.setSecureContext(bundle.serving);
-      authority = bundle.authority.cert;
-      queue.add('registration');
-      return { next: 'again', afterMs: CERTIFICATE_CHECK_MS };
-    },
-    async registration() {
-      // Before the cache is filled, the rules for installed modules would be dropped for a moment.
-      if (authority === undefined || !home.manifests.filled) return REST;
-      const manifests = home
-        .allManifests()
-        .toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
-      const next = (await registrar.register(manifests, authority)) ? REST : RETRY;
-      if (problem === undefined) return next;
-      const found = await probeWebhooks(home.client, endpoint.namespace);
-      if (found !== problem && found?.includes('cannot call')) log.warn({}, found);
-      problem = found;
-      return problem === undefined ? next : RETRY;
-    },
-  };
-  const queue = new WorkQueue({
-    run: async (job) => (await jobs[job]?.()) ?? REST,
-    backoff: { firstMs: 50, longestMs: 5000 },
-    onError(job, error) {
-      log.warn({ job, error: messageOf(error) }, 'will try again');
-      if (problem !== undefined) problem = `${job}: ${messageOf(error)}`;
-    },
-  });
-  const registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
-    queue.add('registration'),
-  );
-  home.manifests.subscribe(() => queue.add('registration'));
-  queue.add('certificate');
+  static async start(options: AdmissionOptions): Promise<Admission> {
+    const admission = new Admission(options, await serviceAccountOf(options.home.client));
+    await admission.#listener.listen(options.address);
+    admission.#queue.add('serving');
+    return admission;
+  }
 
-  return {
-    problem: () => problem,
-    async stop() {
-      await Promise.all([queue.stop(), close(server)]);
-    },
-  };
+  private constructor(options: AdmissionOptions, serviceAccount: string | undefined) {
+    const { home, cluster, contracts, endpoint, allowHttp, tlsDirectory, metrics, log } = options;
+    const settings = { namespace: home.namespace, allowHttp, serviceAccount };
+    const app = admissionApp({
+      contracts,
+      views: liveViews(home, cluster, settings),
+      metrics: admissionMetrics(metrics),
+      log,
+    });
+    this.#options = options;
+    this.#listener = new Listener(app, options.clientCaFile);
+    registerExpiry(metrics, () => this.#listener.serving);
+    this.#queue = new WorkQueue({
+      workers: 4,
+      run: (job) => this.#run(job as Job),
+      backoff: { firstMs: 50, longestMs: 5000 },
+      onError: (job, error) => {
+        log.warn({ job, error: messageOf(error) }, 'will try again');
+        this.#unproved &&= `${job}: ${messageOf(error)}`;
+      },
+    });
+    const hosts = hostsOf(endpoint);
+    const onChange = (): void => this.#wake('issuing', 'registration', 'serving');
+    this.#source =
+      tlsDirectory === undefined
+        ? secretSource(
+            home.client,
+            { namespace: endpoint.namespace, name: `${endpoint.name}-tls` },
+            hosts,
+            onChange,
+          )
+        : directorySource(tlsDirectory, hosts.at(-1) ?? '', onChange);
+    this.#registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
+      this.#wake('registration', 'serving', 'probe'),
+    );
+    home.manifests.subscribe(() => this.#wake('registration'));
+  }
+
+  /** Why this replica should get no reviews. It does not wait for one, since its Service sends none until then. */
+  get unserved(): string | undefined {
+    return this.#unserved;
+  }
+
+  /** Why the API server is not known to call the webhooks. */
+  get problem(): string | undefined {
+    return this.#unserved ?? this.#unproved;
+  }
+
+  lead(leading: boolean): void {
+    this.#leading = leading;
+    this.#wake('issuing', 'registration');
+  }
+
+  async stop(delayMs: number): Promise<void> {
+    this.#source.stop();
+    void this.#queue.stop();
+    await this.#listener.drain(delayMs);
+  }
+
+  #wake(...jobs: Job[]): void {
+    for (const job of jobs) this.#queue.add(job);
+  }
+
+  async #run(job: Job): Promise<Next> {
+    if (job === 'registration') return this.#register();
+    if (job === 'serving') return this.#serve();
+    if (job === 'probe') return this.#probe();
+    if (!this.#leading) return REST;
+    await this.#source.maintain();
+    return { next: 'again', afterMs: CERTIFICATE_CHECK_MS };
+  }
+
+  async #register(): Promise<Next> {
+    const { home } = this.#options;
+    // Before the cache is filled, the rules for installed modules would be dropped for a moment.
+    if (!home.manifests.filled) return REST;
+    const manifests = home.allManifests().toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
+    await this.#registrar.followAssociated(manifests);
+    const read = await attempt(async () => this.#source.read());
+    const current = read.known ? read.value : this.#listener.serving;
+    if (!this.#leading || !current) return REST;
+
+    const { bundle, overlapping } = this.#overlap.bundle(
+      current.ca,
+      (await this.#registrar.published()).join(''),
+      performance.now(),
+    );
+    if (!(await this.#registrar.register(manifests, bundle))) return RETRY;
+    return overlapping ? { next: 'again', afterMs: OVERLAP_CHECK_MS } : REST;
+  }
+
+  async #serve(): Promise<Next> {
+    const { log } = this.#options;
+    const { serving } = this.#listener;
+    const read = await attempt(async () => this.#source.read());
+    const flaw = read.known ? undefined : read.reason;
+    if (flaw !== undefined && serving && flaw !== this.#flaw)
+      log.warn({ error: flaw }, 'keeping the certificate that is being served');
+    this.#flaw = flaw;
+    const next = read.known ? read.value : serving;
+    if (!next) this.#unserved = `there is no certificate: ${flaw}`;
+    if (!next || (this.#unserved === undefined && sameJson(next, serving))) return REST;
+
+    const published = await this.#registrar.published();
+    const now = performance.now();
+    if (serving && !this.#handover.isDue(serving, next, published, now))
+      return { next: 'again', afterMs: 500 };
+    if (serving && serving.cert !== next.cert) log.info({}, 'serving a new certificate');
+    this.#listener.serve(next);
+    const trusted = next.ca === '' || published.every((bundle) => isTrusted(next.cert, bundle));
+    this.#unserved &&= trusted
+      ? undefined
+      : 'the leader has not registered the webhooks with this certificate yet';
+    this.#wake('probe');
+    return this.#unserved === undefined ? REST : RETRY;
+  }
+
+  async #probe(): Promise<Next> {
+    if (this.#unproved === undefined || this.#unserved !== undefined) return REST;
+    const { home, endpoint, log } = this.#options;
+    const found = await probeWebhooks(home.client, endpoint.namespace);
+    if (found !== this.#unproved && found?.includes('cannot call')) log.warn({}, found);
+    this.#unproved = found;
+    return found === undefined ? REST : RETRY;
+  }
 }

@@ -297,6 +297,49 @@ spec:
                 lastReadyVersion:
                   type: string
                   description: The last version that was Ready, and so the one to pin when an upgrade fails.
+                lastReadyPatches:
+                  type: array
+                  description: The patches with which that version was Ready.
+                  maxItems: 100
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - patch
+                    properties:
+                      patch:
+                        type: string
+                        description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                        maxLength: 65536
+                      target:
+                        type: object
+                        description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                        properties:
+                          group:
+                            type: string
+                            description: A regular expression for the whole API group.
+                          version:
+                            type: string
+                            description: A regular expression for the whole API version.
+                          kind:
+                            type: string
+                            description: A regular expression for the whole kind.
+                          name:
+                            type: string
+                            description: A regular expression for the whole name.
+                          namespace:
+                            type: string
+                            description: A regular expression for the whole namespace.
+                          labelSelector:
+                            type: string
+                            description: A label selector.
+                          annotationSelector:
+                            type: string
+                            description: A selector of the same form, over annotations.
+                blockedSince:
+                  type: string
+                  description: Since when its removal has waited for a person.
+                  format: date-time
                 lastOperation:
                   type: object
                   description: What is happening, or what it waits for.

@@ -3,6 +3,9 @@
 export const GROUP = 'operator.kyma-project.io';
 export const API_VERSION = `${GROUP}/v1beta2`;
 
+/** The name of the lifecycle component's Deployment, Service, Lease, binding and webhook configurations. */
+export const MODULES_COMPONENT = 'modwarden-modules';
+
 export const DEFAULT_NAMESPACE = 'kcp-system';
 /** Where a module's namespaced objects go when they name no namespace. */
 export const MODULE_NAMESPACE = 'kyma-system';

@@ -28,6 +28,8 @@ export function isLifecycleKind(kind: GroupKind): boolean {
 }
 
 export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
+export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease', 'leases');
+export const CLUSTER_ROLE_BINDINGS = clusterResource('rbac.authorization.k8s.io', 'ClusterRoleBinding');
 export const PODS = resource('', 'v1', 'Pod', 'pods');
 export const EVENTS = resource('', 'v1', 'Event', 'events');
 export const NAMESPACES = clusterResource('', 'Namespace');

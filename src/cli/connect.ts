@@ -43,6 +43,7 @@ export function userKubeconfigs({ kubeconfig }: ClusterFlags): string[] | undefi
 export async function withCluster<T>(
   flags: ClusterFlags,
   work: (session: Session) => Promise<T>,
+  crds: 'needed' | 'optional' = 'needed',
 ): Promise<T> {
   const kubeconfigs = userKubeconfigs(flags);
   if (!kubeconfigs) throw new InputError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
@@ -53,7 +54,7 @@ export async function withCluster<T>(
   ]);
   const cluster = new Cluster(await KubeClient.connect(kubeconfigs, flags.context));
   try {
-    if (!(await cluster.discovery.served({ apiVersion: API_VERSION, kind: 'Kyma' }))) {
+    if (crds === 'needed' && !(await cluster.discovery.served({ apiVersion: API_VERSION, kind: 'Kyma' }))) {
       throw new Error("this cluster lacks Modwarden's CRDs. Check the context, or install Modwarden first.");
     }
     return await work({

@@ -1,10 +1,14 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { printable } from './output.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
   serve: async () => (await import('./serve.ts')).serveCommand(),
+  manifests: async () => (await import('./manifests.ts')).manifestsCommand(),
+  uninstall: async () => (await import('./uninstall.ts')).uninstallCommand(),
   sandbox: async () => (await import('./sandbox.ts')).sandboxCommand(),
   check: async () => (await import('./check.ts')).checkCommand(),
   diff: async () => (await import('./diff.ts')).diffCommand(),
@@ -20,8 +24,18 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-const program = new Command('modwarden')
+const { version } = createRequire(import.meta.url)('modwarden/package.json') as { version: string };
+const isPlugin = basename(process.argv[1] ?? '').startsWith('kubectl-');
+
+const program = new Command(isPlugin ? 'kubectl modwarden' : 'modwarden')
   .description("Install, upgrade and remove Kubernetes operators without stranding anyone's data.")
+  .version(version)
+  // After a command's name, --version is a module's.
+  .enablePositionalOptions()
+  .addHelpText(
+    'after',
+    '\nExamples:\n  modwarden sandbox           # a throwaway cluster to try things on\n  modwarden status --help',
+  )
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
 

@@ -1,60 +1,120 @@
 // Assembles the lifecycle component for `serve` and for `sandbox`.
-import { Registry } from 'prom-client';
-import { startAdmission } from '../../webhooks/server.ts';
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { Admission, type AdmissionOptions } from '../../webhooks/server.ts';
+import { MODULES_COMPONENT } from '../api/names.ts';
 import { healthServer } from '../controller/health.ts';
 import { type Address, close, listen } from '../controller/http.ts';
+import { Election } from '../controller/lease.ts';
 import type { Log } from '../controller/log.ts';
+import { QueueMetrics } from '../controller/queue-metrics.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { type LifecycleOptions, startLifecycle } from '../modules/controller.ts';
 import { Home } from '../modules/home.ts';
+import { registerStateMetrics } from '../modules/metrics.ts';
 import { checkPrerequisites } from '../modules/prerequisites.ts';
-import type { Contract } from '../rules/contract.ts';
 
-const NAME = 'modwarden-modules';
+// With the API server out of reach, the Lease expires by itself.
+const RELEASE_MS = 2000;
 
 export interface ModulesOptions extends Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'> {
   kubeconfigs: readonly string[];
   namespace: string;
   health?: Address;
-  admission?: { contracts: readonly Contract[]; address: Address; url?: URL; failClosed?: boolean };
+  admission?: Pick<AdmissionOptions, 'contracts' | 'address' | 'tlsDirectory' | 'clientCaFile'> & {
+    url?: URL;
+    failClosed?: boolean;
+  };
   log: Log;
 }
 
 export interface Component {
   /** Why it is not ready, or undefined when it is. */
   problem: () => string | undefined;
-  stop(): Promise<void>;
+  /** Resolves when `modwarden uninstall` has told it to end. */
+  uninstalled: Promise<void>;
+  /** It goes on answering reviews for `delayMs`. */
+  stop(delayMs?: number): Promise<void>;
+}
+
+function processMetrics(leading: () => boolean): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  const collect = (): void => leader.set(Number(leading()));
+  const leader = new Gauge({
+    name: 'modwarden_leader',
+    help: '1 on the replica that holds the Lease.',
+    registers: [register],
+    collect,
+  });
+  return register;
 }
 
 export async function startModules(options: ModulesOptions): Promise<Component> {
   const { kubeconfigs, namespace, health, admission, log } = options;
-  const { allowHttp } = options.fetching;
-  const metrics = new Registry();
-  const client = await KubeClient.connect(kubeconfigs);
+  const [client, leaseClient] = [
+    await KubeClient.connect(kubeconfigs),
+    await KubeClient.connect(kubeconfigs),
+  ];
   await checkPrerequisites(client, namespace);
   const home = new Home(client, namespace);
   const cluster = new Cluster(client).followCrds();
+  const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
+  const metrics = processMetrics(() => running.election?.leading ?? false);
+  const queues = new QueueMetrics(metrics);
+  registerStateMetrics(metrics, home, options.maintenance !== undefined);
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
-  let problem = (): string | undefined => 'starting';
-  const probes = healthServer([() => problem()], metrics);
+  const problem = (): string | undefined => running.phase ?? home.problem ?? running.webhooks?.problem;
+  const unserved = (): string | undefined =>
+    running.phase ?? (home.filled ? running.webhooks?.unserved : home.problem);
+  const probes = healthServer({ problem, unserved }, metrics);
   if (health) await listen(probes, health);
-  const endpoint = { name: NAME, namespace, url: admission?.url, failClosed: admission?.failClosed ?? false };
+  const endpoint = {
+    name: MODULES_COMPONENT,
+    namespace,
+    url: admission?.url,
+    failClosed: admission?.failClosed ?? false,
+  };
   const webhooks =
-    admission && (await startAdmission({ ...admission, home, cluster, endpoint, allowHttp, log }));
-  const stopLifecycle = startLifecycle({ ...options, home, cluster, metrics });
-  problem = () => home.problem ?? webhooks?.problem();
+    admission &&
+    (await Admission.start({ ...admission, ...options.fetching, home, cluster, endpoint, metrics, log }));
+
+  const lead = (): (() => Promise<void>) => {
+    webhooks?.lead(true);
+    const stopLifecycle = startLifecycle({ ...options, home, cluster, queues });
+    return () => {
+      webhooks?.lead(false);
+      return stopLifecycle();
+    };
+  };
+  let onUninstall = (): void => {};
+  const uninstalled = new Promise<void>((resolve) => (onUninstall = resolve));
+  const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
+  const election = new Election({
+    client: leaseClient,
+    lease: { namespace, name: MODULES_COMPONENT },
+    identity,
+    lead,
+    onUninstall,
+    log,
+  });
+  client.writeOnlyWith(() => election.permit());
+  Object.assign(running, { election, webhooks, phase: undefined });
 
   return {
     problem,
-    async stop() {
-      problem = () => 'stopping';
+    uninstalled,
+    async stop(delayMs = 0) {
+      running.phase = 'stopping';
       // Every step can be resumed, so passes under way are cut short instead of waited for.
-      const stopped = stopLifecycle();
-      await webhooks?.stop();
+      const released = Promise.race([election.stop(), sleep(RELEASE_MS, undefined, { ref: false })]);
+      await Promise.all([released, webhooks?.stop(delayMs)]);
       home.stop();
-      await Promise.all([cluster.close(), stopped, close(probes)]);
+      await Promise.all([cluster.close(), leaseClient.close(), close(probes)]);
     },
   };
 }

@@ -4,6 +4,7 @@ import {
   contractOption,
   kubeconfigOption,
   namespaceOption,
+  parseDuration,
   parsePort,
   readFlagsFromEnvironment,
   serverKubeconfigs,
@@ -20,6 +21,9 @@ interface Flags extends LifecycleFlags {
   webhooks: boolean;
   contract?: string[];
   failClosed?: boolean;
+  tlsDir?: string;
+  clientCa?: string;
+  shutdownDelay?: number;
 }
 
 function parseWebhookUrl(text: string): URL {
@@ -53,13 +57,16 @@ async function serve(flags: Flags): Promise<void> {
           address: { host: flags.bind, port: flags.port },
           url: flags.webhookUrl,
           failClosed: flags.failClosed,
+          tlsDirectory: flags.tlsDir,
+          clientCaFile: flags.clientCa,
         }
       : undefined,
     log,
   });
   log.info({ namespace: flags.namespace, webhooks: flags.webhooks }, 'started');
-  await interrupted;
-  await component.stop();
+  await Promise.race([interrupted, component.uninstalled]);
+  // A Service takes some seconds to stop sending to a pod that is ending.
+  await component.stop(flags.shutdownDelay ?? (flags.webhookUrl ? 1000 : 5000));
   log.info({}, 'stopped');
 }
 
@@ -75,6 +82,16 @@ export function serveCommand(): Command {
     .option('--metrics-port <port>', 'the HTTP port of /metrics, /healthz and /readyz', parsePort, 8080)
     .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
     .option('--no-webhooks', 'run only the reconciler')
+    .option(
+      '--tls-dir <folder>',
+      'serve tls.crt and tls.key from here, with ca.crt, instead of making a certificate',
+    )
+    .option('--client-ca <file>', 'answer only clients whose certificate this CA signed')
+    .option(
+      '--shutdown-delay <duration>',
+      'how long to keep answering after SIGTERM (default: 5s, or 1s with --webhook-url)',
+      parseDuration,
+    )
     .addOption(contractOption())
     .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge');
   return addLifecycleOptions(command)

@@ -37,6 +37,11 @@ export class WorkQueue {
     };
   }
 
+  /** How many keys are due and not running yet. */
+  get depth(): number {
+    return this.#ready.size;
+  }
+
   add(key: string, afterMs: number = 0): void {
     if (this.#stopped || this.#ready.has(key)) return;
     const { clock } = this.#options;

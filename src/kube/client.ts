@@ -123,6 +123,15 @@ export class KubeClient {
     return this.#connection.close();
   }
 
+  server(): Promise<string> {
+    return this.#connection.server();
+  }
+
+  /** From now on each write needs a permit. Dry runs need none. */
+  writeOnlyWith(permit: () => AbortSignal): void {
+    this.#connection.permit = permit;
+  }
+
   getPath<T>(path: string): Promise<T> {
     return this.#connection.json({ method: 'GET', path });
   }
@@ -235,7 +244,7 @@ export class KubeClient {
     // Stated because Jobs would otherwise orphan their pods.
     const body = { propagationPolicy: 'Background', preconditions, dryRun: dryRun ? ['All'] : undefined };
     try {
-      await this.#connection.json({ method: 'DELETE', path: objectPath(resource, name), body });
+      await this.#connection.json({ method: 'DELETE', path: objectPath(resource, name), body, dryRun });
     } catch (error) {
       if (!hasStatus(error, 404) || error.objectName === undefined) throw error;
     }
@@ -248,6 +257,6 @@ export class KubeClient {
       dryRun: dryRun ? 'All' : undefined,
       fieldValidation: strict ? 'Strict' : undefined,
     };
-    return this.#connection.json({ ...request, query, onWarning });
+    return this.#connection.json({ ...request, query, onWarning, dryRun });
   }
 }

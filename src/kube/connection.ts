@@ -1,9 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { parseJson, toJson } from '../api/json.ts';
+import { isRecord, parseJson, toJson } from '../api/json.ts';
 import { ApiError } from './api-error.ts';
 import type { Credentials, CredentialSource } from './credentials.ts';
+import { withoutSecretData } from './redact.ts';
 
 // Above the 30 s that one admission webhook may take, so that its failure is what gets reported.
 const REQUEST_TIMEOUT_MS = 35_000;
@@ -21,6 +22,8 @@ export interface ApiRequest {
   idleMs?: number;
   signal?: AbortSignal;
   onWarning?: (warning: string) => void;
+  /** It stores nothing, whatever its method. */
+  dryRun?: boolean;
 }
 
 interface Session {
@@ -49,13 +52,17 @@ function warningsOf({ headers }: Dispatcher.ResponseData): string[] {
   );
 }
 
-async function errorOf(response: Dispatcher.ResponseData): Promise<ApiError> {
+async function errorOf(response: Dispatcher.ResponseData, sent: unknown): Promise<ApiError> {
   const text = await response.body.text();
+  let body: unknown = text;
   try {
-    return new ApiError(response.statusCode, JSON.parse(text));
+    body = JSON.parse(text);
   } catch {
-    return new ApiError(response.statusCode, text);
+    // A proxy's answer, which is shown as it is.
   }
+  const status = isRecord(body) ? body : { message: text };
+  const message = typeof status.message === 'string' ? withoutSecretData(status.message, sent) : undefined;
+  return new ApiError(response.statusCode, { ...status, message });
 }
 
 /** Pooled, authenticated HTTP to one API server. Bodies pass through untouched: no model drops a field. */
@@ -64,6 +71,8 @@ export class Connection {
   #session: Session | undefined;
   #renewal: Promise<Session> | undefined;
   #closed = false;
+  /** Asked before each write. It throws to forbid one, and its signal cuts one short. */
+  permit: (() => AbortSignal) | undefined;
 
   constructor(source: CredentialSource) {
     this.#source = source;
@@ -83,7 +92,7 @@ export class Connection {
       if (response.statusCode < 300) return response;
 
       // Both answers mean that the request was not carried out, so even a write can be repeated.
-      const error = await errorOf(response);
+      const error = await errorOf(response, request.body);
       if (error.status === 401 && tries === 0) {
         session = await this.#renew(true);
       } else if (error.status === 429 && tries < THROTTLED_RETRIES) {
@@ -93,6 +102,10 @@ export class Connection {
         throw error;
       }
     }
+  }
+
+  async server(): Promise<string> {
+    return (await this.#current()).credentials.server;
   }
 
   /** Fails every request under way, and all later ones. */
@@ -117,7 +130,8 @@ export class Connection {
       body,
       headersTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
       bodyTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
-      signal: request.signal,
+      signal:
+        request.method === 'GET' || request.dryRun ? request.signal : (this.permit?.() ?? request.signal),
     });
   }
 

@@ -1,10 +1,10 @@
 // Connects the watches of Modwarden's namespace to the reconcilers.
-import type { Registry } from 'prom-client';
 import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { eventRecorder } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
+import type { QueueMetrics } from '../controller/queue-metrics.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
 import { hasStatus, isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
@@ -17,7 +17,6 @@ import { KymaReconciler } from './kyma-reconciler.ts';
 import type { Maintenance } from './maintenance.ts';
 import { holdMandatoryMetas } from './mandatory.ts';
 import { ManifestReconciler } from './manifest-reconciler.ts';
-import { registerRequeues, registerStateMetrics } from './metrics.ts';
 import { digestsInUse, sweepStore } from './store-sweep.ts';
 
 // A worker is a promise that waits on the API server, so many cost little, and no module queues behind another.
@@ -29,7 +28,7 @@ export interface LifecycleOptions {
   fetching: Pick<Origins, 'allowHttp' | 'proxies'>;
   registry: RegistrySettings;
   maintenance?: Maintenance;
-  metrics: Registry;
+  queues: QueueMetrics;
   log: Log;
 }
 
@@ -39,24 +38,25 @@ function addAll(queue: WorkQueue, cache: WatchCache): void {
 
 /** Returns the function that stops it. */
 export function startLifecycle(options: LifecycleOptions): () => Promise<void> {
-  const { home, cluster, maintenance, metrics, log } = options;
-  registerStateMetrics(metrics, home, maintenance !== undefined);
-  const countRequeue = registerRequeues(metrics);
+  const { home, cluster, maintenance, queues, log } = options;
   const queue = (what: string, workers: number, run: (key: string) => Promise<Next>): WorkQueue =>
-    new WorkQueue({
-      workers,
-      run: async (key) => {
-        const next = home.filled ? await run(key) : REST;
-        countRequeue(what, next);
-        return next;
-      },
-      onError: (key, error) => {
-        countRequeue(what, RETRY);
-        // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
-        if (!isConflict(error) && !hasStatus(error, 404))
-          log.warn({ [what]: key, error: messageOf(error) }, 'will try again');
-      },
-    });
+    queues.track(
+      what,
+      new WorkQueue({
+        workers,
+        run: async (key) => {
+          const next = home.filled ? await run(key) : REST;
+          queues.count(what, next);
+          return next;
+        },
+        onError: (key, error) => {
+          queues.count(what, RETRY);
+          // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
+          if (!isConflict(error) && !hasStatus(error, 404))
+            log.warn({ [what]: key, error: messageOf(error) }, 'will try again');
+        },
+      }),
+    );
 
   const store = new ManifestStore(home.client, home.namespace);
   const recordEvent = eventRecorder(home.client, log);
@@ -92,14 +92,18 @@ export function startLifecycle(options: LifecycleOptions): () => Promise<void> {
     addAll(manifests, home.manifests);
     for (const name of manifestReconciler.known()) manifests.add(name);
   };
-  for (const cache of [home.kymas, home.manifests, home.templates, home.releaseMetas])
-    cache.subscribe(onChange);
-  home.onUpheaval(onUpheaval);
+  const subscriptions = [
+    ...[home.kymas, home.manifests, home.templates, home.releaseMetas].map((cache) =>
+      cache.subscribe(onChange),
+    ),
+    ...home.onUpheaval(onUpheaval),
+    home.kymas.subscribe((changed) => kymaReconciler.see(changed)),
+  ];
 
   // Our own status writes come back as events. Waking on them would defeat the backoff of a module that fails.
-  const wakeOnEdit = (cache: WatchCache, woken: (name: string) => void): void => {
+  const wakeOnEdit = (cache: WatchCache, woken: (name: string) => void): (() => void) => {
     const seen = new Map<string, unknown>();
-    cache.subscribe((object) => {
+    return cache.subscribe((object) => {
       if (!object) return seen.clear();
       const { name, uid, generation, labels, annotations, ownerReferences } = object.metadata;
       const edit = cache.get(object.metadata) && [uid, generation, labels, annotations, ownerReferences];
@@ -108,11 +112,15 @@ export function startLifecycle(options: LifecycleOptions): () => Promise<void> {
       else seen.delete(name);
     });
   };
-  wakeOnEdit(home.manifests, wake);
-  wakeOnEdit(home.kymas, () => addAll(manifests, home.manifests));
+  subscriptions.push(
+    wakeOnEdit(home.manifests, wake),
+    wakeOnEdit(home.kymas, () => addAll(manifests, home.manifests)),
+  );
+  kymaReconciler.see();
   onUpheaval();
 
   return async () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
     await Promise.all([kymas.stop(), manifests.stop(), metas.stop(), sweeps.stop()]);
     manifestReconciler.stop();
   };

@@ -1,4 +1,5 @@
 // An older operator may not read what a newer one wrote, so only a pin takes a module back.
+import { sameJson } from '../api/json.ts';
 import type { Manifest, Release } from '../api/kinds.ts';
 import { DEFAULT_NAMESPACE, LABEL } from '../api/names.ts';
 import { isRemoving, moduleOf, releaseOf, wantedRelease } from './installation.ts';
@@ -48,9 +49,12 @@ export function reportDowngrade(manifest: Manifest): Report | undefined {
   if (!isHeld(manifest) || isRemoving(manifest)) return undefined;
   const [offered, installed] = [manifest.spec?.version, manifest.status?.installed?.version];
   const to = manifest.metadata.labels?.[LABEL.channel];
+  const waiting = sameJson(manifest.spec?.patches, manifest.status?.installed?.patches)
+    ? ''
+    : ` Its changed patches wait too, until ${installed} is pinned or the channel moves up.`;
   // Programs written for Lifecycle Manager look for these words.
   const skew = `ignore channel skew (from ${followedChannel(manifest) ?? to} to ${to})`;
-  const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.`;
+  const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.${waiting}`;
   return {
     reason: 'DowngradeHeld',
     message: `${message} ${howToPin(moduleOf(manifest), offered, manifest.metadata.namespace)}`,

@@ -98,9 +98,11 @@ export class Home {
   }
 
   /** Calls back when a cache was listed anew, or one of the objects that `leaving` looks at changed. */
-  onUpheaval(listener: () => void): void {
-    for (const { cache } of this.#anchors) cache.subscribe(listener);
-    for (const cache of this.#caches) cache.subscribe((object) => object ?? listener());
+  onUpheaval(listener: () => void): (() => void)[] {
+    return [
+      ...this.#anchors.map(({ cache }) => cache.subscribe(listener)),
+      ...this.#caches.map((cache) => cache.subscribe((object) => object ?? listener())),
+    ];
   }
 
   stop(): void {

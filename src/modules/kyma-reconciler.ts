@@ -2,7 +2,7 @@ import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asKyma, asManifest, type Kyma, type KymaStatus, type Manifest } from '../api/kinds.ts';
 import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../api/names.ts';
-import { isTerminating } from '../api/object.ts';
+import { isTerminating, type KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
@@ -39,10 +39,13 @@ export class KymaReconciler {
     this.#home = home;
     this.#recordEvent = recordEvent;
     this.#maintenance = maintenance;
-    home.kymas.subscribe((changed) => {
-      for (const kyma of changed ? [changed] : home.kymas.list())
-        this.#letGo.see(kyma, home.kymas.get(kyma.metadata) !== undefined);
-    });
+  }
+
+  /** Must hear of every version of a Kyma, or of none when any may have changed. */
+  see(changed?: KubeObject): void {
+    const { kymas } = this.#home;
+    for (const kyma of changed ? [changed] : kymas.list())
+      this.#letGo.see(kyma, kymas.get(kyma.metadata) !== undefined);
   }
 
   async reconcile(name: string): Promise<Next> {

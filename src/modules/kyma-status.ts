@@ -1,7 +1,7 @@
 import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../api/kinds.ts';
 import { CONDITION, FINALIZER, LABEL } from '../api/names.ts';
 import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
-import { firstFew, sentence } from '../api/wording.ts';
+import { commandLast, firstFew, sentence } from '../api/wording.ts';
 import { statusMessage, withCondition, withOperation } from '../controller/conditions.ts';
 import { isInherited, ownsDefaultCr } from './installation.ts';
 import { isPaused, type ModulePlan } from './intent.ts';
@@ -78,7 +78,7 @@ function progressOf(outcome: ModuleOutcome): Progress {
   // It hides neither a failure nor what blocks a removal.
   const state =
     progress.state === 'Error' || intent === 'removed' ? progress.state : (note.state ?? progress.state);
-  return { ...progress, state, message: [progress.message, note.message].filter(Boolean).join(' ') };
+  return { ...progress, state, message: commandLast([progress.message ?? '', note.message]) };
 }
 
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {

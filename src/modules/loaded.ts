@@ -1,4 +1,5 @@
 // A release, read and made ready to apply.
+import { InputError } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import type { Installed, Manifest } from '../api/kinds.ts';
 import type { Unstructured } from '../api/object.ts';
@@ -19,10 +20,16 @@ export async function load(
   objects: readonly Unstructured[],
   { discovery }: Cluster,
 ): Promise<Loaded> {
-  const plan = await planApply(
-    applyPatches(localiseImages(objects, installed.images), installed.patches),
-    (type) => discovery.served(type),
-  );
+  const patched = applyPatches(localiseImages(objects, installed.images), installed.patches);
+  const { manager } = installed;
+  const isManager = ({ kind, metadata }: Unstructured): boolean =>
+    kind === manager?.kind && metadata.name === manager.name;
+  if (objects.some(isManager) && !patched.some(isManager)) {
+    throw new InputError(
+      `its patches rename or delete the manager, ${manager?.kind} ${manager?.name}. Take that out of them.`,
+    );
+  }
+  const plan = await planApply(patched, (type) => discovery.served(type));
   return { installed, objects, plan };
 }
 

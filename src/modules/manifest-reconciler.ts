@@ -131,13 +131,10 @@ export class ManifestReconciler {
       combine([...reports, reportDowngrade(record.manifest), outcome.report]),
       record.manifest,
     );
+    const { version: lastReadyVersion, patches: lastReadyPatches } = record.manifest.status?.installed ?? {};
     // The installed version works, whatever is the matter with the next.
     const works = applied && !isRemoving(manifest) && !outcome.report;
-    await record.report(
-      report,
-      new Date(),
-      works ? { lastReadyVersion: record.manifest.status?.installed?.version } : {},
-    );
+    await record.report(report, new Date(), works ? { lastReadyVersion, lastReadyPatches } : {});
     cluster.watches.follow(
       `module ${name}`,
       await interestsOf(cluster, record.manifest, () => this.#options.wake(name)),

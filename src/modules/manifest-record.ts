@@ -3,11 +3,19 @@ import { asManifest, type Manifest, type ManifestStatus } from '../api/kinds.ts'
 import { FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
-import { withOperation } from '../controller/conditions.ts';
+import { timestamp, withOperation } from '../controller/conditions.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { Home } from './home.ts';
+import { isRemoving } from './installation.ts';
 import { manifestConditions } from './manifest-conditions.ts';
 import { type Report, stateOf } from './report.ts';
+
+// A failure in between does not end the wait.
+function blockedSince(manifest: Manifest, report: Report, now: Date): string | undefined {
+  const since = manifest.status?.blockedSince;
+  if (report.reason === 'RemovalBlocked') return since ?? timestamp(now);
+  return isRemoving(manifest) && stateOf(report) === 'Error' ? since : undefined;
+}
 
 /** The one place where a Manifest's status is written. It lasts for one pass. */
 export class ManifestRecord {
@@ -53,6 +61,7 @@ export class ManifestRecord {
     return this.write({
       ...along,
       state: stateOf(report),
+      blockedSince: blockedSince(this.#manifest, report, now),
       observedGeneration: metadata.generation,
       lastOperation: withOperation(old?.lastOperation, report.message || 'installation is ready', now),
       conditions: manifestConditions(this.#manifest, report, now),

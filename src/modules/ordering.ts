@@ -41,19 +41,59 @@ function requirementOn(module: string, release: Release | undefined): Requiremen
   return parseRequirements(release?.requires).find((requirement) => requirement.module === module);
 }
 
-/** The module whose range keeps this one from its next version. One that waits to move on with it does not. */
-function objectorTo(peer: Peer, peers: Peers): { name: string; requirement: Requirement } | undefined {
+/** Whether it can take its next release once `module` has moved, as far as other modules decide that. */
+function canFollow(peer: Peer, module: string, peers: Peers, asking: ReadonlySet<string>): boolean {
+  const others = parseRequirements(targetOf(peer)?.requires).filter(
+    (requirement) => requirement.module !== module,
+  );
+  const isMet = (requirement: Requirement): boolean => {
+    const other = peers.get(requirement.module);
+    return (
+      other !== undefined && other.intent !== 'removed' && accepts(requirement, targetOf(other)?.version)
+    );
+  };
+  return !asking.has(peer.name) && others.every(isMet) && !objectorTo(peer, peers, asking);
+}
+
+/** The module whose range keeps this one from its next version. One that is about to move on with it does not. */
+function objectorTo(
+  peer: Peer,
+  peers: Peers,
+  asking: ReadonlySet<string> = new Set(),
+): { name: string; requirement: Requirement } | undefined {
   const [from, to] = [installedOf(peer)?.version, targetOf(peer)?.version];
   if (peer.pinned || from === undefined || from === to) return undefined;
   for (const other of peers.values()) {
     const [now, next] = [installedOf(other), targetOf(other)].map((release) =>
       requirementOn(peer.name, release),
     );
-    const breaks = now && other.intent !== 'unmanaged' && accepts(now, from) && !accepts(now, to);
-    if (breaks && !(next && accepts(next, to) && !accepts(next, from)))
-      return { name: other.name, requirement: now };
+    if (!now || other.intent === 'unmanaged' || !accepts(now, from) || accepts(now, to)) continue;
+    const follows =
+      next && accepts(next, to) && canFollow(other, peer.name, peers, new Set([...asking, peer.name]));
+    if (!follows) return { name: other.name, requirement: now };
   }
   return undefined;
+}
+
+function isHeldByPreflight({ current, release }: Peer): boolean {
+  const ready = current?.status?.conditions?.find(({ type }) => type === 'Ready');
+  const isCurrent = current !== undefined && ready?.observedGeneration === current.metadata.generation;
+  return isCurrent && ready?.reason === 'UpgradeHeld' && sameJson(wantedRelease(current), release);
+}
+
+/** A range that the installed release has, and that another's installed version is outside of. */
+function brokenRange(peer: Peer, peers: Peers): Hold | undefined {
+  for (const requirement of parseRequirements(installedOf(peer)?.requires)) {
+    const other = peers.get(requirement.module);
+    const version = other && installedOf(other)?.version;
+    if (!accepts(requirement, version)) return outOfRange(requirement, version);
+  }
+  return undefined;
+}
+
+function outOfRange(requirement: Requirement, version: string | undefined): Hold {
+  const fact = `it requires module ${describeRequirement(requirement)}, which is at ${version}`;
+  return { state: 'Warning', message: `${fact}. Move one of the two to a version that fits.` };
 }
 
 function isReady({ current, release, intent }: Peer, staysPut: boolean): boolean {
@@ -69,18 +109,13 @@ function isReady({ current, release, intent }: Peer, staysPut: boolean): boolean
 function lackOf(requirement: Requirement, dependant: Peer, peers: Peers): Hold | undefined {
   const peer = peers.get(requirement.module);
   const fact = `it requires module ${describeRequirement(requirement)}`;
-  if (!peer || (peer.intent === 'removed' && !installedOf(dependant))) {
+  if (!peer || (peer.intent === 'removed' && !requirementOn(peer.name, installedOf(dependant)))) {
     return { state: 'Warning', message: `${fact}, which is not enabled. Enable that as well.` };
   }
-  const staysPut = objectorTo(peer, peers) !== undefined;
+  const staysPut = objectorTo(peer, peers) !== undefined || isHeldByPreflight(peer);
   const version =
     peer.intent === 'unmanaged' ? peer.leftRunning : (staysPut ? installedOf(peer) : targetOf(peer))?.version;
-  if (!accepts(requirement, version)) {
-    return {
-      state: 'Warning',
-      message: `${fact}, which is at ${version}. Move one of the two to a version that fits.`,
-    };
-  }
+  if (!accepts(requirement, version)) return outOfRange(requirement, version);
   if (
     peer.intent === 'unmanaged' ||
     (isReady(peer, staysPut) && accepts(requirement, installedOf(peer)?.version))
@@ -129,7 +164,11 @@ export function orderingOf(peer: Peer, peers: Peers): Ordering {
     (requirement) => lackOf(requirement, peer, peers) ?? [],
   );
   const grave = lacks.find(({ state }) => state !== undefined);
-  if (!isNew) return { remark: grave };
+  // A rollback is the way out of trouble, and waits for nobody.
+  const rollsBack = peer.pinned && isDowngrade(installed?.version, target.version);
+  if (!isNew || rollsBack) return { remark: grave };
   const lack = grave ?? lacks[0];
-  return { hold: lack && { state: lack.state ?? 'Processing', message: lack.message + stays } };
+  return lack
+    ? { hold: { state: lack.state ?? 'Processing', message: lack.message + stays } }
+    : { remark: brokenRange(peer, peers) };
 }

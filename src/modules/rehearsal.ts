@@ -9,7 +9,7 @@ import { localiseImages } from '../apply/images.ts';
 import { applyPatches, PATCH_REMEDY, PatchMismatch } from '../apply/patches/apply.ts';
 import type { Write } from '../check/changes.ts';
 import type { Inspection, Inspector, Scene } from '../check/check.ts';
-import { MissingState } from '../check/file-view.ts';
+import { LACKS, MissingState } from '../check/file-view.ts';
 import { compareManifests, faultsOfManifest } from '../check/upgrade.ts';
 import { storedDigestOf } from '../sources/link.ts';
 import { obtainManifest, type Origins } from '../sources/obtain.ts';
@@ -78,6 +78,7 @@ class Rehearsal {
       if (from !== undefined && !(before && after))
         this.skip(HELD.id, `${module} ${before ? to : from} has no usable ModuleTemplate`);
       if (after) await this.#rehearse(before, after, { write, path });
+      else this.skip(MISMATCH.id, `${module} ${to} has no usable ModuleTemplate`);
     }
   }
 
@@ -153,6 +154,8 @@ class Rehearsal {
         this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${message}`, remedy);
     }
 
+    if (!this.#scene.hasCluster && (await this.#scene.later.kymas()).length === 0)
+      this.skip(MISMATCH.id, LACKS.kyma);
     for (const patches of await patchesFor(after.template, this.#scene)) {
       if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
       const patched = next?.known ? this.#patched(next.value, patches, after, place) : undefined;

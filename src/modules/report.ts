@@ -1,7 +1,15 @@
 // What a module's status says, and how the outcomes of one pass add up to it.
 import type { State } from '../api/kinds.ts';
 import { isTerminating, type KubeObject, type ObjectRef } from '../api/object.ts';
-import { describeObject, describeRef, firstFew, sentence, summarise, them } from '../api/wording.ts';
+import {
+  commandLast,
+  describeObject,
+  describeRef,
+  firstFew,
+  sentence,
+  summarise,
+  them,
+} from '../api/wording.ts';
 import type { Health } from '../apply/readiness.ts';
 import { isRemoving, moduleOf } from './installation.ts';
 import type { Wait } from './lifecycle.ts';
@@ -60,7 +68,7 @@ export function combine(reports: readonly (Report | undefined)[]): Report {
     .toSorted((a, b) => URGENCY.indexOf(stateOf(a)) - URGENCY.indexOf(stateOf(b)));
   return {
     reason: sorted[0]?.reason ?? 'Ready',
-    message: sorted.map(({ message }) => sentence(message)).join(' '),
+    message: commandLast(sorted.map(({ message }) => message)),
   };
 }
 

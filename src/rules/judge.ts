@@ -49,17 +49,26 @@ function undecided(contract: Contract, error: unknown): Ruling {
   };
 }
 
+/** Hears how one contract ruled, and how long that took. */
+export type Observer = (id: string, rulings: readonly Ruling[], seconds: number) => void;
+
 /** Runs the contracts side by side. Never rejects, and resolves at the latest when `deadline` rejects. */
 export async function judge(
   contracts: readonly Contract[],
   change: Change,
   views: Views,
   deadline: Promise<never>,
+  observe?: Observer,
 ): Promise<Ruling[]> {
-  const rulings = contracts.map((contract) =>
-    Promise.race([ruleLive(contract, change, views), deadline]).catch((error: unknown) => [
-      undecided(contract, error),
-    ]),
-  );
+  const begun = performance.now();
+  const rulings = contracts
+    .filter(({ operations }) => operations.includes(change.operation))
+    .map(async (contract) => {
+      const own = await Promise.race([ruleLive(contract, change, views), deadline]).catch(
+        (error: unknown) => [undecided(contract, error)],
+      );
+      observe?.(contract.id, own, (performance.now() - begun) / 1000);
+      return own;
+    });
   return (await Promise.all(rulings)).flat();
 }

@@ -1,9 +1,8 @@
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
-import { HOME, kyma, object, sampleModule } from '../support/objects.ts';
+import { kyma, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
-const secret = object('v1', 'Secret', `${HOME}/modwarden-modules-tls`);
 const validating = object(
   'admissionregistration.k8s.io/v1',
   'ValidatingWebhookConfiguration',
@@ -29,19 +28,6 @@ describe('the admission server', () => {
     for (const other of ['kyma-system/other', 'shop/default']) {
       assert.equal((await world.apply(module.operator(other))).metadata.finalizers, undefined);
     }
-  });
-
-  it('keeps its certificate across restarts, and makes a new one where the Secret is damaged', async () => {
-    const first = await world.get(secret);
-    assert.deepEqual(Object.keys(first.data), ['ca.crt', 'ca.key', 'tls.crt', 'tls.key']);
-    await world.serve();
-    assert.deepEqual(await world.get(secret), first);
-
-    await world.patch(secret, { data: { 'ca.key': btoa('garbage') } });
-    await world.serve();
-    const { data } = await world.get(secret);
-    assert.notEqual(data['ca.crt'], first.data['ca.crt']);
-    assert.equal((await world.get(validating)).webhooks[0].clientConfig.caBundle, data['ca.crt']);
   });
 
   it('registers again when its configuration is deleted', async () => {

@@ -127,6 +127,44 @@ describe('a module that requires another', () => {
     await world.module(app.name, 'Warning', /\^3, which is at 1.0.0/);
   });
 
+  it('keeps the required one in range while its own next version lacks another module', async () => {
+    const [base, app] = await installPair('@^1');
+    await world.release(app, '2.0.0', requiring(`${base.name}@>=1,absent`));
+    await world.release(base, '2.0.0');
+    assert.equal((await world.module(base.name, 'Warning', /version 2.0.0 is held/)).version, '1.0.0');
+    await world.release(app, '2.0.1', requiring(`${base.name}@>=1`));
+    await world.module(base.name, 'Ready', '2.0.0');
+    await world.module(app.name, 'Ready', '2.0.1');
+  });
+
+  it('is rolled back by the printed command, though the required one has moved on, and is told of its patches', async () => {
+    const [base, app] = await installPair('@^1');
+    await world.release(base, '2.0.0');
+    await world.release(app, '2.0.0', { add: [down(app, '2.0.0')], ...requiring(`${base.name}@^2`) });
+    await world.module(app.name, 'Processing', /waiting for the manager/);
+    await world.list(
+      { name: app.name, patches: [{ target: { kind: 'Deployment' }, patch: 'spec: { replicas: 2 }' }] },
+      base.name,
+    );
+    const { message } = await world.module(
+      app.name,
+      'Processing',
+      /Its patches have changed since it was Ready.*--version 1.0.0$/,
+    );
+    await world.run(message.split('modwarden ').at(-1).split(' ')).ended;
+    await runs(app, '1.0.0');
+    await world.module(app.name, 'Warning', /\^1, which is at 2.0.0/);
+  });
+
+  it('is not upgraded onto one that is on its way out', async () => {
+    const [base, app] = [sampleModule(), sampleModule()];
+    await world.install(base);
+    await world.apply(base.thing('shop/a'));
+    await world.install(app);
+    await world.release(app, '2.0.0', requiring(base.name));
+    await world.module(app.name, 'Warning', /not enabled.*Version 1.0.0 stays/);
+  });
+
   it('in a cycle is an Error that names it, and installs nothing', async () => {
     const modules = [sampleModule(), sampleModule(), sampleModule()];
     const names = modules.map(({ name }) => name);

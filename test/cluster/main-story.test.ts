@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { readRawManifest } from '../../src/api/raw-manifest.ts';
 import { readYaml } from '../../src/api/yaml.ts';
 import { eventually } from '../support/eventually.ts';
+import { needsPort443, serveAsInstalled } from '../support/installed.ts';
 import { kyma, object } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { ROOT } from '../support/process.ts';
@@ -72,8 +73,9 @@ function btpManager() {
   };
 }
 
-for (const [title, describeModule, when] of [
+for (const [title, describeModule, when, serve = (world, flags) => world.serve(...flags)] of [
   ['the example module', broker, undefined],
+  ['the example module and the shipped manifests', broker, needsPort443, serveAsInstalled],
   ['btp-manager', btpManager, corpusOrSkip],
 ]) {
   describe(`the main story, with ${title}`, () => {
@@ -84,7 +86,7 @@ for (const [title, describeModule, when] of [
     async function blockRemoval(...flags) {
       const module = describeModule();
       const { name, defaultCr, instance, finalizer } = module;
-      await world.serve(...flags);
+      await serve(world, flags);
       await world.apply(...module.prerequisites);
       await publish(name, module.releases[0]);
       await world.list(name);
@@ -138,6 +140,8 @@ for (const [title, describeModule, when] of [
       await world.module(name, 'Ready', version);
       assert.notEqual((await world.alive(defaultCr))[0], firstUid);
     });
+
+    if (serve === serveAsInstalled) return;
 
     it('under warn, keeps the manager and makes a new default CR once the old one is gone', async () => {
       const { name, releases, defaultCr, instance, manager, finalizer, firstUid, uids } = await blockRemoval(

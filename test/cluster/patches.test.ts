@@ -50,6 +50,20 @@ describe("a module's patches", () => {
     assert.equal((await world.exists(module.manager())).spec.replicas, 3);
   });
 
+  it('may not take the manager away', async () => {
+    const module = sampleModule();
+    await world.install(module, {
+      manager: { group: 'apps', version: 'v1', kind: 'Deployment', name: module.name },
+    });
+    await world.list({
+      name: module.name,
+      patches: [
+        { target: { kind: 'Deployment' }, patch: '- { op: replace, path: /metadata/name, value: other }' },
+      ],
+    });
+    await world.module(module.name, 'Error', /its patches rename or delete the manager/);
+  });
+
   it('are denied at admission where malformed', async () => {
     const input = writeYaml([
       kyma([{ name: 'a', patches: [{ patch: '- { op: add, path: /a, value: 1 }' }] }]),

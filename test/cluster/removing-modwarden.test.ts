@@ -50,7 +50,7 @@ describe('removing Modwarden removes no module', () => {
   it('when the CRDs are deleted while it is down, and it adopts the modules once installed again', async function () {
     world.needsControllerManager(this);
     const { running, all, manifests, uids } = await twoModules();
-    await world.server.stop('SIGKILL');
+    await world.kill();
     await world.delete(kymaCrd);
     await world.terminating(kyma([]));
     const last = world.run([

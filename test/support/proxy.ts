@@ -3,6 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { Agent, request as forward } from 'node:https';
 import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { close, listen } from '../../src/controller/http.ts';
 
 export async function startProxy(plane) {
@@ -17,7 +18,7 @@ export async function startProxy(plane) {
     /** Given `METHOD url`, may return (or resolve to) a status to answer with instead. */
     intercept: (_line) => undefined,
     kubeconfig: '',
-    writes: () => proxy.requests.filter((line) => !line.startsWith('GET') && !line.includes('dryRun')),
+    writes: () => proxy.requests.filter((line) => !line.startsWith('GET') && !/dryRun|\/leases/.test(line)),
     /** The open watches stay connected and deliver nothing more. */
     silence(pattern = /./) {
       for (const { url, upstream } of watches) if (pattern.test(url)) upstream.unpipe().pause();
@@ -34,6 +35,9 @@ export async function startProxy(plane) {
   async function handle(request, response) {
     const { method, url, headers } = request;
     proxy.requests.push(`${method} ${url}`);
+    // Taken in whole first, so that a request whose sender dies meanwhile still arrives, as it may in life.
+    const body = await buffer(request).catch(() => undefined);
+    if (!body) return;
     const code = await proxy.intercept(`${method} ${url}`);
     if (code) {
       const message =
@@ -49,7 +53,7 @@ export async function startProxy(plane) {
       if (url.includes('watch=true')) watches.add(watch);
       response.on('close', () => watches.delete(watch) && upstream.destroy());
     });
-    request.pipe(outgoing.on('error', () => response.destroy()));
+    outgoing.on('error', () => response.destroy()).end(body);
   }
 
   const server = createServer(

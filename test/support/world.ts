@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { objectKey, refOf } from '../../src/api/object.ts';
-import { KYMAS, MANIFESTS } from '../../src/api/resources.ts';
+import { KYMAS, LEASES, MANIFESTS } from '../../src/api/resources.ts';
 import { writeYaml } from '../../src/api/yaml-output.ts';
 import { binarySearch } from '../../src/cli/options.ts';
 import { unless } from '../../src/kube/api-error.ts';
@@ -59,9 +59,15 @@ export class World {
     return running;
   }
 
+  /** kill -9. Its Lease is deleted, so that the next server need not wait for that to expire. */
+  async kill() {
+    await this.server?.stop('SIGKILL');
+    await this.client.delete(LEASES, { namespace: HOME, name: 'modwarden-modules' });
+  }
+
   /** Replaces the running server. It reaches the API server through the proxy. */
   async serve(...flags) {
-    await this.server?.stop('SIGKILL');
+    await this.kill();
     [this.port, this.healthPort] = await freePorts(2);
     const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
     const url = ['--webhook-url', `https://127.0.0.1:${this.port}`];
@@ -74,12 +80,12 @@ export class World {
     return eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
   }
 
-  async readiness() {
-    return (await fetch(`http://127.0.0.1:${this.healthPort}/readyz`)).text();
+  async readiness(query = '') {
+    return (await fetch(`http://127.0.0.1:${this.healthPort}/readyz${query}`)).text();
   }
 
-  async metric(name, labels = {}) {
-    const text = await (await fetch(`http://127.0.0.1:${this.healthPort}/metrics`)).text();
+  async metric(name, labels = {}, port = this.healthPort) {
+    const text = await (await fetch(`http://127.0.0.1:${port}/metrics`)).text();
     const wanted = Object.entries(labels).map(([key, value]) => `${key}="${value}"`);
     const line = text
       .split('\n')

@@ -86,6 +86,8 @@ const status = {
     state: { ...part.state, description: 'The state of the module.' },
     observedGeneration: part.observedGeneration,
     lastReadyVersion: part.lastReadyVersion,
+    lastReadyPatches: { ...part.patches, description: 'The patches with which that version was Ready.' },
+    blockedSince: { ...text('Since when its removal has waited for a person.'), format: 'date-time' },
     lastOperation: part.lastOperation,
     conditions: part.conditions,
     synced: {

@@ -32,9 +32,8 @@ function mergeList(
   const base = directive === 'replace' ? [] : old;
   const changes = new Map<string, unknown>();
   for (const item of patch.filter((candidate) => candidate !== marker)) {
-    const [key] = keys;
-    if (key !== undefined && fieldAt(item, [key]) === undefined)
-      throw new InputError(`each item of ${path} needs its ${key}`);
+    const key = keys.find((name) => name !== 'protocol' && fieldAt(item, [name]) === undefined);
+    if (key !== undefined) throw new InputError(`each item of ${path} needs its ${key}`);
     const identity = identityOf(item, keys);
     changes.set(
       identity,

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { Handover } from '../../../certs/handover.ts';
 import { issueAuthority, issueServing, serialNumber } from '../../../certs/issue.ts';
 import { dueForRenewal } from '../../../certs/renewal.ts';
+import { Overlap } from '../../../certs/trust.ts';
 
 describe('certificates', () => {
   const now = new Date('2030-01-01');
@@ -23,6 +25,40 @@ describe('certificates', () => {
       'serving',
       'authority',
     ]);
+  });
+
+  it('of an old CA stay in the bundle for ten minutes, and garbage does not', async () => {
+    const [old, current] = [bundle.authority.cert, (await issueAuthority(now)).cert];
+    const overlap = new Overlap();
+    assert.deepEqual(overlap.bundle(current, `garbage${old}${old}`, 0), {
+      bundle: current + old,
+      overlapping: true,
+    });
+    assert.equal(overlap.bundle(current, current + old, 599_000).bundle, current + old);
+    assert.deepEqual(overlap.bundle(current, current + old, 600_000), {
+      bundle: current,
+      overlapping: false,
+    });
+  });
+
+  it('of a new CA are served only once both configurations have trusted that for a while', async () => {
+    const authority = await issueAuthority(now);
+    const [serving, next] = [
+      { ...bundle.serving, ca: bundle.authority.cert },
+      { ...(await issueServing(authority, hosts, now)), ca: authority.cert },
+    ];
+    const [handover, both] = [new Handover(), serving.ca + next.ca];
+    const steps = [
+      [[serving.ca, both], 9000],
+      [[both, both], 10_000],
+      [[both, both], 12_999],
+      [[both, both], 13_000],
+    ];
+    assert.deepEqual(
+      steps.map(([published, time]) => handover.isDue(serving, next, published, time)),
+      [false, false, false, true],
+    );
+    assert.equal(new Handover().isDue(serving, next, [next.ca, next.ca], 0), true);
   });
 
   it('are renewed where they lack a host, or do not belong together', async () => {

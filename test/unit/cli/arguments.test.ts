@@ -27,3 +27,16 @@ describe('unusable arguments', () => {
     });
   }
 });
+
+describe('--help', () => {
+  it('shows an example for every command', async () => {
+    const { stdout } = await modwarden(['--help']).ended;
+    const commands = Array.from(stdout.matchAll(/^ {2}([a-z]+) \[options]/gm), ([, name]) => name);
+    assert.ok(commands.includes('uninstall'));
+    for (const name of commands)
+      assert.match(
+        (await modwarden([name, '--help']).ended).stdout,
+        new RegExp(`Examples?:\n[^]*modwarden ${name}`),
+      );
+  });
+});

@@ -1,0 +1,21 @@
+FROM node:24-slim AS build
+WORKDIR /build
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY tsconfig.json tsconfig.build.json ./
+COPY certs certs
+COPY src src
+COPY webhooks webhooks
+RUN npm run build && npm prune --omit=dev --ignore-scripts
+
+FROM node:24-slim
+WORKDIR /app
+COPY package.json LICENSE ./
+COPY manifests manifests
+COPY --from=build /build/node_modules node_modules
+COPY --from=build /build/dist dist
+ENV NODE_ENV=production
+# A number, so that the kubelet can tell that it is not root.
+USER 1000:1000
+ENTRYPOINT ["node", "/app/dist/src/cli/main.js"]
+CMD ["serve"]

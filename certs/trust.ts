@@ -1,0 +1,72 @@
+// Who trusts which certificate, and for how long an old CA stays trusted beside a new one.
+import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { isIP } from 'node:net';
+import type { KeyPair } from './issue.ts';
+
+// Far longer than a replica's watch can lag.
+const OVERLAP_MS = 600_000;
+const MOST_RETIRED = 3;
+
+/** What a replica serves, and what the API server must trust for that; nothing, for a public CA. */
+export interface Serving extends KeyPair {
+  ca: string;
+}
+
+/** Those that can be read, in order. */
+export function certificatesIn(pem: string): X509Certificate[] {
+  return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
+    try {
+      return [new X509Certificate(block)];
+    } catch {
+      return [];
+    }
+  });
+}
+
+export function isTrusted(chain: string, bundle: string): boolean {
+  const authorities = certificatesIn(bundle);
+  return certificatesIn(chain).some((cert) =>
+    authorities.some((ca) => ca.fingerprint256 === cert.fingerprint256 || cert.verify(ca.publicKey)),
+  );
+}
+
+export function covers(certificate: X509Certificate, host: string): boolean {
+  return (isIP(host) === 0 ? certificate.checkHost(host) : certificate.checkIP(host)) !== undefined;
+}
+
+export function fitsKey(certificate: X509Certificate, key: string): boolean {
+  try {
+    return certificate.checkPrivateKey(createPrivateKey(key));
+  } catch {
+    return false;
+  }
+}
+
+/** Why the API server would not accept it at this host. */
+export function flawOf({ cert, key, ca }: Serving, host: string, now: Date): string | undefined {
+  const [leaf] = certificatesIn(cert);
+  if (!leaf) return 'tls.crt holds no PEM certificate';
+  if (!fitsKey(leaf, key)) return 'tls.key is not the unencrypted key of tls.crt';
+  if (Date.parse(leaf.validTo) < now.getTime()) return `tls.crt expired on ${leaf.validTo}`;
+  if (!covers(leaf, host)) return `tls.crt is not valid for ${host}`;
+  return ca === '' || isTrusted(cert, ca) ? undefined : 'tls.crt is not signed by ca.crt';
+}
+
+/** Works out the CA bundle to publish: the current CAs, and for a while those that they replaced. */
+export class Overlap {
+  readonly #retiredAt = new Map<string, number>();
+
+  bundle(current: string, published: string, now: number): { bundle: string; overlapping: boolean } {
+    const wanted = new Set(certificatesIn(current).map(String));
+    const surplus =
+      current === ''
+        ? []
+        : [...new Set(certificatesIn(published).map(String))].filter((pem) => !wanted.has(pem));
+    for (const pem of this.#retiredAt.keys()) if (!surplus.includes(pem)) this.#retiredAt.delete(pem);
+    for (const pem of surplus) this.#retiredAt.set(pem, this.#retiredAt.get(pem) ?? now);
+    const kept = surplus
+      .filter((pem) => now - (this.#retiredAt.get(pem) ?? now) < OVERLAP_MS)
+      .slice(0, MOST_RETIRED);
+    return { bundle: [...wanted, ...kept].join(''), overlapping: kept.length > 0 };
+  }
+}

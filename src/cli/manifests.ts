@@ -1,0 +1,39 @@
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { namespaceOption } from './options.ts';
+
+interface Flags {
+  namespace: string;
+  image: string;
+  arg?: string[];
+}
+
+function parseImage(text: string): string {
+  if (/^[a-zA-Z0-9][\w.:/@-]*$/.test(text)) return text;
+  throw new InvalidArgumentError('Give an image reference, such as registry.example.com/modwarden:0.1.0.');
+}
+
+export function manifestsCommand(): Command {
+  return new Command('manifests')
+    .description('print the YAML that installs Modwarden')
+    .addArgument(new Argument('[component...]', 'what to install').choices(['modules']))
+    .requiredOption('--image <ref>', 'the image that you built with make image', parseImage)
+    .addOption(namespaceOption())
+    .option('--arg <flag>', 'one more flag for serve; repeatable', (text, earlier?: string[]) => [
+      ...(earlier ?? []),
+      text,
+    ])
+    .addHelpText(
+      'after',
+      `
+Examples:
+  modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
+  modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry`,
+    )
+    .action(async (_components: string[], { arg: args = [], ...flags }: Flags) => {
+      const [{ installObjects }, { writeYaml }] = await Promise.all([
+        import('../install/objects.ts'),
+        import('../api/yaml-output.ts'),
+      ]);
+      process.stdout.write(writeYaml(installObjects({ ...flags, args })));
+    });
+}

@@ -1,0 +1,47 @@
+import { createInterface } from 'node:readline';
+import { Argument, Command } from 'commander';
+import { InputError } from '../api/errors.ts';
+import { crdNameOf, LIFECYCLE_KINDS } from '../api/resources.ts';
+import { summarise } from '../api/wording.ts';
+import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
+import { print, say } from './output.ts';
+
+async function agrees(): Promise<boolean> {
+  process.stderr.write('Go ahead? [y/N] ');
+  for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
+  throw new InputError('there was no answer, so nothing was changed. Pass --yes to go ahead unasked.');
+}
+
+async function run({ cluster, namespace }: Session, yes: boolean): Promise<void> {
+  const { findFootprint, uninstall } = await import('../install/uninstall.ts');
+  const { webhooks, server, held } = await findFootprint(cluster, namespace);
+  if (!yes) {
+    say(
+      `This stops Modwarden in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`,
+    );
+    if (webhooks.length + server.length > 0)
+      say(`It deletes:\n  ${[...webhooks, ...server].map((object) => summarise([object])).join('\n  ')}`);
+    if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
+    if (!(await agrees())) throw new Error('nothing was changed.');
+  }
+  await uninstall(cluster, namespace, print);
+  print(
+    'Modwarden is uninstalled, and its modules keep running. Its CRDs and records stay, so that installing it again resumes.',
+  );
+  print(`To drop those too: kubectl delete crd ${LIFECYCLE_KINDS.map(crdNameOf).join(' ')}`);
+}
+
+export function uninstallCommand(): Command {
+  const command = new Command('uninstall')
+    .description('remove Modwarden and its webhooks, leaving modules running')
+    .addArgument(new Argument('[component...]', 'what to remove').choices(['modules']))
+    .option('-y, --yes', 'do not ask first');
+  return addClusterOptions(command)
+    .addHelpText(
+      'after',
+      '\nIt works while Modwarden is down, and may be run again.\n\nExample:\n  modwarden uninstall --context staging',
+    )
+    .action((_components: string[], flags: ClusterFlags & { yes?: boolean }) =>
+      withCluster(flags, (session) => run(session, flags.yes ?? false), 'optional'),
+    );
+}

@@ -1,0 +1,43 @@
+import { Counter, Gauge, type Registry } from 'prom-client';
+import type { Next, WorkQueue } from './work-queue.ts';
+
+/** Outlives the queues, which are made anew for each term as leader. */
+export class QueueMetrics {
+  readonly #queues = new Map<string, WorkQueue>();
+  readonly #requeues: Counter;
+
+  constructor(registry: Registry) {
+    const registers = [registry];
+    const collect = (): void => {
+      for (const [queue, { depth }] of this.#queues) depths.set({ queue }, depth);
+    };
+    const depths = new Gauge({
+      name: 'modwarden_queue_depth',
+      help: 'Keys that are due and wait for a worker.',
+      labelNames: ['queue'],
+      registers,
+      collect,
+    });
+    this.#requeues = new Counter({
+      name: 'lifecycle_mgr_requeue_reason_total',
+      help: 'Passes that asked for another, by queue and cause.',
+      labelNames: ['requeue_reason', 'requeue_type'],
+      registers,
+    });
+  }
+
+  track(name: string, queue: WorkQueue): WorkQueue {
+    this.#queues.set(name, queue);
+    return queue;
+  }
+
+  count(queue: string, outcome: Next): void {
+    if (outcome.next === 'retry')
+      this.#requeues.inc({ requeue_reason: `${queue}_failed`, requeue_type: 'unexpected' });
+    if (outcome.next !== 'again') return;
+    this.#requeues.inc({
+      requeue_reason: `${queue}_${outcome.afterMs === 0 ? 'next_step' : 'look_again'}`,
+      requeue_type: 'intended',
+    });
+  }
+}

@@ -1,0 +1,47 @@
+// The objects that install Modwarden, read from the files that kustomize and Helm use too.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { lifecycleCrds } from '../api/crds.ts';
+import { listAt, type Unstructured, withField } from '../api/object.ts';
+import { readRawManifest } from '../api/raw-manifest.ts';
+
+const CONTAINER = ['spec', 'template', 'spec', 'containers', 0];
+
+function read(file: string): Unstructured[] {
+  const root = dirname(createRequire(import.meta.url).resolve('modwarden/package.json'));
+  return readRawManifest(readFileSync(join(root, 'manifests', file)));
+}
+
+function moved(object: Unstructured, namespace: string): Unstructured {
+  if (object.kind === 'Namespace') return withField(object, ['metadata', 'name'], namespace);
+  return withField(
+    object,
+    object.metadata.namespace ? ['metadata', 'namespace'] : ['subjects', 0, 'namespace'],
+    namespace,
+  );
+}
+
+/** What runs the server: everything but the Namespace and the CRDs, which hold data. */
+export function serverObjects(namespace: string): Unstructured[] {
+  return read('modules/install.yaml').map((object) => moved(object, namespace));
+}
+
+export interface Installation {
+  namespace: string;
+  image: string;
+  /** More flags for `serve`. */
+  args: readonly string[];
+}
+
+export function installObjects({ namespace, image, args }: Installation): Unstructured[] {
+  const configured = (object: Unstructured): Unstructured => {
+    const withImage = withField(object, [...CONTAINER, 'image'], image);
+    return withField(withImage, [...CONTAINER, 'args'], [...listAt(object, [...CONTAINER, 'args']), ...args]);
+  };
+  return [
+    ...read('namespace.yaml').map((object) => moved(object, namespace)),
+    ...lifecycleCrds(),
+    ...serverObjects(namespace).map((object) => (object.kind === 'Deployment' ? configured(object) : object)),
+  ];
+}

@@ -1,0 +1,129 @@
+// Removes Modwarden and leaves its modules running. It needs no running server, and may be run again.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../api/errors.ts';
+import { FINALIZER, MODULES_COMPONENT } from '../api/names.ts';
+import { fieldAt, hasFinalizer, type KubeObject, listAt, refOf } from '../api/object.ts';
+import {
+  KYMAS,
+  LEASES,
+  MANIFESTS,
+  MODULE_RELEASE_METAS,
+  MUTATING_WEBHOOKS,
+  type Resource,
+  SECRETS,
+  VALIDATING_WEBHOOKS,
+} from '../api/resources.ts';
+import { describeObject } from '../api/wording.ts';
+import { type Lease, leaseFor, UNINSTALLER } from '../controller/lease.ts';
+import { isConflict, unless } from '../kube/api-error.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { serverObjects } from './objects.ts';
+
+const HOLDERS: [Resource, string][] = [
+  [KYMAS, FINALIZER.kyma],
+  [MANIFESTS, FINALIZER.manifest],
+  [MODULE_RELEASE_METAS, FINALIZER.mandatoryModule],
+];
+const ATTEMPTS = 10;
+// For a running leader to see that it has lost the Lease, and the API server that the webhooks are gone.
+const SETTLE_MS = 1000;
+
+export interface Footprint {
+  webhooks: KubeObject[];
+  server: KubeObject[];
+  /** Objects that have a finalizer of ours. */
+  held: KubeObject[];
+}
+
+async function present(
+  cluster: Cluster,
+  wanted: readonly { resource: Resource; name: string; namespace?: string }[],
+): Promise<KubeObject[]> {
+  const found = await Promise.all(wanted.map(({ resource, ...name }) => cluster.client.get(resource, name)));
+  return found.filter((object) => object !== undefined);
+}
+
+async function heldOf(
+  { client }: Cluster,
+  namespace: string,
+  [resource, finalizer]: [Resource, string],
+): Promise<KubeObject[]> {
+  const list = await unless([404], client.list(resource, { namespace, metadataOnly: true }));
+  return (list?.items ?? []).filter((object) => hasFinalizer(object, finalizer));
+}
+
+function servedNamespace(configuration: KubeObject): unknown {
+  const probe = listAt(configuration, ['webhooks']).find(
+    (hook) => fieldAt(hook, ['name']) === 'probe.modwarden.dev',
+  );
+  return fieldAt(probe, ['namespaceSelector', 'matchExpressions', 0, 'values', 0]);
+}
+
+export async function findFootprint(cluster: Cluster, namespace: string): Promise<Footprint> {
+  const webhooks = await present(
+    cluster,
+    [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name: MODULES_COMPONENT })),
+  );
+  const shipped = await Promise.all(serverObjects(namespace).map((object) => cluster.read(refOf(object))));
+  const server = shipped.filter((object) => object !== undefined);
+  // These have the same names whatever the namespace, and belong to the installation that is really there.
+  const claimed = [
+    ...webhooks.map(servedNamespace),
+    ...server.map((object) => fieldAt(object, ['subjects', 0, 'namespace'])),
+  ];
+  const other = claimed.find((name) => typeof name === 'string' && name !== namespace) as string | undefined;
+  if (other !== undefined)
+    throw new InputError(
+      `Modwarden is installed in ${other}, and not in ${namespace}. Pass --namespace ${other}.`,
+    );
+
+  const secret = await present(cluster, [{ resource: SECRETS, namespace, name: `${MODULES_COMPONENT}-tls` }]);
+  const held = await Promise.all(HOLDERS.map((holder) => heldOf(cluster, namespace, holder)));
+  return { webhooks, server: [...server.toReversed(), ...secret], held: held.flat() };
+}
+
+async function repeating(work: () => Promise<unknown>): Promise<void> {
+  for (let attempts = 1; ; attempts++) {
+    try {
+      await work();
+      return;
+    } catch (error) {
+      if (!isConflict(error) || attempts === ATTEMPTS) throw error;
+    }
+  }
+}
+
+export async function uninstall(
+  cluster: Cluster,
+  namespace: string,
+  tell: (done: string) => void,
+): Promise<void> {
+  const { client } = cluster;
+  const name = { namespace, name: MODULES_COMPONENT };
+  // A server that still ran would put back its webhooks and finalizers as fast as they go.
+  await repeating(async () => {
+    const old = await client.get<Lease>(LEASES, name);
+    if (old) await client.update(LEASES, leaseFor(UNINSTALLER, name, old));
+  });
+  await sleep(SETTLE_MS);
+
+  const { webhooks, server } = await findFootprint(cluster, namespace);
+  const remove = async (objects: readonly KubeObject[]): Promise<void> => {
+    for (const object of objects) {
+      await cluster.delete(object, { unchanged: false });
+      tell(`deleted ${describeObject(object)}`);
+    }
+  };
+  await remove(webhooks);
+  await sleep(SETTLE_MS);
+  await remove(server);
+  for (const holder of HOLDERS) {
+    await repeating(async () => {
+      for (const object of await heldOf(cluster, namespace, holder)) {
+        await unless([404], client.setFinalizer(holder[0], object, holder[1], false));
+        tell(`released ${describeObject(object)}`);
+      }
+    });
+  }
+  await client.delete(LEASES, name);
+}

@@ -1,0 +1,195 @@
+// Each run takes one module through install, upgrade and removal, with kills and faults at seeded points. Several
+// run at once in one cluster, so each also suffers the others' kills. The seed fixes the plan, and not the timing.
+import assert from 'node:assert/strict';
+import * as fc from 'fast-check';
+import pLimit from 'p-limit';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { SECRETS } from '../../src/api/resources.ts';
+import { freePorts } from '../../src/sandbox/child.ts';
+import { eventually } from '../support/eventually.ts';
+import { configMap, HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
+import { useWorld } from '../support/world.ts';
+
+const RUNS = Number(process.env.CHAOS_RUNS ?? 4);
+const SEED = Number(process.env.CHAOS_SEED ?? 1);
+const LANES = 8;
+const PATIENCE_MS = 180_000;
+const PHASES = ['install', 'upgrade', 'disable', 'unblock'];
+
+const fault = fc.record({ after: fc.nat(25), what: fc.constantFrom(403, 409, 429, 500, 'stall') });
+const plan = fc.record({
+  guarded: fc.boolean(),
+  policy: fc.constantFrom('CreateAndDelete', 'CreateAndDelete', 'Ignore'),
+  faults: fc.tuple(...PHASES.map(() => fc.array(fault, { maxLength: 3 }))),
+  kill: fc.record({ phase: fc.nat(PHASES.length - 1), afterWrites: fc.nat(5), lands: fc.boolean() }),
+});
+
+describe('under chaos', () => {
+  const world = useWorld({ serve: false });
+  const lanes = new Set();
+  const broken = [];
+  const tally = { kills: 0, restarts: 0, faults: 0 };
+  const upheaval = pLimit(1);
+  const edit = pLimit(1);
+  const entries = new Map();
+  const patiently = (check) => eventually(check, PATIENCE_MS);
+
+  // The promises hold with the webhooks off, so they are off.
+  async function restartServer() {
+    await world.kill();
+    const [port] = await freePorts(1);
+    world.server = world.run([
+      'serve',
+      '--no-webhooks',
+      '--bind=127.0.0.1',
+      `--metrics-port=${port}`,
+      '--kubeconfig',
+      world.proxy.kubeconfig,
+    ]);
+    await eventually(() => assert.match(world.server.stdout + world.server.stderr, /"started"|modwarden: /));
+    if (world.server.stderr !== '') await restartServer();
+  }
+
+  async function restartApiServer() {
+    tally.restarts++;
+    await world.plane.stopApiServer();
+    await world.plane.startApiServer();
+  }
+
+  /** What Modwarden must never ask for, judged before the request goes on. */
+  async function watchOver({ module, mine }, line) {
+    const [method, url] = line.split(' ');
+    if (method === 'GET' || url.includes('dryRun')) return;
+    const isTheirs = mine.some(({ metadata }) => url.split('?')[0].endsWith(`/${metadata.name}`));
+    if (isTheirs) broken.push(`promise 1: ${line}`);
+    if (/\/(operators|things)\//.test(url) && method !== 'DELETE') broken.push(`promises 2 and 3: ${line}`);
+    if (method !== 'DELETE' || !url.includes('/deployments/')) return;
+    const left = await Promise.all(
+      ['Operator', 'Thing'].map((kind) => world.cluster.fresh.list({ group: module.group, kind })),
+    ).catch(() => []);
+    if (left.flat().length > 0) broken.push(`promise 4: ${line}`);
+  }
+
+  async function intercept(line) {
+    const lane = [...lanes].find(({ module }) => new RegExp(`\\b${module.name}\\b`).test(line));
+    if (!lane) return undefined;
+    await watchOver(lane, line);
+    if (lane.kill && !line.startsWith('GET') && lane.kill.afterWrites-- === 0) {
+      tally.kills++;
+      world.server.child.kill('SIGKILL');
+      void upheaval(restartServer);
+      return lane.kill.lands ? undefined : 500;
+    }
+    const due = lane.faults.filter((planned) => planned.after-- === 0)[0]?.what;
+    if (due) tally.faults++;
+    return due === 'stall' ? sleep(2000) : due;
+  }
+
+  const list = (name, entry) =>
+    edit(() => {
+      if (entry) entries.set(name, entry);
+      else entries.delete(name);
+      return patiently(() => world.apply(kyma([...entries.values()])));
+    });
+  const reaches = (name, state, version, message = /(?:)/) =>
+    patiently(async () => {
+      const found = (await world.get(kyma([]))).status.modules?.find((module) => module.name === name);
+      assert.deepEqual([found?.state, found?.version], [state, version], JSON.stringify(found));
+      assert.match(found?.message ?? '', message);
+    });
+  const uidsOf = (objects) =>
+    patiently(() => Promise.all(objects.map(async (o) => (await world.get(o))?.metadata.uid)));
+
+  async function run({ guarded, policy, faults, kill }, index) {
+    const module = sampleModule({ guarded, name: `chaos${index}` });
+    const { name } = module;
+    const space = namespace(`${name}-system`);
+    const [old, added] = ['old', 'new'].map((age) => configMap(`kyma-system/${name}-${age}`));
+    const mine = [
+      module.thing(`shop/${name}-thing`),
+      module.extra(`shop/${name}-extra`),
+      configMap(`${name}-system/${name}-mine`),
+    ];
+    const lane = { module, mine, faults: [] };
+    const begin = (phase) =>
+      Object.assign(lane, {
+        faults: faults[phase].map((planned) => ({ ...planned })),
+        kill: kill.phase === phase && { ...kill },
+      });
+    const release = (version, objects) =>
+      patiently(() => world.publish(name, version, objects, module.spec()));
+    lanes.add(lane);
+
+    begin(0);
+    await release('1.0.0', [...module.objects(), space, old]);
+    await list(name, { name, customResourcePolicy: policy });
+    await reaches(name, 'Ready', '1.0.0');
+    await patiently(() => world.apply(...mine));
+    const watched = [module.manager(), ...mine];
+    const [uids, [defaultCr]] = [await uidsOf(watched), await uidsOf([module.defaultCr])];
+    assert.equal(defaultCr !== undefined, policy === 'CreateAndDelete');
+
+    // The new version drops a CRD that has a user's object.
+    begin(1);
+    const next = (version) => [
+      ...module.objects(version).filter((o) => o !== module.crds.extra),
+      space,
+      added,
+    ];
+    await release('2.0.0', next('2.0.0'));
+    await reaches(name, 'Ready', '2.0.0', /is kept/);
+    assert.deepEqual(await uidsOf([...watched, module.defaultCr, old]), [...uids, defaultCr, undefined]);
+    if (index % 25 === 1) await upheaval(restartApiServer);
+
+    begin(2);
+    await list(name);
+    await release('2.0.1', next('2.0.1'));
+    await reaches(name, 'Deleting', '2.0.1', /1 Thing/);
+    await patiently(async () =>
+      assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.1'),
+    );
+    assert.deepEqual(await uidsOf(watched), uids);
+
+    begin(3);
+    for (const object of mine.slice(0, 2)) await patiently(() => world.delete(object));
+    if (guarded)
+      await patiently(
+        async () => (await world.get(module.defaultCr)) && world.dropFinalizers(module.defaultCr),
+      );
+    await reaches(name, undefined, undefined);
+    await patiently(async () =>
+      assert.deepEqual(new Set(await uidsOf([...module.objects(), old, added])), new Set([undefined])),
+    );
+    assert.deepEqual(
+      [await patiently(() => world.manifest(name)), await uidsOf(mine.slice(2))],
+      [undefined, uids.slice(3)],
+    );
+    lanes.delete(lane);
+  }
+
+  it(`${RUNS} runs of seed ${SEED} converge, keep the promises, and lose and orphan nothing`, async function () {
+    this.timeout(4 * PATIENCE_MS + RUNS * 30_000);
+    world.proxy.intercept = intercept;
+    await restartServer();
+    const limit = pLimit(LANES);
+    const plans = fc.sample(plan, { seed: SEED, numRuns: RUNS, unbiased: true });
+    await Promise.all(
+      plans.map((planned, index) =>
+        limit(() =>
+          run(planned, index).catch((error) =>
+            broken.push(`run ${index} ${JSON.stringify(planned)}: ${error.message}`),
+          ),
+        ),
+      ),
+    );
+    await upheaval(() => {});
+    console.log(
+      `      ${tally.kills} kills, ${tally.restarts} restarts of the API server, ${tally.faults} faults`,
+    );
+    assert.deepEqual(broken, []);
+    assert.ok(tally.kills > 0 && tally.faults > 0);
+    await patiently(async () =>
+      assert.deepEqual((await world.client.list(SECRETS, { namespace: HOME })).items, []),
+    );
+  });
+});
