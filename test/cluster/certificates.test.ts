@@ -25,7 +25,7 @@ describe("the admission server's certificate", () => {
 
   /** An ECDSA CA and a certificate of it, as cert-manager may issue. */
   function issue(ca, leaf, extension) {
-    const request = (name, ...more) =>
+    const sign = (name, ...more) =>
       execFileSync(
         'openssl',
         [
@@ -46,8 +46,8 @@ describe("the admission server's certificate", () => {
         ],
         { cwd, stdio: 'pipe' },
       );
-    request(ca);
-    request(
+    sign(ca);
+    sign(
       leaf,
       '-CA',
       `${ca}.crt`,

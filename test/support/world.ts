@@ -307,7 +307,7 @@ export class World {
 }
 
 /** One cluster for the suite, or with `fresh` one for each test. `serve: false` leaves starting Modwarden to the test. */
-export function useWorld({ fresh = false, serve = [], when = () => {}, plane } = {}) {
+export function useWorld({ fresh = false, serve = [], when = (_context): unknown => undefined, plane } = {}) {
   const world = new World();
   (fresh ? beforeEach : before)(async function () {
     when(this);
