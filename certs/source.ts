@@ -15,7 +15,7 @@ export interface CertificateSource {
   /** Throws, with the reason, where there is nothing usable just now. */
   read(): Serving;
   /** The leader's part: makes or renews what is ours to make. */
-  maintain(): Promise<void>;
+  maintain(writer: KubeClient): Promise<void>;
   stop(): void;
 }
 
@@ -46,7 +46,7 @@ export function secretSource(
       if (certificatesIn(authority.cert).length === 0) throw new Error('ca.crt holds no PEM certificate');
       return checked({ ...serving, ca: authority.cert }, hosts.at(-1) ?? '');
     },
-    maintain: () => ensureCertificates(client, name, hosts),
+    maintain: (writer) => ensureCertificates(writer, name, hosts),
     stop: () => cache.stop(),
   };
 }

@@ -6,6 +6,7 @@ import type { KeyPair } from './issue.ts';
 // Far longer than a replica's watch can lag.
 const OVERLAP_MS = 600_000;
 const MOST_RETIRED = 3;
+const SKEW_MS = 60_000;
 
 /** What a replica serves, and what the API server must trust for that; nothing, for a public CA. */
 export interface Serving extends KeyPair {
@@ -31,7 +32,11 @@ export function isTrusted(chain: string, bundle: string): boolean {
 }
 
 export function covers(certificate: X509Certificate, host: string): boolean {
-  return (isIP(host) === 0 ? certificate.checkHost(host) : certificate.checkIP(host)) !== undefined;
+  // Go, and so the API server, does not read the Common Name.
+  return (
+    (isIP(host) === 0 ? certificate.checkHost(host, { subject: 'never' }) : certificate.checkIP(host)) !==
+    undefined
+  );
 }
 
 export function fitsKey(certificate: X509Certificate, key: string): boolean {
@@ -48,8 +53,13 @@ export function flawOf({ cert, key, ca }: Serving, host: string, now: Date): str
   if (!leaf) return 'tls.crt holds no PEM certificate';
   if (!fitsKey(leaf, key)) return 'tls.key is not the unencrypted key of tls.crt';
   if (Date.parse(leaf.validTo) < now.getTime()) return `tls.crt expired on ${leaf.validTo}`;
-  if (!covers(leaf, host)) return `tls.crt is not valid for ${host}`;
-  return ca === '' || isTrusted(cert, ca) ? undefined : 'tls.crt is not signed by ca.crt';
+  if (Date.parse(leaf.validFrom) > now.getTime() + SKEW_MS)
+    return `tls.crt is not valid before ${leaf.validFrom}`;
+  if (!covers(leaf, host)) return `tls.crt has no subject alternative name for ${host}`;
+  const current = certificatesIn(ca).filter(({ validTo }) => Date.parse(validTo) > now.getTime());
+  return ca === '' || isTrusted(cert, current.join(''))
+    ? undefined
+    : 'tls.crt is not signed by a CA in ca.crt that is still valid';
 }
 
 /** Works out the CA bundle to publish: the current CAs, and for a while those that they replaced. */

@@ -3,6 +3,7 @@ import type { Manifest } from '../src/api/kinds.ts';
 import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../src/api/resources.ts';
 import { unless } from '../src/kube/api-error.ts';
+import type { KubeClient } from '../src/kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../src/kube/cluster.ts';
 import type { WatchSpec } from '../src/kube/watch-cache.ts';
 import { associatedKinds } from '../src/modules/installation.ts';
@@ -40,8 +41,8 @@ export class Registrar {
   }
 
   /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
-  async register(manifests: readonly Manifest[], authority: string): Promise<boolean> {
-    const { cluster, endpoint, settings } = this.#options;
+  async register(writer: KubeClient, manifests: readonly Manifest[], authority: string): Promise<boolean> {
+    const { endpoint, settings } = this.#options;
     this.#unsure = false;
     const owner = settings.serviceAccount === undefined ? undefined : await this.#binding();
     for (const phase of PHASES) {
@@ -52,7 +53,7 @@ export class Registrar {
         authority,
       );
       if (await this.#isInPlace(phase, sent)) continue;
-      const revision = revisionOf(await cluster.client.apply(CONFIGURATIONS[phase], sent));
+      const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
       this.#written.set(phase, { sent, revision });
     }
     return !this.#unsure;

@@ -1,4 +1,4 @@
-// The admission server of one replica. Every replica serves; only the leader issues certificates and registers.
+// The admission server of one replica. Every replica serves; the leader issues certificates and registers.
 import type { Registry } from 'prom-client';
 import { Handover } from '../certs/handover.ts';
 import { type CertificateSource, directorySource, secretSource } from '../certs/source.ts';
@@ -8,6 +8,7 @@ import { sameJson } from '../src/api/json.ts';
 import type { Address } from '../src/controller/http.ts';
 import type { Log } from '../src/controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../src/controller/work-queue.ts';
+import type { KubeClient } from '../src/kube/client.ts';
 import type { Cluster } from '../src/kube/cluster.ts';
 import { serviceAccountOf } from '../src/kube/identity.ts';
 import type { Home } from '../src/modules/home.ts';
@@ -22,10 +23,13 @@ import { Registrar } from './registrar.ts';
 
 const CERTIFICATE_CHECK_MS = 3_600_000;
 const OVERLAP_CHECK_MS = 60_000;
+const STRANDED_MS = 8000;
 
 export interface AdmissionOptions {
   home: Home;
   cluster: Cluster;
+  /** Writes whoever leads. */
+  unfenced: KubeClient;
   contracts: readonly Contract[];
   address: Address;
   endpoint: Endpoint;
@@ -51,7 +55,9 @@ export class Admission {
   readonly #queue: WorkQueue;
   readonly #handover = new Handover();
   readonly #overlap = new Overlap();
+  readonly #started = performance.now();
   #leading = false;
+  #strandedTimer: NodeJS.Timeout | undefined;
   #flaw: string | undefined;
   #unserved: string | undefined = 'there is no certificate yet';
   #unproved: string | undefined = 'the webhooks are not registered yet';
@@ -60,6 +66,11 @@ export class Admission {
     const admission = new Admission(options, await serviceAccountOf(options.home.client));
     await admission.#listener.listen(options.address);
     admission.#queue.add('serving');
+    // Looked at again once it would count as stranded.
+    admission.#strandedTimer = setTimeout(
+      () => admission.#wake('issuing', 'registration'),
+      STRANDED_MS + 100,
+    );
     return admission;
   }
 
@@ -117,9 +128,22 @@ export class Admission {
   }
 
   async stop(delayMs: number): Promise<void> {
+    clearTimeout(this.#strandedTimer);
     this.#source.stop();
     void this.#queue.stop();
     await this.#listener.drain(delayMs);
+  }
+
+  /**
+   * Undefined where it is not this replica's turn to write. One whose certificate the leader knows nothing of, as in a
+   * rollout that changes --tls-dir, registers that itself: it could not become ready otherwise, nor the old leader end.
+   */
+  get #writer(): KubeClient | undefined {
+    const { home, unfenced } = this.#options;
+    if (this.#leading) return home.client;
+    return this.#unserved !== undefined && performance.now() - this.#started > STRANDED_MS
+      ? unfenced
+      : undefined;
   }
 
   #wake(...jobs: Job[]): void {
@@ -130,8 +154,9 @@ export class Admission {
     if (job === 'registration') return this.#register();
     if (job === 'serving') return this.#serve();
     if (job === 'probe') return this.#probe();
-    if (!this.#leading) return REST;
-    await this.#source.maintain();
+    const writer = this.#writer;
+    if (!writer) return REST;
+    await this.#source.maintain(writer);
     return { next: 'again', afterMs: CERTIFICATE_CHECK_MS };
   }
 
@@ -143,14 +168,15 @@ export class Admission {
     await this.#registrar.followAssociated(manifests);
     const read = await attempt(async () => this.#source.read());
     const current = read.known ? read.value : this.#listener.serving;
-    if (!this.#leading || !current) return REST;
+    const writer = this.#writer;
+    if (!writer || !current) return REST;
 
     const { bundle, overlapping } = this.#overlap.bundle(
       current.ca,
       (await this.#registrar.published()).join(''),
       performance.now(),
     );
-    if (!(await this.#registrar.register(manifests, bundle))) return RETRY;
+    if (!(await this.#registrar.register(writer, manifests, bundle))) return RETRY;
     return overlapping ? { next: 'again', afterMs: OVERLAP_CHECK_MS } : REST;
   }
 

@@ -55,10 +55,7 @@ function processMetrics(leading: () => boolean): Registry {
 
 export async function startModules(options: ModulesOptions): Promise<Component> {
   const { kubeconfigs, namespace, health, admission, log } = options;
-  const [client, leaseClient] = [
-    await KubeClient.connect(kubeconfigs),
-    await KubeClient.connect(kubeconfigs),
-  ];
+  const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
   await checkPrerequisites(client, namespace);
   const home = new Home(client, namespace);
   const cluster = new Cluster(client).followCrds();
@@ -81,7 +78,16 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
   };
   const webhooks =
     admission &&
-    (await Admission.start({ ...admission, ...options.fetching, home, cluster, endpoint, metrics, log }));
+    (await Admission.start({
+      ...admission,
+      ...options.fetching,
+      home,
+      cluster,
+      unfenced,
+      endpoint,
+      metrics,
+      log,
+    }));
 
   const lead = (): (() => Promise<void>) => {
     webhooks?.lead(true);
@@ -95,7 +101,7 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
   const uninstalled = new Promise<void>((resolve) => (onUninstall = resolve));
   const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
   const election = new Election({
-    client: leaseClient,
+    client: unfenced,
     lease: { namespace, name: MODULES_COMPONENT },
     identity,
     lead,
@@ -114,7 +120,7 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
       const released = Promise.race([election.stop(), sleep(RELEASE_MS, undefined, { ref: false })]);
       await Promise.all([released, webhooks?.stop(delayMs)]);
       home.stop();
-      await Promise.all([cluster.close(), leaseClient.close(), close(probes)]);
+      await Promise.all([cluster.close(), unfenced.close(), close(probes)]);
     },
   };
 }

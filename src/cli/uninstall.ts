@@ -1,7 +1,8 @@
 import { createInterface } from 'node:readline';
 import { Argument, Command } from 'commander';
 import { InputError } from '../api/errors.ts';
-import { crdNameOf, LIFECYCLE_KINDS } from '../api/resources.ts';
+import { isTerminating } from '../api/object.ts';
+import { crdNameOf, CRDS, LIFECYCLE_KINDS, MANIFESTS, NAMESPACES } from '../api/resources.ts';
 import { summarise } from '../api/wording.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
 import { print, say } from './output.ts';
@@ -25,9 +26,13 @@ async function run({ cluster, namespace }: Session, yes: boolean): Promise<void>
     if (!(await agrees())) throw new Error('nothing was changed.');
   }
   await uninstall(cluster, namespace, print);
-  print(
-    'Modwarden is uninstalled, and its modules keep running. Its CRDs and records stay, so that installing it again resumes.',
-  );
+  print('Modwarden is uninstalled, and its modules keep running.');
+  const holders = await Promise.all([
+    cluster.client.get(NAMESPACES, { name: namespace }),
+    cluster.client.get(CRDS, { name: crdNameOf(MANIFESTS) }),
+  ]);
+  if (holders.some((holder) => !holder || isTerminating(holder))) return;
+  print('Its CRDs and records stay, so that installing it again resumes.');
   print(`To drop those too: kubectl delete crd ${LIFECYCLE_KINDS.map(crdNameOf).join(' ')}`);
 }
 

@@ -64,7 +64,7 @@ export class Election {
   #term: Term | undefined;
   #stopping: Promise<void> = Promise.resolve();
   /** Another's Lease expires by our own clock, from when we saw it change, so clocks need not agree. */
-  #seen: { version?: string; at: number } | undefined;
+  #seen: { holder: string; version?: string; at: number } | undefined;
   #written: Lease | undefined;
 
   constructor(options: ElectionOptions) {
@@ -126,14 +126,16 @@ export class Election {
     const begun = performance.now();
     const lease = await client.get<Lease>(LEASES, name);
     const { holderIdentity: holder, leaseDurationSeconds = DURATION_S } = lease?.spec ?? {};
-    if (holder === UNINSTALLER && this.#term) {
+    // One that started during an uninstall ends with it. The mark of one that was broken off expires like any other.
+    if ((holder === UNINSTALLER && this.#term) || (!lease && this.#seen?.holder === UNINSTALLER)) {
       this.#retire();
       return REST;
     }
     if (holder !== identity) this.#endTerm(holder ? `${holder} has the Lease` : 'the Lease was taken away');
     if (holder && holder !== identity) {
       const version = lease?.metadata.resourceVersion;
-      if (!this.#seen || this.#seen.version !== version) this.#seen = { version, at: performance.now() };
+      if (!this.#seen || this.#seen.version !== version)
+        this.#seen = { holder, version, at: performance.now() };
       const left = this.#seen.at + leaseDurationSeconds * 1000 - performance.now();
       if (left > 0) return { next: 'again', afterMs: Math.min(left, DURATION_S * 1000) };
     }
@@ -141,6 +143,7 @@ export class Election {
     await this.#stopping;
     const claim = leaseFor(identity, name, lease);
     this.#written = await (lease ? client.update(LEASES, claim) : client.create(LEASES, claim));
+    this.#seen = undefined;
     this.#extendTerm(begun + LEAD_MS);
     return { next: 'again', afterMs: this.leading ? RENEW_MS : 0 };
   }

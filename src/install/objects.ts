@@ -14,7 +14,9 @@ function read(file: string): Unstructured[] {
 }
 
 function moved(object: Unstructured, namespace: string): Unstructured {
-  if (object.kind === 'Namespace') return withField(object, ['metadata', 'name'], namespace);
+  // A namespace of the user's choosing may hold other pods, which our Pod Security level would shut out.
+  if (object.kind === 'Namespace')
+    return namespace === object.metadata.name ? object : { ...object, metadata: { name: namespace } };
   return withField(
     object,
     object.metadata.namespace ? ['metadata', 'namespace'] : ['subjects', 0, 'namespace'],

@@ -103,7 +103,9 @@ export async function uninstall(
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
   await repeating(async () => {
     const old = await client.get<Lease>(LEASES, name);
-    if (old) await client.update(LEASES, leaseFor(UNINSTALLER, name, old));
+    const mark = leaseFor(UNINSTALLER, name, old);
+    // A namespace that is going or gone takes no Lease, and has no leader either.
+    await (old ? client.update(LEASES, mark) : unless([403, 404], client.create(LEASES, mark)));
   });
   await sleep(SETTLE_MS);
 

@@ -6,6 +6,8 @@ import { join } from 'node:path';
 import { Agent, request } from 'undici';
 import { issueServing } from '../../certs/issue.ts';
 import { decode } from '../../certs/secret.ts';
+import { certificatesIn } from '../../certs/trust.ts';
+import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { HOME, object, releaseMeta } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
@@ -145,7 +147,7 @@ describe("the admission server's certificate", () => {
       '--tls-dir',
       cwd,
       '--bind=127.0.0.1',
-      `--metrics-port=${world.port + 1}`,
+      `--metrics-port=${(await freePorts(1))[0]}`,
       '--webhook-url=https://127.0.0.1:1',
     ]).ended;
     assert.deepEqual(
@@ -159,6 +161,28 @@ describe("the admission server's certificate", () => {
     await eventually(async () => assert.equal(String(await servedCertificate(world.port)), read('tls.crt')));
     assert.ok((await bundle()).startsWith(read('ca.crt') + oldAuthority));
     await isJudged();
+  });
+
+  it('of a new replica is registered by that itself, where the leader has another', async () => {
+    issue('ca', 'tls', 'subjectAltName=IP:127.0.0.1');
+    await world.serve();
+    const own = await bundle();
+    const [port, healthPort] = await freePorts(2);
+    const flags = [
+      '--bind=127.0.0.1',
+      `--port=${port}`,
+      `--metrics-port=${healthPort}`,
+      `--webhook-url=https://127.0.0.1:${world.port}`,
+    ];
+    const next = world.run(['serve', ...flags, '--tls-dir', cwd]);
+    await eventually(async () =>
+      assert.ok((await fetch(`http://127.0.0.1:${healthPort}/readyz?serving`)).ok),
+    );
+    await eventually(async () =>
+      assert.ok((await bundle()).startsWith(String(certificatesIn(own)[0]) + read('ca.crt'))),
+    );
+    await isJudged();
+    await next.stop('SIGKILL');
   });
 
   it('with --client-ca answers the API server and nobody else', async () => {

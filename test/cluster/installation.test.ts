@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
 import { readRawManifest } from '../../src/api/raw-manifest.ts';
+import { freePorts } from '../../src/sandbox/child.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
 import { eventually } from '../support/eventually.ts';
 import {
@@ -49,7 +50,7 @@ describe('the ways to install', () => {
       await objectsOf(helm('-n', 'ops', '--set', 'image=example.com/a:1,args={--allow-http}')),
       printed,
     );
-    assert.doesNotMatch(JSON.stringify([space, printed]), /kcp-system/);
+    assert.doesNotMatch(JSON.stringify([space, printed]), /kcp-system|pod-security/);
 
     const { spec } = (
       await objectsOf(
@@ -171,6 +172,30 @@ describe('an installation', () => {
       await world.module(running.name, 'Ready');
     }
     assert.deepEqual(await world.alive(...all), uids);
+  });
+
+  it('that starts while an uninstall is under way ends with that, and puts nothing back', async () => {
+    const lease = await world.apply(
+      object('coordination.k8s.io/v1', 'Lease', `${HOME}/modwarden-modules`, {
+        spec: { holderIdentity: 'modwarden-uninstall', leaseDurationSeconds: 600 },
+      }),
+    );
+    const [port] = await freePorts(1);
+    const late = world.run([
+      'serve',
+      '--no-webhooks',
+      '--bind=127.0.0.1',
+      `--metrics-port=${port}`,
+      '--kubeconfig',
+      world.proxy.kubeconfig,
+    ]);
+    await eventually(() =>
+      assert.ok(
+        world.proxy.requests.filter((line) => line.endsWith('/leases/modwarden-modules')).length >= 2,
+      ),
+    );
+    await world.delete(lease);
+    assert.deepEqual([(await late.ended).code, late.stdout.includes('leading')], [0, false]);
   });
 
   it("refuses to start on an older release's CRDs, and keeps a Secret's data out of its log, status and Events", async () => {

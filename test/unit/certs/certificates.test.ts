@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { Handover } from '../../../certs/handover.ts';
 import { issueAuthority, issueServing, serialNumber } from '../../../certs/issue.ts';
 import { dueForRenewal } from '../../../certs/renewal.ts';
-import { Overlap } from '../../../certs/trust.ts';
+import { flawOf, Overlap } from '../../../certs/trust.ts';
 
 describe('certificates', () => {
   const now = new Date('2030-01-01');
@@ -59,6 +59,19 @@ describe('certificates', () => {
       [false, false, false, true],
     );
     assert.equal(new Handover().isDue(serving, next, [next.ca, next.ca], 0), true);
+  });
+
+  it('are not served where the API server would refuse them', async () => {
+    const serving = { ...bundle.serving, ca: bundle.authority.cert };
+    assert.equal(flawOf(serving, hosts[0], now), undefined);
+    assert.match(flawOf(serving, 'modwarden', now), /no subject alternative name/);
+    assert.match(flawOf(serving, hosts[0], new Date('2029-01-01')), /not valid before/);
+    assert.match(flawOf(serving, hosts[0], new Date('2032-01-01')), /expired/);
+    const late = new Date('2041-01-01');
+    assert.match(
+      flawOf({ ...serving, ...(await issueServing(bundle.authority, hosts, late)) }, hosts[0], late),
+      /still valid/,
+    );
   });
 
   it('are renewed where they lack a host, or do not belong together', async () => {
