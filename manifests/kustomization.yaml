@@ -5,6 +5,7 @@ resources:
   - namespace.yaml
   - crds/kymas.operator.kyma-project.io.yaml
   - crds/manifests.operator.kyma-project.io.yaml
+  - crds/moduleconfigs.operator.kyma-project.io.yaml
   - crds/modulereleasemetas.operator.kyma-project.io.yaml
   - crds/moduletemplates.operator.kyma-project.io.yaml
   - modules

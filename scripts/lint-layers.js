@@ -34,8 +34,9 @@ const PURE = [
   /^src\/(api|rules|apply\/patches)\//,
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
   /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
+  /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
   /^src\/sources\/(link|registry-address)\.ts$/,
-  /^webhooks\/(contracts\/.*|channel-edit|deletion-guard|default-crs|kyma-edit|rulebook)\.ts$/,
+  /^webhooks\/(contracts\/.*|channel-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
 ];
 
 const PURE_PACKAGES = new Set([

@@ -3,7 +3,7 @@ import { InputError, messageOf } from '../src/api/errors.ts';
 import { isRecord } from '../src/api/json.ts';
 import { oneLine } from '../src/api/wording.ts';
 import type { Log } from '../src/controller/log.ts';
-import type { Contract } from '../src/rules/contract.ts';
+import type { Change, Contract } from '../src/rules/contract.ts';
 import { judge, type Ruling, type Views } from '../src/rules/judge.ts';
 import { envelope, readReview, writeReply } from '../src/rules/review.ts';
 import type { AdmissionMetrics } from './metrics.ts';
@@ -12,9 +12,21 @@ import { type Phase, phaseOf, PHASES, probeReply, TIMEOUT_SECONDS } from './phas
 // An update carries the object twice, the API server takes 3 MiB for each, and the envelope is small.
 const BODY_LIMIT_MIB = 7;
 
-export interface AppOptions {
+/** What one caller's reviews are judged by. */
+export interface Court {
   contracts: readonly Contract[];
   views: Views;
+  adapt?: (change: Change) => Change;
+  /** For the log. */
+  about?: object;
+}
+
+/** Gives nothing where the token is not that of this runtime, or with no runtime that of the control plane. */
+export type Gate = (runtime: string | undefined, token: string) => Court | undefined;
+
+export interface AppOptions extends Court {
+  /** With one, there are no routes but those with a token. */
+  gate?: Gate;
   log: Log;
   metrics?: AdmissionMetrics;
   /** Short of the API server's timeout, so that the user hears why from us. */
@@ -28,10 +40,13 @@ function outcomeOf(rulings: readonly Ruling[]): 'allowed' | 'denied' | 'error' {
 
 function reviewer(
   phase: Phase,
-  { contracts, views, log, metrics, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
+  { log, metrics, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
 ): RequestHandler {
   return async (request, response) => {
-    const { uid, change } = readReview(request.body);
+    const { uid, change: sent } = readReview(request.body);
+    const { views, adapt, about, contracts: all } = response.locals.court as Court;
+    const contracts = all.filter((contract) => phaseOf(contract) === phase);
+    const change = sent && adapt ? adapt(sent) : sent;
     const begun = performance.now();
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<never>((_, reject) => {
@@ -42,8 +57,8 @@ function reviewer(
     metrics?.review(phase, outcomeOf(rulings), (performance.now() - begun) / 1000);
 
     for (const { id, severity, message, error } of rulings) {
-      if (error === undefined) log.info({ uid, contract: id, severity }, message);
-      else log.error({ uid, contract: id, err: error }, message);
+      if (error === undefined) log.info({ ...about, uid, contract: id, severity }, message);
+      else log.error({ ...about, uid, contract: id, err: error }, message);
     }
     response.json(writeReply(uid, rulings));
   };
@@ -65,18 +80,31 @@ const requireJson: RequestHandler = (request, response, next) => {
   else response.status(415).json({ message: 'send an AdmissionReview as application/json' });
 };
 
+// Before the body is read. A runtime that does not exist gets the same answer as a wrong token.
+function admitter(options: AppOptions): RequestHandler {
+  return (request, response, next) => {
+    const { runtime, token = '' } = request.params as Record<string, string | undefined>;
+    response.locals.court = options.gate ? options.gate(runtime, token) : options;
+    if (response.locals.court) next();
+    else response.status(403).json({ message: 'this URL is not one that the control plane has registered' });
+  };
+}
+
 export function admissionApp(options: AppOptions): Express {
   const app = express().disable('x-powered-by').disable('etag');
-  const body = [requireJson, express.json({ limit: BODY_LIMIT_MIB * 2 ** 20 })];
+  const body = [admitter(options), requireJson, express.json({ limit: BODY_LIMIT_MIB * 2 ** 20 })];
+  const routes = options.gate ? ['/control-plane/:token', '/runtimes/:runtime/:token'] : [''];
   for (const phase of PHASES) {
-    const contracts = options.contracts.filter((contract) => phaseOf(contract) === phase);
-    app.all(`/${phase}`, body, reviewer(phase, { ...options, contracts }));
-    app.all(`/${phase}/probe`, ...body, (request, response) => {
+    const paths = (end: string): string[] => routes.map((route) => `${route}/${phase}${end}`);
+    app.all(paths(''), body, reviewer(phase, options));
+    app.all(paths('/probe'), ...body, (request, response) => {
       response.json(envelope(readReview(request.body).uid, { allowed: true, warnings: [probeReply(phase)] }));
     });
   }
   app.use((_request, response) => {
-    response.status(404).json({ message: 'reviews go to /validate or /mutate' });
+    response.status(404).json({
+      message: `reviews go to ${options.gate ? 'the URL that was registered' : '/validate or /mutate'}`,
+    });
   });
   const onError: ErrorRequestHandler = (error, _request, response, _next) => {
     const { status, message } = explainFailure(error);

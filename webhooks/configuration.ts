@@ -1,15 +1,18 @@
 // The webhook configurations, as a pure function of what the contracts must see.
 import { LABEL } from '../src/api/names.ts';
-import { groupBy, kindKey, type OwnerReference, type Unstructured } from '../src/api/object.ts';
+import { groupBy, kindKey, type OwnerReference, sameKind, type Unstructured } from '../src/api/object.ts';
 import {
   isLifecycleKind,
+  KYMAS,
   MODULE_RELEASE_METAS,
   MUTATING_WEBHOOKS,
   type Resource,
   VALIDATING_WEBHOOKS,
 } from '../src/api/resources.ts';
+import { requirementsOf } from '../src/api/selector.ts';
 import type { Operation, Settings, Trigger } from '../src/rules/contract.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
+import { probeLabel } from './probe.ts';
 
 export const CONFIGURATIONS: Record<Phase, Resource> = {
   mutate: MUTATING_WEBHOOKS,
@@ -24,6 +27,15 @@ export interface Endpoint {
   url?: URL;
   /** Makes every request that would be judged fail while the server is down. */
   failClosed: boolean;
+  /** Only these Kymas are judged here; other deployments have the rest. */
+  kymaSelector?: string;
+}
+
+/** What the API server needs to call the server, and can change while it runs. */
+export interface Admittance {
+  authority: string;
+  /** Goes before each path. */
+  route: string;
 }
 
 /** One operation of a trigger, with its kind found. */
@@ -36,6 +48,12 @@ const HOOKS = {
   elsewhere: { failurePolicy: 'Ignore', namespaces: 'NotIn' },
   modules: { failurePolicy: 'Ignore', namespaces: undefined },
 } as const;
+
+// Or one shard's outage would fail the probes of the others.
+const NOT_A_PROBE = {
+  name: 'not-a-probe',
+  expression: `!(request.?dryRun.orValue(false) && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,
+};
 
 function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
   if (!isLifecycleKind(resource)) return 'modules';
@@ -86,10 +104,11 @@ export function configuration(
     namespace,
     url,
     failClosed,
+    kymaSelector,
     serviceAccount,
     owner,
   }: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
-  authority: string,
+  { authority, route }: Admittance,
 ): Unstructured {
   const base = (hook: string, path: string): object => ({
     name: `${hook}.modwarden.dev`,
@@ -98,8 +117,8 @@ export function configuration(
     timeoutSeconds: TIMEOUT_SECONDS,
     clientConfig: {
       ...(url
-        ? { url: url.href.replace(/\/$/, '') + path }
-        : { service: { namespace, name, path, port: 443 } }),
+        ? { url: url.href.replace(/\/$/, '') + route + path }
+        : { service: { namespace, name, path: route + path, port: 443 } }),
       caBundle: Buffer.from(authority).toString('base64') || undefined,
     },
   });
@@ -107,15 +126,21 @@ export function configuration(
     name: 'not-modwarden',
     expression: `request.userInfo.username != ${JSON.stringify(serviceAccount)}`,
   };
-  const hooks = grouped(matches, hookOf).map((group) => {
-    const hook = hookOf(group[0]);
+  const selectorOf = ({ resource }: Match): string | undefined =>
+    sameKind(resource, KYMAS) ? kymaSelector : undefined;
+  const nameOf = (match: Match): string =>
+    `${hookOf(match)}${selectorOf(match) === undefined ? '' : '-kymas'}`;
+  const hooks = grouped(matches, nameOf).map((group) => {
+    const [hook, selector] = [hookOf(group[0]), selectorOf(group[0])];
     return {
-      ...base(hook, `/${phase}`),
+      ...base(nameOf(group[0]), `/${phase}`),
+      objectSelector: selector === undefined ? undefined : { matchExpressions: requirementsOf(selector) },
       rules: rulesOf(group),
       failurePolicy: failClosed ? 'Fail' : HOOKS[hook].failurePolicy,
       namespaceSelector: namespaceSelector(HOOKS[hook].namespaces, namespace),
       matchConditions: [
         ...(serviceAccount === undefined ? [] : [exemption]),
+        ...(kymaSelector !== undefined && hook === 'lifecycle' ? [NOT_A_PROBE] : []),
         { name: 'judged', expression: wanted(group) },
       ],
     };
@@ -126,7 +151,7 @@ export function configuration(
     rules: rulesOf([{ resource: MODULE_RELEASE_METAS, operation: 'CREATE' }]),
     failurePolicy: 'Fail',
     namespaceSelector: namespaceSelector('In', namespace),
-    objectSelector: { matchLabels: { [LABEL.probe]: 'true' } },
+    objectSelector: { matchLabels: { [LABEL.probe]: probeLabel(kymaSelector) } },
   };
   return {
     apiVersion: 'admissionregistration.k8s.io/v1',

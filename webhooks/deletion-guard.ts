@@ -10,7 +10,7 @@ export function orAnnotate(noun: string): string {
   return `or annotate the ${noun} ${ANNOTATION.allowDeletion}=true`;
 }
 
-type Guard = Pick<Contract, 'id' | 'summary' | 'triggers'> & {
+type Guard = Pick<Contract, 'id' | 'summary' | 'modes' | 'triggers'> & {
   judge(object: KubeObject, change: Change, view: ClusterView): Promise<Finding[]>;
 };
 

@@ -3,7 +3,7 @@ import { asKyma, type Kyma, type Manifest, type ModuleEntry } from '../src/api/k
 import { type FieldPath, type GroupKind, sameKind } from '../src/api/object.ts';
 import { KYMAS } from '../src/api/resources.ts';
 import { kymaOf, moduleOf } from '../src/modules/installation.ts';
-import { entryOf } from '../src/modules/intent.ts';
+import { asFollowed, entryOf } from '../src/modules/intent.ts';
 import { SPEC_CHANGES } from '../src/rules/cel.ts';
 import type { Change, ClusterView, Settings, Trigger } from '../src/rules/contract.ts';
 
@@ -41,7 +41,10 @@ function asked(kyma: Kyma | undefined, entry: ModuleEntry | undefined): string {
 /** Empty for a write to anything but a Kyma in Modwarden's namespace. A deletion drops every entry. */
 export function kymaEdit(change: Change, settings: Settings): KymaEdit {
   if (!isAtHome(change, KYMAS, settings)) return { chosen: [], dropped: [] };
-  const [before, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
+  const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
+  const before = stored && asFollowed(stored);
+  // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
+  if (after && stored?.status?.runtime) return { before, chosen: [], dropped: [] };
   const chosen = (after?.spec?.modules ?? []).flatMap((entry, index): Choice[] => {
     const old = before && entryOf(before, entry.name);
     if (entry.managed === false || (old && asked(before, old) === asked(after, entry))) return [];

@@ -1,5 +1,6 @@
 import { sameJson } from '../src/api/json.ts';
 import type { Manifest } from '../src/api/kinds.ts';
+import { MODULES_COMPONENT } from '../src/api/names.ts';
 import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../src/api/resources.ts';
 import { unless } from '../src/kube/api-error.ts';
@@ -8,7 +9,13 @@ import { ALL_CRDS, type Cluster } from '../src/kube/cluster.ts';
 import type { WatchSpec } from '../src/kube/watch-cache.ts';
 import { associatedKinds } from '../src/modules/installation.ts';
 import type { Contract, Settings, Trigger } from '../src/rules/contract.ts';
-import { configuration, CONFIGURATIONS, type Endpoint, type Match } from './configuration.ts';
+import {
+  type Admittance,
+  configuration,
+  CONFIGURATIONS,
+  type Endpoint,
+  type Match,
+} from './configuration.ts';
 import { type Phase, phaseOf, PHASES } from './phases.ts';
 
 export interface RegistrarOptions {
@@ -41,16 +48,23 @@ export class Registrar {
   }
 
   /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
-  async register(writer: KubeClient, manifests: readonly Manifest[], authority: string): Promise<boolean> {
+  async register(
+    writer: KubeClient,
+    manifests: readonly Manifest[],
+    admittance: Admittance,
+  ): Promise<boolean> {
     const { endpoint, settings } = this.#options;
     this.#unsure = false;
-    const owner = settings.serviceAccount === undefined ? undefined : await this.#binding();
+    const owner =
+      settings.serviceAccount === undefined || settings.mode === 'runtime'
+        ? undefined
+        : await this.#binding();
     for (const phase of PHASES) {
       const sent = configuration(
         phase,
         await this.#matches(phase, manifests),
         { ...endpoint, ...settings, owner },
-        authority,
+        admittance,
       );
       if (await this.#isInPlace(phase, sent)) continue;
       const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
@@ -84,16 +98,16 @@ export class Registrar {
 
   // Owned by the binding that installed us, the configurations go with `kubectl delete -k` and `helm uninstall`.
   async #binding(): Promise<OwnerReference | undefined> {
-    const { cluster, endpoint } = this.#options;
+    const { cluster } = this.#options;
     const binding = await unless(
       [403],
-      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name: endpoint.name }, { metadataOnly: true }),
+      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name: MODULES_COMPONENT }, { metadataOnly: true }),
     );
     return (
       binding && {
         apiVersion: binding.apiVersion,
         kind: binding.kind,
-        name: endpoint.name,
+        name: MODULES_COMPONENT,
         uid: binding.metadata.uid ?? '',
       }
     );

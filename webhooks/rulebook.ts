@@ -16,6 +16,7 @@ import { missingDependency } from './contracts/missing-dependency.ts';
 import { missingTemplate } from './contracts/missing-template.ts';
 import { reenableWhileDeleting } from './contracts/reenable-while-deleting.ts';
 import { removalBlocked } from './contracts/removal-blocked.ts';
+import { runtimeDecides } from './contracts/runtime-decides.ts';
 import { singleKyma } from './contracts/single-kyma.ts';
 import { unknownModule } from './contracts/unknown-module.ts';
 import { unmanagePending } from './contracts/unmanage-pending.ts';
@@ -41,6 +42,7 @@ export const CONTRACTS: readonly Contract[] = [
   singleKyma,
   generatedObject,
   wrongNamespace,
+  runtimeDecides,
 ];
 
 function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {

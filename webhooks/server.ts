@@ -8,6 +8,8 @@ import { sameJson } from '../src/api/json.ts';
 import type { Address } from '../src/controller/http.ts';
 import type { Log } from '../src/controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../src/controller/work-queue.ts';
+import type { RuntimeWebhooks } from '../src/fleet/context.ts';
+import type { Directory } from '../src/fleet/directory.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import type { Cluster } from '../src/kube/cluster.ts';
 import { serviceAccountOf } from '../src/kube/identity.ts';
@@ -15,11 +17,14 @@ import type { Home } from '../src/modules/home.ts';
 import type { Contract } from '../src/rules/contract.ts';
 import { admissionApp } from './app.ts';
 import type { Endpoint } from './configuration.ts';
+import { FleetGate } from './fleet-gate.ts';
 import { Listener } from './listener.ts';
 import { liveViews } from './live-view.ts';
 import { admissionMetrics, registerExpiry } from './metrics.ts';
+import { contractsFor } from './modes.ts';
 import { probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
+import { runtimeRegistration } from './runtime-registration.ts';
 
 const CERTIFICATE_CHECK_MS = 3_600_000;
 const OVERLAP_CHECK_MS = 60_000;
@@ -36,15 +41,18 @@ export interface AdmissionOptions {
   allowHttp: boolean;
   tlsDirectory?: string;
   clientCaFile?: string;
+  /** Given in control-plane mode. */
+  fleet?: { directory: Directory; runtimeUrl?: URL };
   metrics: Registry;
   log: Log;
 }
 
 type Job = 'issuing' | 'registration' | 'serving' | 'probe';
 
-function hostsOf({ name, namespace, url }: Endpoint): string[] {
-  const service = `${name}.${namespace}.svc`;
-  return url ? [service, url.hostname.replaceAll(/[[\]]/g, '')] : [service];
+/** The one that this cluster's API server calls comes last. */
+function hostsOf({ endpoint: { name, namespace, url }, fleet }: AdmissionOptions): string[] {
+  const hostOf = (given?: URL): string[] => (given ? [given.hostname.replaceAll(/[[\]]/g, '')] : []);
+  return [...hostOf(fleet?.runtimeUrl), `${name}.${namespace}.svc`, ...hostOf(url)];
 }
 
 export class Admission {
@@ -52,11 +60,14 @@ export class Admission {
   readonly #listener: Listener;
   readonly #source: CertificateSource;
   readonly #registrar: Registrar;
+  readonly #gate: FleetGate | undefined;
+  readonly #runtimeListeners = new Set<() => void>();
   readonly #queue: WorkQueue;
   readonly #handover = new Handover();
   readonly #overlap = new Overlap();
   readonly #started = performance.now();
   #leading = false;
+  #authority: string | undefined;
   #strandedTimer: NodeJS.Timeout | undefined;
   #flaw: string | undefined;
   #unserved: string | undefined = 'there is no certificate yet';
@@ -75,14 +86,28 @@ export class Admission {
   }
 
   private constructor(options: AdmissionOptions, serviceAccount: string | undefined) {
-    const { home, cluster, contracts, endpoint, allowHttp, tlsDirectory, metrics, log } = options;
-    const settings = { namespace: home.namespace, allowHttp, serviceAccount };
+    const { home, cluster, endpoint, allowHttp, tlsDirectory, fleet, metrics, log } = options;
+    const mode = fleet ? 'control-plane' : 'single-cluster';
+    const settings = { mode, namespace: home.namespace, allowHttp, serviceAccount } as const;
+    const [contracts, views] = [contractsFor(mode, options.contracts), liveViews(home, cluster, settings)];
+    const onChange = (): void => this.#wake('issuing', 'registration', 'serving');
+    const gate =
+      fleet &&
+      new FleetGate({
+        ...options,
+        ...fleet,
+        views,
+        keyName: `${endpoint.name}-routes`,
+        onKeyChange: onChange,
+      });
     const app = admissionApp({
       contracts,
-      views: liveViews(home, cluster, settings),
+      views,
+      gate: gate?.admit.bind(gate),
       metrics: admissionMetrics(metrics),
       log,
     });
+    this.#gate = gate;
     this.#options = options;
     this.#listener = new Listener(app, options.clientCaFile);
     registerExpiry(metrics, () => this.#listener.serving);
@@ -95,8 +120,7 @@ export class Admission {
         this.#unproved &&= `${job}: ${messageOf(error)}`;
       },
     });
-    const hosts = hostsOf(endpoint);
-    const onChange = (): void => this.#wake('issuing', 'registration', 'serving');
+    const hosts = hostsOf(options);
     this.#source =
       tlsDirectory === undefined
         ? secretSource(
@@ -109,17 +133,40 @@ export class Admission {
     this.#registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
       this.#wake('registration', 'serving', 'probe'),
     );
-    home.manifests.subscribe(() => this.#wake('registration'));
+    home.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
   }
 
   /** Why this replica should get no reviews. It does not wait for one, since its Service sends none until then. */
   get unserved(): string | undefined {
-    return this.#unserved;
+    return this.#gate && !this.#gate.routeOf()
+      ? 'the leader has not made the key for the routes yet'
+      : this.#unserved;
   }
 
   /** Why the API server is not known to call the webhooks. */
   get problem(): string | undefined {
-    return this.#unserved ?? this.#unproved;
+    return this.unserved ?? this.#unproved;
+  }
+
+  /** Undefined where runtimes get no webhooks. */
+  get forRuntimes(): RuntimeWebhooks | undefined {
+    const [gate, url] = [this.#gate, this.#options.fleet?.runtimeUrl];
+    if (!gate || !url) return undefined;
+    const { endpoint, ...options } = this.#options;
+    const how = {
+      ...options,
+      url,
+      failClosed: endpoint.failClosed,
+      routeOf: gate.routeOf.bind(gate),
+      authority: () => this.#authority,
+    };
+    return {
+      attach: (runtime) => runtimeRegistration(how, runtime),
+      subscribe: (listener) => {
+        this.#runtimeListeners.add(listener);
+        return () => this.#runtimeListeners.delete(listener);
+      },
+    };
   }
 
   lead(leading: boolean): void {
@@ -130,6 +177,7 @@ export class Admission {
   async stop(delayMs: number): Promise<void> {
     clearTimeout(this.#strandedTimer);
     this.#source.stop();
+    this.#gate?.key.stop();
     void this.#queue.stop();
     await this.#listener.drain(delayMs);
   }
@@ -141,7 +189,7 @@ export class Admission {
   get #writer(): KubeClient | undefined {
     const { home, unfenced } = this.#options;
     if (this.#leading) return home.client;
-    return this.#unserved !== undefined && performance.now() - this.#started > STRANDED_MS
+    return this.unserved !== undefined && performance.now() - this.#started > STRANDED_MS
       ? unfenced
       : undefined;
   }
@@ -157,6 +205,7 @@ export class Admission {
     const writer = this.#writer;
     if (!writer) return REST;
     await this.#source.maintain(writer);
+    await this.#gate?.key.maintain(writer);
     return { next: 'again', afterMs: CERTIFICATE_CHECK_MS };
   }
 
@@ -164,19 +213,24 @@ export class Admission {
     const { home } = this.#options;
     // Before the cache is filled, the rules for installed modules would be dropped for a moment.
     if (!home.manifests.filled) return REST;
-    const manifests = home.allManifests().toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name));
+    const manifests = (this.#gate ? [] : home.allManifests()).toSorted((a, b) =>
+      a.metadata.name.localeCompare(b.metadata.name),
+    );
     await this.#registrar.followAssociated(manifests);
     const read = await attempt(async () => this.#source.read());
     const current = read.known ? read.value : this.#listener.serving;
     const writer = this.#writer;
-    if (!writer || !current) return REST;
+    const route = this.#gate ? this.#gate.routeOf() : '';
+    if (!writer || !current || route === undefined) return REST;
 
     const { bundle, overlapping } = this.#overlap.bundle(
       current.ca,
       (await this.#registrar.published()).join(''),
       performance.now(),
     );
-    if (!(await this.#registrar.register(writer, manifests, bundle))) return RETRY;
+    this.#authority = bundle;
+    for (const listener of this.#runtimeListeners) listener();
+    if (!(await this.#registrar.register(writer, manifests, { authority: bundle, route }))) return RETRY;
     return overlapping ? { next: 'again', afterMs: OVERLAP_CHECK_MS } : REST;
   }
 
@@ -209,7 +263,7 @@ export class Admission {
   async #probe(): Promise<Next> {
     if (this.#unproved === undefined || this.#unserved !== undefined) return REST;
     const { home, endpoint, log } = this.#options;
-    const found = await probeWebhooks(home.client, endpoint.namespace);
+    const found = await probeWebhooks(home.client, endpoint.namespace, endpoint.kymaSelector);
     if (found !== this.#unproved && found?.includes('cannot call')) log.warn({}, found);
     this.#unproved = found;
     return found === undefined ? REST : RETRY;

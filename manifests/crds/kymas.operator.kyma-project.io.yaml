@@ -342,3 +342,108 @@ spec:
                         type: boolean
                         description: True while an upgrade waits for a maintenance window.
                         default: false
+                runtime:
+                  type: object
+                  description: "Only in a control plane: what is known of this Kyma's runtime."
+                  required:
+                    - spec
+                  properties:
+                    spec:
+                      type: object
+                      description: The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma
+                        is restored from it.
+                      required:
+                        - channel
+                      properties:
+                        channel:
+                          type: string
+                          pattern: ^[a-z]+$
+                          minLength: 3
+                          maxLength: 32
+                          description: The channel for modules that name none.
+                        modules:
+                          type: array
+                          description: The enabled modules. Taking one out removes it, once no user's object needs it.
+                          x-kubernetes-list-type: map
+                          x-kubernetes-list-map-keys:
+                            - name
+                          items:
+                            type: object
+                            required:
+                              - name
+                            properties:
+                              name:
+                                type: string
+                                description: The module, as its ModuleReleaseMeta is named.
+                              channel:
+                                type: string
+                                pattern: ^[a-z]+$
+                                minLength: 3
+                                maxLength: 32
+                                description: Follow this channel instead of spec.channel.
+                              version:
+                                type: string
+                                pattern: ^((0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?$
+                                description: Install this version whatever the channel offers, even a lower one.
+                                minLength: 1
+                              patches:
+                                type: array
+                                description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
+                                  that matches nothing is an error.
+                                maxItems: 100
+                                x-kubernetes-list-type: atomic
+                                items:
+                                  type: object
+                                  required:
+                                    - patch
+                                  properties:
+                                    patch:
+                                      type: string
+                                      description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                                      maxLength: 65536
+                                    target:
+                                      type: object
+                                      description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                                      properties:
+                                        group:
+                                          type: string
+                                          description: A regular expression for the whole API group.
+                                        version:
+                                          type: string
+                                          description: A regular expression for the whole API version.
+                                        kind:
+                                          type: string
+                                          description: A regular expression for the whole kind.
+                                        name:
+                                          type: string
+                                          description: A regular expression for the whole name.
+                                        namespace:
+                                          type: string
+                                          description: A regular expression for the whole namespace.
+                                        labelSelector:
+                                          type: string
+                                          description: A label selector.
+                                        annotationSelector:
+                                          type: string
+                                          description: A selector of the same form, over annotations.
+                              customResourcePolicy:
+                                type: string
+                                description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
+                                  you, and removal waits until they are gone.
+                                enum:
+                                  - CreateAndDelete
+                                  - Ignore
+                                default: CreateAndDelete
+                              managed:
+                                type: boolean
+                                description: False lets go of the module and leaves its objects running.
+                                default: true
+                              controller:
+                                type: string
+                                description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                              remoteModuleTemplateRef:
+                                type: string
+                                description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                    shard:
+                      type: string
+                      description: The --kyma-selector of the deployment that manages it.

@@ -1,15 +1,17 @@
-import type { Unstructured } from './object.ts';
 import { LABEL } from './names.ts';
+import type { Unstructured } from './object.ts';
 import {
   crdNameOf,
   KYMAS,
   MANIFESTS,
+  MODULE_CONFIGS,
   MODULE_RELEASE_METAS,
   MODULE_TEMPLATES,
   type Resource,
 } from './resources.ts';
 import { kymaSchema } from './schemas/kyma.ts';
 import { manifestSchema } from './schemas/manifest.ts';
+import { moduleConfigSchema } from './schemas/module-config.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import { text } from './schemas/parts.ts';
@@ -89,5 +91,12 @@ export function lifecycleCrds(): Unstructured[] {
       [module, { name: 'Channels', jsonPath: '.spec.channels' }],
       ['mrm'],
     ),
+    crd(MODULE_CONFIGS, moduleConfigSchema, [
+      { name: 'Kyma', jsonPath: '.spec.kyma' },
+      { name: 'Module', jsonPath: '.spec.module' },
+      { name: 'Default', jsonPath: labelPath(LABEL.defaultCr) },
+      state,
+      message,
+    ]),
   ];
 }

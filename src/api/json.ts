@@ -27,13 +27,14 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** Whether two values would be stored alike: the order of keys and fields left undefined do not count. */
 export function sameJson(a: unknown, b: unknown): boolean {
+  if (a === b) return true;
   if (Array.isArray(a) && Array.isArray(b)) {
     return a.length === b.length && a.every((item, index) => sameJson(item, b[index]));
   }
   if (isRecord(a) && isRecord(b)) {
     return [...new Set([...Object.keys(a), ...Object.keys(b)])].every((key) => sameJson(a[key], b[key]));
   }
-  return a === b;
+  return false;
 }
 
 /** Indented, and with the characters escaped that JSON allows but a terminal or a CI runner would act on. */

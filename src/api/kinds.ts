@@ -3,6 +3,7 @@ import { InputError } from './errors.ts';
 import type { KubeObject } from './object.ts';
 import { kymaSchema } from './schemas/kyma.ts';
 import { manifestSchema } from './schemas/manifest.ts';
+import { moduleConfigSchema } from './schemas/module-config.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import { checker } from './validate.ts';
@@ -10,6 +11,7 @@ import { describeObject } from './wording.ts';
 
 export type Kyma = KubeObject & Static<typeof kymaSchema>;
 export type KymaStatus = NonNullable<Kyma['status']>;
+export type RuntimeSpec = NonNullable<KymaStatus['runtime']>['spec'];
 export type ModuleEntry = NonNullable<NonNullable<Kyma['spec']>['modules']>[number];
 export type Patch = NonNullable<ModuleEntry['patches']>[number];
 export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
@@ -18,6 +20,8 @@ export type Condition = NonNullable<KymaStatus['conditions']>[number];
 
 export type ModuleTemplate = KubeObject & Static<typeof moduleTemplateSchema>;
 export type ModuleReleaseMeta = KubeObject & Static<typeof moduleReleaseMetaSchema>;
+
+export type ModuleConfig = KubeObject & Static<typeof moduleConfigSchema>;
 
 export type Manifest = KubeObject & Static<typeof manifestSchema>;
 export type ManifestSpec = NonNullable<Manifest['spec']>;
@@ -51,5 +55,6 @@ function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => 
 
 export const asKyma = decoder<Kyma>(kymaSchema);
 export const asManifest = decoder<Manifest>(manifestSchema);
+export const asModuleConfig = decoder<ModuleConfig>(moduleConfigSchema);
 export const asModuleTemplate = decoder<ModuleTemplate>(moduleTemplateSchema);
 export const asModuleReleaseMeta = decoder<ModuleReleaseMeta>(moduleReleaseMetaSchema);

@@ -6,12 +6,19 @@ export const API_VERSION = `${GROUP}/v1beta2`;
 /** The name of the lifecycle component's Deployment, Service, Lease, binding and webhook configurations. */
 export const MODULES_COMPONENT = 'modwarden-modules';
 
+/** The name of the webhook configurations in a runtime. */
+export const RUNTIME_WEBHOOKS = 'modwarden-runtime';
+
 export const DEFAULT_NAMESPACE = 'kcp-system';
 /** Where a module's namespaced objects go when they name no namespace. */
 export const MODULE_NAMESPACE = 'kyma-system';
 
+/** The Kyma in a runtime, whose spec says what the runtime should run. */
+export const RUNTIME_KYMA = { namespace: MODULE_NAMESPACE, name: 'default' } as const;
+
 export const LABEL = {
   managedBy: `${GROUP}/managed-by`,
+  watchedBy: `${GROUP}/watched-by`,
   kymaName: `${GROUP}/kyma-name`,
   moduleName: `${GROUP}/module-name`,
   channel: `${GROUP}/channel`,
@@ -21,12 +28,15 @@ export const LABEL = {
   beta: `${GROUP}/beta`,
   internal: `${GROUP}/internal`,
   globalAccount: 'kyma-project.io/global-account-id',
+  subaccount: 'kyma-project.io/subaccount-id',
+  runtimeId: 'kyma-project.io/runtime-id',
   plan: 'kyma-project.io/broker-plan-name',
   region: 'kyma-project.io/region',
   platformRegion: 'kyma-project.io/platform-region',
   instance: 'kyma-project.io/instance-id',
   storedManifest: 'modwarden.dev/stored-manifest',
   probe: 'modwarden.dev/probe',
+  defaultCr: 'modwarden.dev/default-cr',
 } as const;
 
 export const ANNOTATION = {
@@ -42,6 +52,7 @@ export const ANNOTATION = {
   componentName: `${GROUP}/ocm-component-name`,
   unmanaged: `${GROUP}/is-unmanaged`,
   runtimeDomain: 'skr-domain',
+  ownedBy: `deprecated-${GROUP}/owned-by`,
 } as const;
 
 /** The conditions of a Kyma. */
@@ -50,6 +61,10 @@ export const CONDITION = {
   modules: 'Modules',
   mandatory: 'MandatoryModules',
   paused: 'Paused',
+  runtime: 'Runtime',
+  crds: 'CRDsSync',
+  catalogue: 'ModuleCatalog',
+  webhooks: 'SKRWebhook',
 } as const;
 
 export const FINALIZER = {
@@ -71,6 +86,8 @@ export const FIELD_MANAGER = {
   cli: 'modwarden-cli',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
+  // Likewise, and it tells copies of the catalogue from templates that a runtime's users have added.
+  catalogue: 'catalog-sync',
 } as const;
 
 export function isFinalizerName(name: string): boolean {

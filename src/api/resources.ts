@@ -20,8 +20,9 @@ export const KYMAS = resource(GROUP, 'v1beta2', 'Kyma', 'kymas');
 export const MANIFESTS = resource(GROUP, 'v1beta2', 'Manifest', 'manifests');
 export const MODULE_TEMPLATES = resource(GROUP, 'v1beta2', 'ModuleTemplate', 'moduletemplates');
 export const MODULE_RELEASE_METAS = resource(GROUP, 'v1beta2', 'ModuleReleaseMeta', 'modulereleasemetas');
+export const MODULE_CONFIGS = resource(GROUP, 'v1alpha1', 'ModuleConfig', 'moduleconfigs');
 
-export const LIFECYCLE_KINDS = [KYMAS, MANIFESTS, MODULE_TEMPLATES, MODULE_RELEASE_METAS];
+export const LIFECYCLE_KINDS = [KYMAS, MANIFESTS, MODULE_TEMPLATES, MODULE_RELEASE_METAS, MODULE_CONFIGS];
 
 export function isLifecycleKind(kind: GroupKind): boolean {
   return LIFECYCLE_KINDS.some((own) => sameKind(own, kind));
@@ -39,8 +40,9 @@ const ADMISSION = 'admissionregistration.k8s.io';
 export const VALIDATING_WEBHOOKS = clusterResource(ADMISSION, 'ValidatingWebhookConfiguration');
 export const MUTATING_WEBHOOKS = clusterResource(ADMISSION, 'MutatingWebhookConfiguration');
 
+export const DEPLOYMENTS = resource('apps', 'v1', 'Deployment', 'deployments');
 export const WORKLOADS = [
-  resource('apps', 'v1', 'Deployment', 'deployments'),
+  DEPLOYMENTS,
   resource('apps', 'v1', 'StatefulSet', 'statefulsets'),
   resource('apps', 'v1', 'DaemonSet', 'daemonsets'),
 ];

@@ -2,9 +2,11 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { isRecord, toJson } from './json.ts';
 import { API_VERSION, GROUP, isNamespaceName, isObjectName } from './names.ts';
 import { didYouMean, nearest } from './nearest.ts';
-import type { FieldPath } from './object.ts';
+import { apiVersionOf, type FieldPath } from './object.ts';
+import { KYMAS, LIFECYCLE_KINDS } from './resources.ts';
 import { kymaSchema } from './schemas/kyma.ts';
 import { manifestSchema } from './schemas/manifest.ts';
+import { moduleConfigSchema } from './schemas/module-config.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import { strictSchema, withoutNulls } from './strict-schema.ts';
@@ -23,6 +25,7 @@ const SCHEMAS = new Map<string, Record<string, unknown>>([
   ['Manifest', manifestSchema],
   ['ModuleTemplate', moduleTemplateSchema],
   ['ModuleReleaseMeta', moduleReleaseMetaSchema],
+  ['ModuleConfig', moduleConfigSchema],
 ]);
 
 const ajv = new Ajv({ ...AJV_OPTIONS, allErrors: true, useDefaults: true, verbose: true });
@@ -108,11 +111,12 @@ function explain({
   }
 }
 
-function nameFaults({ apiVersion, metadata }: Record<string, unknown>): SchemaFault[] {
+function nameFaults({ apiVersion, kind, metadata }: Record<string, unknown>): SchemaFault[] {
   const faults: SchemaFault[] = [];
-  if (typeof apiVersion === 'string' && apiVersion !== API_VERSION) {
+  const served = apiVersionOf(LIFECYCLE_KINDS.find((own) => own.kind === kind) ?? KYMAS);
+  if (typeof apiVersion === 'string' && apiVersion !== served) {
     faults.push(
-      fault(['apiVersion'], `is ${JSON.stringify(apiVersion)}, which is not served.`, `Use ${API_VERSION}.`),
+      fault(['apiVersion'], `is ${JSON.stringify(apiVersion)}, which is not served.`, `Use ${served}.`),
     );
   }
   if (!isRecord(metadata)) return faults;

@@ -7,27 +7,41 @@ const EXISTS = new RegExp(String.raw`^(!?)\s*${KEY}$`);
 const EQUALS = new RegExp(String.raw`^${KEY}\s*(==?|!=)\s*([\w.-]*)$`);
 const ONE_OF = new RegExp(String.raw`^${KEY}\s+(in|notin)\s*\(([\w.\s,-]*)\)$`);
 
-function parseRequirement(text: string): Selector | undefined {
+interface Requirement {
+  key: string;
+  operator: 'In' | 'NotIn' | 'Exists' | 'DoesNotExist';
+  values?: string[];
+}
+
+function parseRequirement(text: string): Requirement | undefined {
   const [, absent, named] = EXISTS.exec(text) ?? [];
-  if (named !== undefined) return (labels = {}) => Object.hasOwn(labels, named) !== (absent === '!');
+  if (named !== undefined) return { key: named, operator: absent === '!' ? 'DoesNotExist' : 'Exists' };
 
   const [, key, operator, list] = EQUALS.exec(text) ?? ONE_OF.exec(text) ?? [];
   if (key === undefined || list === undefined) return undefined;
-  const values = new Set<string | undefined>(list.split(',').map((value) => value.trim()));
-  const negated = operator === '!=' || operator === 'notin';
-  return (labels = {}) => values.has(labels[key]) !== negated;
+  const values = list.split(',').map((value) => value.trim());
+  return { key, operator: operator === '!=' || operator === 'notin' ? 'NotIn' : 'In', values };
 }
 
 /** Reads a label selector as `kubectl -l` takes it. An empty one is refused: it would match everything. */
-export function parseSelector(text: string): Selector {
-  const requirements = text.split(/,(?![^(]*\))/).map((part) => {
+export function requirementsOf(text: string): Requirement[] {
+  return text.split(/,(?![^(]*\))/).map((part) => {
     const requirement = parseRequirement(part.trim());
     if (requirement) return requirement;
     throw new InputError(
       `${JSON.stringify(text)} is not a label selector. Write it like "app=web,tier in (a,b),!legacy".`,
     );
   });
-  return (labels) => requirements.every((matches) => matches(labels));
+}
+
+function meets({ key, operator, values }: Requirement, labels: Record<string, string>): boolean {
+  const present = Object.hasOwn(labels, key) && (values?.includes(labels[key] ?? '') ?? true);
+  return present === (operator === 'In' || operator === 'Exists');
+}
+
+export function parseSelector(text: string): Selector {
+  const requirements = requirementsOf(text);
+  return (labels = {}) => requirements.every((requirement) => meets(requirement, labels));
 }
 
 export interface LabelSelector {

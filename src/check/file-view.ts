@@ -17,6 +17,7 @@ export const LACKS = {
   installed: 'only the cluster knows what is installed and in use; add --cluster',
   catalogue: 'the files hold no catalogue; add it, or --cluster',
   kyma: 'the files hold no Kyma; add it, or --cluster',
+  runtime: 'only the runtimes know what is in use, and they are not asked',
 } as const;
 
 /** Thrown where any answer would mislead: "not in the catalogue", say, of files that have none. */
@@ -112,6 +113,9 @@ export function fileView(
     ...world.settings,
     ...homeView(world, lack, isUnborn),
     get,
+    runtimeOf() {
+      throw new MissingState(LACKS.runtime);
+    },
     async list(kind) {
       if (partial && !isLifecycleKind(kind)) lack(LACKS.installed);
       return overlay(world, state.list(kind), await live?.list(kind));

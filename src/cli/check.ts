@@ -7,10 +7,11 @@ import type { InputFile } from '../check/files.ts';
 import type { Result } from '../check/result.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
 import { addRegistryOptions, type RegistryFlags } from './fetch-options.ts';
-import { contractOption } from './options.ts';
+import { contractOption, modeOption } from './options.ts';
 import { addReportOptions, printReport, type ReportFlags } from './report.ts';
 
 interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
+  mode: 'single-cluster' | 'control-plane';
   base?: string;
   cluster?: boolean;
   fetch?: boolean;
@@ -42,21 +43,23 @@ async function readFiles(
 }
 
 async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
-  const [{ rulebook }, { presumedManifests }, { check }, { readContents }] = await Promise.all([
-    import('../../webhooks/rulebook.ts'),
-    import('../modules/presumed.ts'),
-    import('../check/check.ts'),
-    import('../check/documents.ts'),
-  ]);
+  const [{ rulebook }, { contractsFor }, { presumedManifests }, { check }, { readContents }] =
+    await Promise.all([
+      import('../../webhooks/rulebook.ts'),
+      import('../../webhooks/modes.ts'),
+      import('../modules/presumed.ts'),
+      import('../check/check.ts'),
+      import('../check/documents.ts'),
+    ]);
   const fetching = flags.fetch ? await import('./check-fetch.ts') : undefined;
   const contracts = rulebook(
     (flags.contract ?? []).filter((override) => !fetching?.isFetchOverride(override)),
   );
-  const { namespace, allowHttp = false } = flags;
+  const { mode, namespace, allowHttp = false } = flags;
   const files = await readFiles(paths, flags.base);
   const options: CheckOptions = {
-    contracts,
-    settings: { namespace, allowHttp },
+    contracts: contractsFor(mode, contracts),
+    settings: { mode, namespace, allowHttp },
     head: readContents(files.head, namespace),
     base: files.base && readContents(files.base, namespace),
     presume: presumedManifests,
@@ -78,6 +81,7 @@ export function checkCommand(): Command {
     .option('--base <path|git-ref>', 'the earlier state, so that edits and deletions are judged')
     .option('--cluster', 'also read the live cluster, changing nothing')
     .option('--fetch', 'also fetch the manifests, and rehearse each upgrade that the change sets off')
+    .addOption(modeOption())
     .addOption(contractOption())
     .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
   return addRegistryOptions(addClusterOptions(addReportOptions(command, 'warn')))

@@ -2,7 +2,7 @@ import { Command, Option } from 'commander';
 import type { Editor } from '../publish/editor.ts';
 import type { EntryWish } from '../publish/entries.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
-import { parseChannel, parseModuleName, parseVersion } from './options.ts';
+import { kymaOption, parseChannel, parseModuleName, parseVersion } from './options.ts';
 import { print, say } from './output.ts';
 
 export async function editorOf({ cluster, home }: Session): Promise<Editor> {
@@ -10,12 +10,24 @@ export async function editorOf({ cluster, home }: Session): Promise<Editor> {
   return new Editor(cluster.client, home, (warning) => say(`Warning: ${warning}`));
 }
 
-export async function enable(session: Session, wish: EntryWish): Promise<void> {
+/** Edits the Kyma that counts, which on a control plane is in the runtime that `name` says. */
+export async function editKyma(
+  session: Session,
+  name: string | undefined,
+  change: Parameters<Editor['editKyma']>[0],
+): Promise<boolean> {
+  const { atKyma } = await import('./target.ts');
+  return atKyma(session, name, async (there) => (await editorOf(there)).editKyma(change));
+}
+
+export function statusHint(module: string, kyma: string | undefined): string {
+  return `modwarden status ${module}${kyma === undefined ? '' : ` --kyma ${kyma}`} --wait`;
+}
+
+export async function enable(session: Session, wish: EntryWish, kymaName?: string): Promise<void> {
   const { withEntry } = await import('../publish/entries.ts');
   let pinned: string | undefined;
-  const changed = await (
-    await editorOf(session)
-  ).editKyma((kyma) => {
+  const changed = await editKyma(session, kymaName, (kyma) => {
     pinned = kyma?.spec?.modules?.find(({ name }) => name === wish.name)?.version;
     return withEntry(kyma, wish, session.namespace);
   });
@@ -25,7 +37,7 @@ export async function enable(session: Session, wish: EntryWish): Promise<void> {
     );
   }
   print(
-    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: modwarden status ${wish.name} --wait`,
+    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${statusHint(wish.name, kymaName)}`,
   );
 }
 
@@ -42,9 +54,9 @@ export function enableCommand(): Command {
         'Ignore',
       ]),
     );
-  return addClusterOptions(command)
+  return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
-    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'>) =>
-      withCluster(flags, (session) => enable(session, { ...flags, name })),
+    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'> & { kyma?: string }) =>
+      withCluster(flags, (session) => enable(session, { ...flags, name }, flags.kyma)),
     );
 }

@@ -2,8 +2,8 @@
 import { type Command, Option } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { sentence } from '../api/wording.ts';
-import type { LifecycleOptions } from '../modules/controller.ts';
 import type { Maintenance } from '../modules/maintenance.ts';
+import type { LifecycleOptions } from '../modules/term.ts';
 import { addRegistryOptions, proxies, type RegistryFlags } from './fetch-options.ts';
 import { parseDuration } from './options.ts';
 

@@ -1,9 +1,10 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { namespaceOption } from './options.ts';
+import { kymaSelectorOption, namespaceOption } from './options.ts';
 
 interface Flags {
   namespace: string;
   image: string;
+  kymaSelector?: string;
   arg?: string[];
 }
 
@@ -12,22 +13,26 @@ function parseImage(text: string): string {
   throw new InvalidArgumentError('Give an image reference, such as registry.example.com/modwarden:0.1.0.');
 }
 
+function collectArguments(text: string, earlier: string[] = []): string[] {
+  if (!text.startsWith('--kyma-selector')) return [...earlier, text];
+  throw new InvalidArgumentError('Give --kyma-selector to this command itself, since it names the objects.');
+}
+
 export function manifestsCommand(): Command {
   return new Command('manifests')
     .description('print the YAML that installs Modwarden')
     .addArgument(new Argument('[component...]', 'what to install').choices(['modules']))
     .requiredOption('--image <ref>', 'the image that you built with make image', parseImage)
     .addOption(namespaceOption())
-    .option('--arg <flag>', 'one more flag for serve; repeatable', (text, earlier?: string[]) => [
-      ...(earlier ?? []),
-      text,
-    ])
+    .addOption(kymaSelectorOption())
+    .option('--arg <flag>', 'one more flag for serve; repeatable', collectArguments)
     .addHelpText(
       'after',
       `
 Examples:
   modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
-  modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry`,
+  modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
+  modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`,
     )
     .action(async (_components: string[], { arg: args = [], ...flags }: Flags) => {
       const [{ installObjects }, { writeYaml }] = await Promise.all([

@@ -4,18 +4,22 @@ import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
 import { Admission, type AdmissionOptions } from '../../webhooks/server.ts';
-import { MODULES_COMPONENT } from '../api/names.ts';
 import { healthServer } from '../controller/health.ts';
 import { type Address, close, listen } from '../controller/http.ts';
 import { Election } from '../controller/lease.ts';
 import type { Log } from '../controller/log.ts';
 import { QueueMetrics } from '../controller/queue-metrics.ts';
+import { componentName, shardOf } from '../controller/shard.ts';
+import { startFleet } from '../fleet/controller.ts';
+import { Directory } from '../fleet/directory.ts';
+import { startLocalMirror } from '../fleet/local-mirror.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import { type LifecycleOptions, startLifecycle } from '../modules/controller.ts';
+import { startLifecycle } from '../modules/controller.ts';
 import { Home } from '../modules/home.ts';
 import { registerStateMetrics } from '../modules/metrics.ts';
-import { checkPrerequisites } from '../modules/prerequisites.ts';
+import { checkPrerequisites, refuseControlPlane } from '../modules/prerequisites.ts';
+import { type LifecycleOptions, startTerm } from '../modules/term.ts';
 
 // With the API server out of reach, the Lease expires by itself.
 const RELEASE_MS = 2000;
@@ -23,6 +27,8 @@ const RELEASE_MS = 2000;
 export interface ModulesOptions extends Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'> {
   kubeconfigs: readonly string[];
   namespace: string;
+  /** Given in control-plane mode. */
+  fleet?: { kymaSelector?: string; runtimeUrl?: URL };
   health?: Address;
   admission?: Pick<AdmissionOptions, 'contracts' | 'address' | 'tlsDirectory' | 'clientCaFile'> & {
     url?: URL;
@@ -53,26 +59,46 @@ function processMetrics(leading: () => boolean): Registry {
   return register;
 }
 
+function startSingleCluster(options: LifecycleOptions, cluster: Cluster): () => Promise<void> {
+  const { home } = options;
+  const term = startTerm(options, { client: home.client, housekeepingMs: 0, graceMs: 0 });
+  const stops = [
+    startLifecycle(term, home, cluster),
+    startLocalMirror(term, home, cluster),
+    () => term.stop(),
+  ];
+  return async () => {
+    await Promise.all(stops.map((stop) => stop()));
+  };
+}
+
 export async function startModules(options: ModulesOptions): Promise<Component> {
-  const { kubeconfigs, namespace, health, admission, log } = options;
+  const { kubeconfigs, namespace, fleet, health, admission, log } = options;
+  const { kymaSelector } = fleet ?? {};
+  const name = componentName(kymaSelector);
   const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
   await checkPrerequisites(client, namespace);
+  if (!fleet) await refuseControlPlane(client, namespace);
   const home = new Home(client, namespace);
+  const directory = fleet && new Directory(home);
   const cluster = new Cluster(client).followCrds();
   const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
   const metrics = processMetrics(() => running.election?.leading ?? false);
   const queues = new QueueMetrics(metrics);
-  registerStateMetrics(metrics, home, options.maintenance !== undefined);
+  registerStateMetrics(metrics, home, shardOf(kymaSelector), options.maintenance !== undefined);
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
-  const problem = (): string | undefined => running.phase ?? home.problem ?? running.webhooks?.problem;
+  const problem = (): string | undefined =>
+    running.phase ?? home.problem ?? directory?.secrets.problem ?? running.webhooks?.problem;
   const unserved = (): string | undefined =>
-    running.phase ?? (home.filled ? running.webhooks?.unserved : home.problem);
+    running.phase ??
+    (home.filled && (directory?.secrets.filled ?? true) ? running.webhooks?.unserved : problem());
   const probes = healthServer({ problem, unserved }, metrics);
   if (health) await listen(probes, health);
   const endpoint = {
-    name: MODULES_COMPONENT,
+    name,
     namespace,
+    kymaSelector,
     url: admission?.url,
     failClosed: admission?.failClosed ?? false,
   };
@@ -85,13 +111,25 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
       cluster,
       unfenced,
       endpoint,
+      fleet: directory && { directory, runtimeUrl: fleet?.runtimeUrl },
       metrics,
       log,
     }));
 
+  const permit = (): AbortSignal => election.permit();
   const lead = (): (() => Promise<void>) => {
     webhooks?.lead(true);
-    const stopLifecycle = startLifecycle({ ...options, home, cluster, queues });
+    const stopLifecycle = directory
+      ? startFleet({
+          ...options,
+          home,
+          queues,
+          directory,
+          kymaSelector,
+          webhooks: webhooks?.forRuntimes,
+          permit,
+        })
+      : startSingleCluster({ ...options, home, queues }, cluster);
     return () => {
       webhooks?.lead(false);
       return stopLifecycle();
@@ -100,15 +138,15 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
   let onUninstall = (): void => {};
   const uninstalled = new Promise<void>((resolve) => (onUninstall = resolve));
   const identity = `${hostname()}_${randomBytes(4).toString('hex')}`;
-  const election = new Election({
+  const election: Election = new Election({
     client: unfenced,
-    lease: { namespace, name: MODULES_COMPONENT },
+    lease: { namespace, name },
     identity,
     lead,
     onUninstall,
     log,
   });
-  client.writeOnlyWith(() => election.permit());
+  client.writeOnlyWith(permit);
   Object.assign(running, { election, webhooks, phase: undefined });
 
   return {
@@ -120,6 +158,7 @@ export async function startModules(options: ModulesOptions): Promise<Component> 
       const released = Promise.race([election.stop(), sleep(RELEASE_MS, undefined, { ref: false })]);
       await Promise.all([released, webhooks?.stop(delayMs)]);
       home.stop();
+      directory?.stop();
       await Promise.all([cluster.close(), unfenced.close(), close(probes)]);
     },
   };

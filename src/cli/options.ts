@@ -6,6 +6,7 @@ import { InputError, messageOf } from '../api/errors.ts';
 import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
+import { requirementsOf } from '../api/selector.ts';
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
@@ -28,6 +29,29 @@ export function namespaceOption(): Option {
   return new Option('-n, --namespace <name>', 'where Kymas, Manifests and the catalogue are')
     .default(DEFAULT_NAMESPACE)
     .argParser(parseNamespace);
+}
+
+export function modeOption(): Option {
+  return new Option('--mode <mode>', 'whether a Kyma manages the cluster that it is in, or a runtime')
+    .choices(['single-cluster', 'control-plane'])
+    .default('single-cluster');
+}
+
+export function kymaOption(): Option {
+  return new Option('--kyma <name>', 'on a control plane: the runtime that has this Kyma');
+}
+
+export function kymaSelectorOption(
+  description: string = "manage only the control plane's Kymas that have these labels",
+): Option {
+  return new Option('--kyma-selector <selector>', description).argParser((text) => {
+    try {
+      requirementsOf(text);
+      return text;
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
 }
 
 export function contractOption(): Option {

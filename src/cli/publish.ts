@@ -19,6 +19,7 @@ interface Flags extends ClusterFlags {
   managerFinalizer?: string;
   channel: string;
   enable?: boolean;
+  kyma?: string;
   replace?: boolean;
   output?: 'yaml';
   allowHttp?: boolean;
@@ -100,7 +101,7 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
     if (template) await editor.publish(template, toStore, flags.replace ?? false);
     await editor.moveChannel(offer);
     print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
-    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel });
+    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel }, flags.kyma);
   });
 }
 
@@ -121,6 +122,7 @@ export function publishCommand(): Command {
     .option('--channel <name>', 'the channel to move; the others are kept', parseChannel, 'regular')
     .option('--replace', 'change a version that is already published, wherever it is installed')
     .addOption(new Option('--enable', 'also enable it, on that channel').conflicts('output'))
+    .option('--kyma <name>', 'on a control plane: the runtime that --enable is for')
     .addOption(
       new Option('-o, --output <format>', 'print the objects instead of applying them').choices(['yaml']),
     )

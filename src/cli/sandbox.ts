@@ -1,7 +1,8 @@
 import { dirname, join } from 'node:path';
-import { Command } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { shellWord } from '../api/wording.ts';
 import type { Binaries } from '../sandbox/binaries.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import { binarySearch, contractOption, namespaceOption } from './options.ts';
 import { say } from './output.ts';
@@ -10,12 +11,31 @@ import { interruption } from './signals.ts';
 interface Flags extends LifecycleFlags {
   namespace: string;
   contract?: string[];
+  runtimes?: number;
 }
 
-function announce(binaries: Binaries, kubeconfig: string, logFile: string): void {
+// Each takes about 400 MB.
+const MOST_RUNTIMES = 20;
+
+function parseRuntimes(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_RUNTIMES) return Number(text);
+  throw new InvalidArgumentError(`Give a number from 1 to ${MOST_RUNTIMES}.`);
+}
+
+function announce(
+  binaries: Binaries,
+  kubeconfig: string,
+  logFile: string,
+  runtimes: readonly string[],
+): void {
   const { kubectl, controllerManager } = binaries;
   say('\nThe sandbox is ready: a real etcd and kube-apiserver on loopback, with Modwarden on it.');
   say('No pods run here. Workloads are reported as ready all the same.');
+  if (runtimes.length > 0) {
+    say(
+      `It is a control plane. Each runtime is an API server too, with a Kyma and a context of its name: ${runtimes.join(', ')}.`,
+    );
+  }
   if (!controllerManager) {
     say(
       'There is no kube-controller-manager, so no garbage is collected and no Namespace finishes terminating.',
@@ -36,6 +56,7 @@ async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof inte
     { findBinaries },
     { freePorts },
     { startSandbox, waitUntil },
+    { addRuntimes },
     { startModules },
   ] = await Promise.all([
     import('pino'),
@@ -43,37 +64,45 @@ async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof inte
     import('../sandbox/binaries.ts'),
     import('../sandbox/child.ts'),
     import('../sandbox/sandbox.ts'),
+    import('../sandbox/runtimes.ts'),
     import('./modules-component.ts'),
   ]);
-  const { namespace, contract = [] } = flags;
+  const { namespace, contract = [], runtimes: count = 0 } = flags;
   const contracts = rulebook(contract);
   const settings = await lifecycleSettings(flags);
   const binaries = await findBinaries({ ...binarySearch(), say, signal });
   say('Starting etcd and kube-apiserver.');
   const sandbox = await startSandbox({ binaries, namespace, signal });
-  const { directory, kubeconfig, crashed } = sandbox.plane;
+  const runtimes = new Map<string, Sandbox>();
   let stopModules: (() => Promise<void>) | undefined;
   try {
-    const logFile = join(directory, 'modwarden.log');
+    // One at a time, since each takes the ports that it finds free.
+    while (runtimes.size < count) {
+      const name = `runtime-${runtimes.size + 1}`;
+      say(`Starting ${name}.`);
+      runtimes.set(name, await startSandbox({ binaries, namespace, signal, bare: true }));
+    }
+    const logFile = join(sandbox.plane.directory, 'modwarden.log');
     const [port = 0] = await freePorts(1);
+    const url = new URL(`https://127.0.0.1:${port}`);
     const modules = await startModules({
-      kubeconfigs: [kubeconfig],
+      kubeconfigs: [sandbox.plane.kubeconfig],
       namespace,
       ...settings,
-      admission: {
-        contracts,
-        address: { host: '127.0.0.1', port },
-        url: new URL(`https://127.0.0.1:${port}`),
-      },
+      fleet: count > 0 ? { runtimeUrl: url } : undefined,
+      admission: { contracts, address: { host: '127.0.0.1', port }, url },
       log: pino({ base: undefined }, destination({ dest: logFile, sync: true })),
     });
     stopModules = () => modules.stop();
     await waitUntil(modules.problem, signal);
-    announce(binaries, kubeconfig, logFile);
-    await Promise.race([interrupted, crashed.then((error) => Promise.reject(error))]);
+    const kubeconfig =
+      count > 0 ? await addRuntimes(sandbox, namespace, runtimes, signal) : sandbox.plane.kubeconfig;
+    announce(binaries, kubeconfig, logFile, [...runtimes.keys()]);
+    const crashes = [sandbox, ...runtimes.values()].map(({ plane }) => plane.crashed);
+    await Promise.race([interrupted, Promise.race(crashes).then((error) => Promise.reject(error))]);
   } finally {
     await stopModules?.();
-    await sandbox.stop();
+    await Promise.all([sandbox, ...runtimes.values()].map((cluster) => cluster.stop()));
   }
 }
 
@@ -81,6 +110,11 @@ export function sandboxCommand(): Command {
   const command = new Command('sandbox')
     .description('start a throwaway real API server with Modwarden on it')
     .addOption(namespaceOption())
+    .option(
+      '--runtimes <count>',
+      'make it a control plane, with this many more API servers as its runtimes',
+      parseRuntimes,
+    )
     .addOption(contractOption());
   return addLifecycleOptions(command)
     .addHelpText(
@@ -89,8 +123,9 @@ export function sandboxCommand(): Command {
 etcd and kube-apiserver come from KUBEBUILDER_ASSETS or PATH. Otherwise they are installed once, into
 ~/.cache/modwarden: from conda-forge where there is micromamba, mamba or conda, else from the envtest archive.
 
-Example:
-  modwarden sandbox --contract reenable-while-deleting=warn`,
+Examples:
+  modwarden sandbox --contract reenable-while-deleting=warn
+  modwarden sandbox --runtimes 2`,
     )
     .action(async (flags: Flags) => {
       const ending = interruption();

@@ -1,8 +1,12 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../api/errors.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
+import type { ModulesOptions } from './modules-component.ts';
 import {
   contractOption,
   kubeconfigOption,
+  kymaSelectorOption,
+  modeOption,
   namespaceOption,
   parseDuration,
   parsePort,
@@ -14,6 +18,9 @@ import { interruption } from './signals.ts';
 interface Flags extends LifecycleFlags {
   kubeconfig?: string;
   namespace: string;
+  mode: string;
+  kymaSelector?: string;
+  runtimeWebhookUrl?: URL;
   bind: string;
   port: number;
   metricsPort: number;
@@ -32,12 +39,23 @@ function parseWebhookUrl(text: string): URL {
   throw new InvalidArgumentError('Give an https:// URL with no user, query or fragment.');
 }
 
-function parseMode(text: string): string {
-  if (text === 'single-cluster') return text;
-  throw new InvalidArgumentError('This version has only single-cluster.');
+function fleetOf({
+  mode,
+  kymaSelector,
+  runtimeWebhookUrl: runtimeUrl,
+  webhooks,
+}: Flags): ModulesOptions['fleet'] {
+  if (runtimeUrl && !webhooks)
+    throw new InputError('--runtime-webhook-url needs the webhooks. Leave out one of it and --no-webhooks.');
+  if (mode === 'control-plane') return { kymaSelector, runtimeUrl };
+  if (kymaSelector === undefined && !runtimeUrl) return undefined;
+  throw new InputError(
+    `${runtimeUrl ? '--runtime-webhook-url' : '--kyma-selector'} is for a control plane. Add --mode control-plane.`,
+  );
 }
 
 async function serve(flags: Flags): Promise<void> {
+  const fleet = fleetOf(flags);
   const { interrupted } = interruption();
   const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
     import('pino'),
@@ -49,6 +67,7 @@ async function serve(flags: Flags): Promise<void> {
   const component = await startModules({
     kubeconfigs: serverKubeconfigs(flags.kubeconfig),
     namespace: flags.namespace,
+    fleet,
     ...(await lifecycleSettings(flags)),
     health: { host: flags.bind, port: flags.metricsPort },
     admission: flags.webhooks
@@ -63,7 +82,9 @@ async function serve(flags: Flags): Promise<void> {
       : undefined,
     log,
   });
-  log.info({ namespace: flags.namespace, webhooks: flags.webhooks }, 'started');
+  log.info({ namespace: flags.namespace, mode: flags.mode, webhooks: flags.webhooks }, 'started');
+  if (fleet && !fleet.runtimeUrl && flags.webhooks)
+    log.warn({}, 'runtimes get no webhooks without --runtime-webhook-url');
   await Promise.race([interrupted, component.uninstalled]);
   // A Service takes some seconds to stop sending to a pod that is ending.
   await component.stop(flags.shutdownDelay ?? (flags.webhookUrl ? 1000 : 5000));
@@ -76,11 +97,17 @@ export function serveCommand(): Command {
     .addArgument(new Argument('[component]', 'what to run').choices(['modules']).default('modules'))
     .addOption(kubeconfigOption())
     .addOption(namespaceOption())
-    .option('--mode <mode>', 'which cluster a Kyma manages', parseMode, 'single-cluster')
+    .addOption(modeOption())
+    .addOption(kymaSelectorOption())
     .option('--bind <address>', 'the address to listen on', '0.0.0.0')
     .option('--port <port>', 'the HTTPS port of the webhooks', parsePort, 9443)
     .option('--metrics-port <port>', 'the HTTP port of /metrics, /healthz and /readyz', parsePort, 8080)
     .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
+    .option(
+      '--runtime-webhook-url <url>',
+      "where the runtimes' API servers reach the webhooks",
+      parseWebhookUrl,
+    )
     .option('--no-webhooks', 'run only the reconciler')
     .option(
       '--tls-dir <folder>',
@@ -100,8 +127,9 @@ export function serveCommand(): Command {
       `
 Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=8081.
 
-Example:
-  modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443`,
+Examples:
+  modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
+  modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com`,
     )
     .hook('preAction', readFlagsFromEnvironment)
     .action((_component: string, flags: Flags) => serve(flags));

@@ -2,15 +2,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { attempt, InputError } from '../api/errors.ts';
 import { inert } from '../api/wording.ts';
-import { pending, type Picture } from '../status/picture.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
-import { parseDuration } from './options.ts';
+import { kymaOption, parseDuration } from './options.ts';
 import { say } from './output.ts';
-
-const POLL_MS = 250;
+import type { StatusView } from './status-views.ts';
 
 interface Flags extends ClusterFlags {
   output: 'text' | 'json';
+  kyma?: string;
   wait?: boolean;
   timeout: number;
 }
@@ -26,15 +25,11 @@ async function checkName({ home }: Session, module: string, known: readonly stri
 }
 
 /** Gives whether it came about in time. A failed read is progress to report, not the end of the wait. */
-async function wait(
-  look: () => Promise<Picture>,
-  module: string | undefined,
-  timeoutMs: number,
-): Promise<boolean> {
+async function wait(view: StatusView, timeoutMs: number): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
-  for (let said: string[] = []; ; await sleep(POLL_MS)) {
-    const picture = await attempt(look);
-    const progress = picture.known ? pending(picture.value, module) : [picture.reason];
+  for (let said: string[] = []; ; await sleep(view.pollMs)) {
+    const pending = await attempt(() => view.pending());
+    const progress = pending.known ? pending.value : [pending.reason];
     if (progress.length === 0) return true;
     for (const line of progress.filter((news) => !said.includes(news))) say(inert(line));
     said = progress;
@@ -42,39 +37,20 @@ async function wait(
   }
 }
 
-async function problemsOf({ cluster, namespace }: Session, { kyma }: Picture): Promise<string[]> {
-  const [{ probeWebhooks }, { isWebhookDown }] = await Promise.all([
-    import('../../webhooks/probe.ts'),
-    import('../apply/failure.ts'),
-  ]);
-  const probe = await probeWebhooks(cluster.client, namespace);
-  if (isWebhookDown(probe))
-    return [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe}`];
-  return kyma && !kyma.upToDate && !kyma.paused
-    ? ['Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.']
-    : [];
-}
-
 async function status(session: Session, module: string | undefined, flags: Flags): Promise<void> {
-  const [{ glance, inDepth }, { renderStatus }, { printableJson }] = await Promise.all([
-    import('../status/observe.ts'),
-    import('../status/render.ts'),
+  const [{ findTarget }, { viewOf }, { printableJson }] = await Promise.all([
+    import('./target.ts'),
+    import('./status-views.ts'),
     import('../api/json.ts'),
   ]);
-  const { home, cluster, namespace } = session;
+  const target = await findTarget(session, flags.kyma);
+  const view = viewOf(session, target, module);
   if (module !== undefined)
-    await checkName(
-      session,
-      module,
-      (await glance(home, undefined)).modules.map(({ name }) => name),
-    );
-  const inTime = !flags.wait || (await wait(() => glance(home, module), module, flags.timeout));
+    await checkName(target.is === 'here' ? target.session : session, module, await view.modules());
+  const inTime = !flags.wait || (await wait(view, flags.timeout));
 
-  const seen = await inDepth(await glance(home, module), home, cluster);
-  const picture = { ...seen, problems: [...seen.problems, ...(await problemsOf(session, seen))] };
-  process.stdout.write(
-    flags.output === 'json' ? printableJson(picture) : renderStatus(picture, namespace, module),
-  );
+  const { json, text } = await view.report();
+  process.stdout.write(flags.output === 'json' ? printableJson(json) : text);
   if (inTime) return;
   say(`modwarden: gave up waiting after ${flags.timeout / 1000} s.`);
   process.exitCode = 1;
@@ -85,6 +61,7 @@ export function statusCommand(): Command {
     .description('show the modules, and what blocks a removal and how to clear it')
     .argument('[module]', 'only this one')
     .addOption(new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text'))
+    .addOption(kymaOption())
     .option('--wait', 'first wait until every module is Ready or gone, with progress on standard error')
     .addOption(
       new Option('--timeout <duration>', 'how long to wait before exiting 1')
@@ -94,7 +71,7 @@ export function statusCommand(): Command {
   return addClusterOptions(command)
     .addHelpText(
       'after',
-      '\nExample:\n  modwarden disable keda && modwarden status keda --wait --timeout 10m',
+      '\nOn a control plane it shows the whole fleet.\n\nExamples:\n  modwarden disable keda && modwarden status keda --wait --timeout 10m\n  modwarden status --kyma eu-1',
     )
     .action((module: string | undefined, flags: Flags) =>
       withCluster(flags, (session) => status(session, module, flags)),

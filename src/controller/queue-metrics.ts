@@ -3,13 +3,17 @@ import type { Next, WorkQueue } from './work-queue.ts';
 
 /** Outlives the queues, which are made anew for each term as leader. */
 export class QueueMetrics {
-  readonly #queues = new Map<string, WorkQueue>();
+  readonly #queues = new Map<string, Set<WorkQueue>>();
   readonly #requeues: Counter;
 
   constructor(registry: Registry) {
     const registers = [registry];
     const collect = (): void => {
-      for (const [queue, { depth }] of this.#queues) depths.set({ queue }, depth);
+      for (const [queue, all] of this.#queues)
+        depths.set(
+          { queue },
+          [...all].reduce((sum, { depth }) => sum + depth, 0),
+        );
     };
     const depths = new Gauge({
       name: 'modwarden_queue_depth',
@@ -26,8 +30,11 @@ export class QueueMetrics {
     });
   }
 
+  /** Queues of one name are added up. */
   track(name: string, queue: WorkQueue): WorkQueue {
-    this.#queues.set(name, queue);
+    const all = this.#queues.get(name) ?? new Set();
+    this.#queues.set(name, all.add(queue));
+    void queue.stopped.then(() => all.delete(queue));
     return queue;
   }
 

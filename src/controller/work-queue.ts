@@ -27,6 +27,9 @@ export class WorkQueue {
   readonly #timers = new Map<string, { at: number; cancel: () => void }>();
   readonly #failures = new Map<string, number>();
   #stopped = false;
+  #onStop = (): void => {};
+  /** Resolves when it is told to stop. */
+  readonly stopped: Promise<void> = new Promise((resolve) => (this.#onStop = resolve));
 
   constructor(options: QueueOptions) {
     this.#options = {
@@ -63,6 +66,7 @@ export class WorkQueue {
   /** Starts nothing more, and resolves when the runs under way have ended. */
   async stop(): Promise<void> {
     this.#stopped = true;
+    this.#onStop();
     this.#ready.clear();
     for (const timer of this.#timers.values()) timer.cancel();
     this.#timers.clear();

@@ -3,8 +3,10 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { lifecycleCrds } from '../api/crds.ts';
-import { listAt, type Unstructured, withField } from '../api/object.ts';
+import { MODULES_COMPONENT } from '../api/names.ts';
+import { type KubeObject, listAt, type Unstructured, withField } from '../api/object.ts';
 import { readRawManifest } from '../api/raw-manifest.ts';
+import { componentName } from '../controller/shard.ts';
 
 const CONTAINER = ['spec', 'template', 'spec', 'containers', 0];
 
@@ -24,19 +26,36 @@ function moved(object: Unstructured, namespace: string): Unstructured {
   );
 }
 
-/** What runs the server: everything but the Namespace and the CRDs, which hold data. */
-export function serverObjects(namespace: string): Unstructured[] {
-  return read('modules/install.yaml').map((object) => moved(object, namespace));
+/** Shards have one ServiceAccount, so that each one's webhooks know the others' writes for Modwarden's. */
+export function isSharedByShards({ kind }: KubeObject): boolean {
+  return kind === 'ServiceAccount' || kind === 'ClusterRoleBinding';
+}
+
+function renamed(object: Unstructured, name: string): Unstructured {
+  const names = new RegExp(`("(app.kubernetes.io/)?name":)"${MODULES_COMPONENT}"`, 'g');
+  return isSharedByShards(object)
+    ? object
+    : (JSON.parse(JSON.stringify(object).replaceAll(names, `$1"${name}"`)) as Unstructured);
+}
+
+/** What runs the server: everything but the Namespace and the CRDs, which hold data. `name` is the shard's. */
+export function serverObjects(namespace: string, name: string): Unstructured[] {
+  return read('modules/install.yaml').map((object) => renamed(moved(object, namespace), name));
 }
 
 export interface Installation {
   namespace: string;
   image: string;
+  kymaSelector?: string;
   /** More flags for `serve`. */
   args: readonly string[];
 }
 
-export function installObjects({ namespace, image, args }: Installation): Unstructured[] {
+export function installObjects({ namespace, image, kymaSelector, args: more }: Installation): Unstructured[] {
+  const args = [
+    ...(kymaSelector === undefined ? [] : ['--mode=control-plane', `--kyma-selector=${kymaSelector}`]),
+    ...more,
+  ];
   const configured = (object: Unstructured): Unstructured => {
     const withImage = withField(object, [...CONTAINER, 'image'], image);
     return withField(withImage, [...CONTAINER, 'args'], [...listAt(object, [...CONTAINER, 'args']), ...args]);
@@ -44,6 +63,8 @@ export function installObjects({ namespace, image, args }: Installation): Unstru
   return [
     ...read('namespace.yaml').map((object) => moved(object, namespace)),
     ...lifecycleCrds(),
-    ...serverObjects(namespace).map((object) => (object.kind === 'Deployment' ? configured(object) : object)),
+    ...serverObjects(namespace, componentName(kymaSelector)).map((object) =>
+      object.kind === 'Deployment' ? configured(object) : object,
+    ),
   ];
 }

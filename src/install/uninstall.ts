@@ -2,8 +2,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../api/errors.ts';
 import { FINALIZER, MODULES_COMPONENT } from '../api/names.ts';
-import { fieldAt, hasFinalizer, type KubeObject, listAt, refOf } from '../api/object.ts';
+import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf, uniqueBy } from '../api/object.ts';
 import {
+  DEPLOYMENTS,
   KYMAS,
   LEASES,
   MANIFESTS,
@@ -15,9 +16,10 @@ import {
 } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import { type Lease, leaseFor, UNINSTALLER } from '../controller/lease.ts';
+import { componentName, isComponentName } from '../controller/shard.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { serverObjects } from './objects.ts';
+import { isSharedByShards, serverObjects } from './objects.ts';
 
 const HOLDERS: [Resource, string][] = [
   [KYMAS, FINALIZER.kyma],
@@ -59,12 +61,35 @@ function servedNamespace(configuration: KubeObject): unknown {
   return fieldAt(probe, ['namespaceSelector', 'matchExpressions', 0, 'values', 0]);
 }
 
-export async function findFootprint(cluster: Cluster, namespace: string): Promise<Footprint> {
+/** The whole installation, or with a selector that shard alone. */
+export interface Extent {
+  namespace: string;
+  kymaSelector?: string;
+}
+
+async function componentsOf({ client }: Cluster, { namespace, kymaSelector }: Extent): Promise<string[]> {
+  if (kymaSelector !== undefined) return [componentName(kymaSelector)];
+  const lists = await Promise.all(
+    [VALIDATING_WEBHOOKS, LEASES, DEPLOYMENTS].map((resource) =>
+      client.list(resource, { namespace, metadataOnly: true }),
+    ),
+  );
+  const names = lists.flatMap(({ items }) => items.map(({ metadata }) => metadata.name));
+  return [...new Set([MODULES_COMPONENT, ...names.filter(isComponentName)])];
+}
+
+export async function findFootprint(cluster: Cluster, extent: Extent): Promise<Footprint> {
+  const { namespace } = extent;
+  const [names, whole] = [await componentsOf(cluster, extent), extent.kymaSelector === undefined];
   const webhooks = await present(
     cluster,
-    [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name: MODULES_COMPONENT })),
+    names.flatMap((name) => [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name }))),
   );
-  const shipped = await Promise.all(serverObjects(namespace).map((object) => cluster.read(refOf(object))));
+  const objects = uniqueBy(
+    names.flatMap((name) => serverObjects(namespace, name)),
+    objectKey,
+  ).filter((object) => whole || !isSharedByShards(object));
+  const shipped = await Promise.all(objects.map((object) => cluster.read(refOf(object))));
   const server = shipped.filter((object) => object !== undefined);
   // These have the same names whatever the namespace, and belong to the installation that is really there.
   const claimed = [
@@ -77,9 +102,14 @@ export async function findFootprint(cluster: Cluster, namespace: string): Promis
       `Modwarden is installed in ${other}, and not in ${namespace}. Pass --namespace ${other}.`,
     );
 
-  const secret = await present(cluster, [{ resource: SECRETS, namespace, name: `${MODULES_COMPONENT}-tls` }]);
-  const held = await Promise.all(HOLDERS.map((holder) => heldOf(cluster, namespace, holder)));
-  return { webhooks, server: [...server.toReversed(), ...secret], held: held.flat() };
+  const secrets = await present(
+    cluster,
+    names.flatMap((name) =>
+      ['tls', 'routes'].map((use) => ({ resource: SECRETS, namespace, name: `${name}-${use}` })),
+    ),
+  );
+  const held = await Promise.all((whole ? HOLDERS : []).map((holder) => heldOf(cluster, namespace, holder)));
+  return { webhooks, server: [...server.toReversed(), ...secrets], held: held.flat() };
 }
 
 async function repeating(work: () => Promise<unknown>): Promise<void> {
@@ -95,21 +125,23 @@ async function repeating(work: () => Promise<unknown>): Promise<void> {
 
 export async function uninstall(
   cluster: Cluster,
-  namespace: string,
+  extent: Extent,
   tell: (done: string) => void,
 ): Promise<void> {
   const { client } = cluster;
-  const name = { namespace, name: MODULES_COMPONENT };
+  const { namespace } = extent;
+  const leases = (await componentsOf(cluster, extent)).map((name) => ({ namespace, name }));
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
-  await repeating(async () => {
-    const old = await client.get<Lease>(LEASES, name);
-    const mark = leaseFor(UNINSTALLER, name, old);
-    // A namespace that is going or gone takes no Lease, and has no leader either.
-    await (old ? client.update(LEASES, mark) : unless([403, 404], client.create(LEASES, mark)));
-  });
+  for (const name of leases)
+    await repeating(async () => {
+      const old = await client.get<Lease>(LEASES, name);
+      const mark = leaseFor(UNINSTALLER, name, old);
+      // A namespace that is going or gone takes no Lease, and has no leader either.
+      await (old ? client.update(LEASES, mark) : unless([403, 404], client.create(LEASES, mark)));
+    });
   await sleep(SETTLE_MS);
 
-  const { webhooks, server } = await findFootprint(cluster, namespace);
+  const { webhooks, server } = await findFootprint(cluster, extent);
   const remove = async (objects: readonly KubeObject[]): Promise<void> => {
     for (const object of objects) {
       await cluster.delete(object, { unchanged: false });
@@ -119,7 +151,7 @@ export async function uninstall(
   await remove(webhooks);
   await sleep(SETTLE_MS);
   await remove(server);
-  for (const holder of HOLDERS) {
+  for (const holder of extent.kymaSelector === undefined ? HOLDERS : []) {
     await repeating(async () => {
       for (const object of await heldOf(cluster, namespace, holder)) {
         await unless([404], client.setFinalizer(holder[0], object, holder[1], false));
@@ -127,5 +159,5 @@ export async function uninstall(
       }
     });
   }
-  await client.delete(LEASES, name);
+  for (const name of leases) await client.delete(LEASES, name);
 }

@@ -1,3 +1,4 @@
+import pLimit, { type LimitFunction } from 'p-limit';
 import { InputError, messageOf } from '../api/errors.ts';
 import { parseJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
@@ -100,9 +101,11 @@ async function* events(resource: Resource, body: AsyncIterable<Buffer>): AsyncGe
 /** The verbs of the Kubernetes API. Every read is uncached. */
 export class KubeClient {
   readonly #connection: Connection;
+  readonly #limit: LimitFunction | undefined;
 
-  constructor(source: CredentialSource) {
-    this.#connection = new Connection(source);
+  constructor(source: CredentialSource | Connection, parallel?: number) {
+    this.#connection = source instanceof Connection ? source : new Connection(source);
+    this.#limit = parallel === undefined ? undefined : pLimit(parallel);
   }
 
   /** Connects with these kubeconfig files, or as the pod's ServiceAccount where none is given. */
@@ -119,6 +122,11 @@ export class KubeClient {
     }
   }
 
+  /** A client on the same connection that has at most this many requests under way, watches aside. */
+  throttled(parallel: number): KubeClient {
+    return new KubeClient(this.#connection, parallel);
+  }
+
   close(): Promise<void> {
     return this.#connection.close();
   }
@@ -133,7 +141,7 @@ export class KubeClient {
   }
 
   getPath<T>(path: string): Promise<T> {
-    return this.#connection.json({ method: 'GET', path });
+    return this.#json({ method: 'GET', path });
   }
 
   async getText(path: string): Promise<string> {
@@ -144,15 +152,16 @@ export class KubeClient {
   async get<T extends KubeObject = KubeObject>(
     resource: Resource,
     name: ObjectName,
-    { metadataOnly }: { metadataOnly?: boolean } = {},
+    { metadataOnly, timeoutMs }: { metadataOnly?: boolean; timeoutMs?: number } = {},
   ): Promise<T | undefined> {
     const request = {
       method: 'GET',
       path: objectPath(resource, name),
       accept: accept(metadataOnly),
+      idleMs: timeoutMs,
     } as const;
     try {
-      return typed(resource, await this.#connection.json(request)) as T;
+      return typed(resource, await this.#json(request)) as T;
     } catch (error) {
       if (hasStatus(error, 404) && error.objectName !== undefined) return undefined;
       throw error;
@@ -166,7 +175,7 @@ export class KubeClient {
     const items: KubeObject[] = [];
     let page: Page | undefined;
     do {
-      page = await this.#connection.json<Page>({
+      page = await this.#json<Page>({
         method: 'GET',
         path: collectionPath(resource, namespace),
         query: { labelSelector, fieldSelector, limit: String(PAGE_SIZE), continue: page?.metadata.continue },
@@ -244,10 +253,15 @@ export class KubeClient {
     // Stated because Jobs would otherwise orphan their pods.
     const body = { propagationPolicy: 'Background', preconditions, dryRun: dryRun ? ['All'] : undefined };
     try {
-      await this.#connection.json({ method: 'DELETE', path: objectPath(resource, name), body, dryRun });
+      await this.#json({ method: 'DELETE', path: objectPath(resource, name), body, dryRun });
     } catch (error) {
       if (!hasStatus(error, 404) || error.objectName === undefined) throw error;
     }
+  }
+
+  #json<T>(request: ApiRequest): Promise<T> {
+    const send = (): Promise<T> => this.#connection.json<T>(request);
+    return this.#limit ? this.#limit(send) : send();
   }
 
   #write<T>(request: ApiRequest, { fieldManager, dryRun, strict, onWarning }: WriteOptions): Promise<T> {
@@ -257,6 +271,6 @@ export class KubeClient {
       dryRun: dryRun ? 'All' : undefined,
       fieldValidation: strict ? 'Strict' : undefined,
     };
-    return this.#connection.json({ ...request, query, onWarning, dryRun });
+    return this.#json({ ...request, query, onWarning, dryRun });
   }
 }

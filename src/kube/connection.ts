@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { isRecord, parseJson, toJson } from '../api/json.ts';
@@ -34,7 +35,9 @@ interface Session {
 
 function dial({ server, proxy, tls }: Credentials): Dispatcher {
   if (proxy) return new ProxyAgent({ uri: proxy, requestTls: tls });
-  return new Pool(new URL(server).origin, { connect: tls, keepAliveTimeout: 30_000 });
+  // Made once: each socket would otherwise parse the certificates anew, and keep its own copy of them.
+  const connect = { ...tls, secureContext: createSecureContext(tls) };
+  return new Pool(new URL(server).origin, { connect, keepAliveTimeout: 30_000 });
 }
 
 function pathOf(server: URL, { path, query = {} }: ApiRequest): string {

@@ -9,6 +9,13 @@ export interface WatchSpec extends ListOptions {
   resource: Resource;
 }
 
+export interface CacheSpec extends WatchSpec {
+  /** Sorts the objects into the groups that `group` gives. */
+  groupBy?: (object: KubeObject) => string;
+  /** Gives what to hold of an object. */
+  trim?: (object: KubeObject) => KubeObject;
+}
+
 export interface WatchTiming {
   /** Each watch asks the server to end it after about this long. */
   renewSeconds: number;
@@ -45,16 +52,17 @@ export function slim<T extends KubeObject>(object: T): T {
 /** A copy of one collection that follows the cluster through restarts, expired history and dead connections. */
 export class WatchCache {
   readonly #client: Pick<KubeClient, 'list' | 'watch'>;
-  readonly #spec: WatchSpec;
+  readonly #spec: CacheSpec;
   readonly #timing: WatchTiming;
   readonly #listeners = new Set<Listener>();
   readonly #stop = new AbortController();
-  #objects = new Map<string, KubeObject>();
+  readonly #objects = new Map<string, KubeObject>();
+  readonly #groups = new Map<string, Set<KubeObject>>();
   #version: string | undefined;
   #filled = false;
   #problem: string | undefined = 'not listed yet';
 
-  constructor(client: Pick<KubeClient, 'list' | 'watch'>, spec: WatchSpec, timing: WatchTiming = TIMING) {
+  constructor(client: Pick<KubeClient, 'list' | 'watch'>, spec: CacheSpec, timing: WatchTiming = TIMING) {
     this.#client = client;
     this.#spec = spec;
     this.#timing = timing;
@@ -73,6 +81,10 @@ export class WatchCache {
 
   list(): KubeObject[] {
     return [...this.#objects.values()];
+  }
+
+  group(name: string): KubeObject[] {
+    return [...(this.#groups.get(name) ?? [])];
   }
 
   get(name: ObjectName): KubeObject | undefined {
@@ -117,7 +129,9 @@ export class WatchCache {
 
   async #fill(): Promise<string> {
     const { items, resourceVersion } = await this.#client.list(this.#spec.resource, this.#spec);
-    this.#objects = new Map(items.map((item) => [keyOf(item.metadata), slim(item)]));
+    this.#objects.clear();
+    this.#groups.clear();
+    for (const item of items) this.#store(item);
     this.#version = resourceVersion;
     this.#filled = true;
     this.#problem = undefined;
@@ -140,15 +154,34 @@ export class WatchCache {
   #handle({ type, object }: WatchEvent): void {
     this.#version = object.metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
-    if (type === 'DELETED') this.#objects.delete(keyOf(object.metadata));
+    if (type === 'DELETED') this.#drop(keyOf(object.metadata));
     else this.#store(object);
     this.#notify(object);
   }
 
   #store(object: KubeObject): void {
     const key = keyOf(object.metadata);
-    const held = this.#objects.get(key)?.metadata.resourceVersion;
-    if (isNewer(object.metadata.resourceVersion, held)) this.#objects.set(key, slim(object));
+    const held = this.#objects.get(key);
+    if (!isNewer(object.metadata.resourceVersion, held?.metadata.resourceVersion)) return;
+    const { trim, groupBy } = this.#spec;
+    const kept = trim ? trim(slim(object)) : slim(object);
+    this.#ungroup(held);
+    this.#objects.set(key, kept);
+    const group = groupBy?.(kept);
+    if (group !== undefined) this.#groups.set(group, (this.#groups.get(group) ?? new Set()).add(kept));
+  }
+
+  #drop(key: string): void {
+    this.#ungroup(this.#objects.get(key));
+    this.#objects.delete(key);
+  }
+
+  #ungroup(object: KubeObject | undefined): void {
+    const group = object && this.#spec.groupBy?.(object);
+    if (!object || group === undefined) return;
+    const members = this.#groups.get(group);
+    members?.delete(object);
+    if (members?.size === 0) this.#groups.delete(group);
   }
 
   // Any failure means listing again. Resuming would be cheaper, but a server that was restored from a

@@ -20,7 +20,8 @@ export interface Adoption {
   previous?: Loaded;
   /** Narrows targets to those that may differ from the cluster. */
   changed(targets: readonly Target[]): Target[];
-  store: ManifestStore;
+  /** Stores the manifest and then runs `refer`, for one module of a cluster at a time. */
+  keep: ManifestStore['keep'];
   holdingsOf: HoldingsOf;
 }
 
@@ -67,7 +68,7 @@ export async function adopt(pass: Pass, adoption: Adoption): Promise<Refusal | u
     cluster: { client },
     record: { manifest },
   } = pass;
-  const { next, bytes, previous, store, holdingsOf } = adoption;
+  const { next, bytes, previous, keep, holdingsOf } = adoption;
   if (next.plan.waitingFor !== undefined)
     return { report: { reason: 'Installing', message: next.plan.waitingFor } };
   const targets = targetsOf(next, manifest);
@@ -90,8 +91,8 @@ export async function adopt(pass: Pass, adoption: Adoption): Promise<Refusal | u
   if (obstacle) return { report: conflict ?? obstacle };
   if (conflict) return { report: conflict, proposed: targets };
 
-  // The store takes modules in turn, so of two that are enabled together, the second sees the first.
-  const late = await store.keep(bytes, async () => {
+  // Of two that are enabled together, the second sees the first.
+  const late = await keep(bytes, async () => {
     const report = await findConflict(await home.fresh.manifests());
     if (!report) await recordRelease(pass, next, targets, found);
     return report;

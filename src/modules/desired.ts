@@ -25,7 +25,11 @@ function withoutUndefined(map: Record<string, string | undefined>): Record<strin
   return entries.length === 0 ? undefined : Object.fromEntries(entries);
 }
 
-function desiredSpec({ name, intent, settings, mandatory, current }: Order, release: Release): ManifestSpec {
+function desiredSpec(
+  { name, intent, settings, mandatory, current }: Order,
+  release: Release,
+  remote: boolean,
+): ManifestSpec {
   const { link, pin, component, ...fields } = release;
   const reenabled = intent === 'enabled' && (!current || isRemoving(current));
   // Letting go must not look like an enabling to whoever resumes from here.
@@ -34,7 +38,7 @@ function desiredSpec({ name, intent, settings, mandatory, current }: Order, rele
   return {
     module: name,
     ...fields,
-    remote: false,
+    remote,
     install: { name: 'raw-manifest', source: { link, pin, name: component } },
     ...settings,
     customResourcePolicy: settings.customResourcePolicy ?? 'CreateAndDelete',
@@ -99,6 +103,6 @@ export function desiredManifest(
     apiVersion: API_VERSION,
     kind: 'Manifest',
     metadata,
-    spec: desiredSpec(order, release),
+    spec: desiredSpec(order, release, kyma.status?.runtime !== undefined),
   };
 }

@@ -1,7 +1,8 @@
 import { sameJson } from '../api/json.ts';
 import type { Installed, Release } from '../api/kinds.ts';
 import { BackgroundFetch } from '../sources/background-fetch.ts';
-import { obtainManifest, type Origins, type RawManifest } from '../sources/obtain.ts';
+import type { RawManifest } from '../sources/obtain.ts';
+import type { Supply } from '../sources/supply.ts';
 import { releaseOf } from './installation.ts';
 
 function sourceOf({ link, component, version }: Release): unknown {
@@ -10,12 +11,12 @@ function sourceOf({ link, component, version }: Release): unknown {
 
 /** The raw manifests that one module is fetching. */
 export class Downloads {
-  readonly #origins: Origins;
+  readonly #supply: Pick<Supply, 'obtain'>;
   readonly #wake: () => void;
   #all: { release: Release; fetch: BackgroundFetch<RawManifest> }[] = [];
 
-  constructor(origins: Origins, wake: () => void) {
-    this.#origins = origins;
+  constructor(supply: Pick<Supply, 'obtain'>, wake: () => void) {
+    this.#supply = supply;
     this.#wake = wake;
   }
 
@@ -30,7 +31,7 @@ export class Downloads {
       installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
     const source = { ...release, fallback: unmoved ? installed : undefined, prefersFallback: repatched };
     const fetch = new BackgroundFetch<RawManifest>(
-      (signal, previous) => obtainManifest(source, { ...this.#origins, signal, previous }),
+      (signal, previous) => this.#supply.obtain(source, { signal, previous }),
       this.#wake,
     );
     this.#all.push({ release, fetch });

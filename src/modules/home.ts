@@ -21,6 +21,7 @@ import { describeRef } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import { type HomeReader, homeReader } from './home-reader.ts';
+import { kymaOf } from './installation.ts';
 import type { Catalogue } from './resolve.ts';
 
 interface Anchor {
@@ -29,8 +30,22 @@ interface Anchor {
   cache: WatchCache;
 }
 
+/** Modwarden's namespace as the modules of one cluster see it. In a control plane, that is one Kyma and its Manifests. */
+export interface HomeScope {
+  readonly client: KubeClient;
+  readonly namespace: string;
+  readonly catalogue: Catalogue;
+  readonly fresh: Pick<HomeReader, 'kyma' | 'manifest' | 'manifests' | 'releaseMeta'>;
+  readonly kymas: Pick<WatchCache, 'list' | 'absorb'>;
+  readonly manifests: Pick<WatchCache, 'get' | 'absorb'>;
+  readonly releaseMetas: Pick<WatchCache, 'list' | 'absorb'>;
+  kyma(name: string): Kyma | undefined;
+  allManifests(): Manifest[];
+  leaving(from: 'cache' | 'server'): Promise<string | undefined>;
+}
+
 /** Modwarden's namespace: the Kymas, Manifests and catalogue in it, cached for the reconcilers and the webhooks. */
-export class Home {
+export class Home implements HomeScope {
   readonly client: KubeClient;
   readonly namespace: string;
   readonly fresh: HomeReader;
@@ -52,7 +67,7 @@ export class Home {
     this.fresh = homeReader(client, namespace);
     const follow = (resource: Resource): WatchCache => new WatchCache(client, { resource, namespace });
     this.kymas = follow(KYMAS);
-    this.manifests = follow(MANIFESTS);
+    this.manifests = new WatchCache(client, { resource: MANIFESTS, namespace, groupBy: kymaOf });
     this.templates = follow(MODULE_TEMPLATES);
     this.releaseMetas = follow(MODULE_RELEASE_METAS);
     const anchor = (resource: Resource, name: string): Anchor => {
@@ -81,6 +96,13 @@ export class Home {
 
   allManifests(): Manifest[] {
     return this.manifests.list().map(asManifest);
+  }
+
+  manifestsOf(kyma: string): Manifest[] {
+    return this.manifests
+      .group(kyma)
+      .map(asManifest)
+      .toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   }
 
   /**

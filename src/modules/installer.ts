@@ -9,10 +9,9 @@ import type { Target } from '../apply/plan.ts';
 import { REPAIR_INTERVAL_MS } from '../apply/repair-budget.ts';
 import { conflictsOf, contestedKeys, withSharedMetadata } from '../apply/sharing.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { ManifestStore } from '../sources/manifest-store.ts';
-import type { Origins, RawManifest } from '../sources/obtain.ts';
-import { parseManifest } from '../sources/parse.ts';
-import { adopt, type Refusal } from './adoption.ts';
+import type { RawManifest } from '../sources/obtain.ts';
+import type { Supply } from '../sources/supply.ts';
+import { adopt, type Adoption, type Refusal } from './adoption.ts';
 import { claimsOn, type Holdings, type HoldingsOf } from './claims.ts';
 import { reportContest } from './clearance.ts';
 import { followedChannel, targetRelease } from './downgrade.ts';
@@ -27,7 +26,8 @@ import { isHold, type Report } from './report.ts';
 
 export interface InstallerOptions {
   cluster: Cluster;
-  origins: Origins & { store: ManifestStore };
+  supply: Supply;
+  keep: Adoption['keep'];
   holdingsOf: HoldingsOf;
   /** Asks for another pass. */
   wake: (afterMs?: number) => void;
@@ -71,7 +71,7 @@ export class Installer {
   constructor(options: InstallerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.cluster);
-    this.#downloads = new Downloads(options.origins, options.wake);
+    this.#downloads = new Downloads(options.supply, options.wake);
   }
 
   /** Whether it depends on what other modules have installed. */
@@ -171,11 +171,10 @@ export class Installer {
 
   /** The installed release, from the store if need be. */
   async #load(installed: Installed | undefined): Promise<Loaded | undefined> {
-    const { cluster, origins } = this.#options;
+    const { cluster, supply } = this.#options;
     const held = holds(this.#loaded, installed) ? this.#loaded : undefined;
     if (!installed?.digest || (held && held.plan.waitingFor === undefined)) return held;
-    const bytes = held ? undefined : await origins.store.read(installed.digest);
-    const objects = bytes ? await parseManifest(bytes) : held?.objects;
+    const objects = held?.objects ?? (await supply.stored(installed.digest));
     // A kind that the API server no longer has leaves this release unusable, but must not bar the next one.
     return objects && load(installed, objects, cluster).catch(() => undefined);
   }
@@ -214,13 +213,13 @@ export class Installer {
     release: Release,
     { digest, images, bytes, objects }: RawManifest,
   ): Promise<Refusal | undefined> {
-    const { cluster, origins, holdingsOf } = this.#options;
+    const { cluster, keep, holdingsOf } = this.#options;
     const previous = this.#loaded;
     const installed = { ...release, digest, images };
     if (holds(previous, installed)) return undefined;
     const next = await load(installed, objects, cluster);
     const changed = (targets: readonly Target[]): Target[] => this.#applier.changed(targets);
-    const refusal = await adopt(pass, { next, bytes, previous, changed, store: origins.store, holdingsOf });
+    const refusal = await adopt(pass, { next, bytes, previous, changed, keep, holdingsOf });
     if (!refusal) this.#loaded = next;
     return refusal;
   }

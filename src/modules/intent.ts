@@ -1,6 +1,6 @@
 // From a Kyma and the catalogue to what should become of each module.
 import { sameJson } from '../api/json.ts';
-import type { Kyma, Manifest, ModuleEntry, Release } from '../api/kinds.ts';
+import type { Kyma, Manifest, ModuleEntry, Release, RuntimeSpec } from '../api/kinds.ts';
 import { FINALIZER, LABEL } from '../api/names.ts';
 import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from '../api/object.ts';
 import { desiredManifest, type Intent, type Order } from './desired.ts';
@@ -49,6 +49,11 @@ export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
   return kyma.spec?.modules?.find(({ name }) => name === module);
 }
 
+/** A control plane's Kyma with the spec that counts: its runtime's, from when that has first been seen. */
+export function asFollowed(kyma: Kyma, spec: RuntimeSpec | undefined = kyma.status?.runtime?.spec): Kyma {
+  return spec ? { ...kyma, spec: { ...kyma.spec, channel: spec.channel, modules: spec.modules } } : kyma;
+}
+
 /** What the Kyma alone asks for. */
 export function intentFor(kyma: Kyma, module: string): Intent {
   const entry = entryOf(kyma, module);
@@ -88,7 +93,7 @@ function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, aroun
 }
 
 // Lifecycle Manager keeps the channel only in a label.
-function settingsOf(kyma: Kyma, manifest: Manifest | undefined): Order['settings'] {
+export function settingsOf(kyma: Kyma, manifest: Manifest | undefined): Order['settings'] {
   if (!manifest || !isInherited(manifest)) return manifest?.spec ?? {};
   const channel = manifest.metadata.labels?.[LABEL.channel];
   return { ...manifest.spec, channel: channel === kyma.spec?.channel ? undefined : channel };

@@ -1,6 +1,6 @@
 import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../api/kinds.ts';
 import { CONDITION, FINALIZER, LABEL } from '../api/names.ts';
-import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
+import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject, uniqueBy } from '../api/object.ts';
 import { commandLast, firstFew, sentence } from '../api/wording.ts';
 import { statusMessage, withCondition, withOperation } from '../controller/conditions.ts';
 import { isInherited, ownsDefaultCr } from './installation.ts';
@@ -123,14 +123,15 @@ function verdictOn(type: string, kyma: Kyma, modules: readonly ModuleSummary[]):
   return { type, status: reason === 'Ready' ? 'True' : 'False', reason, message };
 }
 
+/** Work for a runtime besides its modules, named as its condition is. */
+export interface Duty {
+  type: string;
+  state: 'Ready' | 'Processing' | 'Warning' | 'Error';
+  message: string;
+}
+
 // Those of Lifecycle Manager's that speak of work which we do not do would stay for ever.
-const OUTDATED = new Set([
-  ...Object.values(CONDITION),
-  'CRDsSync',
-  'ModuleCatalog',
-  'SKRWebhook',
-  'SKRImagePullSecretSync',
-]);
+const OUTDATED = new Set([...Object.values(CONDITION), 'SKRImagePullSecretSync']);
 
 function statusWith(
   kyma: Kyma,
@@ -141,7 +142,7 @@ function statusWith(
   const { status: old, spec, metadata } = kyma;
   const { reason: state, message } = ready;
   const observedGeneration = metadata.generation;
-  const verdicts = [ready, { ...ready, type: CONDITION.modules, reason: 'Ready' }, ...others];
+  const verdicts = uniqueBy([ready, modulesVerdict(ready), ...others], ({ type }) => type);
   const kept = old?.conditions?.filter(
     ({ type }) => !OUTDATED.has(type) || verdicts.some((v) => v.type === type),
   );
@@ -158,17 +159,55 @@ function statusWith(
   };
 }
 
+function modulesVerdict(ready: Verdict): Verdict {
+  return { ...ready, type: CONDITION.modules, reason: 'Ready' };
+}
+
+function dutyVerdict({ type, state, message }: Duty): Verdict & { reason: State } {
+  return { type, status: state === 'Ready' ? 'True' : 'False', reason: state, message };
+}
+
+const GRAVEST_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Processing', 'Ready'];
+
 /** Mandatory modules are the platform's concern, so they have a condition of their own and leave the state alone. */
-export function kymaStatus(kyma: Kyma, modules: readonly ModuleSummary[], now: Date): KymaStatus {
+export function kymaStatus(
+  kyma: Kyma,
+  modules: readonly ModuleSummary[],
+  duties: readonly Duty[],
+  now: Date,
+): KymaStatus {
   const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
   const mandatory = unlisted.length === 0 ? [] : [verdictOn(CONDITION.mandatory, kyma, unlisted)];
-  const status = statusWith(kyma, verdictOn(CONDITION.ready, kyma, listed), mandatory, now);
+  const [ofModules, ofDuties] = [verdictOn(CONDITION.ready, kyma, listed), duties.map(dutyVerdict)];
+  const gravest = ofDuties.reduce(
+    (worst, next) =>
+      GRAVEST_FIRST.indexOf(next.reason) < GRAVEST_FIRST.indexOf(worst.reason) ? next : worst,
+    ofModules,
+  );
+  const others = [modulesVerdict(ofModules), ...mandatory, ...ofDuties];
+  const status = statusWith(kyma, { ...gravest, type: CONDITION.ready }, others, now);
   return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
 }
 
 /** The status of a Kyma that is not acted on at all. */
 export function ignoredStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
   return statusWith(kyma, { type: CONDITION.ready, status: 'False', reason: 'Error', message }, [], now);
+}
+
+/** Each module keeps its version and its pointers, which are still the best that is known. */
+export function outOfReachStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
+  const duty = dutyVerdict({ type: CONDITION.runtime, state: 'Error', message });
+  const ready = {
+    ...duty,
+    type: CONDITION.ready,
+    reason: isTerminating(kyma) ? 'Deleting' : 'Error',
+  } as const;
+  const modules = kyma.status?.modules?.map((module): ModuleStatus =>
+    module.state === 'Unmanaged'
+      ? module
+      : { ...module, state: 'Error', message: 'the runtime is out of reach' },
+  );
+  return { ...statusWith(kyma, ready, [duty], now), modules };
 }
 
 /** The last status stays, with a word on why it does. */

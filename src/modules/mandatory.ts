@@ -4,17 +4,17 @@ import { FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating } from '../api/object.ts';
 import { crdNameOf, CRDS, MODULE_RELEASE_METAS } from '../api/resources.ts';
 import { each } from '../apply/each.ts';
-import type { Home } from './home.ts';
+import type { HomeScope } from './home.ts';
 import { isMandatory, moduleOf } from './installation.ts';
 import type { Circumstances } from './intent.ts';
 import { barrierOfModule } from './visibility.ts';
 
-function metasOf(home: Home): ModuleReleaseMeta[] {
+function metasOf(home: HomeScope): ModuleReleaseMeta[] {
   return home.releaseMetas.list().map(asModuleReleaseMeta);
 }
 
 /** Whether someone deleted it, as opposed to its going with its CRD or Namespace, which removes no module. */
-async function isWithdrawn(home: Home, name: string): Promise<boolean> {
+async function isWithdrawn(home: HomeScope, name: string): Promise<boolean> {
   // In this order, or the CRD's deletion could begin between the two reads.
   const meta = await home.fresh.releaseMeta(name);
   if (!meta || !isTerminating(meta)) return false;
@@ -23,7 +23,7 @@ async function isWithdrawn(home: Home, name: string): Promise<boolean> {
 }
 
 export async function mandatoryModules(
-  home: Home,
+  home: HomeScope,
   kyma: Kyma,
 ): Promise<Pick<Circumstances, 'mandatory' | 'withdrawn'>> {
   const metas = metasOf(home).filter(({ spec }) => spec?.mandatory);
@@ -39,7 +39,7 @@ export async function mandatoryModules(
   };
 }
 
-async function needsFinalizer(home: Home, meta: ModuleReleaseMeta): Promise<boolean> {
+async function needsFinalizer(home: HomeScope, meta: ModuleReleaseMeta): Promise<boolean> {
   if (!meta.spec?.mandatory) return false;
   if (!isTerminating(meta)) return true;
   const { name } = meta.metadata;
@@ -49,7 +49,7 @@ async function needsFinalizer(home: Home, meta: ModuleReleaseMeta): Promise<bool
 }
 
 /** Holds each mandatory ModuleReleaseMeta until its module has been removed. */
-export async function holdMandatoryMetas(home: Home): Promise<void> {
+export async function holdMandatoryMetas(home: HomeScope): Promise<void> {
   await each(metasOf(home), async (meta) => {
     const held = await needsFinalizer(home, meta);
     if (held === hasFinalizer(meta, FINALIZER.mandatoryModule)) return;

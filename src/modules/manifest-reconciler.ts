@@ -1,15 +1,15 @@
+import pLimit from 'p-limit';
 import { sameJson } from '../api/json.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { FINALIZER } from '../api/names.ts';
-import { hasFinalizer, kindOf } from '../api/object.ts';
-import { MANIFESTS } from '../api/resources.ts';
+import { kindOf } from '../api/object.ts';
 import { keysOf, without } from '../apply/inventory.ts';
 import type { Notice, RecordEvent } from '../controller/events.ts';
 import { AGAIN, type Next, REST, RETRY } from '../controller/work-queue.ts';
 import type { Cluster } from '../kube/cluster.ts';
+import type { Supply } from '../sources/supply.ts';
 import { advanceInstall } from './default-cr.ts';
 import { reportDowngrade } from './downgrade.ts';
-import type { Home } from './home.ts';
+import type { HomeScope } from './home.ts';
 import { awaitsTakeover, inheritedStatus } from './inherited.ts';
 import {
   defaultCrOf,
@@ -21,12 +21,13 @@ import {
   moduleOf,
   wantedRelease,
 } from './installation.ts';
-import { type Convergence, Installer, type InstallerOptions } from './installer.ts';
-import { governs, isPaused } from './intent.ts';
+import { type Convergence, Installer } from './installer.ts';
+import { isPaused } from './intent.ts';
 import { interestsOf } from './interests.ts';
 import { repairScope } from './lifecycle.ts';
 import { ManifestRecord } from './manifest-record.ts';
 import { type Outcome, type Pass, reportFailure } from './pass.ts';
+import { releaseIfAbandoned } from './release.ts';
 import { advanceRemoval } from './removal.ts';
 import { combine, isHold, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
 import { withWayBack } from './rollback.ts';
@@ -39,9 +40,9 @@ const LOOK_AGAIN_MS = 30_000;
 const SETTLED_MS = 300_000;
 
 export interface ManifestReconcilerOptions {
-  home: Home;
+  home: HomeScope;
   cluster: Cluster;
-  origins: InstallerOptions['origins'];
+  supply: Supply;
   recordEvent: RecordEvent;
   wake: (name: string, afterMs?: number) => void;
 }
@@ -70,6 +71,7 @@ async function takeOver({ home, cluster, record }: Pass): Promise<void> {
 export class ManifestReconciler {
   readonly #options: ManifestReconcilerOptions;
   readonly #installers = new Map<string, Installer>();
+  readonly #inTurn = pLimit(1);
 
   constructor(options: ManifestReconcilerOptions) {
     this.#options = options;
@@ -79,7 +81,7 @@ export class ManifestReconciler {
     const { home } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
     const manifest = await home.fresh.manifest(name);
-    if (!manifest || (await this.#letGo(manifest))) {
+    if (!manifest || (await releaseIfAbandoned(home, manifest))) {
       this.#forget(name);
       return REST;
     }
@@ -144,24 +146,6 @@ export class ManifestReconciler {
     return outcome.moved || grew ? AGAIN : nextAfter(report);
   }
 
-  /** Releases a Manifest whose Kyma is gone, or that is going with its CRD or Namespace. The module keeps running. */
-  async #letGo(manifest: Manifest): Promise<boolean> {
-    const { home } = this.#options;
-    const name = kymaOf(manifest);
-    if (name === '') return true;
-    const cached = home.kyma(name);
-    if (cached && governs(cached, manifest) && (await home.leaving('cache')) === undefined) return false;
-    const kyma = await home.fresh.kyma(name);
-    if (kyma && governs(kyma, manifest) && (await home.leaving('server')) === undefined) return false;
-    const record = new ManifestRecord(home, manifest);
-    const message = 'the module keeps running, unmanaged until a Kyma lists it again';
-    await record.report({ reason: 'Released', message }, new Date());
-    if (hasFinalizer(manifest, FINALIZER.manifest)) {
-      await home.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
-    }
-    return true;
-  }
-
   async #converge(pass: Pass): Promise<Convergence> {
     const { manifest } = pass.record;
     const scope = repairScope(manifest);
@@ -171,12 +155,13 @@ export class ManifestReconciler {
   }
 
   #installerOf({ metadata: { name } }: Manifest): Installer {
-    const { cluster, origins, wake } = this.#options;
+    const { cluster, supply, wake } = this.#options;
     const installer =
       this.#installers.get(name) ??
       new Installer({
         cluster,
-        origins,
+        supply,
+        keep: (bytes, refer) => this.#inTurn(() => supply.keep(bytes, refer)),
         holdingsOf: (other) => this.#installerOf(other).holdings(other),
         wake: (afterMs) => wake(name, afterMs),
       });

@@ -5,7 +5,7 @@ import { hasFinalizer, isTerminating } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
 import { timestamp, withOperation } from '../controller/conditions.ts';
 import { hasStatus } from '../kube/api-error.ts';
-import type { Home } from './home.ts';
+import type { HomeScope } from './home.ts';
 import { isRemoving } from './installation.ts';
 import { manifestConditions } from './manifest-conditions.ts';
 import { type Report, stateOf } from './report.ts';
@@ -19,10 +19,10 @@ function blockedSince(manifest: Manifest, report: Report, now: Date): string | u
 
 /** The one place where a Manifest's status is written. It lasts for one pass. */
 export class ManifestRecord {
-  readonly #home: Home;
+  readonly #home: HomeScope;
   #manifest: Manifest;
 
-  constructor(home: Home, manifest: Manifest) {
+  constructor(home: HomeScope, manifest: Manifest) {
     this.#home = home;
     this.#manifest = manifest;
   }

@@ -1,7 +1,8 @@
 // The state of Kymas and modules, under Lifecycle Manager's metric names, so that its dashboards keep working.
 import { Gauge, type Registry } from 'prom-client';
-import { asKyma, asModuleReleaseMeta, type Kyma, type State } from '../api/kinds.ts';
+import { asKyma, asModuleReleaseMeta, type Kyma, type Manifest, type State } from '../api/kinds.ts';
 import { ANNOTATION, LABEL } from '../api/names.ts';
+import type { Selector } from '../api/selector.ts';
 import type { Home } from './home.ts';
 import { isMandatory, kymaOf, moduleOf } from './installation.ts';
 
@@ -20,7 +21,12 @@ function runtimeLabels({ metadata: { name, labels, annotations } }: Kyma): Label
 }
 
 /** Each gauge is worked out from the caches when it is scraped, so no series outlives its object. */
-export function registerStateMetrics(registry: Registry, home: Home, hasMaintenancePolicy: boolean): void {
+export function registerStateMetrics(
+  registry: Registry,
+  home: Home,
+  isOurs: Selector,
+  hasMaintenancePolicy: boolean,
+): void {
   const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]): void => {
     const collect = (): void => {
       metric.reset();
@@ -34,7 +40,12 @@ export function registerStateMetrics(registry: Registry, home: Home, hasMaintena
       collect,
     });
   };
-  const kymas = (): Kyma[] => home.kymas.list().map(asKyma);
+  const kymas = (): Kyma[] =>
+    home.kymas
+      .list()
+      .filter(({ metadata }) => isOurs(metadata.labels))
+      .map(asKyma);
+  const manifests = (): Manifest[] => kymas().flatMap(({ metadata }) => home.manifestsOf(metadata.name));
   const runtime = ['kyma_name', 'state', 'shoot', 'instance_id'];
 
   gauge('lifecycle_mgr_kyma_state', '1 for the state that a Kyma is in.', runtime, () =>
@@ -59,8 +70,7 @@ export function registerStateMetrics(registry: Registry, home: Home, hasMaintena
     '1 for the state that a mandatory module is in.',
     ['module_name', 'kyma_name', 'state'],
     () =>
-      home
-        .allManifests()
+      manifests()
         .filter(isMandatory)
         .flatMap((m) => eachState({ module_name: moduleOf(m), kyma_name: kymaOf(m) }, m.status?.state)),
   );
@@ -75,7 +85,7 @@ export function registerStateMetrics(registry: Registry, home: Home, hasMaintena
     'How long a removal has waited for a person.',
     ['module_name', 'kyma_name'],
     () =>
-      home.allManifests().flatMap((manifest): Sample[] => {
+      manifests().flatMap((manifest): Sample[] => {
         const since = Date.parse(manifest.status?.blockedSince ?? '');
         return Number.isNaN(since)
           ? []

@@ -5,13 +5,13 @@ import { PatchMismatch } from '../apply/patches/apply.ts';
 import type { Notice } from '../controller/events.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { Home } from './home.ts';
+import type { HomeScope } from './home.ts';
 import type { ManifestRecord } from './manifest-record.ts';
 import type { Report } from './report.ts';
 
 /** What the parts of one pass over one module work with. */
 export interface Pass {
-  readonly home: Home;
+  readonly home: HomeScope;
   /** Where the module runs. */
   readonly cluster: Cluster;
   readonly record: ManifestRecord;

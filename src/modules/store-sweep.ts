@@ -18,6 +18,9 @@ export function digestsInUse(
   return new Set(digests.filter((digest) => digest !== undefined));
 }
 
-export function sweepStore(home: Home, store: ManifestStore): Promise<void> {
-  return store.sweep(async () => digestsInUse(await home.fresh.manifests(), await home.fresh.templates()));
+export function sweepStore(home: Home, store: ManifestStore, graceMs: number): Promise<boolean> {
+  return store.sweep(
+    async () => digestsInUse(await home.fresh.manifests(), await home.fresh.templates()),
+    graceMs,
+  );
 }

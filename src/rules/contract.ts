@@ -15,8 +15,12 @@ export interface Change {
   fieldManager?: string;
 }
 
+/** Which cluster is being written to: one that manages itself, a control plane, or a control plane's runtime. */
+export type Mode = 'single-cluster' | 'control-plane' | 'runtime';
+
 /** How Modwarden is run. */
 export interface Settings {
+  readonly mode: Mode;
   /** The one namespace where Modwarden's kinds count. */
   readonly namespace: string;
   readonly allowHttp: boolean;
@@ -34,7 +38,10 @@ export interface HomeView {
 }
 
 /** The cluster, read-only: the live one, or files that stand for it. */
-export type ClusterView = Settings & HomeView & ObjectReader;
+export interface ClusterView extends Settings, HomeView, ObjectReader {
+  /** In a control plane: the cluster of this Kyma. Undefined where it has no Secret. */
+  runtimeOf?(kyma: string): ObjectReader | undefined;
+}
 
 export interface JsonPatchOperation {
   op: 'add';
@@ -74,6 +81,8 @@ export interface Contract {
   severity: Severity;
   /** From `--contract`. It holds for every finding, whatever severity that would have had. */
   override?: Severity;
+  /** Where it applies; by default, everywhere. */
+  modes?: readonly Mode[];
   /** It sees only these. */
   operations: readonly Operation[];
   /**

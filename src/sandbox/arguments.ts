@@ -64,19 +64,23 @@ export function controllerManagerArguments({ directory }: Layout): string[] {
   ];
 }
 
-export function kubeconfigFor(
-  server: string,
-  authorityFile: string,
-  token: string,
-  namespace: string,
-): string {
+interface Context {
+  name: string;
+  cluster: Record<string, string>;
+  token: string;
+  namespace: string;
+}
+
+/** The first is the current one. */
+export function kubeconfigOf(current: Context, ...others: Context[]): string {
+  const all = [current, ...others];
   const config = {
     apiVersion: 'v1',
     kind: 'Config',
-    clusters: [{ name: 'sandbox', cluster: { server, 'certificate-authority': authorityFile } }],
-    users: [{ name: 'sandbox', user: { token } }],
-    contexts: [{ name: 'modwarden-sandbox', context: { cluster: 'sandbox', user: 'sandbox', namespace } }],
-    'current-context': 'modwarden-sandbox',
+    clusters: all.map(({ name, cluster }) => ({ name, cluster })),
+    users: all.map(({ name, token }) => ({ name, user: { token } })),
+    contexts: all.map(({ name, namespace }) => ({ name, context: { cluster: name, user: name, namespace } })),
+    'current-context': current.name,
   };
   return `${JSON.stringify(config, null, 2)}\n`;
 }

@@ -39,6 +39,10 @@ export class Child {
     return new Error(`${this.#name} ${what}:\n${this.#spawnError || tail}`);
   }
 
+  signal(name: NodeJS.Signals): void {
+    this.#process.kill(name);
+  }
+
   /** Its data is thrown away, so there is nothing to shut down gracefully for. */
   kill(): Promise<void> {
     this.#process.kill('SIGKILL');

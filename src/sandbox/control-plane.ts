@@ -9,7 +9,7 @@ import {
   controllerManagerArguments,
   etcdArguments,
   FILES,
-  kubeconfigFor,
+  kubeconfigOf,
   type Layout,
 } from './arguments.ts';
 import type { Binaries } from './binaries.ts';
@@ -30,6 +30,8 @@ export class ControlPlane {
   readonly directory: string;
   readonly kubeconfig: string;
   readonly server: string;
+  /** The admin's. */
+  readonly token: string = randomBytes(24).toString('hex');
   /** Resolves, with its last words, when a process ends that nobody stopped. */
   readonly crashed: Promise<Error>;
   readonly #options: ControlPlaneOptions;
@@ -63,13 +65,14 @@ export class ControlPlane {
 
     const write = (name: string, content: string): void =>
       writeFileSync(join(this.directory, name), content, { mode: 0o600 });
-    const token = randomBytes(24).toString('hex');
+    const { token, server } = this;
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     write(FILES.signingKey, privateKey.export({ type: 'sec1', format: 'pem' }).toString());
     write(FILES.tokens, `${token},admin,admin,system:masters\n`);
+    const cluster = { server, 'certificate-authority': join(this.directory, FILES.authority) };
     write(
       FILES.kubeconfig,
-      kubeconfigFor(this.server, join(this.directory, FILES.authority), token, options.namespace),
+      kubeconfigOf({ name: 'modwarden-sandbox', cluster, token, namespace: options.namespace }),
     );
   }
 
@@ -91,6 +94,11 @@ export class ControlPlane {
   async stopApiServer(): Promise<void> {
     if (this.#apiServer) this.#children.delete(this.#apiServer);
     await this.#apiServer?.kill();
+  }
+
+  /** As a machine that hangs: its connections stay open, and nothing is answered. */
+  freeze(frozen: boolean): void {
+    this.#apiServer?.signal(frozen ? 'SIGSTOP' : 'SIGCONT');
   }
 
   async stop(): Promise<void> {

@@ -34,12 +34,12 @@ export async function prepareForModwarden(client: KubeClient, namespace: string)
   }
 }
 
-/** A control plane with Modwarden's CRDs and namespace on it, and workloads that report as ready. */
-export async function startSandbox(options: ControlPlaneOptions): Promise<Sandbox> {
+/** A cluster whose workloads report as ready. Unless it is `bare`, it has Modwarden's CRDs and namespace. */
+export async function startSandbox(options: ControlPlaneOptions & { bare?: boolean }): Promise<Sandbox> {
   const plane = await ControlPlane.start(options);
   try {
     const client = await KubeClient.connect([plane.kubeconfig]);
-    await prepareForModwarden(client, options.namespace);
+    if (!options.bare) await prepareForModwarden(client, options.namespace);
     const stopStandIn = startStandIn(client);
     const stop = async (): Promise<void> => {
       await Promise.all([stopStandIn(), client.close()]);

@@ -69,6 +69,8 @@ export class ManifestStore {
   readonly #client: KubeClient;
   readonly #namespace: string;
   #turn: Promise<unknown> = Promise.resolve();
+  /** Those that are being stored, or are about to be referred to. */
+  readonly #pinned = new Map<string, { stored: Promise<void>; users: number }>();
 
   constructor(client: KubeClient, namespace: string) {
     this.#client = client;
@@ -79,18 +81,30 @@ export class ManifestStore {
     return readChunks(digest, (name) => this.#client.get(SECRETS, { namespace: this.#namespace, name }));
   }
 
-  /** Stores a manifest and then runs `refer`, with no sweep in between to take it for unused. */
-  keep<T>(bytes: Uint8Array, refer?: () => Promise<T>): Promise<T | undefined> {
-    return this.#inTurn(async () => {
-      const digest = digestOf(bytes);
+  /** Stores a manifest and then runs `refer`. No sweep takes it for unused in between, and none waits for that. */
+  async keep<T>(bytes: Uint8Array, refer?: () => Promise<T>): Promise<T | undefined> {
+    const digest = digestOf(bytes);
+    const store = async (): Promise<void> => {
       if (!(await this.read(digest))) await this.#write(bytes);
-      return refer?.();
-    });
+    };
+    const pin = this.#pinned.get(digest) ?? { stored: this.#inTurn(store), users: 0 };
+    this.#pinned.set(digest, pin);
+    pin.users++;
+    try {
+      await pin.stored;
+      return await refer?.();
+    } finally {
+      if (--pin.users === 0) this.#pinned.delete(digest);
+    }
   }
 
-  /** Drops every manifest that is not in use. */
-  sweep(inUse: () => Promise<ReadonlySet<string>>): Promise<void> {
+  /**
+   * Drops every manifest that is not in use, and gives whether it did: one that is younger than `graceMs`, or is being
+   * kept just now, is left for a later sweep.
+   */
+  sweep(inUse: () => Promise<ReadonlySet<string>>, graceMs: number = 0): Promise<boolean> {
     return this.#inTurn(async () => {
+      const pinned = new Set(this.#pinned.keys());
       const scope = {
         namespace: this.#namespace,
         labelSelector: `${LABEL.storedManifest}=true`,
@@ -98,10 +112,15 @@ export class ManifestStore {
       };
       const { items } = await this.#client.list(SECRETS, scope);
       const used = await inUse();
+      let done = true;
       for (const { metadata } of items) {
-        if (used.has(metadata.annotations?.[ANNOTATION.manifestDigest] ?? '')) continue;
-        await this.#client.delete(SECRETS, metadata, { uid: metadata.uid });
+        const digest = metadata.annotations?.[ANNOTATION.manifestDigest] ?? '';
+        if (used.has(digest)) continue;
+        const young = graceMs > 0 && Date.now() - Date.parse(metadata.creationTimestamp ?? '') < graceMs;
+        if (young || pinned.has(digest)) done = false;
+        else await this.#client.delete(SECRETS, metadata, { uid: metadata.uid });
       }
+      return done;
     });
   }
 

@@ -1,10 +1,10 @@
 import { asKyma, type Kyma, type Manifest } from '../api/kinds.ts';
 import { CONDITION } from '../api/names.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { HomeReader } from '../modules/home-reader.ts';
 import { isMandatory, isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
 import { activeKyma, entryOf } from '../modules/intent.ts';
 import { progressOfManifest } from '../modules/kyma-status.ts';
+import type { HomeView } from '../rules/contract.ts';
 import { diagnose } from './diagnose.ts';
 import type { ModulePicture, Picture } from './picture.ts';
 
@@ -54,29 +54,46 @@ function mandatoryOf(
     });
 }
 
-/** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
-export async function glance(home: HomeReader, module: string | undefined): Promise<Picture> {
-  const found = activeKyma(await home.kymas());
-  if (!found) return { modules: [], problems: [] };
-  const kyma = asKyma(found);
+const RUNTIME_WORK: readonly string[] = [
+  CONDITION.runtime,
+  CONDITION.crds,
+  CONDITION.catalogue,
+  CONDITION.webhooks,
+];
+
+export function pictureOf(kyma: Kyma, manifests: readonly Manifest[], module: string | undefined): Picture {
   const { name, namespace = '', generation } = kyma.metadata;
   const { state = '', observedGeneration, conditions = [] } = kyma.status ?? {};
-  const [paused, mandatory] = [CONDITION.paused, CONDITION.mandatory].map((type) =>
-    conditions.find((c) => c.type === type),
+  const [paused, mandatory, runtime] = [CONDITION.paused, CONDITION.mandatory, CONDITION.runtime].map(
+    (type) => conditions.find((c) => c.type === type),
   );
   const listed = modulesOf(kyma);
-  const all = [...listed, ...(mandatory ? mandatoryOf(kyma, await home.manifests(), listed) : [])];
+  const all = [...listed, ...mandatoryOf(kyma, manifests, listed)];
   // One that cannot be resolved has no Manifest to show it.
   const unseen = mandatory?.reason === 'Error' && !all.some((m) => m.mandatory && m.state === 'Error');
+  const undone = conditions.filter(({ type, status }) => RUNTIME_WORK.includes(type) && status !== 'True');
+  const flags = { paused: paused && true, outOfReach: runtime?.reason === 'Error' || undefined };
   return {
-    kyma: { name, namespace, state, upToDate: observedGeneration === generation, paused: paused && true },
+    kyma: { name, namespace, state, upToDate: observedGeneration === generation, ...flags },
     modules: all.filter((known) => module === undefined || known.name === module),
-    problems: [...(paused ? [paused.message] : []), ...(unseen ? [`mandatory ${mandatory.message}`] : [])],
+    problems: [
+      ...[...(paused ? [paused] : []), ...undone].map(({ message }) => message),
+      ...(unseen ? [`mandatory ${mandatory.message}`] : []),
+    ],
   };
 }
 
+/** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
+export async function glance(home: HomeView, module: string | undefined): Promise<Picture> {
+  const found = activeKyma(await home.kymas());
+  if (!found) return { modules: [], problems: [] };
+  const kyma = asKyma(found);
+  const mandatory = kyma.status?.conditions?.some(({ type }) => type === CONDITION.mandatory);
+  return pictureOf(kyma, mandatory ? await home.manifests() : [], module);
+}
+
 /** Adds what blocks each removal. */
-export async function inDepth(picture: Picture, home: HomeReader, cluster: Cluster): Promise<Picture> {
+export async function inDepth(picture: Picture, home: HomeView, cluster: Cluster): Promise<Picture> {
   const manifests = picture.modules.length === 0 ? [] : await home.manifests();
   const removals = manifests.filter(
     (manifest) => isRemoving(manifest) && kymaOf(manifest) === picture.kyma?.name,

@@ -40,14 +40,28 @@ export interface ModulePicture {
 
 export interface Picture {
   /** Missing where there is no Kyma. */
-  kyma?: { name: string; namespace: string; state: State; upToDate: boolean; paused?: boolean };
+  kyma?: {
+    name: string;
+    namespace: string;
+    state: State;
+    upToDate: boolean;
+    paused?: boolean;
+    outOfReach?: boolean;
+  };
+  /** The address of the runtime, where that was reached by way of its control plane. */
+  runtime?: string;
   modules: ModulePicture[];
   /** What is wrong with Modwarden itself, or keeps it from acting. */
   problems: string[];
 }
 
+export interface FleetPicture {
+  runtimes: Picture[];
+  problems: string[];
+}
+
 /** What `--wait` still waits for, a line each. A module that is gone is done. */
-export function pending({ kyma, modules }: Picture, module: string | undefined): string[] {
+export function pending({ kyma, modules, problems }: Picture, module: string | undefined): string[] {
   if (!kyma) return [];
   if (kyma.paused && !kyma.upToDate) return [`Kyma ${kyma.name} is paused`];
   if (!kyma.upToDate) return [`waiting for Modwarden to see the last change of Kyma ${kyma.name}`];
@@ -55,7 +69,8 @@ export function pending({ kyma, modules }: Picture, module: string | undefined):
   const lines = unsettled.map(
     ({ name, state, message }) => `${name}: ${state}${message ? `: ${message}` : ''}`,
   );
+  if (kyma.outOfReach) return problems;
   return lines.length > 0 || module !== undefined || kyma.state === 'Ready'
     ? lines
-    : [`Kyma ${kyma.name}: ${kyma.state}`];
+    : [[`Kyma ${kyma.name}`, kyma.state, ...problems.slice(0, 1)].join(': ')];
 }

@@ -1,5 +1,6 @@
 import { describeRef, inert } from '../api/wording.ts';
 import type { Blockage, Holder, ModulePicture, Picture, Step } from './picture.ts';
+import { table } from './table.ts';
 
 const SHOWN = 10;
 const REST = '-o json has them all';
@@ -9,21 +10,14 @@ interface Node {
   children?: Node[];
 }
 
-function table(modules: readonly ModulePicture[]): string[] {
-  const rows = [
-    ['MODULE', 'VERSION', 'CHANNEL', 'STATE'],
-    ...modules.map(
-      ({ name, version = '-', mandatory, channel = mandatory ? '(mandatory)' : '-', state, pinned }) =>
-        [name, pinned === undefined ? version : `${version} (pinned)`, channel, state].map(inert),
-    ),
-  ];
-  const width = (column: number): number => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  return rows.map((row) =>
-    row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join('   ')
-      .trimEnd(),
-  );
+export function moduleCells({
+  version = '-',
+  mandatory,
+  channel = mandatory ? '(mandatory)' : '-',
+  state,
+  pinned,
+}: ModulePicture): string[] {
+  return [pinned === undefined ? version : `${version} (pinned)`, channel, state];
 }
 
 function draw(nodes: readonly Node[], indent: string = ''): string[] {
@@ -87,7 +81,7 @@ function details({ name, message, blocked }: ModulePicture): string[] {
 }
 
 export function renderStatus(
-  { kyma, modules, problems }: Picture,
+  { kyma, runtime, modules, problems }: Picture,
   namespace: string,
   module?: string,
 ): string {
@@ -98,10 +92,20 @@ export function renderStatus(
   const body =
     modules.length === 0
       ? [module === undefined ? 'No module is enabled.' : `Module "${module}" is not enabled.`]
-      : [...table(modules), ...modules.flatMap(details)];
+      : [
+          ...table([
+            ['MODULE', 'VERSION', 'CHANNEL', 'STATE'],
+            ...modules.map((known) => [known.name, ...moduleCells(known)]),
+          ]),
+          ...modules.flatMap(details),
+        ];
   const lines = kyma
     ? [`Kyma ${kyma.namespace}/${kyma.name}: ${kyma.state || 'not reconciled yet'}`, '', ...body]
     : [`There is no Kyma in ${namespace}, so no module is enabled. To enable one: modwarden enable <module>`];
-  const notices = [...failures, ...problems].flatMap((line) => ['', line]);
+  const elsewhere =
+    runtime && modules.some(({ blocked }) => blocked)
+      ? [`These commands are for the runtime, at ${runtime}.`]
+      : [];
+  const notices = [...elsewhere, ...failures, ...problems].flatMap((line) => ['', line]);
   return `${[...lines, ...notices].map(inert).join('\n')}\n`;
 }

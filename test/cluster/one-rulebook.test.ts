@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdtempSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { kindKey, kindOf, objectKey } from '../../src/api/object.ts';
+import { contractsFor } from '../../webhooks/modes.ts';
 import { CONTRACTS } from '../../webhooks/rulebook.ts';
 import { eventually } from '../support/eventually.ts';
 import { sampleModule } from '../support/objects.ts';
@@ -114,7 +115,12 @@ describe('one rulebook, at admission and in check', () => {
     });
   }
 
-  it('has had every contract fire', () => {
-    assert.deepEqual([...fired].toSorted(), CONTRACTS.map(({ id }) => id).toSorted());
+  it('has had every contract of a single cluster fire', () => {
+    assert.deepEqual(
+      [...fired].toSorted(),
+      contractsFor('single-cluster', CONTRACTS)
+        .map(({ id }) => id)
+        .toSorted(),
+    );
   });
 });

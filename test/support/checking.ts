@@ -5,6 +5,7 @@ import { writeYaml } from '../../src/api/yaml-output.ts';
 import { check } from '../../src/check/check.ts';
 import { readContents } from '../../src/check/documents.ts';
 import { presumedManifests } from '../../src/modules/presumed.ts';
+import { contractsFor } from '../../webhooks/modes.ts';
 import { rulebook } from '../../webhooks/rulebook.ts';
 import { HOME } from './objects.ts';
 
@@ -13,11 +14,11 @@ function bytesOf(content) {
 }
 
 /** Runs `check` in this process, on one file of text, bytes or objects. */
-export function checkText(head, base, overrides = []) {
+export function checkText(head, base, overrides = [], mode = 'single-cluster') {
   const contents = (content) => readContents([{ name: 'a.yaml', bytes: bytesOf(content) }], HOME);
   return check({
-    contracts: rulebook(overrides),
-    settings: { namespace: HOME, allowHttp: false },
+    contracts: contractsFor(mode, rulebook(overrides)),
+    settings: { mode, namespace: HOME, allowHttp: false },
     head: contents(head),
     base: base && contents(base),
     presume: presumedManifests,

@@ -60,9 +60,9 @@ export function reselected(workload) {
   });
 }
 
-export function kyma(modules, { name = 'default', channel = 'regular' } = {}) {
+export function kyma(modules, { name = 'default', namespace: scope = HOME, channel = 'regular' } = {}) {
   const entries = modules.map((entry) => (typeof entry === 'string' ? { name: entry } : entry));
-  return object(API, 'Kyma', `${HOME}/${name}`, { spec: { channel, modules: entries } });
+  return object(API, 'Kyma', `${scope}/${name}`, { spec: { channel, modules: entries } });
 }
 
 export function mandatoryMeta(module, version) {

@@ -23,6 +23,7 @@ export async function startProxy(plane) {
     silence(pattern = /./) {
       for (const { url, upstream } of watches) if (pattern.test(url)) upstream.unpipe().pause();
     },
+    watches: () => watches.size,
     cut(pattern = /./) {
       for (const { url, response } of watches) if (pattern.test(url)) response.destroy();
     },

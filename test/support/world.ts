@@ -25,6 +25,10 @@ export function binaries() {
 export class World {
   /** The environment of the next server. */
   env = {};
+  /** The flags that are given the server's own address. */
+  urlFlags = ['--webhook-url'];
+  /** Where the Kyma that users edit is. */
+  kymaNamespace = HOME;
   #processes = [];
   #channels = new Map();
 
@@ -70,7 +74,7 @@ export class World {
     await this.kill();
     [this.port, this.healthPort] = await freePorts(2);
     const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
-    const url = ['--webhook-url', `https://127.0.0.1:${this.port}`];
+    const url = this.urlFlags.flatMap((flag) => [flag, `https://127.0.0.1:${this.port}`]);
     this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags], {
       env: this.env,
     });
@@ -203,9 +207,13 @@ export class World {
     });
   }
 
+  kymaWith(modules) {
+    return kyma(modules, { namespace: this.kymaNamespace });
+  }
+
   /** Makes these the enabled modules. */
   list(...modules) {
-    return this.apply(kyma(modules));
+    return this.apply(this.kymaWith(modules));
   }
 
   async install(module, { entry, ...options } = {}) {
@@ -217,7 +225,7 @@ export class World {
   /** Waits for a status of the Kyma's current generation that passes the check. */
   kyma(check = (_status) => {}) {
     return eventually(async () => {
-      const { metadata, status } = await this.get(kyma([]));
+      const { metadata, status } = await this.get(this.kymaWith([]));
       assert.equal(status?.observedGeneration, metadata.generation);
       check(status);
       return status;

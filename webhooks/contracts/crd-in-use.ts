@@ -8,6 +8,7 @@ import { declaredKinds, inventoryOf, makerOf, moduleOf, shippedBy } from '../../
 import { isOneOf, named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
+import { modulesHere } from '../modes.ts';
 
 function names(refs: ReturnType<typeof inventoryOf>): string[] {
   return refs.filter(isCrd).map(({ name }) => name);
@@ -52,7 +53,7 @@ export const crdInUse = deletionGuard({
     const kind = { group: spec.group, kind: spec.names.kind };
     if (isLifecycleKind(kind)) return finding(ref.name, 'Modwarden', await view.list(kind));
 
-    const manifest = guarded(await view.manifests()).find(
+    const manifest = guarded(await modulesHere(view)).find(
       (m) =>
         names(inventoryOf(m)).includes(ref.name) || declaredKinds(m).some((other) => sameKind(other, kind)),
     );

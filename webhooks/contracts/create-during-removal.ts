@@ -31,6 +31,7 @@ async function wouldBlock(
 export const createDuringRemoval: Contract = {
   id: 'create-during-removal',
   summary: 'A module CR or associated resource is created for a module that is being removed',
+  modes: ['single-cluster', 'runtime'],
   severity: 'warn',
   operations: ['CREATE'],
   // The declared kinds are registered all along, since an unblocked removal is over before a new rule is in

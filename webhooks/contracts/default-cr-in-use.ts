@@ -10,6 +10,7 @@ import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
 export const defaultCrInUse = deletionGuard({
   id: 'default-cr-in-use',
   summary: 'The default CR is deleted while associated resources exist',
+  modes: ['single-cluster', 'runtime'],
   triggers: (manifests) =>
     defaultCrs(guarded(manifests)).map(({ at }) => ({
       on: at,

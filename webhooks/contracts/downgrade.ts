@@ -1,6 +1,7 @@
 import { KYMAS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
+import { counted, firstFew } from '../../src/api/wording.ts';
 import { howToPin, isDowngrade } from '../../src/modules/downgrade.ts';
-import { moduleOf } from '../../src/modules/installation.ts';
+import { kymaOf, moduleOf } from '../../src/modules/installation.ts';
 import type { Contract, Finding } from '../../src/rules/contract.ts';
 import { changedOffers } from '../channel-edit.ts';
 import { isFollowed, specEdits } from '../kyma-edit.ts';
@@ -18,12 +19,26 @@ export const downgrade: Contract = {
     const findings: Finding[] = [];
     for (const { module, channel, version, path, chosen } of await changedOffers(change, view)) {
       if (channel === undefined) continue;
-      const installed = (await view.manifests()).find((m) => moduleOf(m) === module)?.status?.installed
-        ?.version;
-      if (!isDowngrade(installed, version)) continue;
-      if (!chosen && !isFollowed(await view.kymas(), module, channel)) continue;
+      const higher = (await view.manifests()).filter(
+        (m) => moduleOf(m) === module && isDowngrade(m.status?.installed?.version, version),
+      );
+      const kymas = chosen || higher.length === 0 ? [] : await view.kymas();
+      const following = new Set(
+        chosen
+          ? [change.ref.name]
+          : kymas.filter((kyma) => isFollowed([kyma], module, channel)).map(({ metadata }) => metadata.name),
+      );
+      const inFleet = view.mode === 'control-plane';
+      const held = higher.filter((m) => (inFleet ? following.has(kymaOf(m)) : following.size > 0));
+      if (held.length === 0) continue;
+      const installed = firstFew(
+        [...new Set(held.map(({ status }) => status?.installed?.version ?? ''))].toSorted(),
+      );
+      const where = inFleet
+        ? ` in ${counted(held.length, 'runtime')} (${firstFew(held.map(kymaOf).toSorted())})`
+        : '';
       findings.push({
-        message: `module "${module}" stays at ${installed}, because channel "${channel}" offers the lower ${version}.`,
+        message: `module "${module}" stays at ${installed}${where}, because channel "${channel}" offers the lower ${version}.`,
         remedy: howToPin(module, version, view.namespace),
         path,
       });

@@ -10,6 +10,7 @@ import { defaultCrAt, defaultCrs } from '../default-crs.ts';
 export const finalizerRemoval: Contract = {
   id: 'finalizer-removal',
   summary: 'The manager finalizer is taken off while associated resources exist',
+  modes: ['single-cluster', 'runtime'],
   severity: 'warn',
   operations: ['UPDATE'],
   reads: 'cached',

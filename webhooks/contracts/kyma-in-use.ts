@@ -9,6 +9,7 @@ import { kymaEdit } from '../kyma-edit.ts';
 export const kymaInUse = deletionGuard({
   id: 'kyma-in-use',
   summary: 'A Kyma that still lists modules is deleted',
+  modes: ['single-cluster'],
   triggers: () => [{ on: KYMAS, operations: ['DELETE'] }],
 
   async judge(kyma, change, view) {

@@ -17,6 +17,7 @@ function holding(manifests: readonly Manifest[]): Manifest[] {
 export const managerFinalizer: Contract = {
   id: 'manager-finalizer',
   summary: 'A default CR is created, and its template declares a finalizer',
+  modes: ['single-cluster', 'runtime'],
   severity: 'mutate',
   operations: ['CREATE'],
   triggers: (manifests) =>

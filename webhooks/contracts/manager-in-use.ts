@@ -8,6 +8,7 @@ import { isRemoving, managersOf, moduleOf } from '../../src/modules/installation
 import { named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
+import { modulesHere } from '../modes.ts';
 
 function takesManager(ref: ObjectRef, manifest: Manifest): boolean {
   if (keysOf(manifest.status?.replacing ?? []).has(refKey(ref))) return false;
@@ -46,9 +47,10 @@ export const managerInUse = deletionGuard({
 
   async judge(_object, { ref }, view) {
     if (isLifecycleKind(ref)) return [];
-    const manifests = guarded(await view.manifests());
-    if (isNamespace(ref) && ref.name === view.namespace && manifests.length > 0) {
-      const modules = firstFew(manifests.map(moduleOf).toSorted());
+    const isHome = isNamespace(ref) && ref.name === view.namespace && view.mode !== 'runtime';
+    const manifests = guarded(await (isHome ? view.manifests() : modulesHere(view)));
+    if (isHome && manifests.length > 0) {
+      const modules = firstFew([...new Set(manifests.map(moduleOf))].toSorted());
       const message = `Namespace ${ref.name} holds Modwarden's record of its modules (${modules}), which would run on unmanaged.`;
       return [{ message, remedy: `Disable them first, ${orAnnotate(ref.kind)}.` }];
     }

@@ -1,6 +1,6 @@
 import { asKyma, asModuleReleaseMeta, type Kyma } from '../../src/api/kinds.ts';
 import { ANNOTATION } from '../../src/api/names.ts';
-import type { FieldPath } from '../../src/api/object.ts';
+import { type FieldPath, uniqueBy } from '../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { entryOf } from '../../src/modules/intent.ts';
 import { versionFor } from '../../src/modules/moves.ts';
@@ -108,11 +108,12 @@ export const missingDependency: Contract = {
         name === ref.name ? meta && asModuleReleaseMeta(meta) : view.releaseMeta(name),
     }));
     const findings: Finding[] = [];
-    for (const kyma of await view.kymas()) {
+    // A fleet has many Kymas, and few that differ.
+    for (const kyma of uniqueBy(await view.kymas(), ({ spec }) => JSON.stringify(spec))) {
       findings.push(
         ...added(await problemsOf(kyma, earlier ?? view), await problemsOf(kyma, later ?? view), ['spec']),
       );
     }
-    return findings;
+    return uniqueBy(findings, ({ message }) => message);
   },
 };

@@ -29,6 +29,7 @@ async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Findi
 export const reenableWhileDeleting: Contract = {
   id: 'reenable-while-deleting',
   summary: 'A module is added to a Kyma while its default CR is terminating',
+  modes: ['single-cluster', 'runtime'],
   severity: 'deny',
   operations: ['CREATE', 'UPDATE'],
   triggers: () => [specEdits(KYMAS)],

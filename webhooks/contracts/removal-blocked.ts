@@ -3,19 +3,26 @@ import { ANNOTATION } from '../../src/api/names.ts';
 import { isTerminating } from '../../src/api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { summarise, them } from '../../src/api/wording.ts';
+import { each } from '../../src/apply/each.ts';
 import { type Census, takeCensus, userMade } from '../../src/modules/census.ts';
-import { isForced, isMandatory, moduleOf, sharedKeys } from '../../src/modules/installation.ts';
+import { isForced, isMandatory, kymaOf, moduleOf, sharedKeys } from '../../src/modules/installation.ts';
 import { annotationChanges } from '../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { isAtHome, kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
+import { siteOf } from '../modes.ts';
 
-async function count(manifest: Manifest, view: ClusterView): Promise<Census> {
-  return takeCensus(manifest, sharedKeys(manifest, await view.manifests()), view);
+// Each is asked several questions, within the ten seconds that a review may take.
+const MOST_RUNTIMES = 20;
+
+async function count(manifest: Manifest, view: ClusterView): Promise<Census | undefined> {
+  const site = manifest.status?.installed && (await siteOf(manifest, view));
+  return site && takeCensus(manifest, sharedKeys(manifest, site.manifests), site.reader);
 }
 
 async function judgeForce({ object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
   if (!object || !oldObject || !isForced(asManifest(object)) || isForced(asManifest(oldObject))) return [];
   const census = await count(asManifest(oldObject), view);
+  if (!census) return [];
   const doomed = new Set(census.doomed);
   const stranded = userMade(census).filter((blocker) => !doomed.has(blocker));
   const losses = [
@@ -49,6 +56,23 @@ async function leaving(change: Change, view: ClusterView): Promise<Manifest[]> {
     .filter((manifest) => !object || !isMandatory(manifest));
 }
 
+async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Finding[]> {
+  const census = await count(manifest, view);
+  const blockers = census ? userMade(census) : [];
+  if (blockers.length === 0) return [];
+  const [where, flag] =
+    view.mode === 'control-plane'
+      ? [` in runtime ${kymaOf(manifest)}`, ` --kyma ${kymaOf(manifest)}`]
+      : ['', ''];
+  return [
+    {
+      message: `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${summarise(blockers)}.`,
+      remedy: `Delete ${them(blockers)} to finish the removal; see modwarden status${flag}.`,
+      path: ['spec', 'modules'],
+    },
+  ];
+}
+
 export const removalBlocked: Contract = {
   id: 'removal-blocked',
   summary: 'A module is disabled, its Kyma deleted or its removal forced, and blockers exist',
@@ -68,17 +92,17 @@ export const removalBlocked: Contract = {
 
   async judge(change, view) {
     if (isAtHome(change, MANIFESTS, view)) return judgeForce(change, view);
-    const findings: Finding[] = [];
-    for (const manifest of await leaving(change, view)) {
-      const name = moduleOf(manifest);
-      const blockers = manifest.status?.installed ? userMade(await count(manifest, view)) : [];
-      if (blockers.length === 0) continue;
-      findings.push({
-        message: `module "${name}" stays for as long as it is needed by ${summarise(blockers)}.`,
-        remedy: `Delete ${them(blockers)} to finish the removal; see modwarden status.`,
-        path: ['spec', 'modules'],
-      });
-    }
-    return findings;
+    const manifests = await leaving(change, view);
+    const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
+    const asked = new Set(kymas.slice(0, MOST_RUNTIMES));
+    const findings = await each(
+      manifests.filter((m) => asked.has(kymaOf(m))),
+      (m) => judgeRemoval(m, view),
+    );
+    const unasked = {
+      message: `this removes the module from ${kymas.length} runtimes, and only ${asked.size} were searched for what would block that.`,
+      remedy: 'See modwarden status.',
+    };
+    return [...findings.flat(), ...(kymas.length > asked.size ? [unasked] : [])];
   },
 };

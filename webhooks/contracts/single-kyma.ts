@@ -6,6 +6,7 @@ import { isAtHome } from '../kyma-edit.ts';
 export const singleKyma: Contract = {
   id: 'single-kyma',
   summary: 'A second Kyma is created',
+  modes: ['single-cluster', 'runtime'],
   severity: 'deny',
   operations: ['CREATE'],
   reads: 'through',

@@ -12,6 +12,7 @@ async function isMandated(module: string, view: ClusterView): Promise<boolean> {
 export const unmanagePending: Contract = {
   id: 'unmanage-pending',
   summary: 'An entry is removed after managed: false, and before its state is Unmanaged',
+  modes: ['single-cluster', 'runtime'],
   severity: 'deny',
   operations: ['UPDATE'],
   triggers: () => [specEdits(KYMAS)],

@@ -56,6 +56,32 @@ const moduleStatus = {
   },
 } as const;
 
+const choices = {
+  channel: { ...part.channel, description: 'The channel for modules that name none.' },
+  modules: {
+    type: 'array',
+    description: "The enabled modules. Taking one out removes it, once no user's object needs it.",
+    ...keyedBy('name'),
+    items: entry,
+  },
+} as const;
+
+const runtime = {
+  type: 'object',
+  description: "Only in a control plane: what is known of this Kyma's runtime.",
+  required: ['spec'],
+  properties: {
+    spec: {
+      type: 'object',
+      description:
+        "The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma is restored from it.",
+      required: ['channel'],
+      properties: choices,
+    },
+    shard: text('The --kyma-selector of the deployment that manages it.'),
+  },
+} as const;
+
 export const kymaSchema = {
   type: 'object',
   description: 'The modules that a cluster should run. Whoever can write a Kyma is in effect cluster-admin.',
@@ -65,13 +91,7 @@ export const kymaSchema = {
       description: 'What should be installed.',
       required: ['channel'],
       properties: {
-        channel: { ...part.channel, description: 'The channel for modules that name none.' },
-        modules: {
-          type: 'array',
-          description: "The enabled modules. Taking one out removes it, once no user's object needs it.",
-          ...keyedBy('name'),
-          items: entry,
-        },
+        ...choices,
         skipMaintenanceWindows: flag('True upgrades at once, even to a version that requires downtime.'),
       },
     },
@@ -94,6 +114,7 @@ export const kymaSchema = {
           description: 'Each module that is enabled or still being removed. Mandatory ones are not listed.',
           items: moduleStatus,
         },
+        runtime,
       },
     },
   },

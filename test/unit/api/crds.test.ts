@@ -13,7 +13,7 @@ function* fields(schema, path = '') {
   }
 }
 
-const schemaOf = ({ spec }) => spec.versions.find(({ name }) => name === 'v1beta2').schema.openAPIV3Schema;
+const schemaOf = ({ spec }) => spec.versions.find(({ storage }) => storage).schema.openAPIV3Schema;
 
 describe('the CRDs', () => {
   it('in manifests/crds are the ones that the schemas give (run make crds)', () => {
@@ -38,7 +38,7 @@ describe('the CRDs', () => {
 
   it("have every field of Lifecycle Manager's, with its type, and require no more", function () {
     corpusOrSkip(this);
-    for (const crd of lifecycleCrds()) {
+    for (const crd of lifecycleCrds().filter(({ spec }) => spec.names.kind !== 'ModuleConfig')) {
       const file = corpusFile('kyma/crds', `${crd.spec.group}_${crd.spec.names.plural}.yaml`);
       const ours = new Map(fields(schemaOf(crd)));
       for (const [path, theirs] of fields(schemaOf(readYaml(file)[0].value))) {

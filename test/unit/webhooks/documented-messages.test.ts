@@ -22,7 +22,9 @@ const unmanaging = {
   status: { modules: [{ name: 'broker', state: 'Ready' }] },
 };
 
-// What stays the same, what there was before, and what there is after.
+const followed = { ...kyma([], { name: 'eu-1' }), status: { runtime: { spec: { channel: 'regular' } } } };
+
+// What stays the same, what there was before, what there is after, and the mode.
 const CHANGES = [
   [
     [
@@ -51,14 +53,15 @@ const CHANGES = [
   [[], [], [releaseMeta('broker', { regular: '2.0.0' }), named(first, { name: 'broker' })]],
   [[enabled], [releaseMeta('broker', { regular: '1.0.1' })], [meta]],
   [[], [], [object(API, 'Manifest', `${HOME}/default-broker-245455549`)]],
+  [[], [followed], [{ ...followed, spec: enabled.spec }], 'control-plane'],
 ];
 
 describe('docs/contracts.md', () => {
   it('has a section for each contract, with a message that it really gives', async () => {
     const real = new Set();
-    for (const [same, before, after] of CHANGES) {
+    for (const [same, before, after, mode] of CHANGES) {
       const common = [first, second, meta, queue, ...same];
-      const { findings } = await checkText([...common, ...after], [...common, ...before]);
+      const { findings } = await checkText([...common, ...after], [...common, ...before], [], mode);
       for (const { id, message, remedy } of findings) real.add(`[${id}] ${message} ${remedy}`);
     }
     const page = readFileSync(join(ROOT, 'docs/contracts.md'), 'utf8');

@@ -1,0 +1,146 @@
+// What `status` looks at: one cluster, one runtime by way of its control plane, or the whole fleet.
+import { probeWebhooks } from '../../webhooks/probe.ts';
+import { attempt } from '../api/errors.ts';
+import { asKyma, type Kyma } from '../api/kinds.ts';
+import { sentence } from '../api/wording.ts';
+import { isWebhookDown } from '../apply/failure.ts';
+import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
+import { runtimeView } from '../fleet/runtime-view.ts';
+import { listManifests } from '../fleet/scope.ts';
+import { visitRuntime } from '../fleet/visit.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { asFollowed } from '../modules/intent.ts';
+import type { HomeView } from '../rules/contract.ts';
+import { glance, inDepth, pictureOf } from '../status/observe.ts';
+import { pending, type Picture } from '../status/picture.ts';
+import { renderFleet } from '../status/render-fleet.ts';
+import { renderStatus } from '../status/render.ts';
+import type { Session } from './connect.ts';
+import type { Target } from './target.ts';
+
+export interface StatusView {
+  pollMs: number;
+  /** The modules that are enabled or being removed. */
+  modules(): Promise<string[]>;
+  /** What `--wait` still waits for. */
+  pending(): Promise<string[]>;
+  report(): Promise<{ json: unknown; text: string }>;
+}
+
+const UNSEEN = 'Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.';
+
+async function outageOf({ cluster, namespace }: Session, shard?: string): Promise<string[]> {
+  const probe = await probeWebhooks(cluster.client, namespace, shard);
+  return isWebhookDown(probe)
+    ? [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe}`]
+    : [];
+}
+
+function withProblems(seen: Picture, outage: readonly string[]): Picture {
+  const behind = outage.length === 0 && seen.kyma && !seen.kyma.upToDate && !seen.kyma.paused;
+  return { ...seen, problems: [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])] };
+}
+
+function names({ modules }: Picture): string[] {
+  return modules.map(({ name }) => name);
+}
+
+function clusterView(session: Session, module: string | undefined): StatusView {
+  const { home, cluster, namespace } = session;
+  return {
+    pollMs: 250,
+    modules: async () => names(await glance(home, undefined)),
+    pending: async () => pending(await glance(home, module), module),
+    async report() {
+      const json = withProblems(
+        await inDepth(await glance(home, module), home, cluster),
+        await outageOf(session),
+      );
+      return { json, text: renderStatus(json, namespace, module) };
+    },
+  };
+}
+
+function runtimeStatusView(
+  session: Session,
+  { metadata: { name } }: Kyma,
+  module: string | undefined,
+): StatusView {
+  const {
+    home,
+    cluster: { client },
+    namespace,
+  } = session;
+  /** Only the runtime's own Kyma tells whether its last edit has been seen. Out of reach, the control plane's record must do. */
+  const look = async (
+    deepen?: (picture: Picture, view: HomeView, runtime: Cluster) => Promise<Picture>,
+  ): Promise<Picture> => {
+    const kyma = await home.kyma(name);
+    if (!kyma) return { modules: [], problems: [] };
+    const record = (of: Kyma): HomeView =>
+      runtimeView(of, home, () => listManifests(client, namespace, name));
+    const seen = await attempt(() =>
+      visitRuntime(client, kyma, async (runtime) => {
+        const live = await readRuntimeKyma(runtime.client);
+        // Read again, since the control plane's status is written before the runtime's.
+        const view = record((await home.kyma(name)) ?? kyma);
+        const picture = await glance(view, module);
+        const taken = !live || asKyma(live).status?.observedGeneration === live.metadata.generation;
+        const state = picture.kyma && { ...picture.kyma, upToDate: picture.kyma.upToDate && taken };
+        const whole = { ...picture, kyma: state, runtime: await runtime.client.server() };
+        return deepen ? deepen(whole, view, runtime) : whole;
+      }),
+    );
+    const picture = seen.known ? seen.value : await glance(record(kyma), module);
+    const problems = seen.known
+      ? []
+      : [
+          `the runtime cannot be read from here, so this is the control plane's record: ${sentence(seen.reason)}`,
+        ];
+    return {
+      ...picture,
+      kyma: picture.kyma && { ...picture.kyma, name, namespace },
+      problems: [...picture.problems, ...problems],
+    };
+  };
+  return {
+    pollMs: 250,
+    modules: async () => ((await home.kyma(name))?.status?.modules ?? []).map((known) => known.name),
+    pending: async () => pending(await look(), module),
+    async report() {
+      const json = withProblems(
+        await look(inDepth),
+        await outageOf(session, (await home.kyma(name))?.status?.runtime?.shard),
+      );
+      return { json, text: renderStatus(json, namespace, module) };
+    },
+  };
+}
+
+function fleetView(session: Session, module: string | undefined): StatusView {
+  const pictures = (kymas: readonly Kyma[], only: string | undefined): Picture[] =>
+    kymas.map((kyma) => pictureOf(asFollowed(kyma), [], only));
+  const { home, namespace } = session;
+  return {
+    pollMs: 1000,
+    modules: async () => pictures(await home.kymas(), undefined).flatMap(names),
+    pending: async () =>
+      pictures(await home.kymas(), module).flatMap((picture) =>
+        pending(picture, module).map((line) => `${picture.kyma?.name}: ${line}`),
+      ),
+    async report() {
+      const kymas = await home.kymas();
+      const shards = [...new Set(kymas.map(({ status }) => status?.runtime?.shard))];
+      const problems = (await Promise.all(shards.map((shard) => outageOf(session, shard)))).flat();
+      const json = { runtimes: pictures(kymas, module), problems };
+      return { json, text: renderFleet(json, namespace, module) };
+    },
+  };
+}
+
+export function viewOf(session: Session, target: Target, module: string | undefined): StatusView {
+  if (target.is === 'here') return clusterView(target.session, module);
+  return target.is === 'runtime'
+    ? runtimeStatusView(session, target.kyma, module)
+    : fleetView(session, module);
+}

@@ -1,0 +1,76 @@
+// Which Kyma `enable`, `disable` and `status` are about: the cluster's own, a runtime's, or that of a control plane's runtime.
+import { InputError } from '../api/errors.ts';
+import { asKyma, type Kyma } from '../api/kinds.ts';
+import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
+import { didYouMean } from '../api/nearest.ts';
+import { firstFew } from '../api/wording.ts';
+import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
+import { RUNTIME_KYMA_NAME } from '../fleet/runtime-kyma.ts';
+import { hasRuntime, visitRuntime } from '../fleet/visit.ts';
+import { hasStatus, unless } from '../kube/api-error.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { homeReader } from '../modules/home-reader.ts';
+import type { Session } from './connect.ts';
+
+export type Target =
+  | { is: 'here'; session: Session }
+  | { is: 'runtime'; kyma: Kyma }
+  | { is: 'fleet'; kymas: Kyma[] };
+
+export function runtimeSession(cluster: Cluster): Session {
+  const { namespace } = RUNTIME_KYMA;
+  const kymas = async (): Promise<Kyma[]> => {
+    const live = await readRuntimeKyma(cluster.client);
+    if (live) return [asKyma(live)];
+    // One made here would list this one module, and so disable all the others.
+    throw new Error(
+      `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it.`,
+    );
+  };
+  return { cluster, namespace, home: { ...homeReader(cluster.client, namespace), kymas } };
+}
+
+async function isRuntime({ client }: Cluster): Promise<boolean> {
+  return (
+    (await unless([403], readRuntimeKyma(client)))?.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined
+  );
+}
+
+export async function findTarget(session: Session, name: string | undefined): Promise<Target> {
+  const { cluster, home, namespace } = session;
+  // A runtime's users may have no right to look anywhere but at its Kyma.
+  const kymas = await home
+    .kymas()
+    .catch(async (error: unknown) =>
+      hasStatus(error, 403) && (await isRuntime(cluster)) ? [] : Promise.reject(error),
+    );
+  const mayBeRuntime = kymas.length === 0 || namespace === RUNTIME_KYMA.namespace;
+  if (mayBeRuntime && (await isRuntime(cluster))) {
+    if (name === undefined) return { is: 'here', session: runtimeSession(cluster) };
+    throw new InputError('--kyma is for a control plane, and this cluster is a runtime. Leave it out.');
+  }
+  if (name === undefined) return kymas.some(hasRuntime) ? { is: 'fleet', kymas } : { is: 'here', session };
+  const names = kymas.map(({ metadata }) => metadata.name);
+  const kyma = kymas[names.indexOf(name)];
+  if (kyma) return { is: 'runtime', kyma };
+  throw new InputError(
+    `there is no Kyma "${name}" in ${namespace}.${didYouMean(name, names)} See modwarden status.`,
+  );
+}
+
+/** Runs `work` where the Kyma that counts can be edited. */
+export async function atKyma<T>(
+  session: Session,
+  name: string | undefined,
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  const target = await findTarget(session, name);
+  if (target.is === 'here') return work(target.session);
+  if (target.is === 'runtime')
+    return visitRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
+  const names = firstFew(
+    target.kymas.map(({ metadata }) => metadata.name),
+    5,
+  );
+  throw new InputError(`this is a control plane. Say which runtime with --kyma: ${names}.`);
+}

@@ -1,0 +1,41 @@
+import type { Kyma, Manifest } from '../api/kinds.ts';
+import type { Log } from '../controller/log.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import type { Home } from '../modules/home.ts';
+import type { Term } from '../modules/term.ts';
+import type { Progress } from './chore.ts';
+import type { ConfigStore } from './config-store.ts';
+import type { Directory } from './directory.ts';
+
+export interface Connected {
+  kyma: Kyma;
+  cluster: Cluster;
+  manifests: () => Manifest[];
+  /** Asks for another run. */
+  wake: () => void;
+}
+
+/** Admission's part in a runtime. */
+export interface RuntimeWebhooks {
+  /** Gives the work that keeps the webhooks registered there. */
+  attach(runtime: Connected): () => Promise<Progress>;
+  /** Calls back when every registration has to change. Returns the function that ends that. */
+  subscribe(listener: () => void): () => void;
+}
+
+/** What the runtimes of one leader share. */
+export interface Fleet {
+  term: Term;
+  home: Home;
+  /** For Modwarden's namespace. It is throttled, and no request of it waits for a runtime. */
+  client: KubeClient;
+  directory: Directory;
+  configs: ConfigStore;
+  kymaSelector?: string;
+  /** Left out where runtimes get no webhooks. */
+  webhooks?: RuntimeWebhooks;
+  /** Writes to a runtime need the Lease as much as any others. */
+  permit: () => AbortSignal;
+  log: Log;
+}

@@ -1,0 +1,69 @@
+import { sameJson } from '../api/json.ts';
+import { LABEL } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import type { Credentials } from '../kube/credentials.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import type { Home } from '../modules/home.ts';
+import { type Access, accessOf } from './access.ts';
+
+// Bounds the sockets that one runtime's reviews can hold open.
+const PARALLEL_READS = 8;
+
+export function kymaOfSecret({ metadata }: KubeObject): string {
+  return metadata.labels?.[LABEL.kymaName] ?? '';
+}
+
+/** The runtimes' Secrets, and a way to read each runtime for admission. Every replica has one. */
+export class Directory {
+  readonly secrets: WatchCache;
+  readonly #readers = new Map<string, { credentials: Credentials; cluster: Cluster }>();
+
+  constructor(home: Home) {
+    const { client, namespace } = home;
+    this.secrets = new WatchCache(client, {
+      resource: SECRETS,
+      namespace,
+      labelSelector: LABEL.kymaName,
+      groupBy: kymaOfSecret,
+    });
+    const check = (name: string): void => {
+      const access = this.accessOf(name);
+      const same =
+        access.secret === 'usable' && sameJson(access.credentials, this.#readers.get(name)?.credentials);
+      if (!same || !home.kyma(name)) this.#close(name);
+    };
+    this.secrets.subscribe(() => [...this.#readers.keys()].forEach(check));
+    home.kymas.subscribe((kyma) => (kyma ? [kyma.metadata.name] : [...this.#readers.keys()]).forEach(check));
+  }
+
+  accessOf(kyma: string): Access {
+    return accessOf(kyma, this.secrets.group(kyma));
+  }
+
+  /** Undefined where it has no Secret. It watches nothing, so it holds no socket while nobody asks. */
+  readerOf(kyma: string): Cluster | undefined {
+    const access = this.accessOf(kyma);
+    if (access.secret === 'absent') return undefined;
+    if (access.secret !== 'usable') throw new Error(access.problem);
+    const { credentials } = access;
+    const reader = this.#readers.get(kyma) ?? {
+      credentials,
+      cluster: new Cluster(new KubeClient(async () => credentials, PARALLEL_READS)),
+    };
+    this.#readers.set(kyma, reader);
+    return reader.cluster;
+  }
+
+  stop(): void {
+    this.secrets.stop();
+    for (const name of this.#readers.keys()) this.#close(name);
+  }
+
+  #close(name: string): void {
+    void this.#readers.get(name)?.cluster.close();
+    this.#readers.delete(name);
+  }
+}

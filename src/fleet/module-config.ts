@@ -1,0 +1,137 @@
+// Which module CRs are copied to ModuleConfigs, and what a copy holds.
+import { createHash } from 'node:crypto';
+import { toJson } from '../api/json.ts';
+import type { Manifest, ModuleConfig } from '../api/kinds.ts';
+import { API_VERSION, LABEL } from '../api/names.ts';
+import { apiVersionOf, type KubeObject, objectKey, type ObjectRef, refOf } from '../api/object.ts';
+import { MODULE_CONFIGS } from '../api/resources.ts';
+import { writeYaml } from '../api/yaml-output.ts';
+import { withCondition, withOperation } from '../controller/conditions.ts';
+import { defaultCrOf, isAt, isInherited, isUnmanaging, kymaOf, moduleOf } from '../modules/installation.ts';
+
+/** For each runtime, besides those of default CRs. */
+export const MAX_OTHER_COPIES = 100;
+// etcd takes 1.5 MiB for the whole ModuleConfig.
+export const MAX_RESOURCE_BYTES = 1024 * 1024;
+
+export interface Original {
+  /** Of its ModuleConfig. */
+  name: string;
+  manifest: Manifest;
+  /** Its metadata alone. */
+  cr: KubeObject;
+  isDefault: boolean;
+}
+
+export function fingerprint(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+export function isMirrored(manifest: Manifest): boolean {
+  const { status } = manifest;
+  return (
+    status?.installed !== undefined &&
+    status.state !== 'Unmanaged' &&
+    !isUnmanaging(manifest) &&
+    !isInherited(manifest)
+  );
+}
+
+function defaultPlace({ status }: Manifest): ObjectRef | undefined {
+  const template = defaultCrOf(status?.installed);
+  return status?.defaultResource ?? (template && refOf(template));
+}
+
+/** A module's name has no dot, so no two Kymas and modules share a name. */
+export function originalOf(manifest: Manifest, cr: KubeObject): Original {
+  const place = defaultPlace(manifest);
+  const isDefault = place !== undefined && isAt(refOf(cr), place);
+  const stem = `${kymaOf(manifest)}.${moduleOf(manifest)}`;
+  return {
+    name: isDefault ? stem : `${stem}.${fingerprint(objectKey(cr)).slice(0, 10)}`,
+    manifest,
+    cr,
+    isDefault,
+  };
+}
+
+/** Those that have a copy keep it, so that a flood of new CRs takes none away. Then the oldest come first. */
+export function withinCap(
+  originals: readonly Original[],
+  hasCopy: (name: string) => boolean,
+  room: number,
+): Original[] {
+  const rank = ({ name, cr }: Original): string =>
+    `${hasCopy(name) ? 0 : 1} ${cr.metadata.creationTimestamp} ${name}`;
+  const others = originals
+    .filter(({ isDefault }) => !isDefault)
+    .map((original) => ({ original, rank: rank(original) }));
+  return [
+    ...originals.filter(({ isDefault }) => isDefault),
+    ...others
+      .toSorted((a, b) => (a.rank < b.rank ? -1 : 1))
+      .slice(0, Math.max(0, room))
+      .map(({ original }) => original),
+  ];
+}
+
+/** Undefined where it is too large. */
+export function resourceText(cr: KubeObject): string | undefined {
+  const { managedFields: _fields, ...metadata } = cr.metadata;
+  const object = { ...cr, metadata };
+  // Asked first because it takes a millisecond, where YAML would stall admission.
+  if (toJson(object).length > MAX_RESOURCE_BYTES) return undefined;
+  const text = writeYaml([object]);
+  return Buffer.byteLength(JSON.stringify(text)) > MAX_RESOURCE_BYTES ? undefined : text;
+}
+
+/** Labels that others have added stay. */
+export function configFor(
+  { name, manifest, isDefault }: Original,
+  resource: string,
+  old: ModuleConfig | undefined,
+): ModuleConfig {
+  const [kyma, module] = [kymaOf(manifest), moduleOf(manifest)];
+  const { [LABEL.defaultCr]: _default, ...labels } = old?.metadata.labels ?? {};
+  const { namespace, name: owner, uid = '' } = manifest.metadata;
+  return {
+    apiVersion: apiVersionOf(MODULE_CONFIGS),
+    kind: MODULE_CONFIGS.kind,
+    metadata: {
+      ...(old?.metadata ?? { name, namespace }),
+      labels: {
+        ...labels,
+        [LABEL.kymaName]: kyma,
+        [LABEL.moduleName]: module,
+        ...(isDefault && { [LABEL.defaultCr]: 'true' }),
+      },
+      ownerReferences: [{ apiVersion: API_VERSION, kind: 'Manifest', name: owner, uid, controller: true }],
+    },
+    spec: { kyma, module, resource },
+  };
+}
+
+export interface Trouble {
+  reason: 'TooLarge' | 'OutOfReach' | 'SyncFailed';
+  message: string;
+}
+
+export function configStatus(
+  old: ModuleConfig['status'],
+  trouble: Trouble | undefined,
+  now: Date,
+): ModuleConfig['status'] {
+  const { reason, message } = trouble ?? {
+    reason: 'Synced',
+    message: 'it is a copy of the module CR as that is now',
+  };
+  return {
+    state: trouble ? 'Error' : 'Ready',
+    lastOperation: withOperation(old?.lastOperation, message, now),
+    conditions: withCondition(
+      old?.conditions,
+      { type: 'ModuleConfig', status: trouble ? 'False' : 'True', reason, message },
+      now,
+    ),
+  };
+}

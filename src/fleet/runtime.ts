@@ -1,0 +1,265 @@
+import { attempt, InputError, messageOf } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
+import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
+import { CONDITION, FINALIZER } from '../api/names.ts';
+import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
+import { sentence } from '../api/wording.ts';
+import { each } from '../apply/each.ts';
+import { remedyFor } from '../apply/failure.ts';
+import { AGAIN, type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
+import { hasStatus, isConflict } from '../kube/api-error.ts';
+import type { Credentials } from '../kube/credentials.ts';
+import type { HomeScope } from '../modules/home.ts';
+import { asFollowed, governs, isPaused } from '../modules/intent.ts';
+import { KymaReconciler } from '../modules/kyma-reconciler.ts';
+import { holdKyma, writeKymaStatus } from '../modules/kyma-record.ts';
+import { type Duty, outOfReachStatus } from '../modules/kyma-status.ts';
+import { LetGo } from '../modules/let-go.ts';
+import { ignoreKyma, whyLeaving } from '../modules/release.ts';
+import { type Access, readAccess } from './access.ts';
+import type { Fleet } from './context.ts';
+import { goWithoutRuntime, releaseRecords } from './departure.ts';
+import { usableSpec } from './kyma-sync.ts';
+import { outOfReach } from './mirror.ts';
+import { rivalShard } from './rival-shard.ts';
+import { rivalIn, RUNTIME_KYMA_NAME, specOf } from './runtime-kyma.ts';
+import { listManifests, runtimeScope } from './scope.ts';
+import { Session } from './session.ts';
+import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
+
+const LOOK_AGAIN_MS = 300_000;
+const RIVAL_MS = 10_000;
+
+function explainUnreachable(error: unknown): string {
+  const remedy = hasStatus(error, 401, 403)
+    ? 'Put credentials with cluster-admin rights into its Secret.'
+    : 'Check the cluster, and the kubeconfig in its Secret.';
+  return `cannot reach the runtime: ${sentence(messageOf(error))} ${remedy}`;
+}
+
+function explainUnsynced(error: unknown): string {
+  const remedy = error instanceof InputError ? '' : ` ${remedyFor(error, 'the runtime')}`;
+  return `cannot follow the runtime's ${RUNTIME_KYMA_NAME}: ${sentence(messageOf(error))}${remedy}`;
+}
+
+/** One Kyma of a control plane and its runtime. It has its own queues, so whatever it waits for holds up no other. */
+export class Runtime {
+  readonly #fleet: Fleet;
+  readonly #name: string;
+  readonly #scope: HomeScope;
+  readonly #queue: WorkQueue;
+  readonly #letGo = new LetGo();
+  #session: Session | undefined;
+  #access: Access | undefined;
+  #rival: string | undefined;
+
+  constructor(fleet: Fleet, name: string, after: Promise<void> | undefined) {
+    this.#fleet = fleet;
+    this.#name = name;
+    this.#scope = runtimeScope(fleet.home, fleet.client, name, async () => {
+      if (!this.#session) throw new Error('the runtime is out of reach');
+      return usableSpec(await this.#session.kyma.read());
+    });
+    const run = async (): Promise<Next> => {
+      await after;
+      return this.#pass();
+    };
+    this.#queue = fleet.term.queue('kyma', { run });
+    this.wake();
+  }
+
+  get session(): Session | undefined {
+    return this.#session;
+  }
+
+  readonly wake = (): void => this.#queue.add(this.#name);
+
+  checkSecret(): void {
+    if (!sameJson(this.#fleet.directory.accessOf(this.#name), this.#access)) this.wake();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#queue.stop(), this.#session?.close()]);
+    await this.#disconnect();
+  }
+
+  async #pass(): Promise<Next> {
+    const [fleet, scope] = [this.#fleet, this.#scope];
+    const found = fleet.home.kyma(this.#name);
+    if (!found || !fleet.directory.secrets.filled) return REST;
+    if (await this.#yields(found)) return { next: 'again', afterMs: RIVAL_MS };
+    const leaving = await whyLeaving(scope, found);
+    if (leaving !== undefined) return this.#abandon(found, leaving);
+    if (isTerminating(found) && !hasFinalizer(found, FINALIZER.kyma))
+      return this.#disconnect().then(() => REST);
+
+    const kyma = isTerminating(found) || isPaused(found) ? found : await holdKyma(scope, found, true);
+    const cached = (this.#access = fleet.directory.accessOf(this.#name));
+    const final = cached.secret === 'absent' && isTerminating(kyma);
+    const access = final ? await readAccess(fleet.client, scope.namespace, this.#name) : cached;
+    if (access.secret === 'usable') return this.#reach(kyma, access.credentials);
+    if (access.secret === 'unusable' || !final) return this.#lose(kyma, access.problem).then(() => REST);
+    await this.#disconnect();
+    await goWithoutRuntime(fleet, scope, kyma);
+    return REST;
+  }
+
+  async #yields(kyma: Kyma): Promise<boolean> {
+    const rival = await rivalShard(this.#fleet, kyma);
+    if (rival !== undefined && rival !== this.#rival)
+      this.#fleet.log.warn(
+        { kyma: this.#name, deployment: rival },
+        'leaving it to another deployment, whose --kyma-selector matches it too',
+      );
+    this.#rival = rival;
+    if (rival !== undefined) await this.#disconnect();
+    return rival !== undefined;
+  }
+
+  async #reach(kyma: Kyma, credentials: Credentials): Promise<Next> {
+    if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
+    const known = this.#session !== undefined;
+    const onSpec = (spec: RuntimeSpec): void => this.#letGo.see(asFollowed(kyma, spec), true);
+    const session = (this.#session ??= new Session({
+      fleet: this.#fleet,
+      scope: this.#scope,
+      credentials,
+      onSpec,
+      wake: this.wake,
+    }));
+    let live: KubeObject | undefined;
+    try {
+      // Twice, so that one dropped connection does not stop everything.
+      live = await session.kyma
+        .read()
+        .catch((error: unknown) => (known ? session.kyma.read() : Promise.reject(error)));
+    } catch (error) {
+      return this.#lose(kyma, explainUnreachable(error)).then(() => RETRY);
+    }
+    const rival = live && rivalIn(live, kyma);
+    if (rival !== undefined) return this.#lose(kyma, rival).then(() => RETRY);
+    if (live && session.kyma.isAhead(live)) return { next: 'again', afterMs: 1000 };
+    return isPaused(kyma) ? this.#reconcile(kyma, session, live, []) : this.#follow(kyma, session, live);
+  }
+
+  async #follow(kyma: Kyma, session: Session, found: KubeObject | undefined): Promise<Next> {
+    const crds = isTerminating(kyma) ? [] : [await session.crds.ensure()];
+    const served = crds.every(({ state }) => state !== 'Processing');
+    let live = found;
+    let synced: Duty = { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' };
+    try {
+      if (!isTerminating(kyma))
+        live = found
+          ? await session.kyma.mark(found, kyma)
+          : served
+            ? await this.#create(kyma, session)
+            : undefined;
+      if (live) await this.#record(session, specOf(live));
+    } catch (error) {
+      if (isConflict(error)) throw error;
+      const cause = crds.find(({ state }) => state === 'Warning');
+      synced = { ...synced, state: 'Warning', message: (!live && cause?.message) || explainUnsynced(error) };
+    }
+    if (this.#scope.kyma(this.#name)?.status?.runtime || isTerminating(kyma))
+      return this.#reconcile(kyma, session, live, [synced, ...crds]);
+    // Until the runtime's spec is known, nothing is installed or removed on the word of this Kyma's.
+    if (synced.state !== 'Ready') await this.#lose(kyma, synced.message);
+    return RETRY;
+  }
+
+  async #create(kyma: Kyma, session: Session): Promise<KubeObject> {
+    const live = await session.kyma.create(kyma, this.#scope.allManifests());
+    const message = `the runtime's ${RUNTIME_KYMA_NAME} was missing, and is restored from the last spec that was seen`;
+    if (kyma.status?.runtime)
+      await this.#fleet.term.recordEvent(kyma, { type: 'Warning', reason: 'KymaRestored', message });
+    return live;
+  }
+
+  /** Before anything is done about it, so that whatever is installed is in the spec that a restore would use. */
+  async #record(session: Session, spec: RuntimeSpec): Promise<void> {
+    const kyma = this.#fleet.home.kyma(this.#name);
+    const runtime = { spec, shard: this.#fleet.kymaSelector };
+    if (!kyma || sameJson(runtime, kyma.status?.runtime)) return;
+    await writeKymaStatus(this.#scope, kyma, { ...kyma.status, runtime });
+    this.#letGo.see(asFollowed(kyma, spec), true);
+    session.resync();
+  }
+
+  async #reconcile(kyma: Kyma, session: Session, live: KubeObject | undefined, own: Duty[]): Promise<Next> {
+    const scope = this.#scope;
+    if (!isTerminating(kyma) || scope.allManifests().some((manifest) => governs(kyma, manifest)))
+      session.start(kyma);
+    const duties = (): Duty[] => [...own, ...session.duties];
+    const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session);
+    const next = await new KymaReconciler({
+      ...this.#fleet.term,
+      home: scope,
+      letGo: this.#letGo,
+      duties,
+      beforeRelease,
+    }).reconcile(this.#name);
+    const status = scope.kyma(this.#name)?.status;
+    if (live && status && this.#session === session) await session.kyma.report(live, status);
+    if (own.some(({ state }) => state !== 'Ready') || !session.kyma.watching)
+      return next === AGAIN ? next : RETRY;
+    return next === REST ? { next: 'again', afterMs: LOOK_AGAIN_MS } : next;
+  }
+
+  async #withdraw(kyma: Kyma, session: Session): Promise<void> {
+    const { client, configs } = this.#fleet;
+    // The cache may not show a Manifest yet that an earlier process made.
+    if (
+      (await listManifests(client, this.#scope.namespace, this.#name)).some((manifest) =>
+        governs(kyma, manifest),
+      )
+    )
+      throw new Error('a Manifest is left');
+    await session.stop();
+    await each(configs.of(this.#name), (config) => configs.drop(config));
+    const done = await attempt(() => withdraw(session.cluster));
+    if (done.known) return this.#disconnect();
+    await this.#lose(
+      kyma,
+      `cannot take the webhooks, the catalogue and the Kyma out of the runtime: ${sentence(done.reason)}`,
+    );
+    throw new Error(done.reason);
+  }
+
+  /** Modwarden itself is being removed, so one try is all that the runtime's webhooks get. */
+  async #abandon(kyma: Kyma, why: string): Promise<Next> {
+    const session = this.#session;
+    await session?.stop();
+    const removed = session && (await attempt(() => removeWebhooks(session.cluster.client)));
+    if (!removed?.known && hasFinalizer(kyma, FINALIZER.kyma) && kyma.status?.runtime)
+      this.#fleet.log.warn(
+        { kyma: this.#name },
+        `its runtime may still have the webhooks. Run there: ${REMOVE_WEBHOOKS}`,
+      );
+    await this.#disconnect();
+    await releaseRecords(this.#fleet, this.#name);
+    await ignoreKyma(this.#scope, kyma, why);
+    return REST;
+  }
+
+  /** Closes every socket to the runtime, and says why in the Kyma and in its ModuleConfigs. */
+  async #lose(kyma: Kyma, problem: string): Promise<void> {
+    const { home, configs, term } = this.#fleet;
+    await this.#disconnect();
+    const latest = home.kyma(this.#name);
+    if (!latest || latest.metadata.uid !== kyma.metadata.uid) return;
+    const message = isTerminating(latest)
+      ? `${problem} If the cluster is gone for good, delete its Secret, and this Kyma goes.`
+      : problem;
+    const wasLost = latest.status?.conditions?.some(
+      ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
+    );
+    await writeKymaStatus(this.#scope, latest, outOfReachStatus(latest, message, new Date()));
+    if (!wasLost) await term.recordEvent(latest, { type: 'Warning', reason: 'RuntimeOutOfReach', message });
+    await each(configs.of(this.#name), ({ metadata }) => configs.report(metadata.name, outOfReach(problem)));
+  }
+
+  async #disconnect(): Promise<void> {
+    await this.#session?.close();
+    this.#session = undefined;
+  }
+}

@@ -1,0 +1,153 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { asModuleReleaseMeta, type Kyma, type RuntimeSpec } from '../api/kinds.ts';
+import { CONDITION } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { summarise } from '../api/wording.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import type { Credentials } from '../kube/credentials.ts';
+import type { HomeScope } from '../modules/home.ts';
+import { isPaused } from '../modules/intent.ts';
+import type { Duty } from '../modules/kyma-status.ts';
+import { ModuleWorkers } from '../modules/workers.ts';
+import { CatalogueSync } from './catalogue-sync.ts';
+import { Chore, type Progress } from './chore.ts';
+import type { Fleet } from './context.ts';
+import { CrdSync } from './crd-sync.ts';
+import { KymaSync } from './kyma-sync.ts';
+import { Mirror } from './mirror.ts';
+import { visibleCatalogue } from './visible-catalogue.ts';
+import { removeWebhooks } from './withdraw.ts';
+
+// Bounds the sockets of one runtime, besides its watches.
+const PARALLEL_REQUESTS = 8;
+// Passes under way get this long to end by themselves, so that a rotated Secret shows as no failure.
+const DRAIN_MS = 2000;
+
+export interface SessionOptions {
+  fleet: Fleet;
+  scope: HomeScope;
+  credentials: Credentials;
+  onSpec: (spec: RuntimeSpec) => void;
+  /** Asks for a pass over the Kyma. */
+  wake: () => void;
+}
+
+interface Work {
+  workers: ModuleWorkers;
+  mirror: Mirror;
+  catalogue: Chore;
+  webhooks: Chore;
+}
+
+/** One connection to one runtime, and all the work that goes through it. Closing it leaves nothing behind. */
+export class Session {
+  readonly credentials: Credentials;
+  readonly cluster: Cluster;
+  readonly kyma: KymaSync;
+  readonly crds: CrdSync;
+  readonly #options: SessionOptions;
+  #work: Work | undefined;
+
+  constructor(options: SessionOptions) {
+    const { fleet, credentials } = options;
+    const client = new KubeClient(async () => credentials);
+    client.writeOnlyWith(fleet.permit);
+    this.#options = options;
+    this.credentials = credentials;
+    this.cluster = new Cluster(client.throttled(PARALLEL_REQUESTS));
+    // Past the throttle: this is the request that finds out that the others hang.
+    this.kyma = new KymaSync(client, this.cluster.watches);
+    this.crds = new CrdSync(this.cluster);
+  }
+
+  get duties(): Duty[] {
+    if (!this.#work) return [];
+    const { catalogue, webhooks } = this.#work;
+    return this.#options.fleet.webhooks ? [catalogue.duty, webhooks.duty] : [catalogue.duty];
+  }
+
+  /** Starts the watches and the work, unless they run already. */
+  start(kyma: Kyma): void {
+    if (this.#work) return;
+    const { fleet, scope, onSpec, wake } = this.#options;
+    const { term, configs: store } = fleet;
+    const { name } = kyma.metadata;
+    const cluster = this.cluster.followCrds();
+    const copies = new CatalogueSync(cluster);
+    const register = fleet.webhooks?.attach({
+      kyma,
+      cluster,
+      manifests: () => scope.allManifests(),
+      wake: () => this.wakeWebhooks(),
+    });
+    const chore = (type: string, action: string, run: () => Promise<Progress>): Chore =>
+      new Chore(term, { type, action, kyma, run, onChange: wake });
+    this.#work = {
+      workers: new ModuleWorkers(term, scope, cluster),
+      mirror: new Mirror({ term, home: scope, cluster, store, kyma: name }),
+      catalogue: chore(CONDITION.catalogue, 'copy the catalogue to the runtime', () =>
+        this.#copyCatalogue(copies, name),
+      ),
+      // Those of an earlier configuration would lead nowhere, and refuse every edit of the runtime's Kyma.
+      webhooks: chore(
+        CONDITION.webhooks,
+        'register the webhooks in the runtime',
+        register ?? (() => removeWebhooks(cluster.client).then(() => ({ state: 'Ready', message: '' }))),
+      ),
+    };
+    copies.watch(() => this.wakeCatalogue());
+    this.crds.watch(wake);
+    this.kyma.watch(onSpec, wake);
+  }
+
+  /** Takes each change of its Kyma or of one of its Manifests. */
+  see(object: KubeObject, exists: boolean): void {
+    const edited = this.#work?.workers.see(object, exists);
+    if (object.kind === 'Kyma') return edited ? this.wakeCatalogue() : undefined;
+    this.wakeMirror();
+    this.wakeWebhooks();
+  }
+
+  /** For when anything may have changed. */
+  resync(): void {
+    this.#work?.workers.resync();
+    this.wakeCatalogue();
+    this.wakeMirror();
+    this.wakeWebhooks();
+  }
+
+  wakeCatalogue(): void {
+    this.#work?.catalogue.wake();
+  }
+
+  wakeMirror(): void {
+    this.#work?.mirror.wake();
+  }
+
+  wakeWebhooks(): void {
+    this.#work?.webhooks.wake();
+  }
+
+  /** Ends the work and keeps the connection. */
+  async stop(): Promise<void> {
+    await Promise.all(Object.values(this.#work ?? {}).map((part) => (part as Work[keyof Work]).stop()));
+  }
+
+  async close(): Promise<void> {
+    const stopped = this.stop();
+    await Promise.race([stopped, sleep(DRAIN_MS, undefined, { ref: false })]);
+    await this.cluster.close();
+    await stopped;
+  }
+
+  async #copyCatalogue(copies: CatalogueSync, name: string): Promise<Progress> {
+    const { scope } = this.#options;
+    const kyma = scope.kyma(name);
+    const metas = scope.releaseMetas.list().map(asModuleReleaseMeta);
+    const taken =
+      kyma && !isPaused(kyma) ? await copies.sync(visibleCatalogue(kyma, metas, scope.catalogue)) : [];
+    const except = taken.length === 0 ? '' : `, except where its users have their own: ${summarise(taken)}`;
+    return { state: 'Ready', message: `the runtime has a copy of the catalogue${except}` };
+  }
+}

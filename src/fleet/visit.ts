@@ -1,0 +1,66 @@
+// How a command that is pointed at a control plane gets into its runtimes.
+import { attempt, InputError } from '../api/errors.ts';
+import type { Kyma } from '../api/kinds.ts';
+import { CONDITION, LABEL } from '../api/names.ts';
+import { groupBy } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
+import { sentence } from '../api/wording.ts';
+import { each } from '../apply/each.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import { homeReader } from '../modules/home-reader.ts';
+import { type Access, accessOf, readAccess } from './access.ts';
+import { kymaOfSecret } from './directory.ts';
+import { REMOVE_WEBHOOKS, removeWebhooks } from './withdraw.ts';
+
+/** Whether a control plane has dealt with this Kyma. */
+export function hasRuntime({ status }: Kyma): boolean {
+  return (
+    status?.runtime !== undefined ||
+    (status?.conditions?.some(({ type }) => type === CONDITION.runtime) ?? false)
+  );
+}
+
+async function through<T>(access: Access, work: (cluster: Cluster) => Promise<T>): Promise<T> {
+  if (access.secret !== 'usable') throw new InputError(access.problem);
+  const cluster = new Cluster(new KubeClient(async () => access.credentials));
+  try {
+    return await work(cluster);
+  } finally {
+    await cluster.close();
+  }
+}
+
+export async function visitRuntime<T>(
+  client: KubeClient,
+  { metadata }: Kyma,
+  work: (cluster: Cluster) => Promise<T>,
+): Promise<T> {
+  return through(await readAccess(client, metadata.namespace ?? '', metadata.name), work);
+}
+
+/** Gives a line for each runtime that may still have them. */
+export async function removeRuntimeWebhooks(
+  client: KubeClient,
+  namespace: string,
+  tell: (done: string) => void,
+): Promise<string[]> {
+  const kymas = (await homeReader(client, namespace).kymas()).filter(({ status }) => status?.runtime);
+  if (kymas.length === 0) return [];
+  const secrets = groupBy(
+    (await client.list(SECRETS, { namespace, labelSelector: LABEL.kymaName })).items,
+    kymaOfSecret,
+  );
+  const failures = await each(kymas, async ({ metadata: { name } }) => {
+    const done = await attempt(() =>
+      through(accessOf(name, secrets.get(name) ?? []), (runtime) => removeWebhooks(runtime.client)),
+    );
+    if (done.known) tell(`runtime ${name} has no webhooks of ours`);
+    return done.known
+      ? []
+      : [
+          `runtime ${name} may still have the webhooks: ${sentence(done.reason)} Run this again, or run there: ${REMOVE_WEBHOOKS}`,
+        ];
+  });
+  return failures.flat();
+}

@@ -1,0 +1,60 @@
+import { groupBy } from '../api/object.ts';
+import { counted, firstFew, inert } from '../api/wording.ts';
+import type { FleetPicture, Picture } from './picture.ts';
+import { moduleCells } from './render.ts';
+import { table } from './table.ts';
+
+function nameOf({ kyma }: Picture): string {
+  return kyma?.name ?? '';
+}
+
+function stateOf({ kyma }: Picture): string {
+  return kyma?.state || 'not reconciled yet';
+}
+
+function overview(runtimes: readonly Picture[]): string[] {
+  const rows = runtimes.map((runtime) => {
+    const ready = runtime.modules.filter(({ state }) => state === 'Ready' || state === 'Unmanaged').length;
+    return [nameOf(runtime), stateOf(runtime), `${ready}/${runtime.modules.length}`];
+  });
+  return table([['KYMA', 'STATE', 'MODULES READY'], ...rows]);
+}
+
+function ofModule(runtimes: readonly Picture[], module: string): string[] {
+  const rows = runtimes.flatMap((runtime) =>
+    runtime.modules.map((found) => [nameOf(runtime), ...moduleCells(found)]),
+  );
+  return rows.length === 0
+    ? [`Module "${module}" is enabled in no runtime.`]
+    : table([['KYMA', 'VERSION', 'CHANNEL', 'STATE'], ...rows]);
+}
+
+// One bad release says the same thing in every runtime, and is told once.
+function notices(runtimes: readonly Picture[]): string[] {
+  const all = runtimes.flatMap((runtime) => {
+    const ofModules = runtime.modules.flatMap(({ name, message }) =>
+      message && !runtime.kyma?.outOfReach ? [`${name}: ${message}`] : [],
+    );
+    return [...runtime.problems, ...ofModules].map((text) => ({ text, kyma: nameOf(runtime) }));
+  });
+  return [...groupBy(all, ({ text }) => text)].map(
+    ([text, where]) => `${firstFew(where.map(({ kyma }) => kyma))}: ${text}`,
+  );
+}
+
+export function renderFleet(
+  { runtimes, problems }: FleetPicture,
+  namespace: string,
+  module?: string,
+): string {
+  const states = [...groupBy(runtimes, stateOf)].map(([state, all]) => `${all.length} ${state}`).toSorted();
+  const told = notices(runtimes);
+  const lines = [
+    `${counted(runtimes.length, 'runtime')} in ${namespace}: ${states.join(', ')}`,
+    '',
+    ...(module === undefined ? overview(runtimes) : ofModule(runtimes, module)),
+    ...[...told, ...problems].flatMap((line) => ['', line]),
+    ...(told.length === 0 ? [] : ['', 'To look into one: modwarden status --kyma <name>']),
+  ];
+  return `${lines.map(inert).join('\n')}\n`;
+}
