@@ -4,7 +4,7 @@ INSTALLED := node_modules/.package-lock.json
 IMAGE ?= modwarden:dev
 CHAOS_RUNS ?= 200
 
-.PHONY: help demo sandbox image test lint typecheck test-unit test-cluster test-package test-matrix chaos build crds format clean
+.PHONY: help demo sandbox image test lint typecheck test-unit test-cluster test-package test-matrix chaos bench build crds format clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -39,6 +39,9 @@ test-matrix: build ## Run the cluster tests on Kubernetes 1.30 and Node 24 (need
 
 chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=200, CHAOS_SEED=1)
 	CHAOS_RUNS=$(CHAOS_RUNS) $(BIN)/mocha test/cluster/chaos.test.ts
+
+bench: build ## Measure speed and memory (ONLY=<case> picks one)
+	node --import tsx test/bench/main.ts $(ONLY)
 
 image: ## Build the container image (IMAGE=modwarden:dev)
 	docker build --tag $(IMAGE) .

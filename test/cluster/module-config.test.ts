@@ -82,7 +82,7 @@ function behaviours(setUp) {
     assert.equal(contentOf((await configs(',!modwarden.dev/default-cr'))[0]).metadata.namespace, 'shop');
     await cluster.delete(module.operator('shop/second'));
     await counted(1);
-    await cluster.list();
+    await cluster.patch(cluster.kymaWith([]), { spec: { modules: [] } });
     await counted(0);
   });
 
@@ -190,7 +190,7 @@ describe("a ModuleConfig of a control plane's runtime", () => {
           new RegExp(`^${runtime.name} wants {"plan":"large"}$`, 'm'),
         ),
       );
-      await runtime.list();
+      await runtime.patch(runtime.kymaWith([]), { spec: { modules: [] } });
       await eventually(() => assert.match(manager.stdout, new RegExp(`^${runtime.name} no longer has`, 'm')));
     } finally {
       await manager.stop();

@@ -1,0 +1,57 @@
+// What a running process holds. It reads /proc, so the benchmarks need Linux.
+import assert from 'node:assert/strict';
+import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { eventually } from '../support/eventually.ts';
+
+/** The environment of a Node process whose memory is to be measured. */
+export const MEASURED = {
+  NODE_OPTIONS: `--expose-gc --import=${import.meta.resolve('./collect-garbage.js')}`,
+};
+
+const MB = 1e6;
+
+/** Resident memory as it is, and the live heap after a collection, in MB. */
+export async function memoryOf(running) {
+  const status = readFileSync(`/proc/${running.child.pid}/status`, 'utf8');
+  const [resident, peak] = ['VmRSS', 'VmHWM'].map(
+    (name) => (new RegExp(`${name}:\\s+(\\d+)`).exec(status)[1] * 1024) / MB,
+  );
+  const from = running.stdout.length;
+  running.child.kill('SIGUSR2');
+  const line = await eventually(
+    () => /\{"collected".*\n/.exec(running.stdout.slice(from)) ?? assert.fail('no answer'),
+  );
+  const { heapUsed, external } = JSON.parse(line[0]).collected;
+  return { resident, peak, heap: (heapUsed + external) / MB };
+}
+
+export function socketsOf({ child: { pid } }) {
+  return readdirSync(`/proc/${pid}/fd`).filter((fd) => {
+    try {
+      return readlinkSync(`/proc/${pid}/fd/${fd}`).startsWith('socket:');
+    } catch {
+      return false;
+    }
+  }).length;
+}
+
+/** Seconds of CPU that it has used. */
+export function cpuOf({ child: { pid } }) {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+export async function timed(work) {
+  const started = performance.now();
+  await work();
+  return (performance.now() - started) / 1000;
+}
+
+/** Prints rows with the same keys as a Markdown table. */
+export function printTable(rows) {
+  const shown = (value) =>
+    typeof value === 'number' && !Number.isInteger(value) ? Number(value.toPrecision(3)) : value;
+  const head = Object.keys(rows[0]);
+  const lines = [head, head.map(() => '---'), ...rows.map((row) => Object.values(row).map(shown))];
+  console.log(lines.map((cells) => `| ${cells.join(' | ')} |`).join('\n'));
+}
