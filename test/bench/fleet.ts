@@ -16,7 +16,7 @@ import { cpuOf, MEASURED, memoryOf, printTable, socketsOf, timed } from './measu
 const MODULES = 5;
 // Longer than it takes for every watch to be renewed, and for every idle connection to be closed.
 const SETTLED_MS = 60_000;
-const DEADLINE_MS = 1_800_000;
+const STUCK_MS = 120_000;
 
 const WRITE =
   /^apiserver_request_total\{.*dry_run="".*resource="(?!leases|endpoint|selfsubject)\w+".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".* (\S+)$/gm;
@@ -56,10 +56,14 @@ async function simulatedRuntimes(size) {
   };
 }
 
-async function until(world, problem) {
-  const deadline = Date.now() + DEADLINE_MS;
-  for (let found = problem(); found; found = problem()) {
-    assert.ok(Date.now() < deadline && world.server.child.exitCode === null, `${found}\n${world.logs()}`);
+/** Gives up when what it waits for has stayed the same for too long. */
+async function until(world, caches, problem) {
+  for (let last, since, found = problem(); found; found = problem()) {
+    if (found !== last) [last, since] = [found, Date.now()];
+    if (Date.now() - since > STUCK_MS) {
+      const example = caches.kymas.list().find(({ status }) => status?.state !== 'Ready');
+      assert.fail(`${found}\n${JSON.stringify(example?.status)}\n${world.logs()}`);
+    }
     await sleep(50);
   }
 }
@@ -96,11 +100,11 @@ async function measure(world, runtimes, caches) {
         ),
       ),
     );
-    await until(world, arrived('1.0.0'));
+    await until(world, caches, arrived('1.0.0'));
   });
   await sleep(5000);
   const rollout = await timed(() =>
-    world.release(modules[0], '1.1.0').then(() => until(world, arrived('1.1.0'))),
+    world.release(modules[0], '1.1.0').then(() => until(world, caches, arrived('1.1.0'))),
   );
 
   await sleep(10_000);

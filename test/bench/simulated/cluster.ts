@@ -102,6 +102,13 @@ export class SimulatedCluster {
     return object;
   }
 
+  delete(place) {
+    const object = merged(this.get(place), { metadata: { resourceVersion: `${++this.revision}` } });
+    this.#objects.delete(keyOf(place));
+    this.#announce({ type: 'DELETED', object });
+    return object;
+  }
+
   #announce(event) {
     this.#history.push(event);
     for (const watcher of this.#watchers) watcher(event);

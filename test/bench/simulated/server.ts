@@ -61,11 +61,12 @@ async function write(cluster, scope, query, request, response) {
   const place = { ...scope, name: scope.name ?? body.metadata.name };
   const old = cluster.get(place);
   const applies = request.headers['content-type'].includes('apply-patch');
-  if (request.method === 'DELETE' || Array.isArray(body)) throw refusal(501);
+  if (Array.isArray(body)) throw refusal(501);
   if (request.method === 'POST' && old) throw refusal(409, place.name);
   if (request.method !== 'POST' && !applies && !old) throw refusal(404, place.name);
   if (place.name === 'modwarden-probe') response.setHeader('warning', await probe(cluster, body));
   if (!query.dryRun) writes++;
+  if (request.method === 'DELETE') return cluster.delete(place);
   const wanted = request.method === 'PATCH' && !applies ? merged(old, body) : body;
   const how = { manager: query.fieldManager, operation: applies ? 'Apply' : 'Update', dryRun: query.dryRun };
   return cluster.put(place, wanted, how);
