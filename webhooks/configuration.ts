@@ -12,7 +12,7 @@ import {
 import { requirementsOf } from '../src/api/selector.ts';
 import type { Operation, Settings, Trigger } from '../src/rules/contract.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
-import { probeLabel } from './probe.ts';
+import { PROBE_HOOK, probeLabel } from './probe.ts';
 
 export const CONFIGURATIONS: Record<Phase, Resource> = {
   mutate: MUTATING_WEBHOOKS,
@@ -147,11 +147,11 @@ export function configuration(
   });
   // It fails closed so that a probe hears why the server could not be reached. Nothing else has its label.
   const probe = {
-    ...base('probe', `/${phase}/probe`),
+    ...base(PROBE_HOOK, `/${phase}/probe`),
     rules: rulesOf([{ resource: MODULE_RELEASE_METAS, operation: 'CREATE' }]),
     failurePolicy: 'Fail',
     namespaceSelector: namespaceSelector('In', namespace),
-    objectSelector: { matchLabels: { [LABEL.probe]: probeLabel(kymaSelector) } },
+    objectSelector: { matchLabels: { [LABEL.probe]: probeLabel(name, url, route) } },
   };
   return {
     apiVersion: 'admissionregistration.k8s.io/v1',

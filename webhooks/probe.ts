@@ -1,16 +1,28 @@
+import { createHash } from 'node:crypto';
 import { messageOf } from '../src/api/errors.ts';
 import { API_VERSION, LABEL } from '../src/api/names.ts';
+import { fieldAt, type KubeObject, listAt } from '../src/api/object.ts';
 import { MODULE_RELEASE_METAS } from '../src/api/resources.ts';
-import { componentName } from '../src/controller/shard.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { PHASES, probeReply } from './phases.ts';
 
 // The API server quotes the URL that it called.
 const TOKEN = /\/[0-9a-f]{48}\//g;
 
-/** Each shard has a probe of its own. */
-export function probeLabel(kymaSelector: string | undefined): string {
-  return kymaSelector === undefined ? 'true' : componentName(kymaSelector);
+export const PROBE_HOOK = 'probe';
+
+/** Differs for each shard and each address, so that a registration that is being replaced cannot answer for the new one. */
+export function probeLabel(name: string, url: URL | undefined, route: string): string {
+  return createHash('sha256').update(`${name} ${url?.href} ${route}`).digest('hex').slice(0, 16);
+}
+
+/** The label that this stored configuration probes by. */
+export function probeLabelIn(stored: KubeObject | undefined): string | undefined {
+  const hook = listAt(stored, ['webhooks']).find(
+    (item) => fieldAt(item, ['name']) === `${PROBE_HOOK}.modwarden.dev`,
+  );
+  const label = fieldAt(hook, ['objectSelector', 'matchLabels', LABEL.probe]);
+  return typeof label === 'string' ? label : undefined;
 }
 
 /**
@@ -20,12 +32,12 @@ export function probeLabel(kymaSelector: string | undefined): string {
 export async function probeWebhooks(
   client: KubeClient,
   namespace: string,
-  kymaSelector?: string,
+  label: string,
 ): Promise<string | undefined> {
   const probe = {
     apiVersion: API_VERSION,
     kind: MODULE_RELEASE_METAS.kind,
-    metadata: { namespace, name: 'modwarden-probe', labels: { [LABEL.probe]: probeLabel(kymaSelector) } },
+    metadata: { namespace, name: 'modwarden-probe', labels: { [LABEL.probe]: label } },
     spec: { moduleName: 'modwarden-probe', channels: [] },
   };
   const warnings: string[] = [];

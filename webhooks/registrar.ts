@@ -84,16 +84,19 @@ export class Registrar {
 
   /** The CA bundle in each of the two configurations; empty where one is missing. */
   published(): Promise<string[]> {
-    const { client, watches } = this.#options.cluster;
     return Promise.all(
       PHASES.map(async (phase) => {
-        const name = { name: this.#options.endpoint.name };
-        const cache = watches.current(this.#watchOf(phase));
-        const stored = cache ? cache.get(name) : await client.get(CONFIGURATIONS[phase], name);
-        const bundle = fieldAt(stored, ['webhooks', 0, 'clientConfig', 'caBundle']);
+        const bundle = fieldAt(await this.stored(phase), ['webhooks', 0, 'clientConfig', 'caBundle']);
         return Buffer.from(typeof bundle === 'string' ? bundle : '', 'base64').toString();
       }),
     );
+  }
+
+  async stored(phase: Phase): Promise<KubeObject | undefined> {
+    const { client, watches } = this.#options.cluster;
+    const name = { name: this.#options.endpoint.name };
+    const cache = watches.current(this.#watchOf(phase));
+    return cache ? cache.get(name) : client.get(CONFIGURATIONS[phase], name);
   }
 
   // Owned by the binding that installed us, the configurations go with `kubectl delete -k` and `helm uninstall`.

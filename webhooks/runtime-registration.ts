@@ -6,7 +6,7 @@ import type { Connected } from '../src/fleet/context.ts';
 import { serviceAccountOf } from '../src/kube/identity.ts';
 import type { Contract } from '../src/rules/contract.ts';
 import { contractsFor } from './modes.ts';
-import { probeWebhooks } from './probe.ts';
+import { probeLabel, probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
 
 const PROOF_MS = 240_000;
@@ -60,7 +60,7 @@ export function runtimeRegistration(
       };
 
     if (proof?.of !== route + authority || performance.now() > proof.until) {
-      const found = await probeWebhooks(cluster.client, namespace);
+      const found = await probeWebhooks(cluster.client, namespace, probeLabel(endpoint.name, url, route));
       if (found !== undefined && !isWebhookDown(found))
         return { state: 'Processing', message: `in the runtime, ${found}` };
       if (found !== undefined) {

@@ -22,7 +22,7 @@ import { Listener } from './listener.ts';
 import { liveViews } from './live-view.ts';
 import { admissionMetrics, registerExpiry } from './metrics.ts';
 import { contractsFor } from './modes.ts';
-import { probeWebhooks } from './probe.ts';
+import { probeLabelIn, probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
 import { runtimeRegistration } from './runtime-registration.ts';
 
@@ -70,6 +70,7 @@ export class Admission {
   #authority: string | undefined;
   #strandedTimer: NodeJS.Timeout | undefined;
   #flaw: string | undefined;
+  #probed: string | undefined;
   #unserved: string | undefined = 'there is no certificate yet';
   #unproved: string | undefined = 'the webhooks are not registered yet';
 
@@ -261,9 +262,13 @@ export class Admission {
   }
 
   async #probe(): Promise<Next> {
-    if (this.#unproved === undefined || this.#unserved !== undefined) return REST;
+    if (this.#unserved !== undefined) return REST;
+    // A proof holds only for the address that was registered then, which may have been an earlier leader's.
+    const label = probeLabelIn(await this.#registrar.stored('validate'));
+    if (label === undefined || (this.#unproved === undefined && label === this.#probed)) return REST;
     const { home, endpoint, log } = this.#options;
-    const found = await probeWebhooks(home.client, endpoint.namespace, endpoint.kymaSelector);
+    const found = await probeWebhooks(home.client, endpoint.namespace, label);
+    this.#probed = label;
     if (found !== this.#unproved && found?.includes('cannot call')) log.warn({}, found);
     this.#unproved = found;
     return found === undefined ? REST : RETRY;

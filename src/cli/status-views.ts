@@ -1,13 +1,16 @@
 // What `status` looks at: one cluster, one runtime by way of its control plane, or the whole fleet.
-import { probeWebhooks } from '../../webhooks/probe.ts';
+import { probeLabelIn, probeWebhooks } from '../../webhooks/probe.ts';
 import { attempt } from '../api/errors.ts';
 import { asKyma, type Kyma } from '../api/kinds.ts';
+import { VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { isWebhookDown } from '../apply/failure.ts';
+import { componentName } from '../controller/shard.ts';
 import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
 import { runtimeView } from '../fleet/runtime-view.ts';
 import { listManifests } from '../fleet/scope.ts';
 import { visitRuntime } from '../fleet/visit.ts';
+import { unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { asFollowed } from '../modules/intent.ts';
 import type { HomeView } from '../rules/contract.ts';
@@ -30,7 +33,10 @@ export interface StatusView {
 const UNSEEN = 'Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.';
 
 async function outageOf({ cluster, namespace }: Session, shard?: string): Promise<string[]> {
-  const probe = await probeWebhooks(cluster.client, namespace, shard);
+  const label = probeLabelIn(
+    await unless([403], cluster.client.get(VALIDATING_WEBHOOKS, { name: componentName(shard) })),
+  );
+  const probe = label && (await probeWebhooks(cluster.client, namespace, label));
   return isWebhookDown(probe)
     ? [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe}`]
     : [];

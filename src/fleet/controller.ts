@@ -1,4 +1,5 @@
 // Control-plane mode: one Runtime for each Kyma, and each change in Modwarden's namespace passed to the one that it concerns.
+import { setMaxListeners } from 'node:events';
 import type { KubeObject } from '../api/object.ts';
 import { shardOf } from '../controller/shard.ts';
 import { REST } from '../controller/work-queue.ts';
@@ -99,6 +100,8 @@ export function startFleet(options: FleetOptions): () => Promise<void> {
   const graceMs = kymaSelector === undefined ? 0 : SHARED_STORE_GRACE_MS;
   const own = startTerm(options, { client, housekeepingMs: HOUSEKEEPING_MS, graceMs });
   const downloads = new AbortController();
+  // Every download listens to it.
+  setMaxListeners(0, downloads.signal);
   const term = { ...own, supply: sharedSupply(own.supply, downloads.signal) };
   const configs = new ConfigStore(client, home.namespace);
   const stop = dispatch({ ...options, term, client, configs });

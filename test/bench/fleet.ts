@@ -16,7 +16,8 @@ import { cpuOf, MEASURED, memoryOf, printTable, socketsOf, timed } from './measu
 const MODULES = 5;
 // Longer than it takes for every watch to be renewed, and for every idle connection to be closed.
 const SETTLED_MS = 60_000;
-const STUCK_MS = 120_000;
+// For each runtime.
+const PATIENCE_MS = 3000;
 
 const WRITE =
   /^apiserver_request_total\{.*dry_run="".*resource="(?!leases|endpoint|selfsubject)\w+".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".* (\S+)$/gm;
@@ -56,11 +57,10 @@ async function simulatedRuntimes(size) {
   };
 }
 
-/** Gives up when what it waits for has stayed the same for too long. */
 async function until(world, caches, problem) {
-  for (let last, since, found = problem(); found; found = problem()) {
-    if (found !== last) [last, since] = [found, Date.now()];
-    if (Date.now() - since > STUCK_MS) {
+  const started = Date.now();
+  for (let found = problem(); found; found = problem()) {
+    if (Date.now() - started > 60_000 + caches.kymas.list().length * PATIENCE_MS) {
       const example = caches.kymas.list().find(({ status }) => status?.state !== 'Ready');
       assert.fail(`${found}\n${JSON.stringify(example?.status)}\n${world.logs()}`);
     }

@@ -5,7 +5,7 @@ import { eventually } from '../support/eventually.ts';
 
 /** The environment of a Node process whose memory is to be measured. */
 export const MEASURED = {
-  NODE_OPTIONS: `--expose-gc --import=${import.meta.resolve('./collect-garbage.js')}`,
+  NODE_OPTIONS: `--expose-gc --import=${import.meta.resolve('./collect-garbage.js')} ${process.env.BENCH_NODE_OPTIONS ?? ''}`,
 };
 
 const MB = 1e6;

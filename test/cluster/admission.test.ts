@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { kyma, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
@@ -36,9 +37,12 @@ describe('the admission server', () => {
   });
 
   it('is not ready while the API server cannot reach it, and says why', async () => {
-    await world.server.stop();
+    [world.port, world.healthPort] = await freePorts(2);
     const ports = [`--port=${world.port}`, `--metrics-port=${world.healthPort}`];
     const lost = world.run(['serve', '--bind=127.0.0.1', ...ports, '--webhook-url=https://127.0.0.1:1']);
+    // What it proves here is the leader's address, and that must not count for its own.
+    await eventually(async () => assert.equal(await world.readiness(), 'ok\n'));
+    await world.server.stop();
     await eventually(async () =>
       assert.match(await world.readiness(), /cannot call the webhooks.*connection refused/),
     );

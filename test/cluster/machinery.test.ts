@@ -177,6 +177,18 @@ describe('the machinery', () => {
       await store.sweep(async () => new Set());
       assert.deepEqual(await chunks(), []);
     });
+
+    it('does not sweep what is about to be referred to, by this process or by another shard', async () => {
+      const store = new ManifestStore(world.client, 'default');
+      const bytes = randomBytes(100);
+      const sweep = async (graceMs) => [
+        await store.sweep(async () => new Set(), graceMs),
+        (await store.read(digestOf(bytes))) !== undefined,
+      ];
+      assert.deepEqual(await store.keep(bytes, () => sweep(0)), [false, true]);
+      assert.deepEqual(await sweep(600_000), [false, true]);
+      assert.deepEqual(await sweep(0), [true, false]);
+    });
   });
 
   it('carries a removal on through a restart of the API server', async () => {

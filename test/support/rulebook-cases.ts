@@ -143,6 +143,15 @@ export const STATES = {
         ['generated-object deny'],
       ],
       [
+        'making a ModuleConfig',
+        put(
+          object('operator.kyma-project.io/v1alpha1', 'ModuleConfig', `${HOME}/mine`, {
+            spec: { kyma: 'default', module: m.name, resource: '' },
+          }),
+        ),
+        ['generated-object deny'],
+      ],
+      [
         "editing its Manifest's labels",
         put(withMetadata(manifest, { labels: { ...manifest.metadata.labels, a: 'b' } })),
         [],

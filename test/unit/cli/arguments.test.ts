@@ -16,6 +16,11 @@ describe('unusable arguments', () => {
     [[...GUARD, '--watch=queues.example.com'], /Write a kind as Kind\.group/],
     [[...GUARD, '--watch=Queue.v1.example.com'], /with no version/],
     [[...GUARD, '--watch=Queue.example.com', '--selector=a b'], /not a label selector/],
+    [['serve', '--kyma-selector=a=b'], /Add --mode control-plane/],
+    [['serve', '--runtime-webhook-url=https://example.com'], /Add --mode control-plane/],
+    [['serve', '--mode=control-plane', '--kyma-selector=a b'], /not a label selector/],
+    [['serve', '--runtime-webhook-url=https://example.com', '--no-webhooks'], /needs the webhooks/],
+    [['sandbox', '--runtimes=21'], /1 to 20/],
     [['frobnicate'], /unknown command/],
   ]) {
     it(`${JSON.stringify(args.slice(0, 1).concat(args.slice(1).slice(-1)))} ${Object.keys(env ?? {}).join()} exits 2 with the remedy`, async () => {

@@ -1,0 +1,35 @@
+import assert from 'node:assert/strict';
+import { sharedSupply } from '../../../src/sources/supply.ts';
+
+describe("a fleet's supply of manifests", () => {
+  function supply() {
+    const asked = [];
+    const direct = {
+      async obtain({ link, pin }) {
+        asked.push(`${link} ${pin}`);
+        if (link === 'dead') throw new Error('no answer');
+        return { digest: 'sha256:a', objects: [{ kind: 'ConfigMap' }] };
+      },
+      stored: () => assert.fail('it reads the store'),
+    };
+    return { asked, shared: sharedSupply(direct, new AbortController().signal) };
+  }
+
+  it('fetches once for all who ask the same, and holds one copy of the same content', async () => {
+    const { asked, shared } = supply();
+    const sources = [{ link: 'a' }, { link: 'a' }, { link: 'a', pin: 'sha256:a' }, { link: 'b' }];
+    const results = await Promise.all(sources.map((source) => shared.obtain(source, {})));
+    assert.deepEqual(asked, ['a undefined', 'a sha256:a', 'b undefined']);
+    assert.equal(
+      new Set([...results.map(({ objects }) => objects), await shared.stored('sha256:a')]).size,
+      1,
+    );
+  });
+
+  it('tells everyone of a failure without asking again at once', async () => {
+    const { asked, shared } = supply();
+    for (let round = 0; round < 3; round++)
+      await assert.rejects(shared.obtain({ link: 'dead' }, {}), /no answer/);
+    assert.equal(asked.length, 1);
+  });
+});
