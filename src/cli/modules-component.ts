@@ -12,14 +12,13 @@ import { QueueMetrics } from '../controller/queue-metrics.ts';
 import { componentName, shardOf } from '../controller/shard.ts';
 import { startFleet } from '../fleet/controller.ts';
 import { Directory } from '../fleet/directory.ts';
-import { startLocalMirror } from '../fleet/local-mirror.ts';
+import { refuseControlPlane, startSingleCluster } from '../fleet/single-cluster.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import { startLifecycle } from '../modules/controller.ts';
 import { Home } from '../modules/home.ts';
 import { registerStateMetrics } from '../modules/metrics.ts';
-import { checkPrerequisites, refuseControlPlane } from '../modules/prerequisites.ts';
-import { type LifecycleOptions, startTerm } from '../modules/term.ts';
+import { checkPrerequisites } from '../modules/prerequisites.ts';
+import type { LifecycleOptions } from '../modules/term.ts';
 
 // With the API server out of reach, the Lease expires by itself.
 const RELEASE_MS = 2000;
@@ -57,19 +56,6 @@ function processMetrics(leading: () => boolean): Registry {
     collect,
   });
   return register;
-}
-
-function startSingleCluster(options: LifecycleOptions, cluster: Cluster): () => Promise<void> {
-  const { home } = options;
-  const term = startTerm(options, { client: home.client, housekeepingMs: 0, graceMs: 0 });
-  const stops = [
-    startLifecycle(term, home, cluster),
-    startLocalMirror(term, home, cluster),
-    () => term.stop(),
-  ];
-  return async () => {
-    await Promise.all(stops.map((stop) => stop()));
-  };
 }
 
 export async function startModules(options: ModulesOptions): Promise<Component> {

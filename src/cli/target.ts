@@ -3,11 +3,13 @@ import { InputError } from '../api/errors.ts';
 import { asKyma, type Kyma } from '../api/kinds.ts';
 import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
 import { didYouMean } from '../api/nearest.ts';
+import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
 import { firstFew } from '../api/wording.ts';
 import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
 import { RUNTIME_KYMA_NAME } from '../fleet/runtime-kyma.ts';
 import { hasRuntime, visitRuntime } from '../fleet/visit.ts';
 import { hasStatus, unless } from '../kube/api-error.ts';
+import { groupPath } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { homeReader } from '../modules/home-reader.ts';
 import type { Session } from './connect.ts';
@@ -31,9 +33,16 @@ export function runtimeSession(cluster: Cluster): Session {
 }
 
 async function isRuntime({ client }: Cluster): Promise<boolean> {
-  return (
-    (await unless([403], readRuntimeKyma(client)))?.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined
+  const live = await unless([403], readRuntimeKyma(client));
+  if (live) return live.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined;
+  // Its Kyma may be about to be restored. Only a runtime has Kymas and no Manifests.
+  const served = await unless(
+    [403, 404],
+    client.getPath<{ resources: { name: string }[] }>(groupPath(KYMAS)),
   );
+  const serves = ({ plural }: Resource): boolean =>
+    served?.resources.some(({ name }) => name === plural) ?? false;
+  return serves(KYMAS) && !serves(MANIFESTS);
 }
 
 export async function findTarget(session: Session, name: string | undefined): Promise<Target> {

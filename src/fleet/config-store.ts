@@ -31,6 +31,8 @@ export class ConfigStore {
       namespace,
       groupBy: kymaOfConfig,
       trim: withFingerprint,
+      // Each may have a MiB.
+      pageSize: 50,
     });
   }
 

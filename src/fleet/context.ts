@@ -1,5 +1,6 @@
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import type { Log } from '../controller/log.ts';
+import type { Pacer } from '../controller/pacer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { Home } from '../modules/home.ts';
@@ -32,6 +33,8 @@ export interface Fleet {
   client: KubeClient;
   directory: Directory;
   configs: ConfigStore;
+  /** For taking up a runtime, which is a burst of handshakes, lists and applies. */
+  pacer: Pacer;
   kymaSelector?: string;
   /** Left out where runtimes get no webhooks. */
   webhooks?: RuntimeWebhooks;

@@ -1,6 +1,6 @@
 // Control-plane mode: one Runtime for each Kyma, and each change in Modwarden's namespace passed to the one that it concerns.
 import { setMaxListeners } from 'node:events';
-import type { KubeObject } from '../api/object.ts';
+import { Pacer } from '../controller/pacer.ts';
 import { shardOf } from '../controller/shard.ts';
 import { REST } from '../controller/work-queue.ts';
 import { kymaOf } from '../modules/installation.ts';
@@ -60,20 +60,17 @@ function dispatch(fleet: Fleet): () => Promise<void> {
       runtime?.session?.resync();
     }
   };
-  const pass = (name: string, object: KubeObject, exists: boolean): void => {
-    const runtime = settle(name);
-    runtime?.wake();
-    runtime?.session?.see(object, exists);
-  };
   const onCatalogue = everyRuntime((runtime) => {
     runtime.wake();
     runtime.session?.wakeCatalogue();
   });
   const subscriptions = [
     home.kymas.subscribe(
-      (kyma) => kyma && pass(kyma.metadata.name, kyma, home.kymas.get(kyma.metadata) !== undefined),
+      (kyma) => kyma && settle(kyma.metadata.name)?.see(kyma, home.kymas.get(kyma.metadata) !== undefined),
     ),
-    home.manifests.subscribe((m) => m && pass(kymaOf(m), m, home.manifests.get(m.metadata) !== undefined)),
+    home.manifests.subscribe(
+      (m) => m && settle(kymaOf(m))?.see(m, home.manifests.get(m.metadata) !== undefined),
+    ),
     home.templates.subscribe(onCatalogue),
     home.releaseMetas.subscribe(onCatalogue),
     configs.cache.subscribe((config) =>
@@ -104,10 +101,12 @@ export function startFleet(options: FleetOptions): () => Promise<void> {
   setMaxListeners(0, downloads.signal);
   const term = { ...own, supply: sharedSupply(own.supply, downloads.signal) };
   const configs = new ConfigStore(client, home.namespace);
-  const stop = dispatch({ ...options, term, client, configs });
+  const pacer = new Pacer();
+  const stop = dispatch({ ...options, term, client, configs, pacer });
   return async () => {
     downloads.abort();
     configs.cache.stop();
+    pacer.stop();
     await Promise.all([stop(), term.stop()]);
   };
 }

@@ -41,24 +41,33 @@ export function usableSpec(live: KubeObject | undefined): RuntimeSpec | undefine
 export class KymaSync {
   readonly #client: KubeClient;
   readonly #watches: Watches;
+  readonly #onSpec: (spec: RuntimeSpec) => void;
   /** Newer than the record where an edit and the deletion came between two passes. */
-  #lastSeen: RuntimeSpec | undefined;
+  #lastSeen: { uid?: string; generation: number; spec: RuntimeSpec } | undefined;
   #written: string | undefined;
 
-  constructor(client: KubeClient, watches: Watches) {
+  /** `onSpec` hears of every version, in order. */
+  constructor(client: KubeClient, watches: Watches, onSpec: (spec: RuntimeSpec) => void) {
     this.#client = client;
     this.#watches = watches;
+    this.#onSpec = onSpec;
   }
 
-  /** `onSpec` hears of every version, in order. */
-  watch(onSpec: (spec: RuntimeSpec) => void, wake: () => void): void {
+  watch(wake: () => void): void {
     const listener = (changed?: KubeObject): void => {
-      const spec = usableSpec(changed ?? this.#watches.current(WATCH)?.get(RUNTIME_KYMA));
-      if (spec) onSpec(spec);
-      this.#lastSeen = spec ?? this.#lastSeen;
+      this.#see(changed ?? this.#watches.current(WATCH)?.get(RUNTIME_KYMA));
       if (!changed || changed.metadata.resourceVersion !== this.#written) wake();
     };
     this.#watches.follow('kyma', [{ spec: WATCH, listener }]);
+  }
+
+  #see(live: KubeObject | undefined): void {
+    const spec = usableSpec(live);
+    if (!live || !spec) return;
+    const { uid, generation = 0 } = live.metadata;
+    if (this.#lastSeen && this.#lastSeen.uid === uid && this.#lastSeen.generation > generation) return;
+    this.#lastSeen = { uid, generation, spec };
+    this.#onSpec(spec);
   }
 
   get watching(): boolean {
@@ -71,12 +80,15 @@ export class KymaSync {
     return seen?.uid === uid && (seen?.generation ?? 0) < generation;
   }
 
-  read(): Promise<KubeObject | undefined> {
-    return readRuntimeKyma(this.#client);
+  async read(): Promise<KubeObject | undefined> {
+    const live = await readRuntimeKyma(this.#client);
+    // While the watch is well, a read could only skip the versions that it has yet to show.
+    if (!this.watching) this.#see(live);
+    return live;
   }
 
   async create(kyma: Kyma, manifests: readonly Manifest[]): Promise<KubeObject> {
-    const seed = seedFor(kyma, this.#lastSeen, manifests);
+    const seed = seedFor(kyma, this.#lastSeen?.spec, manifests);
     const metadata = { name: RUNTIME_KYMA.namespace, labels: NAMESPACE_LABELS };
     if (!(await this.#client.get(NAMESPACES, metadata, { metadataOnly: true })))
       await unless([409], this.#client.create(NAMESPACES, { apiVersion: 'v1', kind: 'Namespace', metadata }));

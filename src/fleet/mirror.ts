@@ -15,10 +15,10 @@ import type { ConfigStore } from './config-store.ts';
 import {
   isMirrored,
   MAX_OTHER_COPIES,
-  MAX_RESOURCE_BYTES,
   type Original,
   originalOf,
   resourceText,
+  sizeLimitOf,
   type Trouble,
   withinCap,
 } from './module-config.ts';
@@ -93,13 +93,14 @@ export class Mirror {
 
     const before = this.#settled;
     this.#settled = new Map();
-    const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
     await each(doubtful, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
     await each(
       store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name)),
       (config) => store.drop(config),
     );
     await this.#tellOfCap(manifests[0], originals.length - wanted.length);
+    // Last, since a create that a quota refuses ends the pass.
+    const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
     return copied.every(Boolean) && found.every(({ crs }) => crs.known) ? REST : RETRY;
   }
 
@@ -129,7 +130,7 @@ export class Mirror {
       ].join();
     try {
       if (versions() !== before) await this.#write(original);
-      this.#settled.set(name, versions());
+      if (store.get(name)) this.#settled.set(name, versions());
       return true;
     } catch (error) {
       if (isConflict(error)) return false;
@@ -148,9 +149,10 @@ export class Mirror {
     // Where it has just gone, the watch is about to say so.
     const whole = await cluster.read(refOf(cr));
     if (!whole) return;
-    const text = resourceText(whole);
+    const limit = sizeLimitOf(original);
+    const text = resourceText(whole, limit.bytes);
     if (text !== undefined || !store.get(name)) await store.put(original, text ?? '');
-    const message = `${describeObject(cr)} is over ${MAX_RESOURCE_BYTES / 2 ** 20} MiB as YAML, so it is not copied. Make it smaller.`;
+    const message = `${describeObject(cr)} is over ${limit.words} as YAML, so it is not copied. Make it smaller.`;
     await store.report(name, text === undefined ? { reason: 'TooLarge', message } : undefined);
   }
 

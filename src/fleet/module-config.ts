@@ -11,8 +11,11 @@ import { defaultCrOf, isAt, isInherited, isUnmanaging, kymaOf, moduleOf } from '
 
 /** For each runtime, besides those of default CRs. */
 export const MAX_OTHER_COPIES = 100;
-// etcd takes 1.5 MiB for the whole ModuleConfig.
-export const MAX_RESOURCE_BYTES = 1024 * 1024;
+
+/** etcd takes 1.5 MiB for a whole ModuleConfig. The others are many, and must not let one runtime fill the control plane. */
+export function sizeLimitOf({ isDefault }: Original): { bytes: number; words: string } {
+  return isDefault ? { bytes: 2 ** 20, words: '1 MiB' } : { bytes: 2 ** 16, words: '64 KiB' };
+}
 
 export interface Original {
   /** Of its ModuleConfig. */
@@ -76,13 +79,13 @@ export function withinCap(
 }
 
 /** Undefined where it is too large. */
-export function resourceText(cr: KubeObject): string | undefined {
+export function resourceText(cr: KubeObject, maxBytes: number): string | undefined {
   const { managedFields: _fields, ...metadata } = cr.metadata;
   const object = { ...cr, metadata };
   // Asked first because it takes a millisecond, where YAML would stall admission.
-  if (toJson(object).length > MAX_RESOURCE_BYTES) return undefined;
+  if (toJson(object).length > maxBytes) return undefined;
   const text = writeYaml([object]);
-  return Buffer.byteLength(JSON.stringify(text)) > MAX_RESOURCE_BYTES ? undefined : text;
+  return Buffer.byteLength(JSON.stringify(text)) > maxBytes ? undefined : text;
 }
 
 /** Labels that others have added stay. */

@@ -32,12 +32,16 @@ export function marksFor(kyma: Kyma): Record<'labels' | 'annotations', Record<st
   };
 }
 
+export function isOwnedBy(live: KubeObject, kyma: Kyma): boolean {
+  return live.metadata.annotations?.[ANNOTATION.ownedBy] === ownerName(kyma);
+}
+
 /** Why this cluster is not this Kyma's to manage: two managers would remove each other's modules. */
 export function rivalIn(live: KubeObject, kyma: Kyma): string | undefined {
   if (hasFinalizer(live, FINALIZER.kyma))
     return `the runtime's ${RUNTIME_KYMA_NAME} is managed from inside that cluster. Correct the Secret, or uninstall Modwarden there.`;
   const owner = live.metadata.annotations?.[ANNOTATION.ownedBy];
-  if (owner === undefined || owner === ownerName(kyma)) return undefined;
+  if (owner === undefined || isOwnedBy(live, kyma)) return undefined;
   const remedy = `Correct the Secret; or, to take the cluster over, take the annotation ${ANNOTATION.ownedBy} off its ${RUNTIME_KYMA_NAME}.`;
   return `the runtime belongs to the Kyma ${JSON.stringify(owner.slice(0, 320))}. ${remedy}`;
 }

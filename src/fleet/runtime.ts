@@ -22,7 +22,7 @@ import { goWithoutRuntime, releaseRecords } from './departure.ts';
 import { usableSpec } from './kyma-sync.ts';
 import { outOfReach } from './mirror.ts';
 import { rivalShard } from './rival-shard.ts';
-import { rivalIn, RUNTIME_KYMA_NAME, specOf } from './runtime-kyma.ts';
+import { isOwnedBy, rivalIn, RUNTIME_KYMA_NAME, specOf } from './runtime-kyma.ts';
 import { listManifests, runtimeScope } from './scope.ts';
 import { Session } from './session.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
@@ -52,6 +52,9 @@ export class Runtime {
   #session: Session | undefined;
   #access: Access | undefined;
   #rival: string | undefined;
+  #edit: unknown;
+  #backingOff = false;
+  #stopped = false;
 
   constructor(fleet: Fleet, name: string, after: Promise<void> | undefined) {
     this.#fleet = fleet;
@@ -62,7 +65,9 @@ export class Runtime {
     });
     const run = async (): Promise<Next> => {
       await after;
-      return this.#pass();
+      const next = await this.#pass();
+      this.#backingOff = next === RETRY;
+      return next;
     };
     this.#queue = fleet.term.queue('kyma', { run });
     this.wake();
@@ -74,11 +79,23 @@ export class Runtime {
 
   readonly wake = (): void => this.#queue.add(this.#name);
 
+  /** Takes each change of its Kyma or of one of its Manifests. */
+  see(object: KubeObject, exists: boolean): void {
+    this.#session?.see(object, exists);
+    if (object.kind !== 'Kyma') return this.wake();
+    const { generation, labels, annotations, finalizers } = object.metadata;
+    const [before, edit] = [this.#edit, [generation, labels, annotations, finalizers]];
+    this.#edit = edit;
+    // Our own report of a failure comes back as an event, and may differ each time, as a gateway's error page does.
+    if (!this.#backingOff || !sameJson(before, edit)) this.wake();
+  }
+
   checkSecret(): void {
     if (!sameJson(this.#fleet.directory.accessOf(this.#name), this.#access)) this.wake();
   }
 
   async stop(): Promise<void> {
+    this.#stopped = true;
     await Promise.all([this.#queue.stop(), this.#session?.close()]);
     await this.#disconnect();
   }
@@ -95,7 +112,8 @@ export class Runtime {
 
     const kyma = isTerminating(found) || isPaused(found) ? found : await holdKyma(scope, found, true);
     const cached = (this.#access = fleet.directory.accessOf(this.#name));
-    const final = cached.secret === 'absent' && isTerminating(kyma);
+    // Whether its modules are removed or left running turns on the Secret, so no cache may say.
+    const final = isTerminating(kyma);
     const access = final ? await readAccess(fleet.client, scope.namespace, this.#name) : cached;
     if (access.secret === 'usable') return this.#reach(kyma, access.credentials);
     if (access.secret === 'unusable' || !final) return this.#lose(kyma, access.problem).then(() => REST);
@@ -118,6 +136,7 @@ export class Runtime {
 
   async #reach(kyma: Kyma, credentials: Credentials): Promise<Next> {
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
+    if (this.#stopped) return REST;
     const known = this.#session !== undefined;
     const onSpec = (spec: RuntimeSpec): void => this.#letGo.see(asFollowed(kyma, spec), true);
     const session = (this.#session ??= new Session({
@@ -138,6 +157,8 @@ export class Runtime {
     }
     const rival = live && rivalIn(live, kyma);
     if (rival !== undefined) return this.#lose(kyma, rival).then(() => RETRY);
+    // Only once it has answered, so that dead runtimes take no turns.
+    if (!known) return Promise.race([this.#fleet.pacer.turn(), this.#queue.stopped]).then(() => AGAIN);
     if (live && session.kyma.isAhead(live)) return { next: 'again', afterMs: 1000 };
     return isPaused(kyma) ? this.#reconcile(kyma, session, live, []) : this.#follow(kyma, session, live);
   }
@@ -181,7 +202,6 @@ export class Runtime {
     const runtime = { spec, shard: this.#fleet.kymaSelector };
     if (!kyma || sameJson(runtime, kyma.status?.runtime)) return;
     await writeKymaStatus(this.#scope, kyma, { ...kyma.status, runtime });
-    this.#letGo.see(asFollowed(kyma, spec), true);
     session.resync();
   }
 
@@ -190,7 +210,7 @@ export class Runtime {
     if (!isTerminating(kyma) || scope.allManifests().some((manifest) => governs(kyma, manifest)))
       session.start(kyma);
     const duties = (): Duty[] => [...own, ...session.duties];
-    const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session);
+    const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session, live);
     const next = await new KymaReconciler({
       ...this.#fleet.term,
       home: scope,
@@ -205,7 +225,7 @@ export class Runtime {
     return next === REST ? { next: 'again', afterMs: LOOK_AGAIN_MS } : next;
   }
 
-  async #withdraw(kyma: Kyma, session: Session): Promise<void> {
+  async #withdraw(kyma: Kyma, session: Session, live: KubeObject | undefined): Promise<void> {
     const { client, configs } = this.#fleet;
     // The cache may not show a Manifest yet that an earlier process made.
     if (
@@ -216,6 +236,7 @@ export class Runtime {
       throw new Error('a Manifest is left');
     await session.stop();
     await each(configs.of(this.#name), (config) => configs.drop(config));
+    if (!kyma.status?.runtime && !(live && isOwnedBy(live, kyma))) return this.#disconnect();
     const done = await attempt(() => withdraw(session.cluster));
     if (done.known) return this.#disconnect();
     await this.#lose(
@@ -246,7 +267,8 @@ export class Runtime {
     const { home, configs, term } = this.#fleet;
     await this.#disconnect();
     const latest = home.kyma(this.#name);
-    if (!latest || latest.metadata.uid !== kyma.metadata.uid) return;
+    // Stopping fails the requests under way, which says nothing about the runtime.
+    if (this.#stopped || !latest || latest.metadata.uid !== kyma.metadata.uid) return;
     const message = isTerminating(latest)
       ? `${problem} If the cluster is gone for good, delete its Secret, and this Kyma goes.`
       : problem;

@@ -57,7 +57,7 @@ export class Session {
     this.credentials = credentials;
     this.cluster = new Cluster(client.throttled(PARALLEL_REQUESTS));
     // Past the throttle: this is the request that finds out that the others hang.
-    this.kyma = new KymaSync(client, this.cluster.watches);
+    this.kyma = new KymaSync(client, this.cluster.watches, options.onSpec);
     this.crds = new CrdSync(this.cluster);
   }
 
@@ -70,7 +70,7 @@ export class Session {
   /** Starts the watches and the work, unless they run already. */
   start(kyma: Kyma): void {
     if (this.#work) return;
-    const { fleet, scope, onSpec, wake } = this.#options;
+    const { fleet, scope, wake } = this.#options;
     const { term, configs: store } = fleet;
     const { name } = kyma.metadata;
     const cluster = this.cluster.followCrds();
@@ -98,7 +98,7 @@ export class Session {
     };
     copies.watch(() => this.wakeCatalogue());
     this.crds.watch(wake);
-    this.kyma.watch(onSpec, wake);
+    this.kyma.watch(wake);
   }
 
   /** Takes each change of its Kyma or of one of its Manifests. */

@@ -19,6 +19,9 @@ export interface ObjectName {
 
 export interface ListOptions extends ListScope {
   metadataOnly?: boolean;
+  pageSize?: number;
+  /** Gives what to keep of an object, so that no more than one page is ever held whole. */
+  trim?: (object: KubeObject) => KubeObject;
 }
 
 export interface WriteOptions {
@@ -170,7 +173,14 @@ export class KubeClient {
 
   async list(
     resource: Resource,
-    { namespace, labelSelector, fieldSelector, metadataOnly }: ListOptions = {},
+    {
+      namespace,
+      labelSelector,
+      fieldSelector,
+      metadataOnly,
+      pageSize = PAGE_SIZE,
+      trim = (object) => object,
+    }: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
     const items: KubeObject[] = [];
     let page: Page | undefined;
@@ -178,10 +188,10 @@ export class KubeClient {
       page = await this.#json<Page>({
         method: 'GET',
         path: collectionPath(resource, namespace),
-        query: { labelSelector, fieldSelector, limit: String(PAGE_SIZE), continue: page?.metadata.continue },
+        query: { labelSelector, fieldSelector, limit: String(pageSize), continue: page?.metadata.continue },
         accept: accept(metadataOnly, 'List'),
       });
-      for (const item of page.items ?? []) items.push(typed(resource, item));
+      for (const item of page.items ?? []) items.push(trim(typed(resource, item)));
     } while (page.metadata.continue);
     return { items, resourceVersion: page.metadata.resourceVersion ?? '' };
   }

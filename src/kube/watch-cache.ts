@@ -12,8 +12,6 @@ export interface WatchSpec extends ListOptions {
 export interface CacheSpec extends WatchSpec {
   /** Sorts the objects into the groups that `group` gives. */
   groupBy?: (object: KubeObject) => string;
-  /** Gives what to hold of an object. */
-  trim?: (object: KubeObject) => KubeObject;
 }
 
 export interface WatchTiming {
@@ -95,7 +93,7 @@ export class WatchCache {
   absorb(object: KubeObject): void {
     // Once the watch is past this version it knows better: the object may be gone by now.
     if (this.#version !== undefined && isNewer(object.metadata.resourceVersion, this.#version)) {
-      this.#store(object);
+      this.#store(this.#trim(object));
     }
   }
 
@@ -128,7 +126,10 @@ export class WatchCache {
   }
 
   async #fill(): Promise<string> {
-    const { items, resourceVersion } = await this.#client.list(this.#spec.resource, this.#spec);
+    const { items, resourceVersion } = await this.#client.list(this.#spec.resource, {
+      ...this.#spec,
+      trim: this.#trim,
+    });
     this.#objects.clear();
     this.#groups.clear();
     for (const item of items) this.#store(item);
@@ -155,19 +156,19 @@ export class WatchCache {
     this.#version = object.metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
     if (type === 'DELETED') this.#drop(keyOf(object.metadata));
-    else this.#store(object);
+    else this.#store(this.#trim(object));
     this.#notify(object);
   }
 
-  #store(object: KubeObject): void {
-    const key = keyOf(object.metadata);
+  readonly #trim = (object: KubeObject): KubeObject => this.#spec.trim?.(slim(object)) ?? slim(object);
+
+  #store(kept: KubeObject): void {
+    const key = keyOf(kept.metadata);
     const held = this.#objects.get(key);
-    if (!isNewer(object.metadata.resourceVersion, held?.metadata.resourceVersion)) return;
-    const { trim, groupBy } = this.#spec;
-    const kept = trim ? trim(slim(object)) : slim(object);
+    if (!isNewer(kept.metadata.resourceVersion, held?.metadata.resourceVersion)) return;
     this.#ungroup(held);
     this.#objects.set(key, kept);
-    const group = groupBy?.(kept);
+    const group = this.#spec.groupBy?.(kept);
     if (group !== undefined) this.#groups.set(group, (this.#groups.get(group) ?? new Set()).add(kept));
   }
 

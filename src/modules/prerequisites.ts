@@ -1,11 +1,8 @@
 import { CRD_LABEL, lifecycleCrds } from '../api/crds.ts';
-import { InputError } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
-import { LABEL } from '../api/names.ts';
 import { fieldAt } from '../api/object.ts';
-import { CRDS, NAMESPACES, SECRETS } from '../api/resources.ts';
+import { CRDS, NAMESPACES } from '../api/resources.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { homeReader } from './home-reader.ts';
 
 const INSTALL_CRDS = 'Run: kubectl apply --server-side --force-conflicts -R -f manifests/crds';
 
@@ -42,24 +39,5 @@ export async function checkPrerequisites(client: KubeClient, namespace: string):
   }
   if (!(await client.get(NAMESPACES, { name: namespace }, { metadataOnly: true }))) {
     throw new Error(`the namespace ${namespace} does not exist. Run: kubectl create namespace ${namespace}`);
-  }
-}
-
-/** Single-cluster mode would install a runtime's modules in the control plane, and take its records for its own. */
-export async function refuseControlPlane(client: KubeClient, namespace: string): Promise<void> {
-  const { items } = await client.list(SECRETS, {
-    namespace,
-    labelSelector: LABEL.kymaName,
-    metadataOnly: true,
-  });
-  for (const { metadata, status } of await homeReader(client, namespace).kymas()) {
-    const secret = items.find((item) => item.metadata.labels?.[LABEL.kymaName] === metadata.name);
-    if (!secret && !status?.runtime) continue;
-    const otherwise =
-      secret && !status?.runtime ? `; or, if that Secret leads to this very cluster, delete it` : '';
-    const sign = secret ? `Secret ${secret.metadata.name}` : 'status.runtime';
-    throw new InputError(
-      `the Kyma ${metadata.name} has a runtime of its own (${sign}). Pass --mode control-plane${otherwise}.`,
-    );
   }
 }

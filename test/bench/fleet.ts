@@ -113,6 +113,7 @@ async function measure(world, runtimes, caches) {
   assert.ok(before.writes > size * MODULES, 'writes are not being counted');
   await sleep(SETTLED_MS);
   const settled = { writes: (await writes()) - before.writes, cpu: cpuOf(server) - before.cpu };
+  assert.doesNotMatch(server.stdout + server.stderr, /no longer leading|Warning/);
   const [sockets, memory] = [socketsOf(server), await memoryOf(server)];
   return {
     'Install, s': install,

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/api/yaml-output.ts';
+import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { digestOf } from '../../src/sources/digest.ts';
-import { configMap, crd, deployment, namespace, object, sampleModule } from '../support/objects.ts';
+import { configMap, crd, deployment, HOME, namespace, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const withObject = (bad) => (good) => `${good}---\n${writeYaml([bad])}`;
@@ -145,6 +146,18 @@ describe('a release that cannot be applied', () => {
     await world.list();
     await world.removed('clash');
     await world.alive(mine);
+  });
+
+  it("installs nothing here for a Kyma that has a runtime's Secret, and says why", async () => {
+    const module = sampleModule();
+    const secret = runtimeSecret(HOME, 'default', 'any');
+    await world.apply(secret);
+    await world.release(module);
+    await world.list(module.name);
+    await world.event('WrongMode', /has a runtime of its own .* Pass --mode control-plane/);
+    assert.equal(await world.manifest(module.name), undefined);
+    await world.delete(secret);
+    await world.module(module.name, 'Ready');
   });
 
   it('stores an integer of 64 bits as written, in the manifest and in the default CR', async () => {

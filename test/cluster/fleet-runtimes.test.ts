@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { lifecycleCrds } from '../../src/api/crds.ts';
 import { MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../../src/api/resources.ts';
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { eventually } from '../support/eventually.ts';
@@ -245,6 +246,68 @@ describe('a runtime', () => {
     }
     await runtime.recorded('Ready');
     await eventually(async () => assert.equal((await world.get(config)).status.state, 'Ready'));
+  });
+
+  it('whose error differs each time is still retried with backoff', async () => {
+    await installed({ kubeconfig: runtime.proxiedKubeconfig });
+    const tries = [];
+    runtime.proxy.intercept = (line) => {
+      if (line.endsWith('/kymas/default')) tries.push(performance.now());
+      return 503;
+    };
+    runtime.proxy.cut();
+    await runtime.recorded('Error', /injected 503/);
+    await eventually(() => assert.ok(tries.at(-1) - tries.at(-2) > 1000));
+    assert.ok(tries.length < 30, `${tries.length} tries`);
+  });
+
+  it('keeps its modules when its Secret and then its Kyma are deleted, though the watch of Secrets is behind', async () => {
+    const module = await installed();
+    world.proxy.silence(/secrets/);
+    await world.delete(runtime.secret());
+    await world.delete(runtime.record());
+    await nothingLeft();
+    await runtime.alive(...module.objects(), module.defaultCr);
+    await restart();
+  });
+
+  it('has its Kyma restored from what a read showed while the watch was failing', async () => {
+    const [first, second] = [await installed({ kubeconfig: runtime.proxiedKubeconfig }), sampleModule()];
+    await world.release(second);
+    runtime.proxy.intercept = (line) => (/^GET .*\/kymas\?/.test(line) ? 500 : undefined);
+    runtime.proxy.cut(/kymas/);
+    await runtime.list(first.name, second.name);
+    await runtime.module(second.name, 'Ready');
+    await runtime.delete(runtime.kymaWith([]));
+    const { spec } = await runtime.exists(runtime.kymaWith([]));
+    assert.deepEqual(
+      spec.modules.map(({ name }) => name),
+      [first.name, second.name],
+    );
+  });
+
+  it('is given no Kyma by the command line while its own is missing', async () => {
+    const module = await installed();
+    await world.kill();
+    await runtime.delete(runtime.kymaWith([]));
+    await runtime.delete(WEBHOOKS[0]);
+    const { code, stderr } = await runtime.run(['enable', module.name, '-n', 'kyma-system']).ended;
+    await restart();
+    assert.match(stderr, /Try again once the control plane has made it/);
+    assert.equal(code, 1);
+  });
+
+  it('is left as it is by a Kyma that is deleted before it ever reached it', async () => {
+    await runtime.apply(
+      lifecycleCrds().find(({ spec }) => spec.names.kind === 'Kyma'),
+      runtime.kymaWith([]),
+    );
+    await runtime.enrol({ kubeconfig: 'broken' });
+    await runtime.recorded('Error');
+    await world.delete(runtime.record());
+    await world.apply(runtime.secret());
+    await world.gone(runtime.record());
+    await runtime.alive(runtime.kymaWith([]));
   });
 
   it('whose rights are revoked is in Error, and recovers with a replacement Secret', async () => {

@@ -90,7 +90,10 @@ function behaviours(setUp) {
     const before = await defaultCopy();
     const bulk = { spec: { bulk: 'x'.repeat(1_100_000) } };
     await cluster.patch(module.defaultCr, bulk);
-    await cluster.apply({ ...module.operator('shop/huge'), ...bulk }, module.operator('shop/small'));
+    await cluster.apply(
+      { ...module.operator('shop/huge'), spec: { bulk: 'x'.repeat(70_000) } },
+      module.operator('shop/small'),
+    );
     const held = await defaultCopy(
       ({ status }) => assert.match(status.lastOperation.operation, /is over 1 MiB/),
       'Error',

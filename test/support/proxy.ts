@@ -41,8 +41,10 @@ export async function startProxy(plane) {
     if (!body) return;
     const code = await proxy.intercept(`${method} ${url}`);
     if (code) {
+      // As a gateway's page does, a 503 differs each time.
+      const page = code === 503 ? ` for request ${proxy.requests.length}` : '';
       const message =
-        code === 403 ? 'things is forbidden: User "modwarden" cannot list them' : `injected ${code}`;
+        code === 403 ? 'things is forbidden: User "modwarden" cannot list them' : `injected ${code}${page}`;
       response.writeHead(code).end(JSON.stringify({ kind: 'Status', code, message }));
       return;
     }

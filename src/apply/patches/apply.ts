@@ -1,4 +1,5 @@
 import { InputError, messageOf } from '../../api/errors.ts';
+import { toJson } from '../../api/json.ts';
 import type { Patch } from '../../api/kinds.ts';
 import { MODULE_NAMESPACE } from '../../api/names.ts';
 import { kindOf, type KubeObject, type Unstructured } from '../../api/object.ts';
@@ -32,23 +33,42 @@ function namespacesOf(object: KubeObject, crds: readonly Crd[]): string[] {
   return namespace === 'default' || namespace === MODULE_NAMESPACE ? ['', namespace] : [namespace];
 }
 
-function edited(object: Unstructured, edit: Edit): Unstructured[] {
+// In a control plane, one runtime's patches spend the time and the memory that all share.
+const MAX_GROWTH = 3 * 1024 * 1024;
+const MAX_WORK = 64 * 1024 * 1024;
+
+type Sized = Edit & { size: number };
+
+/** In characters, for all the patches of one entry. */
+interface Spent {
+  growth: number;
+  work: number;
+}
+
+function edited(object: Unstructured, edit: Sized, spent: Spent): Unstructured[] {
   try {
     const result = edit.apply(object);
     const fault = result === undefined ? undefined : faultOfObject(result);
     if (fault !== undefined) throw new InputError(`it leaves no complete object, as ${fault}`);
+    const before = toJson(object).length;
+    spent.growth += toJson(result ?? null).length - before;
+    spent.work += before + edit.size;
+    if (spent.growth > MAX_GROWTH)
+      throw new InputError('the patches have added more than the limit of 3 MiB');
+    if (spent.work > MAX_WORK)
+      throw new InputError('the patches have gone through more than the limit of 64 MiB');
     return result === undefined ? [] : [result as Unstructured];
   } catch (error) {
     throw new InputError(`in ${describeObject(object)}, ${messageOf(error)}`, { cause: error });
   }
 }
 
-function applyEdit(objects: readonly Unstructured[], edit: Edit): Unstructured[] {
+function applyEdit(objects: readonly Unstructured[], edit: Sized, spent: Spent): Unstructured[] {
   const crds = objects.filter((object) => isCrd(kindOf(object))) as KubeObject[] as Crd[];
   const selected = new Set(objects.filter((object) => edit.selects(object, namespacesOf(object, crds))));
   // kustomize lets this pass, and a renamed Deployment would then lose its limits without a word.
   if (selected.size === 0) throw new InputError(`no object of the manifest matches ${edit.wanted}`);
-  const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit) : [object]));
+  const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit, spent) : [object]));
   if (result.length === 0) throw new InputError('it deletes every object');
   return result;
 }
@@ -58,9 +78,12 @@ export function applyPatches(
   objects: readonly Unstructured[],
   patches: readonly Patch[] = [],
 ): readonly Unstructured[] {
+  const spent = { growth: 0, work: 0 };
   return patches.reduce((result, patch, index) => {
     try {
-      return readPatch(patch).reduce(applyEdit, result);
+      const edits = readPatch(patch);
+      const size = patch.patch.length / edits.length;
+      return edits.reduce((so, edit) => applyEdit(so, { ...edit, size }, spent), result);
     } catch (error) {
       throw error instanceof InputError ? new PatchMismatch(index, error.message) : error;
     }

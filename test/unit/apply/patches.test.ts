@@ -34,6 +34,18 @@ describe('a patch', () => {
       assert.throws(() => readPatch(patch), { message, path });
   });
 
+  it('is refused where all of an entry together cost too much, though none does alone', () => {
+    const many = Array.from({ length: 50 }, (_, index) => ({ ...web, metadata: { name: `web${index}` } }));
+    const everyOne = (patch) => ({ target: { kind: 'Deployment' }, patch });
+    const padding = everyOne(`- { op: add, path: /spec/padding, value: ${'x'.repeat(50_000)} }`);
+    assert.equal(applyPatches(many, [padding]).length, 50);
+    assert.throws(
+      () => applyPatches(many, [padding, everyOne('- { op: copy, from: /spec/padding, path: /spec/more }')]),
+      /patches\[1].* added more than the limit/,
+    );
+    assert.throws(() => applyPatches(many, Array(100).fill(padding)), /gone through more than the limit/);
+  });
+
   it('that does not fit the manifest names itself, the object and the place', () => {
     const doubling = JSON.stringify(
       Array.from({ length: 40 }, (_, index) => ({ op: 'copy', from: '/spec', path: `/spec/${index}` })),
