@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../api/errors.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
@@ -56,6 +57,8 @@ function fleetOf({
 
 async function serve(flags: Flags): Promise<void> {
   const fleet = fleetOf(flags);
+  // V8 otherwise lets garbage grow to three times the live heap, which for a fleet is a gigabyte.
+  setFlagsFromString('--heap-growing-percent=40');
   const { interrupted } = interruption();
   const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
     import('pino'),
