@@ -3,6 +3,7 @@ import { InputError, messageOf } from '../src/api/errors.ts';
 import { isRecord } from '../src/api/json.ts';
 import { oneLine } from '../src/api/wording.ts';
 import type { Log } from '../src/controller/log.ts';
+import { REMOVE_WEBHOOKS } from '../src/fleet/withdraw.ts';
 import type { Change, Contract } from '../src/rules/contract.ts';
 import { judge, type Ruling, type Views } from '../src/rules/judge.ts';
 import { envelope, readReview, writeReply } from '../src/rules/review.ts';
@@ -81,12 +82,15 @@ const requireJson: RequestHandler = (request, response, next) => {
 };
 
 // Before the body is read. A runtime that does not exist gets the same answer as a wrong token.
+const UNKNOWN_CALLER = `the control plane does not know this URL. If it has let this runtime go, run: ${REMOVE_WEBHOOKS}`;
+
 function admitter(options: AppOptions): RequestHandler {
   return (request, response, next) => {
     const { runtime, token = '' } = request.params as Record<string, string | undefined>;
     response.locals.court = options.gate ? options.gate(runtime, token) : options;
     if (response.locals.court) next();
-    else response.status(403).json({ message: 'this URL is not one that the control plane has registered' });
+    // As plain text, which is all that an API server passes on to its user.
+    else response.status(403).type('text').send(UNKNOWN_CALLER);
   };
 }
 

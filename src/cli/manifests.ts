@@ -1,5 +1,6 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { kymaSelectorOption, namespaceOption } from './options.ts';
+import { checkServeArguments } from './serve.ts';
 
 interface Flags {
   namespace: string;
@@ -35,6 +36,9 @@ Examples:
   modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`,
     )
     .action(async (_components: string[], { arg: args = [], ...flags }: Flags) => {
+      // Kubernetes fills in $(NAME) when the pod starts.
+      if (!args.some((arg) => arg.includes('$(')))
+        checkServeArguments([...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']), ...args]);
       const [{ installObjects }, { writeYaml }] = await Promise.all([
         import('../install/objects.ts'),
         import('../api/yaml-output.ts'),

@@ -41,6 +41,8 @@ function checkFlags(file: string | undefined, flags: Flags): void {
       : name === undefined && version === undefined;
   if (!complete)
     throw new InputError('give either a ModuleTemplate file, or --name, --version and --manifest.');
+  if (flags.kyma !== undefined && !flags.enable)
+    throw new InputError('a channel moves for every runtime. Leave out --kyma, or add --enable.');
   if ([file, manifest, defaultCr].filter((source) => source === '-').length > 1) {
     throw new InputError('only one input can come from standard input. Put the others into files.');
   }
@@ -97,6 +99,13 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   if (flags.output) return printYaml(publication, flags);
   const { template, offer, toStore } = publication;
   await withCluster(flags, async (session) => {
+    const { atKyma, isRuntime } = await import('./target.ts');
+    if (await isRuntime(session.cluster))
+      throw new InputError(
+        'this cluster is a runtime, and its catalogue is a copy. Publish to its control plane.',
+      );
+    // Asked first, since moving the channel upgrades the whole fleet.
+    if (flags.enable) await atKyma(session, flags.kyma, async () => {});
     const editor = await editorOf(session);
     if (template) await editor.publish(template, toStore, flags.replace ?? false);
     await editor.moveChannel(offer);

@@ -1,6 +1,6 @@
 import { setFlagsFromString } from 'node:v8';
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../api/errors.ts';
+import { InputError, messageOf } from '../api/errors.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import type { ModulesOptions } from './modules-component.ts';
 import {
@@ -92,6 +92,22 @@ async function serve(flags: Flags): Promise<void> {
   // A Service takes some seconds to stop sending to a pod that is ending.
   await component.stop(flags.shutdownDelay ?? (flags.webhookUrl ? 1000 : 5000));
   log.info({}, 'stopped');
+}
+
+/** Refuses what `serve` would refuse before it starts. */
+export function checkServeArguments(args: readonly string[]): void {
+  const command = serveCommand()
+    .exitOverride()
+    .configureOutput({ outputError() {} });
+  try {
+    const [unknown] = command.parseOptions([...args]).unknown;
+    if (unknown !== undefined) throw new Error(`it has no flag ${unknown}. See modwarden serve --help.`);
+    fleetOf(command.opts<Flags>());
+  } catch (error) {
+    throw new InputError(
+      `serve would not start with these --arg: ${messageOf(error).replace(/^error: /, '')}`,
+    );
+  }
 }
 
 export function serveCommand(): Command {

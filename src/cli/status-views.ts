@@ -15,7 +15,7 @@ import type { Cluster } from '../kube/cluster.ts';
 import { asFollowed } from '../modules/intent.ts';
 import type { HomeView } from '../rules/contract.ts';
 import { glance, inDepth, pictureOf } from '../status/observe.ts';
-import { pending, type Picture } from '../status/picture.ts';
+import { type ModulePicture, pending, type Picture } from '../status/picture.ts';
 import { renderFleet } from '../status/render-fleet.ts';
 import { renderStatus } from '../status/render.ts';
 import type { Session } from './connect.ts';
@@ -49,6 +49,14 @@ function withProblems(seen: Picture, outage: readonly string[]): Picture {
 
 function names({ modules }: Picture): string[] {
   return modules.map(({ name }) => name);
+}
+
+function fromControlPlane(module: ModulePicture, kyma: string): ModulePicture {
+  if (!module.blocked) return module;
+  const toKeep = module.blocked.toKeep.map((step) =>
+    step.command.startsWith('modwarden ') ? { ...step, command: `${step.command} --kyma ${kyma}` } : step,
+  );
+  return { ...module, blocked: { ...module.blocked, toKeep } };
 }
 
 function clusterView(session: Session, module: string | undefined): StatusView {
@@ -106,6 +114,7 @@ function runtimeStatusView(
     return {
       ...picture,
       kyma: picture.kyma && { ...picture.kyma, name, namespace },
+      modules: picture.modules.map((known) => fromControlPlane(known, name)),
       problems: [...picture.problems, ...problems],
     };
   };

@@ -3,6 +3,7 @@ import { InputError } from '../api/errors.ts';
 import { asKyma, type Kyma } from '../api/kinds.ts';
 import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
 import { didYouMean } from '../api/nearest.ts';
+import { isTerminating } from '../api/object.ts';
 import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
 import { firstFew } from '../api/wording.ts';
 import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
@@ -26,13 +27,13 @@ export function runtimeSession(cluster: Cluster): Session {
     if (live) return [asKyma(live)];
     // One made here would list this one module, and so disable all the others.
     throw new Error(
-      `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it.`,
+      `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it, if one still manages this cluster.`,
     );
   };
   return { cluster, namespace, home: { ...homeReader(cluster.client, namespace), kymas } };
 }
 
-async function isRuntime({ client }: Cluster): Promise<boolean> {
+export async function isRuntime({ client }: Cluster): Promise<boolean> {
   const live = await unless([403], readRuntimeKyma(client));
   if (live) return live.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined;
   // Its Kyma may be about to be restored. Only a runtime has Kymas and no Manifests.
@@ -75,8 +76,11 @@ export async function atKyma<T>(
 ): Promise<T> {
   const target = await findTarget(session, name);
   if (target.is === 'here') return work(target.session);
-  if (target.is === 'runtime')
+  if (target.is === 'runtime') {
+    if (isTerminating(target.kyma))
+      throw new Error(`the Kyma ${name} is being deleted, so all its modules are being removed.`);
     return visitRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
+  }
   const names = firstFew(
     target.kymas.map(({ metadata }) => metadata.name),
     5,

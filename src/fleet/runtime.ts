@@ -1,13 +1,12 @@
-import { attempt, InputError, messageOf } from '../api/errors.ts';
+import { attempt } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
 import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
 import { sentence } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
-import { remedyFor } from '../apply/failure.ts';
 import { AGAIN, type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
-import { hasStatus, isConflict } from '../kube/api-error.ts';
+import { isConflict } from '../kube/api-error.ts';
 import type { Credentials } from '../kube/credentials.ts';
 import type { HomeScope } from '../modules/home.ts';
 import { asFollowed, governs, isPaused } from '../modules/intent.ts';
@@ -23,24 +22,13 @@ import { usableSpec } from './kyma-sync.ts';
 import { outOfReach } from './mirror.ts';
 import { rivalShard } from './rival-shard.ts';
 import { isOwnedBy, rivalIn, RUNTIME_KYMA_NAME, specOf } from './runtime-kyma.ts';
+import { explainUnreachable, explainUnsynced, LEAVING } from './runtime-report.ts';
 import { listManifests, runtimeScope } from './scope.ts';
 import { Session } from './session.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
 
 const LOOK_AGAIN_MS = 300_000;
 const RIVAL_MS = 10_000;
-
-function explainUnreachable(error: unknown): string {
-  const remedy = hasStatus(error, 401, 403)
-    ? 'Put credentials with cluster-admin rights into its Secret.'
-    : 'Check the cluster, and the kubeconfig in its Secret.';
-  return `cannot reach the runtime: ${sentence(messageOf(error))} ${remedy}`;
-}
-
-function explainUnsynced(error: unknown): string {
-  const remedy = error instanceof InputError ? '' : ` ${remedyFor(error, 'the runtime')}`;
-  return `cannot follow the runtime's ${RUNTIME_KYMA_NAME}: ${sentence(messageOf(error))}${remedy}`;
-}
 
 /** One Kyma of a control plane and its runtime. It has its own queues, so whatever it waits for holds up no other. */
 export class Runtime {
@@ -156,11 +144,20 @@ export class Runtime {
       return this.#lose(kyma, explainUnreachable(error)).then(() => RETRY);
     }
     const rival = live && rivalIn(live, kyma);
-    if (rival !== undefined) return this.#lose(kyma, rival).then(() => RETRY);
+    if (rival !== undefined) return this.#refuse(kyma, rival);
     // Only once it has answered, so that dead runtimes take no turns.
     if (!known) return Promise.race([this.#fleet.pacer.turn(), this.#queue.stopped]).then(() => AGAIN);
     if (live && session.kyma.isAhead(live)) return { next: 'again', afterMs: 1000 };
     return isPaused(kyma) ? this.#reconcile(kyma, session, live, []) : this.#follow(kyma, session, live);
+  }
+
+  async #refuse(kyma: Kyma, why: string): Promise<Next> {
+    // One that never had a runtime has nothing to wait for.
+    if (!isTerminating(kyma) || kyma.status?.runtime || this.#scope.allManifests().length > 0)
+      return this.#lose(kyma, why).then(() => RETRY);
+    await this.#disconnect();
+    await holdKyma(this.#scope, kyma, false);
+    return REST;
   }
 
   async #follow(kyma: Kyma, session: Session, found: KubeObject | undefined): Promise<Next> {
@@ -209,7 +206,7 @@ export class Runtime {
     const scope = this.#scope;
     if (!isTerminating(kyma) || scope.allManifests().some((manifest) => governs(kyma, manifest)))
       session.start(kyma);
-    const duties = (): Duty[] => [...own, ...session.duties];
+    const duties = (): Duty[] => [...(isTerminating(kyma) ? [LEAVING] : own), ...session.duties];
     const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session, live);
     const next = await new KymaReconciler({
       ...this.#fleet.term,

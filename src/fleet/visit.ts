@@ -11,6 +11,8 @@ import { Cluster } from '../kube/cluster.ts';
 import { homeReader } from '../modules/home-reader.ts';
 import { type Access, accessOf, readAccess } from './access.ts';
 import { kymaOfSecret } from './directory.ts';
+import { readRuntimeKyma } from './kyma-sync.ts';
+import { rivalIn } from './runtime-kyma.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks } from './withdraw.ts';
 
 /** Whether a control plane has dealt with this Kyma. */
@@ -31,12 +33,21 @@ async function through<T>(access: Access, work: (cluster: Cluster) => Promise<T>
   }
 }
 
+/** Refuses a cluster that is another Kyma's, as the reconciler does. */
 export async function visitRuntime<T>(
   client: KubeClient,
-  { metadata }: Kyma,
+  kyma: Kyma,
   work: (cluster: Cluster) => Promise<T>,
 ): Promise<T> {
-  return through(await readAccess(client, metadata.namespace ?? '', metadata.name), work);
+  const { name, namespace = '' } = kyma.metadata;
+  return through(await readAccess(client, namespace, name), async (cluster) => {
+    const live = await attempt(() => readRuntimeKyma(cluster.client));
+    if (!live.known)
+      throw new Error(`cannot reach the runtime of ${name} by its Secret: ${sentence(live.reason)}`);
+    const rival = live.value && rivalIn(live.value, kyma);
+    if (rival !== undefined) throw new Error(rival);
+    return work(cluster);
+  });
 }
 
 /** Gives a line for each runtime that may still have them. */

@@ -1,5 +1,6 @@
 import { asKyma, type Kyma, type Manifest } from '../api/kinds.ts';
 import { CONDITION } from '../api/names.ts';
+import { isTerminating } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { isMandatory, isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
 import { activeKyma, entryOf } from '../modules/intent.ts';
@@ -72,7 +73,11 @@ export function pictureOf(kyma: Kyma, manifests: readonly Manifest[], module: st
   // One that cannot be resolved has no Manifest to show it.
   const unseen = mandatory?.reason === 'Error' && !all.some((m) => m.mandatory && m.state === 'Error');
   const undone = conditions.filter(({ type, status }) => RUNTIME_WORK.includes(type) && status !== 'True');
-  const flags = { paused: paused && true, outOfReach: runtime?.reason === 'Error' || undefined };
+  const flags = {
+    paused: paused && true,
+    outOfReach: runtime?.reason === 'Error' || undefined,
+    terminating: isTerminating(kyma) || undefined,
+  };
   return {
     kyma: { name, namespace, state, upToDate: observedGeneration === generation, ...flags },
     modules: all.filter((known) => module === undefined || known.name === module),
@@ -100,7 +105,12 @@ export async function inDepth(picture: Picture, home: HomeView, cluster: Cluster
   );
   const modules = picture.modules.map(async (module) => {
     const manifest = removals.find((removal) => moduleOf(removal) === module.name);
-    return { ...module, blocked: manifest && (await diagnose(cluster, manifest, manifests)) };
+    const blocked = manifest && (await diagnose(cluster, manifest, manifests));
+    // Enabling a module again does nothing for a Kyma that is being deleted.
+    return {
+      ...module,
+      blocked: blocked && picture.kyma?.terminating ? { ...blocked, toKeep: [] } : blocked,
+    };
   });
   return { ...picture, modules: await Promise.all(modules) };
 }

@@ -47,6 +47,7 @@ export interface Picture {
     upToDate: boolean;
     paused?: boolean;
     outOfReach?: boolean;
+    terminating?: boolean;
   };
   /** The address of the runtime, where that was reached by way of its control plane. */
   runtime?: string;

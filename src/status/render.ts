@@ -89,6 +89,10 @@ export function renderStatus(
   const failures = modules
     .filter(({ blocked, state }) => blocked && state === 'Error')
     .map(({ name, message }) => `${name}: ${message}`);
+  const elsewhere =
+    runtime && modules.some(({ blocked }) => blocked)
+      ? ['', `The kubectl commands below are for the runtime, at ${runtime}.`]
+      : [];
   const body =
     modules.length === 0
       ? [module === undefined ? 'No module is enabled.' : `Module "${module}" is not enabled.`]
@@ -97,15 +101,12 @@ export function renderStatus(
             ['MODULE', 'VERSION', 'CHANNEL', 'STATE'],
             ...modules.map((known) => [known.name, ...moduleCells(known)]),
           ]),
+          ...elsewhere,
           ...modules.flatMap(details),
         ];
   const lines = kyma
     ? [`Kyma ${kyma.namespace}/${kyma.name}: ${kyma.state || 'not reconciled yet'}`, '', ...body]
     : [`There is no Kyma in ${namespace}, so no module is enabled. To enable one: modwarden enable <module>`];
-  const elsewhere =
-    runtime && modules.some(({ blocked }) => blocked)
-      ? [`These commands are for the runtime, at ${runtime}.`]
-      : [];
-  const notices = [...elsewhere, ...failures, ...problems].flatMap((line) => ['', line]);
+  const notices = [...failures, ...problems].flatMap((line) => ['', line]);
   return `${[...lines, ...notices].map(inert).join('\n')}\n`;
 }

@@ -213,8 +213,10 @@ describe('a runtime', () => {
         new RegExp(`belongs to the Kyma "${HOME}/${runtime.name}"`),
       ),
     );
+    const { code, stderr } = await world.run(['disable', module.name, '--kyma=intruder']).ended;
+    assert.match(stderr, /belongs to the Kyma/);
+    assert.equal(code, 1);
     await world.delete(intruder);
-    await world.delete(runtimeSecret(HOME, 'intruder', ''));
     await world.gone(intruder);
     await runtime.alive(runtime.kymaWith([]), ...WEBHOOKS, module.manager());
   });
@@ -268,7 +270,11 @@ describe('a runtime', () => {
     await world.delete(runtime.record());
     await nothingLeft();
     await runtime.alive(...module.objects(), module.defaultCr);
-    await restart();
+    await assert.rejects(
+      runtime.patch(runtime.kymaWith([]), { spec: { modules: [] } }),
+      /If it has let this runtime go, run: kubectl delete/,
+    );
+    world.proxy.cut(/secrets/);
   });
 
   it('has its Kyma restored from what a read showed while the watch was failing', async () => {
@@ -298,10 +304,8 @@ describe('a runtime', () => {
   });
 
   it('is left as it is by a Kyma that is deleted before it ever reached it', async () => {
-    await runtime.apply(
-      lifecycleCrds().find(({ spec }) => spec.names.kind === 'Kyma'),
-      runtime.kymaWith([]),
-    );
+    const kymaCrd = lifecycleCrds().find(({ spec }) => spec.names.kind === 'Kyma');
+    await eventually(() => runtime.apply(kymaCrd, runtime.kymaWith([])));
     await runtime.enrol({ kubeconfig: 'broken' });
     await runtime.recorded('Error');
     await world.delete(runtime.record());

@@ -217,6 +217,11 @@ describe('a control plane with two runtimes', () => {
     assert.equal(vague.code, 2);
     assert.match(vague.stderr, /this is a control plane. Say which runtime with --kyma: skr/);
 
+    const promote = ['publish', `--name=${module.name}`, '--version=1.0.0', '--channel=fast'];
+    const [unsaid, misplaced] = [await cli(world, ...promote, '--enable'), await cli(one, ...promote)];
+    assert.deepEqual([unsaid.code, unsaid.stdout, misplaced.code], [2, '', 2]);
+    assert.match(misplaced.stderr, /Publish to its control plane/);
+
     assert.equal((await cli(world, 'enable', module.name, '--kyma', other.name)).code, 0);
     const waited = await cli(world, 'status', module.name, '--kyma', other.name, '--wait');
     assert.match(
@@ -240,8 +245,17 @@ describe('a control plane with two runtimes', () => {
     const tree = (await cli(world, 'status', '--kyma', one.name)).stdout;
     assert.match(
       tree,
-      /└─ Thing shop\/orders\n[^]*kubectl delete thing[^]*These commands are for the runtime, at https:/,
+      /are for the runtime, at https:[^]*└─ Thing shop\/orders\n[^]*kubectl delete thing[^]*modwarden enable \S+ --kyma skr/,
     );
+
+    await world.delete(one.record());
+    await eventually(async () => {
+      for (const { stdout } of [await cli(world, 'status', '--kyma', one.name), await cli(one, 'status')]) {
+        assert.match(stdout, /the control plane's Kyma is being deleted/);
+        assert.doesNotMatch(stdout, /modwarden enable/);
+      }
+    });
+    assert.match((await cli(world, 'enable', module.name, '--kyma', one.name)).stderr, /is being deleted/);
     await guard.stop();
   });
 

@@ -21,6 +21,13 @@ describe('unusable arguments', () => {
     [['serve', '--mode=control-plane', '--kyma-selector=a b'], /not a label selector/],
     [['serve', '--runtime-webhook-url=https://example.com', '--no-webhooks'], /needs the webhooks/],
     [['sandbox', '--runtimes=21'], /1 to 20/],
+    [['manifests', '--image=a', '--arg=--mode=controlplane'], /would not start .* Allowed choices/],
+    [['manifests', '--image=a', '--arg=--alow-http'], /no flag --alow-http/],
+    [
+      ['manifests', '--image=a', '--arg=--runtime-webhook-url=https://example.com'],
+      /Add --mode control-plane/,
+    ],
+    [['publish', '--name=a', '--version=1.0.0', '--kyma=eu-1'], /moves for every runtime/],
     [['frobnicate'], /unknown command/],
   ]) {
     it(`${JSON.stringify(args.slice(0, 1).concat(args.slice(1).slice(-1)))} ${Object.keys(env ?? {}).join()} exits 2 with the remedy`, async () => {
