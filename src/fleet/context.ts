@@ -33,7 +33,7 @@ export interface Fleet {
   client: KubeClient;
   directory: Directory;
   configs: ConfigStore;
-  /** For taking up a runtime, which is a burst of handshakes, lists and applies. */
+  /** For what would set every runtime to work at once: a new leader, or a channel that moves. */
   pacer: Pacer;
   kymaSelector?: string;
   /** Left out where runtimes get no webhooks. */

@@ -54,16 +54,9 @@ function dispatch(fleet: Fleet): () => Promise<void> {
       ...home.manifests.list().map(kymaOf),
       ...configs.cache.list().map(kymaOfConfig),
     ];
-    for (const name of new Set(names)) {
-      const runtime = settle(name);
-      runtime?.wake();
-      runtime?.session?.resync();
-    }
+    for (const name of new Set(names)) settle(name)?.wakeInTurn('everything');
   };
-  const onCatalogue = everyRuntime((runtime) => {
-    runtime.wake();
-    runtime.session?.wakeCatalogue();
-  });
+  const onCatalogue = everyRuntime((runtime) => runtime.wakeInTurn('catalogue'));
   const subscriptions = [
     home.kymas.subscribe(
       (kyma) => kyma && settle(kyma.metadata.name)?.see(kyma, home.kymas.get(kyma.metadata) !== undefined),

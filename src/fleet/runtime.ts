@@ -37,6 +37,7 @@ export class Runtime {
   readonly #scope: HomeScope;
   readonly #queue: WorkQueue;
   readonly #letGo = new LetGo();
+  readonly #due = new Set<string>();
   #session: Session | undefined;
   #access: Access | undefined;
   #rival: string | undefined;
@@ -76,6 +77,19 @@ export class Runtime {
     this.#edit = edit;
     // Our own report of a failure comes back as an event, and may differ each time, as a gateway's error page does.
     if (!this.#backingOff || !sameJson(before, edit)) this.wake();
+  }
+
+  /** For what concerns every runtime at once. */
+  wakeInTurn(what: 'catalogue' | 'everything'): void {
+    if (!this.#session) return what === 'everything' ? this.wake() : undefined;
+    if (this.#due.has(what)) return;
+    this.#due.add(what);
+    void this.#fleet.pacer.turn().then(() => {
+      this.#due.delete(what);
+      this.wake();
+      if (what === 'everything') this.#session?.resync();
+      else this.#session?.wakeCatalogue();
+    });
   }
 
   checkSecret(): void {

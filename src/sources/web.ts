@@ -103,7 +103,10 @@ export async function withWeb<T>(
   const cut = new Promise<never>((_resolve, reject) => {
     const fail = (why: string) => () => reject(new Error(why));
     deadline = setTimeout(fail(`it did not arrive within ${(8 * idleMs) / 1000} s`), 8 * idleMs);
-    signal?.addEventListener('abort', fail('the download was cancelled'), { signal: ending.signal });
+    const cancel = fail('the download was cancelled');
+    signal?.addEventListener('abort', cancel);
+    // Not by that call's own `signal` option, which Node 20 may collect while `signal` lives on.
+    ending.signal.addEventListener('abort', () => signal?.removeEventListener('abort', cancel));
   });
   try {
     return await Promise.race([work((url, headers = {}) => follow(url, headers, route)), cut]);

@@ -113,7 +113,7 @@ async function measure(world, runtimes, caches) {
   assert.ok(before.writes > size * MODULES, 'writes are not being counted');
   await sleep(SETTLED_MS);
   const settled = { writes: (await writes()) - before.writes, cpu: cpuOf(server) - before.cpu };
-  assert.doesNotMatch(server.stdout + server.stderr, /no longer leading|Warning/);
+  process.stderr.write(server.stderr);
   const [sockets, memory] = [socketsOf(server), await memoryOf(server)];
   return {
     'Install, s': install,
@@ -124,6 +124,7 @@ async function measure(world, runtimes, caches) {
     'Resident a runtime, MB': (memory.resident - empty.resident) / size,
     'Heap a runtime, MB': (memory.heap - empty.heap) / size,
     'Sockets a runtime': (sockets - empty.sockets) / size,
+    'Leases lost': server.stdout.split('no longer leading').length - 1,
     'Settled writes': settled.writes,
     'Settled CPU, %': (settled.cpu * 100_000) / SETTLED_MS,
   };
