@@ -305,7 +305,11 @@ describe('a runtime', () => {
 
   it('is left as it is by a Kyma that is deleted before it ever reached it', async () => {
     const kymaCrd = lifecycleCrds().find(({ spec }) => spec.names.kind === 'Kyma');
-    await eventually(() => runtime.apply(kymaCrd, runtime.kymaWith([])));
+    await eventually(async () => {
+      // The last test's session may have registered them once more as it ended.
+      for (const hook of WEBHOOKS) await runtime.delete(hook);
+      await runtime.apply(kymaCrd, runtime.kymaWith([]));
+    });
     await runtime.enrol({ kubeconfig: 'broken' });
     await runtime.recorded('Error');
     await world.delete(runtime.record());

@@ -61,7 +61,7 @@ describe('removing a module', () => {
         /manifests/,
       ].findIndex((pattern) => pattern.test(line));
     const ranks = deletions(from)
-      .filter((line) => !line.includes('/secrets/'))
+      .filter((line) => !/\/(secrets|moduleconfigs)\//.test(line))
       .map(rank);
     assert.deepEqual(ranks, [0, 1, 2, 3, 3, 4, 4, 5, 5, 5, 6, 7]);
     await world.alive(namespace('kyma-system'));
