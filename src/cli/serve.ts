@@ -57,7 +57,7 @@ function fleetOf({
 
 async function serve(flags: Flags): Promise<void> {
   const fleet = fleetOf(flags);
-  // V8 otherwise lets garbage grow to three times the live heap, which for a fleet is a gigabyte.
+  // V8 otherwise lets garbage grow to several times the live heap.
   setFlagsFromString('--heap-growing-percent=40');
   const { interrupted } = interruption();
   const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
