@@ -4,6 +4,7 @@ COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json tsconfig.build.json ./
 COPY certs certs
+COPY scripts/build.js scripts/
 COPY src src
 COPY webhooks webhooks
 RUN npm run build && npm prune --omit=dev --ignore-scripts
