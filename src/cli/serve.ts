@@ -1,4 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
@@ -57,8 +56,6 @@ function fleetOf({
 
 async function serve(flags: Flags): Promise<void> {
   const fleet = fleetOf(flags);
-  // V8 otherwise lets garbage grow to several times the live heap.
-  setFlagsFromString('--heap-growing-percent=40');
   const { interrupted } = interruption();
   const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
     import('pino'),

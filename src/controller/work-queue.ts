@@ -45,6 +45,10 @@ export class WorkQueue {
     return this.#ready.size;
   }
 
+  get isStopped(): boolean {
+    return this.#stopped;
+  }
+
   add(key: string, afterMs: number = 0): void {
     if (this.#stopped || this.#ready.has(key)) return;
     const { clock } = this.#options;

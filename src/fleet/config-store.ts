@@ -2,6 +2,7 @@ import { sameJson } from '../api/json.ts';
 import { asModuleConfig, type ModuleConfig } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import { MODULE_CONFIGS } from '../api/resources.ts';
+import { each } from '../apply/each.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
@@ -63,6 +64,10 @@ export class ConfigStore {
       this.#client.patch(MODULE_CONFIGS, old.metadata, { status }, { subresource: 'status' }),
     );
     if (written) this.cache.absorb(written);
+  }
+
+  async dropAll(kyma: string): Promise<void> {
+    await each(this.of(kyma), (config) => this.drop(config));
   }
 
   async drop({ metadata }: ModuleConfig): Promise<void> {

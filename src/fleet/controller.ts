@@ -69,8 +69,9 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     configs.cache.subscribe((config) =>
       config ? settle(kymaOfConfig(config))?.session?.wakeMirror() : resync(),
     ),
-    // A Secret that is relabelled concerns two, and the event names one.
-    directory.secrets.subscribe(everyRuntime((runtime) => runtime.checkSecret())),
+    directory.subscribe((kyma) => runtimes.get(kyma)?.runtime.checkSecret()),
+    // Its first list also tells those that have no Secret.
+    directory.secrets.subscribe((secret) => secret ?? everyRuntime((runtime) => runtime.checkSecret())()),
     webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wakeWebhooks())),
     ...home.onUpheaval(resync),
   ];

@@ -24,7 +24,7 @@ export async function goWithoutRuntime(
     await client.delete(MANIFESTS, metadata, { uid: metadata.uid });
     await unless([404], client.patch(MANIFESTS, metadata, { metadata: { finalizers: null } }));
   });
-  await each(configs.of(name), (config) => configs.drop(config));
+  await configs.dropAll(name);
   await holdKyma(scope, kyma, false);
   if (!kyma.status?.runtime) return;
   const message = `it has no Secret, so its runtime is presumed gone and nothing was removed there. If that cluster still exists, run there: ${REMOVE_WEBHOOKS}`;
@@ -37,5 +37,5 @@ export async function releaseRecords({ home, configs }: Fleet, kyma: string): Pr
   await each(held, (manifest) => releaseIfAbandoned(home, manifest));
   if (configs.of(kyma).length === 0) return;
   const stays = (await home.fresh.kyma(kyma)) && (await home.leaving('server')) === undefined;
-  if (!stays) await each(configs.of(kyma), (config) => configs.drop(config));
+  if (!stays) await configs.dropAll(kyma);
 }

@@ -19,10 +19,14 @@ export function kymaOfSecret({ metadata }: KubeObject): string {
 /** The runtimes' Secrets, and a way to read each runtime for admission. Every replica has one. */
 export class Directory {
   readonly secrets: WatchCache;
+  readonly #namespace: string;
+  readonly #kymaBySecret = new Map<string, string>();
+  readonly #listeners = new Set<(kyma: string) => void>();
   readonly #readers = new Map<string, { credentials: Credentials; cluster: Cluster }>();
 
   constructor(home: Home) {
     const { client, namespace } = home;
+    this.#namespace = namespace;
     this.secrets = new WatchCache(client, {
       resource: SECRETS,
       namespace,
@@ -35,8 +39,15 @@ export class Directory {
         access.secret === 'usable' && sameJson(access.credentials, this.#readers.get(name)?.credentials);
       if (!same || !home.kyma(name)) this.#close(name);
     };
-    this.secrets.subscribe(() => [...this.#readers.keys()].forEach(check));
+    this.secrets.subscribe((secret) => this.#announce(secret));
+    this.subscribe(check);
     home.kymas.subscribe((kyma) => (kyma ? [kyma.metadata.name] : [...this.#readers.keys()]).forEach(check));
+  }
+
+  /** Hears the name of each Kyma whose Secret may have changed. Returns the function that ends that. */
+  subscribe(listener: (kyma: string) => void): () => void {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
   }
 
   accessOf(kyma: string): Access {
@@ -60,6 +71,23 @@ export class Directory {
   stop(): void {
     this.secrets.stop();
     for (const name of this.#readers.keys()) this.#close(name);
+  }
+
+  // A Secret that is relabelled concerns two Kymas, and its event names only the second.
+  #announce(changed: KubeObject | undefined): void {
+    const known = this.#kymaBySecret;
+    const names = changed
+      ? [changed.metadata.name]
+      : [...known.keys(), ...this.secrets.list().map(({ metadata }) => metadata.name)];
+    const concerned = new Set<string | undefined>();
+    for (const name of names) {
+      const secret = this.secrets.get({ namespace: this.#namespace, name });
+      concerned.add(known.get(name)).add(secret && kymaOfSecret(secret));
+      if (secret) known.set(name, kymaOfSecret(secret));
+      else known.delete(name);
+    }
+    for (const kyma of concerned)
+      if (kyma !== undefined) for (const listener of this.#listeners) listener(kyma);
   }
 
   #close(name: string): void {

@@ -5,6 +5,7 @@ import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
 import { sentence } from '../api/wording.ts';
 import { each } from '../apply/each.ts';
+import { Edits } from '../controller/edits.ts';
 import { AGAIN, type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Credentials } from '../kube/credentials.ts';
@@ -37,13 +38,12 @@ export class Runtime {
   readonly #scope: HomeScope;
   readonly #queue: WorkQueue;
   readonly #letGo = new LetGo();
+  readonly #edits = new Edits('finalizers');
   readonly #due = new Set<string>();
   #session: Session | undefined;
   #access: Access | undefined;
   #rival: string | undefined;
-  #edit: unknown;
   #backingOff = false;
-  #stopped = false;
 
   constructor(fleet: Fleet, name: string, after: Promise<void> | undefined) {
     this.#fleet = fleet;
@@ -72,11 +72,8 @@ export class Runtime {
   see(object: KubeObject, exists: boolean): void {
     this.#session?.see(object, exists);
     if (object.kind !== 'Kyma') return this.wake();
-    const { generation, labels, annotations, finalizers } = object.metadata;
-    const [before, edit] = [this.#edit, [generation, labels, annotations, finalizers]];
-    this.#edit = edit;
     // Our own report of a failure comes back as an event, and may differ each time, as a gateway's error page does.
-    if (!this.#backingOff || !sameJson(before, edit)) this.wake();
+    if (this.#edits.isEdit(object, exists) || !this.#backingOff) this.wake();
   }
 
   /** For what concerns every runtime at once. */
@@ -97,7 +94,6 @@ export class Runtime {
   }
 
   async stop(): Promise<void> {
-    this.#stopped = true;
     await Promise.all([this.#queue.stop(), this.#session?.close()]);
     await this.#disconnect();
   }
@@ -138,7 +134,7 @@ export class Runtime {
 
   async #reach(kyma: Kyma, credentials: Credentials): Promise<Next> {
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
-    if (this.#stopped) return REST;
+    if (this.#queue.isStopped) return REST;
     const known = this.#session !== undefined;
     const onSpec = (spec: RuntimeSpec): void => this.#letGo.see(asFollowed(kyma, spec), true);
     const session = (this.#session ??= new Session({
@@ -180,12 +176,8 @@ export class Runtime {
     let live = found;
     let synced: Duty = { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' };
     try {
-      if (!isTerminating(kyma))
-        live = found
-          ? await session.kyma.mark(found, kyma)
-          : served
-            ? await this.#create(kyma, session)
-            : undefined;
+      if (!isTerminating(kyma) && found) live = await session.kyma.mark(found, kyma);
+      else if (!isTerminating(kyma) && served) live = await this.#create(kyma, session);
       if (live) await this.#record(session, specOf(live));
     } catch (error) {
       if (isConflict(error)) throw error;
@@ -246,7 +238,7 @@ export class Runtime {
     )
       throw new Error('a Manifest is left');
     await session.stop();
-    await each(configs.of(this.#name), (config) => configs.drop(config));
+    await configs.dropAll(this.#name);
     if (!kyma.status?.runtime && !(live && isOwnedBy(live, kyma))) return this.#disconnect();
     const done = await attempt(() => withdraw(session.cluster));
     if (done.known) return this.#disconnect();
@@ -279,7 +271,7 @@ export class Runtime {
     await this.#disconnect();
     const latest = home.kyma(this.#name);
     // Stopping fails the requests under way, which says nothing about the runtime.
-    if (this.#stopped || !latest || latest.metadata.uid !== kyma.metadata.uid) return;
+    if (this.#queue.isStopped || !latest || latest.metadata.uid !== kyma.metadata.uid) return;
     const message = isTerminating(latest)
       ? `${problem} If the cluster is gone for good, delete its Secret, and this Kyma goes.`
       : problem;

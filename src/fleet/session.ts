@@ -5,6 +5,7 @@ import type { KubeObject } from '../api/object.ts';
 import { summarise } from '../api/wording.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
+import { Connection } from '../kube/connection.ts';
 import type { Credentials } from '../kube/credentials.ts';
 import type { HomeScope } from '../modules/home.ts';
 import { isPaused } from '../modules/intent.ts';
@@ -51,7 +52,7 @@ export class Session {
 
   constructor(options: SessionOptions) {
     const { fleet, credentials } = options;
-    const client = new KubeClient(async () => credentials);
+    const client = new KubeClient(new Connection(async () => credentials, { multiplex: true }));
     client.writeOnlyWith(fleet.permit);
     this.#options = options;
     this.credentials = credentials;

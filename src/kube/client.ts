@@ -7,10 +7,12 @@ import type { ListScope } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
-import { type ApiRequest, Connection } from './connection.ts';
+import { type ApiRequest, Connection, textIn } from './connection.ts';
 import { type CredentialSource, kubeconfigCredentials } from './credentials.ts';
 
 const PAGE_SIZE = 500;
+// Where pings prove the connection, a watch need not be renewed to prove it, and renewals are most of a settled fleet's work.
+const MULTIPLEXED_LIFE = 10;
 
 export interface ObjectName {
   name: string;
@@ -148,7 +150,7 @@ export class KubeClient {
   }
 
   async getText(path: string): Promise<string> {
-    return (await this.#connection.open({ method: 'GET', path, accept: '*/*' })).body.text();
+    return textIn(await this.#connection.open({ method: 'GET', path, accept: '*/*' }));
   }
 
   /** Undefined where the object does not exist. Rejects with a 404 where its resource is not served. */
@@ -199,13 +201,23 @@ export class KubeClient {
   /** Resolves once the server has accepted the watch. */
   async watch(resource: Resource, options: WatchOptions): Promise<AsyncIterable<WatchEvent>> {
     const { labelSelector, fieldSelector, resourceVersion, timeoutSeconds, idleMs, signal } = options;
-    const from = { resourceVersion, timeoutSeconds: String(timeoutSeconds) };
+    const query = {
+      watch: 'true',
+      allowWatchBookmarks: 'true',
+      labelSelector,
+      fieldSelector,
+      resourceVersion,
+    };
+    const lasting = (times: number): Pick<ApiRequest, 'query' | 'idleMs'> => ({
+      query: { ...query, timeoutSeconds: String(timeoutSeconds * times) },
+      idleMs: idleMs * times,
+    });
     const response = await this.#connection.open({
       method: 'GET',
       path: collectionPath(resource, options.namespace),
-      query: { watch: 'true', allowWatchBookmarks: 'true', labelSelector, fieldSelector, ...from },
       accept: accept(options.metadataOnly),
-      idleMs,
+      ...lasting(1),
+      multiplexed: lasting(MULTIPLEXED_LIFE),
       signal,
     });
     return events(resource, response.body);

@@ -1,3 +1,4 @@
+import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
@@ -5,6 +6,7 @@ import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { isRecord, parseJson, toJson } from '../api/json.ts';
 import { ApiError } from './api-error.ts';
 import type { Credentials, CredentialSource } from './credentials.ts';
+import { Multiplex, type Reply } from './multiplex.ts';
 import { withoutSecretData } from './redact.ts';
 
 // Above the 30 s that one admission webhook may take, so that its failure is what gets reported.
@@ -25,19 +27,29 @@ export interface ApiRequest {
   onWarning?: (warning: string) => void;
   /** It stores nothing, whatever its method. */
   dryRun?: boolean;
+  /** For a watch: what to ask instead, where it can share a connection that pings keep proving. */
+  multiplexed?: Pick<ApiRequest, 'query' | 'idleMs'>;
 }
 
-interface Session {
-  credentials: Credentials;
+interface Lines {
   dispatcher: Dispatcher;
+  multiplex?: Multiplex;
+}
+
+interface Session extends Lines {
+  credentials: Credentials;
   since: number;
 }
 
-function dial({ server, proxy, tls }: Credentials): Dispatcher {
-  if (proxy) return new ProxyAgent({ uri: proxy, requestTls: tls });
+function dial({ server, proxy, tls }: Credentials, multiplexes: boolean): Lines {
+  if (proxy) return { dispatcher: new ProxyAgent({ uri: proxy, requestTls: tls }) };
   // Made once: each socket would otherwise parse the certificates anew, and keep its own copy of them.
   const connect = { ...tls, secureContext: createSecureContext(tls) };
-  return new Pool(new URL(server).origin, { connect, keepAliveTimeout: 30_000 });
+  const url = new URL(server);
+  return {
+    dispatcher: new Pool(url.origin, { connect, keepAliveTimeout: 30_000 }),
+    multiplex: multiplexes && url.protocol === 'https:' ? new Multiplex(url, connect) : undefined,
+  };
 }
 
 function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
@@ -47,7 +59,7 @@ function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
   return server.pathname.replace(/\/$/, '') + path + search;
 }
 
-function warningsOf({ headers }: Dispatcher.ResponseData): string[] {
+function warningsOf({ headers }: Reply): string[] {
   // Header bytes arrive as Latin-1, and the API server sends UTF-8.
   const header = Buffer.from([headers.warning ?? []].flat().join(), 'latin1').toString();
   return Array.from(header.matchAll(/299 - "((?:[^"\\]|\\.)*)"/g), ([, text = '']) =>
@@ -55,8 +67,13 @@ function warningsOf({ headers }: Dispatcher.ResponseData): string[] {
   );
 }
 
-async function errorOf(response: Dispatcher.ResponseData, sent: unknown): Promise<ApiError> {
-  const text = await response.body.text();
+export function textIn({ body }: Reply): Promise<string> {
+  // undici's own way is the quicker.
+  return 'text' in body ? (body as Dispatcher.ResponseData['body']).text() : textOf(body);
+}
+
+async function errorOf(response: Reply, sent: unknown): Promise<ApiError> {
+  const text = await textIn(response);
   let body: unknown = text;
   try {
     body = JSON.parse(text);
@@ -71,23 +88,26 @@ async function errorOf(response: Dispatcher.ResponseData, sent: unknown): Promis
 /** Pooled, authenticated HTTP to one API server. Bodies pass through untouched: no model drops a field. */
 export class Connection {
   readonly #source: CredentialSource;
+  readonly #multiplexes: boolean;
   #session: Session | undefined;
   #renewal: Promise<Session> | undefined;
   #closed = false;
   /** Asked before each write. It throws to forbid one, and its signal cuts one short. */
   permit: (() => AbortSignal) | undefined;
 
-  constructor(source: CredentialSource) {
+  /** `multiplex` is for a server whose address and certificates stay the same while this lasts. */
+  constructor(source: CredentialSource, { multiplex = false }: { multiplex?: boolean } = {}) {
     this.#source = source;
+    this.#multiplexes = multiplex;
   }
 
   async json<T>(request: ApiRequest): Promise<T> {
     const response = await this.open(request);
-    return parseJson(await response.body.text()) as T;
+    return parseJson(await textIn(response)) as T;
   }
 
   /** Resolves with a successful response whose body is still to be read. */
-  async open(request: ApiRequest): Promise<Dispatcher.ResponseData> {
+  async open(request: ApiRequest): Promise<Reply> {
     let session = await this.#current();
     for (let tries = 0; ; tries++) {
       const response = await this.#send(session, request);
@@ -114,22 +134,34 @@ export class Connection {
   /** Fails every request under way, and all later ones. */
   async close(): Promise<void> {
     this.#closed = true;
+    this.#session?.multiplex?.destroy();
     await this.#session?.dispatcher.destroy();
   }
 
-  #send({ credentials, dispatcher }: Session, request: ApiRequest): Promise<Dispatcher.ResponseData> {
+  async #send({ credentials, dispatcher, multiplex }: Session, request: ApiRequest): Promise<Reply> {
     const server = new URL(credentials.server);
     const body = request.body === undefined ? undefined : toJson(request.body);
+    const headers = {
+      ...credentials.headers,
+      'user-agent': 'modwarden',
+      accept: request.accept ?? 'application/json',
+      ...(body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
+    };
+    if (multiplex && request.multiplexed) {
+      const { idleMs = REQUEST_TIMEOUT_MS, ...shared } = { ...request, ...request.multiplexed };
+      const reply = await multiplex.request({
+        path: pathOf(server, shared),
+        headers,
+        idleMs,
+        signal: request.signal,
+      });
+      if (reply) return reply;
+    }
     return dispatcher.request({
       origin: server.origin,
       path: pathOf(server, request),
       method: request.method,
-      headers: {
-        ...credentials.headers,
-        'user-agent': 'modwarden',
-        accept: request.accept ?? 'application/json',
-        ...(body !== undefined && { 'content-type': request.contentType ?? 'application/json' }),
-      },
+      headers,
       body,
       headersTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
       bodyTimeout: request.idleMs ?? REQUEST_TIMEOUT_MS,
@@ -157,9 +189,10 @@ export class Connection {
       old && isDeepStrictEqual({ ...old.credentials, headers: {} }, { ...credentials, headers: {} });
     // Closing lets its requests and watches run to their end.
     if (old && !reusable) old.dispatcher.close(() => {});
+    if (!reusable) old?.multiplex?.destroy();
     this.#session = {
+      ...(reusable ? old : dial(credentials, this.#multiplexes)),
       credentials,
-      dispatcher: reusable ? old.dispatcher : dial(credentials),
       since: Date.now(),
     };
     return this.#session;

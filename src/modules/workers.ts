@@ -1,5 +1,5 @@
-import { sameJson } from '../api/json.ts';
 import type { KubeObject } from '../api/object.ts';
+import { Edits } from '../controller/edits.ts';
 import type { WorkQueue } from '../controller/work-queue.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { HomeScope } from './home.ts';
@@ -14,7 +14,7 @@ export class ModuleWorkers {
   readonly #home: HomeScope;
   readonly #reconciler: ManifestReconciler;
   readonly #queue: WorkQueue;
-  readonly #seen = new Map<string, unknown>();
+  readonly #edits = new Edits('ownerReferences');
 
   constructor(term: Term, home: HomeScope, cluster: Cluster) {
     const wake = (name: string, afterMs?: number): void => this.#queue.add(name, afterMs);
@@ -29,21 +29,15 @@ export class ModuleWorkers {
 
   /** Takes each change of a Kyma or a Manifest, and gives whether it is more than one of its status. */
   see(object: KubeObject, exists: boolean): boolean {
-    const { name, uid, generation, labels, annotations, ownerReferences } = object.metadata;
-    const key = `${object.kind}/${name}`;
-    // Our own status writes come back as events. Waking on them would defeat the backoff of a module that fails.
-    const edit = [uid, generation, labels, annotations, ownerReferences];
-    if (exists && sameJson(edit, this.#seen.get(key))) return false;
-    if (exists) this.#seen.set(key, edit);
-    else this.#seen.delete(key);
+    if (!this.#edits.isEdit(object, exists)) return false;
     if (object.kind === 'Kyma') this.wakeAll();
-    else this.#queue.add(name);
+    else this.#queue.add(object.metadata.name);
     return true;
   }
 
   /** For when anything may have changed unseen. */
   resync(): void {
-    this.#seen.clear();
+    this.#edits.clear();
     this.wakeAll();
   }
 

@@ -1,5 +1,6 @@
 // A process that serves simulated clusters over real TLS on loopback, each under a path of its own.
-import { createServer, request as post } from 'node:https';
+import { createSecureServer } from 'node:http2';
+import { request as post } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { issueAuthority, issueServing } from '../../../certs/issue.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../../src/api/resources.ts';
@@ -88,19 +89,17 @@ async function answer(request, response) {
 
 const authority = await issueAuthority(new Date());
 const serving = await issueServing(authority, ['127.0.0.1'], new Date());
-// As long as a real API server keeps an idle connection.
-const server = createServer(
-  { ...serving, keepAliveTimeout: 90_000, requestTimeout: 0 },
-  (request, response) => {
-    answer(request, response).then(
-      (body) => body && response.end(JSON.stringify(body)),
-      (error) =>
-        response
-          .writeHead(error.status?.code ?? 500)
-          .end(JSON.stringify(error.status ?? { message: error.message })),
-    );
-  },
-);
+// Both protocols, as a real API server has.
+const server = createSecureServer({ ...serving, allowHTTP1: true }, (request, response) => {
+  answer(request, response).then(
+    (body) => body && response.end(JSON.stringify(body)),
+    (error) =>
+      response
+        .writeHead(error.status?.code ?? 500)
+        .end(JSON.stringify(error.status ?? { message: error.message })),
+  );
+});
+Object.assign(server, { keepAliveTimeout: 90_000, requestTimeout: 0 });
 server.listen({ host: '127.0.0.1', port: 0, backlog: 4096 }, () =>
   process.send({ port: server.address().port, ca: authority.cert }),
 );
