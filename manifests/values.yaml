@@ -1,8 +1,17 @@
 # Required: the image that you built with `make image` and pushed.
 image: ''
+# False leaves the core out, for a cluster that runs only an add-on.
+enabled: true
 # More flags for `modwarden serve`, such as [--oci-registry-cred-secret=registry].
 args: []
 # Each is merged over what modules/install.yaml has. A list replaces its counterpart whole, except for env.
 deployment: {} # Of the Deployment's spec, such as { replicas: 3 }
 pod: {} # Of the pod's spec, such as { imagePullSecrets: [{ name: registry }] }
 container: {} # Of the container, such as { env: [{ name: HTTPS_PROXY, value: ... }] }
+# The add-on, with the same keys as above.
+monitors:
+  enabled: false
+  args: [] # Such as [--allowed-hosts=ghcr.io]
+  deployment: {}
+  pod: {}
+  container: {}

@@ -1,9 +1,22 @@
 // Writes manifests/crds from the schemas in src/api. A test fails while the two differ.
-import { writeFileSync } from 'node:fs';
-import { lifecycleCrds } from '../src/api/crds.ts';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { crdFolder, crdsOf } from '../src/api/crds.ts';
+import { COMPONENTS } from '../src/api/names.ts';
 import { writeYaml } from '../src/api/yaml-output.ts';
 
-for (const crd of lifecycleCrds()) {
-  const file = new URL(`../manifests/crds/${crd.metadata.name}.yaml`, import.meta.url);
-  writeFileSync(file, `# Generated from src/api/schemas by \`make crds\`.\n${writeYaml([crd])}`);
+const NOTICE = '# Generated from src/api/schemas by `make crds`.\n';
+
+for (const component of COMPONENTS) {
+  const folder = new URL(`../manifests/${crdFolder(component)}/`, import.meta.url);
+  const files = new Map(crdsOf(component).map((crd) => [`${crd.metadata.name}.yaml`, crd]));
+  mkdirSync(folder, { recursive: true });
+  for (const [name, crd] of files) writeFileSync(new URL(name, folder), NOTICE + writeYaml([crd]));
+  if (component === 'modules') continue;
+  // kustomize reads a file of this name, and `kubectl apply -f` passes over it.
+  const base = {
+    apiVersion: 'kustomize.config.k8s.io/v1beta1',
+    kind: 'Kustomization',
+    resources: [...files.keys()],
+  };
+  writeFileSync(new URL('Kustomization', folder), NOTICE + writeYaml([base]));
 }

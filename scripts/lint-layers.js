@@ -19,6 +19,7 @@ const LAYERS = [
   'src/monitors',
   'src/slo',
   'src/sandbox',
+  'src/catalogue',
   'src/apply',
   'src/sources',
   'src/controller',
@@ -31,21 +32,25 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 
 /** Code that does no I/O. It may import only its like, which is what lets a contract run anywhere. */
 const PURE = [
-  /^src\/(api|rules|apply\/patches)\//,
+  /^src\/(api|rules|catalogue|apply\/patches)\//,
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
   /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
   /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
-  /^src\/sources\/(link|registry-address)\.ts$/,
-  /^webhooks\/(contracts\/.*|channel-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
+  /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|source|versions)\.ts$/,
+  /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address)\.ts$/,
+  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
 ];
 
 const PURE_PACKAGES = new Set([
   'ajv',
   'fastest-levenshtein',
+  'fast-xml-parser',
+  'ipaddr.js',
   'lossless-json',
   'p-limit',
   're2js',
   'rfc6902',
+  'semver',
   'semver/classes/range.js',
   'typebox/schema',
   'yaml',

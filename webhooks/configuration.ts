@@ -1,10 +1,9 @@
 // The webhook configurations, as a pure function of what the contracts must see.
-import { LABEL } from '../src/api/names.ts';
+import { type ComponentName, LABEL } from '../src/api/names.ts';
 import { groupBy, kindKey, type OwnerReference, sameKind, type Unstructured } from '../src/api/object.ts';
 import {
   isLifecycleKind,
   KYMAS,
-  MODULE_RELEASE_METAS,
   MUTATING_WEBHOOKS,
   type Resource,
   VALIDATING_WEBHOOKS,
@@ -12,7 +11,7 @@ import {
 import { requirementsOf } from '../src/api/selector.ts';
 import type { Operation, Settings, Trigger } from '../src/rules/contract.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
-import { PROBE_HOOK, probeLabel } from './probe.ts';
+import { PROBE_HOOK, probeLabel, PROBES } from './probe.ts';
 
 export const CONFIGURATIONS: Record<Phase, Resource> = {
   mutate: MUTATING_WEBHOOKS,
@@ -20,6 +19,7 @@ export const CONFIGURATIONS: Record<Phase, Resource> = {
 };
 
 export interface Endpoint {
+  component: ComponentName;
   /** The name of both configurations, and of the Service in front of the server. */
   name: string;
   namespace: string;
@@ -49,10 +49,10 @@ const HOOKS = {
   modules: { failurePolicy: 'Ignore', namespaces: undefined },
 } as const;
 
-// Or one shard's outage would fail the probes of the others.
+// Or one shard's outage would fail the probes of the others, and an add-on's contracts would judge its probe.
 const NOT_A_PROBE = {
   name: 'not-a-probe',
-  expression: `!(request.?dryRun.orValue(false) && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,
+  expression: `!(request.?dryRun.orValue(false) && object != null && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,
 };
 
 function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
@@ -100,6 +100,7 @@ export function configuration(
   phase: Phase,
   matches: readonly Match[],
   {
+    component,
     name,
     namespace,
     url,
@@ -129,7 +130,7 @@ export function configuration(
   const selectorOf = ({ resource }: Match): string | undefined =>
     sameKind(resource, KYMAS) ? kymaSelector : undefined;
   const nameOf = (match: Match): string =>
-    `${hookOf(match)}${selectorOf(match) === undefined ? '' : '-kymas'}`;
+    `${component === 'modules' ? hookOf(match) : component}${selectorOf(match) === undefined ? '' : '-kymas'}`;
   const hooks = grouped(matches, nameOf).map((group) => {
     const [hook, selector] = [hookOf(group[0]), selectorOf(group[0])];
     return {
@@ -140,7 +141,9 @@ export function configuration(
       namespaceSelector: namespaceSelector(HOOKS[hook].namespaces, namespace),
       matchConditions: [
         ...(serviceAccount === undefined ? [] : [exemption]),
-        ...(kymaSelector !== undefined && hook === 'lifecycle' ? [NOT_A_PROBE] : []),
+        ...(component !== 'modules' || (kymaSelector !== undefined && hook === 'lifecycle')
+          ? [NOT_A_PROBE]
+          : []),
         { name: 'judged', expression: wanted(group) },
       ],
     };
@@ -148,7 +151,7 @@ export function configuration(
   // It fails closed so that a probe hears why the server could not be reached. Nothing else has its label.
   const probe = {
     ...base(PROBE_HOOK, `/${phase}/probe`),
-    rules: rulesOf([{ resource: MODULE_RELEASE_METAS, operation: 'CREATE' }]),
+    rules: rulesOf([{ resource: PROBES[component].resource, operation: 'CREATE' }]),
     failurePolicy: 'Fail',
     namespaceSelector: namespaceSelector('In', namespace),
     objectSelector: { matchLabels: { [LABEL.probe]: probeLabel(name, url, route) } },

@@ -93,6 +93,7 @@ export class FleetGate {
       mode: 'runtime',
       namespace: RUNTIME_KYMA.namespace,
       allowHttp: views.sure.allowHttp,
+      whole: cluster.whole,
       ...cluster.fresh,
     } as const;
     const sure = {

@@ -1,6 +1,6 @@
 // What the contracts see in a control plane, where no module runs, and in a runtime, where no catalogue is kept.
 import type { Manifest } from '../src/api/kinds.ts';
-import { FIELD_MANAGER } from '../src/api/names.ts';
+import { type ComponentName, FIELD_MANAGER } from '../src/api/names.ts';
 import { sameKind } from '../src/api/object.ts';
 import type { ObjectReader } from '../src/api/reader.ts';
 import { isLifecycleKind, KYMAS } from '../src/api/resources.ts';
@@ -19,6 +19,10 @@ function inRuntime(trigger: Trigger): Trigger[] {
   return [
     { ...trigger, operations: operations.filter((operation) => operation !== 'DELETE'), when: narrowed },
   ];
+}
+
+export function contractsOf(component: ComponentName, contracts: readonly Contract[]): Contract[] {
+  return contracts.filter(({ addOn = 'modules' }) => addOn === component);
 }
 
 export function contractsFor(mode: Mode, contracts: readonly Contract[]): Contract[] {

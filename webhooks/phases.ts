@@ -1,9 +1,15 @@
 // What the server and its registration must agree on.
+import type { ComponentName } from '../src/api/names.ts';
 import type { Contract } from '../src/rules/contract.ts';
 import { severityOf } from '../src/rules/judge.ts';
 
 export const PHASES = ['mutate', 'validate'] as const;
 export type Phase = (typeof PHASES)[number];
+
+/** An add-on changes no request, and so needs no right to register a webhook that could. */
+export function phasesOf(component: ComponentName): readonly Phase[] {
+  return component === 'modules' ? PHASES : ['validate'];
+}
 
 export const TIMEOUT_SECONDS = 10;
 

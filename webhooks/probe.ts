@@ -1,15 +1,25 @@
 import { createHash } from 'node:crypto';
 import { messageOf } from '../src/api/errors.ts';
-import { API_VERSION, LABEL } from '../src/api/names.ts';
-import { fieldAt, type KubeObject, listAt } from '../src/api/object.ts';
-import { MODULE_RELEASE_METAS } from '../src/api/resources.ts';
+import { type ComponentName, LABEL } from '../src/api/names.ts';
+import { apiVersionOf, fieldAt, type KubeObject, listAt } from '../src/api/object.ts';
+import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource } from '../src/api/resources.ts';
 import type { KubeClient } from '../src/kube/client.ts';
-import { PHASES, probeReply } from './phases.ts';
+import { phasesOf, probeReply } from './phases.ts';
 
 // The API server quotes the URL that it called.
 const TOKEN = /\/[0-9a-f]{48}\//g;
 
 export const PROBE_HOOK = 'probe';
+const NAME = 'modwarden-probe';
+
+/** A harmless object of each component's own. */
+export const PROBES: Record<ComponentName, { resource: Resource; spec: object }> = {
+  modules: { resource: MODULE_RELEASE_METAS, spec: { moduleName: NAME, channels: [] } },
+  monitors: {
+    resource: MONITOR_GIT_SOURCES,
+    spec: { image: NAME, url: 'https://probe.invalid', suspend: true },
+  },
+};
 
 /** Differs for each shard and each address, so that a registration that is being replaced cannot answer for the new one. */
 export function probeLabel(name: string, url: URL | undefined, route: string): string {
@@ -26,30 +36,32 @@ export function probeLabelIn(stored: KubeObject | undefined): string | undefined
 }
 
 /**
- * Has the API server call both webhooks, by a dry run that stores nothing. Gives the reason where it does
+ * Has the API server call the webhooks, by a dry run that stores nothing. Gives the reason where it does
  * not: a configuration that is stored may not be in force yet, or may lead nowhere.
  */
 export async function probeWebhooks(
   client: KubeClient,
   namespace: string,
   label: string,
+  component: ComponentName = 'modules',
 ): Promise<string | undefined> {
+  const { resource, spec } = PROBES[component];
   const probe = {
-    apiVersion: API_VERSION,
-    kind: MODULE_RELEASE_METAS.kind,
-    metadata: { namespace, name: 'modwarden-probe', labels: { [LABEL.probe]: label } },
-    spec: { moduleName: 'modwarden-probe', channels: [] },
+    apiVersion: apiVersionOf(resource),
+    kind: resource.kind,
+    metadata: { namespace, name: NAME, labels: { [LABEL.probe]: label } },
+    spec,
   };
   const warnings: string[] = [];
   try {
     // An apply, because the API server holds back a create for 2 s while its CRD is new.
-    await client.apply(MODULE_RELEASE_METAS, probe, {
+    await client.apply(resource, probe, {
       dryRun: true,
       onWarning: (text) => warnings.push(text),
     });
   } catch (error) {
     return `the API server cannot call the webhooks: ${messageOf(error).replaceAll(TOKEN, '/…/')}`;
   }
-  const answered = PHASES.every((phase) => warnings.join('\n').includes(probeReply(phase)));
+  const answered = phasesOf(component).every((phase) => warnings.join('\n').includes(probeReply(phase)));
   return answered ? undefined : 'the API server does not call the webhooks yet';
 }

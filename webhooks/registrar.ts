@@ -1,6 +1,6 @@
 import { sameJson } from '../src/api/json.ts';
 import type { Manifest } from '../src/api/kinds.ts';
-import { MODULES_COMPONENT } from '../src/api/names.ts';
+import { installedName } from '../src/api/names.ts';
 import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../src/api/resources.ts';
 import { unless } from '../src/kube/api-error.ts';
@@ -16,7 +16,7 @@ import {
   type Endpoint,
   type Match,
 } from './configuration.ts';
-import { type Phase, phaseOf, PHASES } from './phases.ts';
+import { type Phase, phaseOf, phasesOf } from './phases.ts';
 
 export interface RegistrarOptions {
   cluster: Cluster;
@@ -29,22 +29,27 @@ function revisionOf(object: KubeObject | undefined): string {
   return `${object?.metadata.uid} ${object?.metadata.generation}`;
 }
 
-/** Keeps the two webhook configurations in step with the installed modules, and writes only when they are not. */
+/** Keeps the webhook configurations in step with the installed modules, and writes only when they are not. */
 export class Registrar {
   readonly #options: RegistrarOptions;
+  readonly #phases: readonly Phase[];
   readonly #written = new Map<Phase, { sent: unknown; revision: string }>();
   /** Unlike discovery, this also remembers that a kind is missing, until a CRD changes. */
   #located = new Map<string, Resource | undefined>();
   #unsure = false;
 
   constructor(options: RegistrarOptions, wake: () => void) {
+    const { component } = options.endpoint;
     this.#options = options;
+    this.#phases = phasesOf(component);
     const onCrd = (): void => {
       this.#located = new Map();
       wake();
     };
-    const own = PHASES.map((phase) => ({ spec: this.#watchOf(phase), listener: wake }));
-    options.cluster.watches.follow('registrar', [...own, { spec: ALL_CRDS, listener: onCrd }]);
+    const own = this.#phases.map((phase) => ({ spec: this.#watchOf(phase), listener: wake }));
+    // An add-on judges only kinds that it knows beforehand.
+    const crds = component === 'modules' ? [{ spec: ALL_CRDS, listener: onCrd }] : [];
+    options.cluster.watches.follow('registrar', [...own, ...crds]);
   }
 
   /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
@@ -59,7 +64,7 @@ export class Registrar {
       settings.serviceAccount === undefined || settings.mode === 'runtime'
         ? undefined
         : await this.#binding();
-    for (const phase of PHASES) {
+    for (const phase of this.#phases) {
       const sent = configuration(
         phase,
         await this.#matches(phase, manifests),
@@ -82,10 +87,10 @@ export class Registrar {
     return revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision;
   }
 
-  /** The CA bundle in each of the two configurations; empty where one is missing. */
+  /** The CA bundle in each configuration; empty where one is missing. */
   published(): Promise<string[]> {
     return Promise.all(
-      PHASES.map(async (phase) => {
+      this.#phases.map(async (phase) => {
         const bundle = fieldAt(await this.stored(phase), ['webhooks', 0, 'clientConfig', 'caBundle']);
         return Buffer.from(typeof bundle === 'string' ? bundle : '', 'base64').toString();
       }),
@@ -101,16 +106,17 @@ export class Registrar {
 
   // Owned by the binding that installed us, the configurations go with `kubectl delete -k` and `helm uninstall`.
   async #binding(): Promise<OwnerReference | undefined> {
-    const { cluster } = this.#options;
+    const { cluster, endpoint } = this.#options;
+    const name = installedName(endpoint.component);
     const binding = await unless(
       [403],
-      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name: MODULES_COMPONENT }, { metadataOnly: true }),
+      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name }, { metadataOnly: true }),
     );
     return (
       binding && {
         apiVersion: binding.apiVersion,
         kind: binding.kind,
-        name: MODULES_COMPONENT,
+        name,
         uid: binding.metadata.uid ?? '',
       }
     );

@@ -7,13 +7,16 @@ import { defaultCrInUse } from './contracts/default-cr-in-use.ts';
 import { downgrade } from './contracts/downgrade.ts';
 import { finalizerRemoval } from './contracts/finalizer-removal.ts';
 import { generatedObject } from './contracts/generated-object.ts';
+import { invalidMonitor } from './contracts/invalid-monitor.ts';
 import { invalidPatch } from './contracts/invalid-patch.ts';
 import { invalidTemplate } from './contracts/invalid-template.ts';
 import { kymaInUse } from './contracts/kyma-in-use.ts';
 import { managerFinalizer } from './contracts/manager-finalizer.ts';
 import { managerInUse } from './contracts/manager-in-use.ts';
 import { missingDependency } from './contracts/missing-dependency.ts';
+import { missingTarget } from './contracts/missing-target.ts';
 import { missingTemplate } from './contracts/missing-template.ts';
+import { monitorConflict } from './contracts/monitor-conflict.ts';
 import { reenableWhileDeleting } from './contracts/reenable-while-deleting.ts';
 import { removalBlocked } from './contracts/removal-blocked.ts';
 import { runtimeDecides } from './contracts/runtime-decides.ts';
@@ -43,6 +46,9 @@ export const CONTRACTS: readonly Contract[] = [
   generatedObject,
   wrongNamespace,
   runtimeDecides,
+  invalidMonitor,
+  monitorConflict,
+  missingTarget,
 ];
 
 function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {

@@ -35,7 +35,7 @@ export function runtimeRegistration(
     wake,
   } = runtime;
   const { namespace } = RUNTIME_KYMA;
-  const endpoint = { name: RUNTIME_WEBHOOKS, namespace, url, failClosed };
+  const endpoint = { component: 'modules', name: RUNTIME_WEBHOOKS, namespace, url, failClosed } as const;
   const contracts = contractsFor('runtime', options.contracts);
   let registrar: Registrar | undefined;
   let proof: { of: string; until: number } | undefined;

@@ -14,12 +14,12 @@ import type { KubeClient } from '../src/kube/client.ts';
 import type { Cluster } from '../src/kube/cluster.ts';
 import { serviceAccountOf } from '../src/kube/identity.ts';
 import type { Home } from '../src/modules/home.ts';
-import type { Contract } from '../src/rules/contract.ts';
+import type { Contract, Settings } from '../src/rules/contract.ts';
+import type { Views } from '../src/rules/judge.ts';
 import { admissionApp } from './app.ts';
 import type { Endpoint } from './configuration.ts';
 import { FleetGate } from './fleet-gate.ts';
 import { Listener } from './listener.ts';
-import { liveViews } from './live-view.ts';
 import { admissionMetrics, registerExpiry } from './metrics.ts';
 import { contractsFor } from './modes.ts';
 import { probeLabelIn, probeWebhooks } from './probe.ts';
@@ -31,14 +31,17 @@ const OVERLAP_CHECK_MS = 60_000;
 const STRANDED_MS = 8000;
 
 export interface AdmissionOptions {
-  home: Home;
   cluster: Cluster;
+  /** The core's records. An add-on has none. */
+  home?: Home;
+  views: (settings: Settings) => Views;
   /** Writes whoever leads. */
   unfenced: KubeClient;
   contracts: readonly Contract[];
   address: Address;
   endpoint: Endpoint;
   allowHttp: boolean;
+  allowedHosts?: readonly string[];
   tlsDirectory?: string;
   clientCaFile?: string;
   /** Given in control-plane mode. */
@@ -75,7 +78,7 @@ export class Admission {
   #unproved: string | undefined = 'the webhooks are not registered yet';
 
   static async start(options: AdmissionOptions): Promise<Admission> {
-    const admission = new Admission(options, await serviceAccountOf(options.home.client));
+    const admission = new Admission(options, await serviceAccountOf(options.cluster.client));
     await admission.#listener.listen(options.address);
     admission.#queue.add('serving');
     // Looked at again once it would count as stranded.
@@ -87,16 +90,24 @@ export class Admission {
   }
 
   private constructor(options: AdmissionOptions, serviceAccount: string | undefined) {
-    const { home, cluster, endpoint, allowHttp, tlsDirectory, fleet, metrics, log } = options;
+    const { home, cluster, endpoint, allowHttp, allowedHosts, tlsDirectory, fleet, metrics, log } = options;
     const mode = fleet ? 'control-plane' : 'single-cluster';
-    const settings = { mode, namespace: home.namespace, allowHttp, serviceAccount } as const;
-    const [contracts, views] = [contractsFor(mode, options.contracts), liveViews(home, cluster, settings)];
+    const settings = {
+      mode,
+      namespace: endpoint.namespace,
+      allowHttp,
+      allowedHosts,
+      serviceAccount,
+    } as const;
+    const [contracts, views] = [contractsFor(mode, options.contracts), options.views(settings)];
     const onChange = (): void => this.#wake('issuing', 'registration', 'serving');
     const gate =
       fleet &&
+      home &&
       new FleetGate({
         ...options,
         ...fleet,
+        home,
         views,
         keyName: `${endpoint.name}-routes`,
         onKeyChange: onChange,
@@ -125,7 +136,7 @@ export class Admission {
     this.#source =
       tlsDirectory === undefined
         ? secretSource(
-            home.client,
+            cluster.client,
             { namespace: endpoint.namespace, name: `${endpoint.name}-tls` },
             hosts,
             onChange,
@@ -134,7 +145,7 @@ export class Admission {
     this.#registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
       this.#wake('registration', 'serving', 'probe'),
     );
-    home.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
+    home?.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
   }
 
   /** Why this replica should get no reviews. It does not wait for one, since its Service sends none until then. */
@@ -188,8 +199,8 @@ export class Admission {
    * rollout that changes --tls-dir, registers that itself: it could not become ready otherwise, nor the old leader end.
    */
   get #writer(): KubeClient | undefined {
-    const { home, unfenced } = this.#options;
-    if (this.#leading) return home.client;
+    const { cluster, unfenced } = this.#options;
+    if (this.#leading) return cluster.client;
     return this.unserved !== undefined && performance.now() - this.#started > STRANDED_MS
       ? unfenced
       : undefined;
@@ -213,8 +224,8 @@ export class Admission {
   async #register(): Promise<Next> {
     const { home } = this.#options;
     // Before the cache is filled, the rules for installed modules would be dropped for a moment.
-    if (!home.manifests.filled) return REST;
-    const manifests = (this.#gate ? [] : home.allManifests()).toSorted((a, b) =>
+    if (home && !home.manifests.filled) return REST;
+    const manifests = (this.#gate || !home ? [] : home.allManifests()).toSorted((a, b) =>
       a.metadata.name.localeCompare(b.metadata.name),
     );
     await this.#registrar.followAssociated(manifests);
@@ -266,8 +277,8 @@ export class Admission {
     // A proof holds only for the address that was registered then, which may have been an earlier leader's.
     const label = probeLabelIn(await this.#registrar.stored('validate'));
     if (label === undefined || (this.#unproved === undefined && label === this.#probed)) return REST;
-    const { home, endpoint, log } = this.#options;
-    const found = await probeWebhooks(home.client, endpoint.namespace, label);
+    const { cluster, endpoint, log } = this.#options;
+    const found = await probeWebhooks(cluster.client, endpoint.namespace, label, endpoint.component);
     this.#probed = label;
     if (found !== this.#unproved && found?.includes('cannot call')) log.warn({}, found);
     this.#unproved = found;

@@ -3,8 +3,18 @@
 export const GROUP = 'operator.kyma-project.io';
 export const API_VERSION = `${GROUP}/v1beta2`;
 
-/** The name of the lifecycle component's Deployment, Service, Lease, binding and webhook configurations. */
-export const MODULES_COMPONENT = 'modwarden-modules';
+export const MONITORS_GROUP = 'monitors.modwarden.dev';
+
+/** Each runs as a process of its own. All but the first are add-ons. */
+export const COMPONENTS = ['modules', 'monitors'] as const;
+export type ComponentName = (typeof COMPONENTS)[number];
+
+/** The name of a component's Deployment, Service, Lease, binding and webhook configurations. */
+export function installedName(component: ComponentName): string {
+  return `modwarden-${component}`;
+}
+
+export const MODULES_COMPONENT = installedName('modules');
 
 /** The name of the webhook configurations in a runtime. */
 export const RUNTIME_WEBHOOKS = 'modwarden-runtime';
@@ -48,6 +58,7 @@ export const ANNOTATION = {
   allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',
   chunks: 'modwarden.dev/chunks',
+  pollNow: 'modwarden.dev/poll-now',
   fqdn: `${GROUP}/fqdn`,
   componentName: `${GROUP}/ocm-component-name`,
   unmanaged: `${GROUP}/is-unmanaged`,
@@ -84,11 +95,17 @@ export const FIELD_MANAGER = {
   own: 'modwarden',
   // What a person does through the command line is not the reconciler's work.
   cli: 'modwarden-cli',
+  monitors: 'modwarden-monitors',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
   // Likewise, and it tells copies of the catalogue from templates that a runtime's users have added.
   catalogue: 'catalog-sync',
 } as const;
+
+/** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
+export function templateName(module: string, version: string): string {
+  return `${module}-${version.replace('+', '-').toLowerCase()}`;
+}
 
 export function isFinalizerName(name: string): boolean {
   return /^([a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?\/)?[A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?$/.test(name);

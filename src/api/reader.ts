@@ -1,4 +1,5 @@
 import type { GroupKind, KubeObject, ObjectRef } from './object.ts';
+import type { Resource } from './resources.ts';
 
 export interface ListScope {
   namespace?: string;
@@ -16,4 +17,10 @@ export interface ObjectReader {
   serves(kind: GroupKind): Promise<boolean>;
   /** The kind that the CRD of this name defines. */
   definedBy(crdName: string): Promise<GroupKind | undefined>;
+}
+
+/** Reads whole objects of kinds that are known beforehand. Here too, a kind that does not exist has none. */
+export interface WholeReader {
+  get(resource: Resource, name: { name: string; namespace?: string }): Promise<KubeObject | undefined>;
+  list(resource: Resource, namespace?: string): Promise<readonly KubeObject[]>;
 }

@@ -1,4 +1,4 @@
-import { GROUP } from './names.ts';
+import { GROUP, MONITORS_GROUP } from './names.ts';
 import { type GroupKind, type KubeObject, sameKind } from './object.ts';
 
 /** A kind at one version, with what it takes to build its URL. */
@@ -27,6 +27,16 @@ export const LIFECYCLE_KINDS = [KYMAS, MANIFESTS, MODULE_TEMPLATES, MODULE_RELEA
 export function isLifecycleKind(kind: GroupKind): boolean {
   return LIFECYCLE_KINDS.some((own) => sameKind(own, kind));
 }
+
+function monitor(kind: string, namespaced: boolean): Resource {
+  return { group: MONITORS_GROUP, version: 'v1alpha1', kind, plural: `${kind.toLowerCase()}s`, namespaced };
+}
+
+export const MONITOR_STORES = monitor('MonitorStore', false);
+export const MONITOR_STACKS = monitor('MonitorStack', false);
+export const MONITOR_MAVEN_SOURCES = monitor('MonitorMavenSource', true);
+export const MONITOR_GIT_SOURCES = monitor('MonitorGitSource', true);
+export const MONITOR_MODULES = monitor('MonitorModule', true);
 
 export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease', 'leases');

@@ -1,14 +1,9 @@
 import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { isRecord, toJson } from './json.ts';
-import { API_VERSION, GROUP, isNamespaceName, isObjectName } from './names.ts';
+import { API_VERSION, isNamespaceName, isObjectName } from './names.ts';
 import { didYouMean, nearest } from './nearest.ts';
 import { apiVersionOf, type FieldPath } from './object.ts';
-import { KYMAS, LIFECYCLE_KINDS } from './resources.ts';
-import { kymaSchema } from './schemas/kyma.ts';
-import { manifestSchema } from './schemas/manifest.ts';
-import { moduleConfigSchema } from './schemas/module-config.ts';
-import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
-import { moduleTemplateSchema } from './schemas/module-template.ts';
+import { OWN_KINDS } from './own-kinds.ts';
 import { strictSchema, withoutNulls } from './strict-schema.ts';
 import { AJV_OPTIONS } from './validate.ts';
 import { describePath } from './wording.ts';
@@ -20,13 +15,7 @@ export interface SchemaFault {
   unknownField?: boolean;
 }
 
-const SCHEMAS = new Map<string, Record<string, unknown>>([
-  ['Kyma', kymaSchema],
-  ['Manifest', manifestSchema],
-  ['ModuleTemplate', moduleTemplateSchema],
-  ['ModuleReleaseMeta', moduleReleaseMetaSchema],
-  ['ModuleConfig', moduleConfigSchema],
-]);
+const KINDS = new Map(OWN_KINDS.map((own) => [own.resource.kind, own]));
 
 const ajv = new Ajv({ ...AJV_OPTIONS, allErrors: true, useDefaults: true, verbose: true });
 const compiled = new Map<string, ValidateFunction>();
@@ -111,9 +100,8 @@ function explain({
   }
 }
 
-function nameFaults({ apiVersion, kind, metadata }: Record<string, unknown>): SchemaFault[] {
+function nameFaults({ apiVersion, metadata }: Record<string, unknown>, served: string): SchemaFault[] {
   const faults: SchemaFault[] = [];
-  const served = apiVersionOf(LIFECYCLE_KINDS.find((own) => own.kind === kind) ?? KYMAS);
   if (typeof apiVersion === 'string' && apiVersion !== served) {
     faults.push(
       fault(['apiVersion'], `is ${JSON.stringify(apiVersion)}, which is not served.`, `Use ${served}.`),
@@ -141,11 +129,19 @@ function nameFaults({ apiVersion, kind, metadata }: Record<string, unknown>): Sc
 
 /** The kind of ours that a document is or was meant to be, so that a slip in its header cannot make it pass unread. */
 export function intendedKind({ apiVersion, kind }: Record<string, unknown>): string | undefined {
-  if (typeof kind !== 'string') return apiVersion === API_VERSION ? 'object' : undefined;
-  const group = typeof apiVersion === 'string' ? apiVersion.split('/')[0] : undefined;
-  if (SCHEMAS.has(kind)) return group === undefined || nearest(group, [GROUP]) ? kind : undefined;
   // The modules' own kinds share our group, but not our version.
-  return apiVersion === API_VERSION ? nearest(kind, SCHEMAS.keys()) : undefined;
+  const siblings = OWN_KINDS.filter(
+    ({ component, resource }) =>
+      apiVersion === (component === 'modules' ? API_VERSION : apiVersionOf(resource)),
+  );
+  if (typeof kind !== 'string') return siblings.length > 0 ? 'object' : undefined;
+  const group = typeof apiVersion === 'string' ? apiVersion.split('/')[0] : undefined;
+  const own = KINDS.get(kind);
+  if (own) return group === undefined || nearest(group, [own.resource.group]) ? kind : undefined;
+  return nearest(
+    kind,
+    siblings.map(({ resource }) => resource.kind),
+  );
 }
 
 // Half of a schema is its status, which few files have, and compiling is most of what a short run costs.
@@ -163,8 +159,8 @@ export function checkSchema(
   document: Record<string, unknown>,
   kind: string,
 ): { value: Record<string, unknown>; faults: SchemaFault[] } {
-  const source = SCHEMAS.get(kind);
-  if (!source) return { value: document, faults: [fault(['kind'], 'is missing.', 'Add it.')] };
+  const own = KINDS.get(kind);
+  if (!own) return { value: document, faults: [fault(['kind'], 'is missing.', 'Add it.')] };
   if (document.kind !== kind) {
     return {
       value: document,
@@ -173,11 +169,11 @@ export function checkSchema(
       ],
     };
   }
-  const validate = validatorFor(kind, source, 'status' in document);
+  const validate = validatorFor(kind, own.schema, 'status' in document);
   const value = withoutNulls(document, validate.schema) as Record<string, unknown>;
   // A write leaves out the status of a kind that has one, so generators that print `status: {}` do no harm.
   if (kind === 'Manifest' && isRecord(value.status) && Object.keys(value.status).length === 0)
     delete value.status;
   const errors = validate(value) ? [] : (validate.errors ?? []);
-  return { value, faults: [...nameFaults(document), ...errors.map(explain)] };
+  return { value, faults: [...nameFaults(document, apiVersionOf(own.resource)), ...errors.map(explain)] };
 }

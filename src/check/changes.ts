@@ -1,7 +1,8 @@
 // The writes that applying the files would make.
 import { sameJson } from '../api/json.ts';
 import { type GroupKind, kindOf, type KubeObject, objectKey, refOf, sameKind } from '../api/object.ts';
-import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { ownKind } from '../api/own-kinds.ts';
+import { MANIFESTS, MODULE_CONFIGS } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import type { Change, Operation } from '../rules/contract.ts';
 import type { CapturedReview, Document, Source } from './documents.ts';
@@ -29,9 +30,8 @@ export interface Difference {
 // With no cluster to ask, an object with a UID was exported to stand for it.
 // Those that people edit and apply again still count.
 function isExport({ object }: Document): boolean {
-  const edited = [KYMAS, MODULE_TEMPLATES, MODULE_RELEASE_METAS].some((kind) =>
-    sameKind(kind, kindOf(object)),
-  );
+  const kind = kindOf(object);
+  const edited = ownKind(kind) && ![MANIFESTS, MODULE_CONFIGS].some((generated) => sameKind(generated, kind));
   return object.metadata.uid !== undefined && !edited;
 }
 

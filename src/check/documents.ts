@@ -3,8 +3,8 @@ import { InputError } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
 import { markChecked } from '../api/kinds.ts';
 import type { FieldPath, KubeObject } from '../api/object.ts';
+import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
 import { itemsOf } from '../api/raw-manifest.ts';
-import { isLifecycleKind } from '../api/resources.ts';
 import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
 import { sentence } from '../api/wording.ts';
 import type { Position } from '../api/yaml-position.ts';
@@ -72,7 +72,7 @@ function changeOf(review: Record<string, unknown>, source: Source): Change | und
   } catch (error) {
     throw error instanceof InputError ? new YamlError(error.message, source.locate()) : error;
   }
-  if (!change || !isLifecycleKind(change.ref)) return change;
+  if (!change || !ownKind(change.ref)) return change;
   // No API server sends an object that fails its schema, and the contracts rely on that.
   for (const holder of ['object', 'oldObject'] as const) {
     const object = change[holder];
@@ -106,7 +106,10 @@ function readItem(value: Record<string, unknown>, source: Source, namespace: str
       source.locate(action),
     );
   const { value: stored, faults } = checkSchema(value, kind);
-  const object = identified(stored, namespace);
+  const placed = identified(stored, namespace);
+  // The API server drops the namespace of a kind that has none, and kustomize adds one to kinds that it does not know.
+  const clusterWide = OWN_KINDS.some(({ resource }) => resource.kind === kind && !resource.namespaced);
+  const object = clusterWide ? { ...placed, metadata: { ...placed.metadata, namespace: undefined } } : placed;
   if (faults.length === 0) markChecked(object);
   into.documents.push({ ...source, object, ours: true, faults });
 }

@@ -8,10 +8,12 @@ import {
   refKey,
   uniqueBy,
 } from '../api/object.ts';
+import type { WholeReader } from '../api/reader.ts';
 import { type Crd, CRDS, isLifecycleKind, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { describeRef } from '../api/wording.ts';
 import type { ClusterView, HomeView, Settings } from '../rules/contract.ts';
 import type { FileState } from './file-state.ts';
+import { once } from './remembering.ts';
 
 export const LACKS = {
   installed: 'only the cluster knows what is installed and in use; add --cluster',
@@ -92,6 +94,29 @@ function homeView(world: World, lack: (what: string) => void, isUnborn: (kyma: K
   };
 }
 
+function wholeView(world: World): WholeReader {
+  const { state, live } = world;
+  return {
+    async get(resource, { name, namespace = '' }) {
+      const ref = { ...resource, name, namespace };
+      // Another's object that names no namespace goes wherever the files are applied.
+      const inFiles = state.find(ref) ?? state.find({ ...ref, namespace: '' });
+      if (inFiles || world.deleted.has(refKey(ref))) return inFiles;
+      if (world.invalid.has(refKey(ref)))
+        throw new MissingState(`${describeRef(ref)} does not fit its schema`);
+      if (live) return live.whole.get(resource, { name, namespace });
+      if (state.list(resource).length + world.before.list(resource).length > 0) return undefined;
+      throw new MissingState(`the files hold no ${resource.kind}; add it, or --cluster`);
+    },
+    list: once(async (resource, namespace) => {
+      const inFiles = state
+        .list(resource)
+        .filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+      return overlay(world, inFiles, await live?.whole.list(resource, namespace));
+    }),
+  };
+}
+
 /** `isUnborn` hides the Kymas that a later change creates, so that of two new ones only the second is a second. */
 export function fileView(
   world: World,
@@ -113,6 +138,7 @@ export function fileView(
     ...world.settings,
     ...homeView(world, lack, isUnborn),
     get,
+    whole: wholeView(world),
     runtimeOf() {
       throw new MissingState(LACKS.runtime);
     },

@@ -6,6 +6,7 @@ import {
   type ObjectRef,
   sameKind,
 } from '../api/object.ts';
+import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import type { ClusterView, Contract } from '../rules/contract.ts';
 
@@ -40,8 +41,13 @@ export async function liveObjects(live: ClusterView, contracts: readonly Contrac
       const ours = await atHome(ref);
       if (ours) return ours.filter((object): object is KubeObject => object?.metadata.name === ref.name);
       if (!judged.has(kindKey(ref))) return [];
+      const own = ownKind(ref);
       const index =
-        indexes.get(kindKey(ref)) ?? groupBy(await live.list(ref), ({ metadata }) => metadata.name);
+        indexes.get(kindKey(ref)) ??
+        groupBy(
+          await (own && own.component !== 'modules' ? live.whole.list(own.resource) : live.list(ref)),
+          ({ metadata }) => metadata.name,
+        );
       indexes.set(kindKey(ref), index);
       return index.get(ref.name) ?? [];
     },

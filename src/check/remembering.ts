@@ -1,6 +1,6 @@
 import type { ClusterView } from '../rules/contract.ts';
 
-function once<A extends unknown[], R>(read: (...args: A) => Promise<R>): (...args: A) => Promise<R> {
+export function once<A extends unknown[], R>(read: (...args: A) => Promise<R>): (...args: A) => Promise<R> {
   const answers = new Map<string, Promise<R>>();
   return (...args) => {
     const key = JSON.stringify(args);
@@ -21,6 +21,10 @@ export function remembering(view: ClusterView): ClusterView {
     template: once((name) => view.template(name)),
     list: once(({ group, kind }) => view.list({ group, kind })),
     get: once((ref) => view.get(ref)),
+    whole: {
+      get: once((kind, name) => view.whole.get(kind, name)),
+      list: once((kind, namespace) => view.whole.list(kind, namespace)),
+    },
     serves: once((kind) => view.serves(kind)),
     definedBy: once((name) => view.definedBy(name)),
   };

@@ -2,12 +2,14 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
 import { InputError } from '../api/errors.ts';
+import { kindOf } from '../api/object.ts';
+import { isLifecycleKind } from '../api/resources.ts';
 import type { CheckOptions } from '../check/check.ts';
 import type { InputFile } from '../check/files.ts';
 import type { Result } from '../check/result.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
 import { addRegistryOptions, type RegistryFlags } from './fetch-options.ts';
-import { contractOption, modeOption } from './options.ts';
+import { allowedHostsOption, contractOption, modeOption } from './options.ts';
 import { addReportOptions, printReport, type ReportFlags } from './report.ts';
 
 interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
@@ -17,6 +19,7 @@ interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
   fetch?: boolean;
   contract?: string[];
   allowHttp?: boolean;
+  allowedHosts?: string[];
 }
 
 async function readFiles(
@@ -55,11 +58,11 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
   const contracts = rulebook(
     (flags.contract ?? []).filter((override) => !fetching?.isFetchOverride(override)),
   );
-  const { mode, namespace, allowHttp = false } = flags;
+  const { mode, namespace, allowHttp = false, allowedHosts } = flags;
   const files = await readFiles(paths, flags.base);
   const options: CheckOptions = {
     contracts: contractsFor(mode, contracts),
-    settings: { mode, namespace, allowHttp },
+    settings: { mode, namespace, allowHttp, allowedHosts },
     head: readContents(files.head, namespace),
     base: files.base && readContents(files.base, namespace),
     presume: presumedManifests,
@@ -68,10 +71,18 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
     const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
       ({ object }) => object,
     );
-    const live = session && { ...options.settings, ...session.cluster.fresh, ...session.home };
+    const live = session && {
+      ...options.settings,
+      ...session.cluster.fresh,
+      ...session.home,
+      whole: session.cluster.whole,
+    };
     return check({ ...options, live, inspector: fetching?.fetchInspector(flags, objects, session) });
   };
-  return flags.cluster ? withCluster(flags, judge) : judge();
+  // A cluster may run an add-on without the core.
+  const own = options.head.documents.filter(({ ours }) => ours);
+  const addOnsAlone = own.length > 0 && !own.some(({ object }) => isLifecycleKind(kindOf(object)));
+  return flags.cluster ? withCluster(flags, judge, addOnsAlone ? 'optional' : 'needed') : judge();
 }
 
 export function checkCommand(): Command {
@@ -83,6 +94,7 @@ export function checkCommand(): Command {
     .option('--fetch', 'also fetch the manifests, and rehearse each upgrade that the change sets off')
     .addOption(modeOption())
     .addOption(contractOption())
+    .addOption(allowedHostsOption())
     .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
   return addRegistryOptions(addClusterOptions(addReportOptions(command, 'warn')))
     .addHelpText(

@@ -24,7 +24,7 @@ export function addLifecycleOptions(command: Command): Command {
       '--oci-registry-cred-secret <name>',
       "a docker-registry Secret in --namespace, with the registry's credentials",
     )
-    .option('--allow-http', 'fetch manifests over plain HTTP from other hosts than loopback too')
+    .option('--allow-http', 'use plain HTTP with other hosts than loopback too')
     .option('--maintenance-policy <file>', "maintenance windows, in Lifecycle Manager's format")
     .addOption(windowSize.argParser(parseDuration).default(20 * 60_000, '20m'));
 }

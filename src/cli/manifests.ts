@@ -1,4 +1,6 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../api/errors.ts';
+import { type ComponentName, COMPONENTS } from '../api/names.ts';
 import { kymaSelectorOption, namespaceOption } from './options.ts';
 import { checkServeArguments } from './serve.ts';
 
@@ -22,7 +24,7 @@ function collectArguments(text: string, earlier: string[] = []): string[] {
 export function manifestsCommand(): Command {
   return new Command('manifests')
     .description('print the YAML that installs Modwarden')
-    .addArgument(new Argument('[component...]', 'what to install').choices(['modules']))
+    .addArgument(new Argument('[component...]', 'what to install (default: modules)').choices(COMPONENTS))
     .requiredOption('--image <ref>', 'the image that you built with make image', parseImage)
     .addOption(namespaceOption())
     .addOption(kymaSelectorOption())
@@ -32,17 +34,25 @@ export function manifestsCommand(): Command {
       `
 Examples:
   modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
+  modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io
   modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
   modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`,
     )
-    .action(async (_components: string[], { arg: args = [], ...flags }: Flags) => {
+    .action(async (named: ComponentName[], { arg: args = [], ...flags }: Flags) => {
+      const components: ComponentName[] = named.length > 0 ? [...new Set(named)] : ['modules'];
+      if (flags.kymaSelector !== undefined && components.join() !== 'modules')
+        throw new InputError('--kyma-selector shards only the modules. Print the other components apart.');
       // Kubernetes fills in $(NAME) when the pod starts.
       if (!args.some((arg) => arg.includes('$(')))
-        checkServeArguments([...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']), ...args]);
+        for (const component of components)
+          checkServeArguments(component, [
+            ...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']),
+            ...args,
+          ]);
       const [{ installObjects }, { writeYaml }] = await Promise.all([
         import('../install/objects.ts'),
         import('../api/yaml-output.ts'),
       ]);
-      process.stdout.write(writeYaml(installObjects({ ...flags, args })));
+      process.stdout.write(writeYaml(installObjects({ ...flags, components, args })));
     });
 }

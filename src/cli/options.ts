@@ -7,6 +7,7 @@ import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
+import { isHostPattern } from '../sources/host-pattern.ts';
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
@@ -51,6 +52,19 @@ export function kymaSelectorOption(
     } catch (error) {
       throw new InvalidArgumentError(messageOf(error));
     }
+  });
+}
+
+export function allowedHostsOption(): Option {
+  return new Option(
+    '--allowed-hosts <hosts>',
+    'the hosts that monitors may ask, such as ghcr.io,*.example.com:8443; repeatable (default: any)',
+  ).argParser((text, earlier?: string[]) => {
+    const hosts = text.split(',').map((host) => host.trim().toLowerCase());
+    if (hosts.every(isHostPattern)) return [...(earlier ?? []), ...hosts];
+    throw new InvalidArgumentError(
+      'Give host, host:port or *.domain, with no scheme or path, and commas between them.',
+    );
   });
 }
 

@@ -2,8 +2,8 @@ import { Command, Option } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import type { ModuleTemplate } from '../api/kinds.ts';
 import type { GroupKind } from '../api/object.ts';
+import type { Offer } from '../catalogue/draft.ts';
 import type { InputFile } from '../check/files.ts';
-import type { Offer } from '../publish/draft.ts';
 import { addClusterOptions, type ClusterFlags, userKubeconfigs, withCluster } from './connect.ts';
 import { editorOf, enable } from './enable.ts';
 import { linkOf, readSource } from './fetch-options.ts';
@@ -49,7 +49,10 @@ function checkFlags(file: string | undefined, flags: Flags): void {
 }
 
 async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
-  const [draft, inputs] = await Promise.all([import('../publish/draft.ts'), import('../publish/inputs.ts')]);
+  const [draft, inputs] = await Promise.all([
+    import('../catalogue/draft.ts'),
+    import('../publish/inputs.ts'),
+  ]);
   const { namespace, channel, allowHttp = false } = flags;
   if (file === undefined && flags.manifest === undefined) {
     return { offer: { module: flags.name ?? '', version: flags.version ?? '', channel, namespace } };
@@ -78,7 +81,7 @@ async function prepare(file: string | undefined, flags: Flags): Promise<Publicat
 
 async function printYaml({ template, offer, toStore }: Publication, flags: Flags): Promise<void> {
   const [{ withChannel }, { writeYaml }, { chunksOf }] = await Promise.all([
-    import('../publish/draft.ts'),
+    import('../catalogue/draft.ts'),
     import('../api/yaml-output.ts'),
     import('../sources/manifest-store.ts'),
   ]);

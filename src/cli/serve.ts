@@ -1,8 +1,12 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
+import { type ComponentName, COMPONENTS } from '../api/names.ts';
+import type { Component, ComponentOptions } from './component.ts';
+import { proxies } from './fetch-options.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import type { ModulesOptions } from './modules-component.ts';
 import {
+  allowedHostsOption,
   contractOption,
   kubeconfigOption,
   kymaSelectorOption,
@@ -27,6 +31,7 @@ interface Flags extends LifecycleFlags {
   webhookUrl?: URL;
   webhooks: boolean;
   contract?: string[];
+  allowedHosts?: string[];
   failClosed?: boolean;
   tlsDir?: string;
   clientCa?: string;
@@ -54,21 +59,47 @@ function fleetOf({
   );
 }
 
-async function serve(flags: Flags): Promise<void> {
+// Flags that would otherwise be taken and do nothing.
+const ONLY_FOR_MODULES = /^(mode|kyma-selector|runtime-webhook-url|oci-.*|modules-.*|.*maintenance-.*)$/;
+
+function checkFlagsFit(command: Command, component: ComponentName): void {
+  const stray = command.options.find(
+    (option) =>
+      command.getOptionValueSource(option.attributeName()) === 'cli' &&
+      (component === 'modules' ? option.name() === 'allowed-hosts' : ONLY_FOR_MODULES.test(option.name())),
+  );
+  if (stray) throw new InputError(`${stray.long} has no effect on serve ${component}. Leave it out.`);
+}
+
+async function start(component: ComponentName, flags: Flags, options: ComponentOptions): Promise<Component> {
+  const { log } = options;
+  if (component !== 'modules') {
+    const { allowHttp = false, allowedHosts } = flags;
+    if (!allowedHosts)
+      log.warn({}, 'without --allowed-hosts, whoever can create its objects can have any host asked');
+    return (await import('./add-on.ts')).startAddOn(component, options, {
+      allowHttp,
+      allowedHosts,
+      proxies: proxies(),
+    });
+  }
   const fleet = fleetOf(flags);
+  if (fleet && !fleet.runtimeUrl && flags.webhooks)
+    log.warn({}, 'runtimes get no webhooks without --runtime-webhook-url');
+  const settings = await lifecycleSettings(flags);
+  return (await import('./modules-component.ts')).startModules({ ...options, ...settings, fleet });
+}
+
+async function serve(component: ComponentName, flags: Flags, command: Command): Promise<void> {
+  checkFlagsFit(command, component);
+  if (component === 'modules') fleetOf(flags);
   const { interrupted } = interruption();
-  const [{ pino }, { rulebook }, { startModules }] = await Promise.all([
-    import('pino'),
-    import('../../webhooks/rulebook.ts'),
-    import('./modules-component.ts'),
-  ]);
+  const [{ pino }, { rulebook }] = await Promise.all([import('pino'), import('../../webhooks/rulebook.ts')]);
   const contracts = rulebook(flags.contract ?? []);
   const log = pino({ base: undefined });
-  const component = await startModules({
+  const running = await start(component, flags, {
     kubeconfigs: serverKubeconfigs(flags.kubeconfig),
     namespace: flags.namespace,
-    fleet,
-    ...(await lifecycleSettings(flags)),
     health: { host: flags.bind, port: flags.metricsPort },
     admission: flags.webhooks
       ? {
@@ -82,23 +113,23 @@ async function serve(flags: Flags): Promise<void> {
       : undefined,
     log,
   });
-  log.info({ namespace: flags.namespace, mode: flags.mode, webhooks: flags.webhooks }, 'started');
-  if (fleet && !fleet.runtimeUrl && flags.webhooks)
-    log.warn({}, 'runtimes get no webhooks without --runtime-webhook-url');
-  await Promise.race([interrupted, component.uninstalled]);
+  const mode = component === 'modules' ? flags.mode : undefined;
+  log.info({ component, namespace: flags.namespace, mode, webhooks: flags.webhooks }, 'started');
+  await Promise.race([interrupted, running.uninstalled]);
   // A Service takes some seconds to stop sending to a pod that is ending.
-  await component.stop(flags.shutdownDelay ?? (flags.webhookUrl ? 1000 : 5000));
+  await running.stop(flags.shutdownDelay ?? (flags.webhookUrl ? 1000 : 5000));
   log.info({}, 'stopped');
 }
 
 /** Refuses what `serve` would refuse before it starts. */
-export function checkServeArguments(args: readonly string[]): void {
+export function checkServeArguments(component: ComponentName, args: readonly string[]): void {
   const command = serveCommand()
     .exitOverride()
     .configureOutput({ outputError() {} });
   try {
     const [unknown] = command.parseOptions([...args]).unknown;
     if (unknown !== undefined) throw new Error(`it has no flag ${unknown}. See modwarden serve --help.`);
+    checkFlagsFit(command, component);
     fleetOf(command.opts<Flags>());
   } catch (error) {
     throw new InputError(
@@ -110,7 +141,7 @@ export function checkServeArguments(args: readonly string[]): void {
 export function serveCommand(): Command {
   const command = new Command('serve')
     .description('run the admission webhooks and the reconciler')
-    .addArgument(new Argument('[component]', 'what to run').choices(['modules']).default('modules'))
+    .addArgument(new Argument('[component]', 'what to run').choices(COMPONENTS).default('modules'))
     .addOption(kubeconfigOption())
     .addOption(namespaceOption())
     .addOption(modeOption())
@@ -136,6 +167,7 @@ export function serveCommand(): Command {
       parseDuration,
     )
     .addOption(contractOption())
+    .addOption(allowedHostsOption())
     .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge');
   return addLifecycleOptions(command)
     .addHelpText(
@@ -145,8 +177,9 @@ Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=80
 
 Examples:
   modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
-  modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com`,
+  modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com
+  modwarden serve monitors --allowed-hosts ghcr.io,github.com,*.example.com`,
     )
     .hook('preAction', readFlagsFromEnvironment)
-    .action((_component: string, flags: Flags) => serve(flags));
+    .action(serve);
 }

@@ -1,8 +1,10 @@
 import { createInterface } from 'node:readline';
 import { Argument, Command } from 'commander';
 import { InputError } from '../api/errors.ts';
-import { isTerminating } from '../api/object.ts';
-import { crdNameOf, CRDS, LIFECYCLE_KINDS, MANIFESTS, NAMESPACES } from '../api/resources.ts';
+import { type ComponentName, COMPONENTS, installedName, LABEL, MODULES_COMPONENT } from '../api/names.ts';
+import { isTerminating, type KubeObject } from '../api/object.ts';
+import { kindsOf } from '../api/own-kinds.ts';
+import { crdNameOf, CRDS, LEASES, LIFECYCLE_KINDS, MANIFESTS, NAMESPACES } from '../api/resources.ts';
 import { inert, summarise } from '../api/wording.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
 import { kymaSelectorOption } from './options.ts';
@@ -14,15 +16,50 @@ async function agrees(): Promise<boolean> {
   throw new InputError('there was no answer, so nothing was changed. Pass --yes to go ahead unasked.');
 }
 
+function tellDeletions(objects: readonly KubeObject[]): void {
+  if (objects.length > 0) say(`It deletes:\n  ${objects.map((object) => summarise([object])).join('\n  ')}`);
+}
+
 interface Flags extends ClusterFlags {
   yes?: boolean;
   kymaSelector?: string;
 }
 
-async function run({ cluster, namespace }: Session, { yes, kymaSelector }: Flags): Promise<void> {
+async function removeAddOn(
+  { cluster, home, namespace }: Session,
+  component: ComponentName,
+  { yes }: Flags,
+): Promise<void> {
+  const { findFootprint, uninstall } = await import('../install/uninstall.ts');
+  const extent = { component, namespace };
+  const name = installedName(component);
+  const module = (await home.manifests()).find(({ status }) =>
+    status?.synced?.some((entry) => entry.kind === 'Deployment' && entry.name === name),
+  );
+  // The core would put it back at once.
+  if (module && (await cluster.client.get(LEASES, { namespace, name: MODULES_COMPONENT })))
+    throw new InputError(
+      `${name} is installed as a module. Run: modwarden disable ${module.metadata.labels?.[LABEL.moduleName]}`,
+    );
+  const { webhooks, server } = await findFootprint(cluster, extent);
+  if (!yes) {
+    say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
+    tellDeletions([...webhooks, ...server]);
+    if (!(await agrees())) throw new Error('nothing was changed.');
+  }
+  await uninstall(cluster, extent, print);
+  print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
+  print(
+    `To drop its CRDs and objects too: kubectl delete crd ${kindsOf(component)
+      .map(({ resource }) => crdNameOf(resource))
+      .join(' ')}`,
+  );
+}
+
+async function removeCore({ cluster, namespace }: Session, { yes, kymaSelector }: Flags): Promise<void> {
   const { findFootprint, uninstall } = await import('../install/uninstall.ts');
   const { removeRuntimeWebhooks } = await import('../fleet/visit.ts');
-  const extent = { namespace, kymaSelector };
+  const extent = { component: 'modules', namespace, kymaSelector } as const;
   const { webhooks, server, held } = await findFootprint(cluster, extent);
   if (kymaSelector !== undefined && webhooks.length + server.length === 0)
     throw new InputError(
@@ -32,8 +69,7 @@ async function run({ cluster, namespace }: Session, { yes, kymaSelector }: Flags
     say(
       `This stops ${kymaSelector === undefined ? '' : 'one shard of '}Modwarden in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`,
     );
-    if (webhooks.length + server.length > 0)
-      say(`It deletes:\n  ${[...webhooks, ...server].map((object) => summarise([object])).join('\n  ')}`);
+    tellDeletions([...webhooks, ...server]);
     if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
     if (!(await agrees())) throw new Error('nothing was changed.');
   }
@@ -56,10 +92,21 @@ async function run({ cluster, namespace }: Session, { yes, kymaSelector }: Flags
   print(`To drop those too: kubectl delete crd ${LIFECYCLE_KINDS.map(crdNameOf).join(' ')}`);
 }
 
+async function run(session: Session, named: readonly ComponentName[], flags: Flags): Promise<void> {
+  if (flags.kymaSelector !== undefined && named.some((component) => component !== 'modules'))
+    throw new InputError(
+      '--kyma-selector names a shard of the modules. Uninstall the other components apart.',
+    );
+  // The core goes first, since it may be what keeps an add-on installed.
+  if (named.length === 0 || named.includes('modules')) await removeCore(session, flags);
+  for (const component of new Set(named))
+    if (component !== 'modules') await removeAddOn(session, component, flags);
+}
+
 export function uninstallCommand(): Command {
   const command = new Command('uninstall')
     .description('remove Modwarden and its webhooks, leaving modules running')
-    .addArgument(new Argument('[component...]', 'what to remove').choices(['modules']))
+    .addArgument(new Argument('[component...]', 'what to remove (default: modules)').choices(COMPONENTS))
     .addOption(kymaSelectorOption('remove only the shard that was installed with this selector'))
     .option('-y, --yes', 'do not ask first');
   return addClusterOptions(command)
@@ -67,7 +114,7 @@ export function uninstallCommand(): Command {
       'after',
       '\nIt works while Modwarden is down, and may be run again.\n\nExample:\n  modwarden uninstall --context staging',
     )
-    .action((_components: string[], flags: Flags) =>
-      withCluster(flags, (session) => run(session, flags), 'optional'),
+    .action((named: ComponentName[], flags: Flags) =>
+      withCluster(flags, (session) => run(session, named, flags), 'optional'),
     );
 }

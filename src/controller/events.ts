@@ -24,7 +24,10 @@ export function eventRecorder(client: KubeClient, log: Log): RecordEvent {
     const event = {
       apiVersion: 'v1',
       kind: 'Event',
-      metadata: { name: `${name.slice(0, 200)}${name.length > 200 ? 'x' : ''}.${suffix}`, namespace },
+      metadata: {
+        name: `${name.slice(0, 200)}${name.length > 200 ? 'x' : ''}.${suffix}`,
+        namespace: namespace ?? 'default',
+      },
       involvedObject: { apiVersion, kind, name, namespace, uid },
       type,
       reason,

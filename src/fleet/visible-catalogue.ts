@@ -1,10 +1,9 @@
 // The part of the catalogue that is copied to a runtime, for its users to read.
 import type { Kyma, ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
-import { LABEL, RUNTIME_KYMA } from '../api/names.ts';
+import { LABEL, RUNTIME_KYMA, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject, objectKey, uniqueBy } from '../api/object.ts';
 import { entryOf } from '../modules/intent.ts';
 import type { Catalogue } from '../modules/resolve.ts';
-import { templateName } from '../modules/template-faults.ts';
 import { barrierOf } from '../modules/visibility.ts';
 import { showLink } from '../sources/link.ts';
 

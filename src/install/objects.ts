@@ -2,9 +2,9 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { lifecycleCrds } from '../api/crds.ts';
-import { MODULES_COMPONENT } from '../api/names.ts';
-import { type KubeObject, listAt, type Unstructured, withField } from '../api/object.ts';
+import { crdsOf } from '../api/crds.ts';
+import { type ComponentName, installedName, MODULES_COMPONENT } from '../api/names.ts';
+import { fieldAt, type KubeObject, listAt, type Unstructured, withField } from '../api/object.ts';
 import { readRawManifest } from '../api/raw-manifest.ts';
 import { componentName } from '../controller/shard.ts';
 
@@ -19,10 +19,13 @@ function moved(object: Unstructured, namespace: string): Unstructured {
   // A namespace of the user's choosing may hold other pods, which our Pod Security level would shut out.
   if (object.kind === 'Namespace')
     return namespace === object.metadata.name ? object : { ...object, metadata: { name: namespace } };
-  return withField(
+  const places = [
+    ['metadata', 'namespace'],
+    ['subjects', 0, 'namespace'],
+  ];
+  return places.reduce(
+    (result, path) => (fieldAt(result, path) ? withField(result, path, namespace) : result),
     object,
-    object.metadata.namespace ? ['metadata', 'namespace'] : ['subjects', 0, 'namespace'],
-    namespace,
   );
 }
 
@@ -39,11 +42,12 @@ function renamed(object: Unstructured, name: string): Unstructured {
 }
 
 /** What runs the server: everything but the Namespace and the CRDs, which hold data. `name` is the shard's. */
-export function serverObjects(namespace: string, name: string): Unstructured[] {
-  return read('modules/install.yaml').map((object) => renamed(moved(object, namespace), name));
+export function serverObjects(component: ComponentName, namespace: string, name: string): Unstructured[] {
+  return read(`${component}/install.yaml`).map((object) => renamed(moved(object, namespace), name));
 }
 
 export interface Installation {
+  components: readonly ComponentName[];
   namespace: string;
   image: string;
   kymaSelector?: string;
@@ -51,7 +55,13 @@ export interface Installation {
   args: readonly string[];
 }
 
-export function installObjects({ namespace, image, kymaSelector, args: more }: Installation): Unstructured[] {
+export function installObjects({
+  components,
+  namespace,
+  image,
+  kymaSelector,
+  args: more,
+}: Installation): Unstructured[] {
   const args = [
     ...(kymaSelector === undefined ? [] : ['--mode=control-plane', `--kyma-selector=${kymaSelector}`]),
     ...more,
@@ -62,9 +72,15 @@ export function installObjects({ namespace, image, kymaSelector, args: more }: I
   };
   return [
     ...read('namespace.yaml').map((object) => moved(object, namespace)),
-    ...lifecycleCrds(),
-    ...serverObjects(namespace, componentName(kymaSelector)).map((object) =>
-      object.kind === 'Deployment' ? configured(object) : object,
-    ),
+    ...components.flatMap(crdsOf),
+    ...components
+      .flatMap((component) =>
+        serverObjects(
+          component,
+          namespace,
+          component === 'modules' ? componentName(kymaSelector) : installedName(component),
+        ),
+      )
+      .map((object) => (object.kind === 'Deployment' ? configured(object) : object)),
   ];
 }

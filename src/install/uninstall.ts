@@ -1,7 +1,7 @@
 // Removes Modwarden and leaves its modules running. It needs no running server, and may be run again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../api/errors.ts';
-import { FINALIZER, MODULES_COMPONENT } from '../api/names.ts';
+import { type ComponentName, FINALIZER, installedName, MODULES_COMPONENT } from '../api/names.ts';
 import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf, uniqueBy } from '../api/object.ts';
 import {
   DEPLOYMENTS,
@@ -61,13 +61,22 @@ function servedNamespace(configuration: KubeObject): unknown {
   return fieldAt(probe, ['namespaceSelector', 'matchExpressions', 0, 'values', 0]);
 }
 
-/** The whole installation, or with a selector that shard alone. */
+/** One component, or with a selector one shard of the core. */
 export interface Extent {
+  component: ComponentName;
   namespace: string;
   kymaSelector?: string;
 }
 
-async function componentsOf({ client }: Cluster, { namespace, kymaSelector }: Extent): Promise<string[]> {
+function holdersOf({ component, kymaSelector }: Extent): [Resource, string][] {
+  return component === 'modules' && kymaSelector === undefined ? HOLDERS : [];
+}
+
+async function deploymentsOf(
+  { client }: Cluster,
+  { component, namespace, kymaSelector }: Extent,
+): Promise<string[]> {
+  if (component !== 'modules') return [installedName(component)];
   if (kymaSelector !== undefined) return [componentName(kymaSelector)];
   const lists = await Promise.all(
     [VALIDATING_WEBHOOKS, LEASES, DEPLOYMENTS].map((resource) =>
@@ -78,15 +87,19 @@ async function componentsOf({ client }: Cluster, { namespace, kymaSelector }: Ex
   return [...new Set([MODULES_COMPONENT, ...names.filter(isComponentName)])];
 }
 
-export async function findFootprint(cluster: Cluster, extent: Extent): Promise<Footprint> {
-  const { namespace } = extent;
-  const [names, whole] = [await componentsOf(cluster, extent), extent.kymaSelector === undefined];
+export async function findFootprint(
+  cluster: Cluster,
+  extent: Extent,
+  known?: readonly string[],
+): Promise<Footprint> {
+  const { component, namespace } = extent;
+  const [names, whole] = [known ?? (await deploymentsOf(cluster, extent)), extent.kymaSelector === undefined];
   const webhooks = await present(
     cluster,
     names.flatMap((name) => [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name }))),
   );
   const objects = uniqueBy(
-    names.flatMap((name) => serverObjects(namespace, name)),
+    names.flatMap((name) => serverObjects(component, namespace, name)),
     objectKey,
   ).filter((object) => whole || !isSharedByShards(object));
   const shipped = await Promise.all(objects.map((object) => cluster.read(refOf(object))));
@@ -108,7 +121,7 @@ export async function findFootprint(cluster: Cluster, extent: Extent): Promise<F
       ['tls', 'routes'].map((use) => ({ resource: SECRETS, namespace, name: `${name}-${use}` })),
     ),
   );
-  const held = await Promise.all((whole ? HOLDERS : []).map((holder) => heldOf(cluster, namespace, holder)));
+  const held = await Promise.all(holdersOf(extent).map((holder) => heldOf(cluster, namespace, holder)));
   return { webhooks, server: [...server.toReversed(), ...secrets], held: held.flat() };
 }
 
@@ -130,7 +143,8 @@ export async function uninstall(
 ): Promise<void> {
   const { client } = cluster;
   const { namespace } = extent;
-  const leases = (await componentsOf(cluster, extent)).map((name) => ({ namespace, name }));
+  const names = await deploymentsOf(cluster, extent);
+  const leases = names.map((name) => ({ namespace, name }));
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
   for (const name of leases)
     await repeating(async () => {
@@ -141,7 +155,7 @@ export async function uninstall(
     });
   await sleep(SETTLE_MS);
 
-  const { webhooks, server } = await findFootprint(cluster, extent);
+  const { webhooks, server } = await findFootprint(cluster, extent, names);
   const remove = async (objects: readonly KubeObject[]): Promise<void> => {
     for (const object of objects) {
       await cluster.delete(object, { unchanged: false });
@@ -151,7 +165,7 @@ export async function uninstall(
   await remove(webhooks);
   await sleep(SETTLE_MS);
   await remove(server);
-  for (const holder of extent.kymaSelector === undefined ? HOLDERS : []) {
+  for (const holder of holdersOf(extent)) {
     await repeating(async () => {
       for (const object of await heldOf(cluster, namespace, holder)) {
         await unless([404], client.setFinalizer(holder[0], object, holder[1], false));

@@ -1,6 +1,6 @@
 import { messageOf } from '../api/errors.ts';
 import { type GroupKind, type KubeObject, kindKey, type ObjectRef, refOf } from '../api/object.ts';
-import type { ListScope, ObjectReader } from '../api/reader.ts';
+import type { ListScope, ObjectReader, WholeReader } from '../api/reader.ts';
 import { CRDS, type Resource } from '../api/resources.ts';
 import { describeObject, describeRef } from '../api/wording.ts';
 import { hasStatus } from './api-error.ts';
@@ -8,6 +8,7 @@ import type { KubeClient } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
 import type { WatchSpec } from './watch-cache.ts';
 import { Watches } from './watches.ts';
+import { wholeReader } from './whole-reader.ts';
 
 export const ALL_CRDS: WatchSpec = { resource: CRDS, metadataOnly: true };
 
@@ -16,6 +17,7 @@ export class Cluster {
   readonly client: KubeClient;
   readonly discovery: Discovery;
   readonly watches: Watches;
+  readonly whole: WholeReader;
 
   /** Asks the API server each time. Whatever is deleted or released is decided on this. */
   readonly fresh: ObjectReader = {
@@ -32,6 +34,7 @@ export class Cluster {
     this.client = client;
     this.discovery = new Discovery(client);
     this.watches = new Watches(client);
+    this.whole = wholeReader(client);
   }
 
   /** For a process that lasts: keeps discovery from remembering what a changed CRD has made untrue. */

@@ -8,11 +8,10 @@ import {
   type ModuleReleaseMeta,
   type ModuleTemplate,
 } from '../api/kinds.ts';
-import { isObjectName } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
-import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { wholeReader } from '../kube/whole-reader.ts';
 import type { HomeView } from '../rules/contract.ts';
 
 type Decode<T> = (object: KubeObject) => T;
@@ -25,15 +24,11 @@ export interface HomeReader extends HomeView {
 }
 
 export function homeReader(client: KubeClient, namespace: string): HomeReader {
-  const all = async <T>(resource: Resource, decode: Decode<T>): Promise<T[]> => {
-    const list = await unless([404], client.list(resource, { namespace }));
-    return list?.items.map(decode) ?? [];
-  };
+  const reader = wholeReader(client);
+  const all = async <T>(resource: Resource, decode: Decode<T>): Promise<T[]> =>
+    (await reader.list(resource, namespace)).map(decode);
   const one = async <T>(resource: Resource, name: string, decode: Decode<T>): Promise<T | undefined> => {
-    // The name may be whatever someone typed into a Kyma.
-    const object = isObjectName(name)
-      ? await unless([404], client.get(resource, { namespace, name }))
-      : undefined;
+    const object = await reader.get(resource, { namespace, name });
     return object && decode(object);
   };
   return {

@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import { sameJson } from '../api/json.ts';
 import type { Manifest } from '../api/kinds.ts';
+import { templateName } from '../api/names.ts';
 import { kindOf } from '../api/object.ts';
 import { keysOf, without } from '../apply/inventory.ts';
 import type { Notice, RecordEvent } from '../controller/events.ts';
@@ -31,7 +32,6 @@ import { releaseIfAbandoned } from './release.ts';
 import { advanceRemoval } from './removal.ts';
 import { combine, isHold, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
 import { withWayBack } from './rollback.ts';
-import { templateName } from './template-faults.ts';
 import { unmanage } from './unmanage.ts';
 import { readWorkloads } from './workloads.ts';
 

@@ -2,6 +2,7 @@
 import { attempt, type Known } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
+import { templateName } from '../api/names.ts';
 import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
 import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { counted, sentence } from '../api/wording.ts';
@@ -15,7 +16,7 @@ import { storedDigestOf } from '../sources/link.ts';
 import { obtainManifest, type Origins } from '../sources/obtain.ts';
 import { movesOf, type Patches, patchesFor } from './moves.ts';
 import { releaseOfTemplate } from './resolve.ts';
-import { templateFaults, templateName } from './template-faults.ts';
+import { templateFaults } from './template-faults.ts';
 
 const UNUSABLE = {
   id: 'unusable-manifest',

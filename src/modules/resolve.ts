@@ -1,8 +1,8 @@
 import { InputError } from '../api/errors.ts';
 import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
-import { ANNOTATION } from '../api/names.ts';
+import { ANNOTATION, templateName } from '../api/names.ts';
 import { firstFew } from '../api/wording.ts';
-import { templateFaults, templateName } from './template-faults.ts';
+import { templateFaults } from './template-faults.ts';
 
 export interface Catalogue {
   releaseMeta(module: string): ModuleReleaseMeta | undefined;

@@ -2,17 +2,12 @@
 import { messageOf } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
 import type { ModuleTemplate } from '../api/kinds.ts';
-import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName } from '../api/names.ts';
+import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName, templateName } from '../api/names.ts';
 import { parseSelector } from '../api/selector.ts';
 import { sentence } from '../api/wording.ts';
 import type { Finding } from '../rules/contract.ts';
 import { DIGEST, parseLink } from '../sources/link.ts';
 import { parseRequirements } from './requirements.ts';
-
-/** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
-export function templateName(module: string, version: string): string {
-  return `${module}-${version.replace('+', '-').toLowerCase()}`;
-}
 
 function parses(parse: (text: string) => unknown, text: string): boolean {
   try {

@@ -2,18 +2,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asKyma, type Kyma, type ModuleTemplate } from '../api/kinds.ts';
-import { FIELD_MANAGER } from '../api/names.ts';
+import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
+import { type Offer, withChannel } from '../catalogue/draft.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
 import { activeKyma } from '../modules/intent.ts';
 import { releaseOfTemplate } from '../modules/resolve.ts';
-import { templateName } from '../modules/template-faults.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
-import { type Offer, withChannel } from './draft.ts';
 
 const ATTEMPTS = 20;
 

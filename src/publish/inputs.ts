@@ -8,11 +8,11 @@ import { checkSchema } from '../api/schema-faults.ts';
 import { inert, sentence } from '../api/wording.ts';
 import { writeYaml } from '../api/yaml-output.ts';
 import { placed } from '../apply/plan.ts';
+import type { Content } from '../catalogue/draft.ts';
 import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
 import { templateFaults } from '../modules/template-faults.ts';
 import { digestOf } from '../sources/digest.ts';
-import type { Content } from './draft.ts';
 import { sortOutHooks } from './helm-hooks.ts';
 
 function objectsOf({ name, bytes }: InputFile): Unstructured[] {

@@ -1,6 +1,7 @@
 import type { Kyma, Manifest, ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
+import type { ComponentName } from '../api/names.ts';
 import type { FieldPath, GroupKind, KubeObject, ObjectRef } from '../api/object.ts';
-import type { ObjectReader } from '../api/reader.ts';
+import type { ObjectReader, WholeReader } from '../api/reader.ts';
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE';
 export type Severity = 'deny' | 'warn' | 'mutate';
@@ -24,6 +25,8 @@ export interface Settings {
   /** The one namespace where Modwarden's kinds count. */
   readonly namespace: string;
   readonly allowHttp: boolean;
+  /** The hosts that add-ons may ask. Left out, any. */
+  readonly allowedHosts?: readonly string[];
   /** Its user name, where it runs as a ServiceAccount. The API server then keeps its requests from the webhooks. */
   readonly serviceAccount?: string;
 }
@@ -39,6 +42,7 @@ export interface HomeView {
 
 /** The cluster, read-only: the live one, or files that stand for it. */
 export interface ClusterView extends Settings, HomeView, ObjectReader {
+  readonly whole: WholeReader;
   /** In a control plane: the cluster of this Kyma. Undefined where it has no Secret. */
   runtimeOf?(kyma: string): ObjectReader | undefined;
 }
@@ -81,6 +85,8 @@ export interface Contract {
   severity: Severity;
   /** From `--contract`. It holds for every finding, whatever severity that would have had. */
   override?: Severity;
+  /** The add-on whose webhooks run it. Left out, it is the core's. */
+  addOn?: Exclude<ComponentName, 'modules'>;
   /** Where it applies; by default, everywhere. */
   modes?: readonly Mode[];
   /** It sees only these. */

@@ -4,7 +4,8 @@ import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import { messageOf } from '../api/errors.ts';
-import { MAX_MANIFEST_BYTES, tooLarge } from './web.ts';
+import { tooLarge } from './exchange.ts';
+import { MAX_MANIFEST_BYTES } from './web.ts';
 
 function startsWith(blob: Buffer, hex: string, at: number = 0): boolean {
   return blob.toString('hex', at, at + hex.length / 2) === hex;
@@ -16,7 +17,7 @@ async function decompressed(blob: Buffer): Promise<Buffer> {
   if (!startsWith(blob, '1f8b')) return blob;
   return promisify(gunzip)(blob, { maxOutputLength: MAX_MANIFEST_BYTES }).catch((error: unknown) => {
     throw error instanceof RangeError
-      ? tooLarge()
+      ? tooLarge(MAX_MANIFEST_BYTES)
       : new Error(`its layer cannot be unpacked: ${messageOf(error)}`);
   });
 }

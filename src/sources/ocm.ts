@@ -54,14 +54,48 @@ function imagesOf(resources: readonly unknown[]): string[] {
     .filter((reference) => typeof reference === 'string');
 }
 
-async function readRawManifest(repository: Repository, resources: readonly unknown[]): Promise<Buffer> {
-  const resource = resources.find((candidate) => fieldAt(candidate, ['name']) === 'raw-manifest');
-  if (resource === undefined) throw new Error('it has no resource named raw-manifest');
+/** Undefined where it has no resource of that name. */
+async function readResource(
+  repository: Repository,
+  resources: readonly unknown[],
+  name: string,
+): Promise<Buffer | undefined> {
+  const resource = resources.find((candidate) => fieldAt(candidate, ['name']) === name);
+  if (resource === undefined) return undefined;
   if (!/^local(Oci)?Blob$/i.test(accessType(resource))) {
-    throw new Error(`the access type of its raw-manifest is ${accessType(resource)}, and must be localBlob`);
+    throw new Error(`the access type of its ${name} is ${accessType(resource)}, and must be localBlob`);
   }
   const digest = fieldAt(resource, ['access', 'localReference']) ?? fieldAt(resource, ['access', 'digest']);
   return fileOfLayer(await repository.blob(digest));
+}
+
+async function readRawManifest(repository: Repository, resources: readonly unknown[]): Promise<Buffer> {
+  const file = await readResource(repository, resources, 'raw-manifest');
+  if (!file) throw new Error('it has no resource named raw-manifest');
+  return file;
+}
+
+async function resourcesOf(repository: Repository, version: string): Promise<unknown[] | undefined> {
+  // A tag cannot hold a plus, so OCM spells it out.
+  const tagged = await repository.tagged(version.replace('+', '.build-'));
+  if (tagged === undefined) return undefined;
+  const descriptor = await readDescriptor(repository, tagged);
+  // Schema v2 has them in the first place, and v3alpha1 in the second.
+  return [...listAt(descriptor, ['component', 'resources']), ...listAt(descriptor, ['spec', 'resources'])];
+}
+
+/** The three files that modulectl packs, of which two may be left out. */
+export async function filesOfComponent(
+  repository: Repository,
+  version: string,
+): Promise<{ rawManifest: Buffer; defaultCr?: Buffer; template?: Buffer }> {
+  const resources = await resourcesOf(repository, version);
+  if (!resources) throw new Error('the registry lists it, but does not have it');
+  return {
+    rawManifest: await readRawManifest(repository, resources),
+    defaultCr: await readResource(repository, resources, 'default-cr'),
+    template: await readResource(repository, resources, 'moduletemplate'),
+  };
 }
 
 /** Undefined where the registry does not have that version. Every blob is verified against its digest. */
@@ -77,15 +111,8 @@ export function readComponent(
   const allowHttp = options.allowHttp || registry.origin.protocol === 'http:';
   return withWeb({ ...options, allowHttp }, async (get) => {
     const repository = new Repository(registry, `component-descriptors/${name}`, get);
-    // A tag cannot hold a plus, so OCM spells it out.
-    const tagged = await repository.tagged(version.replace('+', '.build-'));
-    if (tagged === undefined) return undefined;
-    const descriptor = await readDescriptor(repository, tagged);
-    // Schema v2 has them in the first place, and v3alpha1 in the second.
-    const resources = [
-      ...listAt(descriptor, ['component', 'resources']),
-      ...listAt(descriptor, ['spec', 'resources']),
-    ];
+    const resources = await resourcesOf(repository, version);
+    if (!resources) return undefined;
     const rawManifest = withManifest ? await readRawManifest(repository, resources) : undefined;
     return { images: imagesOf(resources), rawManifest };
   });

@@ -10,6 +10,8 @@ export interface RegistryAddress {
   prefix: string;
   /** `user:password` */
   login?: string;
+  /** Sent as it is, where there is no login. */
+  token?: string;
 }
 
 /** `host[:port][/path]`, over HTTPS unless it starts with `http://`. */

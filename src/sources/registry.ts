@@ -1,14 +1,23 @@
 // Reads from one repository of an OCI registry.
 import { createHash } from 'node:crypto';
-import { fieldAt } from '../api/object.ts';
+import { isRecord } from '../api/json.ts';
+import { fieldAt, listAt } from '../api/object.ts';
+import { digestOf } from './digest.ts';
+import { type Answer, basicAuthorization, bodyOf, type Get } from './exchange.ts';
 import type { RegistryAddress } from './registry-address.ts';
-import { type Answer, basicAuthorization, bodyOf, type Get } from './web.ts';
 
+// All four by name: asked for anything, a registry may hide an index, or convert a list and give another digest.
 const MANIFEST_TYPES = [
   'application/vnd.oci.image.manifest.v1+json',
   'application/vnd.oci.image.index.v1+json',
   'application/vnd.docker.distribution.manifest.v2+json',
+  'application/vnd.docker.distribution.manifest.list.v2+json',
 ].join();
+
+// Some registries refuse a larger page.
+const TAGS_A_PAGE = 100;
+const MAX_PAGES = 500;
+const MAX_TAGS = 100_000;
 
 const DIGEST = /^(?:sha256:[0-9a-f]{64}|sha512:[0-9a-f]{128})$/;
 
@@ -47,6 +56,8 @@ export class Repository {
     this.#registry = registry;
     this.#name = [registry.prefix, name].filter(Boolean).join('/');
     this.#get = get;
+    if (registry.token !== undefined && registry.login === undefined)
+      this.#authorization = `Bearer ${registry.token}`;
   }
 
   /** Undefined where the registry has no such tag. */
@@ -58,6 +69,51 @@ export class Repository {
       digest === undefined ? content : verified(content, checkedDigest(digest)),
       'its OCI manifest',
     );
+  }
+
+  /** By HEAD, which does not count against a registry's pull limit. */
+  async digestOf(tag: string): Promise<string> {
+    const path = `manifests/${encodeURIComponent(tag)}`;
+    const head = await this.#read(path, MANIFEST_TYPES, 'HEAD');
+    if (head.status === 404) throw new Error('the registry has no such tag (404)');
+    if (head.status !== 405) bodyOf(head);
+    const stated = head.headers['docker-content-digest'];
+    if (head.status === 200 && stated !== undefined) return checkedDigest(stated);
+    const content = bodyOf(await this.#read(path, MANIFEST_TYPES));
+    if (fieldAt(jsonOf(content, 'its OCI manifest'), ['schemaVersion']) !== 2)
+      throw new Error('the answer is no OCI manifest');
+    return digestOf(content);
+  }
+
+  /** Of an index, those of the image for linux/amd64, or else of its first. */
+  async labelsOf(digest: string): Promise<Record<string, unknown>> {
+    const top = await this.manifest(digest);
+    const images = listAt(top, ['manifests']);
+    const platform = (image: unknown): string =>
+      ['os', 'architecture'].map((key) => fieldAt(image, ['platform', key])).join('/');
+    const chosen = images.find((image) => platform(image) === 'linux/amd64') ?? images[0];
+    const manifest = chosen === undefined ? top : await this.manifest(fieldAt(chosen, ['digest']));
+    const config = jsonOf(await this.blob(fieldAt(manifest, ['config', 'digest'])), 'its OCI config');
+    const labels = fieldAt(config, ['config', 'Labels']);
+    return isRecord(labels) ? labels : {};
+  }
+
+  async tags(): Promise<string[]> {
+    const tags = new Set<string>();
+    let path = `tags/list?n=${TAGS_A_PAGE}`;
+    for (let pages = 0; pages < MAX_PAGES && tags.size <= MAX_TAGS; pages++) {
+      const answer = await this.#read(path, 'application/json');
+      if (answer.status === 404) throw new Error('the registry has no such repository (404)');
+      const [page, known] = [listAt(jsonOf(bodyOf(answer), 'its list of tags'), ['tags']), tags.size];
+      for (const tag of page) if (typeof tag === 'string' && tag.length <= 128) tags.add(tag);
+      const [, link] = /<([^<>]+)>[^<>]*?rel="?next/.exec(String(answer.headers.link)) ?? [];
+      if (link === undefined) return [...tags];
+      const next = new URL(link, answer.url);
+      if (page.length > 0 && tags.size === known) throw new Error('its pages of tags lead in a circle');
+      // A registry behind a gateway may name its inner address, and only this one is given the credentials.
+      path = next.pathname.replace(/^\/+/, '/') + next.search;
+    }
+    throw new Error(`it has more than ${MAX_TAGS} tags or ${MAX_PAGES} pages of them`);
   }
 
   async manifest(reference: unknown): Promise<unknown> {
@@ -75,13 +131,17 @@ export class Repository {
     return verified(bodyOf(answer), digest);
   }
 
-  async #read(path: string, accept: string): Promise<Answer> {
-    const url = new URL(`/v2/${this.#name}/${path}`, this.#registry.origin);
+  async #read(path: string, accept: string, method?: 'HEAD'): Promise<Answer> {
+    const url = new URL(path, new URL(`/v2/${this.#name}/`, this.#registry.origin));
     const ask = (): Promise<Answer> =>
-      this.#get(url, {
-        accept,
-        ...(this.#authorization !== undefined && { authorization: this.#authorization }),
-      });
+      this.#get(
+        url,
+        {
+          accept,
+          ...(this.#authorization !== undefined && { authorization: this.#authorization }),
+        },
+        method,
+      );
     const first = await ask();
     // Only the registry itself may say where its credentials go.
     if (first.status !== 401 || first.url.origin !== url.origin) return this.#permitted(first);
@@ -100,7 +160,9 @@ export class Repository {
     if (!realm) throw new Error('the registry asks for a token, and does not say where to get one');
     const service = parameter('service');
     if (service !== undefined) realm.searchParams.set('service', service);
-    realm.searchParams.set('scope', `repository:${this.#name}:pull`);
+    // A mirror may know the repository under another name.
+    for (const scope of (parameter('scope') || `repository:${this.#name}:pull`).split(' '))
+      realm.searchParams.append('scope', scope);
     const answer = this.#permitted(
       await this.#get(realm, basic === undefined ? {} : { authorization: basic }),
     );
@@ -112,7 +174,10 @@ export class Repository {
 
   #permitted(answer: Answer): Answer {
     if (answer.status !== 401 && answer.status !== 403) return answer;
-    const why = this.#registry.login === undefined ? 'asks for credentials' : 'refuses the credentials';
+    const why =
+      (this.#registry.login ?? this.#registry.token) === undefined
+        ? 'asks for credentials'
+        : 'refuses the credentials';
     throw new Error(`the registry ${why} (${answer.status})`);
   }
 }

@@ -2,10 +2,13 @@
 import { messageOf } from '../api/errors.ts';
 import { fieldAt } from '../api/object.ts';
 
+export const NO_TLS = 'the server does not speak TLS on that port';
+
 export function explainWebError(
   error: unknown,
   idleMs: number,
   proxyUrls: readonly string[],
+  trust: string = 'set NODE_EXTRA_CA_CERTS',
 ): string | undefined {
   const [message, code] = [messageOf(error), String(fieldAt(error, ['code']))];
   if (error instanceof Error && error.name.endsWith('TimeoutError'))
@@ -17,9 +20,6 @@ export function explainWebError(
     ({ hostname, port }) => message.endsWith(` ${hostname}`) || (port !== '' && message.endsWith(`:${port}`)),
   );
   if (isProxy) return `the proxy cannot be reached (${message}); see HTTPS_PROXY and NO_PROXY`;
-  if (/SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code))
-    return `${message}; to trust a private CA, set NODE_EXTRA_CA_CERTS`;
-  return /^ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)/.test(code)
-    ? 'the server does not speak TLS on that port'
-    : undefined;
+  if (/SELF_SIGNED|UNABLE_TO_(GET|VERIFY)/.test(code)) return `${message}; to trust a private CA, ${trust}`;
+  return /^ERR_SSL_(WRONG_VERSION|PACKET_LENGTH)/.test(code) ? NO_TLS : undefined;
 }

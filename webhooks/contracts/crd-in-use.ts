@@ -1,6 +1,7 @@
 import type { Manifest } from '../../src/api/kinds.ts';
 import { type GroupKind, kindKey, type KubeObject, sameKind } from '../../src/api/object.ts';
-import { type Crd, crdNameOf, CRDS, isLifecycleKind, LIFECYCLE_KINDS } from '../../src/api/resources.ts';
+import { OWN_KINDS, ownKind } from '../../src/api/own-kinds.ts';
+import { type Crd, crdNameOf, CRDS, isLifecycleKind } from '../../src/api/resources.ts';
 import { summarise, them } from '../../src/api/wording.ts';
 import { isCrd } from '../../src/apply/inventory.ts';
 import { dataOfCrd } from '../../src/apply/user-data.ts';
@@ -38,7 +39,7 @@ export const crdInUse = deletionGuard({
   summary: "A module's CRD, or one of Modwarden's, is deleted while objects of it exist",
   triggers(manifests) {
     const shipped = [
-      ...LIFECYCLE_KINDS.map(crdNameOf),
+      ...OWN_KINDS.map(({ resource }) => crdNameOf(resource)),
       ...guarded(manifests).flatMap((m) => names(inventoryOf(m))),
     ];
     // A manager may install CRDs of its own accord, and these are known only by the kinds that the template names.
@@ -57,7 +58,7 @@ export const crdInUse = deletionGuard({
       (m) =>
         names(inventoryOf(m)).includes(ref.name) || declaredKinds(m).some((other) => sameKind(other, kind)),
     );
-    if (!manifest) return [];
+    if (!manifest) return ownKind(kind) ? finding(ref.name, 'Modwarden', await view.list(kind)) : [];
     return finding(ref.name, `module "${moduleOf(manifest)}"`, await atStake(ref.name, kind, manifest, view));
   },
 });

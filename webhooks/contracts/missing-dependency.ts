@@ -1,5 +1,5 @@
 import { asKyma, asModuleReleaseMeta, type Kyma } from '../../src/api/kinds.ts';
-import { ANNOTATION } from '../../src/api/names.ts';
+import { ANNOTATION, templateName } from '../../src/api/names.ts';
 import { type FieldPath, uniqueBy } from '../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { entryOf } from '../../src/modules/intent.ts';
@@ -11,7 +11,6 @@ import {
   parseRequirements,
   type Requirement,
 } from '../../src/modules/requirements.ts';
-import { templateName } from '../../src/modules/template-faults.ts';
 import type { Contract, Finding, HomeView } from '../../src/rules/contract.ts';
 import { isAtHome, kymaEdit, specEdits } from '../kyma-edit.ts';
 

@@ -1,10 +1,10 @@
 import { asModuleTemplate } from '../../src/api/kinds.ts';
+import { templateName } from '../../src/api/names.ts';
 import type { KubeObject } from '../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../../src/api/resources.ts';
 import { firstFew } from '../../src/api/wording.ts';
 import { entryOf } from '../../src/modules/intent.ts';
 import { channelsOf, versionOn } from '../../src/modules/resolve.ts';
-import { templateName } from '../../src/modules/template-faults.ts';
 import type { ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { changedOffers } from '../channel-edit.ts';
 import { isAtHome, specEdits } from '../kyma-edit.ts';

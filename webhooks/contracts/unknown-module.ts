@@ -1,10 +1,10 @@
 import { asModuleReleaseMeta } from '../../src/api/kinds.ts';
+import { templateName } from '../../src/api/names.ts';
 import { didYouMean } from '../../src/api/nearest.ts';
 import type { KubeObject } from '../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { firstFew } from '../../src/api/wording.ts';
 import { channelsOf, versionOn } from '../../src/modules/resolve.ts';
-import { templateName } from '../../src/modules/template-faults.ts';
 import { barrierOf } from '../../src/modules/visibility.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { type Choice, isAtHome, isFollowed, kymaEdit, specEdits } from '../kyma-edit.ts';

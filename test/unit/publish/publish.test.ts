@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { findManager } from '../../../src/publish/draft.ts';
+import { findManager } from '../../../src/catalogue/draft.ts';
 import { useFolder } from '../../support/checking.ts';
 import { configMap, deployment, template } from '../../support/objects.ts';
 import { modwarden } from '../../support/process.ts';

@@ -1,6 +1,6 @@
 // From an operator's install YAML to a ModuleTemplate.
 import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
-import { ANNOTATION, API_VERSION, LABEL } from '../api/names.ts';
+import { ANNOTATION, API_VERSION, LABEL, templateName } from '../api/names.ts';
 import {
   type GroupKind,
   kindKey,
@@ -12,7 +12,6 @@ import {
 import { type Crd, servedBy } from '../api/resources.ts';
 import { isCrd } from '../apply/inventory.ts';
 import { isWorkload } from '../apply/readiness.ts';
-import { templateName } from '../modules/template-faults.ts';
 
 type Spec = NonNullable<ModuleTemplate['spec']>;
 
@@ -53,7 +52,7 @@ export function findManager(objects: readonly KubeObject[], module: string): Spe
 }
 
 // With nothing known of an operator, the safe guess is that every kind it defines needs it alive.
-function definedKinds(objects: readonly KubeObject[]): NonNullable<Spec['associatedResources']> {
+export function definedKinds(objects: readonly KubeObject[]): NonNullable<Spec['associatedResources']> {
   const crds = objects.filter((object) => isCrd(kindOf(object))) as Crd[];
   return crds
     .flatMap((crd) => servedBy(crd).slice(0, 1))

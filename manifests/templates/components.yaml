@@ -1,0 +1,19 @@
+{{- range $component, $values := dict "modules" .Values "monitors" .Values.monitors }}
+{{- /* An upgrade with --reuse-values has neither key. */}}
+{{- if dig "enabled" (eq $component "modules") (merge (dict) ($values | default dict)) }}
+{{- $file := $.Files.Get (printf "%s/install.yaml" $component) }}
+{{- range $document := $file | replace "namespace: kcp-system" (printf "namespace: %q" $.Release.Namespace) | splitList "\n---\n" }}
+{{- $object := fromYaml $document }}
+{{- if eq $object.kind "Deployment" }}
+{{- $container := first $object.spec.template.spec.containers }}
+{{- $env := concat $container.env ($values.container.env | default list) }}
+{{- $image := required "set image to the one that you built with make image" $.Values.image }}
+{{- $_ := mergeOverwrite $container $values.container (dict "image" $image "args" (concat $container.args $values.args) "env" $env) }}
+{{- $_ = mergeOverwrite $object.spec.template.spec $values.pod }}
+{{- $_ = mergeOverwrite $object.spec $values.deployment }}
+{{- end }}
+---
+{{ toYaml $object }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,61 @@
+// Assembles an add-on for `serve`.
+import { addOnViews } from '../../webhooks/live-view.ts';
+import { crdFolder } from '../api/crds.ts';
+import { type ComponentName, installedName } from '../api/names.ts';
+import { kindsOf } from '../api/own-kinds.ts';
+import { crdNameOf } from '../api/resources.ts';
+import type { AddOn } from '../controller/add-on.ts';
+import { eventRecorder } from '../controller/events.ts';
+import { unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import type { OutsideOptions } from '../sources/outside.ts';
+import { type Component, type ComponentOptions, startComponent } from './component.ts';
+
+// Admission and the Lease do not queue behind a thousand objects' passes.
+const PARALLEL_REQUESTS = 16;
+
+export type AddOnName = Exclude<ComponentName, 'modules'>;
+
+const ADD_ONS: Record<AddOnName, () => Promise<AddOn<OutsideOptions>>> = {
+  monitors: async () => (await import('../monitors/controller.ts')).monitors,
+};
+
+async function checkCrds(client: KubeClient, component: AddOnName, namespace: string): Promise<void> {
+  for (const { resource } of kindsOf(component)) {
+    if (await unless([404], client.list(resource, { namespace, metadataOnly: true }))) continue;
+    throw new Error(
+      `the CRD ${crdNameOf(resource)} is not installed. Run: kubectl apply --server-side -f manifests/${crdFolder(component)}`,
+    );
+  }
+}
+
+export function startAddOn(
+  component: AddOnName,
+  options: ComponentOptions,
+  outside: OutsideOptions,
+): Promise<Component> {
+  const { namespace, log } = options;
+  return startComponent(
+    { component, name: installedName(component) },
+    options,
+    async ({ cluster, ...parts }) => {
+      await checkCrds(cluster.client, component, namespace);
+      const addOn = await ADD_ONS[component]();
+      const caches = new Map(
+        kindsOf(component).map(({ resource }) => [
+          resource,
+          new WatchCache(cluster.client, { resource, groupBy: addOn.groupBy }),
+        ]),
+      );
+      const client = cluster.client.throttled(PARALLEL_REQUESTS);
+      const recordEvent = eventRecorder(client, log);
+      return {
+        admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
+        caches: [...caches.values()],
+        lead: addOn.prepare({ ...parts, client, namespace, caches, recordEvent, log }, outside),
+        stop: () => caches.forEach((cache) => cache.stop()),
+      };
+    },
+  );
+}

@@ -1,0 +1,211 @@
+// The one loop that polls every kind of monitor.
+import { createHash, randomBytes } from 'node:crypto';
+import { messageOf } from '../api/errors.ts';
+import { sameJson } from '../api/json.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import { isTerminating, type KubeObject } from '../api/object.ts';
+import type { Resource } from '../api/resources.ts';
+import type { AddOn, Machinery } from '../controller/add-on.ts';
+import { Edits } from '../controller/edits.ts';
+import { type Next, REST, WorkQueue } from '../controller/work-queue.ts';
+import { unless } from '../kube/api-error.ts';
+import type { WatchCache } from '../kube/watch-cache.ts';
+import { Outside, type OutsideOptions, Paused } from '../sources/outside.ts';
+import { claimsOf, describeRival, isSenior, targetKey } from './claims.ts';
+import { Fault, type Orders, ordersOf } from './faults.ts';
+import { type MonitorMetrics, monitorMetrics } from './metrics.ts';
+import { Halt, type Monitor } from './monitor.ts';
+import { poll } from './poll.ts';
+import { type Means, plainRegistries } from './reach.ts';
+import { nextTick, periodOf } from './schedule.ts';
+import { SharedAnswers } from './shared-answers.ts';
+import { noticeOf, type Outcome, statusAfter } from './status.ts';
+
+// A timer may fire a moment early.
+const SLACK_MS = 20;
+
+interface Entry {
+  resource: Resource;
+  cache: WatchCache;
+  name: { namespace?: string; name: string };
+  /** When its next poll falls due. Infinite while one runs. */
+  due: number;
+  failures: number;
+  ailing: boolean;
+}
+
+function pauseIn(error: unknown): number {
+  if (error instanceof Paused) return error.until - Date.now();
+  return error instanceof Error ? pauseIn(error.cause) : 0;
+}
+
+class Poller {
+  readonly #machinery: Machinery;
+  readonly #options: OutsideOptions;
+  readonly #metrics: MonitorMetrics;
+  readonly #outside: Outside;
+  readonly #means: Means;
+  readonly #queue: WorkQueue;
+  readonly #entries = new Map<string, Entry>();
+  readonly #edits = new Edits();
+  // Or every cluster that follows a source would ask it at the same moment.
+  readonly #salt = randomBytes(8);
+  readonly #subscriptions: (() => void)[];
+
+  constructor(machinery: Machinery, options: OutsideOptions, metrics: MonitorMetrics) {
+    const { client, namespace, caches, queues, log } = machinery;
+    this.#machinery = machinery;
+    this.#options = options;
+    this.#metrics = metrics;
+    this.#outside = new Outside(options);
+    const answers = new SharedAnswers(this.#outside, (status) =>
+      metrics.requests.inc({ status: status ?? 'none' }),
+    );
+    this.#means = { answers, client, namespace, allowHttp: options.allowHttp, plain: plainRegistries() };
+    // What is bounded is the requests to each host. A bound on polls would let dead hosts take every worker.
+    this.#queue = new WorkQueue({
+      workers: Infinity,
+      run: (key) => this.#run(key),
+      backoff: { firstMs: 1000, longestMs: 60_000 },
+      onError: (monitor, error) => log.warn({ monitor, error: messageOf(error) }, 'will try again'),
+    });
+    queues.track('monitor', this.#queue);
+    this.#subscriptions = [...caches].map(([resource, cache]) => {
+      const see = (changed?: KubeObject): void => {
+        for (const monitor of changed ? [changed] : cache.list()) this.#see(resource, cache, monitor);
+      };
+      see();
+      return cache.subscribe(see);
+    });
+  }
+
+  async stop(): Promise<void> {
+    for (const unsubscribe of this.#subscriptions) unsubscribe();
+    const stopped = this.#queue.stop();
+    this.#outside.close();
+    await stopped;
+  }
+
+  #see(resource: Resource, cache: WatchCache, monitor: KubeObject): void {
+    const { namespace, name } = monitor.metadata;
+    if (!this.#edits.isEdit(monitor, cache.get(monitor.metadata) !== undefined)) return;
+    const key = `${monitor.kind} ${namespace ?? ''}/${name}`;
+    const ailing = this.#entries.get(key)?.ailing ?? false;
+    this.#entries.set(key, {
+      resource,
+      cache,
+      name: { namespace, name },
+      due: performance.now(),
+      failures: 0,
+      ailing,
+    });
+    this.#queue.add(key);
+  }
+
+  async #run(key: string): Promise<Next> {
+    const entry = this.#entries.get(key);
+    const monitor = entry?.cache.get(entry.name) as Monitor | undefined;
+    if (!entry || !monitor || isTerminating(monitor)) {
+      this.#entries.delete(key);
+      return REST;
+    }
+    // Until all are known, a rival may be among the others.
+    if (![...this.#machinery.caches.values()].every(({ filled }) => filled))
+      return { next: 'again', afterMs: 100 };
+    const orders = ordersOf(monitor, this.#options);
+    if (orders instanceof Fault)
+      return this.#report(entry, monitor, new Halt('InvalidSpec', orders.message)).then(() => REST);
+    if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => REST);
+
+    const due = entry.due;
+    // If the report fails, the queue's retry must not be given this poll's answers again.
+    entry.due = Infinity;
+    const outcome = await this.#poll(entry, monitor, orders, Math.min(due, performance.now())).catch(
+      (error: unknown) => {
+        if (error instanceof Halt) return error;
+        throw error;
+      },
+    );
+    if (!outcome || this.#queue.isStopped) return REST;
+    await this.#report(entry, monitor, outcome);
+    return this.#schedule(entry, orders, outcome instanceof Halt ? outcome : undefined);
+  }
+
+  async #poll(
+    entry: Entry,
+    monitor: Monitor,
+    orders: Orders,
+    notBefore: number,
+  ): Promise<Outcome | undefined> {
+    const { caches, recordEvent } = this.#machinery;
+    const seniors = [...caches.values()]
+      .flatMap((cache) => cache.group(targetKey(monitor)))
+      .filter((other) => isSenior(other, monitor));
+    const rival = describeRival(monitor, claimsOf(monitor), seniors);
+    if (rival !== undefined) return new Halt('FieldTaken', `${rival} Delete one of the two.`);
+    return poll(this.#means, monitor, orders, {
+      notBefore,
+      lane: entry.ailing ? 'ailing' : 'sound',
+      stillWanted() {
+        const now = entry.cache.get(entry.name)?.metadata;
+        return now?.uid === monitor.metadata.uid && now?.generation === monitor.metadata.generation;
+      },
+      onPublished: (name) =>
+        recordEvent(monitor, {
+          type: 'Normal',
+          reason: 'Published',
+          message: `created ModuleTemplate ${name}`,
+        }),
+    });
+  }
+
+  #schedule(entry: Entry, { intervalMs, addresses }: Orders, halt: Halt | undefined): Next {
+    entry.failures = halt ? entry.failures + 1 : 0;
+    entry.ailing = halt?.reason === 'SourceFailed';
+    const offset = createHash('sha256')
+      .update(this.#salt)
+      .update(`${addresses[0]?.url.href}`)
+      .digest()
+      .readUInt32BE();
+    const now = performance.now();
+    const period = periodOf({ intervalMs, failures: entry.failures, trouble: halt?.reason });
+    const tick = nextTick(now + Math.max(SLACK_MS, pauseIn(halt)), period, offset);
+    entry.due = tick - SLACK_MS;
+    return { next: 'again', afterMs: tick - now };
+  }
+
+  async #report({ resource, cache }: Entry, monitor: Monitor, outcome: Outcome): Promise<void> {
+    const { client, recordEvent } = this.#machinery;
+    const { kind, metadata } = monitor;
+    const [status, notice] = [statusAfter(monitor, outcome, new Date()), noticeOf(monitor, outcome)];
+    if (outcome !== 'suspended')
+      this.#metrics.polls.inc({ kind, reason: outcome instanceof Halt ? outcome.reason : 'UpToDate' });
+    if (notice?.reason === 'TargetUpdated') this.#metrics.writes.inc({ kind });
+    if (notice) await recordEvent(monitor, notice);
+    if (sameJson(status, monitor.status)) return;
+    // The UID keeps it from a namesake that was made since.
+    const patch = [
+      { op: 'test', path: '/metadata/uid', value: metadata.uid },
+      { op: 'add', path: '/status', value: status },
+    ];
+    const written = await unless(
+      [404],
+      client.patch(resource, metadata, patch, {
+        subresource: 'status',
+        fieldManager: FIELD_MANAGER.monitors,
+      }),
+    );
+    if (written) cache.absorb(written);
+  }
+}
+
+export const monitors: AddOn<OutsideOptions> = {
+  groupBy: targetKey,
+  prepare(machinery, options) {
+    const metrics = monitorMetrics(machinery);
+    return () => {
+      const poller = new Poller(machinery, options, metrics);
+      return () => poller.stop();
+    };
+  },
+};

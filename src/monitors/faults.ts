@@ -1,0 +1,86 @@
+// From a monitor to what it watches, or to what is wrong with it. The contracts and the poller both ask here.
+import { durationMs } from '../api/duration.ts';
+import { InputError } from '../api/errors.ts';
+import { isObjectName } from '../api/names.ts';
+import type { FieldPath, KubeObject } from '../api/object.ts';
+import { describePath, sentence } from '../api/wording.ts';
+import { checkAddress, type HostPolicy } from '../sources/hosts.ts';
+import type { Monitor } from './monitor.ts';
+import type { Field, Watch } from './source.ts';
+import { sourceOf } from './sources/all.ts';
+
+export class Fault extends InputError {
+  readonly path: FieldPath;
+
+  constructor(path: FieldPath, message: string) {
+    super(`in ${describePath(path)}, ${sentence(message)}`);
+    this.path = path;
+  }
+}
+
+const field: Field = (path, parse) => {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof InputError ? new Fault(['spec', ...path], error.message) : error;
+  }
+};
+
+function orFault<T>(read: () => T): T | Fault {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
+  }
+}
+
+function duration(name: string, text: string, longest: string): number {
+  const ms = durationMs(text) ?? 0;
+  if (ms >= 1000 && ms <= (durationMs(longest) ?? 0)) return ms;
+  throw new Fault(
+    ['spec', name],
+    `${JSON.stringify(text)} is no duration from 1s to ${longest}. Write it like 30s, 5m or 1h30m.`,
+  );
+}
+
+function checkName(path: FieldPath, name: string | undefined): void {
+  if (name !== undefined && !isObjectName(name))
+    throw new Fault(
+      ['spec', ...path],
+      `${JSON.stringify(name)} is no name of an object. Give the name alone, with no namespace.`,
+    );
+}
+
+// Caches hand out the same object until it changes.
+const watches = new WeakMap<KubeObject, Watch | Fault>();
+
+/** Takes a monitor that fits its schema. */
+export function watchOf(monitor: KubeObject): Watch | Fault {
+  const source = sourceOf(monitor);
+  if (!source) throw new Error(`${monitor.kind} is no monitor`);
+  const watch = watches.get(monitor) ?? orFault(() => source.read(monitor, field));
+  watches.set(monitor, watch);
+  return watch;
+}
+
+export interface Orders extends Watch {
+  intervalMs: number;
+  timeoutMs: number;
+}
+
+export function ordersOf(monitor: KubeObject, policy: HostPolicy): Orders | Fault {
+  const watch = watchOf(monitor);
+  if (watch instanceof Fault) return watch;
+  const { interval = '5m', timeout = '30s', secretRef } = (monitor as Monitor).spec;
+  return orFault(() => {
+    checkName(watch.target.path, watch.target.name);
+    checkName(['secretRef', 'name'], secretRef?.name);
+    for (const { url, path } of watch.addresses) field(path, () => checkAddress(url, policy));
+    return {
+      ...watch,
+      intervalMs: duration('interval', interval, '168h'),
+      timeoutMs: duration('timeout', timeout, '10m'),
+    };
+  });
+}

@@ -1,0 +1,50 @@
+// The list of refs that a git server sends first, in its smart HTTP protocol, version 0 or 1.
+
+export interface Refs {
+  /** By full name. An annotated tag has the id of its commit. */
+  ids: Map<string, string>;
+  /** The full name of the default branch, where the server tells it. */
+  head?: string;
+}
+
+const SERVICE = '# service=git-upload-pack';
+const REF = /^([0-9a-f]{40}|[0-9a-f]{64}) ([^ ]+)$/;
+// A forge has a ref for every pull request, and none of those is followed.
+const WANTED = /^(HEAD$|refs\/(heads|tags)\/)/;
+
+/** Gives undefined for the packet that ends a section. */
+function* packets(bytes: Uint8Array): Generator<string | undefined> {
+  const decoder = new TextDecoder();
+  for (let at = 0; at < bytes.length;) {
+    const digits = String.fromCodePoint(...bytes.subarray(at, at + 4));
+    const length = /^[0-9a-f]{4}$/i.test(digits) ? Number.parseInt(digits, 16) : -1;
+    if (length !== 0 && (length < 4 || at + length > bytes.length))
+      throw new Error('its list of refs is damaged or cut short');
+    yield length === 0 ? undefined : decoder.decode(bytes.subarray(at + 4, at + length)).replace(/\n$/, '');
+    at += length || 4;
+  }
+}
+
+export function readRefs(bytes: Uint8Array): Refs {
+  if (new TextDecoder().decode(bytes.subarray(4, 4 + SERVICE.length)) !== SERVICE)
+    throw new Error("the answer is not in git's smart HTTP protocol");
+  const refs: Refs = { ids: new Map() };
+  let sections = 0;
+  for (const packet of packets(bytes)) {
+    if (packet === undefined && ++sections === 2) return refs;
+    if (packet === undefined || sections === 0 || /^(version 1$|shallow )/.test(packet)) continue;
+    const [line = '', capabilities] = packet.split('\0');
+    const [, id, name] = REF.exec(line) ?? [];
+    if (id === undefined || name === undefined)
+      throw new Error(
+        line.startsWith('ERR ')
+          ? 'the server refuses to list it'
+          : 'its list of refs holds a line that is no ref',
+      );
+    if (capabilities !== undefined) refs.head = /(?:^| )symref=HEAD:([^ ]+)/.exec(capabilities)?.[1];
+    // The line that ends in ^{} comes after the tag's own, and so replaces it.
+    if (WANTED.test(name)) refs.ids.set(name.replace(/\^\{\}$/, ''), id);
+  }
+  // Half a list would make an old tag look like the newest.
+  throw new Error('its list of refs is cut short');
+}

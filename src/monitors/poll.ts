@@ -1,0 +1,143 @@
+// One poll of one monitor: look at the source, and point the target at what is there.
+import { createHash } from 'node:crypto';
+import { messageOf } from '../api/errors.ts';
+import { isRecord, sameJson } from '../api/json.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import { fieldAt, type KubeObject } from '../api/object.ts';
+import { MODULE_RELEASE_METAS, SECRETS } from '../api/resources.ts';
+import { describeObject, describeRef, sentence } from '../api/wording.ts';
+import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
+import { type Login, loginIn, withoutCredentials } from '../sources/login.ts';
+import type { Orders } from './faults.ts';
+import { Halt, type Monitor } from './monitor.ts';
+import { type Errand, type Means, reachOf } from './reach.ts';
+import type { Found } from './source.ts';
+
+// kpack writes the status of the same object, and each such write is a conflict.
+const ATTEMPTS = 8;
+
+export interface Polled {
+  found: Found;
+  question: string;
+  /** Names the target. */
+  target: string;
+  wrote: boolean;
+}
+
+export interface Circumstances extends Omit<Errand, 'login' | 'timeoutMs'> {
+  /** False once the monitor has been edited or deleted, which a slow poll may outlast. */
+  stillWanted(): boolean;
+}
+
+/** How often and as whom it asks is no part of what it asks for. */
+function questionOf({ spec }: Monitor): string {
+  const { interval: _interval, timeout: _timeout, suspend: _suspend, secretRef: _secretRef, ...asked } = spec;
+  const sorted = Object.entries(asked).toSorted(([a], [b]) => a.localeCompare(b));
+  return createHash('sha256').update(JSON.stringify(sorted)).digest('hex').slice(0, 16);
+}
+
+function changes(patch: unknown, current: unknown): boolean {
+  if (!isRecord(patch)) return !sameJson(patch, current);
+  return Object.entries(patch).some(([key, value]) => changes(value, fieldAt(current, [key])));
+}
+
+function refuseStepBack({ status }: Monitor, question: string, found: Found, target: KubeObject): void {
+  if (status?.question !== undefined && status.question !== question) return;
+  const higher = [status?.version, found.versionAt?.(target)].find(
+    (version) => version !== undefined && found.isBelow?.(version),
+  );
+  if (higher === undefined) return;
+  const remedy =
+    higher === status?.version
+      ? 'narrow the range so that it leaves that out'
+      : `edit ${describeObject(target)} yourself`;
+  throw new Halt(
+    'SourceBehind',
+    `the source offers no more than ${found.version}, and ${higher} stays. To go back, ${remedy}.`,
+  );
+}
+
+async function readTarget(
+  { client, namespace: home }: Means,
+  monitor: Monitor,
+  { target }: Orders,
+): Promise<KubeObject> {
+  const { resource, name } = target;
+  const { namespace = '' } = monitor.metadata;
+  const described = describeRef({ ...resource, namespace, name });
+  if (resource === MODULE_RELEASE_METAS && namespace !== home)
+    throw new Halt(
+      'TargetMissing',
+      `the catalogue counts only in the namespace ${home}. Create this monitor there.`,
+    );
+  const found = await client.get(resource, { namespace, name }).catch((error: unknown) => {
+    if (hasStatus(error, 404))
+      throw new Halt(
+        'TargetMissing',
+        `this cluster has no kind ${resource.kind} in ${resource.group}/${resource.version}. Install what defines it.`,
+      );
+    throw new Halt('ClusterFailed', `cannot read ${described}: ${sentence(messageOf(error))}`);
+  });
+  if (!found)
+    throw new Halt(
+      'TargetMissing',
+      `${described} does not exist. Create it, or correct spec.${target.path.join('.')}.`,
+    );
+  return found;
+}
+
+// Read at each poll, so that a rotation needs nothing, and the right to list Secrets is not needed either.
+async function readLogin({ client, namespace: home }: Means, { metadata, spec }: Monitor): Promise<Login> {
+  if (!spec.secretRef) return {};
+  const [namespace, name] = [metadata.namespace ?? home, spec.secretRef.name];
+  try {
+    return loginIn(await client.get(SECRETS, { namespace, name }));
+  } catch (error) {
+    throw new Halt('SecretUnusable', `cannot use Secret ${namespace}/${name}: ${sentence(messageOf(error))}`);
+  }
+}
+
+/** Rejects with a Halt. Gives nothing where the monitor changed meanwhile. */
+export async function poll(
+  means: Means,
+  monitor: Monitor,
+  orders: Orders,
+  how: Circumstances,
+): Promise<Polled | undefined> {
+  const question = questionOf(monitor);
+  let target = await readTarget(means, monitor, orders);
+  const login = await readLogin(means, monitor);
+  const atSource = <T>(work: Promise<T> | undefined): Promise<T | undefined> =>
+    Promise.resolve(work).catch((error: unknown) => {
+      if (error instanceof Halt) throw error;
+      const message = sentence(withoutCredentials(messageOf(error), login));
+      if (error instanceof ApiError) throw new Halt('ClusterFailed', message);
+      throw new Halt('SourceFailed', `${message} If that lasts, check the source, the spec and its Secret.`, {
+        cause: error,
+      });
+    });
+  const found = await atSource(
+    orders.look(reachOf(means, { ...how, login, timeoutMs: orders.timeoutMs }), target),
+  );
+  if (!found || !how.stillWanted()) return undefined;
+  const result = { found, question, target: describeObject(target) };
+
+  for (let attempt = 1; ; attempt++) {
+    refuseStepBack(monitor, question, found, target);
+    const spec = found.patch(target);
+    if (!changes(spec, fieldAt(target, ['spec']))) return { ...result, wrote: false };
+    if (attempt === 1) await atSource(found.confirm?.());
+    if (!how.stillWanted()) return undefined;
+    const patch = { metadata: { resourceVersion: target.metadata.resourceVersion }, spec };
+    try {
+      await means.client.patch(orders.target.resource, target.metadata, patch, {
+        fieldManager: FIELD_MANAGER.monitors,
+      });
+      return { ...result, wrote: true };
+    } catch (error) {
+      if (!isConflict(error) || attempt === ATTEMPTS)
+        throw new Halt('ClusterFailed', `cannot write ${result.target}: ${sentence(messageOf(error))}`);
+    }
+    target = await readTarget(means, monitor, orders);
+  }
+}

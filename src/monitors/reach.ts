@@ -1,0 +1,175 @@
+// The I/O behind a source, with one monitor's credentials.
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { messageOf } from '../api/errors.ts';
+import { asModuleTemplate } from '../api/kinds.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
+import { MODULE_TEMPLATES } from '../api/resources.ts';
+import { sentence } from '../api/wording.ts';
+import { unless } from '../kube/api-error.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { digestOf } from '../sources/digest.ts';
+import { type Answer, basicAuthorization, bodyOf } from '../sources/exchange.ts';
+import { isLoopback, showLink } from '../sources/link.ts';
+import type { Login } from '../sources/login.ts';
+import { filesOfComponent } from '../sources/ocm.ts';
+import type { Ask } from '../sources/outside.ts';
+import { parseManifest } from '../sources/parse.ts';
+import { chooseRegistry, type RegistryAddress, showRegistry } from '../sources/registry-address.ts';
+import { Repository } from '../sources/registry.ts';
+import { NO_TLS } from '../sources/web-errors.ts';
+import { MAX_MANIFEST_BYTES } from '../sources/web.ts';
+import { Halt } from './monitor.ts';
+import type { SharedAnswers } from './shared-answers.ts';
+import type { ComponentFiles, Reach } from './source.ts';
+
+// The most that a registry must accept as a manifest, and room for 100,000 tags on one page.
+const REGISTRY_LIMIT = 4 * 2 ** 20;
+
+export interface Means {
+  answers: SharedAnswers;
+  client: KubeClient;
+  namespace: string;
+  allowHttp: boolean;
+  /** Registries that were found to have no TLS. */
+  plain: LRUCache<string, true>;
+}
+
+export interface Errand extends Pick<Ask, 'timeoutMs' | 'lane'> {
+  login: Login;
+  /** When the poll fell due. */
+  notBefore: number;
+  onPublished(name: string): Promise<void>;
+}
+
+export function plainRegistries(): Means['plain'] {
+  return new LRUCache({ max: 1000, ttl: 600_000 });
+}
+
+async function at<T>(action: string, work: () => Promise<T>): Promise<T> {
+  try {
+    return await work();
+  } catch (error) {
+    throw new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+function accepted(answer: Answer, sentCredentials: boolean): Buffer {
+  if (answer.status === 401 || answer.status === 403)
+    throw new Error(
+      `the server ${sentCredentials ? 'refuses the credentials' : 'asks for credentials'} (${answer.status})`,
+    );
+  return bodyOf(answer);
+}
+
+const WEB_PAGE = 'the server sent an HTML page instead, as a login or error page is';
+
+async function readComponent(repository: Repository, version: string): Promise<ComponentFiles> {
+  const files = await filesOfComponent(repository, version);
+  const [template, defaultCr] = await Promise.all(
+    [files.template, files.defaultCr].map(async (file) =>
+      file ? (await parseManifest(file))[0] : undefined,
+    ),
+  );
+  const objects = await parseManifest(files.rawManifest);
+  return {
+    digest: digestOf(files.rawManifest),
+    objects,
+    defaultCr,
+    template: template && asModuleTemplate(template),
+  };
+}
+
+export function reachOf({ answers, client, namespace, allowHttp, plain }: Means, errand: Errand): Reach {
+  const { login, timeoutMs, lane, notBefore } = errand;
+  const account = createHash('sha256')
+    .update(JSON.stringify({ ...login, ca: undefined }))
+    .digest('hex');
+  const ask = (question: Pick<Ask, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
+    answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore);
+  const authorization =
+    login.basic === undefined ? login.token && `Bearer ${login.token}` : basicAuthorization(login.basic);
+  const headers: Record<string, string> = authorization ? { authorization } : {};
+
+  const inRegistry = <T>(
+    address: RegistryAddress,
+    action: string,
+    work: (repository: Repository) => Promise<T>,
+    limit: number = REGISTRY_LIMIT,
+  ): Promise<T> =>
+    at(`${action} ${showRegistry(address)}`, async () => {
+      const { host } = address.origin;
+      const credentials = {
+        login: login.basic ?? chooseRegistry({ host: address }, login.registries ?? []).login,
+        token: login.token,
+      };
+      const over = (origin: URL): Promise<T> =>
+        work(
+          new Repository({ ...address, ...credentials, origin }, '', (url, given = {}, method) =>
+            ask({ url, method, headers: given, limit }),
+          ),
+        );
+      // An image reference has no scheme, so this is the only way to say that a registry has no TLS.
+      if (plain.has(host)) return over(new URL(`http://${host}`));
+      return over(address.origin).catch((error: unknown) => {
+        if (messageOf(error) !== NO_TLS || !(allowHttp || isLoopback(address.origin))) throw error;
+        plain.set(host, true);
+        return over(new URL(`http://${host}`));
+      });
+    });
+
+  return {
+    read: (url, { limit, tokenUser }) =>
+      at(`read ${showLink(url)}`, async () => {
+        let answer = await ask({ url, headers, limit });
+        if (answer.status === 401 && login.token && tokenUser)
+          answer = await ask({
+            url,
+            headers: { authorization: basicAuthorization(`${tokenUser}:${login.token}`) },
+            limit,
+          });
+        const body = accepted(answer, Boolean(authorization));
+        if (/^\s*<(!doctype )?html/i.test(body.toString('utf8', 0, 200))) throw new Error(WEB_PAGE);
+        return body;
+      }),
+    confirm: (url) =>
+      at(`find ${showLink(url)}`, async () => {
+        const head = await ask({ url, method: 'HEAD', headers, limit: 0 });
+        // Storage that signs its links signs them for GET alone.
+        const answer = [403, 405, 501].includes(head.status) ? await ask({ url, headers, limit: 0 }) : head;
+        accepted(answer, Boolean(authorization));
+        if (String(answer.headers['content-type']).startsWith('text/html')) throw new Error(WEB_PAGE);
+      }),
+    digestOf: (address, tag) =>
+      inRegistry(address, `find the tag ${tag} of`, (repository) => repository.digestOf(tag)),
+    labelsOf: (address, digest) =>
+      inRegistry(address, 'read the labels of', (repository) => repository.labelsOf(digest)),
+    tagsOf: (address) => inRegistry(address, 'list the tags of', (repository) => repository.tags()),
+    component: (address, version) =>
+      inRegistry(
+        address,
+        `read version ${version} of`,
+        (repository) => readComponent(repository, version),
+        MAX_MANIFEST_BYTES,
+      ),
+    async template(name) {
+      const found = await client.get(MODULE_TEMPLATES, { namespace, name });
+      return found && asModuleTemplate(found);
+    },
+    async publish(template) {
+      const { name } = template.metadata;
+      const placed = { ...template, metadata: { ...template.metadata, namespace } };
+      // Never an update: that would change the version wherever it is installed.
+      const created = await unless(
+        [409],
+        client.create(MODULE_TEMPLATES, placed, { fieldManager: FIELD_MANAGER.monitors }),
+      ).catch((error: unknown) => {
+        throw new Halt(
+          'ClusterFailed',
+          `cannot create ModuleTemplate ${name}: ${sentence(messageOf(error))}`,
+        );
+      });
+      if (created) await errand.onPublished(name);
+    },
+  };
+}

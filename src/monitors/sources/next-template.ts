@@ -1,0 +1,69 @@
+// The ModuleTemplate of a component's new version.
+import type { ModuleTemplate } from '../../api/kinds.ts';
+import { ANNOTATION, GROUP } from '../../api/names.ts';
+import type { KubeObject } from '../../api/object.ts';
+import { bareTemplate, definedKinds, findManager } from '../../catalogue/draft.ts';
+import type { ComponentFiles } from '../source.ts';
+
+// Those of a GitOps tool would have it prune a template that is not in git.
+function ours(entries: Record<string, string> = {}): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(entries).filter(
+      ([key]) => key.startsWith(`${GROUP}/`) || key.startsWith('modwarden.dev/'),
+    ),
+  );
+}
+
+type Metadata = ModuleTemplate['metadata'];
+
+function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, previous?: Metadata): Metadata {
+  // Leave to replace objects is given for one upgrade.
+  const { [ANNOTATION.allowReplace]: _once, ...carried } = ours(previous?.annotations);
+  return {
+    name: bare.metadata.name,
+    // Labels say who may see the module, which is for the catalogue's keeper to decide.
+    labels: { ...ours(shipped?.labels), ...ours(previous?.labels), ...bare.metadata.labels },
+    annotations: { ...carried, ...ours(shipped?.annotations), [ANNOTATION.manifestDigest]: digest },
+  };
+}
+
+function isAmong(
+  manager: NonNullable<ModuleTemplate['spec']>['manager'],
+  objects: readonly KubeObject[],
+): boolean {
+  return objects.some(
+    ({ kind, metadata }) =>
+      kind === manager?.kind &&
+      metadata.name === manager.name &&
+      (metadata.namespace ?? manager.namespace) === (manager.namespace ?? metadata.namespace),
+  );
+}
+
+/**
+ * What the component says comes first. What it leaves out is carried over from the channel's template, since that is
+ * where the associated resources and the manager's finalizer are declared, which keep a removal safe.
+ */
+export function nextTemplate(
+  module: string,
+  version: string,
+  { digest, objects, template: shipped, defaultCr }: ComponentFiles,
+  previous: ModuleTemplate | undefined,
+): ModuleTemplate {
+  const bare = bareTemplate(module, version);
+  const { descriptor: _descriptor, channel: _channel, ...spec } = { ...previous?.spec, ...shipped?.spec };
+
+  const links = shipped?.spec?.resources?.filter(({ name }) => name !== 'rawManifest') ?? [];
+  const associated = spec.associatedResources ?? ((previous ?? shipped) ? [] : definedKinds(objects));
+  return {
+    ...bare,
+    metadata: metadataOf(bare, digest, shipped?.metadata, previous?.metadata),
+    spec: {
+      ...spec,
+      ...bare.spec,
+      resources: links.length > 0 ? links : undefined,
+      data: shipped?.spec?.data ?? defaultCr ?? spec.data,
+      manager: isAmong(spec.manager, objects) ? spec.manager : findManager(objects, module),
+      associatedResources: associated.length > 0 ? associated : undefined,
+    },
+  };
+}

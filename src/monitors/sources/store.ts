@@ -1,0 +1,75 @@
+import type { XStatic as Static } from 'typebox/schema';
+import { isRecord } from '../../api/json.ts';
+import { fieldAt, listAt, uniqueBy } from '../../api/object.ts';
+import { MONITOR_STORES } from '../../api/resources.ts';
+import type { monitorStoreSchema } from '../../api/schemas/monitors.ts';
+import { type ImageName, parseImageTag, readImageName } from '../../sources/image-tag.ts';
+import type { Monitor } from '../monitor.ts';
+import type { Source } from '../source.ts';
+import { CLUSTER_STORES } from './kpack.ts';
+
+type Spec = Static<typeof monitorStoreSchema>['spec'];
+type Pinned = ImageName & { digest: string };
+
+const show = ({ written, digest }: Pinned): string => `${written}@${digest}`;
+
+function nameIn(entry: unknown): ImageName | undefined {
+  const image = fieldAt(entry, ['image']);
+  return typeof image === 'string' ? readImageName(image) : undefined;
+}
+
+function isAt(name: ImageName | undefined, pinned: Pinned): boolean {
+  return name?.identity === pinned.identity && name.digest === pinned.digest;
+}
+
+/** An earlier digest of a repository that is followed, or the tag itself. Another tag of it is the user's own. */
+function isSuperseded(name: ImageName, pinned: Pinned): boolean {
+  const tag = name.tag ?? (name.digest ? pinned.tag : 'latest');
+  return name.identity === pinned.identity && tag === pinned.tag;
+}
+
+/** A new digest takes the place of the entry that it supersedes. */
+export function storeSources(
+  entries: readonly unknown[],
+  found: readonly Pinned[],
+  mode: Spec['mode'],
+): unknown[] {
+  const absent = found.filter((pinned) => !entries.some((entry) => isAt(nameIn(entry), pinned)));
+  const missing = new Set(uniqueBy(absent, ({ identity, digest }) => `${identity} ${digest}`));
+  const kept = entries.flatMap((entry) => {
+    const name = nameIn(entry);
+    if (mode === 'Append' || !name || found.some((pinned) => isAt(name, pinned))) return [entry];
+    if (!found.some((pinned) => isSuperseded(name, pinned))) return [entry];
+    const successor = [...missing].find(({ identity }) => identity === name.identity);
+    return successor && missing.delete(successor) && isRecord(entry)
+      ? [{ ...entry, image: show(successor) }]
+      : [];
+  });
+  return [...kept, ...[...missing].map((pinned) => ({ image: show(pinned) }))];
+}
+
+export const store: Source = {
+  resource: MONITOR_STORES,
+  read({ spec }: Monitor<Spec>, field) {
+    const images = spec.images.map((text, index) => field(['images', index], () => parseImageTag(text)));
+    return {
+      target: { resource: CLUSTER_STORES, name: spec.clusterStore, path: ['clusterStore'] },
+      fields: images.map(({ identity }) => `the entry for ${identity}`),
+      addresses: images.map(({ address }, index) => ({
+        url: new URL(address.prefix, address.origin),
+        path: ['images', index],
+      })),
+      async look(reach) {
+        const found = await Promise.all(
+          images.map(async (image) => ({ ...image, digest: await reach.digestOf(image.address, image.tag) })),
+        );
+        return {
+          latest: found.map(show).join(', '),
+          patch: (target) => ({
+            sources: storeSources(listAt(target, ['spec', 'sources']), found, spec.mode),
+          }),
+        };
+      },
+    };
+  },
+};

@@ -1,0 +1,102 @@
+// One HTTP request, through its redirects, with a limit on what is read.
+import { STATUS_CODES } from 'node:http';
+import { unescape } from 'node:querystring';
+import { type Dispatcher, request } from 'undici';
+
+const MAX_REDIRECTS = 10;
+// Up to here, reading a body that nobody wants is cheaper than a new connection.
+const DISCARDED_BYTES = 64 * 1024;
+
+export interface Answer {
+  /** Who gave it, after redirects. */
+  url: URL;
+  status: number;
+  headers: Dispatcher.ResponseData['headers'];
+  /** Empty unless the status is 200. */
+  body: Buffer;
+}
+
+export type Get = (url: URL, headers?: Record<string, string>, method?: 'GET' | 'HEAD') => Promise<Answer>;
+
+export interface Question {
+  url: URL;
+  method?: 'GET' | 'HEAD';
+  headers: Record<string, string>;
+  /** The most bytes to read. With 0, the body is not wanted. */
+  limit: number;
+}
+
+export interface Way {
+  /** Asked at each hop. It throws to forbid one. */
+  route(url: URL): Dispatcher | Promise<Dispatcher>;
+  signal?: AbortSignal;
+  /** Hears how many bytes of the body are held so far. It throws to stop the reading. */
+  onHeld?(bytes: number): void;
+}
+
+export function basicAuthorization(login: string): string {
+  return `Basic ${Buffer.from(login).toString('base64')}`;
+}
+
+export function tooLarge(limit: number): Error {
+  return new Error(`it is larger than the limit of ${limit / 2 ** 20} MiB`);
+}
+
+async function readBody(
+  { headers, body }: Dispatcher.ResponseData,
+  limit: number,
+  way: Way,
+): Promise<Buffer> {
+  if (Number(headers['content-length']) > limit) {
+    body.destroy();
+    throw tooLarge(limit);
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > limit) throw tooLarge(limit);
+    way.onHeld?.(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function headersFor(url: URL, start: URL, given: Record<string, string>): Record<string, string> {
+  const { authorization: asked, ...others } = given;
+  const inLink =
+    url.username === '' ? undefined : basicAuthorization(unescape(`${url.username}:${url.password}`));
+  // A registry sends its blobs off to storage that has no business with the registry's credentials.
+  const authorization = (url.origin === start.origin ? asked : undefined) ?? inLink;
+  return { 'user-agent': 'modwarden', ...others, ...(authorization !== undefined && { authorization }) };
+}
+
+export async function exchange(
+  { url: start, method = 'GET', limit, ...asked }: Question,
+  way: Way,
+): Promise<Answer> {
+  let url = start;
+  for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
+    const response = await request(url, {
+      dispatcher: await way.route(url),
+      method,
+      headers: headersFor(url, start, asked.headers),
+      signal: way.signal,
+    });
+    const { statusCode: status, headers, body } = response;
+    // A body that is left unread reports the end of its connection as an error.
+    body.on('error', () => {});
+    if (status === 200 && method === 'GET' && limit > 0)
+      return { url, status, headers, body: await readBody(response, limit, way) };
+    await body.dump({ limit: DISCARDED_BYTES }).catch(() => {});
+    if (![301, 302, 303, 307, 308].includes(status) || typeof headers.location !== 'string')
+      return { url, status, headers, body: Buffer.alloc(0) };
+    url = new URL(headers.location, url);
+  }
+  throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
+}
+
+export function bodyOf({ status, body }: Answer): Buffer {
+  if (status === 200) return body;
+  throw new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim());
+}

@@ -1,0 +1,69 @@
+// Credentials and a private CA, from a Secret that a tenant names. No error repeats its contents.
+import { InputError, messageOf } from '../api/errors.ts';
+import { fieldAt, type KubeObject } from '../api/object.ts';
+import { readDockerConfig, type RegistryAddress } from './registry-address.ts';
+
+export interface Login {
+  /** `user:password` */
+  basic?: string;
+  token?: string;
+  registries?: RegistryAddress[];
+  ca?: string;
+}
+
+// Any other, such as a ServiceAccount's token, was not made to be sent to an outside host.
+const TYPES = ['Opaque', 'kubernetes.io/basic-auth', 'kubernetes.io/dockerconfigjson'];
+
+function registriesIn(config: string): RegistryAddress[] {
+  try {
+    return readDockerConfig(config);
+  } catch (error) {
+    throw new InputError(
+      `in its .dockerconfigjson, ${messageOf(error)} Make it with kubectl create secret docker-registry.`,
+    );
+  }
+}
+
+export function loginIn(secret: KubeObject | undefined): Login {
+  if (!secret) throw new InputError('it does not exist. Create it, or correct secretRef.');
+  const type = fieldAt(secret, ['type']) ?? 'Opaque';
+  if (typeof type !== 'string' || !TYPES.includes(type))
+    throw new InputError(`its type is ${JSON.stringify(type)}. Use one of: ${TYPES.join(', ')}.`);
+  const read = (key: string): string | undefined => {
+    const encoded = fieldAt(secret, ['data', key]);
+    // An editor or `echo` leaves a line end, which is no part of a password.
+    return (
+      (typeof encoded === 'string' &&
+        Buffer.from(encoded, 'base64')
+          .toString()
+          .replace(/\r?\n$/, '')) ||
+      undefined
+    );
+  };
+  const [username, password, config, ca] = ['username', 'password', '.dockerconfigjson', 'ca.crt'].map(read);
+  const token = read('token') ?? read('bearerToken');
+  if (token !== undefined && !/^[!-~]+$/.test(token))
+    throw new InputError('its token holds a space, a line break or a character outside ASCII. Correct it.');
+  if (ca !== undefined && !ca.includes('-----BEGIN CERTIFICATE-----'))
+    throw new InputError('its ca.crt holds no PEM certificate. Correct it.');
+  if ((password ?? token ?? config ?? ca) === undefined)
+    throw new InputError('it has none of the keys password, token, .dockerconfigjson and ca.crt. Add one.');
+  const basic = password === undefined ? undefined : `${username ?? ''}:${password}`;
+  return { basic, token, ca, registries: config === undefined ? undefined : registriesIn(config) };
+}
+
+/** For a message that may quote a server, which may quote what it was sent. */
+export function withoutCredentials(message: string, { basic, token, registries = [] }: Login): string {
+  const logins = [basic, ...registries.map(({ login }) => login)].filter((login) => login !== undefined);
+  const secrets = [
+    token ?? '',
+    ...logins.flatMap((login) => [
+      Buffer.from(login).toString('base64'),
+      login.slice(login.indexOf(':') + 1),
+    ]),
+  ];
+  return secrets
+    .flatMap((secret) => [secret, encodeURIComponent(secret)])
+    .filter((secret) => secret.length > 3)
+    .reduce((text, secret) => text.replaceAll(secret, '***'), message);
+}

@@ -1,0 +1,196 @@
+// Requests to addresses that tenants chose: guarded, bounded for each host, and patient with a host that asks for it.
+import { lookup } from 'node:dns/promises';
+import type { LookupFunction } from 'node:net';
+import { createSecureContext, rootCertificates } from 'node:tls';
+import { callbackify } from 'node:util';
+import { LRUCache } from 'lru-cache';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+import { InputError } from '../api/errors.ts';
+import { timestamp } from '../controller/conditions.ts';
+import { type Answer, exchange, type Question } from './exchange.ts';
+import { checkAddress, type HostPolicy, resolveChecked, type Resolver } from './hosts.ts';
+import { isLoopback } from './link.ts';
+import { explainWebError } from './web-errors.ts';
+import type { Proxies } from './web.ts';
+
+/** Requests under way to one host. Those that failed last time have a lane of their own, so they delay no others. */
+export const LANES = { sound: 6, ailing: 2 };
+const LONGEST_PAUSE_MS = 3_600_000;
+const DEFAULT_PAUSE_MS = 30_000;
+// Large answers that are being read at once. Small ones always pass.
+const HELD_BYTES = 96 * 2 ** 20;
+const SMALL_BYTES = 2 ** 20;
+
+export interface OutsideOptions extends HostPolicy {
+  proxies: Proxies;
+  resolve?: Resolver;
+}
+
+export interface Ask extends Question {
+  /** From when it is sent to its last byte. */
+  timeoutMs: number;
+  /** Trusted besides the public authorities. */
+  ca?: string;
+  /** Tells apart those whose requests a host counts apart. */
+  account: string;
+  lane: keyof typeof LANES;
+}
+
+/** The host has asked to be left alone. */
+export class Paused extends Error {
+  readonly until: number;
+
+  constructor(status: number, until: number) {
+    super(`the server answered ${status}, and is not asked again before ${timestamp(new Date(until + 999))}`);
+    this.until = until;
+  }
+}
+
+export function pauseMs(
+  { status, headers }: Pick<Answer, 'status' | 'headers'>,
+  now: number,
+): number | undefined {
+  const text = String(headers['retry-after'] ?? '').trim();
+  const asked = /^\d+$/.test(text) ? Number(text) * 1000 : Date.parse(text) - now;
+  if (Number.isNaN(asked)) return status === 429 ? DEFAULT_PAUSE_MS : undefined;
+  return status === 429 || status === 503 ? Math.min(Math.max(asked, 1000), LONGEST_PAUSE_MS) : undefined;
+}
+
+function guardedLookup(resolve: Resolver): LookupFunction {
+  const checked = callbackify((hostname: string) => resolveChecked(hostname, resolve));
+  return (hostname, { all }, done) =>
+    checked(hostname, (error, found) => {
+      if (error) done(error, '');
+      else if (all) done(null, found);
+      else done(null, found[0]?.address ?? '', found[0]?.family);
+    });
+}
+
+interface Agents {
+  direct: Dispatcher;
+  proxied: Dispatcher;
+}
+
+export class Outside {
+  readonly #options: OutsideOptions & { resolve: Resolver };
+  readonly #lanes = new Map<string, { limit: LimitFunction; users: number }>();
+  readonly #pauses = new LRUCache<string, Paused>({ max: 10_000 });
+  readonly #open = new Set<AbortController>();
+  readonly #agents = new LRUCache<string, Agents>({
+    max: 32,
+    // Closing lets their requests run to the end.
+    dispose: ({ direct, proxied }) => [direct, proxied].forEach((agent) => agent.close(() => {})),
+  });
+  #held = 0;
+  #closed = false;
+
+  constructor(options: OutsideOptions) {
+    this.#options = { resolve: (hostname) => lookup(hostname, { all: true }), ...options };
+  }
+
+  /** `onSend` is called when its turn has come. */
+  async send(ask: Ask, onSend: () => void = () => {}): Promise<Answer> {
+    const key = `${ask.lane} ${ask.url.origin}`;
+    const lane = this.#lanes.get(key) ?? { limit: pLimit(LANES[ask.lane]), users: 0 };
+    this.#lanes.set(key, lane);
+    lane.users++;
+    try {
+      return await lane.limit(() => this.#sendUnlessPaused(ask, onSend));
+    } finally {
+      if (--lane.users === 0) this.#lanes.delete(key);
+    }
+  }
+
+  /** Fails every request under way, and all later ones. */
+  close(): void {
+    this.#closed = true;
+    for (const open of this.#open) open.abort(new Error('the request was cancelled'));
+    this.#agents.clear();
+  }
+
+  async #sendUnlessPaused(ask: Ask, onSend: () => void): Promise<Answer> {
+    const key = `${ask.url.origin} ${ask.account}`;
+    const paused = this.#pauses.get(key);
+    if (paused && paused.until > Date.now()) throw paused;
+    if (this.#closed) throw new Error('the request was cancelled');
+    onSend();
+    const answer = await this.#exchange(ask);
+    const wait = pauseMs(answer, Date.now());
+    if (wait === undefined) return answer;
+    const pause = new Paused(answer.status, Date.now() + wait);
+    this.#pauses.set(key, pause);
+    throw pause;
+  }
+
+  async #exchange(ask: Ask): Promise<Answer> {
+    const open = new AbortController();
+    const { signal } = open;
+    const late = (): void =>
+      open.abort(new Error(`the answer did not arrive within ${ask.timeoutMs / 1000} s`));
+    const timer = setTimeout(late, ask.timeoutMs);
+    // undici heeds the signal only once it is connected.
+    const cut = new Promise<never>((_resolve, reject) =>
+      signal.addEventListener('abort', () => reject(signal.reason)),
+    );
+    let held = 0;
+    const onHeld = (bytes: number): void => {
+      signal.throwIfAborted();
+      this.#held += bytes - held;
+      held = bytes;
+      if (this.#held > HELD_BYTES && bytes > SMALL_BYTES)
+        throw new Error('too many large answers are arriving at once');
+    };
+    this.#open.add(open);
+    try {
+      return await Promise.race([
+        exchange(ask, { route: (url) => this.#route(url, ask.ca), signal, onHeld }),
+        cut,
+      ]);
+    } catch (error) {
+      const { httpsProxy, httpProxy } = this.#options.proxies;
+      const plain = explainWebError(
+        error,
+        Math.min(ask.timeoutMs, 10_000),
+        [httpsProxy, httpProxy],
+        "put it into the Secret's ca.crt",
+      );
+      throw plain === undefined ? error : new Error(plain, { cause: error });
+    } finally {
+      clearTimeout(timer);
+      this.#open.delete(open);
+      this.#held -= held;
+    }
+  }
+
+  async #route(url: URL, ca: string = ''): Promise<Dispatcher> {
+    const { proxies, resolve } = this.#options;
+    checkAddress(url, this.#options);
+    const viaProxy = (proxies.httpProxy !== '' || proxies.httpsProxy !== '') && !isLoopback(url);
+    // A proxy resolves names itself. What can be known here is checked, and a name that only it knows is left to it.
+    if (viaProxy)
+      await resolveChecked(url.hostname, resolve).catch((error: unknown) => {
+        if (error instanceof InputError) throw error;
+      });
+    if (this.#closed) throw new Error('the request was cancelled');
+    return this.#agentsFor(ca)[viaProxy ? 'proxied' : 'direct'];
+  }
+
+  #agentsFor(ca: string): Agents {
+    const known = this.#agents.get(ca);
+    if (known) return known;
+    const tls = { secureContext: createSecureContext(ca === '' ? {} : { ca: [...rootCertificates, ca] }) };
+    // Each request has a deadline of its own.
+    const common = {
+      connect: { ...tls, lookup: guardedLookup(this.#options.resolve) },
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    const agents = {
+      direct: new Agent(common),
+      proxied: new EnvHttpProxyAgent({ ...common, ...this.#options.proxies, requestTls: tls }),
+    };
+    this.#agents.set(ca, agents);
+    return agents;
+  }
+}

@@ -1,0 +1,25 @@
+import { sameJson } from '../../src/api/json.ts';
+import { fieldAt } from '../../src/api/object.ts';
+import { describeObject } from '../../src/api/wording.ts';
+import { monitorContract } from '../monitor-edit.ts';
+
+export const invalidMonitor = monitorContract({
+  id: 'invalid-monitor',
+  summary: 'A monitor has a bad reference, range or interval, or a host that may not be asked',
+  severity: 'deny',
+
+  async judge(monitor, old, view) {
+    const { Fault, ordersOf } = await import('../../src/monitors/faults.ts');
+    const [fault, earlier] = [ordersOf(monitor, view), old && ordersOf(old, view)];
+    if (!(fault instanceof Fault)) return [];
+    const { path } = fault;
+    if (
+      earlier instanceof Fault &&
+      earlier.message === fault.message &&
+      sameJson(fieldAt(monitor, path), fieldAt(old, path))
+    )
+      return [];
+    const [, cause = fault.message, remedy = 'Correct it.'] = /^(.*\.) ([A-Z].*)$/s.exec(fault.message) ?? [];
+    return [{ message: `${describeObject(monitor)} cannot poll: ${cause}`, remedy, path }];
+  },
+});
