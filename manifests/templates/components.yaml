@@ -1,6 +1,11 @@
 {{- range $component, $values := dict "modules" .Values "monitors" .Values.monitors }}
 {{- /* An upgrade with --reuse-values has neither key. */}}
 {{- if dig "enabled" (eq $component "modules") (merge (dict) ($values | default dict)) }}
+{{- range $path, $_ := $.Files.Glob (printf "%s/crds/*.yaml" $component) }}
+{{- /* Deleting a CRD deletes its objects, so helm uninstall leaves these as it does the core's. */}}
+---
+{{ toYaml (merge ($.Files.Get $path | fromYaml) (dict "metadata" (dict "annotations" (dict "helm.sh/resource-policy" "keep")))) }}
+{{- end }}
 {{- $file := $.Files.Get (printf "%s/install.yaml" $component) }}
 {{- range $document := $file | replace "namespace: kcp-system" (printf "namespace: %q" $.Release.Namespace) | splitList "\n---\n" }}
 {{- $object := fromYaml $document }}

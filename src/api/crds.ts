@@ -46,7 +46,7 @@ export function lifecycleCrds(): Unstructured[] {
   return crdsOf('modules');
 }
 
-/** Under manifests. The add-ons have folders of their own, so that one can be installed without the others. */
+/** Under manifests. An add-on's are apart, or whoever applies the core's would replace another tool's of the same names. */
 export function crdFolder(component: ComponentName): string {
-  return component === 'modules' ? 'crds' : `crds/${component}`;
+  return component === 'modules' ? 'crds' : `${component}/crds`;
 }

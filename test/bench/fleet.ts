@@ -11,24 +11,13 @@ import { inlineKubeconfig, runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { startSandbox } from '../../src/sandbox/sandbox.ts';
 import { HOME, kyma, sampleModule } from '../support/objects.ts';
 import { binaries, World } from '../support/world.ts';
-import { cpuOf, MEASURED, memoryOf, printTable, socketsOf, timed } from './measure.ts';
+import { cpuOf, MEASURED, memoryOf, printTable, socketsOf, timed, writesTo } from './measure.ts';
 
 const MODULES = 5;
 // Longer than it takes for every watch to be renewed, and for every idle connection to be closed.
 const SETTLED_MS = 60_000;
 // For each runtime.
 const PATIENCE_MS = 3000;
-
-const WRITE =
-  /^apiserver_request_total\{.*dry_run="".*resource="(?!leases|endpoint|selfsubject)\w+".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".* (\S+)$/gm;
-
-/** By the API server's own count. Kubernetes itself keeps writing Leases and Endpoints. */
-async function writesTo({ client }) {
-  return [...(await client.getText('/metrics')).matchAll(WRITE)].reduce(
-    (sum, [, count]) => sum + Number(count),
-    0,
-  );
-}
 
 async function realRuntimes(size) {
   const { controllerManager: _unused, ...programs } = await binaries();

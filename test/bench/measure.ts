@@ -41,6 +41,17 @@ export function cpuOf({ child: { pid } }) {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
+const WRITE =
+  /^apiserver_request_total\{.*dry_run="".*resource="(?!leases|endpoint|selfsubject)\w+".*verb="(?:POST|PUT|PATCH|APPLY|DELETE)".* (\S+)$/gm;
+
+/** By the API server's own count. Kubernetes itself keeps writing Leases and Endpoints. */
+export async function writesTo({ client }) {
+  return [...(await client.getText('/metrics')).matchAll(WRITE)].reduce(
+    (sum, [, count]) => sum + Number(count),
+    0,
+  );
+}
+
 export async function timed(work) {
   const started = performance.now();
   await work();

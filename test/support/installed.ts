@@ -20,13 +20,13 @@ export function needsPort443(context) {
   skipWithout(context, "the right to listen on port 443 of a Service's loopback address");
 }
 
-export async function applyShipped(world) {
+export async function applyShipped(world, folder = '') {
   const { code, stderr } = await world.kubectl([
     'apply',
     '--server-side',
     '--force-conflicts',
     '-k',
-    join(ROOT, 'manifests'),
+    join(ROOT, 'manifests', folder),
   ]);
   // A workload that broke the namespace's Pod Security level would draw a warning.
   assert.deepEqual([code, stderr], [0, '']);

@@ -1,6 +1,6 @@
 // Debian's docker-registry on loopback, behind a token service of ours, and OCM components pushed into it.
 import assert from 'node:assert/strict';
-import { createSign } from 'node:crypto';
+import { createSign, randomUUID } from 'node:crypto';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
@@ -114,6 +114,7 @@ class Registry {
     {
       mediaType = 'application/x-tar',
       images = [],
+      files = {},
       describe = (resources) =>
         tarOf({
           'component-descriptor.yaml': writeYaml([
@@ -129,7 +130,16 @@ class Registry {
         name: `image-${index}`,
         access: { type: 'ociArtifact', imageReference },
       })),
-      { name: 'default-cr', access: { type: 'localBlob', localReference: `sha256:${'0'.repeat(64)}` } },
+      { name: 'docs', access: { type: 'localBlob', localReference: `sha256:${'0'.repeat(64)}` } },
+      ...(await Promise.all(
+        Object.entries(files).map(async ([file, content]) => ({
+          name: file,
+          access: {
+            type: 'localBlob',
+            localReference: (await this.#blob(repository, content, mediaType)).digest,
+          },
+        })),
+      )),
       { name: 'raw-manifest', access: { type: 'localBlob', localReference: raw.digest, mediaType } },
     ];
     const componentDescriptorLayer = await this.#blob(
@@ -152,6 +162,24 @@ class Registry {
       type,
     );
     return raw.digest;
+  }
+
+  /** Tags an image that differs from every other, alone or in a list of this type. Gives the digest that the tag has. */
+  async pushImage(repository, tag, { labels = {}, listType } = {}) {
+    const flavour = listType?.includes('docker')
+      ? ['docker.container.image.v1+json', 'docker.distribution.manifest.v2+json']
+      : ['oci.image.config.v1+json', 'oci.image.manifest.v1+json'];
+    const [configType, mediaType] = flavour.map((type) => `application/vnd.${type}`);
+    const platform = { os: 'linux', architecture: 'amd64' };
+    const content = JSON.stringify({ ...platform, config: { Labels: labels }, author: randomUUID() });
+    const config = await this.#blob(repository, content, configType);
+    const image = JSON.stringify({ schemaVersion: 2, mediaType, config, layers: [] });
+    await this.#send(repository, 'PUT', `manifests/${listType ? digestOf(image) : tag}`, image, mediaType);
+    if (!listType) return digestOf(image);
+    const manifests = [{ mediaType, digest: digestOf(image), size: image.length, platform }];
+    const list = JSON.stringify({ schemaVersion: 2, mediaType: listType, manifests });
+    await this.#send(repository, 'PUT', `manifests/${tag}`, list, listType);
+    return digestOf(list);
   }
 
   /** Changes a blob on the registry's disk, which the registry does not notice. */

@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { lifecycleCrds } from '../../../src/api/crds.ts';
+import { crdFolder, crdsOf, lifecycleCrds } from '../../../src/api/crds.ts';
+import { COMPONENTS } from '../../../src/api/names.ts';
 import { readYaml } from '../../../src/api/yaml.ts';
 import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
 import { ROOT } from '../../support/process.ts';
@@ -16,20 +17,21 @@ function* fields(schema, path = '') {
 const schemaOf = ({ spec }) => spec.versions.find(({ storage }) => storage).schema.openAPIV3Schema;
 
 describe('the CRDs', () => {
-  it('in manifests/crds are the ones that the schemas give (run make crds)', () => {
-    const folder = join(ROOT, 'manifests/crds');
-    const shipped = readdirSync(folder).map(
-      (file) => readYaml(readFileSync(join(folder, file), 'utf8'))[0].value,
-    );
-    const wanted = JSON.parse(JSON.stringify(lifecycleCrds()));
-    assert.deepEqual(
-      shipped,
-      wanted.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name)),
-    );
-  });
+  for (const component of COMPONENTS)
+    it(`in manifests/${crdFolder(component)} are the ones that the schemas give (run make crds)`, () => {
+      const folder = join(ROOT, 'manifests', crdFolder(component));
+      const shipped = readdirSync(folder)
+        .filter((file) => file.endsWith('.yaml'))
+        .map((file) => readYaml(readFileSync(join(folder, file), 'utf8'))[0].value);
+      const wanted = JSON.parse(JSON.stringify(crdsOf(component)));
+      assert.deepEqual(
+        shipped,
+        wanted.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name)),
+      );
+    });
 
   it('describe every field', () => {
-    const all = lifecycleCrds().flatMap((crd) => [...fields(schemaOf(crd))]);
+    const all = COMPONENTS.flatMap(crdsOf).flatMap((crd) => [...fields(schemaOf(crd))]);
     assert.deepEqual(
       all.filter(([path, { description }]) => !description && path !== '.metadata'),
       [],

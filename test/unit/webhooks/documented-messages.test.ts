@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { readRawManifest } from '../../../src/api/raw-manifest.ts';
 import { CONTRACTS } from '../../../webhooks/rulebook.ts';
 import { checkText } from '../../support/checking.ts';
+import { kpack, monitor } from '../../support/monitors.ts';
 import { API, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';
 import { ROOT } from '../../support/process.ts';
 
@@ -23,6 +24,8 @@ const unmanaging = {
 };
 
 const followed = { ...kyma([], { name: 'eu-1' }), status: { runtime: { spec: { channel: 'regular' } } } };
+
+const GIT = { image: 'web', url: 'https://git.example.com/shop/web.git' };
 
 // What stays the same, what there was before, what there is after, and the mode.
 const CHANGES = [
@@ -53,6 +56,12 @@ const CHANGES = [
   [[], [], [releaseMeta('broker', { regular: '2.0.0' }), named(first, { name: 'broker' })]],
   [[enabled], [releaseMeta('broker', { regular: '1.0.1' })], [meta]],
   [[], [], [object(API, 'Manifest', `${HOME}/default-broker-245455549`)]],
+  [[], [], [monitor('GitSource', 'shop/web', { ...GIT, semver: 'newest' })]],
+  [
+    [monitor('GitSource', 'shop/web', GIT), kpack('Image', 'shop/api', {})],
+    [],
+    [monitor('GitSource', 'shop/web-next', { ...GIT, branch: 'next' })],
+  ],
   [[], [followed], [{ ...followed, spec: enabled.spec }], 'control-plane'],
 ];
 

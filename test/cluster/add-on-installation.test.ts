@@ -1,0 +1,105 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { crdsOf } from '../../src/api/crds.ts';
+import { objectKey } from '../../src/api/object.ts';
+import { readRawManifest } from '../../src/api/raw-manifest.ts';
+import { installAddOn, serveAddOn } from '../support/add-on.ts';
+import { monitor } from '../support/monitors.ts';
+import { HOME, namespace, object } from '../support/objects.ts';
+import { needsProgram } from '../support/optional.ts';
+import { modwarden, ROOT, start } from '../support/process.ts';
+import { binaries, useWorld } from '../support/world.ts';
+
+const MANIFESTS = join(ROOT, 'manifests');
+
+/** Each add-on, with an object that a user would make. */
+const ADD_ONS = {
+  monitors: monitor('GitSource', 'shop/web', {
+    image: 'web',
+    url: 'https://git.example.com/web',
+    suspend: true,
+  }),
+};
+
+async function objectsOf(running) {
+  const { code, stdout, stderr } = await running.ended;
+  assert.equal(code, 0, stderr);
+  const objects = readRawManifest(Buffer.from(stdout)).filter(({ kind }) => kind !== 'Namespace');
+  return Object.fromEntries(objects.map((found) => [objectKey(found), found]));
+}
+
+for (const [component, own] of Object.entries(ADD_ONS)) {
+  const printed = (...flags) => modwarden(['manifests', component, '--image', 'modwarden:dev', ...flags]);
+  const deployment = object('apps/v1', 'Deployment', `${HOME}/modwarden-${component}`);
+  const webhook = object(
+    'admissionregistration.k8s.io/v1',
+    'ValidatingWebhookConfiguration',
+    `modwarden-${component}`,
+  );
+
+  describe(`the manifests of ${component}`, () => {
+    it('are the same from kustomize', async () => {
+      const built = start((await binaries()).kubectl, ['kustomize', join(MANIFESTS, component)]);
+      assert.deepEqual(await objectsOf(built), await objectsOf(printed()));
+    });
+
+    it('are the same from Helm, which keeps the CRDs when it uninstalls', async function () {
+      needsProgram(this, 'helm');
+      const values = `image=modwarden:dev,enabled=false,${component}.enabled=true,${component}.args={--allow-http}`;
+      const helm = start('helm', [
+        'template',
+        'a',
+        MANIFESTS,
+        '--kube-version=1.30.0',
+        '-n',
+        'ops',
+        '--set',
+        values,
+      ]);
+      const wanted = await objectsOf(printed('-n', 'ops', '--arg=--allow-http'));
+      for (const crd of crdsOf(component))
+        wanted[objectKey(crd)].metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
+      assert.deepEqual(await objectsOf(helm), wanted);
+    });
+  });
+
+  describe(`an installation of ${component}`, () => {
+    const world = useWorld({ fresh: true, serve: false });
+
+    it('as a module is not removed while it has objects, and then goes with its webhook', async function () {
+      world.needsControllerManager(this);
+      await world.serve();
+      const recipe = join(MANIFESTS, 'examples', component, 'module-template.yaml');
+      const input = (await printed().ended).stdout;
+      const published = await world.run(['publish', recipe, '--manifest', '-', '--enable'], { input }).ended;
+      assert.equal(published.code, 0, published.stderr);
+      await world.module(component, 'Ready');
+      await serveAddOn(world, component);
+      await world.apply(own);
+
+      await world.list();
+      await world.module(component, 'Deleting', new RegExp(`1 ${own.kind} \\(shop/${own.metadata.name}\\)`));
+      await world.pass(component);
+      await world.alive(own, deployment, webhook);
+      await world.delete(own);
+      await world.removed(component);
+      await world.gone(deployment, webhook, ...crdsOf(component));
+      await world.alive(namespace(HOME));
+    });
+
+    it("says what it lacks, and is uninstalled without its users' objects", async () => {
+      const { stderr } = await world.run(['serve', component]).ended;
+      assert.match(
+        stderr,
+        new RegExp(`is not installed. Run: kubectl apply --server-side -f manifests/${component}/crds`),
+      );
+      await installAddOn(world, component);
+      const { server } = await serveAddOn(world, component);
+      await world.apply(own);
+      assert.equal((await world.run(['uninstall', component, '--yes']).ended).code, 0);
+      assert.equal((await server.ended).code, 0);
+      await world.gone(deployment, webhook);
+      await world.alive(own, ...crdsOf(component));
+    });
+  });
+}
