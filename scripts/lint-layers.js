@@ -36,7 +36,7 @@ const PURE = [
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
   /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
   /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
-  /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|source|versions)\.ts$/,
+  /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|once-each|source|versions)\.ts$/,
   /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address)\.ts$/,
   /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
 ];

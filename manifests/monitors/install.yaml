@@ -135,6 +135,8 @@ spec:
             - name: MODWARDEN_NAMESPACE
               valueFrom:
                 fieldRef: { fieldPath: metadata.namespace }
+            # Names are looked up on these threads, and a name server that hangs holds one.
+            - { name: UV_THREADPOOL_SIZE, value: '32' }
           ports:
             - { name: webhooks, containerPort: 9443 }
             - { name: metrics, containerPort: 8080 }

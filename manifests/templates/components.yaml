@@ -1,6 +1,7 @@
 {{- range $component, $values := dict "modules" .Values "monitors" .Values.monitors }}
-{{- /* An upgrade with --reuse-values has neither key. */}}
-{{- if dig "enabled" (eq $component "modules") (merge (dict) ($values | default dict)) }}
+{{- /* An upgrade with --reuse-values lacks the keys that its release did not have. */}}
+{{- $values = merge (dict) ($values | default dict) (dict "args" list "container" dict "pod" dict "deployment" dict) }}
+{{- if dig "enabled" (eq $component "modules") $values }}
 {{- range $path, $_ := $.Files.Glob (printf "%s/crds/*.yaml" $component) }}
 {{- /* Deleting a CRD deletes its objects, so helm uninstall leaves these as it does the core's. */}}
 ---

@@ -50,7 +50,7 @@ async function removeAddOn(
   await uninstall(cluster, extent, print);
   print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
   print(
-    `To drop its CRDs and objects too: kubectl delete crd ${kindsOf(component)
+    `To drop its CRDs too, delete their objects, then: kubectl delete crd ${kindsOf(component)
       .map(({ resource }) => crdNameOf(resource))
       .join(' ')}`,
   );

@@ -1,5 +1,6 @@
 // The one loop that polls every kind of monitor.
 import { createHash, randomBytes } from 'node:crypto';
+import { setMaxListeners } from 'node:events';
 import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
@@ -32,6 +33,7 @@ interface Entry {
   due: number;
   failures: number;
   ailing: boolean;
+  edited: AbortController;
 }
 
 function pauseIn(error: unknown): number {
@@ -90,7 +92,8 @@ class Poller {
     const { namespace, name } = monitor.metadata;
     if (!this.#edits.isEdit(monitor, cache.get(monitor.metadata) !== undefined)) return;
     const key = `${monitor.kind} ${namespace ?? ''}/${name}`;
-    const ailing = this.#entries.get(key)?.ailing ?? false;
+    const { ailing = false, edited } = this.#entries.get(key) ?? {};
+    edited?.abort(new Error('the monitor has changed'));
     this.#entries.set(key, {
       resource,
       cache,
@@ -98,6 +101,7 @@ class Poller {
       due: performance.now(),
       failures: 0,
       ailing,
+      edited: new AbortController(),
     });
     this.#queue.add(key);
   }
@@ -126,7 +130,8 @@ class Poller {
         throw error;
       },
     );
-    if (!outcome || this.#queue.isStopped) return REST;
+    if (!outcome || this.#queue.isStopped || (outcome instanceof Halt && entry.edited.signal.aborted))
+      return REST;
     await this.#report(entry, monitor, outcome);
     return this.#schedule(entry, orders, outcome instanceof Halt ? outcome : undefined);
   }
@@ -138,6 +143,8 @@ class Poller {
     notBefore: number,
   ): Promise<Outcome | undefined> {
     const { caches, recordEvent } = this.#machinery;
+    // A store asks for up to a hundred tags at once.
+    setMaxListeners(0, entry.edited.signal);
     const seniors = [...caches.values()]
       .flatMap((cache) => cache.group(targetKey(monitor)))
       .filter((other) => isSenior(other, monitor));
@@ -146,16 +153,8 @@ class Poller {
     return poll(this.#means, monitor, orders, {
       notBefore,
       lane: entry.ailing ? 'ailing' : 'sound',
-      stillWanted() {
-        const now = entry.cache.get(entry.name)?.metadata;
-        return now?.uid === monitor.metadata.uid && now?.generation === monitor.metadata.generation;
-      },
-      onPublished: (name) =>
-        recordEvent(monitor, {
-          type: 'Normal',
-          reason: 'Published',
-          message: `created ModuleTemplate ${name}`,
-        }),
+      signal: entry.edited.signal,
+      tell: (notice) => recordEvent(monitor, notice),
     });
   }
 

@@ -12,16 +12,32 @@ const REF = /^([0-9a-f]{40}|[0-9a-f]{64}) ([^ ]+)$/;
 // A forge has a ref for every pull request, and none of those is followed.
 const WANTED = /^(HEAD$|refs\/(heads|tags)\/)/;
 
-/** Gives undefined for the packet that ends a section. */
+const NIBBLES = new Map(
+  [...'0123456789abcdefABCDEF'.matchAll(/./g)].map(([digit]) => [
+    digit.codePointAt(0),
+    Number.parseInt(digit, 16),
+  ]),
+);
+const PULL = new TextEncoder().encode(' refs/pull/');
+
+function lengthAt(bytes: Uint8Array, at: number): number {
+  let length = 0;
+  for (let index = at; index < at + 4; index++)
+    length = length * 16 + (NIBBLES.get(bytes[index]) ?? Number.NaN);
+  return length;
+}
+
+/** Gives undefined for the packet that ends a section. Pull requests can be most of a list, and are not even decoded. */
 function* packets(bytes: Uint8Array): Generator<string | undefined> {
   const decoder = new TextDecoder();
   for (let at = 0; at < bytes.length;) {
-    const digits = String.fromCodePoint(...bytes.subarray(at, at + 4));
-    const length = /^[0-9a-f]{4}$/i.test(digits) ? Number.parseInt(digits, 16) : -1;
-    if (length !== 0 && (length < 4 || at + length > bytes.length))
+    const [start, length] = [at, lengthAt(bytes, at)];
+    if (length !== 0 && !(length >= 4 && at + length <= bytes.length))
       throw new Error('its list of refs is damaged or cut short');
-    yield length === 0 ? undefined : decoder.decode(bytes.subarray(at + 4, at + length)).replace(/\n$/, '');
     at += length || 4;
+    if (length === 0) yield undefined;
+    else if (length < 55 || !PULL.every((byte, index) => bytes[start + 44 + index] === byte))
+      yield decoder.decode(bytes.subarray(start + 4, at)).replace(/\n$/, '');
   }
 }
 

@@ -2,6 +2,7 @@
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { fieldAt, listAt } from '../api/object.ts';
 import { isMavenName } from './maven-version.ts';
+import { onceEach } from './once-each.ts';
 
 export interface MavenFile {
   classifier: string;
@@ -16,7 +17,7 @@ const parser = new XMLParser({
   isArray: (name) => name === 'version' || name === 'snapshotVersion',
 });
 
-function versioningOf(bytes: Uint8Array): unknown {
+const versioningOf = onceEach((bytes): unknown => {
   const text = new TextDecoder().decode(bytes);
   if (/<!(DOCTYPE|ENTITY)/i.test(text))
     throw new Error('it declares a document type, which Maven metadata never does');
@@ -26,7 +27,7 @@ function versioningOf(bytes: Uint8Array): unknown {
   const metadata = fieldAt(parser.parse(text), ['metadata']);
   if (metadata === undefined) throw new Error('it is XML, but no Maven metadata');
   return fieldAt(metadata, ['versioning']);
-}
+});
 
 function textAt(value: unknown, ...path: string[]): string {
   const found = fieldAt(value, path);

@@ -7,7 +7,7 @@ import { fieldAt, type KubeObject } from '../api/object.ts';
 import { MODULE_RELEASE_METAS, SECRETS } from '../api/resources.ts';
 import { describeObject, describeRef, sentence } from '../api/wording.ts';
 import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
-import { type Login, loginIn, withoutCredentials } from '../sources/login.ts';
+import { authorizationOf, type Login, loginIn, withoutCredentials } from '../sources/login.ts';
 import type { Orders } from './faults.ts';
 import { Halt, type Monitor } from './monitor.ts';
 import { type Errand, type Means, reachOf } from './reach.ts';
@@ -22,11 +22,6 @@ export interface Polled {
   /** Names the target. */
   target: string;
   wrote: boolean;
-}
-
-export interface Circumstances extends Omit<Errand, 'login' | 'timeoutMs'> {
-  /** False once the monitor has been edited or deleted, which a slow poll may outlast. */
-  stillWanted(): boolean;
 }
 
 /** How often and as whom it asks is no part of what it asks for. */
@@ -87,11 +82,20 @@ async function readTarget(
 }
 
 // Read at each poll, so that a rotation needs nothing, and the right to list Secrets is not needed either.
-async function readLogin({ client, namespace: home }: Means, { metadata, spec }: Monitor): Promise<Login> {
+async function readLogin(
+  { client, namespace: home }: Means,
+  { metadata, spec }: Monitor,
+  { addresses }: Orders,
+): Promise<Login> {
   if (!spec.secretRef) return {};
   const [namespace, name] = [metadata.namespace ?? home, spec.secretRef.name];
   try {
-    return loginIn(await client.get(SECRETS, { namespace, name }));
+    const login = loginIn(await client.get(SECRETS, { namespace, name }));
+    if (authorizationOf(login) === undefined || new Set(addresses.map(({ url }) => url.host)).size < 2)
+      return login;
+    throw new Error(
+      'it does not say which of these registries it is for. Make it with kubectl create secret docker-registry.',
+    );
   } catch (error) {
     throw new Halt('SecretUnusable', `cannot use Secret ${namespace}/${name}: ${sentence(messageOf(error))}`);
   }
@@ -102,11 +106,11 @@ export async function poll(
   means: Means,
   monitor: Monitor,
   orders: Orders,
-  how: Circumstances,
+  how: Omit<Errand, 'login' | 'timeoutMs'>,
 ): Promise<Polled | undefined> {
   const question = questionOf(monitor);
   let target = await readTarget(means, monitor, orders);
-  const login = await readLogin(means, monitor);
+  const login = await readLogin(means, monitor, orders);
   const atSource = <T>(work: Promise<T> | undefined): Promise<T | undefined> =>
     Promise.resolve(work).catch((error: unknown) => {
       if (error instanceof Halt) throw error;
@@ -119,7 +123,7 @@ export async function poll(
   const found = await atSource(
     orders.look(reachOf(means, { ...how, login, timeoutMs: orders.timeoutMs }), target),
   );
-  if (!found || !how.stillWanted()) return undefined;
+  if (!found || how.signal.aborted) return undefined;
   const result = { found, question, target: describeObject(target) };
 
   for (let attempt = 1; ; attempt++) {
@@ -127,7 +131,7 @@ export async function poll(
     const spec = found.patch(target);
     if (!changes(spec, fieldAt(target, ['spec']))) return { ...result, wrote: false };
     if (attempt === 1) await atSource(found.confirm?.());
-    if (!how.stillWanted()) return undefined;
+    if (how.signal.aborted) return undefined;
     const patch = { metadata: { resourceVersion: target.metadata.resourceVersion }, spec };
     try {
       await means.client.patch(orders.target.resource, target.metadata, patch, {

@@ -6,12 +6,13 @@ import { asModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
+import type { Notice } from '../controller/events.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { digestOf } from '../sources/digest.ts';
 import { type Answer, basicAuthorization, bodyOf } from '../sources/exchange.ts';
 import { isLoopback, showLink } from '../sources/link.ts';
-import type { Login } from '../sources/login.ts';
+import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
 import { filesOfComponent } from '../sources/ocm.ts';
 import type { Ask } from '../sources/outside.ts';
 import { parseManifest } from '../sources/parse.ts';
@@ -39,7 +40,9 @@ export interface Errand extends Pick<Ask, 'timeoutMs' | 'lane'> {
   login: Login;
   /** When the poll fell due. */
   notBefore: number;
-  onPublished(name: string): Promise<void>;
+  /** Aborts once the monitor has been edited or deleted, which a slow poll would outlast. */
+  signal: AbortSignal;
+  tell(notice: Notice): Promise<void>;
 }
 
 export function plainRegistries(): Means['plain'] {
@@ -81,14 +84,13 @@ async function readComponent(repository: Repository, version: string): Promise<C
 }
 
 export function reachOf({ answers, client, namespace, allowHttp, plain }: Means, errand: Errand): Reach {
-  const { login, timeoutMs, lane, notBefore } = errand;
+  const { login, timeoutMs, lane, notBefore, signal } = errand;
   const account = createHash('sha256')
     .update(JSON.stringify({ ...login, ca: undefined }))
     .digest('hex');
   const ask = (question: Pick<Ask, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
-    answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore);
-  const authorization =
-    login.basic === undefined ? login.token && `Bearer ${login.token}` : basicAuthorization(login.basic);
+    answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
+  const authorization = authorizationOf(login);
   const headers: Record<string, string> = authorization ? { authorization } : {};
 
   const inRegistry = <T>(
@@ -100,7 +102,7 @@ export function reachOf({ answers, client, namespace, allowHttp, plain }: Means,
     at(`${action} ${showRegistry(address)}`, async () => {
       const { host } = address.origin;
       const credentials = {
-        login: login.basic ?? chooseRegistry({ host: address }, login.registries ?? []).login,
+        login: chooseRegistry({ host: address }, login.registries ?? []).login ?? login.basic,
         token: login.token,
       };
       const over = (origin: URL): Promise<T> =>
@@ -169,7 +171,10 @@ export function reachOf({ answers, client, namespace, allowHttp, plain }: Means,
           `cannot create ModuleTemplate ${name}: ${sentence(messageOf(error))}`,
         );
       });
-      if (created) await errand.onPublished(name);
+      if (created)
+        await errand.tell({ type: 'Normal', reason: 'Published', message: `created ModuleTemplate ${name}` });
     },
+    warn: (reason, message) =>
+      errand.tell({ type: 'Warning', reason, message: withoutCredentials(message, login) }),
   };
 }

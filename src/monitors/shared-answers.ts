@@ -15,6 +15,9 @@ interface Request {
   sentAt: number;
   outcome: Promise<Answer>;
   answer?: Answer;
+  /** How many still wait for it. The last to leave withdraws it. */
+  waiting: number;
+  withdraw(): void;
 }
 
 function conditionsOf(answer: Answer | undefined): Record<string, string> {
@@ -42,30 +45,63 @@ export class SharedAnswers {
   }
 
   /** Any request that was sent after `notBefore` will do, so sharing never makes an answer stale. */
-  ask({ lane, ...ask }: Ask, notBefore: number): Promise<Answer> {
+  async ask(ask: Ask, notBefore: number, signal: AbortSignal): Promise<Answer> {
+    signal.throwIfAborted();
+    const request = this.#requestFor(ask, notBefore);
+    request.waiting++;
+    let leave = (): void => {};
+    const left = new Promise<never>((_resolve, reject) => (leave = () => reject(signal.reason)));
+    signal.addEventListener('abort', leave);
+    try {
+      return await Promise.race([request.outcome, left]);
+    } finally {
+      signal.removeEventListener('abort', leave);
+      if (--request.waiting === 0) request.withdraw();
+    }
+  }
+
+  #requestFor({ lane, ...ask }: Ask, notBefore: number): Request {
     const key = createHash('sha256').update(JSON.stringify(ask)).digest('base64');
     const [open, kept] = [this.#open.get(key), this.#kept.get(key)];
-    if (open && open.sentAt >= notBefore) return open.outcome;
-    if (kept && kept.sentAt >= Math.max(notBefore, performance.now() - SHARED_MS)) return kept.outcome;
+    if (open && open.sentAt >= notBefore) return open;
+    if (kept && kept.sentAt >= Math.max(notBefore, performance.now() - SHARED_MS)) return kept;
 
     const earlier = ask.method === 'HEAD' ? undefined : kept?.answer;
     const conditions = conditionsOf(earlier);
-    const sending = this.#outside.send({ ...ask, lane, headers: { ...ask.headers, ...conditions } }, () => {
-      request.sentAt = performance.now();
-    });
-    const outcome = sending.then((answer) => (answer.status === 304 && earlier) || answer);
-    const request: Request = { sentAt: Infinity, outcome };
+    const wanted = new AbortController();
+    const sending = this.#outside.send(
+      { ...ask, lane, headers: { ...ask.headers, ...conditions } },
+      {
+        onSend: () => (request.sentAt = performance.now()),
+        signal: wanted.signal,
+      },
+    );
+    let done = false;
+    const withdraw = (): void => {
+      if (done) return;
+      if (this.#open.get(key) === request) this.#open.delete(key);
+      wanted.abort();
+    };
+    const outcome = sending.then(
+      (given) => {
+        const answer = (given.status === 304 && earlier) || given;
+        finish(answer, given.status);
+        return answer;
+      },
+      (error: unknown) => {
+        finish();
+        throw error;
+      },
+    );
+    const request: Request = { sentAt: Infinity, outcome, waiting: 0, withdraw };
     const finish = (answer?: Answer, status?: number): void => {
+      done = true;
       if (request.sentAt !== Infinity) this.#onRequest(status);
       if (this.#open.get(key) !== request) return;
       this.#open.delete(key);
       if (request.sentAt !== Infinity) this.#kept.set(key, { ...request, answer });
     };
-    Promise.all([outcome, sending]).then(
-      ([answer, { status }]) => finish(answer, status),
-      () => finish(),
-    );
     this.#open.set(key, request);
-    return outcome;
+    return request;
   }
 }

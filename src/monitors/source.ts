@@ -26,6 +26,8 @@ export interface Reach {
   component(repository: RegistryAddress, version: string): Promise<ComponentFiles>;
   template(name: string): Promise<ModuleTemplate | undefined>;
   publish(template: ModuleTemplate): Promise<void>;
+  /** Records an Event about something that holds nothing up. */
+  warn(reason: string, message: string): Promise<void>;
 }
 
 export interface Found {

@@ -1,6 +1,7 @@
 // Credentials and a private CA, from a Secret that a tenant names. No error repeats its contents.
 import { InputError, messageOf } from '../api/errors.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
+import { basicAuthorization } from './exchange.ts';
 import { readDockerConfig, type RegistryAddress } from './registry-address.ts';
 
 export interface Login {
@@ -50,6 +51,10 @@ export function loginIn(secret: KubeObject | undefined): Login {
     throw new InputError('it has none of the keys password, token, .dockerconfigjson and ca.crt. Add one.');
   const basic = password === undefined ? undefined : `${username ?? ''}:${password}`;
   return { basic, token, ca, registries: config === undefined ? undefined : registriesIn(config) };
+}
+
+export function authorizationOf({ basic, token }: Login): string | undefined {
+  return basic === undefined ? token && `Bearer ${token}` : basicAuthorization(basic);
 }
 
 /** For a message that may quote a server, which may quote what it was sent. */

@@ -1,6 +1,7 @@
 // Requests to addresses that tenants chose: guarded, bounded for each host, and patient with a host that asks for it.
 import { lookup } from 'node:dns/promises';
 import type { LookupFunction } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext, rootCertificates } from 'node:tls';
 import { callbackify } from 'node:util';
 import { LRUCache } from 'lru-cache';
@@ -16,6 +17,11 @@ import type { Proxies } from './web.ts';
 
 /** Requests under way to one host. Those that failed last time have a lane of their own, so they delay no others. */
 export const LANES = { sound: 6, ailing: 2 };
+// One that has been sound and now takes this long makes room for the next, up to this many in all.
+const OVERDUE_MS = 1000;
+const MOST_OPEN = 32;
+// A lookup takes one of a few threads and cannot be cancelled, so a name that hangs must take only one.
+const RESOLVED_MS = 10_000;
 const LONGEST_PAUSE_MS = 3_600_000;
 const DEFAULT_PAUSE_MS = 30_000;
 // Large answers that are being read at once. Small ones always pass.
@@ -67,6 +73,24 @@ function guardedLookup(resolve: Resolver): LookupFunction {
     });
 }
 
+function remembered(resolve: Resolver): Resolver {
+  const lookups = new LRUCache<string, ReturnType<Resolver>>({ max: 1000 });
+  return (hostname) => {
+    const known = lookups.get(hostname);
+    if (known) return known;
+    const found = resolve(hostname).finally(() => lookups.set(hostname, found, { ttl: RESOLVED_MS }));
+    lookups.set(hostname, found);
+    return found;
+  };
+}
+
+export interface Sending {
+  /** Called when its turn has come. */
+  onSend?: () => void;
+  /** Withdraws it, whether it waits or is under way. */
+  signal?: AbortSignal;
+}
+
 interface Agents {
   direct: Dispatcher;
   proxied: Dispatcher;
@@ -74,29 +98,40 @@ interface Agents {
 
 export class Outside {
   readonly #options: OutsideOptions & { resolve: Resolver };
-  readonly #lanes = new Map<string, { limit: LimitFunction; users: number }>();
+  readonly #lanes = new Map<string, { prompt: LimitFunction; all: LimitFunction; users: number }>();
   readonly #pauses = new LRUCache<string, Paused>({ max: 10_000 });
-  readonly #open = new Set<AbortController>();
+  /** With the bytes that each holds, oldest first. */
+  readonly #open = new Map<AbortController, number>();
   readonly #agents = new LRUCache<string, Agents>({
     max: 32,
     // Closing lets their requests run to the end.
     dispose: ({ direct, proxied }) => [direct, proxied].forEach((agent) => agent.close(() => {})),
   });
-  #held = 0;
   #closed = false;
 
   constructor(options: OutsideOptions) {
-    this.#options = { resolve: (hostname) => lookup(hostname, { all: true }), ...options };
+    const { resolve = (hostname) => lookup(hostname, { all: true }) } = options;
+    this.#options = { ...options, resolve: remembered(resolve) };
   }
 
-  /** `onSend` is called when its turn has come. */
-  async send(ask: Ask, onSend: () => void = () => {}): Promise<Answer> {
+  async send(ask: Ask, sending: Sending = {}): Promise<Answer> {
     const key = `${ask.lane} ${ask.url.origin}`;
-    const lane = this.#lanes.get(key) ?? { limit: pLimit(LANES[ask.lane]), users: 0 };
+    const lane = this.#lanes.get(key) ?? {
+      prompt: pLimit(LANES[ask.lane]),
+      all: pLimit(ask.lane === 'sound' ? MOST_OPEN : LANES.ailing),
+      users: 0,
+    };
     this.#lanes.set(key, lane);
     lane.users++;
     try {
-      return await lane.limit(() => this.#sendUnlessPaused(ask, onSend));
+      return await lane.all(async () => {
+        const { answer } = await lane.prompt(async () => {
+          const sent = this.#sendUnlessPaused(ask, sending);
+          await Promise.race([sent.catch(() => {}), sleep(OVERDUE_MS, undefined, { ref: false })]);
+          return { answer: sent };
+        });
+        return answer;
+      });
     } finally {
       if (--lane.users === 0) this.#lanes.delete(key);
     }
@@ -105,17 +140,17 @@ export class Outside {
   /** Fails every request under way, and all later ones. */
   close(): void {
     this.#closed = true;
-    for (const open of this.#open) open.abort(new Error('the request was cancelled'));
+    for (const open of this.#open.keys()) open.abort(new Error('the request was cancelled'));
     this.#agents.clear();
   }
 
-  async #sendUnlessPaused(ask: Ask, onSend: () => void): Promise<Answer> {
+  async #sendUnlessPaused(ask: Ask, { onSend, signal }: Sending): Promise<Answer> {
     const key = `${ask.url.origin} ${ask.account}`;
     const paused = this.#pauses.get(key);
     if (paused && paused.until > Date.now()) throw paused;
-    if (this.#closed) throw new Error('the request was cancelled');
-    onSend();
-    const answer = await this.#exchange(ask);
+    if (this.#closed || signal?.aborted) throw new Error('the request was cancelled');
+    onSend?.();
+    const answer = await this.#exchange(ask, signal);
     const wait = pauseMs(answer, Date.now());
     if (wait === undefined) return answer;
     const pause = new Paused(answer.status, Date.now() + wait);
@@ -123,7 +158,14 @@ export class Outside {
     throw pause;
   }
 
-  async #exchange(ask: Ask): Promise<Answer> {
+  /** The oldest give way, or a few that stall half-way would shut out all others. */
+  #makeRoom(): void {
+    const large = [...this.#open].filter(([{ signal }, bytes]) => bytes > SMALL_BYTES && !signal.aborted);
+    if (large.reduce((sum, [, bytes]) => sum + bytes, 0) > HELD_BYTES)
+      large[0]?.[0].abort(new Error('too many large answers are arriving at once'));
+  }
+
+  async #exchange(ask: Ask, withdrawn?: AbortSignal): Promise<Answer> {
     const open = new AbortController();
     const { signal } = open;
     const late = (): void =>
@@ -133,15 +175,14 @@ export class Outside {
     const cut = new Promise<never>((_resolve, reject) =>
       signal.addEventListener('abort', () => reject(signal.reason)),
     );
-    let held = 0;
+    const withdraw = (): void => open.abort(new Error('the request was cancelled'));
+    withdrawn?.addEventListener('abort', withdraw);
     const onHeld = (bytes: number): void => {
       signal.throwIfAborted();
-      this.#held += bytes - held;
-      held = bytes;
-      if (this.#held > HELD_BYTES && bytes > SMALL_BYTES)
-        throw new Error('too many large answers are arriving at once');
+      this.#open.set(open, bytes);
+      if (bytes > SMALL_BYTES) this.#makeRoom();
     };
-    this.#open.add(open);
+    this.#open.set(open, 0);
     try {
       return await Promise.race([
         exchange(ask, { route: (url) => this.#route(url, ask.ca), signal, onHeld }),
@@ -159,7 +200,7 @@ export class Outside {
     } finally {
       clearTimeout(timer);
       this.#open.delete(open);
-      this.#held -= held;
+      withdrawn?.removeEventListener('abort', withdraw);
     }
   }
 

@@ -92,10 +92,12 @@ async function measure(world, runtimes, caches) {
     await until(world, caches, arrived('1.0.0'));
   });
   await sleep(5000);
+  const cpuBefore = cpuOf(server);
   const rollout = await timed(() =>
     world.release(modules[0], '1.1.0').then(() => until(world, caches, arrived('1.1.0'))),
   );
 
+  const rolloutCpu = cpuOf(server) - cpuBefore;
   await sleep(10_000);
   const writes = async () => (await writesTo(world)) + (await runtimes.writes());
   const before = { writes: await writes(), cpu: cpuOf(server) };
@@ -108,6 +110,7 @@ async function measure(world, runtimes, caches) {
     'Install, s': install,
     'Rollout, s': rollout,
     'Rollout a runtime, ms': (rollout * 1000) / size,
+    'Of that its own CPU, ms': (rolloutCpu * 1000) / size,
     'Peak, MB': memory.peak,
     'Resident, MB': memory.resident,
     'Resident a runtime, MB': (memory.resident - empty.resident) / size,

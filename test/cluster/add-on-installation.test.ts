@@ -60,6 +60,18 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
       for (const crd of crdsOf(component))
         wanted[objectKey(crd)].metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
       assert.deepEqual(await objectsOf(helm), wanted);
+
+      // As after --reuse-values from a release that did not have the add-on.
+      const lacking = ['args', 'container', 'pod', 'deployment'].map((key) => `${component}.${key}=null`);
+      const older = [
+        'template',
+        'a',
+        MANIFESTS,
+        '--kube-version=1.30.0',
+        '--set',
+        `${values},${lacking.join()}`,
+      ];
+      assert.equal((await start('helm', older).ended).stderr, '');
     });
   });
 
@@ -77,7 +89,7 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
       await serveAddOn(world, component);
       await world.apply(own);
 
-      await world.list();
+      assert.equal((await world.run(['disable', component]).ended).code, 0);
       await world.module(component, 'Deleting', new RegExp(`1 ${own.kind} \\(shop/${own.metadata.name}\\)`));
       await world.pass(component);
       await world.alive(own, deployment, webhook);

@@ -87,19 +87,39 @@ describe('monitors, when things go wrong', () => {
     assert.equal((await eventsAbout(world, watcher)).length, 1);
   });
 
-  it('sends a stalling host six requests at once, and keeps no other monitor waiting', async () => {
+  it('keeps no monitor waiting for stalled ones, bounds those, and hangs up on those that are edited or deleted', async () => {
     const slow = await fileServer();
     try {
-      let open = 0;
-      for (let index = 0; index < 20; index++)
-        await follow(`stalled-${index}`, () => open++, { timeout: '10m' }, slow);
-      const { watcher } = await follow('bystander', head('b'));
-      await readyAs(world, watcher, 'UpToDate');
-      assert.equal(open, 6);
+      const open = new Set();
+      const stall = (_, response) => open.add(response.on('close', () => open.delete(response)));
+      const stalled = [];
+      const more = async (count) => {
+        while (stalled.length < count)
+          stalled.push(await follow(`stalled-${stalled.length}`, stall, { timeout: '10m' }, slow));
+      };
+      await more(12);
+      await readyAs(world, (await follow('neighbour', head('b'), {}, slow)).watcher, 'UpToDate');
+      await more(40);
+      await eventually(() => assert.equal(open.size, 32));
+      const bystander = await follow('bystander', head('b'));
+      await readyAs(world, bystander.watcher, 'UpToDate');
+      assert.equal(open.size, 32);
+
+      await world.patch(stalled[0].watcher, { spec: { url: bystander.watcher.spec.url } });
+      await readyAs(world, stalled[0].watcher, 'UpToDate');
+      await world.kubectl(['delete', 'monitorgitsources', '--all', '-n', 'shop', '--wait=false']);
+      await eventually(() => assert.equal(open.size, 0));
     } finally {
-      await world.kubectl(['delete', 'monitorgitsources', '--all', '-n', 'shop']);
       await slow.stop();
     }
+  });
+
+  it('sends a password to no registry where it might be for another', async () => {
+    await world.apply(secret(`${HOME}/one`, { username: 'a', password: 'for-one-of-them' }));
+    const images = [`${new URL(world.web.origin).host}/a`, `127.0.0.1:${(await freePorts(1))[0]}/b`];
+    const watcher = monitor('Store', 'mixed', { clusterStore: 'mixed', images, secretRef: { name: 'one' } });
+    await world.apply(kpack('ClusterStore', 'mixed', {}), watcher);
+    await readyAs(world, watcher, 'SecretUnusable', /which of these registries/);
   });
 
   it('leaves a host alone for as long as it asks', async () => {

@@ -139,6 +139,14 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     await followsOnce(watcher, image, source('1.9.1'));
   });
 
+  it('does not start by taking an Image back to what a lagging mirror lists', async () => {
+    const image = kpack('Image', 'shop/lagging', {
+      source: { blob: { url: deploy('lagging', ['1.4'])('1.5') } },
+    });
+    await start(image, maven('lagging'), 'SourceBehind', /1.5 stays/);
+    assert.equal(writesTo(image), 0);
+  });
+
   it('follows the default branch, a branch, an annotated tag and a range, as commit ids', async () => {
     const { url, git, commit } = forge.create('web');
     const source = (revision) => ({ source: { git: { url, revision }, subPath: 'app' } });

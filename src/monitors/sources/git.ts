@@ -7,6 +7,7 @@ import type { monitorGitSourceSchema } from '../../api/schemas/monitors.ts';
 import { oneLine } from '../../api/wording.ts';
 import { readRefs, type Refs } from '../git-refs.ts';
 import type { Monitor } from '../monitor.ts';
+import { onceEach } from '../once-each.ts';
 import type { Field, Source } from '../source.ts';
 import { ascendingIn, isLower, parseSemverRange } from '../versions.ts';
 import { imageSource, sourcePatch } from './kpack.ts';
@@ -18,6 +19,8 @@ type Choose = (refs: Refs) => { id: string; name?: string };
 // The busiest public repositories list about a third of this.
 const LIMIT = 32 * 2 ** 20;
 const FOLDERS = { branch: 'refs/heads/', tag: 'refs/tags/' };
+
+const refsIn = onceEach(readRefs);
 
 function namesIn({ ids }: Refs, folder: string): string[] {
   return [...ids.keys()].filter((name) => name.startsWith(folder)).map((name) => name.slice(folder.length));
@@ -84,7 +87,7 @@ export const git: Source = {
         });
         let chosen: ReturnType<Choose>;
         try {
-          chosen = choose(readRefs(list));
+          chosen = choose(refsIn(list));
         } catch (error) {
           throw new Error(`cannot follow ${url.href}: ${messageOf(error)}`, { cause: error });
         }

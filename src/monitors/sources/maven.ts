@@ -1,5 +1,6 @@
 import type { XStatic as Static } from 'typebox/schema';
 import { InputError, messageOf } from '../../api/errors.ts';
+import { fieldAt, type KubeObject } from '../../api/object.ts';
 import { MONITOR_MAVEN_SOURCES } from '../../api/resources.ts';
 import type { monitorMavenSourceSchema } from '../../api/schemas/monitors.ts';
 import { listedVersions, type MavenFile, snapshotBuild } from '../maven-metadata.ts';
@@ -15,12 +16,15 @@ const LIMIT = 2 ** 20;
 interface Choice {
   /** Where the metadata is, under the artifact's folder. */
   under: string;
+  /** Whether a file in this folder is among those that it follows. */
+  covers(folder: string): boolean;
   choose(metadata: Uint8Array): { folder: string; version: string };
 }
 
 function snapshot(folder: string, file: MavenFile): Choice {
   return {
     under: `${folder}/`,
+    covers: (other) => other === folder,
     choose: (metadata) => ({ folder, version: snapshotBuild(metadata, folder, file) }),
   };
 }
@@ -34,7 +38,7 @@ function highest(range: string): Choice {
     const version = versions.toSorted().reduce((best, next) => (compareMaven(next, best) > 0 ? next : best));
     return { folder: version, version };
   };
-  return { under: '', choose };
+  return { under: '', covers: (folder) => !isSnapshot(folder) && fits(folder), choose };
 }
 
 export const maven: Source = {
@@ -61,6 +65,15 @@ export const maven: Source = {
     );
     const artifact = new URL(`${groupId.replaceAll('.', '/')}/${artifactId}/`, repository);
     const metadata = new URL(`${choice.under}maven-metadata.xml`, artifact);
+    const [start, end] = [`${artifactId}-`, `${classifier && `-${classifier}`}.${extension}`];
+    const versionAt = (image: KubeObject): string | undefined => {
+      const link = fieldAt(image, ['spec', 'source', 'blob', 'url']);
+      if (typeof link !== 'string' || !link.startsWith(artifact.href)) return undefined;
+      const [folder = '', file = ''] = link.slice(artifact.href.length).split('/');
+      const version =
+        file.startsWith(start) && file.endsWith(end) ? file.slice(start.length, -end.length) : '';
+      return isMavenName(version) && !isSnapshot(version) && choice.covers(folder) ? version : undefined;
+    };
     return {
       ...imageSource(spec.image),
       addresses: [{ url: metadata, path: ['repository'] }],
@@ -73,13 +86,11 @@ export const maven: Source = {
           throw new Error(`cannot follow ${metadata.href}: ${messageOf(error)}`, { cause: error });
         }
         const { folder, version } = chosen;
-        const url = new URL(
-          `${folder}/${artifactId}-${version}${classifier && `-${classifier}`}.${extension}`,
-          artifact,
-        );
+        const url = new URL(`${folder}/${start}${version}${end}`, artifact);
         return {
           latest: url.href,
           version,
+          versionAt,
           isBelow: (other) => compareMaven(version, other) < 0,
           patch: (image) => sourcePatch(image, 'blob', { url: url.href }),
           confirm: () => reach.confirm(url),

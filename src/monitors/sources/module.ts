@@ -74,6 +74,7 @@ export const module: Source = {
           isBelow: (other) => isLower(version, other),
           patch(meta) {
             componentName(meta, ocmComponentName);
+            if (versionAt(meta) === version) return {};
             const offer = { ...spec, version, namespace: meta.metadata.namespace ?? '' };
             return {
               ocmComponentName,
@@ -83,7 +84,11 @@ export const module: Source = {
           async confirm() {
             await publish(version);
             // One that is broken is what the newest may be there to mend, so it holds nothing up.
-            for (const other of jumped.slice(-JUMPED)) await attempt(() => publish(other));
+            for (const other of jumped.slice(-JUMPED)) {
+              const outcome = await attempt(() => publish(other));
+              if (!outcome.known)
+                await reach.warn('NotPublished', `passed over version ${other}: ${outcome.reason}`);
+            }
           },
         };
       },

@@ -1,7 +1,7 @@
 // The ModuleTemplate of a component's new version.
 import type { ModuleTemplate } from '../../api/kinds.ts';
 import { ANNOTATION, GROUP } from '../../api/names.ts';
-import type { KubeObject } from '../../api/object.ts';
+import { kindKey, type KubeObject, uniqueBy } from '../../api/object.ts';
 import { bareTemplate, definedKinds, findManager } from '../../catalogue/draft.ts';
 import type { ComponentFiles } from '../source.ts';
 
@@ -17,12 +17,16 @@ function ours(entries: Record<string, string> = {}): Record<string, string> {
 type Metadata = ModuleTemplate['metadata'];
 
 function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, previous?: Metadata): Metadata {
-  // Leave to replace objects is given for one upgrade.
-  const { [ANNOTATION.allowReplace]: _once, ...carried } = ours(previous?.annotations);
+  // These speak of one version.
+  const {
+    [ANNOTATION.allowReplace]: _once,
+    [`${GROUP}/module-version`]: _version,
+    ...carried
+  } = ours(previous?.annotations);
   return {
     name: bare.metadata.name,
     // Labels say who may see the module, which is for the catalogue's keeper to decide.
-    labels: { ...ours(shipped?.labels), ...ours(previous?.labels), ...bare.metadata.labels },
+    labels: { ...ours((previous ?? shipped)?.labels), ...bare.metadata.labels },
     annotations: { ...carried, ...ours(shipped?.annotations), [ANNOTATION.manifestDigest]: digest },
   };
 }
@@ -53,13 +57,15 @@ export function nextTemplate(
   const { descriptor: _descriptor, channel: _channel, ...spec } = { ...previous?.spec, ...shipped?.spec };
 
   const links = shipped?.spec?.resources?.filter(({ name }) => name !== 'rawManifest') ?? [];
-  const associated = spec.associatedResources ?? ((previous ?? shipped) ? [] : definedKinds(objects));
+  const declared = [previous, shipped].flatMap((template) => template?.spec?.associatedResources ?? []);
+  const associated = (previous ?? shipped) ? uniqueBy(declared, kindKey) : definedKinds(objects);
   return {
     ...bare,
     metadata: metadataOf(bare, digest, shipped?.metadata, previous?.metadata),
     spec: {
       ...spec,
       ...bare.spec,
+      requiresDowntime: shipped?.spec?.requiresDowntime,
       resources: links.length > 0 ? links : undefined,
       data: shipped?.spec?.data ?? defaultCr ?? spec.data,
       manager: isAmong(spec.manager, objects) ? spec.manager : findManager(objects, module),

@@ -50,6 +50,12 @@ describe("a git server's refs", () => {
     );
   });
 
+  it('leave out pull requests', () => {
+    const names = ['HEAD', 'refs/pull/1/head', 'refs/tags/v1'];
+    const { ids } = readRefs(advertisement(names.map((ref) => ['a'.repeat(40), ref])));
+    assert.deepEqual([...ids.keys()], ['HEAD', 'refs/tags/v1']);
+  });
+
   it('name the default branch only where the server does', () => {
     const head = [['a'.repeat(40), 'HEAD']];
     assert.equal(
