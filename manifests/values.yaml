@@ -8,10 +8,16 @@ args: []
 deployment: {} # Of the Deployment's spec, such as { replicas: 3 }
 pod: {} # Of the pod's spec, such as { imagePullSecrets: [{ name: registry }] }
 container: {} # Of the container, such as { env: [{ name: HTTPS_PROXY, value: ... }] }
-# The add-on, with the same keys as above.
+# The add-ons, with the same keys as above.
 monitors:
   enabled: false
   args: [] # Such as [--allowed-hosts=ghcr.io]
+  deployment: {}
+  pod: {}
+  container: {}
+slo:
+  enabled: false
+  args: [] # Such as [--allow-http, --allowed-hosts=*.svc]
   deployment: {}
   pod: {}
   container: {}

@@ -37,16 +37,20 @@ const PURE = [
   /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
   /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
   /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|once-each|source|versions)\.ts$/,
-  /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address)\.ts$/,
-  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
+  /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address|web-address)\.ts$/,
+  /^src\/slo\/((spec|rules)\/.*|rulers\/(difference|systems)|kinds|render)\.ts$/,
+  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|slo-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
 ];
 
 const PURE_PACKAGES = new Set([
+  '@lezer/common',
+  '@prometheus-io/lezer-promql',
   'ajv',
   'fastest-levenshtein',
   'fast-xml-parser',
   'ipaddr.js',
   'lossless-json',
+  'node:crypto',
   'p-limit',
   're2js',
   'rfc6902',

@@ -43,6 +43,7 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
   });
   // A series that begins at its first error hides that error from rate().
   for (const phase of PHASES) for (const outcome of OUTCOMES) reviews.inc({ phase, outcome }, 0);
+  for (const phase of PHASES) duration.zero({ phase });
   return {
     contract(contract, rulings, seconds) {
       const gravest = ['deny', 'warn', 'mutate'].find((severity) =>

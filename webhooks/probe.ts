@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { messageOf } from '../src/api/errors.ts';
 import { type ComponentName, LABEL } from '../src/api/names.ts';
 import { apiVersionOf, fieldAt, type KubeObject, listAt } from '../src/api/object.ts';
-import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource } from '../src/api/resources.ts';
+import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource, SLIS } from '../src/api/resources.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { phasesOf, probeReply } from './phases.ts';
 
@@ -19,6 +19,7 @@ export const PROBES: Record<ComponentName, { resource: Resource; spec: object }>
     resource: MONITOR_GIT_SOURCES,
     spec: { image: NAME, url: 'https://probe.invalid', suspend: true },
   },
+  slo: { resource: SLIS, spec: {} },
 };
 
 /** Differs for each shard and each address, so that a registration that is being replaced cannot answer for the new one. */

@@ -9,20 +9,26 @@ import { finalizerRemoval } from './contracts/finalizer-removal.ts';
 import { generatedObject } from './contracts/generated-object.ts';
 import { invalidMonitor } from './contracts/invalid-monitor.ts';
 import { invalidPatch } from './contracts/invalid-patch.ts';
+import { invalidQuery } from './contracts/invalid-query.ts';
+import { invalidSlo } from './contracts/invalid-slo.ts';
 import { invalidTemplate } from './contracts/invalid-template.ts';
 import { kymaInUse } from './contracts/kyma-in-use.ts';
 import { managerFinalizer } from './contracts/manager-finalizer.ts';
 import { managerInUse } from './contracts/manager-in-use.ts';
 import { missingDependency } from './contracts/missing-dependency.ts';
+import { missingReference } from './contracts/missing-reference.ts';
 import { missingTarget } from './contracts/missing-target.ts';
 import { missingTemplate } from './contracts/missing-template.ts';
 import { monitorConflict } from './contracts/monitor-conflict.ts';
 import { reenableWhileDeleting } from './contracts/reenable-while-deleting.ts';
+import { referenceInUse } from './contracts/reference-in-use.ts';
 import { removalBlocked } from './contracts/removal-blocked.ts';
 import { runtimeDecides } from './contracts/runtime-decides.ts';
+import { silentAlert } from './contracts/silent-alert.ts';
 import { singleKyma } from './contracts/single-kyma.ts';
 import { unknownModule } from './contracts/unknown-module.ts';
 import { unmanagePending } from './contracts/unmanage-pending.ts';
+import { unsupportedFeature } from './contracts/unsupported-feature.ts';
 import { wrongNamespace } from './contracts/wrong-namespace.ts';
 
 export const CONTRACTS: readonly Contract[] = [
@@ -49,6 +55,12 @@ export const CONTRACTS: readonly Contract[] = [
   invalidMonitor,
   monitorConflict,
   missingTarget,
+  invalidQuery,
+  invalidSlo,
+  unsupportedFeature,
+  missingReference,
+  referenceInUse,
+  silentAlert,
 ];
 
 function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {

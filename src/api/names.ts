@@ -6,7 +6,9 @@ export const API_VERSION = `${GROUP}/v1beta2`;
 export const MONITORS_GROUP = 'monitors.modwarden.dev';
 
 /** Each runs as a process of its own. All but the first are add-ons. */
-export const COMPONENTS = ['modules', 'monitors'] as const;
+export const OPENSLO_GROUP = 'openslo.com';
+
+export const COMPONENTS = ['modules', 'monitors', 'slo'] as const;
 export type ComponentName = (typeof COMPONENTS)[number];
 
 /** The name of a component's Deployment, Service, Lease, binding and webhook configurations. */
@@ -82,6 +84,7 @@ export const FINALIZER = {
   kyma: `${GROUP}/Kyma`,
   manifest: 'declarative.kyma-project.io/finalizer',
   mandatoryModule: `${GROUP}/mandatory-module`,
+  ruler: 'modwarden.dev/ruler',
 } as const;
 
 /** Lifecycle Manager's own, which nothing else would ever release once it is gone. */
@@ -96,6 +99,7 @@ export const FIELD_MANAGER = {
   // What a person does through the command line is not the reconciler's work.
   cli: 'modwarden-cli',
   monitors: 'modwarden-monitors',
+  slo: 'modwarden-slo',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
   // Likewise, and it tells copies of the catalogue from templates that a runtime's users have added.

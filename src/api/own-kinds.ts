@@ -8,6 +8,7 @@ import { moduleConfigSchema } from './schemas/module-config.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
 import * as monitors from './schemas/monitors.ts';
+import * as slo from './schemas/openslo.ts';
 
 export interface Column {
   name: string;
@@ -56,6 +57,24 @@ function monitor(
   return { component: 'monitors', resource, schema, columns };
 }
 
+/** `fields` are the columns that come from the spec. */
+function openslo(
+  resource: resources.Resource,
+  schema: OwnKind['schema'],
+  fields: Record<string, string> = {},
+): OwnKind {
+  const readiness = [
+    { name: 'Ready', jsonPath: `${READY}.status` },
+    { name: 'Reason', jsonPath: `${READY}.reason` },
+    { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
+  ];
+  const columns = [
+    ...Object.entries(fields).map(([name, field]) => ({ name, jsonPath: `.spec.${field}` })),
+    ...([resources.SLOS, resources.DATASOURCES].includes(resource) ? readiness : []),
+  ];
+  return { component: 'slo', resource, schema, columns };
+}
+
 const state = { name: 'State', jsonPath: '.status.state' };
 const message = { name: 'Message', jsonPath: '.status.lastOperation.operation', priority: 1 };
 const module = { name: 'Module', jsonPath: '.spec.moduleName' };
@@ -93,6 +112,13 @@ export const OWN_KINDS: readonly OwnKind[] = [
   monitor(resources.MONITOR_MAVEN_SOURCES, monitors.monitorMavenSourceSchema, { Image: 'image' }),
   monitor(resources.MONITOR_GIT_SOURCES, monitors.monitorGitSourceSchema, { Image: 'image' }),
   monitor(resources.MONITOR_MODULES, monitors.monitorModuleSchema, { Module: 'module', Channel: 'channel' }),
+  openslo(resources.SLOS, slo.sloSchema, { Service: 'service', Window: 'timeWindow[0].duration' }),
+  openslo(resources.SLIS, slo.sliSchema),
+  openslo(resources.DATASOURCES, slo.datasourceSchema, { Type: 'type' }),
+  openslo(resources.SLO_SERVICES, slo.serviceSchema),
+  openslo(resources.ALERT_POLICIES, slo.alertPolicySchema),
+  openslo(resources.ALERT_CONDITIONS, slo.alertConditionSchema, { Severity: 'severity' }),
+  openslo(resources.ALERT_TARGETS, slo.alertTargetSchema),
 ];
 
 export function ownKind(kind: GroupKind): OwnKind | undefined {

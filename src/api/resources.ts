@@ -1,4 +1,4 @@
-import { GROUP, MONITORS_GROUP } from './names.ts';
+import { GROUP, MONITORS_GROUP, OPENSLO_GROUP } from './names.ts';
 import { type GroupKind, type KubeObject, sameKind } from './object.ts';
 
 /** A kind at one version, with what it takes to build its URL. */
@@ -37,6 +37,28 @@ export const MONITOR_STACKS = monitor('MonitorStack', false);
 export const MONITOR_MAVEN_SOURCES = monitor('MonitorMavenSource', true);
 export const MONITOR_GIT_SOURCES = monitor('MonitorGitSource', true);
 export const MONITOR_MODULES = monitor('MonitorModule', true);
+
+export const SLOS = resource(OPENSLO_GROUP, 'v1', 'SLO', 'slos');
+export const SLIS = resource(OPENSLO_GROUP, 'v1', 'SLI', 'slis');
+export const DATASOURCES = resource(OPENSLO_GROUP, 'v1', 'Datasource', 'datasources');
+export const SLO_SERVICES = resource(OPENSLO_GROUP, 'v1', 'Service', 'services');
+export const ALERT_POLICIES = resource(OPENSLO_GROUP, 'v1', 'AlertPolicy', 'alertpolicies');
+export const ALERT_CONDITIONS = resource(OPENSLO_GROUP, 'v1', 'AlertCondition', 'alertconditions');
+export const ALERT_TARGETS = resource(
+  OPENSLO_GROUP,
+  'v1',
+  'AlertNotificationTarget',
+  'alertnotificationtargets',
+);
+
+const OPERATOR = 'monitoring.coreos.com';
+export const PROMETHEUS_RULES = resource(OPERATOR, 'v1', 'PrometheusRule', 'prometheusrules');
+export const ALERTMANAGER_CONFIGS = resource(
+  OPERATOR,
+  'v1alpha1',
+  'AlertmanagerConfig',
+  'alertmanagerconfigs',
+);
 
 export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease', 'leases');

@@ -137,6 +137,9 @@ export function intendedKind({ apiVersion, kind }: Record<string, unknown>): str
   if (typeof kind !== 'string') return siblings.length > 0 ? 'object' : undefined;
   const group = typeof apiVersion === 'string' ? apiVersion.split('/')[0] : undefined;
   const own = KINDS.get(kind);
+  // Service is Kubernetes' word too, and OpenSLO's other versions are for other tools.
+  if (own?.component === 'slo' && (group === undefined || group === 'openslo' || group.length < 8))
+    return undefined;
   if (own) return group === undefined || nearest(group, [own.resource.group]) ? kind : undefined;
   return nearest(
     kind,

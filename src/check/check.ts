@@ -224,7 +224,7 @@ export async function check(options: CheckOptions): Promise<Result> {
   const objects = [...head.documents, ...changed.deleted].filter(counts).length + head.reviews.length;
   if (objects === 0) {
     throw new InputError(
-      'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor or AdmissionReview was found. Check the paths.',
+      'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO object or AdmissionReview was found. Check the paths.',
     );
   }
 

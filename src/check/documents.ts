@@ -2,8 +2,9 @@
 import { InputError } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
 import { markChecked } from '../api/kinds.ts';
-import type { FieldPath, KubeObject } from '../api/object.ts';
+import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
+import { fromPlainOpenSlo } from '../api/plain-openslo.ts';
 import { itemsOf } from '../api/raw-manifest.ts';
 import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
 import { sentence } from '../api/wording.ts';
@@ -86,7 +87,8 @@ function changeOf(review: Record<string, unknown>, source: Source): Change | und
   return change;
 }
 
-function readItem(value: Record<string, unknown>, source: Source, namespace: string, into: Contents): void {
+function readItem(written: Record<string, unknown>, source: Source, namespace: string, into: Contents): void {
+  const value = fromPlainOpenSlo(written);
   if (value.kind === 'AdmissionReview') {
     const change = changeOf(value, source);
     if (change) into.reviews.push({ ...source, change });
@@ -105,7 +107,11 @@ function readItem(value: Record<string, unknown>, source: Source, namespace: str
       'this is an unrendered Helm template. Render it first, with helm template',
       source.locate(action),
     );
-  const { value: stored, faults } = checkSchema(value, kind);
+  const { value: stored, faults: all } = checkSchema(value, kind);
+  // OpenSLO's own files may name freely what never becomes an object.
+  const freelyNamed =
+    value !== written && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
+  const faults = all.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name');
   const placed = identified(stored, namespace);
   // The API server drops the namespace of a kind that has none, and kustomize adds one to kinds that it does not know.
   const clusterWide = OWN_KINDS.some(({ resource }) => resource.kind === kind && !resource.namespaced);

@@ -19,6 +19,7 @@ export type AddOnName = Exclude<ComponentName, 'modules'>;
 
 const ADD_ONS: Record<AddOnName, () => Promise<AddOn<OutsideOptions>>> = {
   monitors: async () => (await import('../monitors/controller.ts')).monitors,
+  slo: async () => (await import('../slo/controller.ts')).slo,
 };
 
 async function checkCrds(client: KubeClient, component: AddOnName, namespace: string): Promise<void> {

@@ -16,6 +16,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   publish: async () => (await import('./publish.ts')).publishCommand(),
   enable: async () => (await import('./enable.ts')).enableCommand(),
   disable: async () => (await import('./disable.ts')).disableCommand(),
+  slo: async () => (await import('./slo.ts')).sloCommand(),
   guard: async () => (await import('./guard.ts')).guardCommand(),
 };
 

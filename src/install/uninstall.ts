@@ -5,6 +5,7 @@ import { type ComponentName, FINALIZER, installedName, MODULES_COMPONENT } from 
 import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf, uniqueBy } from '../api/object.ts';
 import {
   DEPLOYMENTS,
+  isLifecycleKind,
   KYMAS,
   LEASES,
   MANIFESTS,
@@ -12,6 +13,7 @@ import {
   MUTATING_WEBHOOKS,
   type Resource,
   SECRETS,
+  SLOS,
   VALIDATING_WEBHOOKS,
 } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
@@ -50,7 +52,9 @@ async function heldOf(
   namespace: string,
   [resource, finalizer]: [Resource, string],
 ): Promise<KubeObject[]> {
-  const list = await unless([404], client.list(resource, { namespace, metadataOnly: true }));
+  // An add-on's objects are its tenants'.
+  const scope = isLifecycleKind(resource) ? { namespace } : {};
+  const list = await unless([404], client.list(resource, { ...scope, metadataOnly: true }));
   return (list?.items ?? []).filter((object) => hasFinalizer(object, finalizer));
 }
 
@@ -69,6 +73,7 @@ export interface Extent {
 }
 
 function holdersOf({ component, kymaSelector }: Extent): [Resource, string][] {
+  if (component === 'slo') return [[SLOS, FINALIZER.ruler]];
   return component === 'modules' && kymaSelector === undefined ? HOLDERS : [];
 }
 

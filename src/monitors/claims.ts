@@ -1,7 +1,8 @@
 // Two monitors that write one field would undo each other's work for ever.
+import { Fault } from '../api/field-fault.ts';
 import { type KubeObject, objectKey, type ObjectRef, refKey } from '../api/object.ts';
 import { describeObject, describeRef } from '../api/wording.ts';
-import { Fault, watchOf } from './faults.ts';
+import { watchOf } from './faults.ts';
 
 /** Undefined for a monitor whose spec cannot be read, which writes nothing. */
 export function targetOf(monitor: KubeObject): ObjectRef | undefined {

@@ -2,6 +2,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import { messageOf } from '../api/errors.ts';
+import { Fault } from '../api/field-fault.ts';
 import { sameJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
@@ -13,7 +14,7 @@ import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { Outside, type OutsideOptions, Paused } from '../sources/outside.ts';
 import { claimsOf, describeRival, isSenior, targetKey } from './claims.ts';
-import { Fault, type Orders, ordersOf } from './faults.ts';
+import { type Orders, ordersOf } from './faults.ts';
 import { type MonitorMetrics, monitorMetrics } from './metrics.ts';
 import { Halt, type Monitor } from './monitor.ts';
 import { poll } from './poll.ts';

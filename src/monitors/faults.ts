@@ -1,39 +1,14 @@
 // From a monitor to what it watches, or to what is wrong with it. The contracts and the poller both ask here.
 import { durationMs } from '../api/duration.ts';
-import { InputError } from '../api/errors.ts';
+import { Fault, inField, orFault } from '../api/field-fault.ts';
 import { isObjectName } from '../api/names.ts';
 import type { FieldPath, KubeObject } from '../api/object.ts';
-import { describePath, sentence } from '../api/wording.ts';
 import { checkAddress, type HostPolicy } from '../sources/hosts.ts';
 import type { Monitor } from './monitor.ts';
 import type { Field, Watch } from './source.ts';
 import { sourceOf } from './sources/all.ts';
 
-export class Fault extends InputError {
-  readonly path: FieldPath;
-
-  constructor(path: FieldPath, message: string) {
-    super(`in ${describePath(path)}, ${sentence(message)}`);
-    this.path = path;
-  }
-}
-
-const field: Field = (path, parse) => {
-  try {
-    return parse();
-  } catch (error) {
-    throw error instanceof InputError ? new Fault(['spec', ...path], error.message) : error;
-  }
-};
-
-function orFault<T>(read: () => T): T | Fault {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Fault) return error;
-    throw error;
-  }
-}
+const field: Field = (path, parse) => inField(['spec', ...path], parse);
 
 function duration(name: string, text: string, longest: string): number {
   const ms = durationMs(text) ?? 0;

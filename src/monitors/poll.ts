@@ -4,10 +4,11 @@ import { messageOf } from '../api/errors.ts';
 import { isRecord, sameJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
-import { MODULE_RELEASE_METAS, SECRETS } from '../api/resources.ts';
+import { MODULE_RELEASE_METAS } from '../api/resources.ts';
 import { describeObject, describeRef, sentence } from '../api/wording.ts';
 import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
-import { authorizationOf, type Login, loginIn, withoutCredentials } from '../sources/login.ts';
+import { readLogin } from '../sources/login-secret.ts';
+import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
 import type { Orders } from './faults.ts';
 import { Halt, type Monitor } from './monitor.ts';
 import { type Errand, type Means, reachOf } from './reach.ts';
@@ -81,24 +82,23 @@ async function readTarget(
   return found;
 }
 
-// Read at each poll, so that a rotation needs nothing, and the right to list Secrets is not needed either.
-async function readLogin(
+async function loginOf(
   { client, namespace: home }: Means,
   { metadata, spec }: Monitor,
   { addresses }: Orders,
 ): Promise<Login> {
   if (!spec.secretRef) return {};
-  const [namespace, name] = [metadata.namespace ?? home, spec.secretRef.name];
-  try {
-    const login = loginIn(await client.get(SECRETS, { namespace, name }));
-    if (authorizationOf(login) === undefined || new Set(addresses.map(({ url }) => url.host)).size < 2)
-      return login;
-    throw new Error(
-      'it does not say which of these registries it is for. Make it with kubectl create secret docker-registry.',
-    );
-  } catch (error) {
-    throw new Halt('SecretUnusable', `cannot use Secret ${namespace}/${name}: ${sentence(messageOf(error))}`);
-  }
+  const login = await readLogin(client, metadata.namespace ?? home, spec.secretRef.name).catch(
+    (error: unknown) => {
+      throw new Halt('SecretUnusable', messageOf(error));
+    },
+  );
+  if (authorizationOf(login) === undefined || new Set(addresses.map(({ url }) => url.host)).size < 2)
+    return login;
+  throw new Halt(
+    'SecretUnusable',
+    'its Secret does not say which of these registries it is for. Make it with kubectl create secret docker-registry.',
+  );
 }
 
 /** Rejects with a Halt. Gives nothing where the monitor changed meanwhile. */
@@ -110,7 +110,7 @@ export async function poll(
 ): Promise<Polled | undefined> {
   const question = questionOf(monitor);
   let target = await readTarget(means, monitor, orders);
-  const login = await readLogin(means, monitor, orders);
+  const login = await loginOf(means, monitor, orders);
   const atSource = <T>(work: Promise<T> | undefined): Promise<T | undefined> =>
     Promise.resolve(work).catch((error: unknown) => {
       if (error instanceof Halt) throw error;

@@ -4,7 +4,7 @@ import { LRUCache } from 'lru-cache';
 import type { Answer } from '../sources/exchange.ts';
 import type { Ask, Outside } from '../sources/outside.ts';
 
-const KEPT_BYTES = 32 * 2 ** 20;
+const KEPT_BYTES = 16 * 2 ** 20;
 // What an entry takes besides its body.
 const OVERHEAD_BYTES = 4096;
 // An answer may be a registry's token, and those last 60 s.
@@ -35,7 +35,7 @@ export class SharedAnswers {
   readonly #open = new Map<string, Request>();
   readonly #kept = new LRUCache<string, Request>({
     maxSize: KEPT_BYTES,
-    maxEntrySize: KEPT_BYTES / 4,
+    maxEntrySize: KEPT_BYTES / 2,
     sizeCalculation: ({ answer }) => OVERHEAD_BYTES + (answer?.body.length ?? 0),
   });
 

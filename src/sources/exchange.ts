@@ -6,6 +6,8 @@ import { type Dispatcher, request } from 'undici';
 const MAX_REDIRECTS = 10;
 // Up to here, reading a body that nobody wants is cheaper than a new connection.
 const DISCARDED_BYTES = 64 * 1024;
+// Far more than is ever shown, so that a credential which it quotes is seen whole, and masked.
+const REASON_BYTES = 16 * 1024;
 
 export interface Answer {
   /** Who gave it, after redirects. */
@@ -14,14 +16,18 @@ export interface Answer {
   headers: Dispatcher.ResponseData['headers'];
   /** Empty unless the status is 200. */
   body: Buffer;
+  /** The start of any other answer's body, where that was asked for. */
+  reason?: string;
 }
 
 export type Get = (url: URL, headers?: Record<string, string>, method?: 'GET' | 'HEAD') => Promise<Answer>;
 
 export interface Question {
   url: URL;
-  method?: 'GET' | 'HEAD';
+  method?: 'GET' | 'HEAD' | 'POST' | 'DELETE';
   headers: Record<string, string>;
+  body?: string;
+  wantsReason?: boolean;
   /** The most bytes to read. With 0, the body is not wanted. */
   limit: number;
 }
@@ -62,6 +68,15 @@ async function readBody(
   return Buffer.concat(chunks);
 }
 
+async function startOf(body: AsyncIterable<Buffer>): Promise<string> {
+  let read = Buffer.alloc(0);
+  for await (const chunk of body) {
+    read = Buffer.concat([read, chunk]);
+    if (read.length >= REASON_BYTES) break;
+  }
+  return read.toString('utf8', 0, REASON_BYTES);
+}
+
 function headersFor(url: URL, start: URL, given: Record<string, string>): Record<string, string> {
   const { authorization: asked, ...others } = given;
   const inLink =
@@ -81,6 +96,7 @@ export async function exchange(
       dispatcher: await way.route(url),
       method,
       headers: headersFor(url, start, asked.headers),
+      body: asked.body,
       signal: way.signal,
     });
     const { statusCode: status, headers, body } = response;
@@ -88,6 +104,8 @@ export async function exchange(
     body.on('error', () => {});
     if (status === 200 && method === 'GET' && limit > 0)
       return { url, status, headers, body: await readBody(response, limit, way) };
+    if (status >= 400 && asked.wantsReason)
+      return { url, status, headers, body: Buffer.alloc(0), reason: await startOf(body) };
     await body.dump({ limit: DISCARDED_BYTES }).catch(() => {});
     if (![301, 302, 303, 307, 308].includes(status) || typeof headers.location !== 'string')
       return { url, status, headers, body: Buffer.alloc(0) };

@@ -8,6 +8,7 @@ import { monitor } from '../support/monitors.ts';
 import { HOME, namespace, object } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
 import { modwarden, ROOT, start } from '../support/process.ts';
+import { slo } from '../support/slos.ts';
 import { binaries, useWorld } from '../support/world.ts';
 
 const MANIFESTS = join(ROOT, 'manifests');
@@ -19,6 +20,7 @@ const ADD_ONS = {
     url: 'https://git.example.com/web',
     suspend: true,
   }),
+  slo: slo('shop/checkout'),
 };
 
 async function objectsOf(running) {

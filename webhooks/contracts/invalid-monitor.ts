@@ -1,3 +1,4 @@
+import { Fault } from '../../src/api/field-fault.ts';
 import { sameJson } from '../../src/api/json.ts';
 import { fieldAt } from '../../src/api/object.ts';
 import { describeObject } from '../../src/api/wording.ts';
@@ -9,7 +10,7 @@ export const invalidMonitor = monitorContract({
   severity: 'deny',
 
   async judge(monitor, old, view) {
-    const { Fault, ordersOf } = await import('../../src/monitors/faults.ts');
+    const { ordersOf } = await import('../../src/monitors/faults.ts');
     const [fault, earlier] = [ordersOf(monitor, view), old && ordersOf(old, view)];
     if (!(fault instanceof Fault)) return [];
     const { path } = fault;
@@ -19,7 +20,7 @@ export const invalidMonitor = monitorContract({
       sameJson(fieldAt(monitor, path), fieldAt(old, path))
     )
       return [];
-    const [, cause = fault.message, remedy = 'Correct it.'] = /^(.*\.) ([A-Z].*)$/s.exec(fault.message) ?? [];
+    const { cause, remedy } = fault.parts;
     return [{ message: `${describeObject(monitor)} cannot poll: ${cause}`, remedy, path }];
   },
 });

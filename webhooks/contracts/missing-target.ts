@@ -1,3 +1,4 @@
+import { Fault } from '../../src/api/field-fault.ts';
 import { isObjectName } from '../../src/api/names.ts';
 import { MODULE_RELEASE_METAS } from '../../src/api/resources.ts';
 import { describeObject, describeRef } from '../../src/api/wording.ts';
@@ -10,7 +11,7 @@ export const missingTarget = monitorContract({
   severity: 'warn',
 
   async judge(monitor, old, view) {
-    const [{ Fault, watchOf }, { targetKey }] = await Promise.all([
+    const [{ watchOf }, { targetKey }] = await Promise.all([
       import('../../src/monitors/faults.ts'),
       import('../../src/monitors/claims.ts'),
     ]);

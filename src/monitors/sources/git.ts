@@ -5,13 +5,13 @@ import { fieldAt } from '../../api/object.ts';
 import { MONITOR_GIT_SOURCES } from '../../api/resources.ts';
 import type { monitorGitSourceSchema } from '../../api/schemas/monitors.ts';
 import { oneLine } from '../../api/wording.ts';
+import { parseBaseUrl } from '../../sources/web-address.ts';
 import { readRefs, type Refs } from '../git-refs.ts';
 import type { Monitor } from '../monitor.ts';
 import { onceEach } from '../once-each.ts';
 import type { Field, Source } from '../source.ts';
 import { ascendingIn, isLower, parseSemverRange } from '../versions.ts';
 import { imageSource, sourcePatch } from './kpack.ts';
-import { parseBaseUrl } from './web-address.ts';
 
 type Spec = Static<typeof monitorGitSourceSchema>['spec'];
 type Choose = (refs: Refs) => { id: string; name?: string };

@@ -7,6 +7,7 @@ import { checkText } from '../../support/checking.ts';
 import { kpack, monitor } from '../../support/monitors.ts';
 import { API, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';
 import { ROOT } from '../../support/process.ts';
+import { datasource, from, inline, MAGIC, ratio, slo } from '../../support/slos.ts';
 
 const example = (name) => readRawManifest(readFileSync(join(ROOT, 'manifests/examples/broker', name)));
 const [first, second, meta] = example('catalogue.yaml');
@@ -62,6 +63,26 @@ const CHANGES = [
     [],
     [monitor('GitSource', 'shop/web-next', { ...GIT, branch: 'next' })],
   ],
+  [
+    [],
+    [],
+    [
+      slo('shop/checkout', {
+        indicator: inline(ratio({ good: 'requests_total{code!~"5.."', total: 'requests_total' })),
+      }),
+    ],
+  ],
+  [[], [], [slo('shop/checkout', { objectives: [{ target: '99.9' }] })]],
+  [[], [], [slo('shop/checkout', { timeWindow: [{ duration: '4w', isRolling: false }] })]],
+  [
+    [],
+    [],
+    [
+      slo('shop/checkout', { objectives: [{ target: '0.9' }] }, { ...MAGIC, ...from('mimir') }),
+      datasource('shop/other'),
+    ],
+  ],
+  [[slo('shop/checkout', {}, from('mimir'))], [datasource('shop/mimir')], []],
   [[], [followed], [{ ...followed, spec: enabled.spec }], 'control-plane'],
 ];
 

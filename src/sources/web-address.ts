@@ -1,4 +1,4 @@
-import { InputError } from '../../api/errors.ts';
+import { InputError } from '../api/errors.ts';
 
 /** With a slash at its end, so that paths resolve under it. No error repeats it, since it may hold a password. */
 export function parseBaseUrl(text: string): URL {

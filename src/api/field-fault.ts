@@ -1,0 +1,39 @@
+import { InputError } from './errors.ts';
+import type { FieldPath } from './object.ts';
+import { describePath, sentence } from './wording.ts';
+
+/** What is wrong with one field of an object. The last sentence is the remedy. */
+export class Fault extends InputError {
+  readonly path: FieldPath;
+  /** For where each sort has a contract of its own. */
+  readonly sort: 'value' | 'query' | 'unsupported' = 'value';
+
+  constructor(path: FieldPath, message: string) {
+    super(`in ${describePath(path)}, ${sentence(message)}`);
+    this.path = path;
+  }
+
+  /** For a report that shows the two apart. */
+  get parts(): { cause: string; remedy: string } {
+    const [, cause = this.message, remedy = 'Correct it.'] = /^(.*[.?]) ([A-Z].*)$/s.exec(this.message) ?? [];
+    return { cause, remedy };
+  }
+}
+
+/** Where `parse` finds bad input, that is a fault of this field. */
+export function inField<T>(path: FieldPath, parse: () => T): T {
+  try {
+    return parse();
+  } catch (error) {
+    throw error instanceof InputError && !(error instanceof Fault) ? new Fault(path, error.message) : error;
+  }
+}
+
+export function orFault<T>(read: () => T): T | Fault {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Fault) return error;
+    throw error;
+  }
+}

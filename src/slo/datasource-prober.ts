@@ -1,0 +1,81 @@
+// Says of each Datasource whether it answers a query. No rule waits for that.
+import { messageOf } from '../api/errors.ts';
+import { Fault, orFault } from '../api/field-fault.ts';
+import type { KubeObject } from '../api/object.ts';
+import { DATASOURCES } from '../api/resources.ts';
+import { Edits } from '../controller/edits.ts';
+import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
+import { unless } from '../kube/api-error.ts';
+import { readLogin } from '../sources/login-secret.ts';
+import { connect } from './rulers/connection.ts';
+import { SYSTEMS } from './rulers/systems.ts';
+import { readDatasource } from './spec/datasource.ts';
+import { notReady, noticeOf, type Readiness, readyOf, statusWith } from './status.ts';
+import { inAMinute, keyOf, nameIn, type Term, writeStatus } from './term.ts';
+
+async function probe(
+  { client, outside, policy }: Term,
+  datasource: KubeObject,
+  signal: AbortSignal,
+): Promise<Readiness> {
+  const placement = orFault(() => readDatasource(datasource, policy));
+  if (placement instanceof Fault) return notReady('InvalidSpec', placement.message);
+  if (!placement) return { status: 'Unknown', reason: 'NoAddress', message: 'it has no address to ask.' };
+  const { type, address, secret } = placement;
+  let reason = 'SecretUnusable';
+  try {
+    const login =
+      secret === undefined ? {} : await readLogin(client, datasource.metadata.namespace ?? '', secret);
+    reason = 'Unreachable';
+    const lane = readyOf(datasource)?.reason === reason ? 'ailing' : 'sound';
+    await connect(outside, placement, login, { lane, signal })({
+      path: `${SYSTEMS.get(type)?.query}?query=1`,
+      action: 'run a query',
+      accepts: ({ status, body }) =>
+        status === 200 && /"status"\s*:\s*"success"/.test(body.toString('utf8', 0, 1000)),
+    });
+    return { status: 'True', reason: 'Reachable', message: `${address} answers queries.` };
+  } catch (error) {
+    return notReady(reason, messageOf(error));
+  }
+}
+
+/** Returns the function that stops it. */
+export function probeDatasources(term: Term): () => Promise<void> {
+  const cache = term.caches.get(DATASOURCES);
+  const [edits, running] = [new Edits(), new Map<string, AbortController>()];
+  const run = async (key: string): Promise<Next> => {
+    const [datasource, edited] = [cache?.get(nameIn(key)), new AbortController()];
+    if (!datasource) return REST;
+    running.set(key, edited);
+    const ready = await probe(term, datasource, edited.signal).finally(() => running.delete(key));
+    if (edited.signal.aborted || queue.isStopped) return REST;
+    const notice = noticeOf(datasource, ready);
+    await unless(
+      [404],
+      writeStatus(term, DATASOURCES, datasource, statusWith(datasource, ready, new Date())),
+    );
+    if (notice) await term.recordEvent(datasource, notice);
+    return ready.status === 'False' ? RETRY : inAMinute();
+  };
+  const queue: WorkQueue = new WorkQueue({
+    workers: Infinity,
+    run,
+    backoff: { firstMs: 2000, longestMs: 60_000 },
+    onError: (datasource, error) => term.log.warn({ datasource, error: messageOf(error) }, 'will try again'),
+  });
+  term.queues.track('datasource', queue);
+  const see = (changed?: KubeObject): void => {
+    for (const datasource of changed ? [changed] : (cache?.list() ?? [])) {
+      if (!edits.isEdit(datasource, cache?.get(datasource.metadata) !== undefined)) continue;
+      running.get(keyOf(datasource))?.abort();
+      queue.add(keyOf(datasource));
+    }
+  };
+  const unsubscribe = cache?.subscribe(see);
+  see();
+  return () => {
+    unsubscribe?.();
+    return queue.stop();
+  };
+}

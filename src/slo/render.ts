@@ -1,0 +1,75 @@
+// `slo render`: the rules of the SLOs among some objects, with no cluster.
+import { InputError } from '../api/errors.ts';
+import { Fault } from '../api/field-fault.ts';
+import { type FieldPath, type KubeObject, objectKey, refKey } from '../api/object.ts';
+import { SLOS } from '../api/resources.ts';
+import { describeObject } from '../api/wording.ts';
+import type { Datasource } from './kinds.ts';
+import { groupsOf } from './rules/groups.ts';
+import { type Made, prometheusRuleOf, routingOf } from './rules/objects.ts';
+import type { RuleGroup } from './rules/rule.ts';
+import { silencesOf } from './rules/silence.ts';
+import { systemAt } from './spec/datasource.ts';
+import { inOther, planOf } from './spec/plan.ts';
+import { datasourceOf, type Find } from './spec/references.ts';
+
+export interface Remark {
+  about: KubeObject;
+  path: FieldPath;
+  message: string;
+}
+
+export interface Rendering {
+  groups: RuleGroup[];
+  objects: Made[];
+  refusals: Remark[];
+  warnings: Remark[];
+}
+
+function renderOne(slo: KubeObject, find: Find, into: Rendering): void {
+  // The rules do not turn on the Datasource, so it need not be among the files. One that is must answer PromQL.
+  const reference = datasourceOf(slo, find);
+  const datasource: Datasource | undefined = reference && find(reference.resource, reference.name);
+  if (datasource)
+    inOther(datasource, () => systemAt(datasource.spec?.type || 'prometheus', ['spec', 'type']));
+  const plan = planOf(slo, find);
+  const [groups, routing] = [groupsOf(plan), routingOf(slo, plan)];
+  into.groups.push(...groups);
+  into.objects.push(prometheusRuleOf(slo, groups), ...(routing ? [routing] : []));
+  for (const { cause, remedy, path } of silencesOf(plan))
+    into.warnings.push({
+      about: slo,
+      path,
+      message: `${describeObject(slo)} has an alert that can never fire: ${cause} ${remedy}`,
+    });
+}
+
+/** Takes objects that fit their schemas. */
+export function render(objects: readonly KubeObject[]): Rendering {
+  const rendering: Rendering = { groups: [], objects: [], refusals: [], warnings: [] };
+  const known = new Map<string, KubeObject>();
+  for (const about of objects) {
+    if (known.has(objectKey(about)))
+      rendering.refusals.push({
+        about,
+        path: ['metadata', 'name'],
+        message: `${describeObject(about)} is there twice. Rename or delete one.`,
+      });
+    else known.set(objectKey(about), about);
+  }
+  for (const slo of objects.filter(({ kind }) => kind === SLOS.kind)) {
+    const { namespace = '' } = slo.metadata;
+    try {
+      renderOne(slo, (resource, name) => known.get(refKey({ ...resource, namespace, name })), rendering);
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      const path = error instanceof Fault ? error.path : [];
+      rendering.refusals.push({
+        about: slo,
+        path,
+        message: `${describeObject(slo)} gives no rules: ${error.message}`,
+      });
+    }
+  }
+  return rendering;
+}

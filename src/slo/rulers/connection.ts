@@ -1,0 +1,55 @@
+// Requests to a Datasource, as its tenant and with its credentials.
+import { createHash } from 'node:crypto';
+import { STATUS_CODES } from 'node:http';
+import { messageOf } from '../../api/errors.ts';
+import { oneLine, sentence } from '../../api/wording.ts';
+import type { Answer, Question } from '../../sources/exchange.ts';
+import { authorizationOf, type Login, withoutCredentials } from '../../sources/login.ts';
+import type { Ask, Outside } from '../../sources/outside.ts';
+import type { Placement } from '../kinds.ts';
+
+const TIMEOUT_MS = 30_000;
+// The groups of the largest SLO that the contracts allow take a fraction of this.
+const LIMIT = 16 * 2 ** 20;
+
+export interface Call extends Pick<Question, 'method' | 'body'> {
+  /** Under the address. */
+  path: string;
+  /** Goes on from "cannot". */
+  action: string;
+  accepts: (answer: Answer) => boolean;
+}
+
+export type Connection = (call: Call) => Promise<Answer>;
+
+function refusal({ status, reason = '' }: Answer): Error {
+  const quoted = reason.trim() === '' || reason.trimStart().startsWith('<') ? '' : `: ${reason.trim()}`;
+  const unfit = status === 200 ? ', but not as its API does' : '';
+  return new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ''}${unfit}${quoted}`);
+}
+
+export function connect(
+  outside: Pick<Outside, 'send'>,
+  { address, tenant }: Placement,
+  login: Login,
+  { lane, signal }: { lane: Ask['lane']; signal?: AbortSignal },
+): Connection {
+  const authorization = authorizationOf(login);
+  const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
+  const account = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
+  return async ({ path, action, accepts, ...call }) => {
+    try {
+      const headers = { ...identity, ...(call.body !== undefined && { 'content-type': 'application/yaml' }) };
+      const question = { ...call, url: new URL(path, address), headers, limit: LIMIT, wantsReason: true };
+      const answer = await outside.send(
+        { ...question, timeoutMs: TIMEOUT_MS, account, lane, ca: login.ca },
+        { signal },
+      );
+      if (accepts(answer)) return answer;
+      throw refusal(answer);
+    } catch (error) {
+      const cause = oneLine(withoutCredentials(messageOf(error), login), 400);
+      throw new Error(`cannot ${action} at ${address}: ${sentence(cause)}`, { cause: error });
+    }
+  };
+}

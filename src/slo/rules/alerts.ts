@@ -1,0 +1,88 @@
+import type { Policy } from '../spec/alerting.ts';
+import type { Plan } from '../spec/plan.ts';
+import { windowOf } from '../spec/values.ts';
+import { burnAlerts } from './burn-windows.ts';
+import { type Labels, type Rule, SERIES, valueOf } from './rule.ts';
+
+// Long enough for a restart, and for a new SLO's first series to be recorded.
+const NO_DATA_FOR = '5m';
+const RATE = '{{ $value | printf "%.1f" }}';
+
+/** Prometheus runs an alert's labels and annotations as Go templates. */
+function literal(text: string): string {
+  return text.replaceAll(/\{+/g, (braces, at: number) =>
+    braces.length > 1 || at === text.length - 1 ? `{{"${braces}"}}` : braces,
+  );
+}
+
+function alert(
+  name: string,
+  expr: string,
+  labels: Labels,
+  summary: string,
+  more: { for?: string; description?: string } = {},
+): Rule {
+  return {
+    alert: name,
+    expr,
+    ...(more.for && { for: more.for }),
+    labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, literal(value)])),
+    annotations: { summary, ...(more.description && { description: literal(more.description) }) },
+  };
+}
+
+const subject = ({ namespace, name }: Plan): string => `SLO ${namespace}/${name}`;
+
+function noData(plan: Plan, name: string, series: Labels, labels: Labels): Rule {
+  const summary = `${subject(plan)} has no data: its metric has vanished.`;
+  return alert(name, `absent(${valueOf(SERIES.total, series, '5m')})`, labels, summary, { for: NO_DATA_FOR });
+}
+
+function standardAlerts(plan: Plan, series: Labels): Rule[] {
+  const { name: slo, severities } = plan;
+  if (!severities) return [];
+  const burning = burnAlerts(plan.period).map(({ name, long, short, factor }, index) =>
+    alert(
+      `${slo}_alert_${name}`,
+      [long, short]
+        .map(({ label }) => `${valueOf(SERIES.burnRate, series, label)} > ${factor}`)
+        .join(' and '),
+      { ...series, severity: severities[index] ?? '', long_window: long.label, short_window: short.label },
+      `${subject(plan)} has spent its error budget ${RATE} times as fast as it may over the last ${long.label}.`,
+    ),
+  );
+  // A service that is wholly down reports nothing, so this is as grave as a fast burn.
+  return [
+    ...burning,
+    noData(plan, `${slo}_alert_no_data`, series, { ...series, severity: severities[0] ?? '' }),
+  ];
+}
+
+function policyAlerts(
+  plan: Plan,
+  series: Labels,
+  { name, description, when, condition, targets }: Policy,
+): Rule[] {
+  const { severity, operator, threshold, window, afterSeconds } = condition;
+  const told = targets.map((target) => target.name).join();
+  const labels = { ...series, severity, alert_policy: name, ...(told && { notification_targets: told }) };
+  const breach = alert(
+    `${plan.name}_alert_${name}`,
+    `${valueOf(SERIES.burnRate, series, window.label)} ${operator} ${threshold}`,
+    labels,
+    `${subject(plan)} has a burn rate of ${RATE} over the last ${window.label}.`,
+    { for: afterSeconds > 0 ? windowOf(afterSeconds).label : undefined, description },
+  );
+  return [
+    ...(when.breaching ? [breach] : []),
+    ...(when.noData ? [noData(plan, `${plan.name}_alert_${name}_no_data`, series, labels)] : []),
+  ];
+}
+
+/** Of one objective, whose series have these labels. */
+export function alertsOf(plan: Plan, series: Labels): Rule[] {
+  return [
+    ...standardAlerts(plan, series),
+    ...plan.policies.flatMap((policy) => policyAlerts(plan, series, policy)),
+  ];
+}

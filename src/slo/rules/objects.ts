@@ -1,0 +1,62 @@
+// The objects of the Prometheus Operator that an SLO becomes.
+import { apiVersionOf, type KubeObject } from '../../api/object.ts';
+import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, type Resource } from '../../api/resources.ts';
+import type { Plan } from '../spec/plan.ts';
+import type { RuleGroup } from './rule.ts';
+
+export const MADE_BY = { key: 'modwarden.dev/made-for', value: 'slo' } as const;
+
+export interface Made extends KubeObject {
+  spec: object;
+}
+
+// With it, `kubectl apply --prune` would delete an object that is not among its files.
+const NOT_COPIED = 'applyset.kubernetes.io/part-of';
+
+/** It has the SLO's labels, by which a Prometheus or an Alertmanager selects it. */
+function made(resource: Resource, { metadata: { name, namespace, labels } }: KubeObject, spec: object): Made {
+  const { [NOT_COPIED]: _set, ...copied } = labels ?? {};
+  const metadata = { name, namespace, labels: { ...copied, [MADE_BY.key]: MADE_BY.value } };
+  return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
+}
+
+export function prometheusRuleOf(slo: KubeObject, groups: readonly RuleGroup[]): Made {
+  return made(PROMETHEUS_RULES, slo, { groups });
+}
+
+const matching = (name: string, value: string): object[] => [{ name, value, matchType: '=' }];
+
+/** Undefined where no target has a receiver. The operator adds the matcher for the namespace. */
+export function routingOf(slo: KubeObject, { name, policies }: Plan): Made | undefined {
+  const routed = policies.flatMap((policy) =>
+    policy.targets.flatMap(({ name: target, receiver }) =>
+      receiver ? [{ policy, receiver, id: `${policy.name}/${target}` }] : [],
+    ),
+  );
+  if (routed.length === 0) return undefined;
+  const receivers = routed.map(({ policy, receiver, id }) => {
+    const lists = Object.entries(receiver).map(([key, list]) => [
+      key,
+      list.map((item) => ({ sendResolved: policy.when.resolved, ...item })),
+    ]);
+    return { name: id, ...Object.fromEntries(lists) };
+  });
+  const routes = routed.map(({ policy, id }) => ({
+    receiver: id,
+    matchers: matching('alert_policy', policy.name),
+    continue: true,
+  }));
+  // It takes only the alerts that it routes. One that it took and dropped would not reach the default receiver either.
+  const names = [
+    ...new Set(
+      routed.map(({ policy }) =>
+        policy.name.replaceAll(/[^\w -]/g, (sign) => (sign < '\u0080' ? `\\${sign}` : sign)),
+      ),
+    ),
+  ];
+  const matchers = [
+    ...matching('slo_name', name),
+    { name: 'alert_policy', value: names.join('|'), matchType: '=~' },
+  ];
+  return made(ALERTMANAGER_CONFIGS, slo, { route: { receiver: routed[0]?.id, matchers, routes }, receivers });
+}

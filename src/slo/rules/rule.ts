@@ -1,0 +1,41 @@
+// Prometheus rules, and how one rule finds another's series.
+
+export type Labels = Record<string, string>;
+
+export interface Rule {
+  record?: string;
+  alert?: string;
+  expr: string;
+  for?: string;
+  labels: Labels;
+  annotations?: Labels;
+}
+
+export interface RuleGroup {
+  name: string;
+  interval?: string;
+  rules: Rule[];
+}
+
+export const SERIES = {
+  target: 'osko_slo_target',
+  total: 'osko_sli_total',
+  good: 'osko_sli_good',
+  measurement: 'osko_sli_measurement',
+  errorRatio: 'osko_error_budget_ratio',
+  burnRate: 'osko_error_budget_burn_rate',
+  remaining: 'osko_error_budget_remaining',
+} as const;
+
+/** PromQL reads a JSON string as the same text. `windows` are durations, which need no escaping in a pattern. */
+export function selector(name: string, labels: Labels, windows: readonly string[] = []): string {
+  const matchers = Object.entries(labels).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  const among =
+    windows.length === 0 ? [] : [`window${windows.length > 1 ? '=~' : '='}"${windows.join('|')}"`];
+  return `${name}{${[...matchers, ...among].join(', ')}}`;
+}
+
+/** With no labels, so that those which a server adds, or which the SLO had until a moment ago, cannot split it. */
+export function valueOf(name: string, labels: Labels, window: string): string {
+  return `max(${selector(name, labels, [window])})`;
+}

@@ -1,0 +1,56 @@
+// Alerts that can never fire. A burn rate lies between 0 and 1 / budget, which is a total outage.
+import type { FieldPath } from '../../api/object.ts';
+import type { Policy } from '../spec/alerting.ts';
+import type { Objective } from '../spec/objectives.ts';
+import type { Alerting } from '../spec/plan.ts';
+import { quoted } from '../spec/values.ts';
+import { burnAlerts } from './burn-windows.ts';
+
+export interface Silence {
+  cause: string;
+  remedy: string;
+  path: FieldPath;
+}
+
+const highestBurn = ({ budget }: Objective): number => Number((1 / budget).toPrecision(6));
+
+function ofStandard({ period, severities }: Alerting, objective: Objective): Silence[] {
+  const highest = highestBurn(objective);
+  const silent = severities ? burnAlerts(period).filter(({ factor }) => factor >= highest) : [];
+  if (silent.length === 0) return [];
+  const needs = silent.map(({ name, factor }) => `${name} needs over ${factor}`).join(', ');
+  const cause = `a total outage is a burn rate of ${highest} at this target, and ${needs}.`;
+  return [
+    {
+      cause,
+      remedy: 'Raise the target, or add an AlertPolicy with a lower threshold.',
+      path: objective.path,
+    },
+  ];
+}
+
+function ofPolicy(
+  { name, path, when, condition: { operator, threshold } }: Policy,
+  objectives: readonly Objective[],
+): Silence[] {
+  if (!when.breaching) {
+    const cause = `the policy ${quoted(name)} alerts neither when breaching nor when there is no data.`;
+    return when.noData ? [] : [{ cause, remedy: 'Set alertWhenBreaching to true.', path }];
+  }
+  const highest = Math.min(...objectives.map(highestBurn));
+  const possible = {
+    '>': highest > threshold,
+    '>=': highest >= threshold,
+    '<': threshold > 0,
+    '<=': threshold >= 0,
+  };
+  const cause = `the policy ${quoted(name)} needs a burn rate ${operator} ${threshold}, and it lies between 0 and ${highest}.`;
+  return possible[operator] ? [] : [{ cause, remedy: 'Correct the threshold.', path }];
+}
+
+export function silencesOf(plan: Alerting): Silence[] {
+  return [
+    ...plan.objectives.flatMap((objective) => ofStandard(plan, objective)),
+    ...plan.policies.flatMap((policy) => ofPolicy(policy, plan.objectives)),
+  ];
+}

@@ -1,0 +1,57 @@
+// The parts of a custom alert, whether they stand in place or are objects of their own.
+import { Fault } from '../../api/field-fault.ts';
+import { isRecord } from '../../api/json.ts';
+import type { FieldPath } from '../../api/object.ts';
+import type { ConditionSpec, TargetSpec } from '../kinds.ts';
+import { numberAt, type Operator, OPERATORS, required, type Window, windowAt } from './values.ts';
+
+export interface Condition {
+  severity: string;
+  operator: Operator;
+  threshold: number;
+  window: Window;
+  afterSeconds: number;
+}
+
+/** The lists of a receiver in an AlertmanagerConfig, such as slackConfigs. */
+export type Receiver = Record<string, Record<string, unknown>[]>;
+
+export interface Policy {
+  name: string;
+  /** Where the SLO names it. */
+  path: FieldPath;
+  description?: string;
+  when: { breaching: boolean; noData: boolean; resolved: boolean };
+  condition: Condition;
+  /** One with no receiver is left to the user's own routes. */
+  targets: { name: string; receiver?: Receiver }[];
+}
+
+export function readCondition({ severity, condition = {} }: ConditionSpec, path: FieldPath): Condition {
+  const at = (field: string): FieldPath => [...path, 'condition', field];
+  const { op, threshold, lookbackWindow, alertAfter } = condition;
+  return {
+    severity: required(severity, [...path, 'severity'], 'Give one, such as page.'),
+    operator: OPERATORS[required(op, at('op'), 'Give one, such as gt.')],
+    threshold: numberAt(threshold, at('threshold'), '2'),
+    window: windowAt(lookbackWindow, at('lookbackWindow')),
+    afterSeconds: windowAt(alertAfter || '0m', at('alertAfter'), 0).seconds,
+  };
+}
+
+export function readReceiver({ target = '', receiver }: TargetSpec, path: FieldPath): Receiver | undefined {
+  const entries = Object.entries(receiver ?? {});
+  if (entries.length === 0)
+    return /^https?:\/\//.test(target) && URL.canParse(target)
+      ? { webhookConfigs: [{ url: target }] }
+      : undefined;
+  const [odd] =
+    entries.find(
+      ([key, list]) => !key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord),
+    ) ?? [];
+  if (odd === undefined) return receiver as Receiver;
+  throw new Fault(
+    [...path, 'receiver', odd],
+    'this is no list of integrations. Give lists such as slackConfigs or emailConfigs.',
+  );
+}

@@ -1,0 +1,65 @@
+import { Fault, inField } from '../../api/field-fault.ts';
+import { isObjectName } from '../../api/names.ts';
+import type { FieldPath } from '../../api/object.ts';
+import { checkAddress, type HostPolicy } from '../../sources/hosts.ts';
+import { parseBaseUrl } from '../../sources/web-address.ts';
+import type { Datasource, Placement } from '../kinds.ts';
+import { SYSTEMS, type System } from '../rulers/systems.ts';
+import { quoted, required, Unsupported } from './values.ts';
+
+const DETAILS = ['spec', 'connectionDetails'];
+
+export function systemAt(type: string, path: FieldPath): System {
+  const system = SYSTEMS.get(type.toLowerCase());
+  if (system) return system;
+  throw new Unsupported(
+    path,
+    `the type ${quoted(type)} is not supported. Use one that answers PromQL: ${[...SYSTEMS.keys()].join(', ')}.`,
+  );
+}
+
+// It goes into a header, where a bar would name several.
+function checkTenant(tenant: string, path: FieldPath): void {
+  if (!/^[\w!.*'()-]{1,150}$/.test(tenant))
+    throw new Fault(path, `${quoted(tenant)} is no name of a tenant. Use letters, digits, dots and dashes.`);
+}
+
+/** Undefined where it has no address, which a system that reads PrometheusRules does without. */
+export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): Placement | undefined {
+  const type = (spec.type || 'prometheus').toLowerCase();
+  const system = systemAt(spec.type || type, ['spec', 'type']);
+  const { address, targetTenant, sourceTenants = [], secretRef } = spec.connectionDetails ?? {};
+  if (targetTenant) checkTenant(targetTenant, [...DETAILS, 'targetTenant']);
+  for (const [index, tenant] of sourceTenants.entries())
+    checkTenant(tenant, [...DETAILS, 'sourceTenants', index]);
+  if (sourceTenants.length > 0 && !system.federates)
+    throw new Unsupported(
+      [...DETAILS, 'sourceTenants'],
+      'only Mimir reads from other tenants. Take them out.',
+    );
+  if (secretRef && !isObjectName(secretRef.name))
+    throw new Fault(
+      [...DETAILS, 'secretRef', 'name'],
+      `${quoted(secretRef.name)} is no name of an object. Give the name alone.`,
+    );
+  if (!address) return undefined;
+  const url = inField([...DETAILS, 'address'], () => {
+    const parsed = parseBaseUrl(address);
+    checkAddress(parsed, policy);
+    return parsed;
+  });
+  return {
+    type,
+    address: url.href,
+    ...(targetTenant && { tenant: targetTenant }),
+    ...(sourceTenants.length > 0 && { sourceTenants }),
+    ...(secretRef && { secret: secretRef.name }),
+  };
+}
+
+/** Undefined where its system reads PrometheusRules. */
+export function rulerOf(datasource: Datasource, policy: HostPolicy): Placement | undefined {
+  const placement = readDatasource(datasource, policy);
+  if (SYSTEMS.get(datasource.spec?.type?.toLowerCase() ?? '')?.rules === undefined) return undefined;
+  return required(placement, [...DETAILS, 'address'], 'Give the URL of its ruler.');
+}

@@ -1,0 +1,91 @@
+import { Fault } from '../../api/field-fault.ts';
+import type { FieldPath } from '../../api/object.ts';
+import type { SliSpec } from '../kinds.ts';
+import { systemAt } from './datasource.ts';
+import { BadQuery, type Query, queryAt } from './query.ts';
+import { required, Unsupported } from './values.ts';
+
+type Metric = SliSpec['thresholdMetric'];
+type Ratio = NonNullable<SliSpec['ratioMetric']>;
+
+export type Indicator =
+  | { form: 'ratio'; total: Query; part: Query; partIs: 'good' | 'bad'; counters: boolean }
+  | { form: 'raw'; query: Query; isFailure: boolean }
+  | { form: 'threshold'; query: Query };
+
+/** osko writes every field that was left out as an empty object. */
+function isGiven(metric: Metric): boolean {
+  const { spec = {}, ...source } = metric?.metricSource ?? {};
+  return Object.keys({ ...source, ...spec }).length > 0;
+}
+
+function queryOf(metric: Metric, path: FieldPath): Query {
+  const { type, spec } = metric?.metricSource ?? {};
+  if (type) systemAt(type, [...path, 'metricSource', 'type']);
+  const at = [...path, 'metricSource', 'spec', 'query'];
+  return queryAt(required(spec?.query, at, 'Give its PromQL.'), at);
+}
+
+function readRatio(ratio: Ratio, path: FieldPath): Indicator {
+  const given = (['good', 'bad', 'total', 'raw'] as const).filter((name) => isGiven(ratio[name]));
+  if (given.join() === 'raw') {
+    const type = required(ratio.rawType, [...path, 'rawType'], 'Say success or failure.');
+    return { form: 'raw', query: queryOf(ratio.raw, [...path, 'raw']), isFailure: type === 'failure' };
+  }
+  if (!/^(good|bad),total$/.test(given.join()))
+    throw new Fault(
+      path,
+      `it has ${given.join(' and ') || 'no metric'}. Give good and total, bad and total, or raw.`,
+    );
+  const partIs = given[0] === 'bad' ? 'bad' : 'good';
+  const [part, total] = [queryOf(ratio[partIs], [...path, partIs]), queryOf(ratio.total, [...path, 'total'])];
+  const at = (query: Query): FieldPath => [
+    ...path,
+    query === total ? 'total' : partIs,
+    'metricSource',
+    'spec',
+    'query',
+  ];
+  // One might count by the second and the other by the window.
+  if (part.isTemplate !== total.isTemplate)
+    throw new BadQuery(
+      at(part.isTemplate ? total : part),
+      'it has no {{.window}}, and the other query has. Use it in both or in neither.',
+    );
+  const counters = ratio.counter !== false;
+  const odd = [part, total].find(({ isTemplate, rate }) => counters && !isTemplate && !rate);
+  if (odd)
+    throw new BadQuery(
+      at(odd),
+      'it is more than a sum of counters, so no rate can be taken of it. Write its ranges as [{{.window}}], or set counter to false.',
+    );
+  return { form: 'ratio', total, part, partIs, counters };
+}
+
+function metricsOf({ ratioMetric: { good, bad, total, raw } = {}, thresholdMetric }: SliSpec): Metric[] {
+  return [good, bad, total, raw, thresholdMetric];
+}
+
+export function datasourcesOf(spec: SliSpec): string[] {
+  return [...new Set(metricsOf(spec).flatMap((metric) => metric?.metricSource?.metricSourceRef || []))];
+}
+
+export function checkOneDatasource(spec: SliSpec, path: FieldPath): void {
+  const names = datasourcesOf(spec);
+  if (names.length > 1)
+    throw new Unsupported(
+      path,
+      `queries from several Datasources (${names.join(', ')}) are not supported. Use one.`,
+    );
+}
+
+export function readIndicator(spec: SliSpec, path: FieldPath): Indicator {
+  const [isThreshold, isRatio] = [isGiven(spec.thresholdMetric), metricsOf(spec).slice(0, -1).some(isGiven)];
+  if (isThreshold === isRatio)
+    throw new Fault(
+      path,
+      `it has ${isRatio ? 'both ratioMetric and' : 'neither ratioMetric nor'} thresholdMetric. Give one.`,
+    );
+  if (isRatio) return readRatio(spec.ratioMetric ?? {}, [...path, 'ratioMetric']);
+  return { form: 'threshold', query: queryOf(spec.thresholdMetric, [...path, 'thresholdMetric']) };
+}

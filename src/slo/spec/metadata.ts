@@ -1,0 +1,64 @@
+// What an SLO's labels and annotations ask for.
+import { Fault } from '../../api/field-fault.ts';
+import type { KubeObject } from '../../api/object.ts';
+import { KEY } from '../kinds.ts';
+import { quoted, type Window, windowAt } from './values.ts';
+
+// Of the four burn-rate alerts, most urgent first.
+const SEVERITIES = new Map([
+  ['', ['page', 'page', 'ticket', 'ticket']],
+  ['opsgenie', ['P1', 'P2', 'P3', 'P4']],
+  ['pagerduty', ['SEV_1', 'SEV_2', 'SEV_3', 'SEV_4']],
+  ['custom', ['critical', 'high', 'medium', 'low']],
+]);
+
+// The rules find each other's series by these. osko lets a user's label replace service, so that one may.
+const RESERVED = /^(__.*|namespace|slo_name|sli_name|window|objective|alertname|alert_policy)$/;
+
+export interface Options {
+  labels: Record<string, string>;
+  baseWindow: Window;
+  /** Missing where the burn-rate alerts are not asked for. */
+  severities?: string[];
+}
+
+function readLabels(labels: Record<string, string>): Record<string, string> {
+  const chosen = Object.entries(labels).filter(([key]) => key.startsWith(KEY.labelPrefix));
+  return Object.fromEntries(
+    chosen
+      .toSorted(([a], [b]) => a.localeCompare(b, 'en'))
+      .map(([key, value]) => {
+        const [name, path] = [key.slice(KEY.labelPrefix.length), ['metadata', 'labels', key]];
+        if (!/^[a-zA-Z_]\w*$/.test(name))
+          throw new Fault(
+            path,
+            `${quoted(name)} is no name of a Prometheus label. Use letters, digits and underscores.`,
+          );
+        if (RESERVED.test(name))
+          throw new Fault(path, `the rules set the label ${name} themselves. Choose another name.`);
+        return [name, value];
+      }),
+  );
+}
+
+export function readOptions({ metadata: { labels = {}, annotations = {} } }: KubeObject): Options {
+  const at = (key: string): string[] => ['metadata', 'annotations', key];
+  const { [KEY.magicAlerting]: magic = 'false', [KEY.alertingTool]: tool = '' } = annotations;
+  // Taken for false, a slip would leave a service without alerts and nobody the wiser.
+  if (magic !== 'true' && magic !== 'false')
+    throw new Fault(
+      at(KEY.magicAlerting),
+      `${quoted(magic)} is neither "true" nor "false". Write one of those.`,
+    );
+  const severities = SEVERITIES.get(tool);
+  if (!severities)
+    throw new Fault(
+      at(KEY.alertingTool),
+      `${quoted(tool)} is no known tool. Use opsgenie, pagerduty or custom, or leave it out.`,
+    );
+  return {
+    labels: readLabels(labels),
+    baseWindow: windowAt(annotations[KEY.baseWindow] || '5m', at(KEY.baseWindow)),
+    severities: magic === 'true' ? severities : undefined,
+  };
+}

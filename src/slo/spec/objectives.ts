@@ -1,0 +1,102 @@
+import { Fault } from '../../api/field-fault.ts';
+import type { FieldPath } from '../../api/object.ts';
+import type { SloSpec } from '../kinds.ts';
+import {
+  atMost,
+  decimal,
+  numberAt,
+  type Operator,
+  OPERATORS,
+  quoted,
+  required,
+  Unsupported,
+  type Window,
+  windowAt,
+} from './values.ts';
+
+type Written = NonNullable<SloSpec['objectives']>[number];
+
+const MOST = 20;
+const DEFAULT_PERIOD = '28d';
+
+export interface Objective {
+  /** Missing where it is the only one, whose series then have just osko's labels. */
+  name?: string;
+  path: FieldPath;
+  target: number;
+  /** The share that may be bad. */
+  budget: number;
+  /** What makes a threshold's value good. */
+  test?: { operator: Operator; value: number };
+  /** Without a target, a slice counts by its share of good events. */
+  slices?: { window: Window; target?: number };
+}
+
+export function readPeriod({ timeWindow: [written] = [] }: SloSpec): Window {
+  const path = ['spec', 'timeWindow', 0];
+  const isCalendar = Object.keys(written?.calendar ?? {}).length > 0;
+  if (isCalendar || written?.isRolling === false)
+    throw new Unsupported(
+      [...path, isCalendar ? 'calendar' : 'isRolling'],
+      'calendar windows are not supported. Use a rolling one, with isRolling: true.',
+    );
+  return windowAt(written?.duration || DEFAULT_PERIOD, [...path, 'duration'], 300);
+}
+
+function readTarget({ target, targetPercent }: Written, path: FieldPath): number {
+  if (target !== undefined && targetPercent !== undefined)
+    throw new Fault([...path, 'targetPercent'], 'target is set too. Keep one of them.');
+  const [field, written, whole, example] =
+    targetPercent === undefined
+      ? ['target', target, 1, '0.999']
+      : ['targetPercent', targetPercent, 100, '99.9'];
+  const share = decimal(numberAt(written, [...path, field], example) / whole);
+  if (share >= 0 && share < 1) return share;
+  const cause = share === 1 ? 'leaves no error budget' : `is outside 0..${whole}`;
+  throw new Fault([...path, field], `${quoted(written)} ${cause}. Write it like ${example}.`);
+}
+
+function readSlices(written: Written, path: FieldPath, spec: SloSpec): Objective['slices'] {
+  const { timeSliceWindow: length, timeSliceTarget } = written;
+  const method = spec.budgetingMethod ?? 'Occurrences';
+  if (method === 'Occurrences') return undefined;
+  const inMinutes = /^"?\d+"?$/.test(quoted(length ?? '')) ? `${Number(length)}m` : length;
+  const window = windowAt(inMinutes, [...path, 'timeSliceWindow']);
+  if (window.seconds > readPeriod(spec).seconds)
+    throw new Fault([...path, 'timeSliceWindow'], 'a slice is longer than the period. Shorten it.');
+  if (method === 'RatioTimeslices') return { window };
+  const target = numberAt(timeSliceTarget, [...path, 'timeSliceTarget'], '0.95');
+  if (target > 0 && target <= 1) return { window, target };
+  throw new Fault([...path, 'timeSliceTarget'], `${target} is outside 0..1. Write it like 0.95.`);
+}
+
+export function readObjectives(spec: SloSpec): Objective[] {
+  const all = atMost(spec.objectives, MOST, ['spec', 'objectives']);
+  required(all[0], ['spec', 'objectives'], 'Add one, such as { target: 0.999 }.');
+  const names = all.map(({ displayName }) => displayName ?? '');
+  const byName = !names.includes('') && new Set(names).size === names.length;
+  return all.map((written, index) => {
+    const path = ['spec', 'objectives', index];
+    const composite = (['indicator', 'indicatorRef', 'compositeWeight'] as const).find(
+      (key) => written[key] !== undefined,
+    );
+    if (composite)
+      throw new Unsupported(
+        [...path, composite],
+        'composite SLOs are not supported. Write one SLO for each indicator.',
+      );
+    const target = readTarget(written, path);
+    const { op, value } = written;
+    return {
+      name: all.length === 1 ? undefined : byName ? names[index] : `${index + 1}`,
+      path,
+      target,
+      budget: decimal(1 - target),
+      test:
+        op && value !== undefined
+          ? { operator: OPERATORS[op], value: numberAt(value, [...path, 'value'], '0.5') }
+          : undefined,
+      slices: readSlices(written, path, spec),
+    };
+  });
+}

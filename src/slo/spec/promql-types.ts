@@ -1,0 +1,173 @@
+// What Prometheus refuses although its grammar allows it. One such rule keeps a whole file from loading.
+import type { SyntaxNode } from '@lezer/common';
+import { RE2JS } from 're2js';
+
+type Type = keyof typeof NAMES;
+
+const NAMES = { v: 'an instant vector', m: 'a range vector', s: 'a scalar', t: 'a string' };
+
+// The types of the arguments, as a pattern, and of the result. What needs a feature flag is left out.
+const SIGNATURES: Record<string, string> = {
+  'v v': `abs absent acos acosh asin asinh atan atanh ceil cos cosh deg exp floor histogram_avg histogram_count
+    histogram_stddev histogram_stdvar histogram_sum ln log10 log2 rad sgn sin sinh sort sort_desc sqrt tan tanh timestamp
+    avg count group max min stddev stdvar sum`,
+  'm v': `absent_over_time avg_over_time changes count_over_time delta deriv idelta increase irate last_over_time
+    max_over_time min_over_time present_over_time rate resets stddev_over_time stdvar_over_time sum_over_time`,
+  'v? v': 'day_of_month day_of_week day_of_year days_in_month hour minute month year',
+  'sv v': 'histogram_quantile bottomk quantile topk',
+  'vs v': 'clamp_max clamp_min',
+  ' s': 'pi time',
+  'vss v': 'clamp',
+  'vs? v': 'round',
+  'ssv v': 'histogram_fraction',
+  'ms v': 'predict_linear',
+  'sm v': 'quantile_over_time',
+  'tv v': 'count_values',
+  'vtttt v': 'label_replace',
+  'vttt* v': 'label_join',
+  'v s': 'scalar',
+  's v': 'vector',
+};
+const FUNCTIONS = new Map(
+  Object.entries(SIGNATURES).flatMap(([signature, names]) =>
+    names.split(/\s+/).map((name) => [name, signature]),
+  ),
+);
+
+const COMPARISONS = new Set(['Eql', 'Neq', 'Gte', 'Gtr', 'Lte', 'Lss']);
+const SETS = new Set(['And', 'Or', 'Unless']);
+const ESCAPE = /\\(?:[abfnrtv\\'"]|[0-7]{3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})/g;
+
+export class QueryError extends Error {
+  readonly offset: number;
+
+  constructor({ from }: { from: number }, message: string) {
+    super(message);
+    this.offset = from;
+  }
+}
+
+export function childrenOf(node: SyntaxNode | null): SyntaxNode[] {
+  const children: SyntaxNode[] = [];
+  for (let child = node?.firstChild; child; child = child.nextSibling)
+    if (child.name !== 'LineComment') children.push(child);
+  return children;
+}
+
+/** Its value, as far as a regular expression's syntax turns on it. */
+function stringIn(node: SyntaxNode, text: string): string {
+  const literal = text.slice(node.from, node.to);
+  const [quote = '', inner] = [literal[0], literal.slice(1, -1)];
+  const bare = quote === '`' ? '' : inner.replaceAll(ESCAPE, '');
+  if (literal.length < 2 || !literal.endsWith(quote)) throw new QueryError(node, 'a string is not closed');
+  if (bare.includes('\\'))
+    throw new QueryError(node, 'a string holds an unknown escape; double the backslash');
+  return quote === '`' ? inner : inner.replaceAll(ESCAPE, (escape) => (escape === '\\\\' ? '\\' : 'x'));
+}
+
+function matchesNothingness(matcher: SyntaxNode, text: string): boolean {
+  const [, operator, literal] = childrenOf(matcher);
+  if (!operator || !literal) return false;
+  const [sign, value] = [text.slice(operator.from, operator.to), stringIn(literal, text)];
+  if (!sign.endsWith('~')) return (value === '') === (sign === '=');
+  try {
+    return RE2JS.compile(value).matches('') === (sign === '=~');
+  } catch {
+    throw new QueryError(literal, 'this is no regular expression');
+  }
+}
+
+function selectorType(node: SyntaxNode, text: string): Type {
+  const loose = childrenOf(node.getChild('LabelMatchers')).map((matcher) =>
+    matchesNothingness(matcher, text),
+  );
+  if (node.getChild('Identifier') || loose.includes(false)) return 'v';
+  throw new QueryError(node, 'a selector needs a name, or a matcher that an empty label fails');
+}
+
+function callType(node: SyntaxNode, text: string): Type {
+  const { from, to } = node.firstChild ?? node;
+  const name = text.slice(from, to).toLowerCase();
+  const [pattern, result] = FUNCTIONS.get(name)?.split(' ') ?? [];
+  if (pattern === undefined)
+    throw new QueryError(node, `${name} is experimental, and most servers refuse it`);
+  const given = childrenOf(node.getChild('FunctionCallBody')).map((argument) => typeOf(argument, text));
+  if (new RegExp(`^${pattern}$`).test(given.join(''))) return result as Type;
+  const listed = (types: readonly string[]): string =>
+    types.map((type) => NAMES[type as Type]).join(', ') || 'nothing';
+  throw new QueryError(
+    node,
+    `${name} takes ${listed(pattern.match(/\w/g) ?? [])}, and is given ${listed(given)}`,
+  );
+}
+
+function binaryType(node: SyntaxNode, text: string): Type {
+  const children = childrenOf(node);
+  const operator = children[1] ?? node;
+  const sides = [children[0], children.at(-1)].map((side) => side && typeOf(side, text)).join('');
+  const [bool, matching] = [node.getChild('BoolModifier'), node.getChild('MatchingModifierClause')];
+  const [compares, combines] = [COMPARISONS.has(operator.name), SETS.has(operator.name)];
+  const fault = [
+    !/^[vs]{2}$/.test(sides) && 'an operator takes only scalars and instant vectors',
+    (combines || matching) && sides !== 'vv' && 'this operator needs an instant vector on both sides',
+    combines &&
+      /Group(Left|Right)/.test(
+        childrenOf(matching)
+          .map(({ name }) => name)
+          .join(),
+      ) &&
+      'and, or and unless take no grouping',
+    bool && !compares && 'only a comparison takes bool',
+    compares && !bool && sides === 'ss' && 'a comparison of scalars needs bool',
+  ].find(Boolean);
+  if (fault) throw new QueryError(operator, fault);
+  return sides === 'ss' ? 's' : 'v';
+}
+
+function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): Type {
+  const type = typeOf(inner, text);
+  const [fits, fault] = {
+    MatrixSelector: [
+      inner.name === 'VectorSelector',
+      'only a selector takes a range; write a subquery as [5m:]',
+    ] as const,
+    SubqueryExpr: [type === 'v', 'only an instant vector takes a subquery'] as const,
+  }[node.name] ?? [
+    /Selector|SubqueryExpr|OffsetExpr|StepInvariantExpr/.test(inner.name) && inner.name !== node.name,
+    'only a selector or a subquery takes offset or @, and each once',
+  ];
+  if (!fits) throw new QueryError({ from: inner.to }, fault);
+  return /Matrix|Subquery/.test(node.name) ? 'm' : type;
+}
+
+function typeOf(node: SyntaxNode, text: string): Type {
+  const children = childrenOf(node);
+  switch (node.name) {
+    case 'VectorSelector':
+      return selectorType(node, text);
+    case 'FunctionCall':
+    case 'AggregateExpr':
+      return callType(node, text);
+    case 'BinaryExpr':
+      return binaryType(node, text);
+    case 'NumberDurationLiteral':
+      return 's';
+    case 'StringLiteral':
+      stringIn(node, text);
+      return 't';
+    case 'ParenExpr':
+    case 'UnaryExpr': {
+      const type = typeOf(children.at(-1) ?? node, text);
+      if (node.name === 'ParenExpr' || type === 'v' || type === 's') return type;
+      throw new QueryError(node, `${NAMES[type]} takes no sign`);
+    }
+    default:
+      return suffixedType(node, children[0] ?? node, text);
+  }
+}
+
+/** Takes a tree that has no syntax error. */
+export function checkTypes(root: SyntaxNode, text: string): void {
+  const type = typeOf(root, text);
+  if (type !== 'v') throw new QueryError(root, `it gives ${NAMES[type]}, and must give an instant vector`);
+}

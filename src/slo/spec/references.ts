@@ -1,0 +1,92 @@
+// Which objects an SLO or an AlertPolicy refers to. It asks nothing of their values, so it works on an invalid one too.
+import { type FieldPath, fieldAt, type KubeObject, listAt } from '../../api/object.ts';
+import {
+  ALERT_CONDITIONS,
+  ALERT_POLICIES,
+  ALERT_TARGETS,
+  DATASOURCES,
+  type Resource,
+  SLIS,
+  SLOS,
+} from '../../api/resources.ts';
+import { KEY } from '../kinds.ts';
+import { datasourcesOf } from './indicator.ts';
+
+export interface Reference {
+  resource: Resource;
+  name: string;
+  /** The field of the first object by which it is reached. */
+  path: FieldPath;
+}
+
+/** Looks in the namespace of the object that refers. */
+export type Find = (resource: Resource, name: string) => KubeObject | undefined;
+
+function named(resource: Resource, holder: unknown, field: FieldPath, path: FieldPath): Reference[] {
+  const name = fieldAt(holder, field);
+  return typeof name === 'string' && name !== '' ? [{ resource, name, path }] : [];
+}
+
+function ofPolicy(spec: unknown, locate: (field: FieldPath) => FieldPath): Reference[] {
+  const lists = [
+    [ALERT_CONDITIONS, 'conditions', 'conditionRef'],
+    [ALERT_TARGETS, 'notificationTargets', 'targetRef'],
+  ] as const;
+  return lists.flatMap(([resource, list, field]) =>
+    listAt(spec, [list]).flatMap((item, index) =>
+      named(resource, item, [field], locate([list, index, field])),
+    ),
+  );
+}
+
+/** The annotation comes first, because osko reads nothing else, and its own samples have stale names in their SLIs. */
+export function datasourceOf(slo: KubeObject, find: Find): Reference | undefined {
+  const path = ['metadata', 'annotations', KEY.datasource];
+  const [annotated] = named(DATASOURCES, slo, path, path);
+  if (annotated) return annotated;
+  const [sli] = named(SLIS, slo, ['spec', 'indicatorRef'], ['spec', 'indicatorRef']);
+  const holder = sli ? find(SLIS, sli.name) : fieldAt(slo, ['spec', 'indicator']);
+  const [name] = datasourcesOf(fieldAt(holder, ['spec']) ?? {});
+  return name === undefined
+    ? undefined
+    : { resource: DATASOURCES, name, path: sli?.path ?? ['spec', 'indicator'] };
+}
+
+/** With those that are reached through others. */
+export function referencesOf(object: KubeObject, find: Find): Reference[] {
+  if (object.kind === ALERT_POLICIES.kind)
+    return ofPolicy(fieldAt(object, ['spec']), (field) => ['spec', ...field]);
+  if (object.kind !== SLOS.kind) return [];
+  const policies = listAt(object, ['spec', 'alertPolicies']).flatMap((item, index) => {
+    const at = ['spec', 'alertPolicies', index];
+    const [policy] = named(ALERT_POLICIES, item, ['alertPolicyRef'], [...at, 'alertPolicyRef']);
+    if (!policy) return ofPolicy(fieldAt(item, ['spec']), (field) => [...at, 'spec', ...field]);
+    return [policy, ...ofPolicy(fieldAt(find(ALERT_POLICIES, policy.name), ['spec']), () => policy.path)];
+  });
+  const datasource = datasourceOf(object, find);
+  return [
+    ...named(SLIS, object, ['spec', 'indicatorRef'], ['spec', 'indicatorRef']),
+    ...(datasource ? [datasource] : []),
+    ...policies,
+  ];
+}
+
+/** Fetches all that `object` refers to, for where looking takes a request. */
+export async function fetchReferences(
+  object: KubeObject,
+  get: (resource: Resource, name: string) => Promise<KubeObject | undefined>,
+): Promise<Find> {
+  const known = new Map<string, KubeObject | undefined>();
+  const find: Find = (resource, name) => known.get(`${resource.kind}/${name}`);
+  for (;;) {
+    const open = referencesOf(object, find).filter(
+      ({ resource, name }) => !known.has(`${resource.kind}/${name}`),
+    );
+    if (open.length === 0) return find;
+    await Promise.all(
+      open.map(async ({ resource, name }) =>
+        known.set(`${resource.kind}/${name}`, await get(resource, name)),
+      ),
+    );
+  }
+}

@@ -1,0 +1,81 @@
+// Numbers, lengths of time and comparisons, as OpenSLO writes them.
+import { Fault } from '../../api/field-fault.ts';
+import { toJson } from '../../api/json.ts';
+import type { FieldPath } from '../../api/object.ts';
+import { oneLine } from '../../api/wording.ts';
+
+/** It is sound OpenSLO, but no rules are made for it. */
+export class Unsupported extends Fault {
+  override readonly sort = 'unsupported';
+}
+
+export const OPERATORS = { lt: '<', lte: '<=', gt: '>', gte: '>=' } as const;
+export type Operator = (typeof OPERATORS)[keyof typeof OPERATORS];
+
+export interface Window {
+  /** As it was written, which is what dashboards select by. */
+  label: string;
+  seconds: number;
+}
+
+const UNITS: Record<string, number> = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
+const DURATION = /^(?=.)(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
+const LONGEST_DAYS = 400;
+
+export function quoted(value: unknown): string {
+  return oneLine(toJson(value), 100);
+}
+
+export function required<T>(value: T | undefined, path: FieldPath, remedy: string): T {
+  if (value === undefined || value === '') throw new Fault(path, `a value is missing. ${remedy}`);
+  return value;
+}
+
+export function numberAt(value: unknown, path: FieldPath, example: string): number {
+  const remedy = `Write it like ${example}.`;
+  required(value, path, remedy);
+  const number =
+    typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : value;
+  if (typeof number === 'number' && Number.isFinite(number)) return number;
+  throw new Fault(path, `${quoted(value)} is no number. ${remedy}`);
+}
+
+/** Without the error of binary fractions, by which 99.9 / 100 is not 0.999. */
+export function decimal(number: number): number {
+  return Number(number.toFixed(12));
+}
+
+export function secondsIn(text: string): number | undefined {
+  const counts = DURATION.exec(text)?.slice(1);
+  return (
+    counts && Object.values(UNITS).reduce((sum, unit, index) => sum + unit * Number(counts[index] ?? 0), 0)
+  );
+}
+
+/** In its largest unit up to hours, as the standard windows are written. */
+export function windowOf(seconds: number): Window {
+  const [name, unit] = Object.entries(UNITS)
+    .slice(2)
+    .find(([, length]) => seconds % length === 0) ?? ['s', 1];
+  return { label: `${seconds / unit}${name}`, seconds };
+}
+
+export function windowAt(value: unknown, path: FieldPath, shortest: number = 60): Window {
+  const remedy = 'Write it like 5m, 1h, 28d or 4w.';
+  const label =
+    typeof value === 'string' ? required(value, path, remedy) : quoted(required(value, path, remedy));
+  if (/^\d+[MQY]$/.test(label))
+    throw new Unsupported(
+      path,
+      'months, quarters and years are not supported, since their lengths vary. Give days or weeks.',
+    );
+  const seconds = secondsIn(label);
+  if (seconds === undefined) throw new Fault(path, `${quoted(value)} is no length of time. ${remedy}`);
+  if (seconds >= shortest && seconds <= LONGEST_DAYS * 86_400) return { label, seconds };
+  throw new Fault(path, `${quoted(value)} is out of range. Give from ${shortest / 60}m to ${LONGEST_DAYS}d.`);
+}
+
+export function atMost<T>(items: readonly T[] | undefined, limit: number, path: FieldPath): readonly T[] {
+  if ((items?.length ?? 0) <= limit) return items ?? [];
+  throw new Fault(path, `there are more than the limit of ${limit}. Split it.`);
+}

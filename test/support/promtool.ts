@@ -1,0 +1,73 @@
+// Runs an SLO's rules in `promtool test rules`, on series that are sampled twice a minute.
+import assert from 'node:assert/strict';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { render } from '../../src/slo/render.ts';
+import { start } from './process.ts';
+
+/** `valueIn` gives the value for a minute, counted from 1; undefined is no sample. */
+export function gauge(series, minutes, valueIn) {
+  const values = Array.from({ length: minutes * 2 + 1 }, (_, index) =>
+    valueIn(Math.max(1, Math.ceil(index / 2))),
+  );
+  return { series, values: values.map((value) => value ?? '_').join(' ') };
+}
+
+/** `eventsIn` gives the events of a minute. The process restarts at the start of the minute `resetAt`. */
+export function counter(series, minutes, eventsIn, resetAt) {
+  let count = 0;
+  const values = Array.from({ length: minutes * 2 }, (_, index) => {
+    const minute = Math.floor(index / 2) + 1;
+    if (minute === resetAt && index % 2 === 0) count = 0;
+    const events = eventsIn(minute);
+    return events === undefined ? '_' : (count += events / 2);
+  });
+  return { series, values: [eventsIn(1) === undefined ? '_' : 0, ...values].join(' ') };
+}
+
+const yielding = (minute, expr, samples = []) => ({ expr, eval_time: `${minute}m`, exp_samples: samples });
+
+/** The expression gives one series, within `slack` of the value. A miss prints what it gave. */
+export function is(minute, expr, value, slack = 1e-6) {
+  const misses = `((${expr}) unless abs((${expr}) - ${value}) <= ${slack}) or absent(${expr}) or count(${expr}) > 1`;
+  return yielding(minute, misses);
+}
+
+export const isAbsent = (minute, expr) => yielding(minute, expr);
+
+/** Just these alerts fire, each given as its name and severity. With `since`, they are all that have fired in that many minutes. */
+export function firing(minute, alerts, since) {
+  const fired = since
+    ? `max_over_time(ALERTS{alertstate="firing"}[${since}m])`
+    : 'ALERTS{alertstate="firing"}';
+  const samples = Object.entries(alerts).map(([name, severity]) => ({
+    labels: `{alertname="web_alert_${name}", severity="${severity}"}`,
+    value: 1,
+  }));
+  return yielding(minute, `max by (alertname, severity) (${fired})`, samples);
+}
+
+/** Each story is its series and what must hold. */
+export async function assertStories(folder, objects, stories) {
+  const { groups, refusals } = render(objects);
+  assert.deepEqual(refusals, []);
+  const tests = Object.entries(stories).map(([name, { series, checks = [], alerts = [] }]) => ({
+    name,
+    interval: '30s',
+    input_series: series,
+    promql_expr_test: checks,
+    alert_rule_test: alerts,
+  }));
+  folder.write('rules.yaml', writeYaml([{ groups }]));
+  const order = groups.map(({ name }) => name);
+  folder.write(
+    'test.json',
+    JSON.stringify({ rule_files: ['rules.yaml'], evaluation_interval: '1m', group_eval_order: order, tests }),
+  );
+  for (const args of [
+    ['check', 'rules', '--lint-fatal', 'rules.yaml'],
+    ['test', 'rules', 'test.json'],
+  ]) {
+    const { code, stdout, stderr } = await start('promtool', args, { cwd: folder.path }).ended;
+    assert.equal(code, 0, stdout + stderr);
+  }
+}

@@ -1,0 +1,120 @@
+import assert from 'node:assert/strict';
+import * as fc from 'fast-check';
+import { orFault } from '../../../src/api/field-fault.ts';
+import { queryAt } from '../../../src/slo/spec/query.ts';
+import { useFolder } from '../../support/checking.ts';
+import { needsProgram } from '../../support/optional.ts';
+import { start } from '../../support/process.ts';
+
+const read = (text) => queryAt(text, ['query']);
+const filled = (shapes, ...parts) =>
+  fc
+    .tuple(fc.constantFrom(...shapes), ...parts)
+    .map(([shape, ...given]) => shape.replaceAll(/[AB]/g, (name) => given['AB'.indexOf(name)]));
+
+const { query } = fc.letrec((tie) => ({
+  query: fc.oneof(
+    { maxDepth: 3 },
+    fc.constantFrom(
+      'x',
+      'x',
+      'y{a="b"}',
+      '{a=~".+"}',
+      '{a=~".*"}',
+      'x{a=~"("}',
+      String.raw`x{a=~"\."}`,
+      String.raw`x{a=~"\\."}`,
+      '{}',
+      'x{__name__="y"}',
+      '2',
+      '"t"',
+      'x[5m]',
+      'time()',
+      'x[5]',
+      '5m',
+    ),
+    filled(
+      [
+        'sum(A)',
+        'sum by (a) (A)',
+        'rate(A)',
+        'rate(A[5m])',
+        '(A)[1h:]',
+        'A offset 1m',
+        'A @ 5',
+        '(A)',
+        '-A',
+        'scalar(A)',
+        'vector(A)',
+        'round(A)',
+        'A)',
+        'nope(A)',
+      ],
+      tie('query'),
+    ),
+    filled(
+      [
+        'A + B',
+        'A > B',
+        'A > bool B',
+        'A + bool B',
+        'A or B',
+        'A / on(a) B',
+        'A and on(a) group_left() B',
+        'A / on(a) group_left(a) B',
+        'topk(A, B)',
+        'clamp_min(A, B)',
+        'sum(A, B)',
+      ],
+      tie('query'),
+      tie('query'),
+    ),
+  ),
+}));
+
+describe('a query', () => {
+  const folder = useFolder();
+
+  it('is accepted exactly where Prometheus accepts a sum of it', async function () {
+    needsProgram(this, 'promtool');
+    const queries = [...new Set(fc.sample(query, { seed: 9, numRuns: 4000 }))];
+    const rules = queries.map((text, index) => ({ record: `r${index}`, expr: `sum(${text}\n)` }));
+    folder.write('rules.json', JSON.stringify({ groups: [{ name: 'a', rules }] }));
+    const { stdout, stderr } = await start('promtool', ['check', 'rules', 'rules.json'], { cwd: folder.path })
+      .ended;
+    const refused = new Set(
+      Array.from((stdout + stderr).matchAll(/"r(\d+)"/g), ([, index]) => Number(index)),
+    );
+    assert.ok(
+      refused.size > 100 && queries.length - refused.size > 100,
+      `${refused.size} of ${queries.length}: ${stderr.slice(0, 300)}`,
+    );
+    const differing = queries.filter(
+      (text, index) => orFault(() => read(text)) instanceof Error !== refused.has(index),
+    );
+    assert.deepEqual(differing.slice(0, 15), []);
+  });
+
+  it('that is invalid is refused with its line and column, placeholders counted as written', () => {
+    for (const [text, said] of [
+      ['sum(rate(x[{{ .window }}])))', /at 1:28: "\)" is unexpected/],
+      ['sum(\n  rat(x[5m]))', /at 2:3: there is no function rat/],
+      ['rate(x)', /at 1:1: rate takes a range vector, and is given an instant vector/],
+      ['x{a=~"("}', /at 1:6: this is no regular expression/],
+      ['x[{{.period}}]', /at 1:3: .* Use no placeholder but/],
+      ['x[5m]', /gives a range vector/],
+      [`${'('.repeat(5000)}x${')'.repeat(5000)}`, /more than 100 levels/],
+      [`x${' + x'.repeat(5000)}`, /limit of 16384 characters/],
+    ])
+      assert.throws(() => read(text), said);
+  });
+
+  it('has the rate taken of each counter before any sum, whatever its strings and comments hold', () => {
+    assert.equal(
+      read('sum(a{b="sum(c)[5m] # d"}) + sum by (e) (f) # )').rate('1h'),
+      'sum(rate(a{b="sum(c)[5m] # d"}[1h])) + sum by (e) (rate(f[1h]))',
+    );
+    for (const text of ['max(a)', 'a * b', 'sum(rate(a[5m]))', 'a offset 1h'])
+      assert.equal(read(text).rate, undefined, text);
+  });
+});

@@ -1,0 +1,144 @@
+import assert from 'node:assert/strict';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { crdsOf } from '../../../src/api/crds.ts';
+import { readYaml } from '../../../src/api/yaml.ts';
+import { checkText, useFolder } from '../../support/checking.ts';
+import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
+import { modwarden } from '../../support/process.ts';
+import { slo } from '../../support/slos.ts';
+
+const render = (args, input) => modwarden(['slo', 'render', ...args], { input }).ended;
+const documentsIn = (text) =>
+  readYaml(text)
+    .map(({ value }) => value)
+    .filter(Boolean);
+
+const PLAIN = `apiVersion: openslo/v1
+kind: DataSource
+metadata: { name: Metrics, displayName: Our metrics }
+spec: { type: Prometheus, connectionDetails: { url: 'http://prometheus', anything: [1] } }
+---
+apiVersion: openslo/v1
+kind: SLO
+metadata:
+  name: checkout
+  displayName: Checkout
+  labels: { team: [a, b] }
+spec:
+  service: shop
+  indicator:
+    metadata: { name: fast, displayName: Fast }
+    spec:
+      thresholdMetric: { metricSource: { metricSourceRef: Metrics, spec: { query: latency } } }
+  objectives: [{ op: lte, value: 0.5, targetPercent: 99.9 }]
+  alertPolicies:
+`;
+
+describe('slo render', () => {
+  const folder = useFolder();
+
+  it('reads plain OpenSLO, and prints a PrometheusRule or a rule file with the same groups', async () => {
+    const [objects, file] = await Promise.all([
+      render(['-'], PLAIN),
+      render(['-', '--format', 'prometheus'], PLAIN),
+    ]);
+    const [{ kind, metadata, spec }] = documentsIn(objects.stdout);
+    assert.deepEqual(
+      [objects.code, kind, metadata.namespace, metadata.name],
+      [0, 'PrometheusRule', 'default', 'checkout'],
+    );
+    assert.deepEqual(documentsIn(file.stdout), [spec]);
+    assert.match(file.stdout, /vector\(0\.999\)/);
+  });
+
+  it('prints nothing where any SLO is refused, and says where', async () => {
+    folder.write('good.yaml', [slo('a/b')]);
+    folder.write('bad.yaml', PLAIN.replace('99.9', '101'));
+    const { code, stdout, stderr } = await render([folder.path]);
+    assert.deepEqual([code, stdout], [2, '']);
+    assert.match(stderr, /bad.yaml:18:39: SLO default\/checkout gives no rules: .* 101 is outside 0..100/);
+    assert.match(
+      (await render(['-'], PLAIN.replace('Prometheus', 'Datadog'))).stderr,
+      /"Datadog" is not supported/,
+    );
+    assert.match((await render(['-'], 'a: 1')).stderr, /there is no SLO to render/);
+  });
+
+  it("renders osko's samples, and names the cause for each of OpenSLO's examples", async function () {
+    const corpus = corpusOrSkip(this);
+    const samples = await render([join(corpus, 'osko/config/samples')]);
+    assert.deepEqual([samples.stderr, documentsIn(samples.stdout).length], ['', 2]);
+    for (const [file, cause] of Object.entries({
+      'openslo/examples/budgeting-method/occurences-slo.yaml': /the type "Any" is not supported/,
+      'openslo/examples/budgeting-method/ratio-timeslices.yaml': /the type "Any" is not supported/,
+      'openslo/examples/budgeting-method/timeslices-slo.yaml': /calendar windows are not supported/,
+      'openslo/examples/treat-low-traffic-as-equally-important/timeslices-slo.yaml':
+        /calendar windows are not supported/,
+      'sloth/examples/openslo-getting-started.yml': /openslo\/v1alpha is not supported/,
+    })) {
+      assert.match((await render([join(corpus, file)])).stderr, cause);
+      if (cause.source.includes('Any'))
+        assert.equal(
+          (await render(['-'], corpusFile(file).replaceAll('type: Any', 'type: Prometheus'))).code,
+          0,
+          file,
+        );
+    }
+  });
+});
+
+describe('check, on OpenSLO files', () => {
+  it('judges plain ones too', async () => {
+    assert.deepEqual((await checkText(PLAIN)).findings, []);
+    const [{ id, line }] = (await checkText(PLAIN.replace('query: latency', 'query: rate(latency)')))
+      .findings;
+    assert.deepEqual([id, line], ['invalid-query', 17]);
+  });
+
+  it("passes over Kubernetes' own Service, and other versions of OpenSLO", async () => {
+    const others = [
+      'apiVersion: v1\nkind: Service',
+      'kind: Service',
+      'apiVersion: serving.knative.dev/v1\nkind: Service',
+      'apiVersion: openslo/v1alpha\nkind: SLO',
+    ];
+    const { findings, objects } = await checkText([PLAIN, ...others].join('\n---\n'));
+    assert.deepEqual([findings, objects], [[], 2]);
+  });
+});
+
+describe('the OpenSLO CRDs', () => {
+  /** What of theirs ours would refuse or drop. */
+  function* gaps(theirs, ours = {}, path) {
+    const isFree = ours['x-kubernetes-preserve-unknown-fields'];
+    if (isFree && !ours.type) return;
+    if (ours.type !== theirs.type) yield `${path}: type`;
+    for (const limit of ['pattern', 'maxLength', 'maxItems'])
+      if (ours[limit] !== undefined && ours[limit] !== theirs[limit]) yield `${path}: ${limit}`;
+    if (ours.enum && !theirs.enum?.every((value) => ours.enum.includes(value))) yield `${path}: enum`;
+    if (ours.required?.some((name) => !theirs.required?.includes(name))) yield `${path}: required`;
+    if (theirs.items) yield* gaps(theirs.items, ours.items, path);
+    for (const [name, field] of Object.entries(theirs.properties ?? {}))
+      if (ours.properties?.[name] || !isFree) yield* gaps(field, ours.properties?.[name], `${path}.${name}`);
+  }
+
+  it("have the names of osko's, and accept all that those do", function () {
+    const files = readdirSync(join(corpusOrSkip(this), 'osko/config/crd/bases')).filter((name) =>
+      name.startsWith('openslo'),
+    );
+    assert.equal(files.length, 7);
+    for (const file of files) {
+      const [{ metadata, spec }] = documentsIn(corpusFile('osko/config/crd/bases', file));
+      const ours = crdsOf('slo').find((crd) => crd.metadata.name === metadata.name).spec;
+      assert.deepEqual(
+        [ours.scope, ours.names.kind, ours.versions[0].name],
+        [spec.scope, spec.names.kind, spec.versions[0].name],
+      );
+      assert.deepEqual(
+        [...gaps(...[spec, ours].map(({ versions }) => versions[0].schema.openAPIV3Schema), file)],
+        [],
+      );
+    }
+  });
+});
