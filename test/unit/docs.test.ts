@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { checkText } from '../support/checking.ts';
 import { ROOT } from '../support/process.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
@@ -28,6 +29,16 @@ describe('the manual', () => {
         titles.some((title) => title.includes(words)),
         reference,
       );
+    }
+  });
+
+  it('has examples for the add-ons that pass check', async () => {
+    const shown = ['docs/monitors.md', 'docs/slo.md'].flatMap((page) =>
+      Array.from(read(page).matchAll(/^```yaml\n([^]*?)^```/gm), ([, text]) => text),
+    );
+    for (const text of [...shown, read('manifests/examples/monitors/monitors.yaml')]) {
+      const { findings, objects } = await checkText(text);
+      assert.deepEqual([findings, objects > 0], [[], true]);
     }
   });
 

@@ -65,7 +65,7 @@ function stringIn(node: SyntaxNode, text: string): string {
   return quote === '`' ? inner : inner.replaceAll(ESCAPE, (escape) => (escape === '\\\\' ? '\\' : 'x'));
 }
 
-function matchesNothingness(matcher: SyntaxNode, text: string): boolean {
+function matchesEmpty(matcher: SyntaxNode, text: string): boolean {
   const [, operator, literal] = childrenOf(matcher);
   if (!operator || !literal) return false;
   const [sign, value] = [text.slice(operator.from, operator.to), stringIn(literal, text)];
@@ -78,9 +78,10 @@ function matchesNothingness(matcher: SyntaxNode, text: string): boolean {
 }
 
 function selectorType(node: SyntaxNode, text: string): Type {
-  const loose = childrenOf(node.getChild('LabelMatchers')).map((matcher) =>
-    matchesNothingness(matcher, text),
-  );
+  const matchers = childrenOf(node.getChild('LabelMatchers'));
+  const renaming = matchers.find(({ from }) => /^__name__\W/.test(text.slice(from, from + 9)));
+  if (renaming && node.getChild('Identifier')) throw new QueryError(renaming, 'the name is given twice');
+  const loose = matchers.map((matcher) => matchesEmpty(matcher, text));
   if (node.getChild('Identifier') || loose.includes(false)) return 'v';
   throw new QueryError(node, 'a selector needs a name, or a matcher that an empty label fails');
 }
@@ -101,6 +102,14 @@ function callType(node: SyntaxNode, text: string): Type {
   );
 }
 
+function sharesLabel(matching: SyntaxNode | null, text: string): boolean {
+  const lists = matching?.getChild('On') ? matching.getChildren('GroupingLabels') : [];
+  const [on = [], copied = []] = lists.map((list) =>
+    childrenOf(list).map(({ from, to }) => text.slice(from, to)),
+  );
+  return on.some((label) => copied.includes(label));
+}
+
 function binaryType(node: SyntaxNode, text: string): Type {
   const children = childrenOf(node);
   const operator = children[1] ?? node;
@@ -117,6 +126,7 @@ function binaryType(node: SyntaxNode, text: string): Type {
           .join(),
       ) &&
       'and, or and unless take no grouping',
+    sharesLabel(matching, text) && 'a label is both in on and in the grouping',
     bool && !compares && 'only a comparison takes bool',
     compares && !bool && sides === 'ss' && 'a comparison of scalars needs bool',
   ].find(Boolean);
@@ -124,20 +134,34 @@ function binaryType(node: SyntaxNode, text: string): Type {
   return sides === 'ss' ? 's' : 'v';
 }
 
+/** The grammar hangs offset and @ on a whole operation, and Prometheus on its last operand. Gives those that it has already. */
+function shiftsOf(node: SyntaxNode): string[] | undefined {
+  const children = childrenOf(node);
+  if (/^(BinaryExpr|UnaryExpr)$/.test(node.name)) return shiftsOf(children.at(-1) ?? node);
+  if (!/^(OffsetExpr|StepInvariantExpr)$/.test(node.name))
+    return /Selector$|^SubqueryExpr$/.test(node.name) ? [] : undefined;
+  return [node.name, ...(shiftsOf(children[0] ?? node) ?? [])];
+}
+
 function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): Type {
-  const type = typeOf(inner, text);
-  const [fits, fault] = {
-    MatrixSelector: [
-      inner.name === 'VectorSelector',
-      'only a selector takes a range; write a subquery as [5m:]',
-    ] as const,
-    SubqueryExpr: [type === 'v', 'only an instant vector takes a subquery'] as const,
-  }[node.name] ?? [
-    /Selector|SubqueryExpr|OffsetExpr|StepInvariantExpr/.test(inner.name) && inner.name !== node.name,
-    'only a selector or a subquery takes offset or @, and each once',
-  ];
-  if (!fits) throw new QueryError({ from: inner.to }, fault);
-  return /Matrix|Subquery/.test(node.name) ? 'm' : type;
+  const [type, at] = [typeOf(inner, text), { from: inner.to }];
+  if (node.name === 'MatrixSelector' && inner.name !== 'VectorSelector')
+    throw new QueryError(at, 'only a selector takes a range; write a subquery as [5m:]');
+  if (node.name === 'SubqueryExpr' && (type !== 'v' || inner.name === 'BinaryExpr'))
+    throw new QueryError(at, 'only an instant vector takes a subquery; put an operation in parentheses');
+  if (/Matrix|Subquery/.test(node.name)) return 'm';
+  if (shiftsOf(inner)?.includes(node.name) === false) return type;
+  throw new QueryError(at, 'only a selector or a subquery takes offset or @, and each once');
+}
+
+/** Prometheus 3 takes a number for a duration and a duration for a number. Earlier servers and their forks do not. */
+export function checkLiteral(node: SyntaxNode, text: string): void {
+  const literal = text.slice(node.from, node.to);
+  const hasUnit = /^[-+\s]*\d+(ms|[smhdwy])/.test(literal);
+  if (node.name === 'NumberDurationLiteralInDurationContext' && !hasUnit)
+    throw new QueryError(node, 'a duration needs a unit, as in 5m');
+  if (node.name === 'NumberDurationLiteral' && hasUnit)
+    throw new QueryError(node, 'a duration stands where a number should');
 }
 
 function typeOf(node: SyntaxNode, text: string): Type {

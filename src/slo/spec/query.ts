@@ -3,7 +3,7 @@ import type { SyntaxNode, Tree } from '@lezer/common';
 import { parser } from '@prometheus-io/lezer-promql';
 import { Fault } from '../../api/field-fault.ts';
 import type { FieldPath } from '../../api/object.ts';
-import { checkTypes, childrenOf, QueryError } from './promql-types.ts';
+import { checkLiteral, checkTypes, childrenOf, QueryError } from './promql-types.ts';
 import { quoted } from './values.ts';
 
 const LONGEST = 16_384;
@@ -34,6 +34,7 @@ function checkSyntax(tree: Tree, text: string): SyntaxNode[] {
       if (name === 'LineComment') comments.push(node);
       if (EXPERIMENTAL.test(name) || (name.endsWith('DurationExpr') && childrenOf(node).length > 2))
         throw new QueryError(node, 'this syntax is experimental, and most servers refuse it');
+      checkLiteral(node, text);
       if (!type.isError) return;
       const rest = text.slice(from, Math.max(to, from + 12)).trim();
       const [, called] = rest.startsWith('(')

@@ -15,9 +15,8 @@ const filled = (shapes, ...parts) =>
 const { query } = fc.letrec((tie) => ({
   query: fc.oneof(
     { maxDepth: 3 },
+    { weight: 3, arbitrary: fc.constantFrom('x', 'y{a="b"}') },
     fc.constantFrom(
-      'x',
-      'x',
       'y{a="b"}',
       '{a=~".+"}',
       '{a=~".*"}',
@@ -77,7 +76,7 @@ describe('a query', () => {
 
   it('is accepted exactly where Prometheus accepts a sum of it', async function () {
     needsProgram(this, 'promtool');
-    const queries = [...new Set(fc.sample(query, { seed: 9, numRuns: 4000 }))];
+    const queries = [...new Set(fc.sample(query, { seed: 9, numRuns: 12_000 }))];
     const rules = queries.map((text, index) => ({ record: `r${index}`, expr: `sum(${text}\n)` }));
     folder.write('rules.json', JSON.stringify({ groups: [{ name: 'a', rules }] }));
     const { stdout, stderr } = await start('promtool', ['check', 'rules', 'rules.json'], { cwd: folder.path })
@@ -85,14 +84,11 @@ describe('a query', () => {
     const refused = new Set(
       Array.from((stdout + stderr).matchAll(/"r(\d+)"/g), ([, index]) => Number(index)),
     );
-    assert.ok(
-      refused.size > 100 && queries.length - refused.size > 100,
-      `${refused.size} of ${queries.length}: ${stderr.slice(0, 300)}`,
-    );
+    assert.ok(refused.size > 100 && queries.length - refused.size > 100);
     const differing = queries.filter(
       (text, index) => orFault(() => read(text)) instanceof Error !== refused.has(index),
     );
-    assert.deepEqual(differing.slice(0, 15), []);
+    assert.deepEqual(differing.toSorted((a, b) => a.length - b.length).slice(0, 15), []);
   });
 
   it('that is invalid is refused with its line and column, placeholders counted as written', () => {
