@@ -5,16 +5,14 @@ import { fieldAt, type KubeObject, sameKind } from '../src/api/object.ts';
 import { kindsOf } from '../src/api/own-kinds.ts';
 import { type Resource, SLO_SERVICES, SLOS } from '../src/api/resources.ts';
 import { describeObject } from '../src/api/wording.ts';
-import { annotationChanges, LABEL_CHANGES, SPEC_CHANGES } from '../src/rules/cel.ts';
+import { METADATA_CHANGES, SPEC_CHANGES } from '../src/rules/cel.ts';
 import type { ClusterView, Contract, Finding } from '../src/rules/contract.ts';
-import { KEY } from '../src/slo/kinds.ts';
 import type { Find } from '../src/slo/spec/references.ts';
 
 type Header = Pick<Contract, 'id' | 'summary'>;
 
 const OPERATIONS = ['CREATE', 'UPDATE'] as const;
-const ANNOTATIONS = [KEY.datasource, KEY.magicAlerting, KEY.alertingTool, KEY.baseWindow];
-const SLO_CHANGES = [SPEC_CHANGES, LABEL_CHANGES, ...ANNOTATIONS.map(annotationChanges)].join(' || ');
+const SLO_CHANGES = `${SPEC_CHANGES} || ${METADATA_CHANGES}`;
 
 interface EditContract extends Header, Pick<Contract, 'severity'> {
   kinds: readonly Resource[];

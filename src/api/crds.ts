@@ -7,7 +7,10 @@ import { text } from './schemas/parts.ts';
 /** Marks the CRDs as ours. Lifecycle Manager's have the same names, and would silently drop our record. */
 export const CRD_LABEL = { key: 'app.kubernetes.io/part-of', value: 'modwarden' } as const;
 
-function crd({ resource, schema, columns, shortNames }: OwnKind): Unstructured {
+// For `kubectl get monitors` and `kubectl get openslo`.
+const CATEGORIES: Partial<Record<ComponentName, string[]>> = { monitors: ['monitors'], slo: ['openslo'] };
+
+function crd({ component, resource, schema, columns, shortNames }: OwnKind): Unstructured {
   const { group, kind, plural, version, namespaced } = resource;
   const age = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
   const envelope = {
@@ -22,7 +25,14 @@ function crd({ resource, schema, columns, shortNames }: OwnKind): Unstructured {
     spec: {
       group,
       scope: namespaced ? 'Namespaced' : 'Cluster',
-      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames },
+      names: {
+        kind,
+        listKind: `${kind}List`,
+        plural,
+        singular: kind.toLowerCase(),
+        shortNames,
+        categories: CATEGORIES[component],
+      },
       versions: [
         {
           name: version,

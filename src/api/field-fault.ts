@@ -15,7 +15,8 @@ export class Fault extends InputError {
 
   /** For a report that shows the two apart. */
   get parts(): { cause: string; remedy: string } {
-    const [, cause = this.message, remedy = 'Correct it.'] = /^(.*[.?]) ([A-Z].*)$/s.exec(this.message) ?? [];
+    const sentences = this.message.replace(/; use /, '. Use ');
+    const [, cause = this.message, remedy = 'Correct it.'] = /^(.*[.?]) ([A-Z].*)$/s.exec(sentences) ?? [];
     return { cause, remedy };
   }
 }

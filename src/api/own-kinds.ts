@@ -51,7 +51,7 @@ function monitor(
     ...(resource.namespaced ? [{ name: 'Version', jsonPath: '.status.version' }] : []),
     { name: 'Ready', jsonPath: `${READY}.status` },
     { name: 'Reason', jsonPath: `${READY}.reason` },
-    { name: 'Latest', jsonPath: '.status.latest', priority: 1 },
+
     { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
   ];
   return { component: 'monitors', resource, schema, columns };

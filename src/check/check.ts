@@ -1,6 +1,7 @@
 import { InputError } from '../api/errors.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import { kindOf, type KubeObject, objectKey, refKey, sameKind, uniqueBy } from '../api/object.ts';
+import { ownKind } from '../api/own-kinds.ts';
 import { describeObject } from '../api/wording.ts';
 import type { ClusterView, Contract, HomeView, Operation, Settings, Trigger } from '../rules/contract.ts';
 import { rule } from '../rules/judge.ts';
@@ -224,7 +225,7 @@ export async function check(options: CheckOptions): Promise<Result> {
   const objects = [...head.documents, ...changed.deleted].filter(counts).length + head.reviews.length;
   if (objects === 0) {
     throw new InputError(
-      'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO object or AdmissionReview was found. Check the paths.',
+      'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO v1 object or AdmissionReview was found. Check the paths.',
     );
   }
 
@@ -237,7 +238,12 @@ export async function check(options: CheckOptions): Promise<Result> {
   };
   const findings = [...schemaFindings(changed), ...inspected.findings];
   const skipped: Skip[] = [...inspected.skipped];
-  for (const contract of contracts) {
+  // An add-on's contracts judge only its own kinds, so without those they are not skipped but beside the point.
+  const kinds = [...head.documents, ...changed.deleted].map(({ object }) => kindOf(object));
+  const present = new Set(
+    [...kinds, ...head.reviews.map(({ change }) => change.ref)].map((kind) => ownKind(kind)?.component),
+  );
+  for (const contract of contracts.filter(({ addOn }) => !addOn || present.has(addOn))) {
     const outcome = await runContract(contract, writes, world);
     const blind = !contract.operations.some((operation) => visible.has(operation));
     const triggers = contract.triggers(manifests, options.settings);

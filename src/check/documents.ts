@@ -6,6 +6,7 @@ import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
 import { fromPlainOpenSlo } from '../api/plain-openslo.ts';
 import { itemsOf } from '../api/raw-manifest.ts';
+import { MONITOR_MODULES } from '../api/resources.ts';
 import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
 import { sentence } from '../api/wording.ts';
 import type { Position } from '../api/yaml-position.ts';
@@ -29,6 +30,11 @@ export interface Document extends Source {
 
 export interface CapturedReview extends Source {
   change: Change;
+}
+
+interface Namespaces {
+  home: string;
+  tenants: string;
 }
 
 export interface Contents {
@@ -87,7 +93,12 @@ function changeOf(review: Record<string, unknown>, source: Source): Change | und
   return change;
 }
 
-function readItem(written: Record<string, unknown>, source: Source, namespace: string, into: Contents): void {
+function readItem(
+  written: Record<string, unknown>,
+  source: Source,
+  namespaces: Namespaces,
+  into: Contents,
+): void {
   const value = fromPlainOpenSlo(written);
   if (value.kind === 'AdmissionReview') {
     const change = changeOf(value, source);
@@ -112,19 +123,21 @@ function readItem(written: Record<string, unknown>, source: Source, namespace: s
   const freelyNamed =
     value !== written && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
   const faults = all.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name');
-  const placed = identified(stored, namespace);
+  const own = OWN_KINDS.find(({ resource }) => resource.kind === kind);
+  const isTenants = own && own.component !== 'modules' && own.resource !== MONITOR_MODULES;
+  const placed = identified(stored, isTenants ? namespaces.tenants : namespaces.home);
   // The API server drops the namespace of a kind that has none, and kustomize adds one to kinds that it does not know.
-  const clusterWide = OWN_KINDS.some(({ resource }) => resource.kind === kind && !resource.namespaced);
+  const clusterWide = own?.resource.namespaced === false;
   const object = clusterWide ? { ...placed, metadata: { ...placed.metadata, namespace: undefined } } : placed;
   if (faults.length === 0) markChecked(object);
   into.documents.push({ ...source, object, ours: true, faults });
 }
 
-function readFile(file: string, bytes: Uint8Array, namespace: string, into: Contents): void {
+function readFile(file: string, bytes: Uint8Array, namespaces: Namespaces, into: Contents): void {
   for (const document of readYaml(decodeText(bytes), { uniqueKeys: true })) {
     for (const { value, path } of itemsOf(document.value)) {
       const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
-      if (isRecord(value)) readItem(value, { file, locate }, namespace, into);
+      if (isRecord(value)) readItem(value, { file, locate }, namespaces, into);
     }
   }
 }
@@ -137,12 +150,12 @@ export function unreadableFinding(file: string, error: unknown): Located {
   return { file, ...position, id: INPUT_RULE.id, severity: 'deny', message: sentence(message), remedy: '' };
 }
 
-/** An object of ours that names no namespace is taken to be in `namespace`, as `kubectl apply -n` would have it. */
-export function readContents(files: readonly InputFile[], namespace: string): Contents {
+/** An object of ours that names no namespace is taken to be in `home`, or if it is of a kind that tenants make, in `tenants`. */
+export function readContents(files: readonly InputFile[], home: string, tenants: string = home): Contents {
   const contents: Contents = { documents: [], reviews: [], unreadable: [] };
   for (const { name: file, bytes } of files) {
     try {
-      readFile(file, bytes, namespace, contents);
+      readFile(file, bytes, { home, tenants }, contents);
     } catch (error) {
       contents.unreadable.push(unreadableFinding(file, error));
     }

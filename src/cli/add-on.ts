@@ -26,7 +26,7 @@ async function checkCrds(client: KubeClient, component: AddOnName, namespace: st
   for (const { resource } of kindsOf(component)) {
     if (await unless([404], client.list(resource, { namespace, metadataOnly: true }))) continue;
     throw new Error(
-      `the CRD ${crdNameOf(resource)} is not installed. Run: kubectl apply --server-side -f manifests/${crdFolder(component)}`,
+      `the CRD ${crdNameOf(resource)} is not installed. Apply what modwarden manifests ${component} prints, or in a checkout run: kubectl apply --server-side -f manifests/${crdFolder(component)}`,
     );
   }
 }

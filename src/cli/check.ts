@@ -45,7 +45,7 @@ async function readFiles(
   return { base: readAtRef(base, paths), head: await read(present) };
 }
 
-async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
+async function judgeFiles(paths: string[], flags: Flags, command: Command): Promise<Result> {
   const [{ rulebook }, { contractsFor }, { presumedManifests }, { check }, { readContents }] =
     await Promise.all([
       import('../../webhooks/rulebook.ts'),
@@ -60,11 +60,13 @@ async function judgeFiles(paths: string[], flags: Flags): Promise<Result> {
   );
   const { mode, namespace, allowHttp = false, allowedHosts } = flags;
   const files = await readFiles(paths, flags.base);
+  // As kubectl would have it: nobody applies an SLO to Modwarden's namespace without saying so.
+  const tenants = command.getOptionValueSource('namespace') === 'default' ? 'default' : namespace;
   const options: CheckOptions = {
     contracts: contractsFor(mode, contracts),
     settings: { mode, namespace, allowHttp, allowedHosts },
-    head: readContents(files.head, namespace),
-    base: files.base && readContents(files.base, namespace),
+    head: readContents(files.head, namespace, tenants),
+    base: files.base && readContents(files.base, namespace, tenants),
     presume: presumedManifests,
   };
   const judge = async (session?: Session): Promise<Result> => {
@@ -106,5 +108,7 @@ Examples:
   modwarden check clusters/prod --base origin/main --fetch --output github
   kustomize build clusters/prod | modwarden check - --cluster`,
     )
-    .action(async (paths: string[], flags: Flags) => printReport(await judgeFiles(paths, flags), flags));
+    .action(async (paths: string[], flags: Flags) =>
+      printReport(await judgeFiles(paths, flags, command), flags),
+    );
 }

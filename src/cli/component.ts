@@ -13,12 +13,13 @@ import type { Log } from '../controller/log.ts';
 import { QueueMetrics } from '../controller/queue-metrics.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
 
 // With the API server out of reach, the Lease expires by itself.
 const RELEASE_MS = 2000;
 
 export interface ComponentOptions {
-  kubeconfigs: readonly string[];
+  kubeconfigs: readonly Kubeconfig[];
   namespace: string;
   health?: Address;
   admission?: Pick<AdmissionOptions, 'contracts' | 'address' | 'tlsDirectory' | 'clientCaFile'> & {

@@ -25,7 +25,7 @@ async function run(flags: Flags): Promise<void> {
   const [{ pino }, { guard }] = await Promise.all([import('pino'), import('../manager/guard.ts')]);
   const log = pino({ base: undefined });
   const running = await guard({
-    kubeconfig: serverKubeconfigs(flags.kubeconfig),
+    kubeconfig: serverKubeconfigs(flags.kubeconfig).filter((path) => typeof path === 'string'),
     defaultCr: { ...flags.cr, namespace: flags.namespace },
     finalizer: flags.finalizer,
     watch: flags.watch.map((kind) => ({

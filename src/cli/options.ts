@@ -7,6 +7,7 @@ import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
 import { isHostPattern } from '../sources/host-pattern.ts';
 
 export function parsePort(text: string): number {
@@ -58,7 +59,7 @@ export function kymaSelectorOption(
 export function allowedHostsOption(): Option {
   return new Option(
     '--allowed-hosts <hosts>',
-    'the hosts that monitors may ask, such as ghcr.io,*.example.com:8443; repeatable (default: any)',
+    'the hosts that monitors and Datasources may name, such as ghcr.io,*.example.com:8443; repeatable (default: any)',
   ).argParser((text, earlier?: string[]) => {
     const hosts = text.split(',').map((host) => host.trim().toLowerCase());
     if (hosts.every(isHostPattern)) return [...(earlier ?? []), ...hosts];
@@ -79,9 +80,12 @@ export function contractOption(): Option {
 }
 
 /** The files to read, or none for the pod's own credentials. A server never guesses at ~/.kube/config. */
-export function serverKubeconfigs(flag: string | undefined): string[] {
+export function serverKubeconfigs(flag: string | undefined): Kubeconfig[] {
   const paths = flag === undefined ? (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean) : [flag];
-  if (paths.length > 0 || process.env.KUBERNETES_SERVICE_HOST) return paths;
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  if (paths.length > 0) return paths;
+  // The library takes these ports for plain HTTP.
+  if (host) return ['80', '8001', '8080'].includes(port) ? [] : [{ host, port }];
   throw new InputError('no cluster is given, and this is not a pod. Pass --kubeconfig, or set KUBECONFIG.');
 }
 

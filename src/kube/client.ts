@@ -8,7 +8,7 @@ import type { Resource } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { type ApiRequest, Connection, textIn } from './connection.ts';
-import { type CredentialSource, kubeconfigCredentials } from './credentials.ts';
+import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
 
 const PAGE_SIZE = 500;
 // Where pings prove the connection, a watch need not be renewed to prove it, and renewals are most of a settled fleet's work.
@@ -114,7 +114,7 @@ export class KubeClient {
   }
 
   /** Connects with these kubeconfig files, or as the pod's ServiceAccount where none is given. */
-  static async connect(kubeconfigs: readonly string[], context?: string): Promise<KubeClient> {
+  static async connect(kubeconfigs: readonly Kubeconfig[], context?: string): Promise<KubeClient> {
     const client = new KubeClient(kubeconfigCredentials(kubeconfigs, context));
     try {
       await client.getPath('/api');

@@ -5,13 +5,18 @@ import type { KubeConfig, User } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
 import { decodeText, readYaml } from '../api/yaml.ts';
+import {
+  type Credentials,
+  type KubeconfigFile,
+  plainCredentials,
+  type Pod,
+  podCredentials,
+} from './plain-credentials.ts';
 
-export interface Credentials {
-  server: string;
-  proxy?: string;
-  tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
-  headers: Record<string, string>;
-}
+export type { Credentials };
+
+/** The path of a file, or the pod that this runs in. */
+export type Kubeconfig = string | Pod;
 
 /** Gives the credentials that are valid now. After `rejected`, nothing remembered is used. */
 export type CredentialSource = (rejected: boolean) => Promise<Credentials>;
@@ -29,29 +34,38 @@ function withTokenFile(user: User, path: string, kubeconfig: unknown): User {
   return { ...user, token: undefined, authProvider: { name: 'tokenFile', config } };
 }
 
-function readKubeconfig(config: KubeConfig, path: string): KubeConfig {
+function reading<T>(path: string, read: () => T): T {
   try {
-    const kubeconfig = readYaml(decodeText(readFileSync(path)))[0]?.value;
-    if (!isRecord(kubeconfig)) throw new Error('it is not a YAML mapping');
-    config.loadFromString(JSON.stringify(kubeconfig));
-    config.makePathsAbsolute(dirname(resolve(path)));
-    config.users = config.users.map((user) => withTokenFile(user, path, kubeconfig));
-    return config;
+    return read();
   } catch (error) {
     throw new InputError(`cannot read the kubeconfig ${path}: ${messageOf(error)}`, { cause: error });
   }
 }
 
-async function load(paths: readonly string[], context: string | undefined): Promise<KubeConfig> {
-  // Imported late: it costs 0.8 s and 70 MB, which commands that need no cluster should not pay.
+function readKubeconfig(path: string): KubeconfigFile {
+  return reading(path, () => {
+    const content = readYaml(decodeText(readFileSync(path)))[0]?.value;
+    if (!isRecord(content)) throw new Error('it is not a YAML mapping');
+    return { path, content };
+  });
+}
+
+function loadInto(config: KubeConfig, { path, content }: KubeconfigFile): KubeConfig {
+  reading(path, () => config.loadFromString(JSON.stringify(content)));
+  config.makePathsAbsolute(dirname(resolve(path)));
+  config.users = config.users.map((user) => withTokenFile(user, path, content));
+  return config;
+}
+
+async function load(given: readonly KubeconfigFile[], context: string | undefined): Promise<KubeConfig> {
   const { KubeConfig } = await import('@kubernetes/client-node');
   const config = new KubeConfig();
-  if (paths.length === 0) {
+  if (given.length === 0) {
     config.loadFromCluster();
     return config;
   }
   // Look-ups take the first match, which is kubectl's rule for a list of files too.
-  const files = paths.map((path) => readKubeconfig(new KubeConfig(), path));
+  const files = given.map((file) => loadInto(new KubeConfig(), file));
   config.loadFromOptions({
     clusters: files.flatMap((file) => file.clusters),
     users: files.flatMap((file) => file.users),
@@ -81,11 +95,20 @@ async function credentialsOf(config: KubeConfig): Promise<Credentials> {
 }
 
 /** Credentials from kubeconfig files, or from the pod's ServiceAccount where none is given. */
-export function kubeconfigCredentials(paths: readonly string[], context?: string): CredentialSource {
+export function kubeconfigCredentials(
+  kubeconfigs: readonly Kubeconfig[],
+  context?: string,
+): CredentialSource {
   // Kept between calls because it remembers an exec plugin's token until that expires.
   let config: KubeConfig | undefined;
+  let files: KubeconfigFile[] | undefined;
+  const pod = kubeconfigs.find((kubeconfig) => typeof kubeconfig !== 'string');
   return async (rejected) => {
-    if (rejected || !config) config = await load(paths, context);
+    if (rejected || !files)
+      files = kubeconfigs.filter((path) => typeof path === 'string').map(readKubeconfig);
+    const plain = pod ? podCredentials(pod) : plainCredentials(files, context);
+    if (plain) return plain;
+    if (rejected || !config) config = await load(files, context);
     return credentialsOf(config);
   };
 }

@@ -23,7 +23,7 @@ function checkName(path: FieldPath, name: string | undefined): void {
   if (name !== undefined && !isObjectName(name))
     throw new Fault(
       ['spec', ...path],
-      `${JSON.stringify(name)} is no name of an object. Give the name alone, with no namespace.`,
+      `${JSON.stringify(name)} is no name of a Kubernetes object. Give its metadata.name alone.`,
     );
 }
 

@@ -70,7 +70,7 @@ async function readTarget(
     if (hasStatus(error, 404))
       throw new Halt(
         'TargetMissing',
-        `this cluster has no kind ${resource.kind} in ${resource.group}/${resource.version}. Install what defines it.`,
+        `this cluster has no kind ${resource.kind} in ${resource.group}/${resource.version}. Install ${resource === MODULE_RELEASE_METAS ? "Modwarden's core" : 'kpack'}.`,
       );
     throw new Halt('ClusterFailed', `cannot read ${described}: ${sentence(messageOf(error))}`);
   });
@@ -116,9 +116,15 @@ export async function poll(
       if (error instanceof Halt) throw error;
       const message = sentence(withoutCredentials(messageOf(error), login));
       if (error instanceof ApiError) throw new Halt('ClusterFailed', message);
-      throw new Halt('SourceFailed', `${message} If that lasts, check the source, the spec and its Secret.`, {
-        cause: error,
-      });
+      throw new Halt(
+        'SourceFailed',
+        message.endsWith('?')
+          ? message
+          : `${message} If that lasts, check the source and the ${monitor.spec.secretRef ? 'Secret' : 'spec'}.`,
+        {
+          cause: error,
+        },
+      );
     });
   const found = await atSource(
     orders.look(reachOf(means, { ...how, login, timeoutMs: orders.timeoutMs }), target),

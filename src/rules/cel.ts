@@ -20,7 +20,7 @@ function differs(field: string): string {
 /** Keeps out edits of finalizers and labels. Status is a subresource, which no rule names. */
 export const SPEC_CHANGES = differs('?spec');
 
-export const LABEL_CHANGES = differs('metadata.?labels');
+export const METADATA_CHANGES = `${differs('metadata.?labels')} || ${differs('metadata.?annotations')}`;
 
 export function annotationChanges(key: string): string {
   return differs(`metadata.?annotations[?${JSON.stringify(key)}]`);

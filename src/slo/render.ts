@@ -1,8 +1,9 @@
 // `slo render`: the rules of the SLOs among some objects, with no cluster.
 import { InputError } from '../api/errors.ts';
 import { Fault } from '../api/field-fault.ts';
+import { didYouMean } from '../api/nearest.ts';
 import { type FieldPath, type KubeObject, objectKey, refKey } from '../api/object.ts';
-import { SLOS } from '../api/resources.ts';
+import { DATASOURCES, SLOS } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import type { Datasource } from './kinds.ts';
 import { groupsOf } from './rules/groups.ts';
@@ -11,7 +12,7 @@ import type { RuleGroup } from './rules/rule.ts';
 import { silencesOf } from './rules/silence.ts';
 import { systemAt } from './spec/datasource.ts';
 import { inOther, planOf } from './spec/plan.ts';
-import { datasourceOf, type Find } from './spec/references.ts';
+import { datasourceOf, type Find, referencesOf } from './spec/references.ts';
 
 export interface Remark {
   about: KubeObject;
@@ -44,6 +45,29 @@ function renderOne(slo: KubeObject, find: Find, into: Rendering): void {
     });
 }
 
+/** Where an SLO refers to what is not there, and what it may have meant. */
+function lost(
+  slo: KubeObject,
+  find: Find,
+  objects: readonly KubeObject[],
+): { path: FieldPath; hint: string } {
+  const reference = referencesOf(slo, find).find(
+    ({ resource, name }) => resource !== DATASOURCES && !find(resource, name),
+  );
+  if (!reference) return { path: [], hint: '' };
+  const others = objects
+    .filter(({ kind }) => kind === reference.resource.kind)
+    .map(({ metadata }) => metadata);
+  const namesake = others.find(({ name }) => name === reference.name);
+  const hint = namesake
+    ? ` There is one in ${namesake.namespace}.`
+    : didYouMean(
+        reference.name,
+        others.map(({ name }) => name),
+      );
+  return { path: reference.path, hint };
+}
+
 /** Takes objects that fit their schemas. */
 export function render(objects: readonly KubeObject[]): Rendering {
   const rendering: Rendering = { groups: [], objects: [], refusals: [], warnings: [] };
@@ -59,15 +83,17 @@ export function render(objects: readonly KubeObject[]): Rendering {
   }
   for (const slo of objects.filter(({ kind }) => kind === SLOS.kind)) {
     const { namespace = '' } = slo.metadata;
+    const find: Find = (resource, name) => known.get(refKey({ ...resource, namespace, name }));
     try {
-      renderOne(slo, (resource, name) => known.get(refKey({ ...resource, namespace, name })), rendering);
+      renderOne(slo, find, rendering);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const path = error instanceof Fault ? error.path : [];
+      const { path, hint } =
+        error instanceof Fault ? { path: error.path, hint: '' } : lost(slo, find, objects);
       rendering.refusals.push({
         about: slo,
         path,
-        message: `${describeObject(slo)} gives no rules: ${error.message}`,
+        message: `${describeObject(slo)} gives no rules: ${error.message}${hint}`,
       });
     }
   }

@@ -42,7 +42,7 @@ export function notReady(reason: string, message: string): Readiness {
 export function readinessOf(
   name: string,
   order: Order | undefined,
-  { synced, problem }: RulerStatus,
+  { synced, problem, placed }: RulerStatus,
   notes: readonly string[],
 ): Readiness {
   if (order && synced !== order.hash)
@@ -53,7 +53,7 @@ export function readinessOf(
   return {
     status: 'True',
     reason: 'RulesInForce',
-    message: [where, ...notes, ...(problem ? [`But ${problem}`] : [])].join(' '),
+    message: [where, ...notes, ...(problem && placed ? [`But ${problem}`] : [])].join(' '),
   };
 }
 

@@ -1,6 +1,7 @@
 // Which hosts an add-on may ask. Tenants write the addresses, and the requests come from inside the cluster.
 import ipaddr from 'ipaddr.js';
 import { InputError } from '../api/errors.ts';
+import { firstFew } from '../api/wording.ts';
 import { matchesHost } from './host-pattern.ts';
 import { checkWebLink } from './link.ts';
 
@@ -51,7 +52,7 @@ export function checkAddress(url: URL, { allowHttp, allowedHosts }: HostPolicy):
   if (isForbidden(url.hostname)) throw refusal(`${url.hostname} is`);
   if (allowedHosts && !allowedHosts.some((pattern) => matchesHost(pattern, url)))
     throw new InputError(
-      `${url.host} is not among the --allowed-hosts; use one that is, or have an admin add it`,
+      `${url.host} is not among the --allowed-hosts (${firstFew(allowedHosts, 10)}). Use one that is, or have an admin add it.`,
     );
   checkWebLink(url, allowHttp);
 }

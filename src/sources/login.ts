@@ -48,7 +48,9 @@ export function loginIn(secret: KubeObject | undefined): Login {
   if (ca !== undefined && !ca.includes('-----BEGIN CERTIFICATE-----'))
     throw new InputError('its ca.crt holds no PEM certificate. Correct it.');
   if ((password ?? token ?? config ?? ca) === undefined)
-    throw new InputError('it has none of the keys password, token, .dockerconfigjson and ca.crt. Add one.');
+    throw new InputError(
+      'it has no key that is read. Add username and password, token, .dockerconfigjson or ca.crt.',
+    );
   const basic = password === undefined ? undefined : `${username ?? ''}:${password}`;
   return { basic, token, ca, registries: config === undefined ? undefined : registriesIn(config) };
 }

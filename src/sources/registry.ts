@@ -75,7 +75,7 @@ export class Repository {
   async digestOf(tag: string): Promise<string> {
     const path = `manifests/${encodeURIComponent(tag)}`;
     const head = await this.#read(path, MANIFEST_TYPES, 'HEAD');
-    if (head.status === 404) throw new Error('the registry has no such tag (404)');
+    if (head.status === 404) throw new Error('the registry has no such repository or tag (404)');
     if (head.status !== 405) bodyOf(head);
     const stated = head.headers['docker-content-digest'];
     if (head.status === 200 && stated !== undefined) return checkedDigest(stated);

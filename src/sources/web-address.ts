@@ -4,7 +4,9 @@ import { InputError } from '../api/errors.ts';
 export function parseBaseUrl(text: string): URL {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol))
-    throw new InputError('it is no web address. Give its https:// URL.');
+    throw new InputError(
+      'it is no web address, and neither SSH nor any other protocol is spoken. Give its https:// URL.',
+    );
   if (url.username || url.password)
     throw new InputError(
       'it holds credentials, which anyone who reads this could see. Move them to a Secret, and name that in secretRef.',

@@ -59,7 +59,7 @@ describe("an SLO's rules, in a ruler", () => {
       const target = web(type, { alertPolicies: [policy('slow', {}, { alertAfter: '90m' })] });
       await world.apply(target);
       await readyAs(world, target, 'MissingReference', /no Datasource "metrics"/);
-      const sourceTenants = type === 'mimir' ? ['a', 'b'] : undefined;
+      const sourceTenants = type === 'mimir' ? ['a', 'team'] : undefined;
       await world.apply(source(type, type, { sourceTenants }));
       await inForce(target);
       await readyAs(world, source(type), 'Reachable');
@@ -210,6 +210,17 @@ describe("an SLO's rules, in a ruler", () => {
     await world.delete(namespace('leaving'));
     await world.gone(web('leaving'));
     assert.deepEqual(namesIn(rulers.mimir), []);
+  });
+
+  it("leave an old ruler with the login that it had, and never show it the next one's", async () => {
+    const [secretRef, login] = [{ name: 'login' }, (token) => secret('switching/login', { token })];
+    Object.assign(rulers.mimir, { authorization: 'Bearer old-token' });
+    Object.assign(rulers.cortex, { authorization: 'Bearer new-token' });
+    await world.apply(login('old-token'), source('switching', 'mimir', { secretRef }), web('switching'));
+    await inForce(web('switching'));
+    await world.apply(source('switching', 'cortex', { secretRef }), login('new-token'));
+    await inForce(web('switching'), /^(?!.*But)/);
+    assert.deepEqual([namesIn(rulers.mimir), namesIn(rulers.cortex)], [[], all('switching')]);
   });
 
   it('stay there when the add-on is uninstalled, which takes its finalizers off', async () => {

@@ -226,6 +226,11 @@ describe('SLOs, on a cluster with no Kyma', () => {
           edit({ timeWindow: [{ duration: '7d', isRolling: false }] }),
           ['unsupported-feature deny'],
         ],
+        [
+          'tenants that leave out the target',
+          put(datasource('judged/new', 'mimir', { targetTenant: 'a', sourceTenants: ['b'] })),
+          ['invalid-slo deny'],
+        ],
         ['another vendor', put(datasource('judged/new', 'Datadog')), ['unsupported-feature deny']],
         [
           'a threshold past an outage',
@@ -260,7 +265,9 @@ describe('a cluster that ran osko', () => {
       });
       await world.apply(...samples);
       const [first, second] = samples.filter(({ kind }) => kind === 'SLO');
-      const held = await world.patch(first, { metadata: { finalizers: ['finalizer.slo.osko.dev'] } });
+      // As osko's own update leaves it.
+      const spec = { objectives: [{ ...first.spec.objectives[0], compositeWeight: '0' }] };
+      const held = await world.patch(first, { metadata: { finalizers: ['finalizer.slo.osko.dev'] }, spec });
       const metadata = {
         ...ruleOf(first).metadata,
         ...ownedBy(held),

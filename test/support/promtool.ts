@@ -47,8 +47,9 @@ export function firing(minute, alerts, since) {
 }
 
 /** Each story is its series and what must hold. */
-export async function assertStories(folder, objects, stories) {
-  const { groups, refusals } = render(objects);
+export async function assertStories(folder, objects, stories, alter = (groups) => groups) {
+  const { groups: rendered, refusals } = render(objects);
+  const groups = alter(rendered);
   assert.deepEqual(refusals, []);
   const tests = Object.entries(stories).map(([name, { series, checks = [], alerts = [] }]) => ({
     name,

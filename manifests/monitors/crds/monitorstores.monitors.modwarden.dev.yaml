@@ -13,6 +13,8 @@ spec:
     listKind: MonitorStoreList
     plural: monitorstores
     singular: monitorstore
+    categories:
+      - monitors
   versions:
     - name: v1alpha1
       served: true
@@ -29,10 +31,6 @@ spec:
         - type: string
           name: Reason
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
-        - type: string
-          name: Latest
-          jsonPath: .status.latest
-          priority: 1
         - type: string
           name: Message
           jsonPath: .status.conditions[?(@.type=="Ready")].message

@@ -13,6 +13,8 @@ spec:
     listKind: AlertConditionList
     plural: alertconditions
     singular: alertcondition
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

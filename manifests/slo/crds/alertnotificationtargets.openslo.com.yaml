@@ -13,6 +13,8 @@ spec:
     listKind: AlertNotificationTargetList
     plural: alertnotificationtargets
     singular: alertnotificationtarget
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

@@ -13,6 +13,8 @@ spec:
     listKind: AlertPolicyList
     plural: alertpolicies
     singular: alertpolicy
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

@@ -13,6 +13,8 @@ spec:
     listKind: DatasourceList
     plural: datasources
     singular: datasource
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

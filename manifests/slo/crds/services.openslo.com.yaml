@@ -13,6 +13,8 @@ spec:
     listKind: ServiceList
     plural: services
     singular: service
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

@@ -13,6 +13,8 @@ spec:
     listKind: SLIList
     plural: slis
     singular: sli
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

@@ -13,6 +13,8 @@ spec:
     listKind: SLOList
     plural: slos
     singular: slo
+    categories:
+      - openslo
   versions:
     - name: v1
       served: true

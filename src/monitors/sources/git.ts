@@ -34,7 +34,11 @@ function named(kind: keyof typeof FOLDERS, name: string): Choose {
   return (refs) => {
     const id = refs.ids.get(FOLDERS[kind] + name);
     if (id !== undefined) return { id, name };
-    throw new Error(`it has no ${kind} "${name}".${didYouMean(name, namesIn(refs, FOLDERS[kind]))}`);
+    const usual =
+      kind === 'branch' && refs.head
+        ? ` Its default is "${oneLine(refs.head.replace(FOLDERS.branch, ''), 250)}".`
+        : '';
+    throw new Error(`it has no ${kind} "${name}".${didYouMean(name, namesIn(refs, FOLDERS[kind])) || usual}`);
   };
 }
 

@@ -4,6 +4,7 @@ import { STATUS_CODES } from 'node:http';
 import { messageOf } from '../../api/errors.ts';
 import { oneLine, sentence } from '../../api/wording.ts';
 import type { Answer, Question } from '../../sources/exchange.ts';
+import { showLink } from '../../sources/link.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../../sources/login.ts';
 import type { Ask, Outside } from '../../sources/outside.ts';
 import type { Placement } from '../kinds.ts';
@@ -49,7 +50,11 @@ export function connect(
       throw refusal(answer);
     } catch (error) {
       const cause = oneLine(withoutCredentials(messageOf(error), login), 400);
-      throw new Error(`cannot ${action} at ${address}: ${sentence(cause)}`, { cause: error });
+      const remedy = / 404 |as its API/.test(cause) ? " Check the Datasource's type and address." : '';
+      throw new Error(
+        `cannot ${action} at ${showLink(new URL(path, address))}: ${sentence(cause)}${remedy}`,
+        { cause: error },
+      );
     }
   };
 }

@@ -22,7 +22,7 @@ interface Entry {
   reason: unknown;
   mark?: string;
   ailing: boolean;
-  /** By Secret. A namespace that is deleted takes its Secrets before its SLOs have cleaned up. */
+  /** What each ruler last took. By the time that it is left, its Secret may be gone, or be the next one's. */
   logins: Map<string, Login>;
   edited: AbortController;
 }
@@ -97,7 +97,7 @@ class Pass {
     mark?: string,
   ): Promise<string | undefined> {
     const { outside, permit, metrics } = this.#term;
-    const { ailing, edited } = this.#entry;
+    const { ailing, edited, logins } = this.#entry;
     const login = await this.#login(placement, groups.length === 0);
     const connection = connect(outside, placement, login, {
       lane: ailing ? 'ailing' : 'sound',
@@ -108,21 +108,31 @@ class Pass {
       permit();
       metrics.rulerWrites.inc({ method });
     };
-    return syncGroups({ connection, placement, stem: stemOf(this.#slo.metadata), beforeWrite }, groups, mark);
+    const seen = await syncGroups(
+      { connection, placement, stem: stemOf(this.#slo.metadata), beforeWrite },
+      groups,
+      mark,
+    );
+    if (groups.length > 0) logins.set(placeOf(placement), login);
+    else logins.delete(placeOf(placement));
+    return seen;
   }
 
-  async #login({ secret }: Placement, isLeaving: boolean): Promise<Login> {
+  async #login(placement: Placement, isLeaving: boolean): Promise<Login> {
+    const { secret, address } = placement;
     if (secret === undefined) return {};
-    const { logins } = this.#entry;
-    const login = await readLogin(this.#term.client, this.#slo.metadata.namespace ?? '', secret).catch(
+    const last = isLeaving ? this.#entry.logins.get(placeOf(placement)) : undefined;
+    const current = this.#status.placed?.at(-1);
+    if (isLeaving && current?.secret === secret && current.address !== address) {
+      if (last) return last;
+      throw new Error(`Secret ${secret} is now for another address, and is not sent to ${address}.`);
+    }
+    return readLogin(this.#term.client, this.#slo.metadata.namespace ?? '', secret).catch(
       (error: unknown) => {
-        const last = isLeaving ? logins.get(secret) : undefined;
         if (last) return last;
         throw error;
       },
     );
-    logins.set(secret, login);
-    return login;
   }
 
   async #record(change: RulerStatus): Promise<void> {

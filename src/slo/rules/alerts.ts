@@ -34,8 +34,10 @@ function alert(
 const subject = ({ namespace, name }: Plan): string => `SLO ${namespace}/${name}`;
 
 function noData(plan: Plan, name: string, series: Labels, labels: Labels): Rule {
-  const summary = `${subject(plan)} has no data: its metric has vanished.`;
-  return alert(name, `absent(${valueOf(SERIES.total, series, '5m')})`, labels, summary, { for: NO_DATA_FOR });
+  const summary = `${subject(plan)} has no data: its metric has vanished, or its rules fail.`;
+  return alert(name, `absent(${valueOf(SERIES.burnRate, series, '5m')})`, labels, summary, {
+    for: NO_DATA_FOR,
+  });
 }
 
 function standardAlerts(plan: Plan, series: Labels): Rule[] {

@@ -1,5 +1,6 @@
 // The generator: from a plan to rule groups.
 import { createHash } from 'node:crypto';
+import { Fault } from '../../api/field-fault.ts';
 import { uniqueBy } from '../../api/object.ts';
 import type { Objective } from '../spec/objectives.ts';
 import type { Plan } from '../spec/plan.ts';
@@ -12,6 +13,8 @@ import { type Labels, type Rule, type RuleGroup, selector, SERIES, valueOf } fro
 const MOST_RULES = 20;
 // The period's queries read weeks of samples. Under half of the 5 minutes after which a series goes stale, so one may fail.
 const PERIOD_INTERVAL = '2m';
+// The Prometheus Operator refuses 512 KiB of YAML.
+const MOST_KIB = 400;
 // A ruler makes a file of it.
 const LONGEST_NAME = 200;
 
@@ -117,7 +120,12 @@ function objectiveGroups(plan: Plan, objective: Objective, stem: string): RuleGr
 }
 
 export function groupsOf(plan: Plan): RuleGroup[] {
-  return plan.objectives.flatMap((objective, index) =>
+  const groups = plan.objectives.flatMap((objective, index) =>
     objectiveGroups(plan, objective, `${stemOf(plan)}${index > 0 ? `:${index + 1}` : ''}`),
+  );
+  if (JSON.stringify(groups).length <= MOST_KIB * 1024) return groups;
+  throw new Fault(
+    ['spec'],
+    `its rules take more than the limit of ${MOST_KIB} KiB. Split its objectives, or move its queries into recording rules.`,
   );
 }

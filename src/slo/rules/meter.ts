@@ -16,7 +16,7 @@ const numbers = (expression: string): string => `(${expression}) > -Inf`;
 
 function ratioMeter({ total, part, partIs, counters }: Extract<Indicator, { form: 'ratio' }>): Meter {
   const amount = ({ rate, over }: Query, window: string): string =>
-    `sum(${counters && rate ? rate(window) : numbers(over(window))})`;
+    counters && rate ? rate(window) : `sum(${numbers(over(window))})`;
   return {
     total: (window) => amount(total, window),
     // A series is often born with its first event. So no good series means that none was good, and no bad one that all were.
@@ -35,9 +35,9 @@ function seriesMeter(query: Query, goodAmong: (values: string) => string): Meter
   };
 }
 
-/** An idle window has failed nobody. */
+/** An idle window has failed nobody. With traffic and no good record, which is a rule that failed, there is no answer. */
 export function measurement(good: string, total: string): string {
-  return `clamp(${good} / (${total} > 0), 0, 1) or 1 + 0 * ${total}`;
+  return `clamp(${good} / (${total} > 0), 0, 1) or 1 + (${total} == 0)`;
 }
 
 /** Whether the slice that ends now was good. */

@@ -29,7 +29,10 @@ export const SERIES = {
 
 /** PromQL reads a JSON string as the same text. `windows` are durations, which need no escaping in a pattern. */
 export function selector(name: string, labels: Labels, windows: readonly string[] = []): string {
-  const matchers = Object.entries(labels).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
+  // An SLO that had several objectives still has their history.
+  const matchers = Object.entries({ ...labels, objective: labels.objective ?? '' }).map(
+    ([key, value]) => `${key}=${JSON.stringify(value)}`,
+  );
   const among =
     windows.length === 0 ? [] : [`window${windows.length > 1 ? '=~' : '='}"${windows.join('|')}"`];
   return `${name}{${[...matchers, ...among].join(', ')}}`;

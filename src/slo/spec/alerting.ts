@@ -1,9 +1,15 @@
 // The parts of a custom alert, whether they stand in place or are objects of their own.
+import { distance } from 'fastest-levenshtein';
 import { Fault } from '../../api/field-fault.ts';
 import { isRecord } from '../../api/json.ts';
 import type { FieldPath } from '../../api/object.ts';
 import type { ConditionSpec, TargetSpec } from '../kinds.ts';
 import { numberAt, type Operator, OPERATORS, required, type Window, windowAt } from './values.ts';
+
+const INTEGRATIONS =
+  'discord email msteams msteamsv2 opsgenie pagerduty pushover slack sns telegram victorops webex webhook wechat'
+    .split(' ')
+    .map((name) => `${name}Configs`);
 
 export interface Condition {
   severity: string;
@@ -45,6 +51,11 @@ export function readReceiver({ target = '', receiver }: TargetSpec, path: FieldP
     return /^https?:\/\//.test(target) && URL.canParse(target)
       ? { webhookConfigs: [{ url: target }] }
       : undefined;
+  // The list grows with the Prometheus Operator, so only a near miss is refused.
+  for (const [key] of entries.filter(([name]) => !INTEGRATIONS.includes(name))) {
+    const meant = INTEGRATIONS.find((known) => distance(known, key) <= 2);
+    if (meant) throw new Fault([...path, 'receiver', key], `there is no such integration. Name it ${meant}.`);
+  }
   const [odd] =
     entries.find(
       ([key, list]) => !key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord),

@@ -24,9 +24,14 @@ function checkTenant(tenant: string, path: FieldPath): void {
     throw new Fault(path, `${quoted(tenant)} is no name of a tenant. Use letters, digits, dots and dashes.`);
 }
 
+/** osko takes every Datasource for Mimir, so one that has a tenant may not say so. */
+function typeOf({ spec }: Pick<Datasource, 'spec'>): string {
+  return spec?.type?.toLowerCase() || (spec?.connectionDetails?.targetTenant ? 'mimir' : 'prometheus');
+}
+
 /** Undefined where it has no address, which a system that reads PrometheusRules does without. */
 export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): Placement | undefined {
-  const type = (spec.type || 'prometheus').toLowerCase();
+  const type = typeOf({ spec });
   const system = systemAt(spec.type || type, ['spec', 'type']);
   const { address, targetTenant, sourceTenants = [], secretRef } = spec.connectionDetails ?? {};
   if (targetTenant) checkTenant(targetTenant, [...DETAILS, 'targetTenant']);
@@ -36,6 +41,11 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
     throw new Unsupported(
       [...DETAILS, 'sourceTenants'],
       'only Mimir reads from other tenants. Take them out.',
+    );
+  if (targetTenant && sourceTenants.length > 0 && !sourceTenants.includes(targetTenant))
+    throw new Fault(
+      [...DETAILS, 'sourceTenants'],
+      `the rules could not read their own series, which go to ${targetTenant}. Add that tenant.`,
     );
   if (secretRef && !isObjectName(secretRef.name))
     throw new Fault(
@@ -60,6 +70,6 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
 /** Undefined where its system reads PrometheusRules. */
 export function rulerOf(datasource: Datasource, policy: HostPolicy): Placement | undefined {
   const placement = readDatasource(datasource, policy);
-  if (SYSTEMS.get(datasource.spec?.type?.toLowerCase() ?? '')?.rules === undefined) return undefined;
+  if (SYSTEMS.get(typeOf(datasource))?.rules === undefined) return undefined;
   return required(placement, [...DETAILS, 'address'], 'Give the URL of its ruler.');
 }

@@ -1,4 +1,5 @@
 // What an SLO's labels and annotations ask for.
+import { distance } from 'fastest-levenshtein';
 import { Fault } from '../../api/field-fault.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { KEY } from '../kinds.ts';
@@ -14,6 +15,8 @@ const SEVERITIES = new Map([
 
 // The rules find each other's series by these. osko lets a user's label replace service, so that one may.
 const RESERVED = /^(__.*|namespace|slo_name|sli_name|window|objective|alertname|alert_policy)$/;
+
+const ANNOTATIONS = [KEY.datasource, KEY.magicAlerting, KEY.alertingTool, KEY.baseWindow];
 
 export interface Options {
   labels: Record<string, string>;
@@ -43,6 +46,12 @@ function readLabels(labels: Record<string, string>): Record<string, string> {
 
 export function readOptions({ metadata: { labels = {}, annotations = {} } }: KubeObject): Options {
   const at = (key: string): string[] => ['metadata', 'annotations', key];
+  for (const key of Object.keys(annotations)) {
+    const meant = ANNOTATIONS.find(
+      (known) => known !== key && distance(known.toLowerCase(), key.toLowerCase()) <= 2,
+    );
+    if (meant) throw new Fault(at(key), `this annotation would be passed over. Name it ${meant}.`);
+  }
   const { [KEY.magicAlerting]: magic = 'false', [KEY.alertingTool]: tool = '' } = annotations;
   // Taken for false, a slip would leave a service without alerts and nobody the wiser.
   if (magic !== 'true' && magic !== 'false')

@@ -51,9 +51,17 @@ function readTarget({ target, targetPercent }: Written, path: FieldPath): number
       ? ['target', target, 1, '0.999']
       : ['targetPercent', targetPercent, 100, '99.9'];
   const share = decimal(numberAt(written, [...path, field], example) / whole);
+  if (whole === 100 && share > 0 && share < 0.01)
+    throw new Fault(
+      [...path, field],
+      `${quoted(written)} is less than one percent. Write it like 99.9, or as target.`,
+    );
   if (share >= 0 && share < 1) return share;
   const cause = share === 1 ? 'leaves no error budget' : `is outside 0..${whole}`;
-  throw new Fault([...path, field], `${quoted(written)} ${cause}. Write it like ${example}.`);
+  throw new Fault(
+    [...path, field],
+    `${quoted(written)} ${cause}. Write it like ${example}${whole === 1 && share > 1 ? ', or as targetPercent' : ''}.`,
+  );
 }
 
 function readSlices(written: Written, path: FieldPath, spec: SloSpec): Objective['slices'] {
@@ -78,7 +86,8 @@ export function readObjectives(spec: SloSpec): Objective[] {
   return all.map((written, index) => {
     const path = ['spec', 'objectives', index];
     const composite = (['indicator', 'indicatorRef', 'compositeWeight'] as const).find(
-      (key) => written[key] !== undefined,
+      // osko writes a weight of 0 into every objective.
+      (key) => written[key] !== undefined && written[key] !== '0' && written[key] !== 0,
     );
     if (composite)
       throw new Unsupported(

@@ -36,7 +36,7 @@ const FUNCTIONS = new Map(
 
 const COMPARISONS = new Set(['Eql', 'Neq', 'Gte', 'Gtr', 'Lte', 'Lss']);
 const SETS = new Set(['And', 'Or', 'Unless']);
-const ESCAPE = /\\(?:[abfnrtv\\'"]|[0-7]{3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})/g;
+const ESCAPE = /\\(?:([0-7]{3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|(.?))/gs;
 
 export class QueryError extends Error {
   readonly offset: number;
@@ -54,15 +54,20 @@ export function childrenOf(node: SyntaxNode | null): SyntaxNode[] {
   return children;
 }
 
-/** Its value, as far as a regular expression's syntax turns on it. */
 function stringIn(node: SyntaxNode, text: string): string {
   const literal = text.slice(node.from, node.to);
   const [quote = '', inner] = [literal[0], literal.slice(1, -1)];
-  const bare = quote === '`' ? '' : inner.replaceAll(ESCAPE, '');
   if (literal.length < 2 || !literal.endsWith(quote)) throw new QueryError(node, 'a string is not closed');
-  if (bare.includes('\\'))
+  if (inner.includes('\uFFFD')) throw new QueryError(node, 'a string holds a damaged character');
+  if (quote === '`') return inner;
+  return inner.replaceAll(ESCAPE, (_escape, octal?: string, hex?: string, other: string = '') => {
+    const code = octal ? Number.parseInt(octal, 8) : Number.parseInt(hex?.slice(1) ?? '', 16);
+    if (code <= (octal ? 0xff : 0x10_ffff) && (code < 0xd8_00 || code > 0xdf_ff))
+      return String.fromCodePoint(code);
+    if (other === quote || other === '\\') return other;
+    if (/[abfnrtv]/.test(other)) return ' ';
     throw new QueryError(node, 'a string holds an unknown escape; double the backslash');
-  return quote === '`' ? inner : inner.replaceAll(ESCAPE, (escape) => (escape === '\\\\' ? '\\' : 'x'));
+  });
 }
 
 function matchesEmpty(matcher: SyntaxNode, text: string): boolean {
@@ -147,7 +152,7 @@ function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): Type {
   const [type, at] = [typeOf(inner, text), { from: inner.to }];
   if (node.name === 'MatrixSelector' && inner.name !== 'VectorSelector')
     throw new QueryError(at, 'only a selector takes a range; write a subquery as [5m:]');
-  if (node.name === 'SubqueryExpr' && (type !== 'v' || inner.name === 'BinaryExpr'))
+  if (node.name === 'SubqueryExpr' && (type !== 'v' || /^(Bi|U)naryExpr$/.test(inner.name)))
     throw new QueryError(at, 'only an instant vector takes a subquery; put an operation in parentheses');
   if (/Matrix|Subquery/.test(node.name)) return 'm';
   if (shiftsOf(inner)?.includes(node.name) === false) return type;
@@ -160,6 +165,15 @@ export function checkLiteral(node: SyntaxNode, text: string): void {
   const hasUnit = /^[-+\s]*\d+(ms|[smhdwy])/.test(literal);
   if (node.name === 'NumberDurationLiteralInDurationContext' && !hasUnit)
     throw new QueryError(node, 'a duration needs a unit, as in 5m');
+  if (node.name === 'DurationExpr' && !/^(?=.*[1-9])\d\w*$/.test(literal.trim()))
+    throw new QueryError(node, 'a range must be a plain duration above zero');
+  if (node.name === 'OffsetDurationExpr' && !/[1-9]/.test(literal))
+    throw new QueryError(node, 'an offset must not be zero');
+  if (
+    node.name === 'NumberDurationLiteral' &&
+    (literal.includes('_') || Math.abs(Number(literal)) === Infinity)
+  )
+    throw new QueryError(node, 'this is no number that every server reads');
   if (node.name === 'NumberDurationLiteral' && hasUnit)
     throw new QueryError(node, 'a duration stands where a number should');
 }

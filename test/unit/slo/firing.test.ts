@@ -167,6 +167,48 @@ describe("an SLO's rules, in promtool", function () {
     );
   });
 
+  it('add and subtract counters of which some have no series yet, or other labels', async () => {
+    const series = [
+      counter('total', 10, () => 100),
+      counter('errors{code="500"}', 10, () => 30),
+      counter('errors{code="502"}', 10, () => 20),
+    ];
+    for (const [queries, rate] of [
+      [{ good: 'sum(total) - sum(timeouts)' }, 0],
+      [{ bad: 'errors{code="500"} + errors{code="502"} + errors{code="503"}' }, 50],
+      [{ good: 'total - (errors - errors{code="502"})' }, 30],
+      [{ bad: 'sum(errors) or vector(0)' }, 50],
+    ])
+      await run(
+        { indicator: inline(ratio({ ...queries, total: 'total' })) },
+        { series, checks: [is(10, burn('5m'), rate)] },
+      );
+  });
+
+  it('take no history of objectives that are gone for their own', () => {
+    const past = ['good', 'total'].map((part) =>
+      gauge(`modwarden_sli_sample_${part}{namespace="shop", slo_name="web", objective="2"}`, 2, () => 1),
+    );
+    const spec = {
+      indicator: inline({ thresholdMetric: metric('latency') }),
+      objectives: [{ target: 0.99, ...UNDER }],
+    };
+    return run(spec, { series: [...past, ...latency(10, () => 1)], checks: [is(10, burn('1h'), 100)] });
+  });
+
+  it('give no reading, and alert, where the good events are not being recorded', async () => {
+    const failing = (groups) =>
+      groups.map((group) => ({
+        ...group,
+        rules: group.rules.filter(({ record }) => record !== 'osko_sli_good'),
+      }));
+    const story = {
+      series: counters(10, () => 1),
+      checks: [isAbsent(10, burn('5m')), firing(10, { no_data: 'page' })],
+    };
+    await assertStories(folder, [slo('shop/web', {}, MAGIC)], { story }, failing);
+  });
+
   it('keep the ratio in 0..1 where good or bad exceeds the total', async () => {
     const series = ['good', 'bad', 'total'].map((name) =>
       counter(name, 10, () => (name === 'total' ? 100 : 120)),

@@ -30,11 +30,31 @@ const { query } = fc.letrec((tie) => ({
       'x[5m]',
       'time()',
       'x[5]',
+      'x[0s]',
+      'x[-5m]',
+      'x[(5m)]',
+      'x[5m:0s]',
+      'x offset 0s',
+      'x\u00A0',
+      '1_000',
+      '1e999',
+      '{"a.b"}',
+      'x{"a.b"="c"}',
+      ...[
+        String.raw`"\'"`,
+        String.raw`'\''`,
+        String.raw`"\\\""`,
+        String.raw`"\777"`,
+        String.raw`"\ud800"`,
+        String.raw`"\x28"`,
+        String.raw`"\u00e9"`,
+      ].map((text) => `x{a=~${text}}`),
       '5m',
     ),
     filled(
       [
         'sum(A)',
+        'max_over_time(A[5m:])',
         'sum by (a) (A)',
         'rate(A)',
         'rate(A[5m])',
@@ -98,6 +118,8 @@ describe('a query', () => {
       ['rate(x)', /at 1:1: rate takes a range vector, and is given an instant vector/],
       ['x{a=~"("}', /at 1:6: this is no regular expression/],
       ['x[{{.period}}]', /at 1:3: .* Use no placeholder but/],
+      ['rate(x[1h{{.window}}])', /the whole of its range/],
+      ['x{code=500}', /value in quotes/],
       ['x[5m]', /gives a range vector/],
       [`${'('.repeat(5000)}x${')'.repeat(5000)}`, /more than 100 levels/],
       [`x${' + x'.repeat(5000)}`, /limit of 16384 characters/],
@@ -108,9 +130,17 @@ describe('a query', () => {
   it('has the rate taken of each counter before any sum, whatever its strings and comments hold', () => {
     assert.equal(
       read('sum(a{b="sum(c)[5m] # d"}) + sum by (e) (f) # )').rate('1h'),
-      'sum(rate(a{b="sum(c)[5m] # d"}[1h])) + sum by (e) (rate(f[1h]))',
+      '(((sum(rate(a{b="sum(c)[5m] # d"}[1h])) or vector(0)) + (sum(rate(f[1h])) or vector(0))) and (sum(rate(a{b="sum(c)[5m] # d"}[1h])) or sum(rate(f[1h]))))',
     );
-    for (const text of ['max(a)', 'a * b', 'sum(rate(a[5m]))', 'a offset 1h'])
+    for (const text of [
+      'max(a)',
+      'a * b',
+      'sum(rate(a[5m]))',
+      'a offset 1h',
+      'a or b',
+      'a + on(c) b',
+      '{__name__=~"a|b"}',
+    ])
       assert.equal(read(text).rate, undefined, text);
   });
 });

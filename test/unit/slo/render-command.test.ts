@@ -2,11 +2,12 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdsOf } from '../../../src/api/crds.ts';
+import { writeYaml } from '../../../src/api/yaml-output.ts';
 import { readYaml } from '../../../src/api/yaml.ts';
 import { checkText, useFolder } from '../../support/checking.ts';
 import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
 import { modwarden } from '../../support/process.ts';
-import { slo } from '../../support/slos.ts';
+import { openslo, REQUESTS, slo } from '../../support/slos.ts';
 
 const render = (args, input) => modwarden(['slo', 'render', ...args], { input }).ended;
 const documentsIn = (text) =>
@@ -62,6 +63,8 @@ describe('slo render', () => {
       (await render(['-'], PLAIN.replace('Prometheus', 'Datadog'))).stderr,
       /"Datadog" is not supported/,
     );
+    const strayed = writeYaml([slo('a/b', { indicatorRef: 'c' }), openslo('SLI', 'c', REQUESTS)]);
+    assert.match((await render(['-'], strayed)).stderr, /:10:3: .* There is one in default/);
     assert.match((await render(['-'], 'a: 1')).stderr, /there is no SLO to render/);
   });
 
@@ -69,6 +72,7 @@ describe('slo render', () => {
     const corpus = corpusOrSkip(this);
     const samples = await render([join(corpus, 'osko/config/samples')]);
     assert.deepEqual([samples.stderr, documentsIn(samples.stdout).length], ['', 2]);
+    assert.equal((await modwarden(['check', join(corpus, 'osko/config/samples')]).ended).code, 0);
     for (const [file, cause] of Object.entries({
       'openslo/examples/budgeting-method/occurences-slo.yaml': /the type "Any" is not supported/,
       'openslo/examples/budgeting-method/ratio-timeslices.yaml': /the type "Any" is not supported/,

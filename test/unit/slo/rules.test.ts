@@ -107,6 +107,23 @@ describe("an SLO's groups", () => {
         /several Datasources/,
       ],
       [{ alertPolicies: [policy('a'), policy('a')] }, /"a" is there twice/],
+      [{ objectives: [{ targetPercent: 0.999 }] }, /less than one percent/],
+      [{}, /Name it osko.dev\/magicAlerting/, { 'osko.dev/magicalerting': 'true' }],
+      [
+        {
+          alertPolicies: [
+            policy('a', { notificationTargets: [{ spec: { receiver: { emialConfigs: [{}] } } }] }),
+          ],
+        },
+        /Name it emailConfigs/,
+      ],
+      [
+        {
+          indicator: inline(ratio({ good: 'a', total: `b{c="${'d'.repeat(16_000)}"}` })),
+          objectives: Array.from({ length: 4 }, () => ({ target: 0.9 })),
+        },
+        /limit of 400 KiB/,
+      ],
       [{}, /"True" is neither/, { 'osko.dev/magicAlerting': 'True' }],
       [{}, /"cost-centre" is no name of a Prometheus label/, {}, { 'label.osko.dev/cost-centre': 'a' }],
       [{}, /set the label window themselves/, {}, { 'label.osko.dev/window': 'a' }],
@@ -126,6 +143,7 @@ describe("an SLO's groups", () => {
     const written = slo('a/b', {
       indicator: inline(padded),
       timeWindow: [{ duration: '28d', calendar: {} }],
+      objectives: [{ target: '0.99', compositeWeight: '0' }],
     });
     assert.deepEqual(render([written]).groups, render([slo('a/b')]).groups);
   });

@@ -1,0 +1,85 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { kubeconfigCredentials } from '../../../src/kube/credentials.ts';
+import { plainCredentials, podCredentials } from '../../../src/kube/plain-credentials.ts';
+import { useFolder } from '../../support/checking.ts';
+
+const some = (fields, requiredKeys = []) =>
+  fc.record(
+    Object.fromEntries(Object.entries(fields).map(([key, values]) => [key, fc.constantFrom(...values)])),
+    { requiredKeys, noNullPrototype: true },
+  );
+const cluster = some(
+  {
+    server: ['https://a.example', 'https://a.example:6443/k8s/'],
+    'certificate-authority': ['ca'],
+    'certificate-authority-data': [btoa('inline ca')],
+    'tls-server-name': ['b.example'],
+    'insecure-skip-tls-verify': [true, false],
+  },
+  ['server'],
+);
+const user = some({
+  token: ['t', 'u\n'],
+  tokenFile: ['token'],
+  'client-certificate': ['./cert'],
+  'client-certificate-data': [btoa('inline cert')],
+  'client-key-data': [btoa('inline key')],
+});
+const kubeconfig = (clusterFields, userFields, more) => ({
+  clusters: [{ name: 'c', cluster: clusterFields }],
+  users: [{ name: 'u', user: userFields }],
+  contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
+  ...more,
+});
+
+describe('plain credentials', () => {
+  const folder = useFolder();
+
+  it('are those that the client library gives, from the first file that has each part', () => {
+    for (const name of ['ca', 'cert', 'token'])
+      for (const file of [0, 1]) folder.write(`${file}/${name}`, `${name} ${file}\n`);
+    const paths = [0, 1].map((file) => join(folder.path, `${file}/config`));
+    return fc.assert(
+      fc.asyncProperty(cluster, user, user, fc.boolean(), async (c, first, second, hasUser) => {
+        const contents = (more) => [
+          kubeconfig({ ...c, ...more }, first, hasUser ? {} : { users: [] }),
+          kubeconfig(c, second, { 'current-context': 'x' }),
+        ];
+        const files = (more) => contents(more).map((content, index) => ({ path: paths[index], content }));
+        // A key that means nothing to the library, and leaves the rest to it.
+        const unknown = { 'disable-compression': true };
+        assert.equal(plainCredentials(files(unknown)), undefined);
+        for (const [index, content] of contents(unknown).entries())
+          folder.write(`${index}/config`, JSON.stringify(content));
+        assert.deepEqual(plainCredentials(files({})), await kubeconfigCredentials(paths)(false));
+      }),
+      { seed: 8, numRuns: 100 },
+    );
+  });
+
+  it('are not those of a plugin, an impersonation or a proxy', () => {
+    const server = { server: 'https://a.example' };
+    for (const [c, u] of [
+      [server, { exec: {} }],
+      [server, { token: 't', as: 'a' }],
+      [{ ...server, 'proxy-url': 'http://p' }, {}],
+      [{ server: 'http://a' }, {}],
+    ])
+      assert.equal(plainCredentials([{ path: 'a', content: kubeconfig(c, u) }], 'x'), undefined);
+  });
+
+  it("are a pod's ServiceAccount's, as its files are now", () => {
+    const write = (name, text) => folder.write(`var/run/secrets/kubernetes.io/serviceaccount/${name}`, text);
+    write('ca.crt', 'ca');
+    for (const token of ['first', 'rotated']) {
+      write('token', token);
+      const { server, tls, headers } = podCredentials({ host: 'fd00::1', port: '443' }, folder.path);
+      assert.deepEqual(
+        [server, `${tls.ca}`, tls.rejectUnauthorized, headers],
+        ['https://[fd00::1]:443', 'ca', true, { Authorization: `Bearer ${token}` }],
+      );
+    }
+  });
+});
