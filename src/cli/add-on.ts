@@ -1,4 +1,5 @@
 // Assembles an add-on for `serve`.
+import { setFlagsFromString } from 'node:v8';
 import { addOnViews } from '../../webhooks/live-view.ts';
 import { crdFolder } from '../api/crds.ts';
 import { type ComponentName, installedName } from '../api/names.ts';
@@ -37,6 +38,8 @@ export function startAddOn(
   outside: OutsideOptions,
 ): Promise<Component> {
   const { namespace, log } = options;
+  // Its work is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
+  setFlagsFromString('--heap-growing-percent=50');
   return startComponent(
     { component, name: installedName(component) },
     options,

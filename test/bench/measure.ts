@@ -10,12 +10,13 @@ export const MEASURED = {
 
 const MB = 1e6;
 
+export function residentOf({ child: { pid } }, field = 'VmRSS') {
+  return (new RegExp(`${field}:\\s+(\\d+)`).exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1] * 1024) / MB;
+}
+
 /** Resident memory as it is, and the live heap after a collection, in MB. */
 export async function memoryOf(running) {
-  const status = readFileSync(`/proc/${running.child.pid}/status`, 'utf8');
-  const [resident, peak] = ['VmRSS', 'VmHWM'].map(
-    (name) => (new RegExp(`${name}:\\s+(\\d+)`).exec(status)[1] * 1024) / MB,
-  );
+  const [resident, peak] = [residentOf(running), residentOf(running, 'VmHWM')];
   const from = running.stdout.length;
   running.child.kill('SIGUSR2');
   const line = await eventually(
@@ -50,6 +51,19 @@ export async function writesTo({ client }) {
     (sum, [, count]) => sum + Number(count),
     0,
   );
+}
+
+/** Resolves at the event after which this holds. */
+export function until(cache, holds, timeoutMs = 120_000) {
+  return new Promise((resolve, reject) => {
+    const timer = setTimeout(() => reject(new Error(`never came true: ${holds}`)), timeoutMs);
+    const unsubscribe = cache.subscribe(() => {
+      if (!holds()) return;
+      clearTimeout(timer);
+      unsubscribe();
+      resolve(undefined);
+    });
+  });
 }
 
 export async function timed(work) {

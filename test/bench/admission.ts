@@ -1,0 +1,164 @@
+// What a review costs, beside a webhook that does nothing, Pepr, and no webhook.
+import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { KYMAS } from '../../src/api/resources.ts';
+import { writeYaml } from '../../src/api/yaml-output.ts';
+import { eventually } from '../support/eventually.ts';
+import { configMap, HOME, kyma, releaseMeta, sampleModule, template } from '../support/objects.ts';
+import { World } from '../support/world.ts';
+import { inTurns, median, millisecondsOf, quantile, ratioOf, repeated } from './compare.ts';
+import { printTable, residentOf } from './measure.ts';
+import { callerOfOurs, startPeer } from './peers/webhooks.ts';
+
+const [MODULES, VERSIONS] = [20, 10];
+const CONNECTIONS = 8;
+const EDIT = [{ op: 'add', path: '/spec/modules/0/channel', value: 'fast' }];
+
+async function installModules(world) {
+  const modules = Array.from({ length: MODULES }, () => sampleModule());
+  for (const module of modules) {
+    for (let minor = 1; minor < VERSIONS; minor++)
+      await world.apply(template(module.name, `1.${minor}.0`, 'https://example.com/a', module.spec()));
+    await world.release(module);
+    await world.apply(releaseMeta(module.name, { regular: '1.0.0', fast: '1.9.0' }));
+  }
+  await world.list(...modules.map(({ name }) => name));
+  await eventually(
+    async () =>
+      assert.equal((await world.kyma()).modules.filter(({ state }) => state === 'Ready').length, MODULES),
+    120_000,
+  );
+  const { spec, status } = await world.get(kyma([]));
+  for (const namespace of ['bare', 'pepr', 'none']) {
+    const copy = await world.apply({ ...kyma([], { namespace }), spec });
+    await world.client.update(
+      KYMAS,
+      { ...copy, status },
+      { subresource: 'status', fieldManager: 'modwarden' },
+    );
+  }
+}
+
+/** Dry runs, so that no reconciler wakes and etcd hides nothing. */
+async function throughApiServer(world) {
+  const edit = (namespace) => () =>
+    millisecondsOf(() =>
+      world.client.patch(KYMAS, { namespace, name: 'default' }, EDIT, { dryRun: true, fieldManager: 'user' }),
+    );
+  const contenders = {
+    Modwarden: edit(HOME),
+    'A bare webhook': edit('bare'),
+    Pepr: edit('pepr'),
+    'No webhook': edit('none'),
+  };
+  await inTurns(300, contenders);
+  const judged = () => world.metric('modwarden_admission_duration_seconds_count', { phase: 'validate' });
+  const [before, rounds] = [await judged(), []];
+  while (rounds.length < 5) rounds.push(await inTurns(300, contenders));
+  assert.equal((await judged()) - before, 1500);
+  const medians = (name) => rounds.map((round) => median(round[name]));
+  return Object.keys(contenders).map((name) => ({
+    'A Kyma edit, judged by': name,
+    'Median, ms': median(medians(name)),
+    'p99, ms': quantile(
+      rounds.flatMap((round) => round[name]),
+      0.99,
+    ),
+    'Of the bare webhook': ratioOf(medians(name), medians('A bare webhook')),
+  }));
+}
+
+async function direct(callers, review, idle) {
+  const rate =
+    ({ send }) =>
+    async () => {
+      const each = 250;
+      const taken = await millisecondsOf(() =>
+        Promise.all(Array.from({ length: CONNECTIONS }, () => repeated(each, () => send(review)))),
+      );
+      return (each * CONNECTIONS * 1000) / taken;
+    };
+  const rates = await inTurns(
+    5,
+    Object.fromEntries(Object.entries(callers).map(([name, caller]) => [name, rate(caller)])),
+  );
+  return Object.keys(rates).map((name) => ({
+    Direct: name,
+    'Reviews a second': Math.round(median(rates[name])),
+    'Of Pepr': ratioOf(rates[name], rates.Pepr),
+    'Idle memory, MB': idle[name],
+  }));
+}
+
+/** A review every 5 ms, whether or not the last one has been answered. */
+async function paced({ send }, review, during) {
+  const [sent, state] = [[], { done: false }];
+  const work = during().finally(() => (state.done = true));
+  while (!state.done) await sleep(5, sent.push(millisecondsOf(() => send(review))));
+  await work;
+  return Promise.all(sent);
+}
+
+async function underLoad(world, caller, review) {
+  const [idle, busy] = [[], []];
+  for (let round = 0; round < 3; round++) {
+    const data = Object.fromEntries(
+      Array.from({ length: 1000 }, (_, key) => [`key-${key}`, `value ${key} of ${round}`.padEnd(36, '.')]),
+    );
+    const manifest = writeYaml(
+      Array.from({ length: 100 }, (_, index) => configMap(`kyma-system/large${round}-${index}`, data)),
+    );
+    assert.ok(manifest.length > 4.7e6);
+    await world.publish(`large${round}`, '1.0.0', manifest);
+    idle.push(quantile(await paced(caller, review, () => sleep(5000)), 0.99));
+    const install = async () => {
+      await world.patch(kyma([]), [{ op: 'add', path: '/spec/modules/-', value: { name: `large${round}` } }]);
+      while ((await world.manifest(`large${round}`))?.status?.state !== 'Ready') await sleep(250);
+    };
+    busy.push(quantile(await paced(caller, review, install), 0.99));
+    await sleep(3000);
+  }
+  return [
+    {
+      'p99 when idle, ms': median(idle),
+      'While 5 MB is installed, ms': median(busy),
+      Ratio: ratioOf(busy, idle),
+    },
+  ];
+}
+
+export default async function admission() {
+  const [world, peers, callers] = [new World(), {}, {}];
+  try {
+    await world.start();
+    world.env = { NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS ?? '' };
+    await world.serve(`--kubeconfig=${world.plane.kubeconfig}`);
+    for (const name of ['bare', 'pepr']) peers[name] = await startPeer(world, name);
+    await sleep(30_000);
+    const idle = {
+      Modwarden: residentOf(world.server),
+      'A bare webhook': residentOf(peers.bare.running),
+      Pepr: residentOf(peers.pepr.running),
+    };
+    await installModules(world);
+    printTable(await throughApiServer(world));
+
+    const review = peers.bare.running.stdout.replaceAll('"namespace":"bare"', `"namespace":"${HOME}"`);
+    Object.assign(callers, {
+      Modwarden: await callerOfOurs(world, CONNECTIONS),
+      'A bare webhook': peers.bare.caller(CONNECTIONS),
+      Pepr: peers.pepr.caller(CONNECTIONS),
+    });
+    console.log(`\nA review has ${Math.round(review.length / 1000)} KB.\n`);
+    printTable(await direct(callers, review, idle));
+    console.log();
+    printTable(await underLoad(world, callers.Modwarden, review));
+  } finally {
+    await Promise.all([
+      ...Object.values(callers).map((caller) => caller.close()),
+      ...Object.values(peers).map(({ running }) => running.stop('SIGKILL')),
+    ]);
+    if (process.env.BENCH_NODE_OPTIONS) await world.server.stop();
+    await world.stop();
+  }
+}
