@@ -58,6 +58,7 @@ const PURE_PACKAGES = new Set([
   'semver/classes/range.js',
   'typebox/schema',
   'yaml',
+  'js-yaml',
 ]);
 
 /** @param {string} file */

@@ -28,6 +28,7 @@ function readNumber(text: string): number | bigint | undefined {
 
 /** Gives NaN for `.inf` and `.nan`, which JSON cannot hold. */
 export function readPlainScalar(text: string): Scalar {
+  if (text.length > 'false'.length) return readNumber(text) ?? text;
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;

@@ -3,6 +3,8 @@ import * as fc from 'fast-check';
 import { parseJson, toJson } from '../../../src/api/json.ts';
 import { readRawManifest } from '../../../src/api/raw-manifest.ts';
 import { writeYaml } from '../../../src/api/yaml-output.ts';
+import { readQuickly } from '../../../src/api/yaml-quick.ts';
+import { readThoroughly, ValueReader } from '../../../src/api/yaml-thorough.ts';
 import { decodeText, readYaml } from '../../../src/api/yaml.ts';
 
 const read = (text) => readYaml(text)[0].value;
@@ -117,6 +119,54 @@ describe('YAML, as kubectl reads it', () => {
       fc.property(value, (v) => assert.deepEqual(read(writeYaml([v])), v)),
       { seed: 1, numRuns: 300 },
     );
+  });
+});
+
+describe('the quick way through YAML', () => {
+  const TEXTS = [
+    'a: 1\nb:\n  - x\n  - k: "v w"\n    l: [1, 2]\nc: |\n  t\n\n   u\nd: e\n',
+    "# note\n---\na: {p: 1,\n  q: 'z\n  y'}\nb:\n  r: >-\n    f\n    g\n---\n- a\n  b\n- on # c\n",
+    '{\n "a": [\n  1\n ],\n "b": "c\\n"\n}\n',
+    'f: |+\n  x\n\ng: |2\n    y\n--- {h: ~}\n',
+  ];
+  const BITS = [
+    ...Array.from(' \t\n:-#"\'[]{},|>\\?!%é'),
+    '',
+    '\r\n',
+    ': ',
+    '- ',
+    ' #',
+    '&a ',
+    '---\n',
+    '...\n',
+  ];
+
+  it('gives the values and places of the thorough way, or nothing', () => {
+    const edit = fc.tuple(fc.nat(), fc.nat(3), fc.constantFrom(...BITS));
+    const lastKey = ({ value }) => [Object.keys(value).at(-1)];
+    let compared = 0;
+    const agrees = (original, edits) => {
+      const text = edits.reduce(
+        (all, [at, cut, bit]) => all.slice(0, at % all.length) + bit + all.slice((at % all.length) + cut),
+        original,
+      );
+      if (!readQuickly(text)) return;
+      compared++;
+      const thorough = readThoroughly(text, new ValueReader({ uniqueKeys: true }));
+      assert.deepEqual(
+        readYaml(text).map((one) => [one.value, one.locate(lastKey(one)).line]),
+        thorough.map((one) => [one.value, text.slice(0, one.offsetOf(lastKey(one))).split('\n').length]),
+      );
+    };
+    fc.assert(fc.property(fc.constantFrom(...TEXTS), fc.array(edit, { maxLength: 2 }), agrees), {
+      seed: 1,
+      numRuns: 3000,
+    });
+    assert.ok(compared > 1000, `${compared}`);
+  });
+
+  it('leaves a bracket that closes under its key to the thorough way, which takes it as kubectl does', () => {
+    assert.deepEqual(read('a:\n  b: [\n    1,\n  ]'), { a: { b: [1] } });
   });
 });
 
