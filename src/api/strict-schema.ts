@@ -50,9 +50,11 @@ export function withoutNulls(value: unknown, schema: unknown): unknown {
   if (Array.isArray(value)) return value.map((item) => withoutNulls(item, schema.items));
   if (!isRecord(value)) return value;
   const fields = isRecord(schema.properties) ? schema.properties : {};
-  const entries = Object.entries(value).flatMap(([key, field]) => {
+  const copy = { ...value };
+  for (const key of Object.keys(copy)) {
     const known = Object.hasOwn(fields, key) ? fields[key] : schema.additionalProperties;
-    return field === null && isRecord(known) ? [] : [[key, withoutNulls(field, known)]];
-  });
-  return Object.fromEntries(entries);
+    if (copy[key] === null && isRecord(known)) Reflect.deleteProperty(copy, key);
+    else copy[key] = withoutNulls(copy[key], known);
+  }
+  return copy;
 }

@@ -2,6 +2,7 @@ import { InputError } from '../api/errors.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import { kindOf, type KubeObject, objectKey, refKey, sameKind, uniqueBy } from '../api/object.ts';
 import { ownKind } from '../api/own-kinds.ts';
+import { KYMAS } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
 import type { ClusterView, Contract, HomeView, Operation, Settings, Trigger } from '../rules/contract.ts';
 import { rule } from '../rules/judge.ts';
@@ -93,10 +94,9 @@ async function runContract(
   writes: readonly Write[],
   world: World,
 ): Promise<{ findings: Located[]; skip?: string }> {
-  const created = writes
-    .filter(({ change }) => change.operation === 'CREATE')
-    .map(({ change }) => refKey(change.ref));
-  const unborn = new Set(created);
+  const isKyma = ({ change }: Write): boolean => sameKind(change.ref, KYMAS);
+  const created = writes.filter((write) => isKyma(write) && write.change.operation === 'CREATE');
+  const unborn = new Set(created.map(({ change }) => refKey(change.ref)));
   let lacked: string | undefined;
   const lack = (what: string): void => {
     if (!(contract.needsOnlyVersions && what === LACKS.installed && world.presumed.length > 0))
@@ -111,7 +111,8 @@ async function runContract(
   const findings: Located[] = [];
   let skip: string | undefined;
   for (const write of writes) {
-    unborn.delete(refKey(write.change.ref));
+    if (isKyma(write)) unborn.delete(refKey(write.change.ref));
+    if (!contract.operations.includes(write.change.operation)) continue;
     lacked = undefined;
     const rulings = await rule(contract, write.change, view).catch((error: unknown) => {
       if (!(error instanceof MissingState)) throw error;

@@ -46,11 +46,11 @@ export interface Contents {
 // A default CR may hold templates of the operator's own, so only Helm's words give one away.
 const HELM_ACTION = /\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include\s|tpl\s)/;
 
-function findHelmAction(value: unknown, path: FieldPath): FieldPath | undefined {
-  if (typeof value === 'string') return HELM_ACTION.test(value) ? path : undefined;
+function findHelmAction(value: unknown): FieldPath | undefined {
+  if (typeof value === 'string') return HELM_ACTION.test(value) ? [] : undefined;
   for (const [key, field] of typeof value === 'object' && value ? Object.entries(value) : []) {
-    const found = findHelmAction(field, [...path, key]);
-    if (found) return found;
+    const found = findHelmAction(field);
+    if (found) return [key, ...found];
   }
   return undefined;
 }
@@ -112,7 +112,7 @@ function readItem(
       into.documents.push({ ...source, object: identified(value), ours: false, faults: [] });
     return;
   }
-  const action = findHelmAction(value, []);
+  const action = findHelmAction(value);
   if (action)
     throw new YamlError(
       'this is an unrendered Helm template. Render it first, with helm template',

@@ -143,7 +143,7 @@ describe('modwarden check', () => {
     );
     const { code, stderr } = await check(['kyma.yaml'], { env: { NODE_OPTIONS: '--import=./trace.mjs' } });
     assert.equal(code, 0);
-    assert.match(stderr, /^ajv$/m);
+    assert.match(stderr, /^fastest-levenshtein$/m);
     assert.doesNotMatch(stderr, /kubernetes|undici|express/);
   });
 });
