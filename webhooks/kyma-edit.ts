@@ -30,24 +30,34 @@ export interface Choice {
 export interface KymaEdit {
   before?: Kyma;
   /** Managed entries that are new, or that now ask for another channel or version. */
-  chosen: Choice[];
-  dropped: ModuleEntry[];
+  chosen: readonly Choice[];
+  dropped: readonly ModuleEntry[];
 }
 
-function asked(kyma: Kyma | undefined, entry: ModuleEntry | undefined): string {
-  return JSON.stringify([entry?.version ?? entry?.channel ?? kyma?.spec?.channel, entry?.managed !== false]);
+function asked(kyma: Kyma | undefined, entry: ModuleEntry): string | undefined {
+  return entry.version ?? entry.channel ?? kyma?.spec?.channel;
 }
+
+// Half a dozen contracts ask this of each review.
+const known = new WeakMap<Change, KymaEdit>();
 
 /** Empty for a write to anything but a Kyma in Modwarden's namespace. A deletion drops every entry. */
 export function kymaEdit(change: Change, settings: Settings): KymaEdit {
   if (!isAtHome(change, KYMAS, settings)) return { chosen: [], dropped: [] };
+  const edit = known.get(change) ?? editOf(change);
+  known.set(change, edit);
+  return edit;
+}
+
+function editOf(change: Change): KymaEdit {
   const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
   const before = stored && asFollowed(stored);
   // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
   if (after && stored?.status?.runtime) return { before, chosen: [], dropped: [] };
   const chosen = (after?.spec?.modules ?? []).flatMap((entry, index): Choice[] => {
     const old = before && entryOf(before, entry.name);
-    if (entry.managed === false || (old && asked(before, old) === asked(after, entry))) return [];
+    const same = old && old.managed !== false && asked(before, old) === asked(after, entry);
+    if (entry.managed === false || same) return [];
     const path = ['spec', 'modules', index];
     const channelPath = entry.channel === undefined ? ['spec', 'channel'] : [...path, 'channel'];
     const channel = entry.channel ?? after?.spec?.channel ?? '';

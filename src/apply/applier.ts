@@ -209,18 +209,18 @@ export class Applier {
   }
 
   async #unestablished(crds: readonly Target[]): Promise<ApplyResult | undefined> {
-    for (const { ref } of crds) {
+    const results = await each(crds, async ({ ref }): Promise<ApplyResult | undefined> => {
       const memo = this.#memos.get(refKey(ref));
-      if (!memo || memo.established) continue;
+      if (!memo || memo.established) return undefined;
       const crd = await this.#cluster.client.get<Crd>(CRDS, ref);
       memo.established = crd !== undefined && isEstablished(crd);
-      if (memo.established) continue;
+      if (memo.established) return undefined;
 
       const clash = crd?.status?.conditions?.find((c) => c.type === 'NamesAccepted' && c.status === 'False');
       if (!clash) return { state: 'waiting', message: `waiting for CRD ${ref.name} to be established` };
       const message = `CRD ${ref.name} cannot be served: ${clash.message}. Fix its names, or remove the other CRD.`;
       return { state: 'failed', message };
-    }
-    return undefined;
+    });
+    return results.find((result) => result !== undefined);
   }
 }

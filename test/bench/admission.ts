@@ -51,11 +51,11 @@ async function throughApiServer(world) {
     Pepr: edit('pepr'),
     'No webhook': edit('none'),
   };
-  await inTurns(300, contenders);
+  await inTurns(200, contenders);
   const judged = () => world.metric('modwarden_admission_duration_seconds_count', { phase: 'validate' });
   const [before, rounds] = [await judged(), []];
-  while (rounds.length < 5) rounds.push(await inTurns(300, contenders));
-  assert.equal((await judged()) - before, 1500);
+  while (rounds.length < 5) rounds.push(await inTurns(200, contenders));
+  assert.equal((await judged()) - before, 1000);
   const medians = (name) => rounds.map((round) => median(round[name]));
   return Object.keys(contenders).map((name) => ({
     'A Kyma edit, judged by': name,
@@ -90,16 +90,18 @@ async function direct(callers, review, idle) {
   }));
 }
 
-/** A review every 5 ms, whether or not the last one has been answered. */
-async function paced({ send }, review, during) {
-  const [sent, state] = [[], { done: false }];
+/** Each caller's p99. They take turns to send a review every 5 ms, whether or not the last one has been answered. */
+async function paced(callers, review, during) {
+  const [sent, state] = [callers.map(() => []), { done: false }];
   const work = during().finally(() => (state.done = true));
-  while (!state.done) await sleep(5, sent.push(millisecondsOf(() => send(review))));
+  for (let turn = 0; !state.done; turn = (turn + 1) % callers.length)
+    await sleep(5, sent[turn].push(millisecondsOf(() => callers[turn].send(review))));
   await work;
-  return Promise.all(sent);
+  return Promise.all(sent.map(async (taken) => quantile(await Promise.all(taken), 0.99)));
 }
 
-async function underLoad(world, caller, review) {
+/** The bare webhook does none of the work, so what it suffers is the machine's doing. */
+async function underLoad(world, callers, review) {
   const [idle, busy] = [[], []];
   for (let round = 0; round < 3; round++) {
     const data = Object.fromEntries(
@@ -110,21 +112,23 @@ async function underLoad(world, caller, review) {
     );
     assert.ok(manifest.length > 4.7e6);
     await world.publish(`large${round}`, '1.0.0', manifest);
-    idle.push(quantile(await paced(caller, review, () => sleep(5000)), 0.99));
+    idle.push(await paced(Object.values(callers), review, () => sleep(5000)));
     const install = async () => {
       await world.patch(kyma([]), [{ op: 'add', path: '/spec/modules/-', value: { name: `large${round}` } }]);
       while ((await world.manifest(`large${round}`))?.status?.state !== 'Ready') await sleep(250);
     };
-    busy.push(quantile(await paced(caller, review, install), 0.99));
+    busy.push(await paced(Object.values(callers), review, install));
     await sleep(3000);
   }
-  return [
-    {
-      'p99 when idle, ms': median(idle),
-      'While 5 MB is installed, ms': median(busy),
-      Ratio: ratioOf(busy, idle),
-    },
-  ];
+  return Object.keys(callers).map((name, index) => {
+    const [calm, loaded] = [idle, busy].map((rounds) => rounds.map((round) => round[index]));
+    return {
+      'p99 of': name,
+      'Idle, ms': median(calm),
+      'While 5 MB is installed, ms': median(loaded),
+      Ratio: ratioOf(loaded, calm),
+    };
+  });
 }
 
 export default async function admission() {
@@ -152,7 +156,8 @@ export default async function admission() {
     console.log(`\nA review has ${Math.round(review.length / 1000)} KB.\n`);
     printTable(await direct(callers, review, idle));
     console.log();
-    printTable(await underLoad(world, callers.Modwarden, review));
+    const { Pepr: _pepr, ...compared } = callers;
+    printTable(await underLoad(world, compared, review));
   } finally {
     await Promise.all([
       ...Object.values(callers).map((caller) => caller.close()),

@@ -54,6 +54,7 @@ async function problemsOf(kyma: Kyma | undefined, catalogue: Catalogue): Promise
   );
   const findings: Finding[] = [];
   for (const [index, name] of names.entries()) {
+    if (all.get(name)?.length === 0) continue;
     const path = ['spec', 'modules', index];
     const cycle = cycleThrough(name, (module) =>
       (all.get(module) ?? []).map((requirement) => requirement.module),
