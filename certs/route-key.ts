@@ -1,7 +1,7 @@
 // The key behind the tokens in a control plane's webhook URLs. A token tells who is asking.
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
-import { fieldAt } from '../src/api/object.ts';
 import { SECRETS } from '../src/api/resources.ts';
+import { secretBytes } from '../src/api/secret.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { WatchCache } from '../src/kube/watch-cache.ts';
 
@@ -15,9 +15,8 @@ function sign(key: Buffer, caller: string): string {
 }
 
 function keyIn(secret: unknown): Buffer | undefined {
-  const encoded = fieldAt(secret, ['data', 'key']);
-  const key = Buffer.from(typeof encoded === 'string' ? encoded : '', 'base64');
-  return key.length >= KEY_BYTES ? key : undefined;
+  const key = secretBytes(secret, 'key');
+  return key && key.length >= KEY_BYTES ? key : undefined;
 }
 
 /** Follows its Secret. When that is deleted the leader makes another key, and the old one counts for a while yet. */

@@ -1,5 +1,6 @@
 import type { KubeObject } from '../src/api/object.ts';
 import { SECRETS } from '../src/api/resources.ts';
+import { secretBytes } from '../src/api/secret.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { issueAuthority, issueServing } from './issue.ts';
 import { type Bundle, dueForRenewal } from './renewal.ts';
@@ -10,7 +11,7 @@ interface TlsSecret extends KubeObject {
 }
 
 export function decode(secret: TlsSecret | undefined): Bundle {
-  const read = (key: string): string => Buffer.from(secret?.data?.[key] ?? '', 'base64').toString();
+  const read = (key: string): string => secretBytes(secret, key)?.toString() ?? '';
   return {
     authority: { cert: read('ca.crt'), key: read('ca.key') },
     serving: { cert: read('tls.crt'), key: read('tls.key') },

@@ -34,12 +34,12 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 const PURE = [
   /^src\/(api|rules|catalogue|apply\/patches)\//,
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
-  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility)\.ts$/,
+  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility|waits)\.ts$/,
   /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
   /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|once-each|source|versions)\.ts$/,
   /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address|web-address)\.ts$/,
   /^src\/slo\/((spec|rules)\/.*|rulers\/(difference|systems)|kinds|render)\.ts$/,
-  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|slo-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook)\.ts$/,
+  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|slo-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook|sites)\.ts$/,
 ];
 
 const PURE_PACKAGES = new Set([
@@ -49,6 +49,7 @@ const PURE_PACKAGES = new Set([
   'fastest-levenshtein',
   'fast-xml-parser',
   'ipaddr.js',
+  'js-yaml',
   'lossless-json',
   'node:crypto',
   'p-limit',
@@ -58,7 +59,6 @@ const PURE_PACKAGES = new Set([
   'semver/classes/range.js',
   'typebox/schema',
   'yaml',
-  'js-yaml',
 ]);
 
 /** @param {string} file */

@@ -1,7 +1,7 @@
 // Recognises a module's default CR, for the contracts that judge writes to one.
 import type { Manifest } from '../src/api/kinds.ts';
-import { type ObjectRef, refOf } from '../src/api/object.ts';
-import { defaultCrOf, isAt, moduleOf } from '../src/modules/installation.ts';
+import type { ObjectRef } from '../src/api/object.ts';
+import { defaultPlace, isAt, moduleOf } from '../src/modules/installation.ts';
 
 export interface DefaultCr {
   at: ObjectRef;
@@ -13,9 +13,7 @@ export interface DefaultCr {
 /** By its place alone, whoever made it and under either policy: that is all that a manager goes by. */
 export function defaultCrs(manifests: readonly Manifest[]): DefaultCr[] {
   return manifests.flatMap((manifest) => {
-    const { installed, defaultResource } = manifest.status ?? {};
-    const template = defaultCrOf(installed);
-    const at = defaultResource ?? (template && refOf(template));
+    const [at, installed] = [defaultPlace(manifest), manifest.status?.installed];
     return at ? [{ at, manifest, module: moduleOf(manifest), finalizer: installed?.managerFinalizer }] : [];
   });
 }

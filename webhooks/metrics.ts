@@ -1,5 +1,6 @@
-import { Counter, Gauge, Histogram, type Registry } from 'prom-client';
+import { Counter, Histogram, type Registry } from 'prom-client';
 import { certificatesIn, type Serving } from '../certs/trust.ts';
+import { type Sample, scrapedGauge } from '../src/controller/gauge.ts';
 import type { Observer } from '../src/rules/judge.ts';
 import { type Phase, PHASES } from './phases.ts';
 
@@ -63,20 +64,13 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
 }
 
 export function registerExpiry(registry: Registry, serving: () => Serving | undefined): void {
-  const gauge = new Gauge({
-    name: 'modwarden_certificate_expiry_timestamp_seconds',
-    help: 'When the certificate that this replica serves, and its CA, expire.',
-    labelNames: ['certificate'],
-    registers: [registry],
-    collect() {
-      gauge.reset();
-      for (const [certificate, pem = ''] of [
-        ['serving', serving()?.cert],
-        ['ca', serving()?.ca],
-      ] as const) {
+  const help = 'When the certificate that this replica serves, and its CA, expire.';
+  scrapedGauge(registry, 'modwarden_certificate_expiry_timestamp_seconds', help, ['certificate'], () =>
+    Object.entries({ serving: serving()?.cert, ca: serving()?.ca }).flatMap(
+      ([certificate, pem = '']): Sample[] => {
         const [first] = certificatesIn(pem);
-        if (first) gauge.set({ certificate }, Date.parse(first.validTo) / 1000);
-      }
-    },
-  });
+        return first ? [[{ certificate }, Date.parse(first.validTo) / 1000]] : [];
+      },
+    ),
+  );
 }

@@ -1,11 +1,8 @@
-// What the contracts see in a control plane, where no module runs, and in a runtime, where no catalogue is kept.
-import type { Manifest } from '../src/api/kinds.ts';
+// Which contracts run in which component and mode.
 import { type ComponentName, FIELD_MANAGER } from '../src/api/names.ts';
 import { sameKind } from '../src/api/object.ts';
-import type { ObjectReader } from '../src/api/reader.ts';
 import { isLifecycleKind, KYMAS } from '../src/api/resources.ts';
-import { kymaOf } from '../src/modules/installation.ts';
-import type { ClusterView, Contract, Mode, Trigger } from '../src/rules/contract.ts';
+import type { Contract, Mode, Trigger } from '../src/rules/contract.ts';
 
 // Modwarden must be able to restore a runtime's Kyma whatever that lists, and while the runtime cannot call back.
 const NOT_RESTORED = `request.operation != 'CREATE' || request.?options.?fieldManager.orValue('') != '${FIELD_MANAGER.own}'`;
@@ -33,22 +30,4 @@ export function contractsFor(mode: Mode, contracts: readonly Contract[]): Contra
         ? { ...contract, triggers: (...state) => contract.triggers(...state).flatMap(inRuntime) }
         : contract,
     );
-}
-
-/** The modules that run in the cluster that is being written to. */
-export async function modulesHere(view: ClusterView): Promise<Manifest[]> {
-  return view.mode === 'control-plane' ? [] : view.manifests();
-}
-
-export interface Site {
-  reader: ObjectReader;
-  manifests: Manifest[];
-}
-
-/** The cluster that a module runs in. Undefined for a runtime that is presumed gone. */
-export async function siteOf(manifest: Manifest, view: ClusterView): Promise<Site | undefined> {
-  const manifests = await view.manifests();
-  if (view.mode !== 'control-plane') return { reader: view, manifests };
-  const reader = view.runtimeOf?.(kymaOf(manifest));
-  return reader && { reader, manifests: manifests.filter((other) => kymaOf(other) === kymaOf(manifest)) };
 }

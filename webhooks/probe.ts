@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { messageOf } from '../src/api/errors.ts';
+import { sha256 } from '../src/api/hash.ts';
 import { type ComponentName, LABEL } from '../src/api/names.ts';
 import { apiVersionOf, fieldAt, type KubeObject, listAt } from '../src/api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource, SLIS } from '../src/api/resources.ts';
@@ -24,7 +24,7 @@ export const PROBES: Record<ComponentName, { resource: Resource; spec: object }>
 
 /** Differs for each shard and each address, so that a registration that is being replaced cannot answer for the new one. */
 export function probeLabel(name: string, url: URL | undefined, route: string): string {
-  return createHash('sha256').update(`${name} ${url?.href} ${route}`).digest('hex').slice(0, 16);
+  return sha256(`${name} ${url?.href} ${route}`).slice(0, 16);
 }
 
 /** The label that this stored configuration probes by. */

@@ -5,6 +5,7 @@ import { type CertificateSource, directorySource, secretSource } from '../certs/
 import { isTrusted, Overlap } from '../certs/trust.ts';
 import { attempt, messageOf } from '../src/api/errors.ts';
 import { sameJson } from '../src/api/json.ts';
+import { secretNames } from '../src/api/names.ts';
 import type { Address } from '../src/controller/http.ts';
 import type { Log } from '../src/controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../src/controller/work-queue.ts';
@@ -109,7 +110,7 @@ export class Admission {
         ...fleet,
         home,
         views,
-        keyName: `${endpoint.name}-routes`,
+        keyName: secretNames(endpoint.name).routes,
         onKeyChange: onChange,
       });
     const app = admissionApp({
@@ -137,7 +138,7 @@ export class Admission {
       tlsDirectory === undefined
         ? secretSource(
             cluster.client,
-            { namespace: endpoint.namespace, name: `${endpoint.name}-tls` },
+            { namespace: endpoint.namespace, name: secretNames(endpoint.name).tls },
             hosts,
             onChange,
           )

@@ -27,6 +27,16 @@ rules:
   # Those that monitors name. It cannot list them.
   - { apiGroups: [''], resources: [secrets], verbs: [get] }
   - { apiGroups: [''], resources: [events], verbs: [create] }
+  # At its start it checks that its CRDs have the fields that it writes.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - monitorstores.monitors.modwarden.dev
+      - monitorstacks.monitors.modwarden.dev
+      - monitormavensources.monitors.modwarden.dev
+      - monitorgitsources.monitors.modwarden.dev
+      - monitormodules.monitors.modwarden.dev
+    verbs: [get]
   # It registers its own webhook, which its binding owns.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]

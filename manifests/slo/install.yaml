@@ -25,6 +25,18 @@ rules:
   # Those that Datasources name. It cannot list them.
   - { apiGroups: [''], resources: [secrets], verbs: [get] }
   - { apiGroups: [''], resources: [events], verbs: [create] }
+  # At its start it checks that its CRDs have the fields that it writes.
+  - apiGroups: [apiextensions.k8s.io]
+    resources: [customresourcedefinitions]
+    resourceNames:
+      - slos.openslo.com
+      - slis.openslo.com
+      - datasources.openslo.com
+      - services.openslo.com
+      - alertpolicies.openslo.com
+      - alertconditions.openslo.com
+      - alertnotificationtargets.openslo.com
+    verbs: [get]
   # It registers its own webhook, which its binding owns.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]

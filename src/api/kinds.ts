@@ -29,7 +29,6 @@ export type ManifestStatus = NonNullable<Manifest['status']>;
 export type Installed = NonNullable<ManifestStatus['installed']>;
 export type InventoryEntry = NonNullable<ManifestStatus['synced']>[number];
 export type Misfit = NonNullable<ManifestStatus['misfits']>[number];
-export type DefaultResource = NonNullable<ManifestStatus['defaultResource']>;
 /** One version of a module: everything that it takes to install it and to remove it. */
 export type Release = Omit<Installed, 'digest' | 'images' | 'channel' | 'complete'>;
 

@@ -4,16 +4,20 @@ export const GROUP = 'operator.kyma-project.io';
 export const API_VERSION = `${GROUP}/v1beta2`;
 
 export const MONITORS_GROUP = 'monitors.modwarden.dev';
-
-/** Each runs as a process of its own. All but the first are add-ons. */
 export const OPENSLO_GROUP = 'openslo.com';
 
+/** Each runs as a process of its own. All but the first are add-ons. */
 export const COMPONENTS = ['modules', 'monitors', 'slo'] as const;
 export type ComponentName = (typeof COMPONENTS)[number];
 
 /** The name of a component's Deployment, Service, Lease, binding and webhook configurations. */
 export function installedName(component: ComponentName): string {
   return `modwarden-${component}`;
+}
+
+/** The Secrets that go with an installed name. */
+export function secretNames(name: string): { tls: string; routes: string } {
+  return { tls: `${name}-tls`, routes: `${name}-routes` };
 }
 
 export const MODULES_COMPONENT = installedName('modules');
@@ -105,6 +109,11 @@ export const FIELD_MANAGER = {
   // Likewise, and it tells copies of the catalogue from templates that a runtime's users have added.
   catalogue: 'catalog-sync',
 } as const;
+
+/** The OCM component of a module that names none. */
+export function defaultComponent(module: string): string {
+  return `kyma-project.io/module/${module}`;
+}
 
 /** `<module>-<version>`, with the two things that SemVer allows and object names do not spelled otherwise. */
 export function templateName(module: string, version: string): string {

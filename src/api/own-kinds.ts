@@ -41,6 +41,12 @@ function lifecycle(
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
 /** `fields` are the columns that come from the spec. */
+const READINESS = [
+  { name: 'Ready', jsonPath: `${READY}.status` },
+  { name: 'Reason', jsonPath: `${READY}.reason` },
+  { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
+];
+
 function monitor(
   resource: resources.Resource,
   schema: OwnKind['schema'],
@@ -49,10 +55,7 @@ function monitor(
   const columns = [
     ...Object.entries(fields).map(([name, field]) => ({ name, jsonPath: `.spec.${field}` })),
     ...(resource.namespaced ? [{ name: 'Version', jsonPath: '.status.version' }] : []),
-    { name: 'Ready', jsonPath: `${READY}.status` },
-    { name: 'Reason', jsonPath: `${READY}.reason` },
-
-    { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
+    ...READINESS,
   ];
   return { component: 'monitors', resource, schema, columns };
 }
@@ -63,14 +66,9 @@ function openslo(
   schema: OwnKind['schema'],
   fields: Record<string, string> = {},
 ): OwnKind {
-  const readiness = [
-    { name: 'Ready', jsonPath: `${READY}.status` },
-    { name: 'Reason', jsonPath: `${READY}.reason` },
-    { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
-  ];
   const columns = [
     ...Object.entries(fields).map(([name, field]) => ({ name, jsonPath: `.spec.${field}` })),
-    ...([resources.SLOS, resources.DATASOURCES].includes(resource) ? readiness : []),
+    ...([resources.SLOS, resources.DATASOURCES].includes(resource) ? READINESS : []),
   ];
   return { component: 'slo', resource, schema, columns };
 }

@@ -1,14 +1,11 @@
 // Assembles an add-on for `serve`.
 import { setFlagsFromString } from 'node:v8';
 import { addOnViews } from '../../webhooks/live-view.ts';
-import { crdFolder } from '../api/crds.ts';
-import { type ComponentName, installedName } from '../api/names.ts';
+import { type ComponentName, FIELD_MANAGER, installedName } from '../api/names.ts';
 import { kindsOf } from '../api/own-kinds.ts';
-import { crdNameOf } from '../api/resources.ts';
 import type { AddOn } from '../controller/add-on.ts';
 import { eventRecorder } from '../controller/events.ts';
-import { unless } from '../kube/api-error.ts';
-import type { KubeClient } from '../kube/client.ts';
+import { checkCrds } from '../controller/prerequisites.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import type { OutsideOptions } from '../sources/outside.ts';
 import { type Component, type ComponentOptions, startComponent } from './component.ts';
@@ -23,15 +20,6 @@ const ADD_ONS: Record<AddOnName, () => Promise<AddOn<OutsideOptions>>> = {
   slo: async () => (await import('../slo/controller.ts')).slo,
 };
 
-async function checkCrds(client: KubeClient, component: AddOnName, namespace: string): Promise<void> {
-  for (const { resource } of kindsOf(component)) {
-    if (await unless([404], client.list(resource, { namespace, metadataOnly: true }))) continue;
-    throw new Error(
-      `the CRD ${crdNameOf(resource)} is not installed. Apply what modwarden manifests ${component} prints, or in a checkout run: kubectl apply --server-side -f manifests/${crdFolder(component)}`,
-    );
-  }
-}
-
 export function startAddOn(
   component: AddOnName,
   options: ComponentOptions,
@@ -44,7 +32,7 @@ export function startAddOn(
     { component, name: installedName(component) },
     options,
     async ({ cluster, ...parts }) => {
-      await checkCrds(cluster.client, component, namespace);
+      await checkCrds(cluster.client, component);
       const addOn = await ADD_ONS[component]();
       const caches = new Map(
         kindsOf(component).map(({ resource }) => [
@@ -57,7 +45,10 @@ export function startAddOn(
       return {
         admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
         caches: [...caches.values()],
-        lead: addOn.prepare({ ...parts, client, namespace, caches, recordEvent, log }, outside),
+        lead: addOn.prepare(
+          { ...parts, client, namespace, fieldManager: FIELD_MANAGER[component], caches, recordEvent, log },
+          outside,
+        ),
         stop: () => caches.forEach((cache) => cache.stop()),
       };
     },

@@ -2,15 +2,16 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { collectDefaultMetrics, Gauge, Registry } from 'prom-client';
+import { collectDefaultMetrics, Registry } from 'prom-client';
 import { contractsOf } from '../../webhooks/modes.ts';
 import { Admission, type AdmissionOptions } from '../../webhooks/server.ts';
 import type { ComponentName } from '../api/names.ts';
+import { scrapedGauge } from '../controller/gauge.ts';
 import { healthServer } from '../controller/health.ts';
 import { type Address, close, listen } from '../controller/http.ts';
 import { Election } from '../controller/lease.ts';
 import type { Log } from '../controller/log.ts';
-import { QueueMetrics } from '../controller/queue-metrics.ts';
+import { Queues } from '../controller/queues.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
@@ -33,7 +34,7 @@ export interface Parts {
   /** It writes only while this replica leads. */
   cluster: Cluster;
   metrics: Registry;
-  queues: QueueMetrics;
+  queues: Queues;
 }
 
 /** What sets one component apart from the others. */
@@ -58,13 +59,9 @@ export interface Component {
 function processMetrics(leading: () => boolean): Registry {
   const register = new Registry();
   collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
-  const collect = (): void => leader.set(Number(leading()));
-  const leader = new Gauge({
-    name: 'modwarden_leader',
-    help: '1 on the replica that holds the Lease.',
-    registers: [register],
-    collect,
-  });
+  scrapedGauge(register, 'modwarden_leader', '1 on the replica that holds the Lease.', [], () => [
+    [{}, Number(leading())],
+  ]);
   return register;
 }
 
@@ -77,7 +74,7 @@ export async function startComponent(
   const cluster = new Cluster(client);
   const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
   const metrics = processMetrics(() => running.election?.leading ?? false);
-  const work = await prepare({ cluster, metrics, queues: new QueueMetrics(metrics) });
+  const work = await prepare({ cluster, metrics, queues: new Queues(metrics, log) });
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
   const problem = (): string | undefined =>

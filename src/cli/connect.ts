@@ -1,12 +1,10 @@
 // How the commands that people run find their cluster: as kubectl does.
-import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../api/errors.ts';
 import { API_VERSION } from '../api/names.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
+import { userKubeconfigs } from './environment.ts';
 import { namespaceOption } from './options.ts';
 
 export interface ClusterFlags {
@@ -26,18 +24,6 @@ export function addClusterOptions(command: Command): Command {
     .addOption(namespaceOption())
     .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context to use");
-}
-
-/** Undefined where no cluster is configured, and empty in a pod. */
-export function userKubeconfigs({ kubeconfig }: ClusterFlags): string[] | undefined {
-  if (kubeconfig !== undefined) return [kubeconfig];
-  const listed = (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
-  const present = (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((path) =>
-    existsSync(path),
-  );
-  // Where none of the listed files exists, reading one gives the error that names it.
-  if (present.length > 0 || listed.length > 0) return present.length > 0 ? present : listed;
-  return process.env.KUBERNETES_SERVICE_HOST ? [] : undefined;
 }
 
 export async function withCluster<T>(

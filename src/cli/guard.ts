@@ -1,7 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
 import { MODULE_NAMESPACE } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
-import { collectKinds, kubeconfigOption, parseKind, parseNamespace, serverKubeconfigs } from './options.ts';
+import { serverKubeconfigs } from './environment.ts';
+import { collectKinds, kubeconfigOption, parseKind, parseNamespace } from './options.ts';
 import { interruption } from './signals.ts';
 
 interface Flags {
@@ -22,10 +23,12 @@ function parseCr(text: string): Flags['cr'] {
 
 async function run(flags: Flags): Promise<void> {
   const { interrupted } = interruption();
-  const [{ pino }, { guard }] = await Promise.all([import('pino'), import('../manager/guard.ts')]);
+  const [{ pino }, { startGuard }] = await Promise.all([
+    import('pino'),
+    import('../manager/finalizer-guard.ts'),
+  ]);
   const log = pino({ base: undefined });
-  const running = await guard({
-    kubeconfig: serverKubeconfigs(flags.kubeconfig).filter((path) => typeof path === 'string'),
+  const running = await startGuard(serverKubeconfigs(flags.kubeconfig), {
     defaultCr: { ...flags.cr, namespace: flags.namespace },
     finalizer: flags.finalizer,
     watch: flags.watch.map((kind) => ({

@@ -6,7 +6,7 @@ import { Directory } from '../fleet/directory.ts';
 import { refuseControlPlane, startSingleCluster } from '../fleet/single-cluster.ts';
 import { Home } from '../modules/home.ts';
 import { registerStateMetrics } from '../modules/metrics.ts';
-import { checkPrerequisites } from '../modules/prerequisites.ts';
+import { checkPrerequisites } from '../controller/prerequisites.ts';
 import type { LifecycleOptions } from '../modules/term.ts';
 import { type Component, type ComponentOptions, startComponent } from './component.ts';
 

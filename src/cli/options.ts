@@ -1,13 +1,11 @@
-// Flags that several commands share, and how flags are read from the environment.
-import { homedir } from 'node:os';
-import { delimiter, join } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
-import { InputError, messageOf } from '../api/errors.ts';
+// Flags that several commands share.
+import { InvalidArgumentError, Option } from 'commander';
+import { durationMs } from '../api/duration.ts';
+import { messageOf } from '../api/errors.ts';
 import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
 import { isHostPattern } from '../sources/host-pattern.ts';
 
 export function parsePort(text: string): number {
@@ -79,44 +77,6 @@ export function contractOption(): Option {
   ]);
 }
 
-/** The files to read, or none for the pod's own credentials. A server never guesses at ~/.kube/config. */
-export function serverKubeconfigs(flag: string | undefined): Kubeconfig[] {
-  const paths = flag === undefined ? (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean) : [flag];
-  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  if (paths.length > 0) return paths;
-  // The library takes these ports for plain HTTP.
-  if (host) return ['80', '8001', '8080'].includes(port) ? [] : [{ host, port }];
-  throw new InputError('no cluster is given, and this is not a pod. Pass --kubeconfig, or set KUBECONFIG.');
-}
-
-export function binarySearch(): { assets?: string; path: string[]; cacheDirectory: string } {
-  const { KUBEBUILDER_ASSETS, PATH = '', XDG_CACHE_HOME } = process.env;
-  const cacheDirectory = join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'modwarden');
-  return { assets: KUBEBUILDER_ASSETS, path: PATH.split(delimiter).filter(Boolean), cacheDirectory };
-}
-
-function valueOf(option: Option, text: string): unknown {
-  if (option.required) return option.parseArg ? option.parseArg(text, undefined) : text;
-  if (!/^(true|false|1|0)$/i.test(text)) throw new Error('Give true or false.');
-  return /^(true|1)$/i.test(text) !== option.negate;
-}
-
-/** Lets MODWARDEN_<FLAG> stand in for each flag. commander's own way would read `=false` as true. */
-export function readFlagsFromEnvironment(command: Command): void {
-  for (const option of command.options) {
-    const variable = `MODWARDEN_${option.name().toUpperCase().replaceAll('-', '_')}`;
-    const text = process.env[variable];
-    if (!text || command.getOptionValueSource(option.attributeName()) === 'cli') continue;
-    // Kubernetes sets MODWARDEN_PORT=tcp://… in every pod beside a Service named modwarden.
-    if (text.startsWith('tcp://')) continue;
-    try {
-      command.setOptionValueWithSource(option.attributeName(), valueOf(option, text), 'env');
-    } catch (error) {
-      throw new InputError(`${variable} is ${JSON.stringify(text)}. ${messageOf(error)}`, { cause: error });
-    }
-  }
-}
-
 // A kind that does not exist has no objects, so a plural or a version taken for one would guard nothing.
 export function parseKind(text: string): GroupKind {
   const [, kind, group = ''] =
@@ -147,13 +107,8 @@ export function parseModuleName(text: string): string {
   throw new InvalidArgumentError("A module's name has up to 63 lower-case letters, digits and dashes.");
 }
 
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000 };
-
 export function parseDuration(text: string): number {
-  if (!/^(\d+[hms])*\d+[hms]?$/.test(text))
-    throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
-  return [...text.matchAll(/(\d+)([hms]?)/g)].reduce(
-    (ms, [, count, unit]) => ms + Number(count) * (UNIT_MS[unit || 's'] ?? 0),
-    0,
-  );
+  const ms = durationMs(/\d$/.test(text) ? `${text}s` : text);
+  if (ms !== undefined) return ms;
+  throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
 }

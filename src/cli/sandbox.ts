@@ -3,8 +3,9 @@ import { Command, InvalidArgumentError } from 'commander';
 import { shellWord } from '../api/wording.ts';
 import type { Binaries } from '../sandbox/binaries.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { binarySearch } from './environment.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
-import { binarySearch, contractOption, namespaceOption } from './options.ts';
+import { contractOption, namespaceOption } from './options.ts';
 import { say } from './output.ts';
 import { interruption } from './signals.ts';
 

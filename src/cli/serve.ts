@@ -2,6 +2,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import { type ComponentName, COMPONENTS } from '../api/names.ts';
 import type { Component, ComponentOptions } from './component.ts';
+import { readFlagsFromEnvironment, serverKubeconfigs } from './environment.ts';
 import { proxies } from './fetch-options.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from './lifecycle-options.ts';
 import type { ModulesOptions } from './modules-component.ts';
@@ -14,8 +15,6 @@ import {
   namespaceOption,
   parseDuration,
   parsePort,
-  readFlagsFromEnvironment,
-  serverKubeconfigs,
 } from './options.ts';
 import { interruption } from './signals.ts';
 

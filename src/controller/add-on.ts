@@ -6,15 +6,16 @@ import type { KubeClient } from '../kube/client.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import type { RecordEvent } from './events.ts';
 import type { Log } from './log.ts';
-import type { QueueMetrics } from './queue-metrics.ts';
+import type { Queues } from './queues.ts';
 
 export interface Machinery {
   client: KubeClient;
   namespace: string;
+  fieldManager: string;
   /** Of each of its kinds, in every namespace. */
   caches: ReadonlyMap<Resource, WatchCache>;
   metrics: Registry;
-  queues: QueueMetrics;
+  queues: Queues;
   recordEvent: RecordEvent;
   log: Log;
 }

@@ -1,5 +1,6 @@
 import { sameJson } from '../api/json.ts';
-import type { KubeObject } from '../api/object.ts';
+import { type KubeObject, objectKey } from '../api/object.ts';
+import type { WatchCache } from '../kube/watch-cache.ts';
 
 /** Tells an edit from a status write. Our own come back as events, and waking on them would defeat any backoff. */
 export class Edits {
@@ -26,4 +27,24 @@ export class Edits {
   clear(): void {
     this.#seen.clear();
   }
+}
+
+/** Tells of each object that is there now, and of each later edit or deletion. Returns the function that ends that. */
+export function followEdits(
+  cache: Pick<WatchCache, 'get' | 'list' | 'subscribe'>,
+  onEdit: (object: KubeObject) => void,
+): () => void {
+  const [edits, known] = [new Edits(), new Map<string, KubeObject>()];
+  const see = (changed?: KubeObject): void => {
+    // A new list does not say what was deleted meanwhile.
+    const vanished = (): KubeObject[] => [...known.values()].filter(({ metadata }) => !cache.get(metadata));
+    for (const object of changed ? [changed] : [...vanished(), ...cache.list()]) {
+      const exists = cache.get(object.metadata) !== undefined;
+      if (exists) known.set(objectKey(object), object);
+      else known.delete(objectKey(object));
+      if (edits.isEdit(object, exists)) onEdit(object);
+    }
+  };
+  see();
+  return cache.subscribe(see);
 }

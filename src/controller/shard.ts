@@ -1,12 +1,12 @@
 // A control plane may be split among several deployments, each with the Kymas that its selector matches.
-import { createHash } from 'node:crypto';
+import { sha256 } from '../api/hash.ts';
 import { MODULES_COMPONENT } from '../api/names.ts';
 import { parseSelector, type Selector } from '../api/selector.ts';
 
 /** The name of a shard's Deployment, Service, Lease and webhook configurations. */
 export function componentName(kymaSelector: string | undefined): string {
   if (kymaSelector === undefined) return MODULES_COMPONENT;
-  return `${MODULES_COMPONENT}-${createHash('sha256').update(kymaSelector).digest('hex').slice(0, 8)}`;
+  return `${MODULES_COMPONENT}-${sha256(kymaSelector).slice(0, 8)}`;
 }
 
 export function isComponentName(name: string): boolean {

@@ -1,8 +1,9 @@
 // How a runtime is reached: by the kubeconfig in the one Secret that is labelled with its Kyma's name.
 import { InputError } from '../api/errors.ts';
 import { LABEL } from '../api/names.ts';
-import { fieldAt, type KubeObject } from '../api/object.ts';
+import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
+import { secretBytes } from '../api/secret.ts';
 import { firstFew } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Credentials } from '../kube/credentials.ts';
@@ -20,14 +21,14 @@ const known = new WeakMap<KubeObject, Access>();
 
 function accessBy(secret: KubeObject): Access {
   const { name } = secret.metadata;
-  const encoded = fieldAt(secret, ['data', KEY]);
-  if (typeof encoded !== 'string')
+  const kubeconfig = secretBytes(secret, KEY);
+  if (!kubeconfig)
     return {
       secret: 'unusable',
       problem: `Secret ${name} has no key "${KEY}". Put the runtime's kubeconfig there.`,
     };
   try {
-    return { secret: 'usable', credentials: inlineCredentials(Buffer.from(encoded, 'base64')) };
+    return { secret: 'usable', credentials: inlineCredentials(kubeconfig) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return {

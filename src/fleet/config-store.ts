@@ -1,3 +1,4 @@
+import { sha256 } from '../api/hash.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleConfig, type ModuleConfig } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
@@ -6,7 +7,7 @@ import { each } from '../apply/each.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { configFor, configStatus, fingerprint, type Original, type Trouble } from './module-config.ts';
+import { configFor, configStatus, type Original, type Trouble } from './module-config.ts';
 
 export function kymaOfConfig(object: KubeObject): string {
   return asModuleConfig(object).spec?.kyma ?? '';
@@ -15,7 +16,7 @@ export function kymaOfConfig(object: KubeObject): string {
 // A fleet's module CRs would not fit in memory, and a hash tells as well whether one has changed.
 function withFingerprint(object: KubeObject): ModuleConfig {
   const config = asModuleConfig(object);
-  return { ...config, spec: config.spec && { ...config.spec, resource: fingerprint(config.spec.resource) } };
+  return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource) } };
 }
 
 /** The ModuleConfigs of Modwarden's namespace. It writes only what differs. Those that it gives have a hash for their text. */

@@ -1,13 +1,13 @@
 // Which module CRs are copied to ModuleConfigs, and what a copy holds.
-import { createHash } from 'node:crypto';
+import { sha256 } from '../api/hash.ts';
 import { toJson } from '../api/json.ts';
 import type { Manifest, ModuleConfig } from '../api/kinds.ts';
 import { API_VERSION, LABEL } from '../api/names.ts';
-import { apiVersionOf, type KubeObject, objectKey, type ObjectRef, refOf } from '../api/object.ts';
+import { apiVersionOf, type KubeObject, objectKey, refOf } from '../api/object.ts';
 import { MODULE_CONFIGS } from '../api/resources.ts';
 import { writeYaml } from '../api/yaml-output.ts';
 import { withCondition, withOperation } from '../controller/conditions.ts';
-import { defaultCrOf, isAt, isInherited, isUnmanaging, kymaOf, moduleOf } from '../modules/installation.ts';
+import { defaultPlace, isAt, isInherited, isUnmanaging, kymaOf, moduleOf } from '../modules/installation.ts';
 
 /** For each runtime, besides those of default CRs. */
 export const MAX_OTHER_COPIES = 100;
@@ -26,10 +26,6 @@ export interface Original {
   isDefault: boolean;
 }
 
-export function fingerprint(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
-
 export function isMirrored(manifest: Manifest): boolean {
   const { status } = manifest;
   return (
@@ -40,18 +36,13 @@ export function isMirrored(manifest: Manifest): boolean {
   );
 }
 
-function defaultPlace({ status }: Manifest): ObjectRef | undefined {
-  const template = defaultCrOf(status?.installed);
-  return status?.defaultResource ?? (template && refOf(template));
-}
-
 /** A module's name has no dot, so no two Kymas and modules share a name. */
 export function originalOf(manifest: Manifest, cr: KubeObject): Original {
   const place = defaultPlace(manifest);
   const isDefault = place !== undefined && isAt(refOf(cr), place);
   const stem = `${kymaOf(manifest)}.${moduleOf(manifest)}`;
   return {
-    name: isDefault ? stem : `${stem}.${fingerprint(objectKey(cr)).slice(0, 10)}`,
+    name: isDefault ? stem : `${stem}.${sha256(objectKey(cr)).slice(0, 10)}`,
     manifest,
     cr,
     isDefault,

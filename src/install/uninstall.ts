@@ -1,7 +1,13 @@
 // Removes Modwarden and leaves its modules running. It needs no running server, and may be run again.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../api/errors.ts';
-import { type ComponentName, FINALIZER, installedName, MODULES_COMPONENT } from '../api/names.ts';
+import {
+  type ComponentName,
+  FINALIZER,
+  installedName,
+  MODULES_COMPONENT,
+  secretNames,
+} from '../api/names.ts';
 import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf, uniqueBy } from '../api/object.ts';
 import {
   DEPLOYMENTS,
@@ -123,7 +129,7 @@ export async function findFootprint(
   const secrets = await present(
     cluster,
     names.flatMap((name) =>
-      ['tls', 'routes'].map((use) => ({ resource: SECRETS, namespace, name: `${name}-${use}` })),
+      Object.values(secretNames(name)).map((secret) => ({ resource: SECRETS, namespace, name: secret })),
     ),
   );
   const held = await Promise.all(holdersOf(extent).map((holder) => heldOf(cluster, namespace, holder)));

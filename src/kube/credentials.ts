@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import type { KubeConfig, User } from '@kubernetes/client-node';
 import { InputError, messageOf } from '../api/errors.ts';
 import { isRecord } from '../api/json.ts';
+import { fieldAt, listAt } from '../api/object.ts';
 import { decodeText, readYaml } from '../api/yaml.ts';
 import {
   type Credentials,
@@ -21,14 +22,10 @@ export type Kubeconfig = string | Pod;
 /** Gives the credentials that are valid now. After `rejected`, nothing remembered is used. */
 export type CredentialSource = (rejected: boolean) => Promise<Credentials>;
 
-function field(value: unknown, name: string): unknown {
-  return isRecord(value) ? value[name] : undefined;
-}
-
 // The library passes over `tokenFile`, which would leave such a user anonymous.
 function withTokenFile(user: User, path: string, kubeconfig: unknown): User {
-  const entry = [field(kubeconfig, 'users')].flat().find((item) => field(item, 'name') === user.name);
-  const tokenFile = field(field(entry, 'user'), 'tokenFile');
+  const entry = listAt(kubeconfig, ['users']).find((item) => fieldAt(item, ['name']) === user.name);
+  const tokenFile = fieldAt(entry, ['user', 'tokenFile']);
   if (typeof tokenFile !== 'string') return user;
   const config = { tokenFile: resolve(dirname(path), tokenFile) };
   return { ...user, token: undefined, authProvider: { name: 'tokenFile', config } };

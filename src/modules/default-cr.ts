@@ -12,7 +12,7 @@ import { takeCensus } from './census.ts';
 import { defaultCrOf } from './installation.ts';
 import { type InstallObservation, isDefaultCrDue, madeDefaultCr, nextInstallStep } from './lifecycle.ts';
 import type { Outcome, Pass } from './pass.ts';
-import { explainDefaultCr } from './report.ts';
+import { explainDefaultCr } from './waits.ts';
 
 type Readiness = Pick<InstallObservation, 'applied' | 'managerAvailable'>;
 

@@ -95,6 +95,12 @@ export function defaultCrOf(release: Release | undefined): Unstructured | undefi
   return (release?.resource ?? undefined) as Unstructured | undefined;
 }
 
+/** Where the default CR is, or else where the installed template would put it. */
+export function defaultPlace({ status }: Manifest): ObjectRef | undefined {
+  const template = defaultCrOf(status?.installed);
+  return status?.defaultResource ?? (template && refOf(template));
+}
+
 /** Whether this is where the default CR is, or where the installed template would put it. */
 export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
   const template = defaultCrOf(status?.installed);

@@ -1,3 +1,5 @@
+import { defaultComponent } from '../api/names.ts';
+
 const MAX_LENGTH = 62;
 
 function fnv1(text: string): number {
@@ -8,7 +10,7 @@ function fnv1(text: string): number {
 export function manifestName(
   kyma: string,
   module: string,
-  component: string = `kyma-project.io/module/${module}`,
+  component: string = defaultComponent(module),
 ): string {
   const stem = `${kyma}-${component.split('/').at(-1)}`.toLowerCase().replaceAll(/[^a-z0-9.-]/g, '-');
   const whole = `${stem}-${fnv1(component + module)}`;

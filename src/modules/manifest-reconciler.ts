@@ -30,9 +30,10 @@ import { ManifestRecord } from './manifest-record.ts';
 import { type Outcome, type Pass, reportFailure } from './pass.ts';
 import { releaseIfAbandoned } from './release.ts';
 import { advanceRemoval } from './removal.ts';
-import { combine, isHold, PATIENCE_MS, type Report, reportManager, stateOf } from './report.ts';
+import { combine, isHold, type Report, reportManager, stateOf } from './report.ts';
 import { withWayBack } from './rollback.ts';
 import { unmanage } from './unmanage.ts';
+import { PATIENCE_MS } from './waits.ts';
 import { readWorkloads } from './workloads.ts';
 
 // Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.

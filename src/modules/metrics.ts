@@ -1,15 +1,13 @@
 // The state of Kymas and modules, under Lifecycle Manager's metric names, so that its dashboards keep working.
-import { Gauge, type Registry } from 'prom-client';
+import type { Registry } from 'prom-client';
 import { asKyma, asModuleReleaseMeta, type Kyma, type Manifest, type State } from '../api/kinds.ts';
 import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { Selector } from '../api/selector.ts';
+import { type Labels, type Sample, scrapedGauge } from '../controller/gauge.ts';
 import type { Home } from './home.ts';
 import { isMandatory, kymaOf, moduleOf } from './installation.ts';
 
 const STATES: readonly State[] = ['Ready', 'Processing', 'Deleting', 'Warning', 'Error', 'Unmanaged'];
-
-type Labels = Record<string, string>;
-type Sample = [Labels, number];
 
 function eachState(labels: Labels, current: State | undefined): Sample[] {
   return STATES.map((state) => [{ ...labels, state }, Number(state === current)]);
@@ -20,26 +18,13 @@ function runtimeLabels({ metadata: { name, labels, annotations } }: Kyma): Label
   return { kyma_name: name, shoot, instance_id: labels?.[LABEL.instance] ?? '' };
 }
 
-/** Each gauge is worked out from the caches when it is scraped, so no series outlives its object. */
 export function registerStateMetrics(
   registry: Registry,
   home: Home,
   isOurs: Selector,
   hasMaintenancePolicy: boolean,
 ): void {
-  const gauge = (name: string, help: string, labelNames: string[], samples: () => Sample[]): void => {
-    const collect = (): void => {
-      metric.reset();
-      for (const [labels, value] of samples()) metric.set(labels, value);
-    };
-    const metric = new Gauge({
-      name,
-      help,
-      labelNames,
-      registers: [registry],
-      collect,
-    });
-  };
+  const gauge = scrapedGauge.bind(undefined, registry);
   const kymas = (): Kyma[] =>
     home.kymas
       .list()

@@ -14,8 +14,8 @@ import { governs, intentFor, isPaused } from './intent.ts';
 import { nextRemovalStep, type RemovalObservation, type RemovalStep, type Wait } from './lifecycle.ts';
 import type { Outcome, Pass } from './pass.ts';
 import { explainKept } from './prune.ts';
-import { finalizersOf, reportWait } from './report.ts';
 import { dependantsOf } from './requirements.ts';
+import { finalizersOf, reportWait } from './waits.ts';
 import { readWorkloads } from './workloads.ts';
 
 async function observe(

@@ -1,12 +1,10 @@
 // What the leader has once, however many clusters it manages.
-import { messageOf } from '../api/errors.ts';
 import { sameJson } from '../api/json.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { eventRecorder, type RecordEvent } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
-import type { QueueMetrics } from '../controller/queue-metrics.ts';
-import { type Next, type QueueOptions, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
-import { hasStatus, isConflict } from '../kube/api-error.ts';
+import type { Queues } from '../controller/queues.ts';
+import { type Next, REST } from '../controller/work-queue.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 import type { Origins } from '../sources/obtain.ts';
@@ -24,7 +22,7 @@ export interface LifecycleOptions {
   fetching: Pick<Origins, 'allowHttp' | 'proxies'>;
   registry: RegistrySettings;
   maintenance?: Maintenance;
-  queues: QueueMetrics;
+  queues: Queues;
   log: Log;
 }
 
@@ -41,36 +39,16 @@ export interface Term {
   supply: Supply;
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
-  /** `about` goes into the log with a failure. */
-  queue(what: string, options: Omit<QueueOptions, 'onError'>, about?: object): WorkQueue;
+  /** Its queues run nothing until the caches are filled. */
+  queue: Queues['make'];
   stop(): Promise<void>;
-}
-
-function queueMaker({ home, queues, log }: LifecycleOptions): Term['queue'] {
-  return (what, options, about) =>
-    queues.track(
-      what,
-      new WorkQueue({
-        ...options,
-        async run(key) {
-          const next = home.filled ? await options.run(key) : REST;
-          queues.count(what, next);
-          return next;
-        },
-        onError(key, error) {
-          queues.count(what, RETRY);
-          // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
-          if (!isConflict(error) && !hasStatus(error, 404))
-            log.warn({ ...about, [what]: key, error: messageOf(error) }, 'will try again');
-        },
-      }),
-    );
 }
 
 /** Starts the housekeeping of the catalogue and the manifest store. */
 export function startTerm(options: LifecycleOptions, { client, housekeepingMs, graceMs }: Pace): Term {
-  const { home, maintenance, log } = options;
-  const queue = queueMaker(options);
+  const { home, maintenance, queues, log } = options;
+  const queue: Term['queue'] = (name, settings, about) =>
+    queues.make(name, { ...settings, run: async (key) => (home.filled ? settings.run(key) : REST) }, about);
   const store = new ManifestStore(client, home.namespace);
 
   let sweptFor: string[] | undefined;

@@ -7,7 +7,7 @@ import { unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { inventoryOf, sharedKeys } from './installation.ts';
 import type { Outcome, Pass } from './pass.ts';
-import { finalizersOf } from './report.ts';
+import { finalizersOf } from './waits.ts';
 
 async function dropLabel({ client, discovery, fresh }: Cluster, ref: ObjectRef): Promise<void> {
   const [resource, live] = [await discovery.locate(ref), await fresh.get(ref)];

@@ -1,15 +1,13 @@
 // The one loop that polls every kind of monitor.
 import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '../api/errors.ts';
 import { Fault } from '../api/field-fault.ts';
-import { sameJson } from '../api/json.ts';
-import { FIELD_MANAGER } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import type { AddOn, Machinery } from '../controller/add-on.ts';
-import { Edits } from '../controller/edits.ts';
-import { type Next, REST, WorkQueue } from '../controller/work-queue.ts';
+import { followEdits } from '../controller/edits.ts';
+import { writeStatus } from '../controller/status.ts';
+import { type Next, REST, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { Outside, type OutsideOptions, Paused } from '../sources/outside.ts';
@@ -50,13 +48,12 @@ class Poller {
   readonly #means: Means;
   readonly #queue: WorkQueue;
   readonly #entries = new Map<string, Entry>();
-  readonly #edits = new Edits();
   // Or every cluster that follows a source would ask it at the same moment.
   readonly #salt = randomBytes(8);
   readonly #subscriptions: (() => void)[];
 
   constructor(machinery: Machinery, options: OutsideOptions, metrics: MonitorMetrics) {
-    const { client, namespace, caches, queues, log } = machinery;
+    const { client, namespace, caches, queues } = machinery;
     this.#machinery = machinery;
     this.#options = options;
     this.#metrics = metrics;
@@ -66,20 +63,14 @@ class Poller {
     );
     this.#means = { answers, client, namespace, allowHttp: options.allowHttp, plain: plainRegistries() };
     // What is bounded is the requests to each host. A bound on polls would let dead hosts take every worker.
-    this.#queue = new WorkQueue({
+    this.#queue = queues.make('monitor', {
       workers: Infinity,
       run: (key) => this.#run(key),
       backoff: { firstMs: 1000, longestMs: 60_000 },
-      onError: (monitor, error) => log.warn({ monitor, error: messageOf(error) }, 'will try again'),
     });
-    queues.track('monitor', this.#queue);
-    this.#subscriptions = [...caches].map(([resource, cache]) => {
-      const see = (changed?: KubeObject): void => {
-        for (const monitor of changed ? [changed] : cache.list()) this.#see(resource, cache, monitor);
-      };
-      see();
-      return cache.subscribe(see);
-    });
+    this.#subscriptions = [...caches].map(([resource, cache]) =>
+      followEdits(cache, (monitor) => this.#see(resource, cache, monitor)),
+    );
   }
 
   async stop(): Promise<void> {
@@ -91,7 +82,6 @@ class Poller {
 
   #see(resource: Resource, cache: WatchCache, monitor: KubeObject): void {
     const { namespace, name } = monitor.metadata;
-    if (!this.#edits.isEdit(monitor, cache.get(monitor.metadata) !== undefined)) return;
     const key = `${monitor.kind} ${namespace ?? ''}/${name}`;
     const { ailing = false, edited } = this.#entries.get(key) ?? {};
     edited?.abort(new Error('the monitor has changed'));
@@ -174,28 +164,18 @@ class Poller {
     return { next: 'again', afterMs: tick - now };
   }
 
-  async #report({ resource, cache }: Entry, monitor: Monitor, outcome: Outcome): Promise<void> {
-    const { client, recordEvent } = this.#machinery;
-    const { kind, metadata } = monitor;
+  async #report({ resource }: Entry, monitor: Monitor, outcome: Outcome): Promise<void> {
+    const { recordEvent } = this.#machinery;
+    const { kind } = monitor;
     const [status, notice] = [statusAfter(monitor, outcome, new Date()), noticeOf(monitor, outcome)];
     if (outcome !== 'suspended')
       this.#metrics.polls.inc({ kind, reason: outcome instanceof Halt ? outcome.reason : 'UpToDate' });
-    if (notice?.reason === 'TargetUpdated') this.#metrics.writes.inc({ kind });
-    if (notice) await recordEvent(monitor, notice);
-    if (sameJson(status, monitor.status)) return;
-    // The UID keeps it from a namesake that was made since.
-    const patch = [
-      { op: 'test', path: '/metadata/uid', value: metadata.uid },
-      { op: 'add', path: '/status', value: status },
-    ];
-    const written = await unless(
-      [404],
-      client.patch(resource, metadata, patch, {
-        subresource: 'status',
-        fieldManager: FIELD_MANAGER.monitors,
-      }),
-    );
-    if (written) cache.absorb(written);
+    // A write is told of whatever happens next. Other news is news until the status has it, and would repeat with each retry.
+    const wrote = notice?.reason === 'TargetUpdated';
+    if (wrote) this.#metrics.writes.inc({ kind });
+    if (wrote) await recordEvent(monitor, notice);
+    await unless([404], writeStatus(this.#machinery, resource, monitor, status));
+    if (notice && !wrote) await recordEvent(monitor, notice);
   }
 }
 

@@ -1,26 +1,18 @@
-import { Counter, Gauge } from 'prom-client';
+import { Counter } from 'prom-client';
+import { registerReadiness } from '../controller/add-on-metrics.ts';
 import type { Machinery } from '../controller/add-on.ts';
 import type { Monitor } from './monitor.ts';
-import { readyOf } from './status.ts';
 
 export type MonitorMetrics = Record<'polls' | 'writes' | 'requests', Counter>;
 
-export function monitorMetrics({ metrics, caches }: Machinery): MonitorMetrics {
-  const registers = [metrics];
-  const ready = new Gauge({
-    name: 'modwarden_monitor_ready',
-    help: '1 where the last poll succeeded. A suspended monitor has no series.',
-    labelNames: ['kind', 'monitor_namespace', 'name'],
-    registers,
-    collect() {
-      ready.reset();
-      for (const monitor of [...caches.values()].flatMap((cache) => cache.list() as Monitor[])) {
-        const { namespace = '', name } = monitor.metadata;
-        const labels = { kind: monitor.kind, monitor_namespace: namespace, name };
-        if (!monitor.spec.suspend) ready.set(labels, Number(readyOf(monitor)?.status === 'True'));
-      }
-    },
-  });
+export function monitorMetrics(machinery: Machinery): MonitorMetrics {
+  const registers = [machinery.metrics];
+  registerReadiness(
+    machinery,
+    'modwarden_monitor_ready',
+    '1 where the last poll succeeded. A suspended monitor has no series.',
+    (monitor) => !(monitor as Monitor).spec.suspend,
+  );
   const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
     new Counter({ name: `modwarden_monitor_${name}_total`, help, labelNames, registers });
   return {

@@ -1,6 +1,6 @@
 // One poll of one monitor: look at the source, and point the target at what is there.
-import { createHash } from 'node:crypto';
 import { messageOf } from '../api/errors.ts';
+import { sha256 } from '../api/hash.ts';
 import { isRecord, sameJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
@@ -29,7 +29,7 @@ export interface Polled {
 function questionOf({ spec }: Monitor): string {
   const { interval: _interval, timeout: _timeout, suspend: _suspend, secretRef: _secretRef, ...asked } = spec;
   const sorted = Object.entries(asked).toSorted(([a], [b]) => a.localeCompare(b));
-  return createHash('sha256').update(JSON.stringify(sorted)).digest('hex').slice(0, 16);
+  return sha256(JSON.stringify(sorted)).slice(0, 16);
 }
 
 function changes(patch: unknown, current: unknown): boolean {

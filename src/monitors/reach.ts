@@ -1,7 +1,7 @@
 // The I/O behind a source, with one monitor's credentials.
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../api/errors.ts';
+import { sha256 } from '../api/hash.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
@@ -85,9 +85,7 @@ async function readComponent(repository: Repository, version: string): Promise<C
 
 export function reachOf({ answers, client, namespace, allowHttp, plain }: Means, errand: Errand): Reach {
   const { login, timeoutMs, lane, notBefore, signal } = errand;
-  const account = createHash('sha256')
-    .update(JSON.stringify({ ...login, ca: undefined }))
-    .digest('hex');
+  const account = sha256(JSON.stringify({ ...login, ca: undefined }));
   const ask = (question: Pick<Ask, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
     answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
   const authorization = authorizationOf(login);

@@ -1,6 +1,6 @@
 // Spares the sources: one request for all who ask the same at the same time, and no body where nothing has changed.
-import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import { sha256 } from '../api/hash.ts';
 import type { Answer } from '../sources/exchange.ts';
 import type { Ask, Outside } from '../sources/outside.ts';
 
@@ -61,7 +61,7 @@ export class SharedAnswers {
   }
 
   #requestFor({ lane, ...ask }: Ask, notBefore: number): Request {
-    const key = createHash('sha256').update(JSON.stringify(ask)).digest('base64');
+    const key = sha256(JSON.stringify(ask));
     const [open, kept] = [this.#open.get(key), this.#kept.get(key)];
     if (open && open.sentAt >= notBefore) return open;
     if (kept && kept.sentAt >= Math.max(notBefore, performance.now() - SHARED_MS)) return kept;

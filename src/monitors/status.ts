@@ -1,7 +1,7 @@
 // What a monitor's status and Events say.
-import { ANNOTATION, CONDITION } from '../api/names.ts';
-import { withCondition } from '../controller/conditions.ts';
+import { ANNOTATION } from '../api/names.ts';
 import type { Notice } from '../controller/events.ts';
+import { type Readiness, readyOf, statusWith } from '../controller/status.ts';
 import { Halt, type Monitor, type MonitorStatus } from './monitor.ts';
 import type { Polled } from './poll.ts';
 
@@ -11,14 +11,7 @@ function shown({ found: { latest, version } }: Polled): string {
   return version === undefined || latest.includes(version) ? latest : `${latest} (${version})`;
 }
 
-export function readyOf(monitor: Monitor): NonNullable<MonitorStatus['conditions']>[number] | undefined {
-  return monitor.status?.conditions?.find(({ type }) => type === CONDITION.ready);
-}
-
-function readiness(
-  monitor: Monitor,
-  outcome: Outcome,
-): { status: 'True' | 'False' | 'Unknown'; reason: string; message: string } {
+function readiness(monitor: Monitor, outcome: Outcome): Readiness {
   if (outcome instanceof Halt) return { status: 'False', reason: outcome.reason, message: outcome.message };
   // A GitOps tool that waits for Ready must not be held up by a pause, nor a failure be hidden by one.
   if (outcome === 'suspended')
@@ -33,10 +26,9 @@ function readiness(
 
 /** It holds no time of the last poll, so a poll that finds nothing new writes nothing. */
 export function statusAfter(monitor: Monitor, outcome: Outcome, now: Date): MonitorStatus {
-  const { generation: observedGeneration, annotations } = monitor.metadata;
+  const { annotations } = monitor.metadata;
   const old = monitor.status ?? {};
-  const ready = { type: CONDITION.ready, observedGeneration, ...readiness(monitor, outcome) };
-  const status = { ...old, observedGeneration, conditions: withCondition(old.conditions, ready, now) };
+  const status = { ...old, ...statusWith(monitor, readiness(monitor, outcome), now) };
   if (outcome === 'suspended') return status;
   const polled = { ...status, lastHandledPollNow: annotations?.[ANNOTATION.pollNow] };
   if (outcome instanceof Halt) return polled;

@@ -3,15 +3,16 @@ import { messageOf } from '../api/errors.ts';
 import { Fault, orFault } from '../api/field-fault.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
-import { Edits } from '../controller/edits.ts';
-import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
+import { followEdits } from '../controller/edits.ts';
+import { type Readiness, readyOf, statusWith, writeStatus } from '../controller/status.ts';
+import { type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
 import { readLogin } from '../sources/login-secret.ts';
 import { connect } from './rulers/connection.ts';
 import { SYSTEMS } from './rulers/systems.ts';
 import { readDatasource } from './spec/datasource.ts';
-import { notReady, noticeOf, type Readiness, readyOf, statusWith } from './status.ts';
-import { inAMinute, keyOf, nameIn, type Term, writeStatus } from './term.ts';
+import { notReady, noticeOf } from './status.ts';
+import { inAMinute, keyOf, nameIn, type Term } from './term.ts';
 
 async function probe(
   { client, outside, policy }: Term,
@@ -43,7 +44,7 @@ async function probe(
 /** Returns the function that stops it. */
 export function probeDatasources(term: Term): () => Promise<void> {
   const cache = term.caches.get(DATASOURCES);
-  const [edits, running] = [new Edits(), new Map<string, AbortController>()];
+  const running = new Map<string, AbortController>();
   const run = async (key: string): Promise<Next> => {
     const [datasource, edited] = [cache?.get(nameIn(key)), new AbortController()];
     if (!datasource) return REST;
@@ -58,22 +59,17 @@ export function probeDatasources(term: Term): () => Promise<void> {
     if (notice) await term.recordEvent(datasource, notice);
     return ready.status === 'False' ? RETRY : inAMinute();
   };
-  const queue: WorkQueue = new WorkQueue({
+  const queue: WorkQueue = term.queues.make('datasource', {
     workers: Infinity,
     run,
     backoff: { firstMs: 2000, longestMs: 60_000 },
-    onError: (datasource, error) => term.log.warn({ datasource, error: messageOf(error) }, 'will try again'),
   });
-  term.queues.track('datasource', queue);
-  const see = (changed?: KubeObject): void => {
-    for (const datasource of changed ? [changed] : (cache?.list() ?? [])) {
-      if (!edits.isEdit(datasource, cache?.get(datasource.metadata) !== undefined)) continue;
+  const unsubscribe =
+    cache &&
+    followEdits(cache, (datasource) => {
       running.get(keyOf(datasource))?.abort();
       queue.add(keyOf(datasource));
-    }
-  };
-  const unsubscribe = cache?.subscribe(see);
-  see();
+    });
   return () => {
     unsubscribe?.();
     return queue.stop();

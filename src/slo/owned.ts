@@ -7,8 +7,8 @@ import { describeObject } from '../api/wording.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
+import { hashOf } from './rulers/order.ts';
 import { type Made, MADE_BY } from './rules/objects.ts';
-import { hashOf } from './status.ts';
 
 // By these it is told which labels were ours, and that a spec is still the one that we wrote.
 const HASH = { labels: 'modwarden.dev/labels-hash', spec: 'modwarden.dev/spec-hash' };

@@ -4,10 +4,12 @@ import { Fault } from '../api/field-fault.ts';
 import { hasFinalizer, isTerminating, type KubeObject, listAt } from '../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, SLOS } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
-import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
+import { type Readiness, statusWith, writeStatus } from '../controller/status.ts';
+import { type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
 import type { Placement, Slo } from './kinds.ts';
 import { NameTaken, Owned } from './owned.ts';
+import { type Order, orderOf } from './rulers/order.ts';
 import { RulerSync } from './rulers/ruler-sync.ts';
 import { groupsOf } from './rules/groups.ts';
 import { prometheusRuleOf, routingOf } from './rules/objects.ts';
@@ -16,16 +18,8 @@ import { silencesOf } from './rules/silence.ts';
 import { rulerOf } from './spec/datasource.ts';
 import { inOther, missing, planOf, Unresolved } from './spec/plan.ts';
 import { datasourceOf, type Find, referencesOf } from './spec/references.ts';
-import {
-  notReady,
-  noticeOf,
-  type Order,
-  orderOf,
-  type Readiness,
-  readinessOf,
-  statusWith,
-} from './status.ts';
-import { keyOf, nameIn, type Term, writeStatus } from './term.ts';
+import { notReady, noticeOf, readinessOf } from './status.ts';
+import { keyOf, nameIn, type Term } from './term.ts';
 
 const WORKERS = 8;
 // Nothing else would ever release it once osko is gone.
@@ -51,18 +45,12 @@ export class SloReconciler {
   readonly #subscriptions: (() => void)[];
 
   constructor(term: Term) {
-    const { client, caches, queues, log } = term;
+    const { client, caches, queues } = term;
     this.#term = term;
     this.#rules = new Owned(client, PROMETHEUS_RULES);
     this.#routes = new Owned(client, ALERTMANAGER_CONFIGS);
     this.#rulers = new RulerSync(term);
-    this.#queue = new WorkQueue({
-      workers: WORKERS,
-      run: (key) => this.#run(key),
-      onError: (slo, error) =>
-        isConflict(error) || log.warn({ slo, error: messageOf(error) }, 'will try again'),
-    });
-    queues.track('slo', this.#queue);
+    this.#queue = queues.make('slo', { workers: WORKERS, run: (key) => this.#run(key) });
     const all = [...caches.values(), this.#rules.cache, this.#routes.cache];
     this.#subscriptions = all.map((cache) => cache.subscribe((changed) => this.#see(changed)));
     this.#see();

@@ -1,38 +1,9 @@
 // What an SLO's Ready condition says.
-import { createHash } from 'node:crypto';
-import { CONDITION } from '../api/names.ts';
-import { fieldAt, type KubeObject } from '../api/object.ts';
-import { withCondition } from '../controller/conditions.ts';
+import type { KubeObject } from '../api/object.ts';
 import type { Notice } from '../controller/events.ts';
-import type { Datasource, Placement, RulerStatus } from './kinds.ts';
-import type { RuleGroup } from './rules/rule.ts';
-
-export interface Readiness {
-  status: 'True' | 'False' | 'Unknown';
-  reason: string;
-  message: string;
-}
-
-/** What one ruler should hold. */
-export interface Order {
-  placement: Placement;
-  groups: readonly RuleGroup[];
-  hash: string;
-}
-
-/** The API server gives an object's fields back in its own order. */
-export function hashOf(value: unknown): string {
-  const sorted = JSON.stringify(value, (_key, field: unknown) =>
-    typeof field === 'object' && field && !Array.isArray(field)
-      ? Object.fromEntries(Object.entries(field).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-      : field,
-  );
-  return createHash('sha256').update(sorted).digest('hex').slice(0, 16);
-}
-
-export function orderOf(placement: Placement, groups: readonly RuleGroup[]): Order {
-  return { placement, groups, hash: hashOf([placement, groups]) };
-}
+import { type Readiness, readyOf } from '../controller/status.ts';
+import type { RulerStatus } from './kinds.ts';
+import type { Order } from './rulers/order.ts';
 
 export function notReady(reason: string, message: string): Readiness {
   return { status: 'False', reason, message };
@@ -54,19 +25,6 @@ export function readinessOf(
     status: 'True',
     reason: 'RulesInForce',
     message: [where, ...notes, ...(problem && placed ? [`But ${problem}`] : [])].join(' '),
-  };
-}
-
-export function readyOf(object: KubeObject): Readiness | undefined {
-  return (object as Datasource).status?.conditions?.find(({ type }) => type === CONDITION.ready);
-}
-
-export function statusWith(object: KubeObject, ready: Readiness, now: Date): Datasource['status'] & object {
-  const { generation: observedGeneration } = object.metadata;
-  const old = fieldAt(object, ['status']) as Datasource['status'];
-  return {
-    observedGeneration,
-    conditions: withCondition(old?.conditions, { type: CONDITION.ready, observedGeneration, ...ready }, now),
   };
 }
 

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '../api/hash.ts';
 
 export function digestOf(content: Uint8Array | string): string {
-  return `sha256:${createHash('sha256').update(content).digest('hex')}`;
+  return `sha256:${sha256(content)}`;
 }

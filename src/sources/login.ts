@@ -1,6 +1,7 @@
 // Credentials and a private CA, from a Secret that a tenant names. No error repeats its contents.
 import { InputError, messageOf } from '../api/errors.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
+import { secretBytes } from '../api/secret.ts';
 import { basicAuthorization } from './exchange.ts';
 import { readDockerConfig, type RegistryAddress } from './registry-address.ts';
 
@@ -30,17 +31,11 @@ export function loginIn(secret: KubeObject | undefined): Login {
   const type = fieldAt(secret, ['type']) ?? 'Opaque';
   if (typeof type !== 'string' || !TYPES.includes(type))
     throw new InputError(`its type is ${JSON.stringify(type)}. Use one of: ${TYPES.join(', ')}.`);
-  const read = (key: string): string | undefined => {
-    const encoded = fieldAt(secret, ['data', key]);
-    // An editor or `echo` leaves a line end, which is no part of a password.
-    return (
-      (typeof encoded === 'string' &&
-        Buffer.from(encoded, 'base64')
-          .toString()
-          .replace(/\r?\n$/, '')) ||
-      undefined
-    );
-  };
+  // An editor or `echo` leaves a line end, which is no part of a password.
+  const read = (key: string): string | undefined =>
+    secretBytes(secret, key)
+      ?.toString()
+      .replace(/\r?\n$/, '') || undefined;
   const [username, password, config, ca] = ['username', 'password', '.dockerconfigjson', 'ca.crt'].map(read);
   const token = read('token') ?? read('bearerToken');
   if (token !== undefined && !/^[!-~]+$/.test(token))

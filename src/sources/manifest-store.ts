@@ -3,6 +3,7 @@ import { gunzip, gzip } from 'node:zlib';
 import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
+import { secretBytes } from '../api/secret.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { digestOf } from './digest.ts';
@@ -56,8 +57,7 @@ export async function readChunks(
     const chunk = await secretNamed(chunkName(digest, parts.length));
     if (!chunk) return undefined;
     count = Number(chunk.metadata.annotations?.[ANNOTATION.chunks]);
-    const data: unknown = chunk.data?.[KEY];
-    parts.push(Buffer.from(typeof data === 'string' ? data : '', 'base64'));
+    parts.push(secretBytes(chunk, KEY) ?? Buffer.of());
   }
   const limit = { maxOutputLength: MAX_MANIFEST_BYTES };
   const bytes = await promisify(gunzip)(Buffer.concat(parts), limit).catch(() => undefined);

@@ -30,7 +30,6 @@ const SMALL_BYTES = 2 ** 20;
 
 export interface OutsideOptions extends HostPolicy {
   proxies: Proxies;
-  resolve?: Resolver;
 }
 
 export interface Ask extends Question {
@@ -97,7 +96,8 @@ interface Agents {
 }
 
 export class Outside {
-  readonly #options: OutsideOptions & { resolve: Resolver };
+  readonly #options: OutsideOptions;
+  readonly #resolve = remembered((hostname) => lookup(hostname, { all: true }));
   readonly #lanes = new Map<string, { prompt: LimitFunction; all: LimitFunction; users: number }>();
   readonly #pauses = new LRUCache<string, Paused>({ max: 10_000 });
   /** With the bytes that each holds, oldest first. */
@@ -110,8 +110,7 @@ export class Outside {
   #closed = false;
 
   constructor(options: OutsideOptions) {
-    const { resolve = (hostname) => lookup(hostname, { all: true }) } = options;
-    this.#options = { ...options, resolve: remembered(resolve) };
+    this.#options = options;
   }
 
   async send(ask: Ask, sending: Sending = {}): Promise<Answer> {
@@ -205,12 +204,12 @@ export class Outside {
   }
 
   async #route(url: URL, ca: string = ''): Promise<Dispatcher> {
-    const { proxies, resolve } = this.#options;
+    const { proxies } = this.#options;
     checkAddress(url, this.#options);
     const viaProxy = (proxies.httpProxy !== '' || proxies.httpsProxy !== '') && !isLoopback(url);
     // A proxy resolves names itself. What can be known here is checked, and a name that only it knows is left to it.
     if (viaProxy)
-      await resolveChecked(url.hostname, resolve).catch((error: unknown) => {
+      await resolveChecked(url.hostname, this.#resolve).catch((error: unknown) => {
         if (error instanceof InputError) throw error;
       });
     if (this.#closed) throw new Error('the request was cancelled');
@@ -223,7 +222,7 @@ export class Outside {
     const tls = { secureContext: createSecureContext(ca === '' ? {} : { ca: [...rootCertificates, ca] }) };
     // Each request has a deadline of its own.
     const common = {
-      connect: { ...tls, lookup: guardedLookup(this.#options.resolve) },
+      connect: { ...tls, lookup: guardedLookup(this.#resolve) },
       headersTimeout: 0,
       bodyTimeout: 0,
     };

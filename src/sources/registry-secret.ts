@@ -1,6 +1,6 @@
 import { InputError, messageOf } from '../api/errors.ts';
-import { fieldAt } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
+import { secretBytes } from '../api/secret.ts';
 import type { KubeClient } from '../kube/client.ts';
 import {
   chooseRegistry,
@@ -23,10 +23,9 @@ export async function findRegistry(
   const { host, secret: name } = settings;
   if (name === undefined) return host && chooseRegistry(settings, []);
   const secret = await client.get(SECRETS, { namespace, name });
-  const config = fieldAt(secret, ['data', '.dockerconfigjson']);
+  const config = secretBytes(secret, '.dockerconfigjson');
   try {
-    if (typeof config === 'string')
-      return chooseRegistry(settings, readDockerConfig(Buffer.from(config, 'base64').toString()));
+    if (config) return chooseRegistry(settings, readDockerConfig(config.toString()));
     const lack = secret ? 'it has no key .dockerconfigjson' : 'it does not exist';
     throw new InputError(`${lack}. Make it with kubectl create secret docker-registry.`);
   } catch (error) {

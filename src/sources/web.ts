@@ -14,6 +14,7 @@ export interface Proxies {
   noProxy: string;
 }
 
+const CANCELLED = 'the download was cancelled';
 const NO_PROXIES: Proxies = { httpProxy: '', httpsProxy: '', noProxy: '' };
 
 export interface WebOptions {
@@ -29,6 +30,7 @@ export async function withWeb<T>(
   { allowHttp, proxies = NO_PROXIES, signal, idleMs = 15_000 }: WebOptions,
   work: (get: Get) => Promise<T>,
 ): Promise<T> {
+  if (signal?.aborted) throw new Error(CANCELLED);
   const timeouts = { connectTimeout: idleMs, headersTimeout: idleMs, bodyTimeout: idleMs };
   const [direct, proxied] = [new Agent(timeouts), new EnvHttpProxyAgent({ ...timeouts, ...proxies })];
   const route = (url: URL): Dispatcher => {
@@ -42,7 +44,7 @@ export async function withWeb<T>(
   const cut = new Promise<never>((_resolve, reject) => {
     const fail = (why: string) => () => reject(new Error(why));
     deadline = setTimeout(fail(`it did not arrive within ${(8 * idleMs) / 1000} s`), 8 * idleMs);
-    cancel = fail('the download was cancelled');
+    cancel = fail(CANCELLED);
     signal?.addEventListener('abort', cancel);
   });
   try {

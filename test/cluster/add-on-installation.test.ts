@@ -105,7 +105,7 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
       const { stderr } = await world.run(['serve', component]).ended;
       assert.match(
         stderr,
-        new RegExp(`is not installed.* run: kubectl apply --server-side -f manifests/${component}/crds`),
+        new RegExp(`is not installed.* Run: kubectl apply .* -f manifests/${component}/crds`),
       );
       await installAddOn(world, component);
       const { server } = await serveAddOn(world, component);

@@ -30,7 +30,10 @@ describe('a control plane that is sharded by --kyma-selector', () => {
   }
 
   const calls = (runtime, { url }) =>
-    eventually(async () => assert.ok((await runtime.webhookUrl()).startsWith(url)));
+    eventually(async () => {
+      const [called, { status }] = [await runtime.webhookUrl(), await world.get(runtime.record())];
+      assert.ok(called.startsWith(url), `${called} is not at ${url}: ${JSON.stringify(status)}`);
+    });
   const counts = (runtime, { healthPort }) =>
     world.metric('lifecycle_mgr_kyma_state', { kyma_name: runtime.name, state: 'Ready' }, healthPort);
 

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/api/yaml-output.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
+import { eventually } from '../support/eventually.ts';
 import { monitor, pollNow } from '../support/monitors.ts';
 import { HOME, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { tarOf, useRegistry } from '../support/registry.ts';
@@ -68,7 +69,9 @@ describe('MonitorModule', () => {
     await push(module, '1.0.2');
     await pollNow(world, watcher);
     await world.kyma(({ modules }) => assert.equal(modules[0].version, '1.0.2'));
-    assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.2');
+    await eventually(async () =>
+      assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.2'),
+    );
     await world.alive(thing, module.crds.thing);
     const [first, last] = [await stored(module, '1.0.0'), await stored(module, '1.0.2')];
     assert.deepEqual(last.spec.associatedResources, first.spec.associatedResources);

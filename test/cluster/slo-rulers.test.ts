@@ -45,6 +45,16 @@ describe("an SLO's rules, in a ruler", () => {
     }
   }
 
+  it('are not said to have failed where only the SLO was written to meanwhile', async () => {
+    let conflicts = 0;
+    world.proxy.intercept = (line) =>
+      /^PATCH .*\/slos\/web\?/.test(line) && conflicts++ === 0 ? 409 : undefined;
+    await world.apply(source('raced'), web('raced'));
+    await inForce(web('raced'));
+    assert.ok(conflicts > 1);
+    assert.doesNotMatch((await eventsAbout(world, web('raced'))).join('\n'), /injected 409/);
+  });
+
   for (const type of ['mimir', 'cortex']) {
     it(`are created, updated, pruned, repaired and deleted in ${type}, beside groups that are not theirs`, async () => {
       const ruler = rulers[type];

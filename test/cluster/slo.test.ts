@@ -275,6 +275,8 @@ describe('a cluster that ran osko', () => {
       };
       await world.apply({ ...ruleOf(first), metadata, spec: { groups: [{ name: 'old', rules: [] }] } });
 
+      const { stderr } = await world.run(['serve', 'slo']).ended;
+      assert.match(stderr, /openslo\.com is not Modwarden's, and would drop fields/);
       await installAddOn(world, 'slo');
       await world.alive(...crdsOf('slo'));
       await serveAddOn(world, 'slo');

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { objectKey, refOf } from '../../src/api/object.ts';
 import { KYMAS, LEASES, MANIFESTS } from '../../src/api/resources.ts';
 import { writeYaml } from '../../src/api/yaml-output.ts';
-import { binarySearch } from '../../src/cli/options.ts';
+import { binarySearch } from '../../src/cli/environment.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import { Cluster } from '../../src/kube/cluster.ts';
 import { findBinaries } from '../../src/sandbox/binaries.ts';

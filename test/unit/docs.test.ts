@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { checkText } from '../support/checking.ts';
-import { ROOT } from '../support/process.ts';
+import { modwarden, ROOT } from '../support/process.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
 const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
@@ -39,6 +39,21 @@ describe('the manual', () => {
     for (const text of [...shown, read('manifests/examples/monitors/monitors.yaml')]) {
       const { findings, objects } = await checkText(text);
       assert.deepEqual([findings, objects > 0], [[], true]);
+    }
+  });
+
+  it('shows only commands and flags that exist', async () => {
+    const helps = new Map();
+    const shown = PAGES.flatMap((page) =>
+      Array.from(read(page).matchAll(/(?<=^|[`|] ?)modwarden ([a-z]+(?: render)?)([^`|#\n]*)/gm)),
+    );
+    assert.ok(shown.length > 40);
+    for (const [line, command, rest] of shown) {
+      if (!helps.has(command))
+        helps.set(command, (await modwarden([...command.split(' '), '--help']).ended).stdout);
+      assert.match(helps.get(command), new RegExp(`^Usage: modwarden ${command} `), line);
+      for (const [flag] of rest.matchAll(/(?<= )--?[a-z][a-z-]*/g))
+        assert.match(helps.get(command), new RegExp(` ${flag}[ ,]`), line);
     }
   });
 

@@ -9,7 +9,7 @@ import { declaredKinds, inventoryOf, makerOf, moduleOf, shippedBy } from '../../
 import { isOneOf, named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
-import { modulesHere } from '../modes.ts';
+import { modulesHere } from '../sites.ts';
 
 function names(refs: ReturnType<typeof inventoryOf>): string[] {
   return refs.filter(isCrd).map(({ name }) => name);

@@ -8,7 +8,7 @@ import { isRemoving, managersOf, moduleOf } from '../../src/modules/installation
 import { named } from '../../src/rules/cel.ts';
 import type { ClusterView, Finding } from '../../src/rules/contract.ts';
 import { deletionGuard, guarded, orAnnotate } from '../deletion-guard.ts';
-import { modulesHere } from '../modes.ts';
+import { modulesHere } from '../sites.ts';
 
 function takesManager(ref: ObjectRef, manifest: Manifest): boolean {
   if (keysOf(manifest.status?.replacing ?? []).has(refKey(ref))) return false;

@@ -5,7 +5,7 @@ import { KYMAS } from '../../src/api/resources.ts';
 import { describeObject } from '../../src/api/wording.ts';
 import { isDefaultCr, takeCensus } from '../../src/modules/census.ts';
 import { moduleOf } from '../../src/modules/installation.ts';
-import { explainDefaultCr } from '../../src/modules/report.ts';
+import { explainDefaultCr } from '../../src/modules/waits.ts';
 import type { ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
 

@@ -9,7 +9,7 @@ import { isForced, isMandatory, kymaOf, moduleOf, sharedKeys } from '../../src/m
 import { annotationChanges } from '../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { isAtHome, kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
-import { siteOf } from '../modes.ts';
+import { siteOf } from '../sites.ts';
 
 // Each is asked several questions, within the ten seconds that a review may take.
 const MOST_RUNTIMES = 20;

@@ -3,12 +3,12 @@ import { isMandatory, moduleOf } from '../../src/modules/installation.ts';
 import type { ClusterView, Contract, Finding } from '../../src/rules/contract.ts';
 import { kymaEdit, manifestFor, specEdits } from '../kyma-edit.ts';
 
-/** If the reconciler has not seen `managed: false` yet, it would take the missing entry for a removal. */
 // Its entry steers nothing, so taking that out is harmless.
 async function isMandated(module: string, view: ClusterView): Promise<boolean> {
   return (await view.manifests()).some((manifest) => moduleOf(manifest) === module && isMandatory(manifest));
 }
 
+/** If the reconciler has not seen `managed: false` yet, it would take the missing entry for a removal. */
 export const unmanagePending: Contract = {
   id: 'unmanage-pending',
   summary: 'An entry is removed after managed: false, and before its state is Unmanaged',

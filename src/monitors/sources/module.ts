@@ -1,7 +1,7 @@
 import type { XStatic as Static } from 'typebox/schema';
 import { attempt } from '../../api/errors.ts';
 import { asModuleReleaseMeta } from '../../api/kinds.ts';
-import { templateName } from '../../api/names.ts';
+import { defaultComponent, templateName } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_MODULES } from '../../api/resources.ts';
 import type { monitorModuleSchema } from '../../api/schemas/monitors.ts';
@@ -24,7 +24,7 @@ function componentName(target: KubeObject, named: string | undefined): string {
   const stated = spec?.ocmComponentName || undefined;
   if (stated && named && stated !== named)
     throw unfit(`has the ocmComponentName ${stated}, and not ${named}. Correct that, or spec.repository.`);
-  return stated ?? named ?? `kyma-project.io/module/${metadata.name}`;
+  return stated ?? named ?? defaultComponent(metadata.name);
 }
 
 export const module: Source = {

@@ -1,7 +1,7 @@
 // Requests to a Datasource, as its tenant and with its credentials.
-import { createHash } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { messageOf } from '../../api/errors.ts';
+import { sha256 } from '../../api/hash.ts';
 import { oneLine, sentence } from '../../api/wording.ts';
 import type { Answer, Question } from '../../sources/exchange.ts';
 import { showLink } from '../../sources/link.ts';
@@ -37,7 +37,7 @@ export function connect(
 ): Connection {
   const authorization = authorizationOf(login);
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
-  const account = createHash('sha256').update(JSON.stringify(identity)).digest('hex');
+  const account = sha256(JSON.stringify(identity));
   return async ({ path, action, accepts, ...call }) => {
     try {
       const headers = { ...identity, ...(call.body !== undefined && { 'content-type': 'application/yaml' }) };

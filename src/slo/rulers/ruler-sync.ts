@@ -1,19 +1,20 @@
 // Keeps each SLO's groups in its ruler, on a queue of its own, so that a slow ruler holds up no PrometheusRule.
-import { attempt, messageOf } from '../../api/errors.ts';
+import { type Known, messageOf } from '../../api/errors.ts';
 import { sameJson } from '../../api/json.ts';
 import { ANNOTATION, FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
 import { statusMessage } from '../../controller/conditions.ts';
-import { type Next, REST, RETRY, WorkQueue } from '../../controller/work-queue.ts';
-import { unless } from '../../kube/api-error.ts';
+import { writeStatus } from '../../controller/status.ts';
+import { type Next, REST, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
+import { isConflict, unless } from '../../kube/api-error.ts';
 import { readLogin } from '../../sources/login-secret.ts';
 import type { Login } from '../../sources/login.ts';
 import { KEY, type Placement, type RulerStatus, type Slo } from '../kinds.ts';
 import { stemOf } from '../rules/groups.ts';
-import type { Order } from '../status.ts';
-import { inAMinute, keyOf, nameIn, type Term, writeStatus } from '../term.ts';
+import { inAMinute, keyOf, nameIn, type Term } from '../term.ts';
 import { connect } from './connection.ts';
+import type { Order } from './order.ts';
 import { syncGroups } from './ruler-api.ts';
 
 interface Entry {
@@ -28,6 +29,16 @@ interface Entry {
 }
 
 const placeOf = ({ type, address, tenant }: Placement): string => `${type} ${address} ${tenant}`;
+
+/** A conflict on the SLO is no fault of the ruler's, and the next pass starts from the newer object. */
+async function attemptOnRuler<T>(work: () => Promise<T>): Promise<Known<T>> {
+  try {
+    return { known: true, value: await work() };
+  } catch (error) {
+    if (isConflict(error)) throw error;
+    return { known: false, reason: messageOf(error) };
+  }
+}
 
 /** One pass over one SLO. */
 class Pass {
@@ -46,7 +57,7 @@ class Pass {
   /** Gives whether all is as it should be. */
   async run(): Promise<boolean> {
     const order = isTerminating(this.#slo) ? undefined : this.#entry.order;
-    const outcome = await attempt(async () => {
+    const outcome = await attemptOnRuler(async () => {
       // The new ruler first: if its address is a slip, the old one goes on alerting.
       if (order) await this.#place(order);
       return this.#leaveOthers(order);
@@ -77,7 +88,7 @@ class Pass {
     let problem: string | undefined;
     for (const old of this.#status.placed ?? []) {
       if (order && placeOf(old) === placeOf(order.placement)) continue;
-      const outcome = await attempt(() => this.#sync(old, [], async () => {}));
+      const outcome = await attemptOnRuler(() => this.#sync(old, [], async () => {}));
       if (outcome.known || this.#slo.metadata.annotations?.[KEY.abandonRulers] === 'true')
         await this.#record({
           placed: this.#status.placed?.filter((other) => placeOf(other) !== placeOf(old)),
@@ -170,13 +181,11 @@ export class RulerSync {
   constructor(term: Term) {
     this.#term = term;
     // What is bounded is the requests to each host.
-    this.#queue = new WorkQueue({
+    this.#queue = term.queues.make('ruler', {
       workers: Infinity,
       run: (key) => this.#run(key),
       backoff: { firstMs: 1000, longestMs: 60_000 },
-      onError: (slo, error) => term.log.warn({ slo, error: messageOf(error) }, 'will try again'),
     });
-    term.queues.track('ruler', this.#queue);
   }
 
   /** Says what the SLO's ruler should hold. With no order, none should hold anything. */

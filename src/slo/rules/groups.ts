@@ -1,6 +1,6 @@
 // The generator: from a plan to rule groups.
-import { createHash } from 'node:crypto';
 import { Fault } from '../../api/field-fault.ts';
+import { sha256 } from '../../api/hash.ts';
 import { uniqueBy } from '../../api/object.ts';
 import type { Objective } from '../spec/objectives.ts';
 import type { Plan } from '../spec/plan.ts';
@@ -22,7 +22,7 @@ const LONGEST_NAME = 200;
 export function stemOf({ namespace, name }: { namespace?: string; name: string }): string {
   const stem = `${namespace}.${name}`;
   if (stem.length <= LONGEST_NAME) return stem;
-  return `${stem.slice(0, LONGEST_NAME - 17)}_${createHash('sha256').update(stem).digest('hex').slice(0, 16)}`;
+  return `${stem.slice(0, LONGEST_NAME - 17)}_${sha256(stem).slice(0, 16)}`;
 }
 
 /**

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { binarySearch } from '../../../src/cli/options.ts';
+import { binarySearch } from '../../../src/cli/environment.ts';
 
 const { cacheDirectory } = binarySearch();
 

@@ -38,6 +38,9 @@ describe('a download', () => {
     download(new URL(web.serve('/a', answer)), { allowHttp: false, ...options });
   const redirect = (location) => (_request, response) => response.writeHead(302, { location }).end('moved');
 
+  it('does not begin once it has been cancelled', () =>
+    assert.rejects(get('content', { signal: AbortSignal.abort() }), /was cancelled/));
+
   it('follows redirects, but not in a circle or to another kind of link', async () => {
     web.serve('/b', 'content');
     assert.equal(String(await get(redirect('/b'))), 'content');

@@ -1,10 +1,9 @@
-import { CRD_LABEL, lifecycleCrds } from '../api/crds.ts';
+import { CRD_LABEL, crdFolder, crdsOf } from '../api/crds.ts';
 import { isRecord } from '../api/json.ts';
+import type { ComponentName } from '../api/names.ts';
 import { fieldAt } from '../api/object.ts';
 import { CRDS, NAMESPACES } from '../api/resources.ts';
 import type { KubeClient } from '../kube/client.ts';
-
-const INSTALL_CRDS = 'Run: kubectl apply --server-side --force-conflicts -R -f manifests/crds';
 
 const SCHEMA = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'];
 
@@ -20,23 +19,27 @@ function missingField(needed: unknown, live: unknown): string | undefined {
   return undefined;
 }
 
-/** Rejects, with the remedy, where the cluster lacks something that Modwarden cannot work without. */
-export async function checkPrerequisites(client: KubeClient, namespace: string): Promise<void> {
-  for (const own of lifecycleCrds()) {
+/** Rejects, with the remedy, where a CRD of this component is missing or would drop what it records. */
+export async function checkCrds(client: KubeClient, component: ComponentName): Promise<void> {
+  const remedy = `Run: kubectl apply --server-side --force-conflicts -R -f manifests/${crdFolder(component)}`;
+  for (const own of crdsOf(component)) {
     const { name } = own.metadata;
     const crd = await client.get(CRDS, { name });
-    if (!crd) throw new Error(`the CRD ${name} is not installed. ${INSTALL_CRDS}`);
-    if (crd.metadata.labels?.[CRD_LABEL.key] !== CRD_LABEL.value) {
-      throw new Error(
-        `the CRD ${name} is not Modwarden's, and would drop fields that it needs. ${INSTALL_CRDS}`,
-      );
-    }
+    if (!crd) throw new Error(`the CRD ${name} is not installed. ${remedy}`);
     const lacking = missingField(fieldAt(own, SCHEMA), fieldAt(crd, SCHEMA));
+    // An add-on that is installed as a module has a module's labels.
+    if (
+      crd.metadata.labels?.[CRD_LABEL.key] !== CRD_LABEL.value &&
+      (component === 'modules' || lacking !== undefined)
+    )
+      throw new Error(`the CRD ${name} is not Modwarden's, and would drop fields that it needs. ${remedy}`);
     if (lacking !== undefined)
-      throw new Error(
-        `the CRD ${name} is from an older Modwarden, and would drop ${lacking}. ${INSTALL_CRDS}`,
-      );
+      throw new Error(`the CRD ${name} is from an older Modwarden, and would drop ${lacking}. ${remedy}`);
   }
+}
+
+export async function checkPrerequisites(client: KubeClient, namespace: string): Promise<void> {
+  await checkCrds(client, 'modules');
   if (!(await client.get(NAMESPACES, { name: namespace }, { metadataOnly: true }))) {
     throw new Error(`the namespace ${namespace} does not exist. Run: kubectl create namespace ${namespace}`);
   }

@@ -1,0 +1,67 @@
+// What the commands take from their environment.
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import type { Command, Option } from 'commander';
+import { InputError, messageOf } from '../api/errors.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
+
+function listedKubeconfigs(): string[] {
+  return (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+}
+
+/** Undefined outside a pod. */
+function podKubeconfigs(): Kubeconfig[] | undefined {
+  const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
+  if (!host) return undefined;
+  // The library takes these ports for plain HTTP.
+  return ['80', '8001', '8080'].includes(port) ? [] : [{ host, port }];
+}
+
+/** A server never guesses at ~/.kube/config. */
+export function serverKubeconfigs(flag: string | undefined): Kubeconfig[] {
+  const paths = flag === undefined ? listedKubeconfigs() : [flag];
+  const found = paths.length > 0 ? paths : podKubeconfigs();
+  if (found) return found;
+  throw new InputError('no cluster is given, and this is not a pod. Pass --kubeconfig, or set KUBECONFIG.');
+}
+
+/** Undefined where no cluster is configured. */
+export function userKubeconfigs({ kubeconfig }: { kubeconfig?: string }): Kubeconfig[] | undefined {
+  if (kubeconfig !== undefined) return [kubeconfig];
+  const listed = listedKubeconfigs();
+  const present = (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((path) =>
+    existsSync(path),
+  );
+  // Where none of the listed files exists, reading one gives the error that names it.
+  if (present.length > 0 || listed.length > 0) return present.length > 0 ? present : listed;
+  return podKubeconfigs();
+}
+
+export function binarySearch(): { assets?: string; path: string[]; cacheDirectory: string } {
+  const { KUBEBUILDER_ASSETS, PATH = '', XDG_CACHE_HOME } = process.env;
+  const cacheDirectory = join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'modwarden');
+  return { assets: KUBEBUILDER_ASSETS, path: PATH.split(delimiter).filter(Boolean), cacheDirectory };
+}
+
+function valueOf(option: Option, text: string): unknown {
+  if (option.required) return option.parseArg ? option.parseArg(text, undefined) : text;
+  if (!/^(true|false|1|0)$/i.test(text)) throw new Error('Give true or false.');
+  return /^(true|1)$/i.test(text) !== option.negate;
+}
+
+/** Lets MODWARDEN_<FLAG> stand in for each flag. commander's own way would read `=false` as true. */
+export function readFlagsFromEnvironment(command: Command): void {
+  for (const option of command.options) {
+    const variable = `MODWARDEN_${option.name().toUpperCase().replaceAll('-', '_')}`;
+    const text = process.env[variable];
+    if (!text || command.getOptionValueSource(option.attributeName()) === 'cli') continue;
+    // Kubernetes sets MODWARDEN_PORT=tcp://… in every pod beside a Service named modwarden.
+    if (text.startsWith('tcp://')) continue;
+    try {
+      command.setOptionValueWithSource(option.attributeName(), valueOf(option, text), 'env');
+    } catch (error) {
+      throw new InputError(`${variable} is ${JSON.stringify(text)}. ${messageOf(error)}`, { cause: error });
+    }
+  }
+}

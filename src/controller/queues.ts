@@ -1,0 +1,66 @@
+import { Counter, type Registry } from 'prom-client';
+import { messageOf } from '../api/errors.ts';
+import { hasStatus, isConflict } from '../kube/api-error.ts';
+import { scrapedGauge } from './gauge.ts';
+import type { Log } from './log.ts';
+import { type Next, type QueueOptions, RETRY, WorkQueue } from './work-queue.ts';
+
+/** Makes the queues of each term as leader, and keeps their metrics across terms. */
+export class Queues {
+  readonly #queues = new Map<string, Set<WorkQueue>>();
+  readonly #requeues: Counter;
+  readonly #log: Log;
+
+  constructor(registry: Registry, log: Log) {
+    this.#log = log;
+    scrapedGauge(
+      registry,
+      'modwarden_queue_depth',
+      'Keys that are due and wait for a worker.',
+      ['queue'],
+      () =>
+        [...this.#queues].map(([queue, all]) => [
+          { queue },
+          [...all].reduce((sum, { depth }) => sum + depth, 0),
+        ]),
+    );
+    this.#requeues = new Counter({
+      name: 'lifecycle_mgr_requeue_reason_total',
+      help: 'Passes that asked for another, by queue and cause.',
+      labelNames: ['requeue_reason', 'requeue_type'],
+      registers: [registry],
+    });
+  }
+
+  /** Queues of one name are added up. `about` goes into the log with a failure. */
+  make(name: string, options: Omit<QueueOptions, 'onError'>, about?: object): WorkQueue {
+    const queue = new WorkQueue({
+      ...options,
+      run: async (key) => {
+        const next = await options.run(key);
+        this.#count(name, next);
+        return next;
+      },
+      onError: (key, error) => {
+        this.#count(name, RETRY);
+        // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
+        if (!isConflict(error) && !hasStatus(error, 404))
+          this.#log.warn({ ...about, [name]: key, error: messageOf(error) }, 'will try again');
+      },
+    });
+    const all = this.#queues.get(name) ?? new Set();
+    this.#queues.set(name, all.add(queue));
+    void queue.stopped.then(() => all.delete(queue));
+    return queue;
+  }
+
+  #count(queue: string, outcome: Next): void {
+    if (outcome.next === 'retry')
+      this.#requeues.inc({ requeue_reason: `${queue}_failed`, requeue_type: 'unexpected' });
+    if (outcome.next !== 'again') return;
+    this.#requeues.inc({
+      requeue_reason: `${queue}_${outcome.afterMs === 0 ? 'next_step' : 'look_again'}`,
+      requeue_type: 'intended',
+    });
+  }
+}

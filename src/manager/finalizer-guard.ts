@@ -1,0 +1,157 @@
+// The manager's side of the finalizer contract.
+import { attempt, InputError, type Known, messageOf } from '../api/errors.ts';
+import { isFinalizerName, MODULE_NAMESPACE } from '../api/names.ts';
+import {
+  type GroupKind,
+  kindKey,
+  type KubeObject,
+  objectKey,
+  type ObjectRef,
+  uniqueBy,
+} from '../api/object.ts';
+import type { ListScope, ObjectReader } from '../api/reader.ts';
+import type { Resource } from '../api/resources.ts';
+import { parseSelector } from '../api/selector.ts';
+import { sortByOrigin } from '../apply/ownership.ts';
+import { type Log, silent } from '../controller/log.ts';
+import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
+import { isConflict } from '../kube/api-error.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Interest } from '../kube/watches.ts';
+import { isAwaitingRelease, nextGuardStep } from './decide.ts';
+import { reportBlockers } from './report-blockers.ts';
+
+/** A kind whose objects need the manager. Narrow it where several managers share its CRD. */
+export interface WatchedKind extends GroupKind {
+  namespace?: string;
+  labelSelector?: string;
+}
+
+export interface GuardOptions {
+  /** The default CR. Its namespace is `kyma-system` unless given, and is ignored for a cluster-scoped kind. */
+  defaultCr: GroupKind & { name: string; namespace?: string };
+  /** The value of the template's `modwarden.dev/manager-finalizer` annotation. */
+  finalizer: string;
+  watch: readonly WatchedKind[];
+  /** One kubeconfig file, or several to merge. Without it, the pod's ServiceAccount is used. */
+  kubeconfig?: string | readonly string[];
+  log?: Log;
+}
+
+export interface Guard {
+  /** Leaves the finalizer where it is: a manager that restarts must not let its CR go. */
+  stop(): Promise<void>;
+}
+
+// Watches bring every change of an object. This covers a kind that is not served yet.
+const LOOK_AGAIN: Next = { next: 'again', afterMs: 5000 };
+
+function checkOptions({ finalizer, watch }: GuardOptions): void {
+  if (!isFinalizerName(finalizer)) {
+    throw new InputError(
+      `${JSON.stringify(finalizer)} is no finalizer name. Write it like example.com/cleanup.`,
+    );
+  }
+  if (watch.length === 0) throw new InputError('there is nothing to watch. Name at least one kind.');
+  for (const { labelSelector } of watch) if (labelSelector !== undefined) parseSelector(labelSelector);
+}
+
+function scopeOf({ namespace, labelSelector }: WatchedKind): ListScope {
+  return { namespace, labelSelector };
+}
+
+class FinalizerGuard implements Guard {
+  readonly #options: GuardOptions;
+  readonly #at: ObjectRef;
+  readonly #log: Log;
+  readonly #cluster: Cluster;
+  readonly #queue: WorkQueue;
+  #lastNotice: string | undefined;
+
+  constructor(cluster: Cluster, options: GuardOptions) {
+    this.#options = options;
+    this.#at = { ...options.defaultCr, namespace: options.defaultCr.namespace ?? MODULE_NAMESPACE };
+    this.#log = options.log ?? silent;
+    this.#cluster = cluster;
+    this.#queue = new WorkQueue({
+      run: () => this.#reconcile(),
+      onError: (_key, error) => {
+        if (!isConflict(error)) this.#log.warn({ error: messageOf(error) }, 'will try again');
+      },
+    });
+    this.#wake();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([this.#queue.stop(), this.#cluster.close()]);
+  }
+
+  readonly #wake = (): void => this.#queue.add('default-cr');
+
+  async #reconcile(): Promise<Next> {
+    const resource = await this.#cluster.discovery.locate(this.#at);
+    if (!resource) {
+      this.#notice(`waiting for the kind ${kindKey(this.#at)} to be served`);
+      return LOOK_AGAIN;
+    }
+    const { finalizer } = this.#options;
+    const cr = await this.#cluster.read(this.#at);
+    const awaiting = cr !== undefined && isAwaitingRelease(cr, finalizer);
+    await this.#follow(resource, awaiting);
+    if (!cr) return REST;
+
+    const step = nextGuardStep(
+      cr,
+      finalizer,
+      awaiting ? await this.#blockers(cr) : { known: true, value: [] },
+    );
+    if (step.do === 'nothing') return REST;
+    if (step.do === 'report') {
+      const { reason, message } = step;
+      this.#notice(message);
+      await reportBlockers(this.#cluster.client, resource, cr, { reason, message });
+      return reason === 'ListFailed' ? RETRY : LOOK_AGAIN;
+    }
+    await this.#cluster.client.setFinalizer(resource, cr, finalizer, step.do === 'hold-finalizer');
+    this.#notice(`${step.do === 'release' ? 'released' : 'took'} the finalizer ${finalizer}`);
+    return REST;
+  }
+
+  /** A watch may say that something is left. Only an uncached list may say that nothing is. */
+  async #blockers(cr: KubeObject): Promise<Known<KubeObject[]>> {
+    const list = async (reader: ObjectReader): Promise<KubeObject[]> => {
+      const lists = await Promise.all(this.#options.watch.map((kind) => reader.list(kind, scopeOf(kind))));
+      // What the CR owns is collected only once the CR is gone, so waiting for it would never end.
+      const maker = { objects: new Set([objectKey(cr)]) };
+      const { user, garbage } = await sortByOrigin(uniqueBy(lists.flat(), objectKey), maker, reader);
+      return [...user, ...garbage];
+    };
+    const cached = await attempt(() => list(this.#cluster.cached));
+    return cached.known && cached.value.length > 0 ? cached : attempt(() => list(this.#cluster.fresh));
+  }
+
+  // The associated kinds matter only while the CR terminates, so until then they cost no memory.
+  async #follow(own: Resource, awaiting: boolean): Promise<void> {
+    const { namespace, name } = this.#at;
+    const specs: Interest['spec'][] = [{ resource: own, namespace, fieldSelector: `metadata.name=${name}` }];
+    for (const kind of awaiting ? this.#options.watch : []) {
+      const resource = await this.#cluster.discovery.locate(kind).catch(() => undefined);
+      if (resource) specs.push({ ...scopeOf(kind), resource });
+      else this.#log.warn({ kind: kindKey(kind) }, 'this kind is not served');
+    }
+    const interests = specs.map((spec) => ({ spec: { ...spec, metadataOnly: true }, listener: this.#wake }));
+    this.#cluster.watches.follow('guard', interests);
+  }
+
+  #notice(message: string): void {
+    if (message !== this.#lastNotice) this.#log.info({ name: this.#at.name }, message);
+    this.#lastNotice = message;
+  }
+}
+
+export async function startGuard(kubeconfigs: readonly Kubeconfig[], options: GuardOptions): Promise<Guard> {
+  checkOptions(options);
+  return new FinalizerGuard(new Cluster(await KubeClient.connect(kubeconfigs)).followCrds(), options);
+}
