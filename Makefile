@@ -4,7 +4,16 @@ INSTALLED := node_modules/.package-lock.json
 IMAGE ?= modwarden:dev
 CHAOS_RUNS ?= 200
 
-.PHONY: help demo sandbox image test lint typecheck test-unit test-cluster test-package test-matrix chaos bench build crds format clean
+# An API server for each file is most of what the tests cost, so `make test` runs the files that hold the promises, and one
+# for each other component. `make test-long` runs all others, and so any new one.
+FIRST := removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage admission \
+	webhook-hazards module-config slo monitors-kpack crds guard manual
+FIRST_FILES := $(FIRST:%=test/cluster/%.test.ts)
+OTHER_FILES := $(filter-out $(FIRST_FILES),$(wildcard test/cluster/*.test.ts))
+# At its default, Go spends much of the API server's time on collecting garbage.
+ON_CLUSTER := GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 300s --slow 60s --parallel --jobs 4
+
+.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix chaos bench build crds format clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -15,7 +24,11 @@ demo: build ## Tell the main story in a sandbox, with real kubectl
 sandbox: build ## Start a throwaway cluster with Modwarden on it
 	@node dist/src/cli/main.js sandbox
 
-test: lint typecheck test-unit test-cluster ## Run the linter, the type checker and all tests
+test: lint typecheck test-unit ## Run the linter, the type checker, the unit tests and the main cluster tests
+	$(ON_CLUSTER) $(FIRST_FILES)
+
+test-long: build ## Run the other cluster tests
+	$(ON_CLUSTER) $(OTHER_FILES)
 
 lint: $(INSTALLED) ## Check style, import direction, cycles and formatting
 	$(BIN)/oxlint --type-aware --deny-warnings
@@ -25,11 +38,10 @@ typecheck: $(INSTALLED) ## Check the types of the source
 	$(BIN)/tsc -p tsconfig.json
 
 test-unit: build ## Run the tests that need no cluster (ONLY=<words of a name> picks some)
-	$(BIN)/mocha 'test/unit/**/*.test.ts' $(if $(ONLY),--fgrep '$(ONLY)')
+	$(BIN)/mocha 'test/unit/**/*.test.ts' --parallel --jobs 2 $(if $(ONLY),--fgrep '$(ONLY)')
 
-test-cluster: build ## Run the tests on a real API server (ONLY= works here too)
-	$(BIN)/mocha 'test/cluster/**/*.test.ts' --require test/support/install-binaries.ts \
-		--timeout 300s --slow 60s --parallel --jobs 3 $(if $(ONLY),--fgrep '$(ONLY)')
+test-cluster: build ## Run all tests on a real API server (ONLY= works here too)
+	$(ON_CLUSTER) $(FIRST_FILES) $(OTHER_FILES) $(if $(ONLY),--fgrep '$(ONLY)')
 
 test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
 	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s

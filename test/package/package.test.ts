@@ -1,4 +1,4 @@
-// These install from the npm registry, so they are not part of `make test`.
+// These install from the npm registry, so they are not part of CI.
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
