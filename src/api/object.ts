@@ -62,7 +62,9 @@ export function kindOf(object: { apiVersion: string; kind: string }): GroupKind 
 }
 
 export function refOf(object: KubeObject): ObjectRef {
-  return { ...kindOf(object), namespace: object.metadata.namespace ?? '', name: object.metadata.name };
+  // Spreading would make this several times slower, and every key is made from it.
+  const { group, kind } = kindOf(object);
+  return { group, kind, namespace: object.metadata.namespace ?? '', name: object.metadata.name };
 }
 
 /** `Kind.group`, the form that kubectl accepts. */

@@ -39,11 +39,18 @@ class Tracer {
     for (const object of known) this.#owners.set(object.metadata.uid, object);
   }
 
-  async originOf(object: KubeObject, path: readonly KubeObject[] = []): Promise<Origin> {
+  /** Where the object itself says enough, as most do. */
+  evidentOrigin(object: KubeObject): Origin | undefined {
     const { labels, namespace = '', ownerReferences = [] } = object.metadata;
     if (this.#maker.objects.has(objectKey(object)) || this.#maker.operatorMade?.(labels)) return 'module';
     if (ownerReferences.some((owner) => this.#isModules(owner, namespace))) return 'module';
-    if (ownerReferences.length === 0 || path.includes(object)) return 'user';
+    return ownerReferences.length === 0 ? 'user' : undefined;
+  }
+
+  async originOf(object: KubeObject, path: readonly KubeObject[] = []): Promise<Origin> {
+    const { namespace = '', ownerReferences = [] } = object.metadata;
+    const evident = this.evidentOrigin(object);
+    if (evident || path.includes(object)) return evident ?? 'user';
 
     let origin: Origin = 'garbage';
     for (const reference of ownerReferences) {
@@ -92,7 +99,11 @@ export async function sortByOrigin(
   reader: OwnerReader,
 ): Promise<Record<Origin, KubeObject[]>> {
   const tracer = new Tracer(maker, reader, objects);
-  const origins = await each(objects, (object) => tracer.originOf(object));
-  const of = (origin: Origin): KubeObject[] => objects.filter((_, index) => origins[index] === origin);
+  const origins = new Map(objects.map((object) => [object, tracer.evidentOrigin(object)]));
+  await each(
+    objects.filter((object) => !origins.get(object)),
+    async (object) => origins.set(object, await tracer.originOf(object)),
+  );
+  const of = (origin: Origin): KubeObject[] => objects.filter((object) => origins.get(object) === origin);
   return { module: of('module'), user: of('user'), garbage: of('garbage') };
 }
