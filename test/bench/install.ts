@@ -26,14 +26,19 @@ async function ours(world, text) {
   return timed(() => Promise.all([world.list('operator'), stored])).finally(() => cache.stop());
 }
 
-function kubectl(world, text) {
+/** Either tool may reach an object before its CRD is served. */
+function untilItSucceeds(run) {
   return timed(async () => {
     for (let attempt = 1; ; attempt++) {
-      const { code, stderr } = await world.kubectl(['apply', '--server-side', '-f', '-'], text);
+      const { code, stderr } = await run();
       if (code === 0) return;
       assert.ok(attempt < 10, stderr);
     }
   });
+}
+
+function kubectl(world, text) {
+  return untilItSucceeds(() => world.kubectl(['apply', '--server-side', '-f', '-'], text));
 }
 
 function helm(world, text, objects) {
@@ -56,14 +61,8 @@ function helm(world, text, objects) {
   }
   const program = installFromConda('helm', 'kubernetes-helm');
   const env = { KUBECONFIG: world.plane.kubeconfig, KUBECACHEDIR: join(world.plane.directory, 'helm') };
-  return timed(async () => {
-    const { code, stderr } = await start(
-      program,
-      ['install', 'operator', chart, '-n', SPACE, '--take-ownership'],
-      { env },
-    ).ended;
-    assert.equal(code, 0, stderr);
-  });
+  const args = ['install', 'operator', chart, '-n', SPACE, '--take-ownership'];
+  return untilItSucceeds(() => start(program, args, { env }).ended);
 }
 
 async function inNewCluster(way, text, objects) {
