@@ -111,10 +111,12 @@ export interface FitQuestion {
   objects: readonly KubeObject[];
   /** The objects are in the cluster already, and will be written at the CRD's storage version. */
   stored: boolean;
+  /** They are sent without strict validation, so an unknown field is no fault. */
+  lenient?: boolean;
 }
 
 /** The first fault of each object. */
-export function faultsAgainst({ crd, objects, stored }: FitQuestion): (Fault | undefined)[] {
+export function faultsAgainst({ crd, objects, stored, lenient }: FitQuestion): (Fault | undefined)[] {
   const ajv = new Ajv({
     ...AJV_OPTIONS,
     useDefaults: true,
@@ -124,7 +126,7 @@ export function faultsAgainst({ crd, objects, stored }: FitQuestion): (Fault | u
   const validators = new Map<string, ValidateFunction>();
   const validatorOf = (version: string): ValidateFunction => {
     const schema = crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
-    const validate = validators.get(version) ?? ajv.compile(translate(rootOf(schema), true));
+    const validate = validators.get(version) ?? ajv.compile(translate(rootOf(schema), !lenient));
     validators.set(version, validate);
     return validate;
   };

@@ -107,6 +107,17 @@ export function withAdditions(
   };
 }
 
+/** What the version before had and this one lacks. Each template stands alone, which a flag left out easily forgets. */
+export function droppedSettings(before: ModuleTemplate, after: ModuleTemplate): string[] {
+  const settings = ({ metadata: { annotations = {} }, spec }: ModuleTemplate): string[] => [
+    ...(spec?.data ? ['default CR'] : []),
+    ...[ANNOTATION.managerFinalizer, ANNOTATION.requires, ANNOTATION.operatorMade].filter(
+      (key) => key in annotations,
+    ),
+  ];
+  return settings(before).filter((setting) => !settings(after).includes(setting));
+}
+
 export interface Offer {
   module: string;
   channel: string;

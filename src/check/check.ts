@@ -148,7 +148,9 @@ function notesOn({ head }: CheckOptions): string[] {
     if (ours && first === undefined) files.set(objectKey(object), file);
     return first === undefined
       ? []
-      : [`${describeObject(object)} is in ${first} and again in ${file}; others see the later one`];
+      : [
+          `${describeObject(object)} is in ${first} and again in ${file}; the one in ${file} counts. Keep only one.`,
+        ];
   });
 }
 

@@ -1,23 +1,25 @@
 import { Command } from 'commander';
-import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
-import { editKyma, statusHint } from './enable.ts';
+import { addClusterOptions, type Session, withCluster } from './connect.ts';
+import { commandFor, editKyma, type TargetFlags } from './enable.ts';
 import { kymaOption } from './options.ts';
 import { print } from './output.ts';
 
-async function disable(session: Session, name: string, kymaName: string | undefined): Promise<void> {
+async function disable(session: Session, name: string, flags: TargetFlags): Promise<void> {
   const [{ withoutEntry }, { didYouMean }] = await Promise.all([
     import('../publish/entries.ts'),
     import('../api/nearest.ts'),
   ]);
   let enabled: string[] = [];
   let hint = '';
-  const changed = await editKyma(session, kymaName, (kyma) => {
+  const changed = await editKyma(session, flags.kyma, (kyma) => {
     enabled = (kyma?.spec?.modules ?? []).map((entry) => entry.name);
     // A name that never resolved leaves nothing to follow, and status would not know it.
     const installed = kyma?.status?.modules?.some(
       (module) => module.name === name && module.version !== undefined,
     );
-    hint = installed ? ` To follow its removal: ${statusHint(name, kymaName)}` : '';
+    hint = installed ? ` To follow its removal: ${commandFor(flags, 'status', name, '--wait')}` : '';
+    if (kyma?.spec?.modules?.some((entry) => entry.name === name && entry.managed === false))
+      hint = ' It was unmanaged, and is left running.';
     return withoutEntry(kyma, name);
   });
   if (changed) print(`module "${name}" disabled.${hint}`);
@@ -30,7 +32,7 @@ export function disableCommand(): Command {
     .argument('<module>', 'its name in the Kyma');
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden disable keda')
-    .action((name: string, flags: ClusterFlags & { kyma?: string }) =>
-      withCluster(flags, (session) => disable(session, name, flags.kyma)),
+    .action((name: string, flags: TargetFlags) =>
+      withCluster(flags, (session) => disable(session, name, flags)),
     );
 }

@@ -1,4 +1,6 @@
 import { Command, Option } from 'commander';
+import { DEFAULT_NAMESPACE } from '../api/names.ts';
+import { shellWord } from '../api/wording.ts';
 import type { Editor } from '../publish/editor.ts';
 import type { EntryWish } from '../publish/entries.ts';
 import { addClusterOptions, type ClusterFlags, type Session, withCluster } from './connect.ts';
@@ -20,24 +22,39 @@ export async function editKyma(
   return atKyma(session, name, async (there) => (await editorOf(there)).editKyma(change));
 }
 
-export function statusHint(module: string, kyma: string | undefined): string {
-  return `modwarden status ${module}${kyma === undefined ? '' : ` --kyma ${kyma}`} --wait`;
+export type TargetFlags = ClusterFlags & { kyma?: string };
+
+/** With the flags that chose the cluster, or it would ask another. */
+export function commandFor(
+  { kyma, context, kubeconfig, namespace }: TargetFlags,
+  ...words: string[]
+): string {
+  const given = {
+    kyma,
+    context,
+    kubeconfig,
+    namespace: namespace === DEFAULT_NAMESPACE ? undefined : namespace,
+  };
+  const flags = Object.entries(given).flatMap(([flag, value]) =>
+    value === undefined ? [] : [`--${flag}`, value],
+  );
+  return ['modwarden', ...words, ...flags].map(shellWord).join(' ');
 }
 
-export async function enable(session: Session, wish: EntryWish, kymaName?: string): Promise<void> {
+export async function enable(session: Session, wish: EntryWish, flags: TargetFlags): Promise<void> {
   const { withEntry } = await import('../publish/entries.ts');
   let pinned: string | undefined;
-  const changed = await editKyma(session, kymaName, (kyma) => {
+  const changed = await editKyma(session, flags.kyma, (kyma) => {
     pinned = kyma?.spec?.modules?.find(({ name }) => name === wish.name)?.version;
     return withEntry(kyma, wish, session.namespace);
   });
   if (pinned !== undefined && wish.version === undefined) {
     say(
-      `Warning: it is pinned to ${pinned}. To follow its channel: modwarden enable ${wish.name} --no-version`,
+      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandFor(flags, 'enable', wish.name, '--no-version')}`,
     );
   }
   print(
-    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${statusHint(wish.name, kymaName)}`,
+    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandFor(flags, 'status', wish.name, '--wait')}`,
   );
 }
 
@@ -56,7 +73,7 @@ export function enableCommand(): Command {
     );
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
-    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'> & { kyma?: string }) =>
-      withCluster(flags, (session) => enable(session, { ...flags, name }, flags.kyma)),
+    .action((name: string, flags: TargetFlags & Omit<EntryWish, 'name'>) =>
+      withCluster(flags, (session) => enable(session, { ...flags, name }, flags)),
     );
 }

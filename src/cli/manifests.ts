@@ -2,6 +2,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../api/errors.ts';
 import { type ComponentName, COMPONENTS } from '../api/names.ts';
 import { kymaSelectorOption, namespaceOption } from './options.ts';
+import { say } from './output.ts';
 import { checkServeArguments } from './serve.ts';
 
 interface Flags {
@@ -45,10 +46,14 @@ Examples:
       // Kubernetes fills in $(NAME) when the pod starts.
       if (!args.some((arg) => arg.includes('$(')))
         for (const component of components)
-          checkServeArguments(component, [
+          await checkServeArguments(component, [
             ...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']),
             ...args,
           ]);
+      if (args.some((arg) => /^--(metrics-)?port(=|$)/.test(arg)))
+        say(
+          "Warning: the container's ports stay 9443 and 8080, and its Service and probes use those. Patch them to match.",
+        );
       const [{ installObjects }, { writeYaml }] = await Promise.all([
         import('../install/objects.ts'),
         import('../api/yaml-output.ts'),

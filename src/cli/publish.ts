@@ -1,7 +1,7 @@
 import { Command, Option } from 'commander';
 import { InputError, messageOf } from '../api/errors.ts';
 import type { ModuleTemplate } from '../api/kinds.ts';
-import type { GroupKind } from '../api/object.ts';
+import type { GroupKind, KubeObject } from '../api/object.ts';
 import type { Offer } from '../catalogue/draft.ts';
 import type { InputFile } from '../check/files.ts';
 import { addClusterOptions, type ClusterFlags, withCluster } from './connect.ts';
@@ -49,6 +49,12 @@ function checkFlags(file: string | undefined, flags: Flags): void {
   }
 }
 
+async function warnOfMisfits(template: ModuleTemplate, objects: readonly KubeObject[]): Promise<void> {
+  const { defaultCrMisfit, unshippedManager } = await import('../modules/template-fit.ts');
+  for (const doubt of [defaultCrMisfit(template, objects)?.message, unshippedManager(template, objects)])
+    if (doubt) say(`Warning: ${doubt}`);
+}
+
 async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
   const [draft, inputs] = await Promise.all([
     import('../catalogue/draft.ts'),
@@ -76,6 +82,7 @@ async function prepare(file: string | undefined, flags: Flags): Promise<Publicat
     defaultCr,
   });
   const template = inputs.finish(drafted, namespace, allowHttp);
+  if (content) await warnOfMisfits(template, content.objects);
   const { moduleName: module = '', version = '' } = template.spec ?? {};
   return { template, offer: { module, version, channel, namespace }, toStore: content?.toStore };
 }
@@ -114,7 +121,7 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
     if (template) await editor.publish(template, toStore, flags.replace ?? false);
     await editor.moveChannel(offer);
     print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
-    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel }, flags.kyma);
+    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel }, flags);
   });
 }
 

@@ -121,7 +121,7 @@ async function serve(component: ComponentName, flags: Flags, command: Command): 
 }
 
 /** Refuses what `serve` would refuse before it starts. */
-export function checkServeArguments(component: ComponentName, args: readonly string[]): void {
+export async function checkServeArguments(component: ComponentName, args: readonly string[]): Promise<void> {
   const command = serveCommand()
     .exitOverride()
     .configureOutput({ outputError() {} });
@@ -130,6 +130,7 @@ export function checkServeArguments(component: ComponentName, args: readonly str
     if (unknown !== undefined) throw new Error(`it has no flag ${unknown}. See modwarden serve --help.`);
     checkFlagsFit(command, component);
     fleetOf(command.opts<Flags>());
+    (await import('../../webhooks/rulebook.ts')).rulebook(command.opts<Flags>().contract ?? []);
   } catch (error) {
     throw new InputError(
       `serve would not start with these --arg: ${messageOf(error).replace(/^error: /, '')}`,

@@ -2,9 +2,11 @@
 import { probeLabelIn, probeWebhooks } from '../../webhooks/probe.ts';
 import { attempt } from '../api/errors.ts';
 import { asKyma, type Kyma } from '../api/kinds.ts';
-import { VALIDATING_WEBHOOKS } from '../api/resources.ts';
+import { MODULES_COMPONENT, RUNTIME_KYMA } from '../api/names.ts';
+import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { sentence } from '../api/wording.ts';
 import { isWebhookDown } from '../apply/failure.ts';
+import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName } from '../controller/shard.ts';
 import { readRuntimeKyma } from '../fleet/kyma-sync.ts';
 import { runtimeView } from '../fleet/runtime-view.ts';
@@ -42,6 +44,18 @@ async function outageOf({ cluster, namespace }: Session, shard?: string): Promis
     : [];
 }
 
+/** With no webhook registered to fail, only the Lease tells that nobody is at work. */
+async function absenceOf({ cluster, namespace }: Session): Promise<string[]> {
+  // A runtime is managed from elsewhere.
+  if (namespace === RUNTIME_KYMA.namespace) return [];
+  const leases = await unless([403], cluster.client.list(LEASES, { namespace }));
+  const isCores = ({ metadata }: Lease): boolean => metadata.name.startsWith(MODULES_COMPONENT);
+  if (!leases || leases.items.some((lease) => isCores(lease) && isRenewed(lease))) return [];
+  return [
+    `No Modwarden seems to run for the namespace ${namespace}, so this may be out of date. Check --namespace, or start it.`,
+  ];
+}
+
 function withProblems(seen: Picture, outage: readonly string[]): Picture {
   const behind = outage.length === 0 && seen.kyma && !seen.kyma.upToDate && !seen.kyma.paused;
   return { ...seen, problems: [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])] };
@@ -66,10 +80,11 @@ function clusterView(session: Session, module: string | undefined): StatusView {
     modules: async () => names(await glance(home, undefined)),
     pending: async () => pending(await glance(home, module), module),
     async report() {
-      const json = withProblems(
+      const [seen, outage] = [
         await inDepth(await glance(home, module), home, cluster),
         await outageOf(session),
-      );
+      ];
+      const json = withProblems(seen, outage.length > 0 ? outage : await absenceOf(session));
       return { json, text: renderStatus(json, namespace, module) };
     },
   };

@@ -27,6 +27,14 @@ export interface Lease extends KubeObject {
   };
 }
 
+// Longer than a change of leader takes, with room for clocks that disagree.
+const ALIVE_MS = 60_000;
+
+/** Whether some replica has led lately. */
+export function isRenewed(lease: Lease | undefined): boolean {
+  return Date.now() - Date.parse(lease?.spec?.renewTime ?? '') < ALIVE_MS;
+}
+
 /** The Lease as `holder` would have it. Written with the old one's resourceVersion, it fails for all but one claimant. */
 export function leaseFor(holder: string, name: ObjectName, old: Lease | undefined): Lease {
   const now = new Date().toISOString().replace('Z', '000Z');

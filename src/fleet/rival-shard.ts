@@ -1,11 +1,8 @@
 import type { Kyma } from '../api/kinds.ts';
 import { LEASES } from '../api/resources.ts';
-import type { Lease } from '../controller/lease.ts';
+import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName, shardOf } from '../controller/shard.ts';
 import type { Fleet } from './context.ts';
-
-// Longer than a change of leader takes, with room for clocks that disagree.
-const ALIVE_MS = 60_000;
 
 /** Where selectors overlap, a Kyma stays with the deployment that has it, for as long as that runs. Gives its name. */
 export async function rivalShard(
@@ -16,5 +13,5 @@ export async function rivalShard(
   if (!holder || holder.shard === kymaSelector || !shardOf(holder.shard)(metadata.labels)) return undefined;
   const name = componentName(holder.shard);
   const lease = await client.get<Lease>(LEASES, { namespace: home.namespace, name });
-  return Date.now() - Date.parse(lease?.spec?.renewTime ?? '') < ALIVE_MS ? name : undefined;
+  return isRenewed(lease) ? name : undefined;
 }

@@ -12,6 +12,7 @@ import {
 import type { ListScope, ObjectReader } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { parseSelector } from '../api/selector.ts';
+import { describeRef } from '../api/wording.ts';
 import { sortByOrigin } from '../apply/ownership.ts';
 import { type Log, silent } from '../controller/log.ts';
 import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
@@ -68,6 +69,7 @@ class FinalizerGuard implements Guard {
   readonly #log: Log;
   readonly #cluster: Cluster;
   readonly #queue: WorkQueue;
+  readonly #looked = new Set<WatchedKind>();
   #lastNotice: string | undefined;
 
   constructor(cluster: Cluster, options: GuardOptions) {
@@ -100,7 +102,11 @@ class FinalizerGuard implements Guard {
     const cr = await this.#cluster.read(this.#at);
     const awaiting = cr !== undefined && isAwaitingRelease(cr, finalizer);
     await this.#follow(resource, awaiting);
-    if (!cr) return REST;
+    if (!cr) {
+      this.#notice(`waiting for ${describeRef(this.#at)} to exist`);
+      return REST;
+    }
+    await this.#doubtKinds();
 
     const step = nextGuardStep(
       cr,
@@ -139,10 +145,23 @@ class FinalizerGuard implements Guard {
     for (const kind of awaiting ? this.#options.watch : []) {
       const resource = await this.#cluster.discovery.locate(kind).catch(() => undefined);
       if (resource) specs.push({ ...scopeOf(kind), resource });
-      else this.#log.warn({ kind: kindKey(kind) }, 'this kind is not served');
     }
     const interests = specs.map((spec) => ({ spec: { ...spec, metadataOnly: true }, listener: this.#wake }));
     this.#cluster.watches.follow('guard', interests);
+  }
+
+  /** A kind that does not exist has no objects, so a slip in its name must be heard of before the CR is deleted. */
+  async #doubtKinds(): Promise<void> {
+    for (const kind of this.#options.watch.filter((other) => !this.#looked.has(other))) {
+      const found = await attempt(() => this.#cluster.discovery.locate(kind));
+      if (!found.known) continue;
+      this.#looked.add(kind);
+      if (!found.value)
+        this.#log.warn(
+          { kind: kindKey(kind) },
+          'this kind is not served, and so blocks nothing. Check its name.',
+        );
+    }
   }
 
   #notice(message: string): void {

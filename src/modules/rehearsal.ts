@@ -17,6 +17,7 @@ import { obtainManifest, type Origins } from '../sources/obtain.ts';
 import { movesOf, type Patches, patchesFor } from './moves.ts';
 import { releaseOfTemplate } from './resolve.ts';
 import { templateFaults } from './template-faults.ts';
+import { defaultCrMisfit, unshippedManager } from './template-fit.ts';
 
 const UNUSABLE = {
   id: 'unusable-manifest',
@@ -144,16 +145,23 @@ class Rehearsal {
     return fetched;
   }
 
+  async #judge(template: ModuleTemplate, fetched: Known<Objects>, place: Place): Promise<void> {
+    const subject = `ModuleTemplate ${template.metadata.name}`;
+    if (!fetched.known)
+      return this.#report(place, UNUSABLE.id, `${subject}: ${sentence(fetched.reason)}`, '');
+    for (const fault of [
+      ...(await faultsOfManifest(fetched.value)),
+      defaultCrMisfit(template, fetched.value),
+    ])
+      if (fault) this.#report(place, UNUSABLE.id, `${subject}: ${fault.message}`, fault.remedy);
+    const doubt = unshippedManager(template, fetched.value);
+    if (doubt) this.result.notes.push(`${subject}: ${doubt}`);
+  }
+
   async #rehearse(before: Version | undefined, after: Version, place: Place): Promise<void> {
     const { name } = after.template.metadata;
     const next = await this.#objectsOf(after, UNUSABLE.id);
-    if (next && this.#isFirst(name)) {
-      const faults = next.known
-        ? await faultsOfManifest(next.value)
-        : [{ message: sentence(next.reason), remedy: '' }];
-      for (const { message, remedy } of faults)
-        this.#report(place, UNUSABLE.id, `ModuleTemplate ${name}: ${message}`, remedy);
-    }
+    if (next && this.#isFirst(name)) await this.#judge(after.template, next, place);
 
     if (!this.#scene.hasCluster && (await this.#scene.later.kymas()).length === 0)
       this.skip(MISMATCH.id, LACKS.kyma);

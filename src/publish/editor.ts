@@ -6,12 +6,12 @@ import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
 import { describeObject } from '../api/wording.ts';
-import { type Offer, withChannel } from '../catalogue/draft.ts';
+import { droppedSettings, type Offer, withChannel } from '../catalogue/draft.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
 import { activeKyma } from '../modules/intent.ts';
-import { releaseOfTemplate } from '../modules/resolve.ts';
+import { releaseOfTemplate, versionOn } from '../modules/resolve.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 
 const ATTEMPTS = 20;
@@ -37,11 +37,20 @@ export class Editor {
 
   async moveChannel(offer: Offer): Promise<void> {
     const name = templateName(offer.module, offer.version);
-    if (!(await this.#home.template(name))) {
+    const template = await this.#home.template(name);
+    if (!template) {
       throw new InputError(
         `the catalogue has no ModuleTemplate ${name}. Give --manifest to publish that version.`,
       );
     }
+    const offered = versionOn(await this.#home.releaseMeta(offer.module), offer.channel);
+    const before =
+      offered === undefined ? undefined : await this.#home.template(templateName(offer.module, offered));
+    const dropped = before ? droppedSettings(before, template) : [];
+    if (dropped.length > 0)
+      this.#warn(
+        `${offer.version} lacks what ${offered} has: ${dropped.join(', ')}. To add that, publish it again with --replace.`,
+      );
     await this.#edit(
       MODULE_RELEASE_METAS,
       () => this.#home.releaseMeta(offer.module),

@@ -39,6 +39,10 @@ export function readTemplate(file: InputFile, namespace: string): ModuleTemplate
     `${inert(file.name)}:${line}:${column}`;
   if (broken) throw new InputError(`${at(broken)}: ${broken.message}`);
   const [document, ...others] = documents;
+  if (others.length > 0 && documents.some(({ object }) => sameKind(kindOf(object), MODULE_TEMPLATES)))
+    throw new InputError(
+      `${inert(file.name)} holds ${documents.length} objects. Give one ModuleTemplate alone, or apply the file with kubectl.`,
+    );
   if (
     !document ||
     others.length > 0 ||

@@ -84,7 +84,9 @@ export function stepsToKeep(manifest: Manifest, { defaultCr }: Census): Step[] {
   ];
   const enable = {
     command: ['modwarden', 'enable', moduleOf(manifest), ...flags].map(shellWord).join(' '),
-    loses: 'nothing',
+    loses: spec?.patches?.length
+      ? `its patches. To keep them, write its entry by hand, with spec.patches of Manifest ${metadata.name}`
+      : 'nothing',
   };
   if (!defaultCr || !isTerminating(defaultCr)) return [enable];
   const loses = `the settings in ${describeObject(defaultCr)}; a new one is made from the template`;

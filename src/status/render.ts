@@ -17,7 +17,8 @@ export function moduleCells({
   state,
   pinned,
 }: ModulePicture): string[] {
-  return [pinned === undefined ? version : `${version} (pinned)`, channel, state];
+  const pin = pinned === version ? 'pinned' : `pin: ${pinned}`;
+  return [pinned === undefined ? version : `${version} (${pin})`, channel, state];
 }
 
 function draw(nodes: readonly Node[], indent: string = ''): string[] {

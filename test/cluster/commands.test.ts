@@ -182,7 +182,25 @@ describe('the commands that people run', () => {
     });
   });
 
+  it('publish warns of what the version before had', async () => {
+    const module = sampleModule({ guarded: true });
+    await world.release(module);
+    const args = ['publish', `--name=${module.name}`, '--version=1.1.0', '--manifest=-'];
+    const { stderr } = await succeeds(args, writeYaml(module.objects('1.1.0')));
+    assert.match(stderr, /1\.1\.0 lacks what 1\.0\.0 has: default CR, modwarden.dev\/manager-finalizer\./);
+  });
+
   describe('enable and disable', () => {
+    it('carry the choice of cluster into their hints, and announce no removal of what is unmanaged', async () => {
+      const module = sampleModule();
+      await world.install(module);
+      const { stdout } = await succeeds(['enable', module.name, '--context=modwarden-sandbox']);
+      assert.match(stdout, /--wait --context modwarden-sandbox$/m);
+      await world.patch(kyma([]), [{ op: 'add', path: '/spec/modules/0/managed', value: false }]);
+      await world.module(module.name, 'Unmanaged');
+      assert.match((await succeeds(['disable', module.name])).stdout, /is left running/);
+    });
+
     it('edit one entry, create the Kyma, and pass warnings on', async () => {
       await world.publish('known', '1.0.0', [configMap('known')], { channel: 'fast' });
       const [{ stderr }] = await Promise.all([
@@ -260,6 +278,25 @@ describe('the commands that people run', () => {
       for (const { command } of (await blockageOf(module.name)).toKeep) await shell(command);
       await world.module(module.name, 'Ready', '2.0.0');
       await world.alive(thing, module.defaultCr);
+    });
+
+    it('says that enabling again would lose the patches, and tells a pin from the version that runs', async () => {
+      const module = sampleModule();
+      const patches = [
+        { target: { kind: 'Deployment' }, patch: '[{"op":"add","path":"/spec/replicas","value":3}]' },
+      ];
+      await world.install(module, { entry: { patches } });
+      await succeeds(['enable', module.name, '--version=9.9.9']);
+      assert.match((await succeeds(['status'])).stdout, /1\.0\.0 \(pin: 9\.9\.9\)/);
+      await world.apply(module.thing('shop/a'));
+      await succeeds(['disable', module.name]);
+      await world.module(module.name, 'Deleting', /waits for 1 Thing/);
+      assert.match((await blockageOf(module.name)).toKeep[0].loses, /^its patches/);
+    });
+
+    it('says so where no Modwarden runs for the namespace', async () => {
+      assert.doesNotMatch((await succeeds(['status'])).stdout, /No Modwarden/);
+      assert.match((await succeeds(['status', '-n', 'nope'])).stdout, /No Modwarden seems to run/);
     });
 
     it('names a dead manager, a dead webhook and a dead Modwarden as causes', async () => {

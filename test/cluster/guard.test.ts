@@ -9,7 +9,7 @@ describe("the manager's side, as a library", () => {
   let running;
   afterEach(() => running.stop());
 
-  async function guarded(scope = {}) {
+  async function guarded(scope = {}, options = {}) {
     const module = sampleModule();
     const { group, finalizer } = module;
     // Started first, as a sidecar is: its CRD and its CR come later.
@@ -18,6 +18,7 @@ describe("the manager's side, as a library", () => {
       defaultCr: { group, kind: 'Operator', name: 'default' },
       finalizer,
       watch: [{ group, kind: 'Thing', ...scope }],
+      ...options,
     });
     await world.apply(module.crds.operator, module.crds.thing, module.defaultCr);
     await holds(module);
@@ -45,6 +46,15 @@ describe("the manager's side, as a library", () => {
     await says(module, /waits for 1 Thing \(bank\/b\)/);
     await world.delete(module.thing('bank/b'));
     await world.gone(module.defaultCr);
+  });
+
+  it('warns of a kind that is not served while the CR is still live', async () => {
+    const warned = [];
+    await guarded(
+      { kind: 'Thnig' },
+      { log: { info() {}, error() {}, warn: ({ kind }) => warned.push(kind) } },
+    );
+    assert.match(warned.join(), /Thnig/);
   });
 
   it('counts only what its selector and namespace match, and nothing that the CR owns', async () => {

@@ -1,7 +1,7 @@
 // These install from the npm registry, so they are not part of CI.
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
 import { ROOT, start } from '../support/process.ts';
@@ -96,7 +96,7 @@ describe('the package', () => {
         : context;
       const target = words.pop();
       for (const name of words)
-        cpSync(join(from, name), join(cwd, target, target.endsWith('/') ? name : ''), {
+        cpSync(join(from, name), join(cwd, target, target.endsWith('/') ? basename(name) : ''), {
           recursive: true,
           verbatimSymlinks: true,
         });

@@ -22,6 +22,7 @@ describe('unusable arguments', () => {
     [['serve', '--runtime-webhook-url=https://example.com', '--no-webhooks'], /needs the webhooks/],
     [['sandbox', '--runtimes=21'], /1 to 20/],
     [['manifests', '--image=a', '--arg=--mode=controlplane'], /would not start .* Allowed choices/],
+    [['manifests', '--image=a', '--arg=--contract=nope=warn'], /would not start .*nope/],
     [['manifests', '--image=a', '--arg=--alow-http'], /no flag --alow-http/],
     [
       ['manifests', '--image=a', '--arg=--runtime-webhook-url=https://example.com'],

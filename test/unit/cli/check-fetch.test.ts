@@ -53,6 +53,19 @@ describe('check --fetch', () => {
     };
   }
 
+  it('fails a default CR that its CRD refuses, though not for an unknown field, and doubts a manager that is not shipped', async () => {
+    const schema = { type: 'object', properties: { size: { type: 'string' } } };
+    const withCr = (fields) =>
+      version('1.0.0', [crd('example.com', 'Cache', { schema })], {
+        data: object('example.com/v1', 'Cache', 'default', fields),
+        manager: { group: 'apps', version: 'v1', kind: 'Deployment', name: 'nope' },
+      });
+    assert.match((await check([withCr({ size: 3 })])).found, /^unusable-manifest .* size must be string\.$/);
+    const { found, notes } = await check([withCr({ size: '3', other: 1 })]);
+    assert.equal(found, '');
+    assert.match(notes.join(), /has no Deployment nope/);
+  });
+
   it('fails a change that moves a channel to a version that would be held, once for all channels', async () => {
     const [one, two] = [version('1.0.0', [manager]), version('2.0.0', [reselected(manager)])];
     const { code, found } = await check([one, two, channels('2.0.0')], [one, channels('1.0.0')]);
