@@ -4,6 +4,7 @@ import { RE2JS } from 're2js';
 import { isRecord, toJson } from '../api/json.ts';
 import { type FieldPath, type KubeObject, splitApiVersion } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
+import { withoutNulls } from '../api/strict-schema.ts';
 import { AJV_OPTIONS } from '../api/validate.ts';
 import { describePath, oneLine } from '../api/wording.ts';
 
@@ -111,7 +112,7 @@ export interface FitQuestion {
   objects: readonly KubeObject[];
   /** The objects are in the cluster already, and will be written at the CRD's storage version. */
   stored: boolean;
-  /** They are sent without strict validation, so an unknown field is no fault. */
+  /** They are created without strict validation, so an unknown field or a null is dropped, and is no fault. */
   lenient?: boolean;
 }
 
@@ -124,9 +125,10 @@ export function faultsAgainst({ crd, objects, stored, lenient }: FitQuestion): (
     code: { optimize: false, regExp },
   });
   const validators = new Map<string, ValidateFunction>();
+  const schemaOf = (version: string): unknown =>
+    crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
   const validatorOf = (version: string): ValidateFunction => {
-    const schema = crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
-    const validate = validators.get(version) ?? ajv.compile(translate(rootOf(schema), !lenient));
+    const validate = validators.get(version) ?? ajv.compile(translate(rootOf(schemaOf(version)), !lenient));
     validators.set(version, validate);
     return validate;
   };
@@ -140,7 +142,7 @@ export function faultsAgainst({ crd, objects, stored, lenient }: FitQuestion): (
       return { path: ['apiVersion'], text: `it does not serve ${version}` };
     }
     // A copy, since it takes the defaults.
-    const copy: unknown = JSON.parse(toJson(object));
+    const copy: unknown = JSON.parse(toJson(lenient ? withoutNulls(object, schemaOf(version)) : object));
     const validate = validatorOf(version);
     const error = validate(copy) ? undefined : validate.errors?.at(-1);
     return error && faultOf(error, version);

@@ -18,7 +18,7 @@ async function disable(session: Session, name: string, flags: TargetFlags): Prom
       (module) => module.name === name && module.version !== undefined,
     );
     hint = installed ? ` To follow its removal: ${commandFor(flags, 'status', name, '--wait')}` : '';
-    if (kyma?.spec?.modules?.some((entry) => entry.name === name && entry.managed === false))
+    if (kyma?.status?.modules?.some((module) => module.name === name && module.state === 'Unmanaged'))
       hint = ' It was unmanaged, and is left running.';
     return withoutEntry(kyma, name);
   });

@@ -21,7 +21,11 @@ function missingField(needed: unknown, live: unknown): string | undefined {
 
 /** Rejects, with the remedy, where a CRD of this component is missing or would drop what it records. */
 export async function checkCrds(client: KubeClient, component: ComponentName): Promise<void> {
-  const remedy = `Run: kubectl apply --server-side --force-conflicts -R -f manifests/${crdFolder(component)}`;
+  const printed =
+    component === 'modules'
+      ? ''
+      : `They are in what modwarden manifests ${component} prints, and in a checkout. `;
+  const remedy = `${printed}Run: kubectl apply --server-side --force-conflicts -R -f manifests/${crdFolder(component)}`;
   for (const own of crdsOf(component)) {
     const { name } = own.metadata;
     const crd = await client.get(CRDS, { name });

@@ -9,6 +9,7 @@ import { describeObject } from '../api/wording.ts';
 import { droppedSettings, type Offer, withChannel } from '../catalogue/draft.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
+import { isDowngrade } from '../modules/downgrade.ts';
 import type { HomeReader } from '../modules/home-reader.ts';
 import { activeKyma } from '../modules/intent.ts';
 import { releaseOfTemplate, versionOn } from '../modules/resolve.ts';
@@ -46,7 +47,7 @@ export class Editor {
     const offered = versionOn(await this.#home.releaseMeta(offer.module), offer.channel);
     const before =
       offered === undefined ? undefined : await this.#home.template(templateName(offer.module, offered));
-    const dropped = before ? droppedSettings(before, template) : [];
+    const dropped = before && !isDowngrade(offered, offer.version) ? droppedSettings(before, template) : [];
     if (dropped.length > 0)
       this.#warn(
         `${offer.version} lacks what ${offered} has: ${dropped.join(', ')}. To add that, publish it again with --replace.`,

@@ -188,6 +188,18 @@ describe('the commands that people run', () => {
     const args = ['publish', `--name=${module.name}`, '--version=1.1.0', '--manifest=-'];
     const { stderr } = await succeeds(args, writeYaml(module.objects('1.1.0')));
     assert.match(stderr, /1\.1\.0 lacks what 1\.0\.0 has: default CR, modwarden.dev\/manager-finalizer\./);
+    const back = await succeeds(
+      args.with(2, '--version=0.9.0').concat('--channel=old'),
+      writeYaml(module.objects()),
+    );
+    await succeeds(['publish', `--name=${module.name}`, '--version=1.0.0', '--channel=old']);
+    const { stderr: rollback } = await succeeds([
+      'publish',
+      `--name=${module.name}`,
+      '--version=0.9.0',
+      '--channel=old',
+    ]);
+    assert.doesNotMatch(back.stderr + rollback, /lacks what/);
   });
 
   describe('enable and disable', () => {

@@ -53,7 +53,7 @@ describe('check --fetch', () => {
     };
   }
 
-  it('fails a default CR that its CRD refuses, though not for an unknown field, and doubts a manager that is not shipped', async () => {
+  it('fails a default CR that its CRD refuses, though not for a null or an unknown field, and doubts a manager that is not shipped', async () => {
     const schema = { type: 'object', properties: { size: { type: 'string' } } };
     const withCr = (fields) =>
       version('1.0.0', [crd('example.com', 'Cache', { schema })], {
@@ -61,7 +61,7 @@ describe('check --fetch', () => {
         manager: { group: 'apps', version: 'v1', kind: 'Deployment', name: 'nope' },
       });
     assert.match((await check([withCr({ size: 3 })])).found, /^unusable-manifest .* size must be string\.$/);
-    const { found, notes } = await check([withCr({ size: '3', other: 1 })]);
+    const { found, notes } = await check([withCr({ size: null, other: 1 })]);
     assert.equal(found, '');
     assert.match(notes.join(), /has no Deployment nope/);
   });
