@@ -229,7 +229,8 @@ describe("an SLO's rules, in a ruler", () => {
     await world.apply(login('old-token'), source('switching', 'mimir', { secretRef }), web('switching'));
     await inForce(web('switching'));
     await world.apply(source('switching', 'cortex', { secretRef }), login('new-token'));
-    await inForce(web('switching'), /^(?!.*But)/);
+    // An edit of the Datasource leaves the SLO's generation alone, so only the address tells the new status from the old.
+    await inForce(web('switching'), new RegExp(`^(?!.*But).* at ${rulers.cortex.address}\\b`));
     assert.deepEqual([namesIn(rulers.mimir), namesIn(rulers.cortex)], [[], all('switching')]);
   });
 
