@@ -34,7 +34,7 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 const PURE = [
   /^src\/(api|rules|catalogue|apply\/patches)\//,
   /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
-  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|visibility|waits)\.ts$/,
+  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|template-fit|visibility|waits)\.ts$/,
   /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
   /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|once-each|source|versions)\.ts$/,
   /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address|web-address)\.ts$/,

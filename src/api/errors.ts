@@ -13,10 +13,15 @@ export function messageOf(error: unknown): string {
 /** The outcome of a read that may fail. It exists so that "could not tell" is never mistaken for "none". */
 export type Known<T> = { known: true; value: T } | { known: false; reason: string };
 
-export async function attempt<T>(read: () => Promise<T>): Promise<Known<T>> {
+/** An error that `isThrownOn` picks is not an outcome, and rejects. */
+export async function attempt<T>(
+  read: () => Promise<T>,
+  isThrownOn?: (error: unknown) => boolean,
+): Promise<Known<T>> {
   try {
     return { known: true, value: await read() };
   } catch (error) {
+    if (isThrownOn?.(error)) throw error;
     return { known: false, reason: messageOf(error) };
   }
 }

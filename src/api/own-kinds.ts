@@ -40,13 +40,13 @@ function lifecycle(
 
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
-/** `fields` are the columns that come from the spec. */
 const READINESS = [
   { name: 'Ready', jsonPath: `${READY}.status` },
   { name: 'Reason', jsonPath: `${READY}.reason` },
   { name: 'Message', jsonPath: `${READY}.message`, priority: 1 },
 ];
 
+/** `fields` are the columns that come from the spec. */
 function monitor(
   resource: resources.Resource,
   schema: OwnKind['schema'],

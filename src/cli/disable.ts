@@ -13,13 +13,13 @@ async function disable(session: Session, name: string, flags: TargetFlags): Prom
   let hint = '';
   const changed = await editKyma(session, flags.kyma, (kyma) => {
     enabled = (kyma?.spec?.modules ?? []).map((entry) => entry.name);
+    const status = kyma?.status?.modules?.find((module) => module.name === name);
     // A name that never resolved leaves nothing to follow, and status would not know it.
-    const installed = kyma?.status?.modules?.some(
-      (module) => module.name === name && module.version !== undefined,
-    );
-    hint = installed ? ` To follow its removal: ${commandFor(flags, 'status', name, '--wait')}` : '';
-    if (kyma?.status?.modules?.some((module) => module.name === name && module.state === 'Unmanaged'))
-      hint = ' It was unmanaged, and is left running.';
+    hint =
+      status?.version === undefined
+        ? ''
+        : ` To follow its removal: ${commandFor(flags, 'status', name, '--wait')}`;
+    if (status?.state === 'Unmanaged') hint = ' It was unmanaged, and is left running.';
     return withoutEntry(kyma, name);
   });
   if (changed) print(`module "${name}" disabled.${hint}`);

@@ -1,5 +1,5 @@
 // Keeps each SLO's groups in its ruler, on a queue of its own, so that a slow ruler holds up no PrometheusRule.
-import { type Known, messageOf } from '../../api/errors.ts';
+import { attempt } from '../../api/errors.ts';
 import { sameJson } from '../../api/json.ts';
 import { ANNOTATION, FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
@@ -30,16 +30,6 @@ interface Entry {
 
 const placeOf = ({ type, address, tenant }: Placement): string => `${type} ${address} ${tenant}`;
 
-/** A conflict on the SLO is no fault of the ruler's, and the next pass starts from the newer object. */
-async function attemptOnRuler<T>(work: () => Promise<T>): Promise<Known<T>> {
-  try {
-    return { known: true, value: await work() };
-  } catch (error) {
-    if (isConflict(error)) throw error;
-    return { known: false, reason: messageOf(error) };
-  }
-}
-
 /** One pass over one SLO. */
 class Pass {
   readonly #term: Term;
@@ -57,11 +47,12 @@ class Pass {
   /** Gives whether all is as it should be. */
   async run(): Promise<boolean> {
     const order = isTerminating(this.#slo) ? undefined : this.#entry.order;
-    const outcome = await attemptOnRuler(async () => {
+    // A conflict on the SLO is no fault of the ruler's, and the next pass starts from the newer object.
+    const outcome = await attempt(async () => {
       // The new ruler first: if its address is a slip, the old one goes on alerting.
       if (order) await this.#place(order);
       return this.#leaveOthers(order);
-    });
+    }, isConflict);
     if (this.#entry.edited.signal.aborted) return true;
     const problem = outcome.known ? outcome.value : outcome.reason;
     await this.#record({
@@ -88,7 +79,7 @@ class Pass {
     let problem: string | undefined;
     for (const old of this.#status.placed ?? []) {
       if (order && placeOf(old) === placeOf(order.placement)) continue;
-      const outcome = await attemptOnRuler(() => this.#sync(old, [], async () => {}));
+      const outcome = await attempt(() => this.#sync(old, [], async () => {}), isConflict);
       if (outcome.known || this.#slo.metadata.annotations?.[KEY.abandonRulers] === 'true')
         await this.#record({
           placed: this.#status.placed?.filter((other) => placeOf(other) !== placeOf(old)),
