@@ -1,10 +1,10 @@
 // Where a replica's certificate comes from: our own Secret, or files that something else renews.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../src/api/errors.ts';
 import { SECRETS } from '../src/api/resources.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { WatchCache } from '../src/kube/watch-cache.ts';
+import { InputError, messageOf } from '../src/problems/errors.ts';
 import { decode, ensureCertificates } from './secret.ts';
 import { certificatesIn, flawOf, type Serving } from './trust.ts';
 

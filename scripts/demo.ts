@@ -10,9 +10,9 @@ import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import express from 'express';
-import { messageOf } from '../src/api/errors.ts';
 import { interruption } from '../src/cli/signals.ts';
-import { close, listen } from '../src/controller/http.ts';
+import { close, listen } from '../src/controller/listen.ts';
+import { messageOf } from '../src/problems/errors.ts';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const cli = join(root, 'dist/src/cli/main.js');

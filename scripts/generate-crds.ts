@@ -2,7 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { crdFolder, crdsOf } from '../src/api/crds.ts';
 import { COMPONENTS } from '../src/api/names.ts';
-import { writeYaml } from '../src/api/yaml-output.ts';
+import { writeYaml } from '../src/yaml/write.ts';
 
 const NOTICE = '# Generated from src/api/schemas by `make crds`.\n';
 

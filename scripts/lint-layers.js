@@ -4,42 +4,61 @@ import { fileURLToPath } from 'node:url';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
-/** Each may import only those after it. */
-const LAYERS = [
+/** Each may import only those after it. The table in docs/architecture.md lists the same. */
+export const LAYERS = [
   'src/cli',
+  'src/server',
+  'src/status',
   'webhooks',
   'certs',
-  'src/fleet',
   'src/install',
-  'src/status',
   'src/publish',
+  'src/check',
+  'src/fleet',
   'src/modules',
   'src/manager',
-  'src/check',
   'src/monitors',
   'src/slo',
   'src/sandbox',
   'src/catalogue',
   'src/apply',
   'src/sources',
+  'src/http',
   'src/controller',
   'src/kube',
   'src/rules',
+  'src/protection',
+  'src/yaml',
   'src/api',
+  'src/problems',
+  'src/text',
+  'src/base',
 ];
 
 const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
 
-/** Code that does no I/O. It may import only its like, which is what lets a contract run anywhere. */
-const PURE = [
-  /^src\/(api|rules|catalogue|apply\/patches)\//,
-  /^src\/apply\/(crd-fit|difference|each|field-owners|images|immutable|inventory|offline-plan|ownership|placeholders|plan|readiness|schema-changes|sharing|stored-form|user-data)\.ts$/,
-  /^src\/modules\/(census|desired|downgrade|holds|inherited|installation|intent|lifecycle|maintenance|manifest-name|moves|ordering|presumed|report|requirements|resolve|rollback|template-faults|template-fit|visibility|waits)\.ts$/,
-  /^src\/fleet\/(runtime-kyma|runtime-view|visible-catalogue)\.ts$/,
-  /^src\/monitors\/(sources\/.*|claims|faults|git-refs|maven-metadata|maven-version|monitor|once-each|source|versions)\.ts$/,
-  /^src\/sources\/(host-pattern|hosts|image-tag|link|registry-address|web-address)\.ts$/,
-  /^src\/slo\/((spec|rules)\/.*|rulers\/(difference|systems)|kinds|render)\.ts$/,
-  /^webhooks\/(contracts\/.*|channel-edit|monitor-edit|slo-edit|deletion-guard|default-crs|kyma-edit|modes|rulebook|sites)\.ts$/,
+/**
+ * Folders that do no I/O, besides every folder named `decide`. They may import only one another, which is what lets
+ * a contract run anywhere.
+ */
+export const PURE_FOLDERS = [
+  'webhooks/contracts',
+  'src/monitors/sources',
+  'src/monitors/spec',
+  'src/slo/rules',
+  'src/slo/spec',
+  'src/catalogue',
+  'src/apply/patches',
+  'src/apply/schema',
+  'src/sources/references',
+  'src/http/addresses',
+  'src/rules',
+  'src/protection',
+  'src/yaml',
+  'src/api',
+  'src/problems',
+  'src/text',
+  'src/base',
 ];
 
 const PURE_PACKAGES = new Set([
@@ -68,7 +87,7 @@ function layerOf(file) {
 
 /** @param {string} file */
 function isPure(file) {
-  return PURE.some((pattern) => pattern.test(file));
+  return file.includes('/decide/') || PURE_FOLDERS.some((folder) => file.startsWith(`${folder}/`));
 }
 
 /**
@@ -92,7 +111,7 @@ export function objection(from, specifier) {
     return `${own} may not import ${to}, which is above it`;
   if (own !== other && FEATURES.has(own) && FEATURES.has(other)) return 'features do not import one another';
   return isPure(from) && !isPure(to)
-    ? `pure code may not import ${to}, which is not listed as pure`
+    ? `pure code may not import ${to}, which is not in a pure folder`
     : undefined;
 }
 

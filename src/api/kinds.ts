@@ -1,13 +1,13 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError } from './errors.ts';
+import { InputError } from '../problems/errors.ts';
+import { describeObject } from './describe.ts';
 import type { KubeObject } from './object.ts';
 import { kymaSchema } from './schemas/kyma.ts';
 import { manifestSchema } from './schemas/manifest.ts';
 import { moduleConfigSchema } from './schemas/module-config.ts';
 import { moduleReleaseMetaSchema } from './schemas/module-release-meta.ts';
 import { moduleTemplateSchema } from './schemas/module-template.ts';
-import { checker } from './validate.ts';
-import { describeObject } from './wording.ts';
+import { checker } from './validation/validate.ts';
 
 export type Kyma = KubeObject & Static<typeof kymaSchema>;
 export type KymaStatus = NonNullable<Kyma['status']>;

@@ -1,4 +1,4 @@
-import { InputError } from './errors.ts';
+import { InputError } from '../problems/errors.ts';
 
 export type Selector = (labels?: Record<string, string>) => boolean;
 

@@ -1,25 +1,18 @@
-import { attempt } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
+import { describeRef } from '../api/describe.ts';
+import { isCrd } from '../api/inventory.ts';
 import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
-import {
-  fieldAt,
-  isTerminating,
-  kindKey,
-  type KubeObject,
-  objectKey,
-  refKey,
-  uniqueBy,
-} from '../api/object.ts';
+import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
-import { describeRef } from '../api/wording.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { each } from '../base/each.ts';
+import { sameJson } from '../base/json.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { slim } from '../kube/watch-cache.ts';
+import { attempt } from '../problems/errors.ts';
+import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
-import { each } from './each.ts';
 import { explainFailures, type Failure } from './failure.ts';
-import { isCrd } from './inventory.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
-import { STAGES, type Target } from './plan.ts';
 import { RepairBudget } from './repair-budget.ts';
 import { send, sendOrReplace } from './send.ts';
 

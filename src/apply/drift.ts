@@ -1,14 +1,15 @@
 // Tells an edit of a module's object from what others may rightly do to it.
-import { attempt } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
+import { describePath, describeRef } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import type { FieldPath, KubeObject, ObjectRef } from '../api/object.ts';
-import { describePath, describeRef, firstFew } from '../api/wording.ts';
+import { sameJson } from '../base/json.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { differingFields } from './difference.ts';
-import { overruled, ownFields, withoutInstallers } from './field-owners.ts';
-import { blanksOf, keepingValuesOf } from './placeholders.ts';
-import type { Target } from './plan.ts';
+import { attempt } from '../problems/errors.ts';
+import { firstFew } from '../text/wording.ts';
+import { differingFields } from './decide/difference.ts';
+import { overruled, ownFields, withoutInstallers } from './decide/field-owners.ts';
+import { blanksOf, keepingValuesOf } from './decide/placeholders.ts';
+import type { Target } from './decide/plan.ts';
 
 export interface Drift {
   ref: ObjectRef;

@@ -1,7 +1,8 @@
-import { InputError, messageOf } from '../api/errors.ts';
+import { describeRef } from '../api/describe.ts';
 import type { ObjectRef } from '../api/object.ts';
-import { describeRef, oneLine, sentence } from '../api/wording.ts';
 import { type ApiError, hasStatus } from '../kube/api-error.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { oneLine, sentence } from '../text/wording.ts';
 
 export interface Failure {
   ref: ObjectRef;

@@ -1,6 +1,5 @@
 // Finds out, changing nothing, whether all of a release would go in.
-import { attempt, InputError } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
+import { isCrd, isNamespace } from '../api/inventory.ts';
 import type { InventoryEntry, Misfit } from '../api/kinds.ts';
 import { FIELD_MANAGER, MODULE_NAMESPACE } from '../api/names.ts';
 import {
@@ -13,13 +12,14 @@ import {
   type Unstructured,
   withField,
 } from '../api/object.ts';
+import { each } from '../base/each.ts';
+import { sameJson } from '../base/json.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { each } from './each.ts';
+import { attempt, InputError } from '../problems/errors.ts';
+import { type Breach, breachesOf, frozenField, isReplaceable } from './decide/immutable.ts';
+import { placed, type Target } from './decide/plan.ts';
 import { type Failure, isInvalidChange, isRefusal, isWebhookDown } from './failure.ts';
-import { type Breach, breachesOf, frozenField, isReplaceable } from './immutable.ts';
-import { isCrd, isNamespace } from './inventory.ts';
-import { placed, type Target } from './plan.ts';
 import { checkSchemas, findSchemaChanges } from './schema-preflight.ts';
 import { filledIn } from './send.ts';
 

@@ -1,15 +1,15 @@
 // What the CRDs of a release mean for the objects that it ships, and for those that are in the cluster.
-import { attempt } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
+import { isCrd } from '../api/inventory.ts';
 import type { Misfit } from '../api/kinds.ts';
 import { type KubeObject, objectKey, refKey, refOf, splitApiVersion } from '../api/object.ts';
 import { type Crd, CRDS, servedBy } from '../api/resources.ts';
+import { each } from '../base/each.ts';
+import { sameJson } from '../base/json.ts';
 import { onThread } from '../controller/thread.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { Fault, FitQuestion } from './crd-fit.ts';
-import { each } from './each.ts';
-import { isCrd } from './inventory.ts';
-import type { Target } from './plan.ts';
+import { attempt } from '../problems/errors.ts';
+import type { Target } from './decide/plan.ts';
+import type { Fault, FitQuestion } from './schema/crd-fit.ts';
 
 export interface SchemaChange {
   crd: Crd;

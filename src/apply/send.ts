@@ -3,11 +3,11 @@ import { FIELD_MANAGER } from '../api/names.ts';
 import { isTerminating, type KubeObject, type Unstructured } from '../api/object.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { withoutInstallers } from './decide/field-owners.ts';
+import { isReplaceable } from './decide/immutable.ts';
+import { blanksOf, keepingValuesOf } from './decide/placeholders.ts';
+import type { Target } from './decide/plan.ts';
 import { isInvalidChange } from './failure.ts';
-import { withoutInstallers } from './field-owners.ts';
-import { isReplaceable } from './immutable.ts';
-import { blanksOf, keepingValuesOf } from './placeholders.ts';
-import type { Target } from './plan.ts';
 
 const ATTEMPTS = 5;
 

@@ -1,17 +1,10 @@
 // From an operator's install YAML to a ModuleTemplate.
+import { isCrd, isWorkload } from '../api/inventory.ts';
 import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
 import { ANNOTATION, API_VERSION, LABEL, templateName } from '../api/names.ts';
-import {
-  type GroupKind,
-  kindKey,
-  kindOf,
-  type KubeObject,
-  splitApiVersion,
-  uniqueBy,
-} from '../api/object.ts';
+import { type GroupKind, kindKey, kindOf, type KubeObject, splitApiVersion } from '../api/object.ts';
 import { type Crd, servedBy } from '../api/resources.ts';
-import { isCrd } from '../apply/inventory.ts';
-import { isWorkload } from '../apply/readiness.ts';
+import { uniqueBy } from '../base/collections.ts';
 
 type Spec = NonNullable<ModuleTemplate['spec']>;
 

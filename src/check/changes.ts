@@ -1,9 +1,9 @@
 // The writes that applying the files would make.
-import { sameJson } from '../api/json.ts';
+import { describeObject } from '../api/describe.ts';
 import { type GroupKind, kindOf, type KubeObject, objectKey, refOf, sameKind } from '../api/object.ts';
 import { ownKind } from '../api/own-kinds.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../api/resources.ts';
-import { describeObject } from '../api/wording.ts';
+import { sameJson } from '../base/json.ts';
 import type { Change, Operation } from '../rules/contract.ts';
 import type { CapturedReview, Document, Source } from './documents.ts';
 import { appliedOver } from './file-view.ts';

@@ -1,10 +1,18 @@
-import { InputError } from '../api/errors.ts';
+import { describeObject } from '../api/describe.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
-import { kindOf, type KubeObject, objectKey, refKey, sameKind, uniqueBy } from '../api/object.ts';
+import { kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/object.ts';
 import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS } from '../api/resources.ts';
-import { describeObject } from '../api/wording.ts';
-import type { ClusterView, Contract, HomeView, Operation, Settings, Trigger } from '../rules/contract.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { InputError } from '../problems/errors.ts';
+import type {
+  ClusterView,
+  Contract,
+  LifecycleView,
+  Operation,
+  Settings,
+  Trigger,
+} from '../rules/contract.ts';
 import { rule } from '../rules/judge.ts';
 import {
   couldBeLive,
@@ -31,7 +39,7 @@ import {
   unreadableResult,
 } from './result.ts';
 
-type CatalogueView = Pick<HomeView, 'kymas' | 'releaseMeta' | 'template'>;
+type CatalogueView = Pick<LifecycleView, 'kymas' | 'releaseMeta' | 'template'>;
 
 /** A change as a whole: its writes in Modwarden's namespace, and the catalogue before and after them. */
 export interface Scene {

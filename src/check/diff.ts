@@ -1,7 +1,7 @@
 // `diff`: the preflight of two files, with each finding at its line.
 import { MODULE_NAMESPACE } from '../api/names.ts';
 import { kindOf, type ObjectRef, sameKind } from '../api/object.ts';
-import { locateRawManifest, type PlacedObject } from '../api/raw-manifest.ts';
+import { locateRawManifest, type PlacedObject } from '../yaml/raw-manifest.ts';
 import { unreadableFinding } from './documents.ts';
 import type { InputFile } from './files.ts';
 import { byPlace, INPUT_RULE, type Located, type Result, unreadableResult } from './result.ts';

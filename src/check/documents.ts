@@ -1,19 +1,19 @@
 // From the bytes of files to the objects and reviews in them.
-import { InputError } from '../api/errors.ts';
-import { isRecord } from '../api/json.ts';
 import { markChecked } from '../api/kinds.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
-import { fromPlainOpenSlo } from '../api/plain-openslo.ts';
-import { itemsOf } from '../api/raw-manifest.ts';
 import { MONITOR_MODULES } from '../api/resources.ts';
-import { checkSchema, intendedKind, type SchemaFault } from '../api/schema-faults.ts';
-import { sentence } from '../api/wording.ts';
-import type { Position } from '../api/yaml-position.ts';
-import { decodeText, readYaml, YamlError } from '../api/yaml.ts';
+import { checkSchema, intendedKind, type SchemaFault } from '../api/validation/schema-errors.ts';
+import { isRecord } from '../base/json.ts';
+import { InputError } from '../problems/errors.ts';
 import type { Change } from '../rules/contract.ts';
 import { readReview } from '../rules/review.ts';
+import { sentence } from '../text/wording.ts';
+import type { Position } from '../yaml/position.ts';
+import { itemsOf } from '../yaml/raw-manifest.ts';
+import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
+import { fromPlainOpenSlo } from './plain-openslo.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
 export interface Source {

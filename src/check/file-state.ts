@@ -10,7 +10,6 @@ import {
 } from '../api/kinds.ts';
 import {
   type GroupKind,
-  groupBy,
   kindKey,
   kindOf,
   type KubeObject,
@@ -19,6 +18,7 @@ import {
   refKey,
 } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { groupBy } from '../base/collections.ts';
 
 /** The objects of some files, as a cluster that holds nothing else. Of two with one identity, the later counts. */
 export class FileState {

@@ -1,17 +1,11 @@
 // Files as the cluster. Where they cannot answer for it, the view says so, and the contract counts as skipped.
+import { describeRef } from '../api/describe.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
-import {
-  type GroupKind,
-  type KubeObject,
-  objectKey,
-  type ObjectRef,
-  refKey,
-  uniqueBy,
-} from '../api/object.ts';
+import { type GroupKind, type KubeObject, objectKey, type ObjectRef, refKey } from '../api/object.ts';
 import type { WholeReader } from '../api/reader.ts';
 import { type Crd, CRDS, isLifecycleKind, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
-import { describeRef } from '../api/wording.ts';
-import type { ClusterView, HomeView, Settings } from '../rules/contract.ts';
+import { uniqueBy } from '../base/collections.ts';
+import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
 import type { FileState } from './file-state.ts';
 import { once } from './remembering.ts';
 
@@ -54,7 +48,11 @@ function overlay<T extends KubeObject>(world: World, files: readonly T[], live: 
   return uniqueBy([...kept.values(), ...files.map((o) => appliedOver(o, kept.get(objectKey(o))))], objectKey);
 }
 
-function homeView(world: World, lack: (what: string) => void, isUnborn: (kyma: Kyma) => boolean): HomeView {
+function lifecycleView(
+  world: World,
+  lack: (what: string) => void,
+  isUnborn: (kyma: Kyma) => boolean,
+): LifecycleView {
   const { state, live, settings } = world;
   const fromCatalogue = async <T>(
     kind: GroupKind,
@@ -68,7 +66,7 @@ function homeView(world: World, lack: (what: string) => void, isUnborn: (kyma: K
     if (!live && !world.hasCatalogue) throw new MissingState(LACKS.catalogue);
     return world.deleted.has(refKey(ref)) ? undefined : ask?.();
   };
-  let releaseMetas: ReturnType<HomeView['releaseMetas']> | undefined;
+  let releaseMetas: ReturnType<LifecycleView['releaseMetas']> | undefined;
   return {
     releaseMeta: (name) =>
       fromCatalogue(
@@ -136,7 +134,7 @@ export function fileView(
   };
   return {
     ...world.settings,
-    ...homeView(world, lack, isUnborn),
+    ...lifecycleView(world, lack, isUnborn),
     get,
     whole: wholeView(world),
     runtimeOf() {

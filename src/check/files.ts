@@ -1,6 +1,6 @@
 import { createReadStream, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../api/errors.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
 
 export const MAX_FILE_BYTES = 32 * 1024 * 1024;
 const MAX_FILES = 100_000;

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { InputError } from '../api/errors.ts';
-import { uniqueBy } from '../api/object.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { InputError } from '../problems/errors.ts';
 import { type InputFile, isWanted, MAX_FILE_BYTES, tooLarge } from './files.ts';
 
 interface Blob {

@@ -1,13 +1,7 @@
-import {
-  groupBy,
-  type GroupKind,
-  kindKey,
-  type KubeObject,
-  type ObjectRef,
-  sameKind,
-} from '../api/object.ts';
+import { type GroupKind, kindKey, type KubeObject, type ObjectRef, sameKind } from '../api/object.ts';
 import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { groupBy } from '../base/collections.ts';
 import type { ClusterView, Contract } from '../rules/contract.ts';
 
 /** Finds what the cluster holds of the files' objects. */

@@ -1,6 +1,6 @@
 import type { ObjectRef } from '../api/object.ts';
-import type { Position } from '../api/yaml-position.ts';
 import type { Severity } from '../rules/contract.ts';
+import type { Position } from '../yaml/position.ts';
 
 export interface Rule {
   id: string;

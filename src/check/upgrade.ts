@@ -1,15 +1,16 @@
 // The preflight of an upgrade, from its two manifests alone.
-import { messageOf } from '../api/errors.ts';
+import { describeRef } from '../api/describe.ts';
+import { isCrd } from '../api/inventory.ts';
 import { type FieldPath, type KubeObject, type ObjectRef, refKey, type Unstructured } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
-import { describeRef, firstFew } from '../api/wording.ts';
-import { faultsAgainst } from '../apply/crd-fit.ts';
-import { differingFields } from '../apply/difference.ts';
-import { breachesOf, isReplaceable } from '../apply/immutable.ts';
-import { isCrd } from '../apply/inventory.ts';
-import { planOffline } from '../apply/offline-plan.ts';
-import type { Target } from '../apply/plan.ts';
-import { tighteningsOf } from '../apply/schema-changes.ts';
+import { differingFields } from '../apply/decide/difference.ts';
+import { breachesOf, isReplaceable } from '../apply/decide/immutable.ts';
+import { planOffline } from '../apply/decide/offline-plan.ts';
+import type { Target } from '../apply/decide/plan.ts';
+import { faultsAgainst } from '../apply/schema/crd-fit.ts';
+import { tighteningsOf } from '../apply/schema/schema-changes.ts';
+import { messageOf } from '../problems/errors.ts';
+import { firstFew } from '../text/wording.ts';
 import type { ObjectChange, Rule } from './result.ts';
 
 export const UPGRADE_RULES = [

@@ -2,13 +2,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { InputError, messageOf } from '../api/errors.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Inspector } from '../check/check.ts';
-import { FETCH_RULES, rehearser } from '../modules/rehearsal.ts';
+import { FETCH_RULES, rehearser } from '../check/upgrade-dry-run.ts';
+import type { CommandSession } from '../modules/reader.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
 import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
-import { chooseRegistry, readDockerConfig, type RegistryAddress } from '../sources/registry-address.ts';
-import type { Session } from './connect.ts';
+import {
+  chooseRegistry,
+  readDockerConfig,
+  type RegistryAddress,
+} from '../sources/references/registry-address.ts';
 import { proxies, type RegistryFlags } from './fetch-options.ts';
 
 /** As `docker login` left them. Credential helpers are not run. */
@@ -49,7 +53,7 @@ function overridden(inspector: Inspector, overrides: readonly string[]): Inspect
 export function fetchInspector(
   flags: RegistryFlags & { allowHttp?: boolean; contract?: string[] },
   objects: readonly KubeObject[],
-  session?: Session,
+  session?: CommandSession,
 ): Inspector {
   const { ociRegistryHost: host, modulesRepositorySubpath: subpath, allowHttp = false } = flags;
   const registry = host && chooseRegistry({ host, subpath }, dockerLogins());

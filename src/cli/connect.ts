@@ -1,21 +1,14 @@
 // How the commands that people run find their cluster: as kubectl does.
 import type { Command } from 'commander';
-import { InputError } from '../api/errors.ts';
 import { API_VERSION } from '../api/names.ts';
-import type { Cluster } from '../kube/cluster.ts';
-import type { HomeReader } from '../modules/home-reader.ts';
+import type { CommandSession } from '../modules/reader.ts';
+import { InputError } from '../problems/errors.ts';
 import { userKubeconfigs } from './environment.ts';
 import { namespaceOption } from './options.ts';
 
 export interface ClusterFlags {
   kubeconfig?: string;
   context?: string;
-  namespace: string;
-}
-
-export interface Session {
-  cluster: Cluster;
-  home: HomeReader;
   namespace: string;
 }
 
@@ -28,15 +21,15 @@ export function addClusterOptions(command: Command): Command {
 
 export async function withCluster<T>(
   flags: ClusterFlags,
-  work: (session: Session) => Promise<T>,
+  work: (session: CommandSession) => Promise<T>,
   crds: 'needed' | 'optional' = 'needed',
 ): Promise<T> {
   const kubeconfigs = userKubeconfigs(flags);
   if (!kubeconfigs) throw new InputError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
-  const [{ KubeClient }, { Cluster }, { homeReader }] = await Promise.all([
+  const [{ KubeClient }, { Cluster }, { lifecycleReader }] = await Promise.all([
     import('../kube/client.ts'),
     import('../kube/cluster.ts'),
-    import('../modules/home-reader.ts'),
+    import('../modules/reader.ts'),
   ]);
   const cluster = new Cluster(await KubeClient.connect(kubeconfigs, flags.context));
   try {
@@ -45,7 +38,7 @@ export async function withCluster<T>(
     }
     return await work({
       cluster,
-      home: homeReader(cluster.client, flags.namespace),
+      lifecycle: lifecycleReader(cluster.client, flags.namespace),
       namespace: flags.namespace,
     });
   } finally {

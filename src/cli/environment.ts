@@ -3,8 +3,8 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Command, Option } from 'commander';
-import { InputError, messageOf } from '../api/errors.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
 
 function listedKubeconfigs(): string[] {
   return (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);

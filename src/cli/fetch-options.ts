@@ -1,11 +1,12 @@
 // What the commands that fetch manifests take from flags and from the environment.
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError, messageOf } from '../api/errors.ts';
-import { sentence } from '../api/wording.ts';
 import type { InputFile } from '../check/files.ts';
-import { parseLink, showLink } from '../sources/link.ts';
-import { parseRegistry, type RegistryAddress } from '../sources/registry-address.ts';
-import type { Proxies } from '../sources/web.ts';
+import { showLink } from '../http/addresses/web-address.ts';
+import type { Proxies } from '../http/web.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { parseLink } from '../sources/references/link.ts';
+import { parseRegistry, type RegistryAddress } from '../sources/references/registry-address.ts';
+import { sentence } from '../text/wording.ts';
 
 export interface RegistryFlags {
   ociRegistryHost?: RegistryAddress;
@@ -67,7 +68,7 @@ export function linkOf(source: string): URL | undefined {
 export async function readSource(source: string, allowHttp: boolean): Promise<InputFile> {
   const url = linkOf(source);
   if (!url) return (await import('../check/files.ts')).readInput(source, () => process.stdin);
-  const { download } = await import('../sources/web.ts');
+  const { download } = await import('../http/web.ts');
   const options = { allowHttp, proxies: proxies() };
   try {
     return { name: showLink(url), bytes: await download(url, options) };

@@ -1,9 +1,9 @@
 // The flags of the reconciler, which `serve` and `sandbox` share.
 import { type Command, Option } from 'commander';
-import { InputError, messageOf } from '../api/errors.ts';
-import { sentence } from '../api/wording.ts';
-import type { Maintenance } from '../modules/maintenance.ts';
-import type { LifecycleOptions } from '../modules/term.ts';
+import type { Maintenance } from '../modules/kyma/decide/maintenance.ts';
+import type { LifecycleOptions } from '../modules/leader.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { addRegistryOptions, proxies, type RegistryFlags } from './fetch-options.ts';
 import { parseDuration } from './options.ts';
 
@@ -32,8 +32,8 @@ export function addLifecycleOptions(command: Command): Command {
 async function readMaintenance(path: string, minimumMs: number): Promise<Maintenance> {
   const [{ readInput }, { decodeText, readYaml }, { readPolicy }] = await Promise.all([
     import('../check/files.ts'),
-    import('../api/yaml.ts'),
-    import('../modules/maintenance.ts'),
+    import('../yaml/read.ts'),
+    import('../modules/kyma/decide/maintenance.ts'),
   ]);
   const { bytes } = await readInput(path, () => process.stdin);
   try {

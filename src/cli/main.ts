@@ -2,22 +2,22 @@
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../api/errors.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
 import { printable } from './output.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
-  serve: async () => (await import('./serve.ts')).serveCommand(),
-  manifests: async () => (await import('./manifests.ts')).manifestsCommand(),
-  uninstall: async () => (await import('./uninstall.ts')).uninstallCommand(),
-  sandbox: async () => (await import('./sandbox.ts')).sandboxCommand(),
-  check: async () => (await import('./check.ts')).checkCommand(),
-  diff: async () => (await import('./diff.ts')).diffCommand(),
-  status: async () => (await import('./status.ts')).statusCommand(),
-  publish: async () => (await import('./publish.ts')).publishCommand(),
-  enable: async () => (await import('./enable.ts')).enableCommand(),
-  disable: async () => (await import('./disable.ts')).disableCommand(),
-  slo: async () => (await import('./slo.ts')).sloCommand(),
-  guard: async () => (await import('./guard.ts')).guardCommand(),
+  serve: async () => (await import('./commands/serve.ts')).serveCommand(),
+  manifests: async () => (await import('./commands/manifests.ts')).manifestsCommand(),
+  uninstall: async () => (await import('./commands/uninstall.ts')).uninstallCommand(),
+  sandbox: async () => (await import('./commands/sandbox.ts')).sandboxCommand(),
+  check: async () => (await import('./commands/check.ts')).checkCommand(),
+  diff: async () => (await import('./commands/diff.ts')).diffCommand(),
+  status: async () => (await import('./commands/status.ts')).statusCommand(),
+  publish: async () => (await import('./commands/publish.ts')).publishCommand(),
+  enable: async () => (await import('./commands/enable.ts')).enableCommand(),
+  disable: async () => (await import('./commands/disable.ts')).disableCommand(),
+  slo: async () => (await import('./commands/slo.ts')).sloCommand(),
+  guard: async () => (await import('./commands/guard.ts')).guardCommand(),
 };
 
 // A reader that has seen enough, such as head, is no error.

@@ -1,12 +1,12 @@
 // Flags that several commands share.
 import { InvalidArgumentError, Option } from 'commander';
 import { durationMs } from '../api/duration.ts';
-import { messageOf } from '../api/errors.ts';
 import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
-import { isHostPattern } from '../sources/host-pattern.ts';
+import { isHostPattern } from '../http/addresses/host-pattern.ts';
+import { messageOf } from '../problems/errors.ts';
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);

@@ -1,4 +1,4 @@
-import { inert } from '../api/wording.ts';
+import { inert } from '../text/wording.ts';
 
 export function printable(text: string): string {
   return text.split('\n').map(inert).join('\n');

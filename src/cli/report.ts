@@ -1,7 +1,7 @@
 // The reports and exit codes that `check` and `diff` share.
 import { type Command, Option } from 'commander';
-import { inert } from '../api/wording.ts';
 import { fails, INPUT_RULE, type Result } from '../check/result.ts';
+import { inert } from '../text/wording.ts';
 import { say, wantsColour } from './output.ts';
 
 const REPORTS = {

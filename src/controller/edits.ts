@@ -1,5 +1,5 @@
-import { sameJson } from '../api/json.ts';
 import { type KubeObject, objectKey } from '../api/object.ts';
+import { sameJson } from '../base/json.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 
 /** Tells an edit from a status write. Our own come back as events, and waking on them would defeat any backoff. */

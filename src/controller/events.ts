@@ -1,20 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { messageOf } from '../api/errors.ts';
+import { type EventSpec, timestamp } from '../api/conditions.ts';
 import type { KubeObject } from '../api/object.ts';
 import { EVENTS } from '../api/resources.ts';
-import { oneLine } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { timestamp } from './conditions.ts';
+import { messageOf } from '../problems/errors.ts';
+import { oneLine } from '../text/wording.ts';
 import type { Log } from './log.ts';
 
-export interface Notice {
-  type: 'Normal' | 'Warning';
-  reason: string;
-  message: string;
-}
-
 /** Never rejects: an Event that cannot be written must not stop the work that it reports. */
-export type RecordEvent = (about: KubeObject, notice: Notice) => Promise<void>;
+export type RecordEvent = (about: KubeObject, notice: EventSpec) => Promise<void>;
 
 export function eventRecorder(client: KubeClient, log: Log): RecordEvent {
   return async ({ apiVersion, kind, metadata: { name, namespace, uid } }, { type, reason, message }) => {

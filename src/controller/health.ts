@@ -1,6 +1,6 @@
 import { createServer, type Server } from 'node:http';
 import type { Registry } from 'prom-client';
-import { messageOf } from '../api/errors.ts';
+import { messageOf } from '../problems/errors.ts';
 
 /** Each gives the reason why not, or undefined. */
 export interface Readiness {

@@ -1,13 +1,13 @@
 // Leader election on a Lease.
 import { setMaxListeners } from 'node:events';
-import { messageOf } from '../api/errors.ts';
 import type { KubeObject } from '../api/object.ts';
 import { LEASES } from '../api/resources.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, ObjectName } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
+import { messageOf } from '../problems/errors.ts';
 import type { Log } from './log.ts';
-import { type Next, REST, WorkQueue } from './work-queue.ts';
+import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from './work-queue.ts';
 
 // A leader gives up before anyone else may take over, and the gap covers a write that is still on its way.
 const DURATION_S = 14;
@@ -128,7 +128,7 @@ export class Election {
     this.#options.onUninstall();
   }
 
-  async #campaign(): Promise<Next> {
+  async #campaign(): Promise<ReconcileResult> {
     const { client, lease: name, identity } = this.#options;
     // From before the request: others count from no earlier than that.
     const begun = performance.now();
@@ -137,7 +137,7 @@ export class Election {
     // One that started during an uninstall ends with it. The mark of one that was broken off expires like any other.
     if ((holder === UNINSTALLER && this.#term) || (!lease && this.#seen?.holder === UNINSTALLER)) {
       this.#retire();
-      return REST;
+      return DONE;
     }
     if (holder !== identity) this.#endTerm(holder ? `${holder} has the Lease` : 'the Lease was taken away');
     if (holder && holder !== identity) {
@@ -145,7 +145,7 @@ export class Election {
       if (!this.#seen || this.#seen.version !== version)
         this.#seen = { holder, version, at: performance.now() };
       const left = this.#seen.at + leaseDurationSeconds * 1000 - performance.now();
-      if (left > 0) return { next: 'again', afterMs: Math.min(left, DURATION_S * 1000) };
+      if (left > 0) return requeueAfter(Math.min(left, DURATION_S * 1000));
     }
     // No pass of an earlier term may run on into this one.
     await this.#stopping;
@@ -153,7 +153,7 @@ export class Election {
     this.#written = await (lease ? client.update(LEASES, claim) : client.create(LEASES, claim));
     this.#seen = undefined;
     this.#extendTerm(begun + LEAD_MS);
-    return { next: 'again', afterMs: this.leading ? RENEW_MS : 0 };
+    return requeueAfter(this.leading ? RENEW_MS : 0);
   }
 
   #extendTerm(until: number): void {

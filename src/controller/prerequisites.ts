@@ -1,8 +1,8 @@
 import { CRD_LABEL, crdFolder, crdsOf } from '../api/crds.ts';
-import { isRecord } from '../api/json.ts';
 import type { ComponentName } from '../api/names.ts';
 import { fieldAt } from '../api/object.ts';
 import { CRDS, NAMESPACES } from '../api/resources.ts';
+import { isRecord } from '../base/json.ts';
 import type { KubeClient } from '../kube/client.ts';
 
 const SCHEMA = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'];

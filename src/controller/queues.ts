@@ -1,9 +1,9 @@
 import { Counter, type Registry } from 'prom-client';
-import { messageOf } from '../api/errors.ts';
 import { hasStatus, isConflict } from '../kube/api-error.ts';
+import { messageOf } from '../problems/errors.ts';
 import { scrapedGauge } from './gauge.ts';
 import type { Log } from './log.ts';
-import { type Next, type QueueOptions, RETRY, WorkQueue } from './work-queue.ts';
+import { type QueueOptions, type ReconcileResult, RETRY, WorkQueue } from './work-queue.ts';
 
 /** Makes the queues of each term as leader, and keeps their metrics across terms. */
 export class Queues {
@@ -54,10 +54,10 @@ export class Queues {
     return queue;
   }
 
-  #count(queue: string, outcome: Next): void {
+  #count(queue: string, outcome: ReconcileResult): void {
     if (outcome.next === 'retry')
       this.#requeues.inc({ requeue_reason: `${queue}_failed`, requeue_type: 'unexpected' });
-    if (outcome.next !== 'again') return;
+    if (outcome.next !== 'requeue') return;
     this.#requeues.inc({
       requeue_reason: `${queue}_${outcome.afterMs === 0 ? 'next_step' : 'look_again'}`,
       requeue_type: 'intended',

@@ -1,7 +1,7 @@
 // A control plane may be split among several deployments, each with the Kymas that its selector matches.
-import { sha256 } from '../api/hash.ts';
 import { MODULES_COMPONENT } from '../api/names.ts';
 import { parseSelector, type Selector } from '../api/selector.ts';
+import { sha256 } from '../base/hash.ts';
 
 /** The name of a shard's Deployment, Service, Lease and webhook configurations. */
 export function componentName(kymaSelector: string | undefined): string {

@@ -1,11 +1,11 @@
 // The status of an add-on's objects.
-import { sameJson } from '../api/json.ts';
+import { withCondition } from '../api/conditions.ts';
 import type { Condition } from '../api/kinds.ts';
 import { CONDITION } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
+import { sameJson } from '../base/json.ts';
 import type { Machinery } from './add-on.ts';
-import { withCondition } from './conditions.ts';
 
 export interface Readiness {
   status: 'True' | 'False' | 'Unknown';

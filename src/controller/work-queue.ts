@@ -1,18 +1,22 @@
 import { type Backoff, backoffDelay, type Clock, systemClock } from './clock.ts';
 
 /** What a run asks for next. Whatever it asks, the key runs again when it is added again. */
-export type Next =
-  | { next: 'rest' }
-  | { next: 'again'; afterMs: number }
+export type ReconcileResult =
+  | { next: 'done' }
+  | { next: 'requeue'; afterMs: number }
   /** The run failed and has reported why. A run that throws is retried in the same way. */
   | { next: 'retry' };
 
-export const REST: Next = { next: 'rest' };
-export const AGAIN: Next = { next: 'again', afterMs: 0 };
-export const RETRY: Next = { next: 'retry' };
+export function requeueAfter(afterMs: number): ReconcileResult {
+  return { next: 'requeue', afterMs };
+}
+
+export const DONE: ReconcileResult = { next: 'done' };
+export const REQUEUE: ReconcileResult = requeueAfter(0);
+export const RETRY: ReconcileResult = { next: 'retry' };
 
 export interface QueueOptions {
-  run(key: string): Promise<Next>;
+  run(key: string): Promise<ReconcileResult>;
   onError(key: string, error: unknown): void;
   workers?: number;
   backoff?: Backoff;
@@ -87,7 +91,7 @@ export class WorkQueue {
     }
   }
 
-  async #run(key: string): Promise<Next> {
+  async #run(key: string): Promise<ReconcileResult> {
     try {
       return await this.#options.run(key);
     } catch (error) {
@@ -96,7 +100,7 @@ export class WorkQueue {
     }
   }
 
-  #finish(key: string, result: Next): void {
+  #finish(key: string, result: ReconcileResult): void {
     this.#running.delete(key);
     if (result.next === 'retry') {
       const failures = (this.#failures.get(key) ?? 0) + 1;
@@ -104,7 +108,7 @@ export class WorkQueue {
       this.add(key, backoffDelay(this.#options.backoff, failures));
     } else {
       this.#failures.delete(key);
-      if (result.next === 'again') this.add(key, result.afterMs);
+      if (result.next === 'requeue') this.add(key, result.afterMs);
     }
     this.#dispatch();
   }

@@ -1,13 +1,13 @@
 // How a runtime is reached: by the kubeconfig in the one Secret that is labelled with its Kyma's name.
-import { InputError } from '../api/errors.ts';
 import { LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
-import { firstFew } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Credentials } from '../kube/credentials.ts';
 import { inlineCredentials } from '../kube/inline-kubeconfig.ts';
+import { InputError } from '../problems/errors.ts';
+import { firstFew } from '../text/wording.ts';
 
 const KEY = 'config';
 const LONGEST_LABEL = 63;

@@ -3,11 +3,11 @@ import type { Log } from '../controller/log.ts';
 import type { Pacer } from '../controller/pacer.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { Home } from '../modules/home.ts';
-import type { Term } from '../modules/term.ts';
-import type { Progress } from './chore.ts';
-import type { ConfigStore } from './config-store.ts';
+import type { LifecycleCache } from '../modules/cache.ts';
+import type { ConfigStore } from '../modules/config/store.ts';
+import type { LeaderContext } from '../modules/leader.ts';
 import type { Directory } from './directory.ts';
+import type { Progress } from './sync/syncer.ts';
 
 export interface Connected {
   kyma: Kyma;
@@ -27,8 +27,8 @@ export interface RuntimeWebhooks {
 
 /** What the runtimes of one leader share. */
 export interface Fleet {
-  term: Term;
-  home: Home;
+  leader: LeaderContext;
+  lifecycle: LifecycleCache;
   /** For Modwarden's namespace. It is throttled, and no request of it waits for a runtime. */
   client: KubeClient;
   directory: Directory;

@@ -1,12 +1,12 @@
 // Control-plane mode: one Runtime for each Kyma, and each change in Modwarden's namespace passed to the one that it concerns.
 import { setMaxListeners } from 'node:events';
+import { kymaOf } from '../api/manifest.ts';
 import { Pacer } from '../controller/pacer.ts';
 import { shardOf } from '../controller/shard.ts';
-import { REST } from '../controller/work-queue.ts';
-import { kymaOf } from '../modules/installation.ts';
-import { type LifecycleOptions, startTerm } from '../modules/term.ts';
+import { DONE } from '../controller/work-queue.ts';
+import { ConfigStore, kymaOfConfig } from '../modules/config/store.ts';
+import { type LifecycleOptions, startLeader } from '../modules/leader.ts';
 import { sharedSupply } from '../sources/supply.ts';
-import { ConfigStore, kymaOfConfig } from './config-store.ts';
 import type { Fleet } from './context.ts';
 import { releaseRecords } from './departure.ts';
 import { Runtime } from './runtime.ts';
@@ -20,13 +20,13 @@ export type FleetOptions = LifecycleOptions &
   Pick<Fleet, 'directory' | 'kymaSelector' | 'webhooks' | 'permit'>;
 
 function dispatch(fleet: Fleet): () => Promise<void> {
-  const { home, directory, configs, term, webhooks } = fleet;
+  const { lifecycle, directory, configs, leader, webhooks } = fleet;
   const isOurs = shardOf(fleet.kymaSelector);
   const runtimes = new Map<string, { uid?: string; runtime: Runtime }>();
   const stopping = new Map<string, Promise<void>>();
-  const leftovers = term.queue('leftovers', {
+  const leftovers = leader.queue('leftovers', {
     workers: 4,
-    run: (name) => releaseRecords(fleet, name).then(() => REST),
+    run: (name) => releaseRecords(fleet, name).then(() => DONE),
   });
 
   const retire = (name: string, runtime: Runtime): void => {
@@ -36,7 +36,7 @@ function dispatch(fleet: Fleet): () => Promise<void> {
   };
   /** Gives the Runtime of this name, having started or stopped it where its Kyma has come or gone. */
   const settle = (name: string): Runtime | undefined => {
-    const kyma = home.kymas.get({ namespace: home.namespace, name })?.metadata;
+    const kyma = lifecycle.kymas.get({ namespace: lifecycle.namespace, name })?.metadata;
     const wanted = kyma && isOurs(kyma.labels) ? kyma : undefined;
     const running = runtimes.get(name);
     if (running && running.uid !== wanted?.uid) retire(name, running.runtime);
@@ -50,22 +50,23 @@ function dispatch(fleet: Fleet): () => Promise<void> {
   const resync = (): void => {
     const names = [
       ...runtimes.keys(),
-      ...home.kymas.list().map(({ metadata }) => metadata.name),
-      ...home.manifests.list().map(kymaOf),
+      ...lifecycle.kymas.list().map(({ metadata }) => metadata.name),
+      ...lifecycle.manifests.list().map(kymaOf),
       ...configs.cache.list().map(kymaOfConfig),
     ];
     for (const name of new Set(names)) settle(name)?.wakeInTurn('everything');
   };
   const onCatalogue = everyRuntime((runtime) => runtime.wakeInTurn('catalogue'));
   const subscriptions = [
-    home.kymas.subscribe(
-      (kyma) => kyma && settle(kyma.metadata.name)?.see(kyma, home.kymas.get(kyma.metadata) !== undefined),
+    lifecycle.kymas.subscribe(
+      (kyma) =>
+        kyma && settle(kyma.metadata.name)?.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined),
     ),
-    home.manifests.subscribe(
-      (m) => m && settle(kymaOf(m))?.see(m, home.manifests.get(m.metadata) !== undefined),
+    lifecycle.manifests.subscribe(
+      (m) => m && settle(kymaOf(m))?.see(m, lifecycle.manifests.get(m.metadata) !== undefined),
     ),
-    home.templates.subscribe(onCatalogue),
-    home.releaseMetas.subscribe(onCatalogue),
+    lifecycle.templates.subscribe(onCatalogue),
+    lifecycle.releaseMetas.subscribe(onCatalogue),
     configs.cache.subscribe((config) =>
       config ? settle(kymaOfConfig(config))?.session?.wakeMirror() : resync(),
     ),
@@ -73,7 +74,7 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     // Its first list also tells those that have no Secret.
     directory.secrets.subscribe((secret) => secret ?? everyRuntime((runtime) => runtime.checkSecret())()),
     webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wakeWebhooks())),
-    ...home.onUpheaval(resync),
+    ...lifecycle.onResync(resync),
   ];
   resync();
 
@@ -86,21 +87,21 @@ function dispatch(fleet: Fleet): () => Promise<void> {
 
 /** Returns the function that stops it. */
 export function startFleet(options: FleetOptions): () => Promise<void> {
-  const { home, kymaSelector } = options;
-  const client = home.client.throttled(PARALLEL_REQUESTS);
+  const { lifecycle, kymaSelector } = options;
+  const client = lifecycle.client.throttled(PARALLEL_REQUESTS);
   const graceMs = kymaSelector === undefined ? 0 : SHARED_STORE_GRACE_MS;
-  const own = startTerm(options, { client, housekeepingMs: HOUSEKEEPING_MS, graceMs });
+  const own = startLeader(options, { client, housekeepingMs: HOUSEKEEPING_MS, graceMs });
   const downloads = new AbortController();
   // Every download listens to it.
   setMaxListeners(0, downloads.signal);
-  const term = { ...own, supply: sharedSupply(own.supply, downloads.signal) };
-  const configs = new ConfigStore(client, home.namespace);
+  const leader = { ...own, supply: sharedSupply(own.supply, downloads.signal) };
+  const configs = new ConfigStore(client, lifecycle.namespace);
   const pacer = new Pacer();
-  const stop = dispatch({ ...options, term, client, configs, pacer });
+  const stop = dispatch({ ...options, leader, client, configs, pacer });
   return async () => {
     downloads.abort();
     configs.cache.stop();
     pacer.stop();
-    await Promise.all([stop(), term.stop()]);
+    await Promise.all([stop(), leader.stop()]);
   };
 }

@@ -1,21 +1,22 @@
 // What is left to do in the control plane for a Kyma that goes, or has gone.
 import type { Kyma } from '../api/kinds.ts';
 import { FINALIZER } from '../api/names.ts';
-import { hasFinalizer, objectKey, uniqueBy } from '../api/object.ts';
+import { hasFinalizer, objectKey } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
-import { each } from '../apply/each.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { each } from '../base/each.ts';
 import { unless } from '../kube/api-error.ts';
-import type { HomeScope } from '../modules/home.ts';
-import { holdKyma } from '../modules/kyma-record.ts';
-import { releaseIfAbandoned } from '../modules/release.ts';
+import { releaseIfAbandoned } from '../modules/abandoned.ts';
+import type { LifecycleScope } from '../modules/cache.ts';
+import { holdKyma } from '../modules/kyma/writes.ts';
 import type { Fleet } from './context.ts';
 import { listManifests } from './scope.ts';
 import { REMOVE_WEBHOOKS } from './withdraw.ts';
 
 /** The cluster is presumed gone, so no finalizer on its Manifests has anything left to wait for. */
 export async function goWithoutRuntime(
-  { client, configs, term }: Fleet,
-  scope: HomeScope,
+  { client, configs, leader }: Fleet,
+  scope: LifecycleScope,
   kyma: Kyma,
 ): Promise<void> {
   const { name } = kyma.metadata;
@@ -28,14 +29,14 @@ export async function goWithoutRuntime(
   await holdKyma(scope, kyma, false);
   if (!kyma.status?.runtime) return;
   const message = `it has no Secret, so its runtime is presumed gone and nothing was removed there. If that cluster still exists, run there: ${REMOVE_WEBHOOKS}`;
-  await term.recordEvent(kyma, { type: 'Warning', reason: 'RuntimeAbandoned', message });
+  await leader.recordEvent(kyma, { type: 'Warning', reason: 'RuntimeAbandoned', message });
 }
 
 /** For a Kyma that is gone, or goes with its CRD or Namespace. Its modules keep running, and nothing copies their CRs. */
-export async function releaseRecords({ home, configs }: Fleet, kyma: string): Promise<void> {
-  const held = home.manifestsOf(kyma).filter((manifest) => hasFinalizer(manifest, FINALIZER.manifest));
-  await each(held, (manifest) => releaseIfAbandoned(home, manifest));
+export async function releaseRecords({ lifecycle, configs }: Fleet, kyma: string): Promise<void> {
+  const held = lifecycle.manifestsOf(kyma).filter((manifest) => hasFinalizer(manifest, FINALIZER.manifest));
+  await each(held, (manifest) => releaseIfAbandoned(lifecycle, manifest));
   if (configs.of(kyma).length === 0) return;
-  const stays = (await home.fresh.kyma(kyma)) && (await home.leaving('server')) === undefined;
+  const stays = (await lifecycle.live.kyma(kyma)) && (await lifecycle.leaving('server')) === undefined;
   if (!stays) await configs.dropAll(kyma);
 }

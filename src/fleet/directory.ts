@@ -1,20 +1,17 @@
-import { sameJson } from '../api/json.ts';
 import { LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
+import { kymaOfSecret } from '../api/secret.ts';
+import { sameJson } from '../base/json.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Credentials } from '../kube/credentials.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import type { Home } from '../modules/home.ts';
+import type { LifecycleCache } from '../modules/cache.ts';
 import { type Access, accessOf } from './access.ts';
 
 // Bounds the sockets that one runtime's reviews can hold open.
 const PARALLEL_READS = 8;
-
-export function kymaOfSecret({ metadata }: KubeObject): string {
-  return metadata.labels?.[LABEL.kymaName] ?? '';
-}
 
 /** The runtimes' Secrets, and a way to read each runtime for admission. Every replica has one. */
 export class Directory {
@@ -24,8 +21,8 @@ export class Directory {
   readonly #listeners = new Set<(kyma: string) => void>();
   readonly #readers = new Map<string, { credentials: Credentials; cluster: Cluster }>();
 
-  constructor(home: Home) {
-    const { client, namespace } = home;
+  constructor(lifecycle: LifecycleCache) {
+    const { client, namespace } = lifecycle;
     this.#namespace = namespace;
     this.secrets = new WatchCache(client, {
       resource: SECRETS,
@@ -37,11 +34,13 @@ export class Directory {
       const access = this.accessOf(name);
       const same =
         access.secret === 'usable' && sameJson(access.credentials, this.#readers.get(name)?.credentials);
-      if (!same || !home.kyma(name)) this.#close(name);
+      if (!same || !lifecycle.kyma(name)) this.#close(name);
     };
     this.secrets.subscribe((secret) => this.#announce(secret));
     this.subscribe(check);
-    home.kymas.subscribe((kyma) => (kyma ? [kyma.metadata.name] : [...this.#readers.keys()]).forEach(check));
+    lifecycle.kymas.subscribe((kyma) =>
+      (kyma ? [kyma.metadata.name] : [...this.#readers.keys()]).forEach(check),
+    );
   }
 
   /** Hears the name of each Kyma whose Secret may have changed. Returns the function that ends that. */

@@ -6,12 +6,12 @@ import type { Fleet } from './context.ts';
 
 /** Where selectors overlap, a Kyma stays with the deployment that has it, for as long as that runs. Gives its name. */
 export async function rivalShard(
-  { home, client, kymaSelector }: Fleet,
+  { lifecycle, client, kymaSelector }: Fleet,
   { metadata, status }: Kyma,
 ): Promise<string | undefined> {
   const holder = status?.runtime;
   if (!holder || holder.shard === kymaSelector || !shardOf(holder.shard)(metadata.labels)) return undefined;
   const name = componentName(holder.shard);
-  const lease = await client.get<Lease>(LEASES, { namespace: home.namespace, name });
+  const lease = await client.get<Lease>(LEASES, { namespace: lifecycle.namespace, name });
   return isRenewed(lease) ? name : undefined;
 }

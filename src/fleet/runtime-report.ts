@@ -1,14 +1,14 @@
 // What the Kyma's Runtime condition says.
-import { InputError, messageOf } from '../api/errors.ts';
 import { CONDITION } from '../api/names.ts';
-import { sentence } from '../api/wording.ts';
 import { remedyFor } from '../apply/failure.ts';
 import { hasStatus } from '../kube/api-error.ts';
-import type { Duty } from '../modules/kyma-status.ts';
-import { RUNTIME_KYMA_NAME } from './runtime-kyma.ts';
+import type { SyncCondition } from '../modules/kyma/decide/status.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
+import { RUNTIME_KYMA_NAME } from './decide/runtime-kyma.ts';
 
 // The runtime's users see no sign of it otherwise.
-export const LEAVING: Duty = {
+export const LEAVING: SyncCondition = {
   type: CONDITION.runtime,
   state: 'Processing',
   message: "the control plane's Kyma is being deleted, so all the modules are being removed",

@@ -1,31 +1,38 @@
-import { attempt } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
 import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
+import { asFollowed, governs, isPaused } from '../api/kyma.ts';
 import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
-import { sentence } from '../api/wording.ts';
-import { each } from '../apply/each.ts';
+import { each } from '../base/each.ts';
+import { sameJson } from '../base/json.ts';
 import { Edits } from '../controller/edits.ts';
-import { AGAIN, type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
+import {
+  DONE,
+  type ReconcileResult,
+  REQUEUE,
+  requeueAfter,
+  RETRY,
+  type WorkQueue,
+} from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { Credentials } from '../kube/credentials.ts';
-import type { HomeScope } from '../modules/home.ts';
-import { asFollowed, governs, isPaused } from '../modules/intent.ts';
-import { KymaReconciler } from '../modules/kyma-reconciler.ts';
-import { holdKyma, writeKymaStatus } from '../modules/kyma-record.ts';
-import { type Duty, outOfReachStatus } from '../modules/kyma-status.ts';
-import { LetGo } from '../modules/let-go.ts';
-import { ignoreKyma, whyLeaving } from '../modules/release.ts';
+import { ignoreKyma, whyLeaving } from '../modules/abandoned.ts';
+import type { LifecycleScope } from '../modules/cache.ts';
+import { outOfReach } from '../modules/config/mirror.ts';
+import { outOfReachStatus, type SyncCondition } from '../modules/kyma/decide/status.ts';
+import { KymaReconciler } from '../modules/kyma/reconciler.ts';
+import { LetGo } from '../modules/kyma/unmanaged-entries.ts';
+import { holdKyma, writeKymaStatus } from '../modules/kyma/writes.ts';
+import { attempt } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { type Access, readAccess } from './access.ts';
 import type { Fleet } from './context.ts';
+import { isOwnedBy, rivalIn, RUNTIME_KYMA_NAME, specOf } from './decide/runtime-kyma.ts';
 import { goWithoutRuntime, releaseRecords } from './departure.ts';
-import { usableSpec } from './kyma-sync.ts';
-import { outOfReach } from './mirror.ts';
 import { rivalShard } from './rival-shard.ts';
-import { isOwnedBy, rivalIn, RUNTIME_KYMA_NAME, specOf } from './runtime-kyma.ts';
 import { explainUnreachable, explainUnsynced, LEAVING } from './runtime-report.ts';
 import { listManifests, runtimeScope } from './scope.ts';
 import { Session } from './session.ts';
+import { usableSpec } from './sync/kyma.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
 
 const LOOK_AGAIN_MS = 300_000;
@@ -35,7 +42,7 @@ const RIVAL_MS = 10_000;
 export class Runtime {
   readonly #fleet: Fleet;
   readonly #name: string;
-  readonly #scope: HomeScope;
+  readonly #scope: LifecycleScope;
   readonly #queue: WorkQueue;
   readonly #letGo = new LetGo();
   readonly #edits = new Edits('finalizers');
@@ -48,17 +55,17 @@ export class Runtime {
   constructor(fleet: Fleet, name: string, after: Promise<void> | undefined) {
     this.#fleet = fleet;
     this.#name = name;
-    this.#scope = runtimeScope(fleet.home, fleet.client, name, async () => {
+    this.#scope = runtimeScope(fleet.lifecycle, fleet.client, name, async () => {
       if (!this.#session) throw new Error('the runtime is out of reach');
       return usableSpec(await this.#session.kyma.read());
     });
-    const run = async (): Promise<Next> => {
+    const run = async (): Promise<ReconcileResult> => {
       await after;
       const next = await this.#pass();
       this.#backingOff = next === RETRY;
       return next;
     };
-    this.#queue = fleet.term.queue('kyma', { run });
+    this.#queue = fleet.leader.queue('kyma', { run });
     this.wake();
   }
 
@@ -68,7 +75,6 @@ export class Runtime {
 
   readonly wake = (): void => this.#queue.add(this.#name);
 
-  /** Takes each change of its Kyma or of one of its Manifests. */
   see(object: KubeObject, exists: boolean): void {
     this.#session?.see(object, exists);
     if (object.kind !== 'Kyma') return this.wake();
@@ -76,7 +82,6 @@ export class Runtime {
     if (this.#edits.isEdit(object, exists) || !this.#backingOff) this.wake();
   }
 
-  /** For what concerns every runtime at once. */
   wakeInTurn(what: 'catalogue' | 'everything'): void {
     if (!this.#session) return what === 'everything' ? this.wake() : undefined;
     if (this.#due.has(what)) return;
@@ -98,15 +103,15 @@ export class Runtime {
     await this.#disconnect();
   }
 
-  async #pass(): Promise<Next> {
+  async #pass(): Promise<ReconcileResult> {
     const [fleet, scope] = [this.#fleet, this.#scope];
-    const found = fleet.home.kyma(this.#name);
-    if (!found || !fleet.directory.secrets.filled) return REST;
-    if (await this.#yields(found)) return { next: 'again', afterMs: RIVAL_MS };
+    const found = fleet.lifecycle.kyma(this.#name);
+    if (!found || !fleet.directory.secrets.filled) return DONE;
+    if (await this.#yields(found)) return requeueAfter(RIVAL_MS);
     const leaving = await whyLeaving(scope, found);
     if (leaving !== undefined) return this.#abandon(found, leaving);
     if (isTerminating(found) && !hasFinalizer(found, FINALIZER.kyma))
-      return this.#disconnect().then(() => REST);
+      return this.#disconnect().then(() => DONE);
 
     const kyma = isTerminating(found) || isPaused(found) ? found : await holdKyma(scope, found, true);
     const cached = (this.#access = fleet.directory.accessOf(this.#name));
@@ -114,10 +119,10 @@ export class Runtime {
     const final = isTerminating(kyma);
     const access = final ? await readAccess(fleet.client, scope.namespace, this.#name) : cached;
     if (access.secret === 'usable') return this.#reach(kyma, access.credentials);
-    if (access.secret === 'unusable' || !final) return this.#lose(kyma, access.problem).then(() => REST);
+    if (access.secret === 'unusable' || !final) return this.#lose(kyma, access.problem).then(() => DONE);
     await this.#disconnect();
     await goWithoutRuntime(fleet, scope, kyma);
-    return REST;
+    return DONE;
   }
 
   async #yields(kyma: Kyma): Promise<boolean> {
@@ -132,9 +137,9 @@ export class Runtime {
     return rival !== undefined;
   }
 
-  async #reach(kyma: Kyma, credentials: Credentials): Promise<Next> {
+  async #reach(kyma: Kyma, credentials: Credentials): Promise<ReconcileResult> {
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
-    if (this.#queue.isStopped) return REST;
+    if (this.#queue.isStopped) return DONE;
     const known = this.#session !== undefined;
     const onSpec = (spec: RuntimeSpec): void => this.#letGo.see(asFollowed(kyma, spec), true);
     const session = (this.#session ??= new Session({
@@ -156,25 +161,25 @@ export class Runtime {
     const rival = live && rivalIn(live, kyma);
     if (rival !== undefined) return this.#refuse(kyma, rival);
     // Only once it has answered, so that dead runtimes take no turns.
-    if (!known) return Promise.race([this.#fleet.pacer.turn(), this.#queue.stopped]).then(() => AGAIN);
-    if (live && session.kyma.isAhead(live)) return { next: 'again', afterMs: 1000 };
+    if (!known) return Promise.race([this.#fleet.pacer.turn(), this.#queue.stopped]).then(() => REQUEUE);
+    if (live && session.kyma.isAhead(live)) return requeueAfter(1000);
     return isPaused(kyma) ? this.#reconcile(kyma, session, live, []) : this.#follow(kyma, session, live);
   }
 
-  async #refuse(kyma: Kyma, why: string): Promise<Next> {
+  async #refuse(kyma: Kyma, why: string): Promise<ReconcileResult> {
     // One that never had a runtime has nothing to wait for.
     if (!isTerminating(kyma) || kyma.status?.runtime || this.#scope.allManifests().length > 0)
       return this.#lose(kyma, why).then(() => RETRY);
     await this.#disconnect();
     await holdKyma(this.#scope, kyma, false);
-    return REST;
+    return DONE;
   }
 
-  async #follow(kyma: Kyma, session: Session, found: KubeObject | undefined): Promise<Next> {
+  async #follow(kyma: Kyma, session: Session, found: KubeObject | undefined): Promise<ReconcileResult> {
     const crds = isTerminating(kyma) ? [] : [await session.crds.ensure()];
     const served = crds.every(({ state }) => state !== 'Processing');
     let live = found;
-    let synced: Duty = { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' };
+    let synced: SyncCondition = { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' };
     try {
       if (!isTerminating(kyma) && found) live = await session.kyma.mark(found, kyma);
       else if (!isTerminating(kyma) && served) live = await this.#create(kyma, session);
@@ -195,28 +200,33 @@ export class Runtime {
     const live = await session.kyma.create(kyma, this.#scope.allManifests());
     const message = `the runtime's ${RUNTIME_KYMA_NAME} was missing, and is restored from the last spec that was seen`;
     if (kyma.status?.runtime)
-      await this.#fleet.term.recordEvent(kyma, { type: 'Warning', reason: 'KymaRestored', message });
+      await this.#fleet.leader.recordEvent(kyma, { type: 'Warning', reason: 'KymaRestored', message });
     return live;
   }
 
   /** Before anything is done about it, so that whatever is installed is in the spec that a restore would use. */
   async #record(session: Session, spec: RuntimeSpec): Promise<void> {
-    const kyma = this.#fleet.home.kyma(this.#name);
+    const kyma = this.#fleet.lifecycle.kyma(this.#name);
     const runtime = { spec, shard: this.#fleet.kymaSelector };
     if (!kyma || sameJson(runtime, kyma.status?.runtime)) return;
     await writeKymaStatus(this.#scope, kyma, { ...kyma.status, runtime });
     session.resync();
   }
 
-  async #reconcile(kyma: Kyma, session: Session, live: KubeObject | undefined, own: Duty[]): Promise<Next> {
+  async #reconcile(
+    kyma: Kyma,
+    session: Session,
+    live: KubeObject | undefined,
+    own: SyncCondition[],
+  ): Promise<ReconcileResult> {
     const scope = this.#scope;
     if (!isTerminating(kyma) || scope.allManifests().some((manifest) => governs(kyma, manifest)))
       session.start(kyma);
-    const duties = (): Duty[] => [...(isTerminating(kyma) ? [LEAVING] : own), ...session.duties];
+    const duties = (): SyncCondition[] => [...(isTerminating(kyma) ? [LEAVING] : own), ...session.duties];
     const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session, live);
     const next = await new KymaReconciler({
-      ...this.#fleet.term,
-      home: scope,
+      ...this.#fleet.leader,
+      lifecycle: scope,
       letGo: this.#letGo,
       duties,
       beforeRelease,
@@ -224,8 +234,8 @@ export class Runtime {
     const status = scope.kyma(this.#name)?.status;
     if (live && status && this.#session === session) await session.kyma.report(live, status);
     if (own.some(({ state }) => state !== 'Ready') || !session.kyma.watching)
-      return next === AGAIN ? next : RETRY;
-    return next === REST ? { next: 'again', afterMs: LOOK_AGAIN_MS } : next;
+      return next === REQUEUE ? next : RETRY;
+    return next === DONE ? requeueAfter(LOOK_AGAIN_MS) : next;
   }
 
   async #withdraw(kyma: Kyma, session: Session, live: KubeObject | undefined): Promise<void> {
@@ -250,7 +260,7 @@ export class Runtime {
   }
 
   /** Modwarden itself is being removed, so one try is all that the runtime's webhooks get. */
-  async #abandon(kyma: Kyma, why: string): Promise<Next> {
+  async #abandon(kyma: Kyma, why: string): Promise<ReconcileResult> {
     const session = this.#session;
     await session?.stop();
     const removed = session && (await attempt(() => removeWebhooks(session.cluster.client)));
@@ -262,14 +272,14 @@ export class Runtime {
     await this.#disconnect();
     await releaseRecords(this.#fleet, this.#name);
     await ignoreKyma(this.#scope, kyma, why);
-    return REST;
+    return DONE;
   }
 
   /** Closes every socket to the runtime, and says why in the Kyma and in its ModuleConfigs. */
   async #lose(kyma: Kyma, problem: string): Promise<void> {
-    const { home, configs, term } = this.#fleet;
+    const { lifecycle, configs, leader } = this.#fleet;
     await this.#disconnect();
-    const latest = home.kyma(this.#name);
+    const latest = lifecycle.kyma(this.#name);
     // Stopping fails the requests under way, which says nothing about the runtime.
     if (this.#queue.isStopped || !latest || latest.metadata.uid !== kyma.metadata.uid) return;
     const message = isTerminating(latest)
@@ -279,7 +289,7 @@ export class Runtime {
       ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
     );
     await writeKymaStatus(this.#scope, latest, outOfReachStatus(latest, message, new Date()));
-    if (!wasLost) await term.recordEvent(latest, { type: 'Warning', reason: 'RuntimeOutOfReach', message });
+    if (!wasLost) await leader.recordEvent(latest, { type: 'Warning', reason: 'RuntimeOutOfReach', message });
     await each(configs.of(this.#name), ({ metadata }) => configs.report(metadata.name, outOfReach(problem)));
   }
 

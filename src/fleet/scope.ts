@@ -1,14 +1,15 @@
 import { asManifest, type Kyma, type Manifest, type RuntimeSpec } from '../api/kinds.ts';
+import { asFollowed } from '../api/kyma.ts';
+import { kymaOf } from '../api/manifest.ts';
 import { LABEL } from '../api/names.ts';
-import { objectKey, uniqueBy } from '../api/object.ts';
+import { objectKey } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
-import { each } from '../apply/each.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { each } from '../base/each.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { homeReader } from '../modules/home-reader.ts';
-import type { Home, HomeScope } from '../modules/home.ts';
-import { kymaOf } from '../modules/installation.ts';
-import { asFollowed } from '../modules/intent.ts';
+import type { LifecycleCache, LifecycleScope } from '../modules/cache.ts';
+import { lifecycleReader } from '../modules/reader.ts';
 
 /** Every Manifest of one Kyma. The API server reads the whole fleet's to find them. */
 export async function listManifests(
@@ -27,39 +28,43 @@ export async function listManifests(
  * One Kyma's Manifests, uncached. They are read by name, since a list for each runtime would cost the square of the
  * fleet. The cache knows the names: it takes in each Manifest as the leader creates it.
  */
-export async function freshManifests(home: Home, client: KubeClient, kyma: string): Promise<Manifest[]> {
-  const reader = homeReader(client, home.namespace);
-  const named = await each(home.manifestsOf(kyma), ({ metadata }) => reader.manifest(metadata.name));
+export async function liveManifests(
+  lifecycle: LifecycleCache,
+  client: KubeClient,
+  kyma: string,
+): Promise<Manifest[]> {
+  const reader = lifecycleReader(client, lifecycle.namespace);
+  const named = await each(lifecycle.manifestsOf(kyma), ({ metadata }) => reader.manifest(metadata.name));
   const listed =
-    home.manifests.problem === undefined ? [] : await listManifests(client, home.namespace, kyma);
+    lifecycle.manifests.problem === undefined ? [] : await listManifests(client, lifecycle.namespace, kyma);
   return uniqueBy([...named.filter((manifest) => manifest !== undefined), ...listed], objectKey);
 }
 
 /** `liveSpec` asks the runtime, and gives nothing where that has no Kyma to follow. */
 export function runtimeScope(
-  home: Home,
+  lifecycle: LifecycleCache,
   client: KubeClient,
   name: string,
   liveSpec: () => Promise<RuntimeSpec | undefined>,
-): HomeScope {
-  const reader = homeReader(client, home.namespace);
+): LifecycleScope {
+  const reader = lifecycleReader(client, lifecycle.namespace);
   const kyma = (): Kyma | undefined => {
-    const found = home.kyma(name);
+    const found = lifecycle.kyma(name);
     return found && asFollowed(found);
   };
   return {
     client,
-    namespace: home.namespace,
-    catalogue: home.catalogue,
-    manifests: home.manifests,
-    releaseMetas: home.releaseMetas,
-    kymas: { list: () => [kyma() ?? []].flat(), absorb: (written) => home.kymas.absorb(written) },
+    namespace: lifecycle.namespace,
+    catalogue: lifecycle.catalogue,
+    manifests: lifecycle.manifests,
+    releaseMetas: lifecycle.releaseMetas,
+    kymas: { list: () => [kyma() ?? []].flat(), absorb: (written) => lifecycle.kymas.absorb(written) },
     kyma: (asked) => (asked === name ? kyma() : undefined),
-    allManifests: () => home.manifestsOf(name),
-    leaving: (from) => home.leaving(from),
-    fresh: {
+    allManifests: () => lifecycle.manifestsOf(name),
+    leaving: (from) => lifecycle.leaving(from),
+    live: {
       releaseMeta: (module) => reader.releaseMeta(module),
-      manifests: () => freshManifests(home, client, name),
+      manifests: () => liveManifests(lifecycle, client, name),
       async manifest(asked) {
         const manifest = await reader.manifest(asked);
         return manifest && kymaOf(manifest) === name ? manifest : undefined;

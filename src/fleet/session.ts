@@ -1,23 +1,23 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { summarise } from '../api/describe.ts';
 import { asModuleReleaseMeta, type Kyma, type RuntimeSpec } from '../api/kinds.ts';
+import { isPaused } from '../api/kyma.ts';
 import { CONDITION } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
-import { summarise } from '../api/wording.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { Connection } from '../kube/connection.ts';
 import type { Credentials } from '../kube/credentials.ts';
-import type { HomeScope } from '../modules/home.ts';
-import { isPaused } from '../modules/intent.ts';
-import type { Duty } from '../modules/kyma-status.ts';
-import { ModuleWorkers } from '../modules/workers.ts';
-import { CatalogueSync } from './catalogue-sync.ts';
-import { Chore, type Progress } from './chore.ts';
+import type { LifecycleScope } from '../modules/cache.ts';
+import { Mirror } from '../modules/config/mirror.ts';
+import type { SyncCondition } from '../modules/kyma/decide/status.ts';
+import { ModuleWorkers } from '../modules/manifest/workers.ts';
 import type { Fleet } from './context.ts';
-import { CrdSync } from './crd-sync.ts';
-import { KymaSync } from './kyma-sync.ts';
-import { Mirror } from './mirror.ts';
-import { visibleCatalogue } from './visible-catalogue.ts';
+import { visibleCatalogue } from './decide/visible-catalogue.ts';
+import { CatalogueSync } from './sync/catalogue.ts';
+import { CrdSync } from './sync/crds.ts';
+import { KymaSync } from './sync/kyma.ts';
+import { type Progress, RuntimeSyncer } from './sync/syncer.ts';
 import { removeWebhooks } from './withdraw.ts';
 
 // Bounds the sockets of one runtime, besides its watches.
@@ -27,7 +27,7 @@ const DRAIN_MS = 2000;
 
 export interface SessionOptions {
   fleet: Fleet;
-  scope: HomeScope;
+  scope: LifecycleScope;
   credentials: Credentials;
   onSpec: (spec: RuntimeSpec) => void;
   /** Asks for a pass over the Kyma. */
@@ -37,8 +37,8 @@ export interface SessionOptions {
 interface Work {
   workers: ModuleWorkers;
   mirror: Mirror;
-  catalogue: Chore;
-  webhooks: Chore;
+  catalogue: RuntimeSyncer;
+  webhooks: RuntimeSyncer;
 }
 
 /** One connection to one runtime, and all the work that goes through it. Closing it leaves nothing behind. */
@@ -62,7 +62,7 @@ export class Session {
     this.crds = new CrdSync(this.cluster);
   }
 
-  get duties(): Duty[] {
+  get duties(): SyncCondition[] {
     if (!this.#work) return [];
     const { catalogue, webhooks } = this.#work;
     return this.#options.fleet.webhooks ? [catalogue.duty, webhooks.duty] : [catalogue.duty];
@@ -72,7 +72,7 @@ export class Session {
   start(kyma: Kyma): void {
     if (this.#work) return;
     const { fleet, scope, wake } = this.#options;
-    const { term, configs: store } = fleet;
+    const { leader, configs: store } = fleet;
     const { name } = kyma.metadata;
     const cluster = this.cluster.followCrds();
     const copies = new CatalogueSync(cluster);
@@ -82,11 +82,11 @@ export class Session {
       manifests: () => scope.allManifests(),
       wake: () => this.wakeWebhooks(),
     });
-    const chore = (type: string, action: string, run: () => Promise<Progress>): Chore =>
-      new Chore(term, { type, action, kyma, run, onChange: wake });
+    const chore = (type: string, action: string, run: () => Promise<Progress>): RuntimeSyncer =>
+      new RuntimeSyncer(leader, { type, action, kyma, run, onChange: wake });
     this.#work = {
-      workers: new ModuleWorkers(term, scope, cluster),
-      mirror: new Mirror({ term, home: scope, cluster, store, kyma: name }),
+      workers: new ModuleWorkers(leader, scope, cluster),
+      mirror: new Mirror({ leader, lifecycle: scope, cluster, store, kyma: name }),
       catalogue: chore(CONDITION.catalogue, 'copy the catalogue to the runtime', () =>
         this.#copyCatalogue(copies, name),
       ),

@@ -1,18 +1,18 @@
 // How a command that is pointed at a control plane gets into its runtimes.
-import { attempt, InputError } from '../api/errors.ts';
 import type { Kyma } from '../api/kinds.ts';
 import { CONDITION, LABEL } from '../api/names.ts';
-import { groupBy } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
-import { each } from '../apply/each.ts';
+import { kymaOfSecret } from '../api/secret.ts';
+import { groupBy } from '../base/collections.ts';
+import { each } from '../base/each.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import { homeReader } from '../modules/home-reader.ts';
+import { lifecycleReader } from '../modules/reader.ts';
+import { attempt, InputError } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { type Access, accessOf, readAccess } from './access.ts';
-import { kymaOfSecret } from './directory.ts';
-import { readRuntimeKyma } from './kyma-sync.ts';
-import { rivalIn } from './runtime-kyma.ts';
+import { rivalIn } from './decide/runtime-kyma.ts';
+import { readRuntimeKyma } from './sync/kyma.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks } from './withdraw.ts';
 
 /** Whether a control plane has dealt with this Kyma. */
@@ -56,7 +56,7 @@ export async function removeRuntimeWebhooks(
   namespace: string,
   tell: (done: string) => void,
 ): Promise<string[]> {
-  const kymas = (await homeReader(client, namespace).kymas()).filter(({ status }) => status?.runtime);
+  const kymas = (await lifecycleReader(client, namespace).kymas()).filter(({ status }) => status?.runtime);
   if (kymas.length === 0) return [];
   const secrets = groupBy(
     (await client.list(SECRETS, { namespace, labelSelector: LABEL.kymaName })).items,

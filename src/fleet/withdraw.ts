@@ -4,7 +4,7 @@ import { KYMAS, MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../api/resources.
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { CatalogueSync } from './catalogue-sync.ts';
+import { CatalogueSync } from './sync/catalogue.ts';
 
 export const REMOVE_WEBHOOKS = `kubectl delete validatingwebhookconfiguration,mutatingwebhookconfiguration ${RUNTIME_WEBHOOKS}`;
 

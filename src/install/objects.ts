@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { crdsOf } from '../api/crds.ts';
 import { type ComponentName, installedName, MODULES_COMPONENT } from '../api/names.ts';
 import { fieldAt, type KubeObject, listAt, type Unstructured, withField } from '../api/object.ts';
-import { readRawManifest } from '../api/raw-manifest.ts';
 import { componentName } from '../controller/shard.ts';
+import { readRawManifest } from '../yaml/raw-manifest.ts';
 
 const CONTAINER = ['spec', 'template', 'spec', 'containers', 0];
 

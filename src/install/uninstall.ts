@@ -1,6 +1,6 @@
 // Removes Modwarden and leaves its modules running. It needs no running server, and may be run again.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../api/errors.ts';
+import { describeObject } from '../api/describe.ts';
 import {
   type ComponentName,
   FINALIZER,
@@ -8,7 +8,7 @@ import {
   MODULES_COMPONENT,
   secretNames,
 } from '../api/names.ts';
-import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf, uniqueBy } from '../api/object.ts';
+import { fieldAt, hasFinalizer, type KubeObject, listAt, objectKey, refOf } from '../api/object.ts';
 import {
   DEPLOYMENTS,
   isLifecycleKind,
@@ -22,11 +22,12 @@ import {
   SLOS,
   VALIDATING_WEBHOOKS,
 } from '../api/resources.ts';
-import { describeObject } from '../api/wording.ts';
+import { uniqueBy } from '../base/collections.ts';
 import { type Lease, leaseFor, UNINSTALLER } from '../controller/lease.ts';
 import { componentName, isComponentName } from '../controller/shard.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
+import { InputError } from '../problems/errors.ts';
 import { isSharedByShards, serverObjects } from './objects.ts';
 
 const HOLDERS: [Resource, string][] = [

@@ -1,5 +1,5 @@
-import { isRecord } from '../api/json.ts';
 import { fieldAt, listAt } from '../api/object.ts';
+import { isRecord } from '../base/json.ts';
 
 /** A refusal or failure that the API server itself reported. */
 export class ApiError extends Error {

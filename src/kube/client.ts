@@ -1,11 +1,11 @@
 import pLimit, { type LimitFunction } from 'p-limit';
-import { InputError, messageOf } from '../api/errors.ts';
-import { parseJson } from '../api/json.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { apiVersionOf, type KubeObject } from '../api/object.ts';
 import type { ListScope } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
+import { parseJson } from '../base/json.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { type ApiRequest, Connection, textIn } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';

@@ -1,8 +1,8 @@
-import { messageOf } from '../api/errors.ts';
-import { type GroupKind, type KubeObject, kindKey, type ObjectRef, refOf } from '../api/object.ts';
+import { describeObject, describeRef } from '../api/describe.ts';
+import { type GroupKind, kindKey, type KubeObject, type ObjectRef, refOf } from '../api/object.ts';
 import type { ListScope, ObjectReader, WholeReader } from '../api/reader.ts';
 import { CRDS, type Resource } from '../api/resources.ts';
-import { describeObject, describeRef } from '../api/wording.ts';
+import { messageOf } from '../problems/errors.ts';
 import { hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
@@ -20,7 +20,7 @@ export class Cluster {
   readonly whole: WholeReader;
 
   /** Asks the API server each time. Whatever is deleted or released is decided on this. */
-  readonly fresh: ObjectReader = {
+  readonly live: ObjectReader = {
     list: (kind, scope) => this.#list(kind, scope, false),
     get: (ref) => this.#get(ref, true),
     serves: async (kind) => (await this.discovery.locate(kind)) !== undefined,
@@ -28,7 +28,7 @@ export class Cluster {
   };
 
   /** Lists from a watch where one is running and well. Good enough to decide to keep waiting. */
-  readonly cached: ObjectReader = { ...this.fresh, list: (kind, scope) => this.#list(kind, scope, true) };
+  readonly cached: ObjectReader = { ...this.live, list: (kind, scope) => this.#list(kind, scope, true) };
 
   constructor(client: KubeClient) {
     this.client = client;

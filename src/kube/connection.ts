@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
-import { isRecord, parseJson, toJson } from '../api/json.ts';
+import { isRecord, parseJson, toJson } from '../base/json.ts';
 import { ApiError } from './api-error.ts';
 import type { Credentials, CredentialSource } from './credentials.ts';
 import { Multiplex, type Reply } from './multiplex.ts';

@@ -2,10 +2,10 @@ import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { dirname, resolve } from 'node:path';
 import type { KubeConfig, User } from '@kubernetes/client-node';
-import { InputError, messageOf } from '../api/errors.ts';
-import { isRecord } from '../api/json.ts';
 import { fieldAt, listAt } from '../api/object.ts';
-import { decodeText, readYaml } from '../api/yaml.ts';
+import { isRecord } from '../base/json.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { decodeText, readYaml } from '../yaml/read.ts';
 import {
   type Credentials,
   type KubeconfigFile,

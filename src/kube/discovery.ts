@@ -1,4 +1,3 @@
-import { messageOf } from '../api/errors.ts';
 import { type GroupKind, kindKey, splitApiVersion } from '../api/object.ts';
 import {
   canBeCustom,
@@ -9,6 +8,7 @@ import {
   type Resource,
   servedBy,
 } from '../api/resources.ts';
+import { messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
 import { groupPath, type KubeClient } from './client.ts';
 

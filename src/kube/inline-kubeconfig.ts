@@ -1,10 +1,10 @@
 // Reads a kubeconfig that came from a Secret. Whoever wrote it must gain nothing in the process that reads it, so only
 // what is listed here is taken, and anything else that could run a program or read a file is refused.
 import { createSecureContext } from 'node:tls';
-import { InputError } from '../api/errors.ts';
-import { isRecord } from '../api/json.ts';
 import { fieldAt, listAt } from '../api/object.ts';
-import { decodeText, readYaml, YamlError } from '../api/yaml.ts';
+import { isRecord } from '../base/json.ts';
+import { InputError } from '../problems/errors.ts';
+import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { Credentials } from './credentials.ts';
 
 const MAX_BYTES = 128 * 1024;

@@ -4,8 +4,8 @@ import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { isIPv6 } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
-import { isRecord } from '../api/json.ts';
 import { fieldAt, listAt } from '../api/object.ts';
+import { isRecord } from '../base/json.ts';
 
 const CLUSTER =
   /^(server|certificate-authority(-data)?|tls-server-name|insecure-skip-tls-verify|extensions)$/;

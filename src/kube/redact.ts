@@ -1,5 +1,5 @@
-import { isRecord, toJson } from '../api/json.ts';
 import { fieldAt } from '../api/object.ts';
+import { isRecord, toJson } from '../base/json.ts';
 
 // Shorter ones give nothing away, and would blot out the message.
 const SHORTEST = 4;

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../api/errors.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
+import { messageOf } from '../problems/errors.ts';
 import { ApiError } from './api-error.ts';
 import type { KubeClient, ListOptions, ObjectName, WatchEvent } from './client.ts';
 

@@ -1,6 +1,7 @@
-import type { Known } from '../api/errors.ts';
+import { summarise } from '../api/describe.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
-import { sentence, summarise, them } from '../api/wording.ts';
+import type { Known } from '../problems/errors.ts';
+import { sentence, them } from '../text/wording.ts';
 
 export type GuardStep =
   | { do: 'nothing' }

@@ -1,26 +1,20 @@
 // The manager's side of the finalizer contract.
-import { attempt, InputError, type Known, messageOf } from '../api/errors.ts';
+import { describeRef } from '../api/describe.ts';
 import { isFinalizerName, MODULE_NAMESPACE } from '../api/names.ts';
-import {
-  type GroupKind,
-  kindKey,
-  type KubeObject,
-  objectKey,
-  type ObjectRef,
-  uniqueBy,
-} from '../api/object.ts';
+import { type GroupKind, kindKey, type KubeObject, objectKey, type ObjectRef } from '../api/object.ts';
 import type { ListScope, ObjectReader } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { parseSelector } from '../api/selector.ts';
-import { describeRef } from '../api/wording.ts';
-import { sortByOrigin } from '../apply/ownership.ts';
+import { uniqueBy } from '../base/collections.ts';
 import { type Log, silent } from '../controller/log.ts';
-import { type Next, REST, RETRY, WorkQueue } from '../controller/work-queue.ts';
+import { DONE, type ReconcileResult, requeueAfter, RETRY, WorkQueue } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
 import type { Interest } from '../kube/watches.ts';
+import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
+import { sortByOrigin } from '../protection/ownership.ts';
 import { isAwaitingRelease, nextGuardStep } from './decide.ts';
 import { reportBlockers } from './report-blockers.ts';
 
@@ -47,7 +41,7 @@ export interface Guard {
 }
 
 // Watches bring every change of an object. This covers a kind that is not served yet.
-const LOOK_AGAIN: Next = { next: 'again', afterMs: 5000 };
+const LOOK_AGAIN: ReconcileResult = requeueAfter(5000);
 
 function checkOptions({ finalizer, watch }: GuardOptions): void {
   if (!isFinalizerName(finalizer)) {
@@ -92,7 +86,7 @@ class FinalizerGuard implements Guard {
 
   readonly #wake = (): void => this.#queue.add('default-cr');
 
-  async #reconcile(): Promise<Next> {
+  async #reconcile(): Promise<ReconcileResult> {
     const resource = await this.#cluster.discovery.locate(this.#at);
     if (!resource) {
       this.#notice(`waiting for the kind ${kindKey(this.#at)} to be served`);
@@ -104,7 +98,7 @@ class FinalizerGuard implements Guard {
     await this.#follow(resource, awaiting);
     if (!cr) {
       this.#notice(`waiting for ${describeRef(this.#at)} to exist`);
-      return REST;
+      return DONE;
     }
     await this.#doubtKinds();
 
@@ -113,7 +107,7 @@ class FinalizerGuard implements Guard {
       finalizer,
       awaiting ? await this.#blockers(cr) : { known: true, value: [] },
     );
-    if (step.do === 'nothing') return REST;
+    if (step.do === 'nothing') return DONE;
     if (step.do === 'report') {
       const { reason, message } = step;
       this.#notice(message);
@@ -122,7 +116,7 @@ class FinalizerGuard implements Guard {
     }
     await this.#cluster.client.setFinalizer(resource, cr, finalizer, step.do === 'hold-finalizer');
     this.#notice(`${step.do === 'release' ? 'released' : 'took'} the finalizer ${finalizer}`);
-    return REST;
+    return DONE;
   }
 
   /** A watch may say that something is left. Only an uncached list may say that nothing is. */
@@ -130,12 +124,12 @@ class FinalizerGuard implements Guard {
     const list = async (reader: ObjectReader): Promise<KubeObject[]> => {
       const lists = await Promise.all(this.#options.watch.map((kind) => reader.list(kind, scopeOf(kind))));
       // What the CR owns is collected only once the CR is gone, so waiting for it would never end.
-      const maker = { objects: new Set([objectKey(cr)]) };
-      const { user, garbage } = await sortByOrigin(uniqueBy(lists.flat(), objectKey), maker, reader);
+      const ownership = { objects: new Set([objectKey(cr)]) };
+      const { user, garbage } = await sortByOrigin(uniqueBy(lists.flat(), objectKey), ownership, reader);
       return [...user, ...garbage];
     };
     const cached = await attempt(() => list(this.#cluster.cached));
-    return cached.known && cached.value.length > 0 ? cached : attempt(() => list(this.#cluster.fresh));
+    return cached.known && cached.value.length > 0 ? cached : attempt(() => list(this.#cluster.live));
   }
 
   // The associated kinds matter only while the CR terminates, so until then they cost no memory.

@@ -1,8 +1,8 @@
-import { isRecord, sameJson } from '../api/json.ts';
+import { withCondition } from '../api/conditions.ts';
 import type { Condition } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
-import { withCondition } from '../controller/conditions.ts';
+import { isRecord, sameJson } from '../base/json.ts';
 import { hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 

@@ -1,35 +1,39 @@
 // Single-cluster mode: connects the watches of Modwarden's namespace to the reconcilers.
 import type { KubeObject } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { Home } from './home.ts';
-import { KymaReconciler } from './kyma-reconciler.ts';
-import { LetGo } from './let-go.ts';
-import type { Term } from './term.ts';
-import { ModuleWorkers } from './workers.ts';
+import type { LifecycleCache } from './cache.ts';
+import { KymaReconciler } from './kyma/reconciler.ts';
+import { LetGo } from './kyma/unmanaged-entries.ts';
+import type { LeaderContext } from './leader.ts';
+import { ModuleWorkers } from './manifest/workers.ts';
 
 /** Returns the function that stops it. */
-export function startLifecycle(term: Term, home: Home, cluster: Cluster): () => Promise<void> {
+export function startLifecycle(
+  leader: LeaderContext,
+  lifecycle: LifecycleCache,
+  cluster: Cluster,
+): () => Promise<void> {
   const letGo = new LetGo();
-  const reconciler = new KymaReconciler({ ...term, home, letGo });
-  const kymas = term.queue('kyma', { run: (name) => reconciler.reconcile(name) });
-  const workers = new ModuleWorkers(term, home, cluster);
+  const reconciler = new KymaReconciler({ ...leader, lifecycle, letGo });
+  const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
+  const workers = new ModuleWorkers(leader, lifecycle, cluster);
 
   const wakeKymas = (): void => {
-    for (const { metadata } of home.kymas.list()) kymas.add(metadata.name);
+    for (const { metadata } of lifecycle.kymas.list()) kymas.add(metadata.name);
   };
   const onKyma = (changed?: KubeObject): void => {
-    for (const kyma of changed ? [changed] : home.kymas.list())
-      letGo.see(kyma, home.kymas.get(kyma.metadata) !== undefined);
+    for (const kyma of changed ? [changed] : lifecycle.kymas.list())
+      letGo.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
   };
   const subscriptions = [
-    ...[home.kymas, home.manifests, home.templates, home.releaseMetas].map((cache) =>
+    ...[lifecycle.kymas, lifecycle.manifests, lifecycle.templates, lifecycle.releaseMetas].map((cache) =>
       cache.subscribe(wakeKymas),
     ),
-    ...[home.kymas, home.manifests].map((cache) =>
+    ...[lifecycle.kymas, lifecycle.manifests].map((cache) =>
       cache.subscribe((object) => object && workers.see(object, cache.get(object.metadata) !== undefined)),
     ),
-    home.kymas.subscribe(onKyma),
-    ...home.onUpheaval(() => {
+    lifecycle.kymas.subscribe(onKyma),
+    ...lifecycle.onResync(() => {
       wakeKymas();
       workers.resync();
     }),

@@ -1,11 +1,11 @@
 // The state of Kymas and modules, under Lifecycle Manager's metric names, so that its dashboards keep working.
 import type { Registry } from 'prom-client';
 import { asKyma, asModuleReleaseMeta, type Kyma, type Manifest, type State } from '../api/kinds.ts';
+import { isMandatory, kymaOf, moduleOf } from '../api/manifest.ts';
 import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { Selector } from '../api/selector.ts';
 import { type Labels, type Sample, scrapedGauge } from '../controller/gauge.ts';
-import type { Home } from './home.ts';
-import { isMandatory, kymaOf, moduleOf } from './installation.ts';
+import type { LifecycleCache } from './cache.ts';
 
 const STATES: readonly State[] = ['Ready', 'Processing', 'Deleting', 'Warning', 'Error', 'Unmanaged'];
 
@@ -20,17 +20,17 @@ function runtimeLabels({ metadata: { name, labels, annotations } }: Kyma): Label
 
 export function registerStateMetrics(
   registry: Registry,
-  home: Home,
+  lifecycle: LifecycleCache,
   isOurs: Selector,
   hasMaintenancePolicy: boolean,
 ): void {
   const gauge = scrapedGauge.bind(undefined, registry);
   const kymas = (): Kyma[] =>
-    home.kymas
+    lifecycle.kymas
       .list()
       .filter(({ metadata }) => isOurs(metadata.labels))
       .map(asKyma);
-  const manifests = (): Manifest[] => kymas().flatMap(({ metadata }) => home.manifestsOf(metadata.name));
+  const manifests = (): Manifest[] => kymas().flatMap(({ metadata }) => lifecycle.manifestsOf(metadata.name));
   const runtime = ['kyma_name', 'state', 'shoot', 'instance_id'];
 
   gauge('lifecycle_mgr_kyma_state', '1 for the state that a Kyma is in.', runtime, () =>
@@ -48,7 +48,7 @@ export function registerStateMetrics(
       ),
   );
   gauge('lifecycle_mgr_mandatory_modules', 'How many modules of the catalogue are mandatory.', [], () => [
-    [{}, home.releaseMetas.list().filter((meta) => asModuleReleaseMeta(meta).spec?.mandatory).length],
+    [{}, lifecycle.releaseMetas.list().filter((meta) => asModuleReleaseMeta(meta).spec?.mandatory).length],
   ]);
   gauge(
     'lifecycle_mgr_mandatory_module_state',

@@ -1,7 +1,7 @@
 import type { Manifest, ModuleTemplate } from '../api/kinds.ts';
-import { storedDigestOf } from '../sources/link.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
-import type { Home } from './home.ts';
+import { storedDigestOf } from '../sources/references/link.ts';
+import type { LifecycleCache } from './cache.ts';
 
 export function digestsInUse(
   manifests: readonly Manifest[],
@@ -18,9 +18,13 @@ export function digestsInUse(
   return new Set(digests.filter((digest) => digest !== undefined));
 }
 
-export function sweepStore(home: Home, store: ManifestStore, graceMs: number): Promise<boolean> {
+export function sweepStore(
+  lifecycle: LifecycleCache,
+  store: ManifestStore,
+  graceMs: number,
+): Promise<boolean> {
   return store.sweep(
-    async () => digestsInUse(await home.fresh.manifests(), await home.fresh.templates()),
+    async () => digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates()),
     graceMs,
   );
 }

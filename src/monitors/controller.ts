@@ -1,24 +1,24 @@
 // The one loop that polls every kind of monitor.
 import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { Fault } from '../api/field-fault.ts';
+import { Fault } from '../api/field-error.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import type { AddOn, Machinery } from '../controller/add-on.ts';
 import { followEdits } from '../controller/edits.ts';
 import { writeStatus } from '../controller/status.ts';
-import { type Next, REST, type WorkQueue } from '../controller/work-queue.ts';
+import { DONE, type ReconcileResult, requeueAfter, type WorkQueue } from '../controller/work-queue.ts';
+import { EgressClient, type EgressOptions, Paused } from '../http/egress.ts';
 import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
-import { Outside, type OutsideOptions, Paused } from '../sources/outside.ts';
-import { claimsOf, describeRival, isSenior, targetKey } from './claims.ts';
-import { type Orders, ordersOf } from './faults.ts';
 import { type MonitorMetrics, monitorMetrics } from './metrics.ts';
-import { Halt, type Monitor } from './monitor.ts';
 import { poll } from './poll.ts';
 import { type Means, plainRegistries } from './reach.ts';
 import { nextTick, periodOf } from './schedule.ts';
 import { SharedAnswers } from './shared-answers.ts';
+import { claimsOf, describeRival, isSenior, targetKey } from './spec/claims.ts';
+import { type Orders, ordersOf } from './spec/faults.ts';
+import { Halt, type Monitor } from './spec/monitor.ts';
 import { noticeOf, type Outcome, statusAfter } from './status.ts';
 
 // A timer may fire a moment early.
@@ -31,7 +31,7 @@ interface Entry {
   /** When its next poll falls due. Infinite while one runs. */
   due: number;
   failures: number;
-  ailing: boolean;
+  failing: boolean;
   edited: AbortController;
 }
 
@@ -42,9 +42,9 @@ function pauseIn(error: unknown): number {
 
 class Poller {
   readonly #machinery: Machinery;
-  readonly #options: OutsideOptions;
+  readonly #options: EgressOptions;
   readonly #metrics: MonitorMetrics;
-  readonly #outside: Outside;
+  readonly #outside: EgressClient;
   readonly #means: Means;
   readonly #queue: WorkQueue;
   readonly #entries = new Map<string, Entry>();
@@ -52,12 +52,12 @@ class Poller {
   readonly #salt = randomBytes(8);
   readonly #subscriptions: (() => void)[];
 
-  constructor(machinery: Machinery, options: OutsideOptions, metrics: MonitorMetrics) {
+  constructor(machinery: Machinery, options: EgressOptions, metrics: MonitorMetrics) {
     const { client, namespace, caches, queues } = machinery;
     this.#machinery = machinery;
     this.#options = options;
     this.#metrics = metrics;
-    this.#outside = new Outside(options);
+    this.#outside = new EgressClient(options);
     const answers = new SharedAnswers(this.#outside, (status) =>
       metrics.requests.inc({ status: status ?? 'none' }),
     );
@@ -83,7 +83,7 @@ class Poller {
   #see(resource: Resource, cache: WatchCache, monitor: KubeObject): void {
     const { namespace, name } = monitor.metadata;
     const key = `${monitor.kind} ${namespace ?? ''}/${name}`;
-    const { ailing = false, edited } = this.#entries.get(key) ?? {};
+    const { failing = false, edited } = this.#entries.get(key) ?? {};
     edited?.abort(new Error('the monitor has changed'));
     this.#entries.set(key, {
       resource,
@@ -91,26 +91,25 @@ class Poller {
       name: { namespace, name },
       due: performance.now(),
       failures: 0,
-      ailing,
+      failing,
       edited: new AbortController(),
     });
     this.#queue.add(key);
   }
 
-  async #run(key: string): Promise<Next> {
+  async #run(key: string): Promise<ReconcileResult> {
     const entry = this.#entries.get(key);
     const monitor = entry?.cache.get(entry.name) as Monitor | undefined;
     if (!entry || !monitor || isTerminating(monitor)) {
       this.#entries.delete(key);
-      return REST;
+      return DONE;
     }
     // Until all are known, a rival may be among the others.
-    if (![...this.#machinery.caches.values()].every(({ filled }) => filled))
-      return { next: 'again', afterMs: 100 };
+    if (![...this.#machinery.caches.values()].every(({ filled }) => filled)) return requeueAfter(100);
     const orders = ordersOf(monitor, this.#options);
     if (orders instanceof Fault)
-      return this.#report(entry, monitor, new Halt('InvalidSpec', orders.message)).then(() => REST);
-    if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => REST);
+      return this.#report(entry, monitor, new Halt('InvalidSpec', orders.message)).then(() => DONE);
+    if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => DONE);
 
     const due = entry.due;
     // If the report fails, the queue's retry must not be given this poll's answers again.
@@ -122,7 +121,7 @@ class Poller {
       },
     );
     if (!outcome || this.#queue.isStopped || (outcome instanceof Halt && entry.edited.signal.aborted))
-      return REST;
+      return DONE;
     await this.#report(entry, monitor, outcome);
     return this.#schedule(entry, orders, outcome instanceof Halt ? outcome : undefined);
   }
@@ -143,15 +142,15 @@ class Poller {
     if (rival !== undefined) return new Halt('FieldTaken', `${rival} Delete one of the two.`);
     return poll(this.#means, monitor, orders, {
       notBefore,
-      lane: entry.ailing ? 'ailing' : 'sound',
+      lane: entry.failing ? 'failing' : 'sound',
       signal: entry.edited.signal,
       tell: (notice) => recordEvent(monitor, notice),
     });
   }
 
-  #schedule(entry: Entry, { intervalMs, addresses }: Orders, halt: Halt | undefined): Next {
+  #schedule(entry: Entry, { intervalMs, addresses }: Orders, halt: Halt | undefined): ReconcileResult {
     entry.failures = halt ? entry.failures + 1 : 0;
-    entry.ailing = halt?.reason === 'SourceFailed';
+    entry.failing = halt?.reason === 'SourceFailed';
     const offset = createHash('sha256')
       .update(this.#salt)
       .update(`${addresses[0]?.url.href}`)
@@ -161,7 +160,7 @@ class Poller {
     const period = periodOf({ intervalMs, failures: entry.failures, trouble: halt?.reason });
     const tick = nextTick(now + Math.max(SLACK_MS, pauseIn(halt)), period, offset);
     entry.due = tick - SLACK_MS;
-    return { next: 'again', afterMs: tick - now };
+    return requeueAfter(tick - now);
   }
 
   async #report({ resource }: Entry, monitor: Monitor, outcome: Outcome): Promise<void> {
@@ -179,7 +178,7 @@ class Poller {
   }
 }
 
-export const monitors: AddOn<OutsideOptions> = {
+export const monitors: AddOn<EgressOptions> = {
   groupBy: targetKey,
   prepare(machinery, options) {
     const metrics = monitorMetrics(machinery);

@@ -1,7 +1,7 @@
 import { Counter } from 'prom-client';
 import { registerReadiness } from '../controller/add-on-metrics.ts';
 import type { Machinery } from '../controller/add-on.ts';
-import type { Monitor } from './monitor.ts';
+import type { Monitor } from './spec/monitor.ts';
 
 export type MonitorMetrics = Record<'polls' | 'writes' | 'requests', Counter>;
 

@@ -1,18 +1,19 @@
 // One poll of one monitor: look at the source, and point the target at what is there.
-import { messageOf } from '../api/errors.ts';
-import { sha256 } from '../api/hash.ts';
-import { isRecord, sameJson } from '../api/json.ts';
+import { describeObject, describeRef } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import { MODULE_RELEASE_METAS } from '../api/resources.ts';
-import { describeObject, describeRef, sentence } from '../api/wording.ts';
+import { sha256 } from '../base/hash.ts';
+import { isRecord, sameJson } from '../base/json.ts';
 import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
+import { messageOf } from '../problems/errors.ts';
 import { readLogin } from '../sources/login-secret.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
-import type { Orders } from './faults.ts';
-import { Halt, type Monitor } from './monitor.ts';
+import { sentence } from '../text/wording.ts';
 import { type Errand, type Means, reachOf } from './reach.ts';
-import type { Found } from './source.ts';
+import type { Found } from './sources/source.ts';
+import type { Orders } from './spec/faults.ts';
+import { Halt, type Monitor } from './spec/monitor.ts';
 
 // kpack writes the status of the same object, and each such write is a conflict.
 const ATTEMPTS = 8;

@@ -1,28 +1,32 @@
 // The I/O behind a source, with one monitor's credentials.
 import { LRUCache } from 'lru-cache';
-import { messageOf } from '../api/errors.ts';
-import { sha256 } from '../api/hash.ts';
+import type { EventSpec } from '../api/conditions.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
-import type { Notice } from '../controller/events.ts';
+import { sha256 } from '../base/hash.ts';
+import { isLoopback, showLink } from '../http/addresses/web-address.ts';
+import type { EgressRequest } from '../http/egress.ts';
+import { type Answer, basicAuthorization, bodyOf } from '../http/exchange.ts';
+import { NO_TLS } from '../http/web-errors.ts';
+import { MAX_MANIFEST_BYTES } from '../http/web.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../problems/errors.ts';
 import { digestOf } from '../sources/digest.ts';
-import { type Answer, basicAuthorization, bodyOf } from '../sources/exchange.ts';
-import { isLoopback, showLink } from '../sources/link.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
 import { filesOfComponent } from '../sources/ocm.ts';
-import type { Ask } from '../sources/outside.ts';
 import { parseManifest } from '../sources/parse.ts';
-import { chooseRegistry, type RegistryAddress, showRegistry } from '../sources/registry-address.ts';
+import {
+  chooseRegistry,
+  type RegistryAddress,
+  showRegistry,
+} from '../sources/references/registry-address.ts';
 import { Repository } from '../sources/registry.ts';
-import { NO_TLS } from '../sources/web-errors.ts';
-import { MAX_MANIFEST_BYTES } from '../sources/web.ts';
-import { Halt } from './monitor.ts';
+import { sentence } from '../text/wording.ts';
 import type { SharedAnswers } from './shared-answers.ts';
-import type { ComponentFiles, Reach } from './source.ts';
+import type { ComponentFiles, Reach } from './sources/source.ts';
+import { Halt } from './spec/monitor.ts';
 
 // The most that a registry must accept as a manifest, and room for 100,000 tags on one page.
 const REGISTRY_LIMIT = 4 * 2 ** 20;
@@ -36,13 +40,13 @@ export interface Means {
   plain: LRUCache<string, true>;
 }
 
-export interface Errand extends Pick<Ask, 'timeoutMs' | 'lane'> {
+export interface Errand extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
   login: Login;
   /** When the poll fell due. */
   notBefore: number;
   /** Aborts once the monitor has been edited or deleted, which a slow poll would outlast. */
   signal: AbortSignal;
-  tell(notice: Notice): Promise<void>;
+  tell(notice: EventSpec): Promise<void>;
 }
 
 export function plainRegistries(): Means['plain'] {
@@ -86,7 +90,7 @@ async function readComponent(repository: Repository, version: string): Promise<C
 export function reachOf({ answers, client, namespace, allowHttp, plain }: Means, errand: Errand): Reach {
   const { login, timeoutMs, lane, notBefore, signal } = errand;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
-  const ask = (question: Pick<Ask, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
+  const ask = (question: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
     answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
   const authorization = authorizationOf(login);
   const headers: Record<string, string> = authorization ? { authorization } : {};

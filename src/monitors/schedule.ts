@@ -1,6 +1,6 @@
 // When a monitor polls next.
 import { backoffDelay } from '../controller/clock.ts';
-import type { Trouble } from './monitor.ts';
+import type { Trouble } from './spec/monitor.ts';
 
 const FIRST_RETRY_MS = 2000;
 // What is wrong inside the cluster costs no request outside to look at again, and is often mended within seconds.

@@ -1,8 +1,8 @@
 // Spares the sources: one request for all who ask the same at the same time, and no body where nothing has changed.
 import { LRUCache } from 'lru-cache';
-import { sha256 } from '../api/hash.ts';
-import type { Answer } from '../sources/exchange.ts';
-import type { Ask, Outside } from '../sources/outside.ts';
+import { sha256 } from '../base/hash.ts';
+import type { EgressClient, EgressRequest } from '../http/egress.ts';
+import type { Answer } from '../http/exchange.ts';
 
 const KEPT_BYTES = 16 * 2 ** 20;
 // What an entry takes besides its body.
@@ -30,7 +30,7 @@ function conditionsOf(answer: Answer | undefined): Record<string, string> {
 }
 
 export class SharedAnswers {
-  readonly #outside: Pick<Outside, 'send'>;
+  readonly #outside: Pick<EgressClient, 'send'>;
   readonly #onRequest: (status: number | undefined) => void;
   readonly #open = new Map<string, Request>();
   readonly #kept = new LRUCache<string, Request>({
@@ -39,13 +39,13 @@ export class SharedAnswers {
     sizeCalculation: ({ answer }) => OVERHEAD_BYTES + (answer?.body.length ?? 0),
   });
 
-  constructor(outside: Pick<Outside, 'send'>, onRequest: (status: number | undefined) => void) {
+  constructor(outside: Pick<EgressClient, 'send'>, onRequest: (status: number | undefined) => void) {
     this.#outside = outside;
     this.#onRequest = onRequest;
   }
 
   /** Any request that was sent after `notBefore` will do, so sharing never makes an answer stale. */
-  async ask(ask: Ask, notBefore: number, signal: AbortSignal): Promise<Answer> {
+  async ask(ask: EgressRequest, notBefore: number, signal: AbortSignal): Promise<Answer> {
     signal.throwIfAborted();
     const request = this.#requestFor(ask, notBefore);
     request.waiting++;
@@ -60,7 +60,7 @@ export class SharedAnswers {
     }
   }
 
-  #requestFor({ lane, ...ask }: Ask, notBefore: number): Request {
+  #requestFor({ lane, ...ask }: EgressRequest, notBefore: number): Request {
     const key = sha256(JSON.stringify(ask));
     const [open, kept] = [this.#open.get(key), this.#kept.get(key)];
     if (open && open.sentAt >= notBefore) return open;

@@ -1,9 +1,9 @@
 // What a monitor's status and Events say.
+import type { EventSpec } from '../api/conditions.ts';
 import { ANNOTATION } from '../api/names.ts';
-import type { Notice } from '../controller/events.ts';
 import { type Readiness, readyOf, statusWith } from '../controller/status.ts';
-import { Halt, type Monitor, type MonitorStatus } from './monitor.ts';
 import type { Polled } from './poll.ts';
+import { Halt, type Monitor, type MonitorStatus } from './spec/monitor.ts';
 
 export type Outcome = Polled | Halt | 'suspended';
 
@@ -43,7 +43,7 @@ export function statusAfter(monitor: Monitor, outcome: Outcome, now: Date): Moni
 }
 
 /** Only what is news. */
-export function noticeOf(monitor: Monitor, outcome: Outcome): Notice | undefined {
+export function noticeOf(monitor: Monitor, outcome: Outcome): EventSpec | undefined {
   const before = readyOf(monitor);
   if (outcome === 'suspended') return undefined;
   if (outcome instanceof Halt)

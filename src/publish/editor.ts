@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../api/errors.ts';
-import { sameJson } from '../api/json.ts';
+import { describeObject } from '../api/describe.ts';
 import { asKyma, type Kyma, type ModuleTemplate } from '../api/kinds.ts';
+import { activeKyma } from '../api/kyma.ts';
 import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
-import { describeObject } from '../api/wording.ts';
+import { sameJson } from '../base/json.ts';
 import { droppedSettings, type Offer, withChannel } from '../catalogue/draft.ts';
+import { releaseOfTemplate, versionOn } from '../catalogue/resolve.ts';
+import { isDowngrade } from '../catalogue/versions.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
-import { isDowngrade } from '../modules/downgrade.ts';
-import type { HomeReader } from '../modules/home-reader.ts';
-import { activeKyma } from '../modules/intent.ts';
-import { releaseOfTemplate, versionOn } from '../modules/resolve.ts';
+import type { LifecycleReader } from '../modules/reader.ts';
+import { InputError } from '../problems/errors.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 
 const ATTEMPTS = 20;
@@ -20,12 +20,12 @@ const ATTEMPTS = 20;
 /** Makes a person's edits to the catalogue and the Kyma, without losing anyone else's. */
 export class Editor {
   readonly #client: KubeClient;
-  readonly #home: HomeReader;
+  readonly #lifecycle: LifecycleReader;
   readonly #warn: (warning: string) => void;
 
-  constructor(client: KubeClient, home: HomeReader, warn: (warning: string) => void) {
+  constructor(client: KubeClient, lifecycle: LifecycleReader, warn: (warning: string) => void) {
     this.#client = client;
-    this.#home = home;
+    this.#lifecycle = lifecycle;
     this.#warn = warn;
   }
 
@@ -38,15 +38,15 @@ export class Editor {
 
   async moveChannel(offer: Offer): Promise<void> {
     const name = templateName(offer.module, offer.version);
-    const template = await this.#home.template(name);
+    const template = await this.#lifecycle.template(name);
     if (!template) {
       throw new InputError(
         `the catalogue has no ModuleTemplate ${name}. Give --manifest to publish that version.`,
       );
     }
-    const offered = versionOn(await this.#home.releaseMeta(offer.module), offer.channel);
+    const offered = versionOn(await this.#lifecycle.releaseMeta(offer.module), offer.channel);
     const before =
-      offered === undefined ? undefined : await this.#home.template(templateName(offer.module, offered));
+      offered === undefined ? undefined : await this.#lifecycle.template(templateName(offer.module, offered));
     const dropped = before && !isDowngrade(offered, offer.version) ? droppedSettings(before, template) : [];
     if (dropped.length > 0)
       this.#warn(
@@ -54,7 +54,7 @@ export class Editor {
       );
     await this.#edit(
       MODULE_RELEASE_METAS,
-      () => this.#home.releaseMeta(offer.module),
+      () => this.#lifecycle.releaseMeta(offer.module),
       (meta) => withChannel(meta, offer),
     );
   }
@@ -62,7 +62,7 @@ export class Editor {
   /** Gives whether anything changed. */
   editKyma(change: (kyma: Kyma | undefined) => Kyma | undefined): Promise<boolean> {
     const read = async (): Promise<Kyma | undefined> => {
-      const kyma = activeKyma(await this.#home.kymas());
+      const kyma = activeKyma(await this.#lifecycle.kymas());
       if (!kyma || !isTerminating(kyma)) return kyma && asKyma(kyma);
       throw new Error(
         `${describeObject(kyma)} is being deleted, and its modules with it. See modwarden status.`,
@@ -73,7 +73,7 @@ export class Editor {
 
   // Changing a published version changes every installation of it, on whichever channel.
   async #refuseChange(template: ModuleTemplate): Promise<void> {
-    const published = await this.#home.template(template.metadata.name);
+    const published = await this.#lifecycle.template(template.metadata.name);
     if (!published) return;
     const next = await this.#client.apply(MODULE_TEMPLATES, template, {
       fieldManager: FIELD_MANAGER.cli,

@@ -1,7 +1,7 @@
 // Edits of one entry of a Kyma.
 import type { Kyma, ModuleEntry } from '../api/kinds.ts';
+import { entryOf } from '../api/kyma.ts';
 import { API_VERSION } from '../api/names.ts';
-import { entryOf } from '../modules/intent.ts';
 
 export interface EntryWish {
   name: string;

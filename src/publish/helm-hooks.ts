@@ -1,6 +1,6 @@
 // `helm template` prints a chart's hooks among its objects, and outside Helm nothing runs them at their time.
+import { summarise } from '../api/describe.ts';
 import type { KubeObject } from '../api/object.ts';
-import { summarise } from '../api/wording.ts';
 
 function eventsOf({ metadata }: KubeObject): string[] {
   const hook: unknown = metadata.annotations?.['helm.sh/hook'];

@@ -1,18 +1,18 @@
 // Reads what `publish` is given.
-import { InputError, messageOf } from '../api/errors.ts';
 import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
 import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
-import { readRawManifest } from '../api/raw-manifest.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
-import { checkSchema } from '../api/schema-faults.ts';
-import { inert, sentence } from '../api/wording.ts';
-import { writeYaml } from '../api/yaml-output.ts';
-import { placed } from '../apply/plan.ts';
+import { checkSchema } from '../api/validation/schema-errors.ts';
+import { placed } from '../apply/decide/plan.ts';
 import type { Content } from '../catalogue/draft.ts';
+import { templateErrors } from '../catalogue/template-errors.ts';
 import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
-import { templateFaults } from '../modules/template-faults.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
 import { digestOf } from '../sources/digest.ts';
+import { inert, sentence } from '../text/wording.ts';
+import { readRawManifest } from '../yaml/raw-manifest.ts';
+import { writeYaml } from '../yaml/write.ts';
 import { sortOutHooks } from './helm-hooks.ts';
 
 function objectsOf({ name, bytes }: InputFile): Unstructured[] {
@@ -66,7 +66,7 @@ export function finish(template: ModuleTemplate, namespace: string, allowHttp: b
     ...metadata
   } = placed(template, ref).metadata;
   const result = { ...template, metadata };
-  const [fault] = [...checkSchema({ ...result }, result.kind).faults, ...templateFaults(result, allowHttp)];
+  const [fault] = [...checkSchema({ ...result }, result.kind).faults, ...templateErrors(result, allowHttp)];
   if (fault)
     throw new InputError(`ModuleTemplate ${ref.name} cannot be used: ${fault.message} ${fault.remedy}`);
   return result;

@@ -32,7 +32,7 @@ export interface Settings {
 }
 
 /** Modwarden's own objects. */
-export interface HomeView {
+export interface LifecycleView {
   kymas(): Promise<Kyma[]>;
   manifests(): Promise<Manifest[]>;
   releaseMetas(): Promise<ModuleReleaseMeta[]>;
@@ -41,7 +41,7 @@ export interface HomeView {
 }
 
 /** The cluster, read-only: the live one, or files that stand for it. */
-export interface ClusterView extends Settings, HomeView, ObjectReader {
+export interface ClusterView extends Settings, LifecycleView, ObjectReader {
   readonly whole: WholeReader;
   /** In a control plane: the cluster of this Kyma. Undefined where it has no Secret. */
   runtimeOf?(kyma: string): ObjectReader | undefined;
@@ -92,10 +92,10 @@ export interface Contract {
   /** It sees only these. */
   operations: readonly Operation[];
   /**
-   * By default it judges from watch caches, and again uncached before it reports anything. `through` never
+   * By default it judges from watch caches, and again uncached before it reports anything. `live` never
    * uses them, where a stale pass would lose data; `cached` never asks twice, for a mere word of warning.
    */
-  reads?: 'through' | 'cached';
+  reads?: 'live' | 'cached';
   /** It needs to know only which versions are installed, which the earlier files tell well enough. */
   needsOnlyVersions?: boolean;
   triggers(manifests: readonly Manifest[], settings: Settings): Trigger[];

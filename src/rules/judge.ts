@@ -1,8 +1,8 @@
-import { messageOf } from '../api/errors.ts';
-import { sentence } from '../api/wording.ts';
+import { messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import type { Change, ClusterView, Contract, Finding, Severity } from './contract.ts';
 
-export interface Ruling extends Finding {
+export interface Verdict extends Finding {
   id: string;
   severity: Severity;
   /** Set where the contract failed instead of deciding. */
@@ -11,9 +11,9 @@ export interface Ruling extends Finding {
 
 export interface Views {
   /** From watch caches. */
-  quick: ClusterView;
+  cached: ClusterView;
   /** Uncached. */
-  sure: ClusterView;
+  live: ClusterView;
 }
 
 export function severityOf({ override, severity }: Contract, finding?: Finding): Severity {
@@ -21,7 +21,7 @@ export function severityOf({ override, severity }: Contract, finding?: Finding):
 }
 
 /** What one contract says of one change. Admission and `check` both come through here. */
-export async function rule(contract: Contract, change: Change, view: ClusterView): Promise<Ruling[]> {
+export async function rule(contract: Contract, change: Change, view: ClusterView): Promise<Verdict[]> {
   if (!contract.operations.includes(change.operation)) return [];
   const findings = await contract.judge(change, view);
   return findings.map((finding) => ({
@@ -31,15 +31,15 @@ export async function rule(contract: Contract, change: Change, view: ClusterView
   }));
 }
 
-async function ruleLive(contract: Contract, change: Change, { quick, sure }: Views): Promise<Ruling[]> {
-  if (contract.reads === 'through') return rule(contract, change, sure);
-  const suspected = await rule(contract, change, quick);
+async function ruleLive(contract: Contract, change: Change, { cached, live }: Views): Promise<Verdict[]> {
+  if (contract.reads === 'live') return rule(contract, change, live);
+  const suspected = await rule(contract, change, cached);
   const settled = suspected.every(({ severity }) => contract.reads === 'cached' && severity === 'warn');
-  return settled ? suspected : rule(contract, change, sure);
+  return settled ? suspected : rule(contract, change, live);
 }
 
 // Not knowing is no pass: a contract that would deny does so, and any other warns.
-function undecided(contract: Contract, error: unknown): Ruling {
+function undecided(contract: Contract, error: unknown): Verdict {
   return {
     id: contract.id,
     severity: severityOf(contract) === 'deny' ? 'deny' : 'warn',
@@ -50,7 +50,7 @@ function undecided(contract: Contract, error: unknown): Ruling {
 }
 
 /** Hears how one contract ruled, and how long that took. */
-export type Observer = (id: string, rulings: readonly Ruling[], seconds: number) => void;
+export type Observer = (id: string, rulings: readonly Verdict[], seconds: number) => void;
 
 /** Runs the contracts side by side. Never rejects, and resolves at the latest when `deadline` rejects. */
 export async function judge(
@@ -59,7 +59,7 @@ export async function judge(
   views: Views,
   deadline: Promise<never>,
   observe?: Observer,
-): Promise<Ruling[]> {
+): Promise<Verdict[]> {
   const begun = performance.now();
   const rulings = contracts
     .filter(({ operations }) => operations.includes(change.operation))

@@ -1,12 +1,12 @@
 // The AdmissionReview format, apart from HTTP and from the decision.
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError } from '../api/errors.ts';
 import { type KubeObject, sameKind } from '../api/object.ts';
 import { NAMESPACES } from '../api/resources.ts';
-import { checker } from '../api/validate.ts';
-import { oneLine } from '../api/wording.ts';
+import { checker } from '../api/validation/validate.ts';
+import { InputError } from '../problems/errors.ts';
+import { oneLine } from '../text/wording.ts';
 import type { Change } from './contract.ts';
-import type { Ruling } from './judge.ts';
+import type { Verdict } from './judge.ts';
 
 // The API server drops a warning that holds a newline, and may cut one that is longer than 256 characters.
 const WARNING_LIMIT = 255;
@@ -68,12 +68,12 @@ export function readReview(body: unknown): Review {
   return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager } };
 }
 
-function rulingText({ id, message, remedy }: Ruling): string {
+function rulingText({ id, message, remedy }: Verdict): string {
   return `[${id}] ${message} ${remedy}`;
 }
 
 // Where it is too long, the list of objects gives way and the remedy stays whole.
-function warningText({ id, message, remedy }: Ruling): string {
+function warningText({ id, message, remedy }: Verdict): string {
   const end = oneLine(remedy, WARNING_LIMIT / 2);
   return `${oneLine(`[${id}] ${message}`, WARNING_LIMIT - end.length - 1)} ${end}`;
 }
@@ -82,8 +82,8 @@ export function envelope(uid: string, response: object): object {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: { uid, ...response } };
 }
 
-export function writeReply(uid: string, rulings: readonly Ruling[]): object {
-  const of = (severity: string): Ruling[] => rulings.filter((ruling) => ruling.severity === severity);
+export function writeReply(uid: string, rulings: readonly Verdict[]): object {
+  const of = (severity: string): Verdict[] => rulings.filter((ruling) => ruling.severity === severity);
   const warned = of('warn').map(warningText);
   const warnings = warned.length === 0 ? undefined : warned;
 

@@ -3,8 +3,8 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
-import { InputError, messageOf } from '../api/errors.ts';
-import { oneLine } from '../api/wording.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { oneLine } from '../text/wording.ts';
 import { type Archive, ENVTEST_VERSION, envtestArchive, installEnvtest } from './envtest.ts';
 
 const CONDA_VERSION = '1.34.3';

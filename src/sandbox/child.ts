@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { basename } from 'node:path';
-import { close, listen } from '../controller/http.ts';
+import { close, listen } from '../controller/listen.ts';
 
 /** A server process whose output goes to a file. */
 export class Child {

@@ -1,8 +1,8 @@
 // Nothing runs pods in a sandbox, so this writes the status that workloads would have if something did.
 import type { KubeObject } from '../api/object.ts';
-import { sameJson } from '../api/json.ts';
 import { WORKLOADS } from '../api/resources.ts';
-import { REST, WorkQueue } from '../controller/work-queue.ts';
+import { sameJson } from '../base/json.ts';
+import { DONE, WorkQueue } from '../controller/work-queue.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 
@@ -48,11 +48,11 @@ export function startStandIn(client: KubeClient): () => Promise<void> {
       async run(key) {
         const [namespace, name = ''] = key.split('/');
         const workload: Workload | undefined = cache.get({ namespace, name });
-        if (!workload) return REST;
+        if (!workload) return DONE;
         const status = pretendedStatus(workload);
         // The API server leaves out counts that are zero.
         if (Object.entries(status).every(([field, value]) => sameJson(workload.status?.[field] ?? 0, value)))
-          return REST;
+          return DONE;
         if (workload.kind === 'Deployment')
           status.conditions = [availableCondition(status.availableReplicas === status.replicas)];
         await client.patch(
@@ -61,7 +61,7 @@ export function startStandIn(client: KubeClient): () => Promise<void> {
           { status },
           { subresource: 'status', fieldManager: 'sandbox' },
         );
-        return REST;
+        return DONE;
       },
     });
     cache.subscribe((object) => {

@@ -1,17 +1,17 @@
 // Says of each Datasource whether it answers a query. No rule waits for that.
-import { messageOf } from '../api/errors.ts';
-import { Fault, orFault } from '../api/field-fault.ts';
+import { Fault, orFault } from '../api/field-error.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
 import { followEdits } from '../controller/edits.ts';
 import { type Readiness, readyOf, statusWith, writeStatus } from '../controller/status.ts';
-import { type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
+import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
+import { messageOf } from '../problems/errors.ts';
 import { readLogin } from '../sources/login-secret.ts';
 import { connect } from './rulers/connection.ts';
-import { SYSTEMS } from './rulers/systems.ts';
 import { readDatasource } from './spec/datasource.ts';
-import { notReady, noticeOf } from './status.ts';
+import { SYSTEMS } from './spec/ruler-systems.ts';
+import { noticeOf, notReady } from './status.ts';
 import { inAMinute, keyOf, nameIn, type Term } from './term.ts';
 
 async function probe(
@@ -28,7 +28,7 @@ async function probe(
     const login =
       secret === undefined ? {} : await readLogin(client, datasource.metadata.namespace ?? '', secret);
     reason = 'Unreachable';
-    const lane = readyOf(datasource)?.reason === reason ? 'ailing' : 'sound';
+    const lane = readyOf(datasource)?.reason === reason ? 'failing' : 'sound';
     await connect(outside, placement, login, { lane, signal })({
       path: `${SYSTEMS.get(type)?.query}?query=1`,
       action: 'run a query',
@@ -45,12 +45,12 @@ async function probe(
 export function probeDatasources(term: Term): () => Promise<void> {
   const cache = term.caches.get(DATASOURCES);
   const running = new Map<string, AbortController>();
-  const run = async (key: string): Promise<Next> => {
+  const run = async (key: string): Promise<ReconcileResult> => {
     const [datasource, edited] = [cache?.get(nameIn(key)), new AbortController()];
-    if (!datasource) return REST;
+    if (!datasource) return DONE;
     running.set(key, edited);
     const ready = await probe(term, datasource, edited.signal).finally(() => running.delete(key));
-    if (edited.signal.aborted || queue.isStopped) return REST;
+    if (edited.signal.aborted || queue.isStopped) return DONE;
     const notice = noticeOf(datasource, ready);
     await unless(
       [404],

@@ -1,9 +1,9 @@
 // The objects that an SLO owns, of kinds whose CRDs may come and go.
-import { sameJson } from '../api/json.ts';
+import { describeObject } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import { type Resource, SLOS } from '../api/resources.ts';
-import { describeObject } from '../api/wording.ts';
+import { sameJson } from '../base/json.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';

@@ -1,13 +1,12 @@
 // Keeps one PrometheusRule for each SLO, and tells the ruler's loop what to send.
-import { messageOf } from '../api/errors.ts';
-import { Fault } from '../api/field-fault.ts';
+import { Fault } from '../api/field-error.ts';
 import { hasFinalizer, isTerminating, type KubeObject, listAt } from '../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, SLOS } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
 import { type Readiness, statusWith, writeStatus } from '../controller/status.ts';
-import { type Next, REST, RETRY, type WorkQueue } from '../controller/work-queue.ts';
+import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
-import type { Placement, Slo } from './kinds.ts';
+import { messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { NameTaken, Owned } from './owned.ts';
 import { type Order, orderOf } from './rulers/order.ts';
 import { RulerSync } from './rulers/ruler-sync.ts';
@@ -16,9 +15,10 @@ import { prometheusRuleOf, routingOf } from './rules/objects.ts';
 import type { RuleGroup } from './rules/rule.ts';
 import { silencesOf } from './rules/silence.ts';
 import { rulerOf } from './spec/datasource.ts';
+import type { Placement, Slo } from './spec/kinds.ts';
 import { inOther, missing, planOf, Unresolved } from './spec/plan.ts';
 import { datasourceOf, type Find, referencesOf } from './spec/references.ts';
-import { notReady, noticeOf, readinessOf } from './status.ts';
+import { noticeOf, notReady, readinessOf } from './status.ts';
 import { keyOf, nameIn, type Term } from './term.ts';
 
 const WORKERS = 8;
@@ -85,21 +85,21 @@ export class SloReconciler {
     else this.#needs.delete(namespace);
   }
 
-  async #run(key: string): Promise<Next> {
+  async #run(key: string): Promise<ReconcileResult> {
     const { caches, client, recordEvent } = this.#term;
     // Each cache wakes every SLO when it fills.
-    if (![...caches.values()].every(({ filled }) => filled)) return REST;
+    if (![...caches.values()].every(({ filled }) => filled)) return DONE;
     const { namespace } = nameIn(key);
     const slo: Slo | undefined = caches.get(SLOS)?.get(nameIn(key));
     const find: Find = (resource, name) => caches.get(resource)?.get({ namespace, name });
     this.#note(key, slo && referencesOf(slo, find).map(({ resource, name }) => `${resource.kind}/${name}`));
     if (!slo) {
       this.#rulers.forget(key);
-      return REST;
+      return DONE;
     }
     if (isTerminating(slo) && hasFinalizer(slo, OSKO_FINALIZER)) {
       await unless([404], client.setFinalizer(SLOS, slo, OSKO_FINALIZER, false));
-      return REST;
+      return DONE;
     }
 
     const { ready, order, retry } = await this.#reconcile(slo, find).catch((error: unknown) =>
@@ -112,7 +112,7 @@ export class SloReconciler {
     // Held with no rules to vouch for, its ruler is left as it is.
     if (written && (order || ready.status === 'True' || isTerminating(slo)))
       this.#rulers.want(written, order);
-    return retry ? RETRY : REST;
+    return retry ? RETRY : DONE;
   }
 
   #rulerFor(slo: Slo, find: Find): Placement | undefined {

@@ -1,9 +1,9 @@
 // What an SLO's Ready condition says.
+import type { EventSpec } from '../api/conditions.ts';
 import type { KubeObject } from '../api/object.ts';
-import type { Notice } from '../controller/events.ts';
 import { type Readiness, readyOf } from '../controller/status.ts';
-import type { RulerStatus } from './kinds.ts';
 import type { Order } from './rulers/order.ts';
+import type { RulerStatus } from './spec/kinds.ts';
 
 export function notReady(reason: string, message: string): Readiness {
   return { status: 'False', reason, message };
@@ -29,7 +29,7 @@ export function readinessOf(
 }
 
 /** Only what is news. */
-export function noticeOf(object: KubeObject, { status, reason, message }: Readiness): Notice | undefined {
+export function noticeOf(object: KubeObject, { status, reason, message }: Readiness): EventSpec | undefined {
   if (readyOf(object)?.reason === reason || reason === 'Syncing') return undefined;
   return { type: status === 'False' ? 'Warning' : 'Normal', reason, message };
 }

@@ -1,14 +1,14 @@
 // What the leader's three loops share.
 import type { KubeObject } from '../api/object.ts';
 import type { Machinery } from '../controller/add-on.ts';
-import type { Next } from '../controller/work-queue.ts';
-import type { HostPolicy } from '../sources/hosts.ts';
-import type { Outside } from '../sources/outside.ts';
+import { type ReconcileResult, requeueAfter } from '../controller/work-queue.ts';
+import type { HostPolicy } from '../http/addresses/hosts.ts';
+import type { EgressClient } from '../http/egress.ts';
 import type { SloMetrics } from './metrics.ts';
 
 export interface Term extends Omit<Machinery, 'metrics'> {
   policy: HostPolicy;
-  outside: Outside;
+  outside: EgressClient;
   metrics: SloMetrics;
   /** Throws once the Lease is lost. */
   permit: () => unknown;
@@ -24,6 +24,6 @@ export function nameIn(key: string): { namespace: string; name: string } {
 }
 
 /** What is outside the cluster cannot be watched. Spread, so that all that began together do not stay together. */
-export function inAMinute(): Next {
-  return { next: 'again', afterMs: 45_000 + Math.random() * 15_000 };
+export function inAMinute(): ReconcileResult {
+  return requeueAfter(45_000 + Math.random() * 15_000);
 }

@@ -1,5 +1,5 @@
-import { attempt, type Known } from '../api/errors.ts';
 import { backoffDelay, type Clock, systemClock } from '../controller/clock.ts';
+import { attempt, type Known } from '../problems/errors.ts';
 
 const BACKOFF = { firstMs: 500, longestMs: 20_000 };
 const SELDOM = { firstMs: 500, longestMs: 600_000 };

@@ -1,4 +1,4 @@
-import { sha256 } from '../api/hash.ts';
+import { sha256 } from '../base/hash.ts';
 
 export function digestOf(content: Uint8Array | string): string {
   return `sha256:${sha256(content)}`;

@@ -1,7 +1,7 @@
-import { messageOf } from '../api/errors.ts';
 import { SECRETS } from '../api/resources.ts';
-import { sentence } from '../api/wording.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { type Login, loginIn } from './login.ts';
 
 /** Read at each use, so that a rotation needs nothing, and the right to list Secrets is not needed either. */

@@ -1,9 +1,9 @@
 // Credentials and a private CA, from a Secret that a tenant names. No error repeats its contents.
-import { InputError, messageOf } from '../api/errors.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import { secretBytes } from '../api/secret.ts';
-import { basicAuthorization } from './exchange.ts';
-import { readDockerConfig, type RegistryAddress } from './registry-address.ts';
+import { basicAuthorization } from '../http/exchange.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { readDockerConfig, type RegistryAddress } from './references/registry-address.ts';
 
 export interface Login {
   /** `user:password` */

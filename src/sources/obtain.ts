@@ -1,14 +1,15 @@
 // From where a template says that its raw manifest is, to its objects.
-import { attempt, InputError, messageOf } from '../api/errors.ts';
 import { ANNOTATION } from '../api/names.ts';
 import type { Unstructured } from '../api/object.ts';
-import { sentence } from '../api/wording.ts';
+import { showLink } from '../http/addresses/web-address.ts';
+import { download, type WebOptions } from '../http/web.ts';
+import { attempt, InputError, messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { digestOf } from './digest.ts';
-import { parseLink, showLink } from './link.ts';
 import { type Component, readComponent } from './ocm.ts';
 import { parseManifest } from './parse.ts';
-import { type RegistryAddress, showRegistry } from './registry-address.ts';
-import { download, type WebOptions } from './web.ts';
+import { parseLink } from './references/link.ts';
+import { type RegistryAddress, showRegistry } from './references/registry-address.ts';
 
 export interface RawManifest {
   digest: string;

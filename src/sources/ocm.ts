@@ -1,11 +1,11 @@
 // Components of the Open Component Model, laid out in an OCI registry as Lifecycle Manager expects them.
-import { messageOf } from '../api/errors.ts';
 import { fieldAt, listAt } from '../api/object.ts';
-import { decodeText, readYaml } from '../api/yaml.ts';
+import { type WebOptions, withWeb } from '../http/web.ts';
+import { messageOf } from '../problems/errors.ts';
+import { decodeText, readYaml } from '../yaml/read.ts';
 import { fileOfLayer } from './layer.ts';
-import type { RegistryAddress } from './registry-address.ts';
+import type { RegistryAddress } from './references/registry-address.ts';
 import { jsonOf, Repository } from './registry.ts';
-import { type WebOptions, withWeb } from './web.ts';
 
 // A descriptor is parsed beside admission. Real ones have a few kilobytes.
 const MAX_DESCRIPTOR_BYTES = 1024 * 1024;

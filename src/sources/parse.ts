@@ -1,6 +1,6 @@
 import type { Unstructured } from '../api/object.ts';
-import { readRawManifest } from '../api/raw-manifest.ts';
 import { onThread } from '../controller/thread.ts';
+import { readRawManifest } from '../yaml/raw-manifest.ts';
 
 // About 15 ms of parsing, a tenth of what it costs to start a thread.
 const INLINE_BYTES = 64 * 1024;

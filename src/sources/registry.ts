@@ -1,10 +1,10 @@
 // Reads from one repository of an OCI registry.
 import { createHash } from 'node:crypto';
-import { isRecord } from '../api/json.ts';
 import { fieldAt, listAt } from '../api/object.ts';
+import { isRecord } from '../base/json.ts';
+import { type Answer, basicAuthorization, bodyOf, type Get } from '../http/exchange.ts';
 import { digestOf } from './digest.ts';
-import { type Answer, basicAuthorization, bodyOf, type Get } from './exchange.ts';
-import type { RegistryAddress } from './registry-address.ts';
+import type { RegistryAddress } from './references/registry-address.ts';
 
 // All four by name: asked for anything, a registry may hide an index, or convert a list and give another digest.
 const MANIFEST_TYPES = [

@@ -1,6 +1,8 @@
 // Finds out why a removal is blocked, from the cluster itself: it must work while Modwarden is down.
-import { attempt, messageOf } from '../api/errors.ts';
+import { describeObject, describeRef } from '../api/describe.ts';
+import { isNamespace, without } from '../api/inventory.ts';
 import type { Manifest } from '../api/kinds.ts';
+import { inventoryOf, sharedKeys } from '../api/manifest.ts';
 import {
   hasFinalizer,
   isTerminating,
@@ -9,19 +11,18 @@ import {
   type KubeObject,
   objectKey,
   refOf,
-  uniqueBy,
 } from '../api/object.ts';
-import { describeObject, describeRef, oneLine, sentence, shellWord } from '../api/wording.ts';
+import { findApplied } from '../apply/delete.ts';
 import { isWebhookDown } from '../apply/failure.ts';
-import { isNamespace, without } from '../apply/inventory.ts';
-import { findApplied } from '../apply/retire.ts';
+import { uniqueBy } from '../base/collections.ts';
+import { dependantsOf } from '../catalogue/requirements.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { type Census, takeCensus, userMade } from '../modules/census.ts';
-import { inventoryOf, sharedKeys } from '../modules/installation.ts';
-import { dependantsOf } from '../modules/requirements.ts';
-import { readWorkloads } from '../modules/workloads.ts';
-import type { Blockage, Holder } from './picture.ts';
+import { readWorkloads } from '../modules/manifest/workloads.ts';
+import { attempt, messageOf } from '../problems/errors.ts';
+import { findUsage, type Usage, userMade } from '../protection/usage.ts';
+import { oneLine, sentence, shellWord } from '../text/wording.ts';
 import { stepsToKeep, stepsToRemove } from './remedies.ts';
+import type { Blockage, Holder } from './report.ts';
 
 function holder(object: KubeObject): Holder {
   return {
@@ -64,14 +65,14 @@ async function deadWebhook(cluster: Cluster, object: KubeObject): Promise<string
 async function awaitedDeletions(
   cluster: Cluster,
   manifest: Manifest,
-  census: Census,
+  usage: Usage,
   shared: ReadonlySet<string>,
 ): Promise<KubeObject[]> {
   const { teardown } = manifest.status ?? {};
   if (!teardown) return [];
   const refs =
     teardown === 'Manager' ? without(inventoryOf(manifest), shared).filter((ref) => !isNamespace(ref)) : [];
-  const objects = [...census.leftovers, ...census.lingering, ...(await findApplied(refs, cluster.fresh))];
+  const objects = [...usage.leftovers, ...usage.lingering, ...(await findApplied(refs, cluster.live))];
   return uniqueBy(objects.filter(isTerminating), objectKey);
 }
 
@@ -84,12 +85,12 @@ export async function diagnose(
   // Its message says so, and whatever else blocks it may well go with them.
   if (dependantsOf(manifest, all).length > 0) return undefined;
   const shared = sharedKeys(manifest, all);
-  const counted = await attempt(() => takeCensus(manifest, shared, cluster.fresh));
+  const counted = await attempt(() => findUsage(manifest, shared, cluster.live));
   if (!counted.known) return { blockers: [], causes: [sentence(counted.reason)], toRemove: [], toKeep: [] };
 
-  const census = counted.value;
-  const { defaultCr } = census;
-  const blockers = [...userMade(census), ...(await awaitedDeletions(cluster, manifest, census, shared))];
+  const usage = counted.value;
+  const { defaultCr } = usage;
+  const blockers = [...userMade(usage), ...(await awaitedDeletions(cluster, manifest, usage, shared))];
   const leaving = defaultCr && isTerminating(defaultCr) ? [defaultCr] : [];
   if (blockers.length + leaving.length === 0) return undefined;
 
@@ -106,7 +107,7 @@ export async function diagnose(
       declared !== undefined && leaving.some((cr) => hasFinalizer(cr, declared)) ? declared : undefined,
     blockers: blockers.toSorted((a, b) => objectKey(a).localeCompare(objectKey(b), 'en')).map(holder),
     causes: causes.flat(),
-    toRemove: stepsToRemove(census, stuck),
-    toKeep: userMade(census).length === 0 ? [] : stepsToKeep(manifest, census),
+    toRemove: stepsToRemove(usage, stuck),
+    toKeep: userMade(usage).length === 0 ? [] : stepsToKeep(manifest, usage),
   };
 }

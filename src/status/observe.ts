@@ -1,13 +1,13 @@
 import { asKyma, type Kyma, type Manifest } from '../api/kinds.ts';
+import { activeKyma, entryOf } from '../api/kyma.ts';
+import { isMandatory, isRemoving, kymaOf, moduleOf } from '../api/manifest.ts';
 import { CONDITION } from '../api/names.ts';
 import { isTerminating } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { isMandatory, isRemoving, kymaOf, moduleOf } from '../modules/installation.ts';
-import { activeKyma, entryOf } from '../modules/intent.ts';
-import { progressOfManifest } from '../modules/kyma-status.ts';
-import type { HomeView } from '../rules/contract.ts';
+import { progressOfManifest } from '../modules/kyma/decide/status.ts';
+import type { LifecycleView } from '../rules/contract.ts';
 import { diagnose } from './diagnose.ts';
-import type { ModulePicture, Picture } from './picture.ts';
+import type { ModulePicture, Picture } from './report.ts';
 
 function modulesOf(kyma: Kyma): ModulePicture[] {
   const { spec, status } = kyma;
@@ -89,17 +89,21 @@ export function pictureOf(kyma: Kyma, manifests: readonly Manifest[], module: st
 }
 
 /** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
-export async function glance(home: HomeView, module: string | undefined): Promise<Picture> {
-  const found = activeKyma(await home.kymas());
+export async function glance(lifecycle: LifecycleView, module: string | undefined): Promise<Picture> {
+  const found = activeKyma(await lifecycle.kymas());
   if (!found) return { modules: [], problems: [] };
   const kyma = asKyma(found);
   const mandatory = kyma.status?.conditions?.some(({ type }) => type === CONDITION.mandatory);
-  return pictureOf(kyma, mandatory ? await home.manifests() : [], module);
+  return pictureOf(kyma, mandatory ? await lifecycle.manifests() : [], module);
 }
 
 /** Adds what blocks each removal. */
-export async function inDepth(picture: Picture, home: HomeView, cluster: Cluster): Promise<Picture> {
-  const manifests = picture.modules.length === 0 ? [] : await home.manifests();
+export async function inDepth(
+  picture: Picture,
+  lifecycle: LifecycleView,
+  cluster: Cluster,
+): Promise<Picture> {
+  const manifests = picture.modules.length === 0 ? [] : await lifecycle.manifests();
   const removals = manifests.filter(
     (manifest) => isRemoving(manifest) && kymaOf(manifest) === picture.kyma?.name,
   );

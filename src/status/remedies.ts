@@ -1,11 +1,12 @@
 // The commands that clear a blocked removal, and what each would lose.
+import { describeObject, summarise } from '../api/describe.ts';
 import type { Manifest } from '../api/kinds.ts';
+import { moduleOf, ownsDefaultCr } from '../api/manifest.ts';
 import { DEFAULT_NAMESPACE } from '../api/names.ts';
 import { isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
-import { describeObject, shellWord, summarise, them } from '../api/wording.ts';
-import type { Census } from '../modules/census.ts';
-import { moduleOf, ownsDefaultCr } from '../modules/installation.ts';
-import type { Step } from './picture.ts';
+import type { Usage } from '../protection/usage.ts';
+import { shellWord, them } from '../text/wording.ts';
+import type { Step } from './report.ts';
 
 // Keeps a command far below any system's limit on its length.
 const NAMES_PER_COMMAND = 200;
@@ -67,13 +68,13 @@ function giveUpOn(object: KubeObject): Step {
 
 /** `stuck` is what is terminating and waits for nothing that a user could delete. */
 export function stepsToRemove(
-  { instances, associated, moduleCrs }: Census,
+  { instances, associated, moduleCrs }: Usage,
   stuck: readonly KubeObject[],
 ): Step[] {
   return [...deletions([...instances, ...associated]), ...deletions(moduleCrs), ...stuck.map(giveUpOn)];
 }
 
-export function stepsToKeep(manifest: Manifest, { defaultCr }: Census): Step[] {
+export function stepsToKeep(manifest: Manifest, { defaultCr }: Usage): Step[] {
   const { metadata, spec } = manifest;
   // The entry is gone from the Kyma, so what it said has to be said again.
   const flags = [

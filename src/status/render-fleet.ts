@@ -1,8 +1,8 @@
-import { groupBy } from '../api/object.ts';
-import { counted, firstFew, inert } from '../api/wording.ts';
-import type { FleetPicture, Picture } from './picture.ts';
+import { groupBy } from '../base/collections.ts';
+import { table } from '../text/table.ts';
+import { counted, firstFew, inert } from '../text/wording.ts';
 import { moduleCells } from './render.ts';
-import { table } from './table.ts';
+import type { FleetPicture, Picture } from './report.ts';
 
 function nameOf({ kyma }: Picture): string {
   return kyma?.name ?? '';

@@ -1,9 +1,10 @@
-import { describeRef, inert } from '../api/wording.ts';
-import type { Blockage, Holder, ModulePicture, Picture, Step } from './picture.ts';
-import { table } from './table.ts';
+import { describeRef } from '../api/describe.ts';
+import { table } from '../text/table.ts';
+import { inert } from '../text/wording.ts';
+import type { Blockage, Holder, ModulePicture, Picture, Step } from './report.ts';
 
 const SHOWN = 10;
-const REST = '-o json has them all';
+const SEE_JSON = '-o json has them all';
 
 interface Node {
   label: string;
@@ -40,7 +41,7 @@ function blockerNode(blocker: Holder): Node {
 function tree({ defaultCr, finalizer, blockers }: Blockage): Node[] {
   const leaves = [...new Set(blockers.map(({ kind }) => kind))].flatMap((kind) => {
     const ofKind = blockers.filter((blocker) => blocker.kind === kind);
-    const more = ofKind.length > SHOWN ? [{ label: `and ${ofKind.length - SHOWN} more (${REST})` }] : [];
+    const more = ofKind.length > SHOWN ? [{ label: `and ${ofKind.length - SHOWN} more (${SEE_JSON})` }] : [];
     return [...ofKind.slice(0, SHOWN).map(blockerNode), ...more];
   });
   if (!defaultCr) return leaves;
@@ -65,7 +66,7 @@ function steps(title: string, all: readonly Step[]): string[] {
     '',
     title,
     ...lines,
-    ...(all.length > SHOWN ? [`  and ${all.length - SHOWN} more commands (${REST})`] : []),
+    ...(all.length > SHOWN ? [`  and ${all.length - SHOWN} more commands (${SEE_JSON})`] : []),
   ];
 }
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KYMAS } from '../../src/api/resources.ts';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { configMap, HOME, kyma, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { World } from '../support/world.ts';

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KYMAS } from '../../src/api/resources.ts';
-import { each } from '../../src/apply/each.ts';
+import { each } from '../../src/base/each.ts';
 import { eventually } from '../support/eventually.ts';
 import { kyma, namespace, sampleModule } from '../support/objects.ts';
 import { World } from '../support/world.ts';

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { modwarden, start } from '../support/process.ts';
 import { inTurns, median, ratioOf } from './compare.ts';

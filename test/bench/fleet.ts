@@ -4,7 +4,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KYMAS, MODULE_CONFIGS } from '../../src/api/resources.ts';
-import { each } from '../../src/apply/each.ts';
+import { each } from '../../src/base/each.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { kubeconfigOf } from '../../src/sandbox/arguments.ts';
 import { inlineKubeconfig, runtimeSecret } from '../../src/sandbox/runtimes.ts';

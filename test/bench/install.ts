@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
 import { MANIFESTS } from '../../src/api/resources.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { namespace } from '../support/objects.ts';
 import { corpusFile } from '../support/optional.ts';
 import { start } from '../support/process.ts';

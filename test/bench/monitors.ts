@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MONITOR_GIT_SOURCES } from '../../src/api/resources.ts';
-import { each } from '../../src/apply/each.ts';
+import { each } from '../../src/base/each.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';

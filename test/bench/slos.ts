@@ -1,10 +1,10 @@
 // What SLOs cost, on a real API server. They share one SLI, and a mock of Mimir whose limit of groups is lifted.
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { writeYaml } from '../../src/api/yaml-output.ts';
 import { SLOS } from '../../src/api/resources.ts';
-import { each } from '../../src/apply/each.ts';
+import { each } from '../../src/base/each.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { installAddOn, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { startRuler } from '../support/ruler.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { crdsOf } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { installAddOn, serveAddOn } from '../support/add-on.ts';
 import { monitor } from '../support/monitors.ts';
 import { HOME, namespace, object } from '../support/objects.ts';

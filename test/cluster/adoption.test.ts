@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { MANIFESTS } from '../../src/api/resources.ts';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { installAsKlm } from '../support/klm.ts';
 import {

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../src/api/yaml-output.ts';
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { digestOf } from '../../src/sources/digest.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { configMap, crd, deployment, HOME, namespace, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

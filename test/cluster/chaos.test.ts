@@ -65,7 +65,7 @@ describe('under chaos', () => {
     if (/\/(operators|things)\//.test(url) && method !== 'DELETE') broken.push(`promises 2 and 3: ${line}`);
     if (method !== 'DELETE' || !url.includes('/deployments/')) return;
     const left = await Promise.all(
-      ['Operator', 'Thing'].map((kind) => world.cluster.fresh.list({ group: module.group, kind })),
+      ['Operator', 'Thing'].map((kind) => world.cluster.live.list({ group: module.group, kind })),
     ).catch(() => []);
     if (left.flat().length > 0) broken.push(`promise 4: ${line}`);
   }

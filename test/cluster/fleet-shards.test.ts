@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
 import { componentName } from '../../src/controller/shard.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { eventually } from '../support/eventually.ts';
 import { useFleet } from '../support/fleet.ts';
 import { edited, HOME, object, sampleModule } from '../support/objects.ts';

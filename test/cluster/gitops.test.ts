@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
-import { readYaml } from '../../src/api/yaml.ts';
 import { readChunks } from '../../src/sources/manifest-store.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
 import { edited, kyma, object, sampleModule } from '../support/objects.ts';

@@ -3,9 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { eventually } from '../support/eventually.ts';
 import {
   applyShipped,

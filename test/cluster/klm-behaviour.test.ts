@@ -1,6 +1,6 @@
 // What Lifecycle Manager's users rely on that has no file of its own.
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import {
   deployment,

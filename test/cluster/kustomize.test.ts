@@ -2,9 +2,9 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { objectKey } from '../../src/api/object.ts';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
-import { writeYaml } from '../../src/api/yaml-output.ts';
 import { applyPatches } from '../../src/apply/patches/apply.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { useFolder } from '../support/checking.ts';
 import { configMap, crd, deployment, object } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';

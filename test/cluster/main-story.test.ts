@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { readRawManifest } from '../../src/api/raw-manifest.ts';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { eventually } from '../support/eventually.ts';
 import { needsPort443, serveAsInstalled } from '../support/installed.ts';
 import { kyma, object } from '../support/objects.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { kyma, mandatoryMeta, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';

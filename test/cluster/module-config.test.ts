@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { MODULE_CONFIGS } from '../../src/api/resources.ts';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { eventually } from '../support/eventually.ts';
 import { useFleet } from '../support/fleet.ts';
 import { edited, HOME, object, sampleModule } from '../support/objects.ts';

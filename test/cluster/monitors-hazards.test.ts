@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:https';
 import { issueAuthority, issueServing } from '../../certs/issue.ts';
-import { close, listen } from '../../src/controller/http.ts';
+import { close, listen } from '../../src/controller/listen.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
-import { contractsOf } from '../../webhooks/modes.ts';
-import { CONTRACTS } from '../../webhooks/rulebook.ts';
+import { contractsOf } from '../../webhooks/contracts/modes.ts';
+import { CONTRACTS } from '../../webhooks/contracts/rulebook.ts';
 import { eventsAbout, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { fileServer } from '../support/file-server.ts';

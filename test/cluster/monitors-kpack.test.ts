@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { eventsAbout, readyAs, secret } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { useGitServer } from '../support/git-server.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { monitor, pollNow } from '../support/monitors.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { contractsFor, contractsOf } from '../../webhooks/modes.ts';
-import { CONTRACTS } from '../../webhooks/rulebook.ts';
+import { contractsFor, contractsOf } from '../../webhooks/contracts/modes.ts';
+import { CONTRACTS } from '../../webhooks/contracts/rulebook.ts';
 import { sampleModule } from '../support/objects.ts';
 import { STATES } from '../support/rulebook-cases.ts';
 import { assertVerdicts, exported } from '../support/verdicts.ts';

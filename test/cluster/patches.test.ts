@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../src/api/yaml-output.ts';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { deployment, edited, kyma, object, reselected, sampleModule } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
-import { writeYaml } from '../../src/api/yaml-output.ts';
-import { faultsAgainst } from '../../src/apply/crd-fit.ts';
-import { breachesOf } from '../../src/apply/immutable.ts';
+import { breachesOf } from '../../src/apply/decide/immutable.ts';
+import { faultsAgainst } from '../../src/apply/schema/crd-fit.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { FROZEN_CASES } from '../support/frozen-cases.ts';
 import {

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { objectKey } from '../../src/api/object.ts';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { eventually } from '../support/eventually.ts';
 import { namespace } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { apiVersionOf, refKey } from '../../src/api/object.ts';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { modwarden } from '../support/process.ts';
 import { useWorld } from '../support/world.ts';
@@ -88,7 +88,7 @@ describe('each real module', () => {
       [resource.metadata, defaultCr],
     );
     assert.equal(
-      (await world.cluster.fresh.list({ group: resource.apiVersion.split('/')[0], kind: resource.kind }))
+      (await world.cluster.live.list({ group: resource.apiVersion.split('/')[0], kind: resource.kind }))
         .length,
       1,
     );
@@ -112,7 +112,7 @@ describe('each real module', () => {
       if (!held || name === 'kube-prometheus') await upgrades(name, from, to, held);
       if (name !== 'docker-registry') return;
       // Its manager and its default CR move to another namespace.
-      const managers = await world.cluster.fresh.list({ group: 'apps', kind: 'Deployment' });
+      const managers = await world.cluster.live.list({ group: 'apps', kind: 'Deployment' });
       assert.deepEqual(
         managers.map(({ metadata }) => metadata.namespace),
         ['docker-registry'],

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
-import { writeYaml } from '../../src/api/yaml-output.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { useFolder } from '../support/checking.ts';
 import { edited, HOME, object, releaseMeta, reselected, sampleModule, template } from '../support/objects.ts';
 import { modwarden } from '../support/process.ts';

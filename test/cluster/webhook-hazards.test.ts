@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { each } from '../../src/apply/each.ts';
+import { each } from '../../src/base/each.ts';
 import { eventually } from '../support/eventually.ts';
 import {
   API,

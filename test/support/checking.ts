@@ -1,12 +1,12 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { writeYaml } from '../../src/api/yaml-output.ts';
 import { check } from '../../src/check/check.ts';
 import { readContents } from '../../src/check/documents.ts';
-import { presumedManifests } from '../../src/modules/presumed.ts';
-import { contractsFor } from '../../webhooks/modes.ts';
-import { rulebook } from '../../webhooks/rulebook.ts';
+import { presumedManifests } from '../../src/check/presumed.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
+import { contractsFor } from '../../webhooks/contracts/modes.ts';
+import { rulebook } from '../../webhooks/contracts/rulebook.ts';
 import { HOME } from './objects.ts';
 
 function bytesOf(content) {

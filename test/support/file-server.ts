@@ -1,5 +1,5 @@
 import { createServer } from 'node:http';
-import { close, listen } from '../../src/controller/http.ts';
+import { close, listen } from '../../src/controller/listen.ts';
 
 /** Serves on loopback whatever is put into `files`: text, or a function that answers the request. */
 export async function fileServer() {

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { close, listen } from '../../src/controller/http.ts';
+import { close, listen } from '../../src/controller/listen.ts';
 import { needsProgram } from './optional.ts';
 
 const IDENTITY = ['-c', 'user.name=test', '-c', 'user.email=test@example.com'];

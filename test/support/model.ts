@@ -1,13 +1,18 @@
 // A cluster in memory, for driving the pure lifecycle. It does what Kubernetes does with a deletion,
 // including taking a CRD's objects along, and nothing to keep anyone safe.
-import { attempt } from '../../src/api/errors.ts';
-import { sameJson } from '../../src/api/json.ts';
+import { union } from '../../src/api/inventory.ts';
+import { inventoryOf, isRemoving, wantedRelease } from '../../src/api/manifest.ts';
 import { kindKey, kindOf, objectKey, refKey, refOf } from '../../src/api/object.ts';
-import { union } from '../../src/apply/inventory.ts';
-import { takeCensus } from '../../src/modules/census.ts';
-import { inventoryOf, isRemoving, wantedRelease } from '../../src/modules/installation.ts';
-import { planModules } from '../../src/modules/intent.ts';
-import { madeDefaultCr, nextInstallStep, nextRemovalStep, repairScope } from '../../src/modules/lifecycle.ts';
+import { sameJson } from '../../src/base/json.ts';
+import { planModules } from '../../src/modules/kyma/decide/plan.ts';
+import {
+  madeDefaultCr,
+  nextInstallStep,
+  nextRemovalStep,
+  repairScope,
+} from '../../src/modules/manifest/decide/lifecycle.ts';
+import { attempt } from '../../src/problems/errors.ts';
+import { findUsage } from '../../src/protection/usage.ts';
 import { kyma, releaseMeta, template } from './objects.ts';
 
 export class Crash extends Error {}
@@ -155,7 +160,7 @@ export class Model {
 
   async #remove() {
     const observed = await attempt(async () => ({
-      census: await takeCensus(this.manifest, new Set(), this.#reader),
+      census: await findUsage(this.manifest, new Set(), this.#reader),
       remaining: inventoryOf(this.manifest).flatMap((ref) => this.objects.get(refKey(ref)) ?? []),
     }));
     const step = nextRemovalStep(this.manifest, observed);

@@ -1,6 +1,6 @@
 // Monitors, and what they write to.
 import assert from 'node:assert/strict';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { installAddOn, readyAs, serveAddOn } from './add-on.ts';
 import { eventually } from './eventually.ts';
 import { crd, object } from './objects.ts';

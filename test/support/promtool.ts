@@ -1,7 +1,7 @@
 // Runs an SLO's rules in `promtool test rules`, on series that are sampled twice a minute.
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../src/api/yaml-output.ts';
-import { render } from '../../src/slo/render.ts';
+import { render } from '../../src/slo/rules/render.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { start } from './process.ts';
 
 /** `valueIn` gives the value for a minute, counted from 1; undefined is no sample. */

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { Agent, request as forward } from 'node:https';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { close, listen } from '../../src/controller/http.ts';
+import { close, listen } from '../../src/controller/listen.ts';
 
 export async function startProxy(plane) {
   const config = JSON.parse(readFileSync(plane.kubeconfig, 'utf8'));

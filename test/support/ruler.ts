@@ -2,7 +2,7 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { parse, stringify } from 'yaml';
-import { close, listen } from '../../src/controller/http.ts';
+import { close, listen } from '../../src/controller/listen.ts';
 
 const PREFIX = { mimir: '/prometheus/config/v1/rules/', cortex: '/api/v1/rules/' };
 

@@ -1,5 +1,5 @@
 // OpenSLO objects, and the kinds that they become.
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { crd, object } from './objects.ts';
 import { corpusFile } from './optional.ts';
 

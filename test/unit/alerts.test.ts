@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readYaml } from '../../src/api/yaml.ts';
+import { readYaml } from '../../src/yaml/read.ts';
 import { useFolder } from '../support/checking.ts';
 import { needsProgram } from '../support/optional.ts';
 import { ROOT, start } from '../support/process.ts';

@@ -1,13 +1,14 @@
-import { InputError, messageOf } from '../../api/errors.ts';
-import { toJson } from '../../api/json.ts';
+import { describeObject } from '../../api/describe.ts';
+import { isCrd } from '../../api/inventory.ts';
 import type { Patch } from '../../api/kinds.ts';
 import { MODULE_NAMESPACE } from '../../api/names.ts';
 import { kindOf, type KubeObject, type Unstructured } from '../../api/object.ts';
-import { faultOfObject } from '../../api/raw-manifest.ts';
 import type { Crd } from '../../api/resources.ts';
-import { describeObject, sentence } from '../../api/wording.ts';
-import { isCrd } from '../inventory.ts';
-import { isNamespaced } from '../offline-plan.ts';
+import { toJson } from '../../base/json.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
+import { sentence } from '../../text/wording.ts';
+import { faultOfObject } from '../../yaml/raw-manifest.ts';
+import { isNamespaced } from '../decide/offline-plan.ts';
 import { type Edit, readPatch } from './read.ts';
 
 /** A patch that does not fit the manifest. */

@@ -1,8 +1,8 @@
 // JSON patches (RFC 6902).
 import { applyPatch, type Operation } from 'rfc6902';
-import { InputError } from '../../api/errors.ts';
-import { isRecord, toJson } from '../../api/json.ts';
 import { fieldAt } from '../../api/object.ts';
+import { isRecord, toJson } from '../../base/json.ts';
+import { InputError } from '../../problems/errors.ts';
 
 // Each copy can double an object. No object may be larger than this anyway.
 const MAX_COPIED_CHARACTERS = 3 * 1024 * 1024;

@@ -1,11 +1,11 @@
 // From a patch as it is written in a Kyma to what it selects and does.
 import { RE2JS } from 're2js';
-import { InputError, messageOf } from '../../api/errors.ts';
-import { isRecord } from '../../api/json.ts';
 import type { Patch } from '../../api/kinds.ts';
 import { fieldAt, type FieldPath, kindOf, splitApiVersion, type Unstructured } from '../../api/object.ts';
 import { parseSelector } from '../../api/selector.ts';
-import { readYaml } from '../../api/yaml.ts';
+import { isRecord } from '../../base/json.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
+import { readYaml } from '../../yaml/read.ts';
 import { applyOperations, readOperations } from './json-patch.ts';
 import { mergeKeysOf } from './merge-keys.ts';
 import { merge, unknownDirective } from './strategic-merge.ts';

@@ -1,7 +1,7 @@
 // Strategic merge, as kustomize does it: it orders lists otherwise than the API server, and knows fewer directives.
-import { InputError } from '../../api/errors.ts';
-import { isRecord, toJson } from '../../api/json.ts';
 import { fieldAt } from '../../api/object.ts';
+import { isRecord, toJson } from '../../base/json.ts';
+import { InputError } from '../../problems/errors.ts';
 import type { MergeKeys } from './merge-keys.ts';
 
 const DIRECTIVE = '$patch';

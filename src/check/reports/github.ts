@@ -1,4 +1,4 @@
-import { inert } from '../../api/wording.ts';
+import { inert } from '../../text/wording.ts';
 import type { Result } from '../result.ts';
 import { changeLines, findingText, skipLines, summaryLine } from './text.ts';
 

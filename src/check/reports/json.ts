@@ -1,4 +1,4 @@
-import { printableJson } from '../../api/json.ts';
+import { printableJson } from '../../base/json.ts';
 import type { Result } from '../result.ts';
 
 export function jsonReport({ objects, changes, findings, skipped, notes }: Result): string {

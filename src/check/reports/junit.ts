@@ -1,4 +1,4 @@
-import { inert } from '../../api/wording.ts';
+import { inert } from '../../text/wording.ts';
 import { fails, type Located, type Result } from '../result.ts';
 import { findingText, placeText } from './text.ts';
 

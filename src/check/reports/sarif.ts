@@ -1,6 +1,6 @@
 import { isAbsolute } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { printableJson } from '../../api/json.ts';
+import { printableJson } from '../../base/json.ts';
 import type { Result } from '../result.ts';
 
 const LEVELS = { deny: 'error', warn: 'warning', mutate: 'note' } as const;

@@ -1,4 +1,5 @@
-import { counted, describeRef, inert } from '../../api/wording.ts';
+import { describeRef } from '../../api/describe.ts';
+import { counted, inert } from '../../text/wording.ts';
 import type { Located, Result } from '../result.ts';
 
 const COLOURS = { deny: 31, warn: 33, mutate: 36, faint: 2 } as const;

@@ -1,8 +1,8 @@
 import { kindOf, type KubeObject, sameKind } from '../../api/object.ts';
-import type { Source } from '../source.ts';
 import { git } from './git.ts';
 import { maven } from './maven.ts';
 import { module } from './module.ts';
+import type { Source } from './source.ts';
 import { stack } from './stack.ts';
 import { store } from './store.ts';
 

@@ -1,17 +1,17 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError, messageOf } from '../../api/errors.ts';
-import { didYouMean } from '../../api/nearest.ts';
 import { fieldAt } from '../../api/object.ts';
 import { MONITOR_GIT_SOURCES } from '../../api/resources.ts';
 import type { monitorGitSourceSchema } from '../../api/schemas/monitors.ts';
-import { oneLine } from '../../api/wording.ts';
-import { parseBaseUrl } from '../../sources/web-address.ts';
-import { readRefs, type Refs } from '../git-refs.ts';
-import type { Monitor } from '../monitor.ts';
-import { onceEach } from '../once-each.ts';
-import type { Field, Source } from '../source.ts';
-import { ascendingIn, isLower, parseSemverRange } from '../versions.ts';
+import { parseBaseUrl } from '../../http/addresses/web-address.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
+import { didYouMean } from '../../text/nearest.ts';
+import { oneLine } from '../../text/wording.ts';
+import type { Monitor } from '../spec/monitor.ts';
+import { readRefs, type Refs } from './git-refs.ts';
 import { imageSource, sourcePatch } from './kpack.ts';
+import { onceEach } from './once-each.ts';
+import type { Field, Source } from './source.ts';
+import { ascendingIn, isLower, parseSemverRange } from './versions.ts';
 
 type Spec = Static<typeof monitorGitSourceSchema>['spec'];
 type Choose = (refs: Refs) => { id: string; name?: string };

@@ -1,9 +1,9 @@
 // The kinds of kpack that monitors write to. Their CRDs have no schema, so nothing about them is taken for granted.
+import { describeObject } from '../../api/describe.ts';
 import { fieldAt, type KubeObject } from '../../api/object.ts';
 import type { Resource } from '../../api/resources.ts';
-import { describeObject } from '../../api/wording.ts';
-import { Halt } from '../monitor.ts';
-import type { Watch } from '../source.ts';
+import { Halt } from '../spec/monitor.ts';
+import type { Watch } from './source.ts';
 
 function resource(kind: string, namespaced: boolean): Resource {
   return { group: 'kpack.io', version: 'v1alpha2', kind, plural: `${kind.toLowerCase()}s`, namespaced };

@@ -1,14 +1,14 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError, messageOf } from '../../api/errors.ts';
 import { fieldAt, type KubeObject } from '../../api/object.ts';
 import { MONITOR_MAVEN_SOURCES } from '../../api/resources.ts';
 import type { monitorMavenSourceSchema } from '../../api/schemas/monitors.ts';
-import { parseBaseUrl } from '../../sources/web-address.ts';
-import { listedVersions, type MavenFile, snapshotBuild } from '../maven-metadata.ts';
-import { compareMaven, isMavenName, isSnapshot, parseMavenRange } from '../maven-version.ts';
-import type { Monitor } from '../monitor.ts';
-import type { Source } from '../source.ts';
+import { parseBaseUrl } from '../../http/addresses/web-address.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
+import type { Monitor } from '../spec/monitor.ts';
 import { imageSource, sourcePatch } from './kpack.ts';
+import { listedVersions, type MavenFile, snapshotBuild } from './maven-metadata.ts';
+import { compareMaven, isMavenName, isSnapshot, parseMavenRange } from './maven-version.ts';
+import type { Source } from './source.ts';
 
 // Some 25,000 versions.
 const LIMIT = 2 ** 20;

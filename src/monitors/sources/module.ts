@@ -1,17 +1,17 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { attempt } from '../../api/errors.ts';
+import { describeObject } from '../../api/describe.ts';
 import { asModuleReleaseMeta } from '../../api/kinds.ts';
 import { defaultComponent, templateName } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_MODULES } from '../../api/resources.ts';
 import type { monitorModuleSchema } from '../../api/schemas/monitors.ts';
-import { describeObject } from '../../api/wording.ts';
 import { withChannel } from '../../catalogue/draft.ts';
-import { parseRegistry, showRegistry } from '../../sources/registry-address.ts';
-import { Halt, type Monitor } from '../monitor.ts';
-import type { Source } from '../source.ts';
-import { ascendingIn, isLower, parseSemverRange } from '../versions.ts';
+import { attempt } from '../../problems/errors.ts';
+import { parseRegistry, showRegistry } from '../../sources/references/registry-address.ts';
+import { Halt, type Monitor } from '../spec/monitor.ts';
 import { nextTemplate } from './next-template.ts';
+import type { Source } from './source.ts';
+import { ascendingIn, isLower, parseSemverRange } from './versions.ts';
 
 const COMPONENTS = 'component-descriptors/';
 // Of the versions that a channel jumps over, these newest are published too, so that they can be pinned.

@@ -1,9 +1,10 @@
 // The ModuleTemplate of a component's new version.
 import type { ModuleTemplate } from '../../api/kinds.ts';
 import { ANNOTATION, GROUP } from '../../api/names.ts';
-import { kindKey, type KubeObject, uniqueBy } from '../../api/object.ts';
+import { kindKey, type KubeObject } from '../../api/object.ts';
+import { uniqueBy } from '../../base/collections.ts';
 import { bareTemplate, definedKinds, findManager } from '../../catalogue/draft.ts';
-import type { ComponentFiles } from '../source.ts';
+import type { ComponentFiles } from './source.ts';
 
 // Those of a GitOps tool would have it prune a template that is not in git.
 function ours(entries: Record<string, string> = {}): Record<string, string> {

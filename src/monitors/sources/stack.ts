@@ -2,11 +2,11 @@ import type { XStatic as Static } from 'typebox/schema';
 import { fieldAt } from '../../api/object.ts';
 import { MONITOR_STACKS } from '../../api/resources.ts';
 import type { monitorStackSchema } from '../../api/schemas/monitors.ts';
-import { oneLine } from '../../api/wording.ts';
-import { parseImageTag } from '../../sources/image-tag.ts';
-import { Halt, type Monitor } from '../monitor.ts';
-import type { Source } from '../source.ts';
+import { parseImageTag } from '../../sources/references/image-tag.ts';
+import { oneLine } from '../../text/wording.ts';
+import { Halt, type Monitor } from '../spec/monitor.ts';
 import { CLUSTER_STACKS } from './kpack.ts';
+import type { Source } from './source.ts';
 
 const ROLES = ['buildImage', 'runImage'] as const;
 const STACK_ID = 'io.buildpacks.stack.id';

@@ -1,12 +1,13 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { isRecord } from '../../api/json.ts';
-import { fieldAt, listAt, uniqueBy } from '../../api/object.ts';
+import { fieldAt, listAt } from '../../api/object.ts';
 import { MONITOR_STORES } from '../../api/resources.ts';
 import type { monitorStoreSchema } from '../../api/schemas/monitors.ts';
-import { type ImageName, parseImageTag, readImageName } from '../../sources/image-tag.ts';
-import type { Monitor } from '../monitor.ts';
-import type { Source } from '../source.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { isRecord } from '../../base/json.ts';
+import { type ImageName, parseImageTag, readImageName } from '../../sources/references/image-tag.ts';
+import type { Monitor } from '../spec/monitor.ts';
 import { CLUSTER_STORES } from './kpack.ts';
+import type { Source } from './source.ts';
 
 type Spec = Static<typeof monitorStoreSchema>['spec'];
 type Pinned = ImageName & { digest: string };

@@ -1,13 +1,13 @@
 // Requests to a Datasource, as its tenant and with its credentials.
 import { STATUS_CODES } from 'node:http';
-import { messageOf } from '../../api/errors.ts';
-import { sha256 } from '../../api/hash.ts';
-import { oneLine, sentence } from '../../api/wording.ts';
-import type { Answer, Question } from '../../sources/exchange.ts';
-import { showLink } from '../../sources/link.ts';
+import { sha256 } from '../../base/hash.ts';
+import { showLink } from '../../http/addresses/web-address.ts';
+import type { EgressClient, EgressRequest } from '../../http/egress.ts';
+import type { Answer, Question } from '../../http/exchange.ts';
+import { messageOf } from '../../problems/errors.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../../sources/login.ts';
-import type { Ask, Outside } from '../../sources/outside.ts';
-import type { Placement } from '../kinds.ts';
+import { oneLine, sentence } from '../../text/wording.ts';
+import type { Placement } from '../spec/kinds.ts';
 
 const TIMEOUT_MS = 30_000;
 // The groups of the largest SLO that the contracts allow take a fraction of this.
@@ -30,10 +30,10 @@ function refusal({ status, reason = '' }: Answer): Error {
 }
 
 export function connect(
-  outside: Pick<Outside, 'send'>,
+  outside: Pick<EgressClient, 'send'>,
   { address, tenant }: Placement,
   login: Login,
-  { lane, signal }: { lane: Ask['lane']; signal?: AbortSignal },
+  { lane, signal }: { lane: EgressRequest['lane']; signal?: AbortSignal },
 ): Connection {
   const authorization = authorizationOf(login);
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };

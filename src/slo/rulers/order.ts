@@ -1,6 +1,6 @@
-import { sha256 } from '../../api/hash.ts';
-import type { Placement } from '../kinds.ts';
+import { sha256 } from '../../base/hash.ts';
 import type { RuleGroup } from '../rules/rule.ts';
+import type { Placement } from '../spec/kinds.ts';
 
 /** What one ruler should hold. */
 export interface Order {

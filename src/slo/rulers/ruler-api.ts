@@ -1,15 +1,15 @@
 // The configuration API of Mimir's and Cortex's rulers.
 import { createHash } from 'node:crypto';
-import { isRecord } from '../../api/json.ts';
 import { listAt } from '../../api/object.ts';
-import { writeYaml } from '../../api/yaml-output.ts';
-import { readYaml } from '../../api/yaml.ts';
-import type { Answer } from '../../sources/exchange.ts';
-import type { Placement } from '../kinds.ts';
+import { isRecord } from '../../base/json.ts';
+import type { Answer } from '../../http/exchange.ts';
+import { readYaml } from '../../yaml/read.ts';
+import { writeYaml } from '../../yaml/write.ts';
+import { difference } from '../rules/difference.ts';
 import type { RuleGroup } from '../rules/rule.ts';
+import type { Placement } from '../spec/kinds.ts';
+import { SYSTEMS } from '../spec/ruler-systems.ts';
 import type { Connection } from './connection.ts';
-import { difference } from './difference.ts';
-import { SYSTEMS } from './systems.ts';
 
 export interface Sync {
   connection: Connection;

@@ -1,17 +1,17 @@
 // Keeps each SLO's groups in its ruler, on a queue of its own, so that a slow ruler holds up no PrometheusRule.
-import { attempt } from '../../api/errors.ts';
-import { sameJson } from '../../api/json.ts';
+import { statusMessage } from '../../api/conditions.ts';
 import { ANNOTATION, FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
-import { statusMessage } from '../../controller/conditions.ts';
+import { sameJson } from '../../base/json.ts';
 import { writeStatus } from '../../controller/status.ts';
-import { type Next, REST, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
+import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
 import { isConflict, unless } from '../../kube/api-error.ts';
+import { attempt } from '../../problems/errors.ts';
 import { readLogin } from '../../sources/login-secret.ts';
 import type { Login } from '../../sources/login.ts';
-import { KEY, type Placement, type RulerStatus, type Slo } from '../kinds.ts';
 import { stemOf } from '../rules/groups.ts';
+import { KEY, type Placement, type RulerStatus, type Slo } from '../spec/kinds.ts';
 import { inAMinute, keyOf, nameIn, type Term } from '../term.ts';
 import { connect } from './connection.ts';
 import type { Order } from './order.ts';
@@ -22,7 +22,7 @@ interface Entry {
   /** All that makes a pass worth running at once. */
   reason: unknown;
   mark?: string;
-  ailing: boolean;
+  failing: boolean;
   /** What each ruler last took. By the time that it is left, its Secret may be gone, or be the next one's. */
   logins: Map<string, Login>;
   edited: AbortController;
@@ -99,10 +99,10 @@ class Pass {
     mark?: string,
   ): Promise<string | undefined> {
     const { outside, permit, metrics } = this.#term;
-    const { ailing, edited, logins } = this.#entry;
+    const { failing, edited, logins } = this.#entry;
     const login = await this.#login(placement, groups.length === 0);
     const connection = connect(outside, placement, login, {
-      lane: ailing ? 'ailing' : 'sound',
+      lane: failing ? 'failing' : 'sound',
       signal: edited.signal,
     });
     const beforeWrite = async (method: string): Promise<void> => {
@@ -203,7 +203,7 @@ export class RulerSync {
     this.#entries.set(key, {
       order,
       reason,
-      ailing: old?.ailing ?? false,
+      failing: old?.failing ?? false,
       logins: old?.logins ?? new Map(),
       edited: new AbortController(),
     });
@@ -219,11 +219,11 @@ export class RulerSync {
     return this.#queue.stop();
   }
 
-  async #run(key: string): Promise<Next> {
+  async #run(key: string): Promise<ReconcileResult> {
     const [entry, slo] = [this.#entries.get(key), this.#term.caches.get(SLOS)?.get(nameIn(key))];
-    if (!entry || !slo) return REST;
-    entry.ailing = !(await new Pass(this.#term, entry, slo).run());
-    if (entry.ailing) return RETRY;
-    return entry.order ? inAMinute() : REST;
+    if (!entry || !slo) return DONE;
+    entry.failing = !(await new Pass(this.#term, entry, slo).run());
+    if (entry.failing) return RETRY;
+    return entry.order ? inAMinute() : DONE;
   }
 }

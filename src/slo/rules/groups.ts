@@ -1,7 +1,7 @@
 // The generator: from a plan to rule groups.
-import { Fault } from '../../api/field-fault.ts';
-import { sha256 } from '../../api/hash.ts';
-import { uniqueBy } from '../../api/object.ts';
+import { Fault } from '../../api/field-error.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { sha256 } from '../../base/hash.ts';
 import type { Objective } from '../spec/objectives.ts';
 import type { Plan } from '../spec/plan.ts';
 import { alertsOf } from './alerts.ts';

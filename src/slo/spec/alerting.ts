@@ -1,9 +1,9 @@
 // The parts of a custom alert, whether they stand in place or are objects of their own.
 import { distance } from 'fastest-levenshtein';
-import { Fault } from '../../api/field-fault.ts';
-import { isRecord } from '../../api/json.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
-import type { ConditionSpec, TargetSpec } from '../kinds.ts';
+import { isRecord } from '../../base/json.ts';
+import type { ConditionSpec, TargetSpec } from './kinds.ts';
 import { numberAt, type Operator, OPERATORS, required, type Window, windowAt } from './values.ts';
 
 const INTEGRATIONS =

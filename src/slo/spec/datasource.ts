@@ -1,10 +1,10 @@
-import { Fault, inField } from '../../api/field-fault.ts';
+import { Fault, inField } from '../../api/field-error.ts';
 import { isObjectName } from '../../api/names.ts';
 import type { FieldPath } from '../../api/object.ts';
-import { checkAddress, type HostPolicy } from '../../sources/hosts.ts';
-import { parseBaseUrl } from '../../sources/web-address.ts';
-import type { Datasource, Placement } from '../kinds.ts';
-import { SYSTEMS, type System } from '../rulers/systems.ts';
+import { checkAddress, type HostPolicy } from '../../http/addresses/hosts.ts';
+import { parseBaseUrl } from '../../http/addresses/web-address.ts';
+import type { Datasource, Placement } from './kinds.ts';
+import { type System, SYSTEMS } from './ruler-systems.ts';
 import { quoted, required, Unsupported } from './values.ts';
 
 const DETAILS = ['spec', 'connectionDetails'];

@@ -1,7 +1,7 @@
-import { Fault } from '../../api/field-fault.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
-import type { SliSpec } from '../kinds.ts';
 import { systemAt } from './datasource.ts';
+import type { SliSpec } from './kinds.ts';
 import { BadQuery, type Query, queryAt } from './query.ts';
 import { required, Unsupported } from './values.ts';
 

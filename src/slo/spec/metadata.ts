@@ -1,8 +1,8 @@
 // What an SLO's labels and annotations ask for.
 import { distance } from 'fastest-levenshtein';
-import { Fault } from '../../api/field-fault.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { KubeObject } from '../../api/object.ts';
-import { KEY } from '../kinds.ts';
+import { KEY } from './kinds.ts';
 import { quoted, type Window, windowAt } from './values.ts';
 
 // Of the four burn-rate alerts, most urgent first.

@@ -1,6 +1,6 @@
-import { Fault } from '../../api/field-fault.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
-import type { SloSpec } from '../kinds.ts';
+import type { SloSpec } from './kinds.ts';
 import {
   atMost,
   decimal,

@@ -1,7 +1,7 @@
 // From an SLO and the objects that it refers to, to all that its rules are made from.
-import { InputError } from '../../api/errors.ts';
-import { Fault, orFault } from '../../api/field-fault.ts';
-import { type FieldPath, fieldAt, type KubeObject } from '../../api/object.ts';
+import { describeObject } from '../../api/describe.ts';
+import { Fault, orFault } from '../../api/field-error.ts';
+import { fieldAt, type FieldPath, type KubeObject } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
   ALERT_POLICIES,
@@ -10,12 +10,12 @@ import {
   type Resource,
   SLIS,
 } from '../../api/resources.ts';
-import { describeObject } from '../../api/wording.ts';
-import type { HostPolicy } from '../../sources/hosts.ts';
-import { KEY, type PolicySpec, type Slo, type SliSpec } from '../kinds.ts';
+import type { HostPolicy } from '../../http/addresses/hosts.ts';
+import { InputError } from '../../problems/errors.ts';
 import { type Policy, readCondition, readReceiver } from './alerting.ts';
 import { readDatasource } from './datasource.ts';
 import { checkOneDatasource, type Indicator, readIndicator } from './indicator.ts';
+import { KEY, type PolicySpec, type SliSpec, type Slo } from './kinds.ts';
 import { type Options, readOptions } from './metadata.ts';
 import { type Objective, readObjectives, readPeriod } from './objectives.ts';
 import type { Find } from './references.ts';

@@ -1,7 +1,7 @@
 // A user's PromQL, read with Prometheus's own grammar.
 import type { SyntaxNode, Tree } from '@lezer/common';
 import { parser } from '@prometheus-io/lezer-promql';
-import { Fault } from '../../api/field-fault.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { checkLiteral, checkTypes, childrenOf, QueryError } from './promql-types.ts';
 import { quoted } from './values.ts';

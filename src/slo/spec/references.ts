@@ -1,5 +1,5 @@
 // Which objects an SLO or an AlertPolicy refers to. It asks nothing of their values, so it works on an invalid one too.
-import { type FieldPath, fieldAt, type KubeObject, listAt } from '../../api/object.ts';
+import { fieldAt, type FieldPath, type KubeObject, listAt } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
   ALERT_POLICIES,
@@ -9,8 +9,8 @@ import {
   SLIS,
   SLOS,
 } from '../../api/resources.ts';
-import { KEY } from '../kinds.ts';
 import { datasourcesOf } from './indicator.ts';
+import { KEY } from './kinds.ts';
 
 export interface Reference {
   resource: Resource;

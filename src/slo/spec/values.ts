@@ -1,8 +1,8 @@
 // Numbers, lengths of time and comparisons, as OpenSLO writes them.
-import { Fault } from '../../api/field-fault.ts';
-import { toJson } from '../../api/json.ts';
+import { Fault } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
-import { oneLine } from '../../api/wording.ts';
+import { toJson } from '../../base/json.ts';
+import { oneLine } from '../../text/wording.ts';
 
 /** It is sound OpenSLO, but no rules are made for it. */
 export class Unsupported extends Fault {

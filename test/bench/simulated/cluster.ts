@@ -1,10 +1,10 @@
 // A stand-in for one cluster, in memory, for fleets too large to run for real. It stores and announces objects, and
 // does none of what makes an API server slow or strict: no validation, defaults, merging or garbage collection.
 import { randomUUID } from 'node:crypto';
-import { isRecord, sameJson } from '../../../src/api/json.ts';
 import { apiVersionOf } from '../../../src/api/object.ts';
-import * as resources from '../../../src/api/resources.ts';
 import { parseSelector } from '../../../src/api/selector.ts';
+import { isRecord, sameJson } from '../../../src/base/json.ts';
+import * as resources from '../../../src/api/resources.ts';
 
 const BUILT_IN = [
   resources.NAMESPACES,

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdFolder, crdsOf, lifecycleCrds } from '../../../src/api/crds.ts';
 import { COMPONENTS } from '../../../src/api/names.ts';
-import { readYaml } from '../../../src/api/yaml.ts';
+import { readYaml } from '../../../src/yaml/read.ts';
 import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
 import { ROOT } from '../../support/process.ts';
 

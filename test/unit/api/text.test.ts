@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { summarise } from '../../../src/api/describe.ts';
 import { parseSelector } from '../../../src/api/selector.ts';
-import { oneLine, summarise } from '../../../src/api/wording.ts';
+import { oneLine } from '../../../src/text/wording.ts';
 import { object } from '../../support/objects.ts';
 
 describe('a label selector', () => {

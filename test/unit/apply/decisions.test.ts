@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { objectKey, refKey } from '../../../src/api/object.ts';
-import { sortByOrigin } from '../../../src/apply/ownership.ts';
-import { planApply } from '../../../src/apply/plan.ts';
-import { healthOf } from '../../../src/apply/readiness.ts';
+import { planApply } from '../../../src/apply/decide/plan.ts';
+import { healthOf } from '../../../src/apply/decide/readiness.ts';
+import { sortByOrigin } from '../../../src/protection/ownership.ts';
 import { configMap, crd, namespace, object, ownedBy } from '../../support/objects.ts';
 
 describe('planning an apply', () => {

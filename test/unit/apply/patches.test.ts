@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { readRawManifest } from '../../../src/api/raw-manifest.ts';
 import { applyPatches } from '../../../src/apply/patches/apply.ts';
 import { readPatch } from '../../../src/apply/patches/read.ts';
+import { readRawManifest } from '../../../src/yaml/raw-manifest.ts';
 import { deployment, edited } from '../../support/objects.ts';
 
 const target = { kind: 'Deployment' };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { withoutInstallers } from '../../../src/apply/field-owners.ts';
-import { localiseImages } from '../../../src/apply/images.ts';
+import { withoutInstallers } from '../../../src/apply/decide/field-owners.ts';
+import { localiseImages } from '../../../src/apply/decide/images.ts';
 import { RepairBudget } from '../../../src/apply/repair-budget.ts';
 import { configMap, deployment, edited } from '../../support/objects.ts';
 

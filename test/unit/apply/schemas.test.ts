@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { faultsAgainst } from '../../../src/apply/crd-fit.ts';
-import { tighteningsOf } from '../../../src/apply/schema-changes.ts';
+import { faultsAgainst } from '../../../src/apply/schema/crd-fit.ts';
+import { tighteningsOf } from '../../../src/apply/schema/schema-changes.ts';
 import { crd, object } from '../../support/objects.ts';
 
 const text = { type: 'string' };

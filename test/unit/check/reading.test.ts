@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { readYaml } from '../../../src/api/yaml.ts';
+import { readYaml } from '../../../src/yaml/read.ts';
 import { checkText } from '../../support/checking.ts';
 
 const HEADER = 'apiVersion: operator.kyma-project.io/v1beta2';

@@ -3,10 +3,10 @@ import { createServer as createProxy } from 'node:http';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
 import { issueAuthority, issueServing } from '../../../certs/issue.ts';
-import { writeYaml } from '../../../src/api/yaml-output.ts';
-import { close, listen } from '../../../src/controller/http.ts';
+import { close, listen } from '../../../src/controller/listen.ts';
 import { digestOf } from '../../../src/sources/digest.ts';
 import { chunksOf } from '../../../src/sources/manifest-store.ts';
+import { writeYaml } from '../../../src/yaml/write.ts';
 import { useFolder } from '../../support/checking.ts';
 import { fileServer } from '../../support/file-server.ts';
 import {

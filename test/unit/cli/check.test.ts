@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeYaml } from '../../../src/api/yaml-output.ts';
+import { writeYaml } from '../../../src/yaml/write.ts';
 import { useFolder } from '../../support/checking.ts';
 import { kyma, releaseMeta, template } from '../../support/objects.ts';
 import { needsProgram } from '../../support/optional.ts';

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { writeYaml } from '../../../src/api/yaml-output.ts';
+import { writeYaml } from '../../../src/yaml/write.ts';
 import { useFolder } from '../../support/checking.ts';
 import { configMap, crd, deployment, edited, object, reselected } from '../../support/objects.ts';
 import { modwarden } from '../../support/process.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { REST, RETRY, WorkQueue } from '../../../src/controller/work-queue.ts';
+import { DONE, RETRY, WorkQueue } from '../../../src/controller/work-queue.ts';
 import { fakeClock } from '../../support/fake-clock.ts';
 
-function setUp(run = (_key, _count) => REST, workers = 2) {
+function setUp(run = (_key, _count) => DONE, workers = 2) {
   const clock = fakeClock();
   const runs = [];
   const errors = [];
@@ -18,7 +18,7 @@ function setUp(run = (_key, _count) => REST, workers = 2) {
 
 function gate() {
   let open;
-  const opened = new Promise((resolve) => (open = () => resolve(REST)));
+  const opened = new Promise((resolve) => (open = () => resolve(DONE)));
   return { open, opened };
 }
 
@@ -32,7 +32,7 @@ describe('the work queue', () => {
 
   it('runs a key that is added mid-run again, after that run, without holding up other keys', async () => {
     const { open, opened } = gate();
-    const { queue, clock, runs } = setUp((key) => (key === 'a' ? opened : REST));
+    const { queue, clock, runs } = setUp((key) => (key === 'a' ? opened : DONE));
     queue.add('a');
     await clock.advance(1);
     queue.add('a');
@@ -61,7 +61,7 @@ describe('the work queue', () => {
   });
 
   it('backs off for each key up to a limit, and starts over after a success', async () => {
-    const { queue, clock, runs } = setUp((_key, count) => (count === 5 || count === 7 ? REST : RETRY));
+    const { queue, clock, runs } = setUp((_key, count) => (count === 5 || count === 7 ? DONE : RETRY));
     queue.add('a');
     await clock.advance(200);
     queue.add('a');
@@ -71,7 +71,7 @@ describe('the work queue', () => {
 
   it('reports and retries a run that throws', async () => {
     const { queue, clock, runs, errors } = setUp((_key, count) =>
-      count === 1 ? Promise.reject(new Error('no')) : REST,
+      count === 1 ? Promise.reject(new Error('no')) : DONE,
     );
     queue.add('a');
     await clock.advance(50);

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { withinCap } from '../../../src/fleet/module-config.ts';
-import { seedFor, statusFor } from '../../../src/fleet/runtime-kyma.ts';
-import { visibleCatalogue } from '../../../src/fleet/visible-catalogue.ts';
-import { presumedManifests } from '../../../src/modules/presumed.ts';
+import { presumedManifests } from '../../../src/check/presumed.ts';
+import { seedFor, statusFor } from '../../../src/fleet/decide/runtime-kyma.ts';
+import { visibleCatalogue } from '../../../src/fleet/decide/visible-catalogue.ts';
+import { withinCap } from '../../../src/modules/config/module-config.ts';
 import { checkText } from '../../support/checking.ts';
 import { edited, kyma, mandatoryMeta, releaseMeta, template } from '../../support/objects.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { InputError } from '../../../src/api/errors.ts';
 import { inlineCredentials } from '../../../src/kube/inline-kubeconfig.ts';
+import { InputError } from '../../../src/problems/errors.ts';
 import { edited } from '../../support/objects.ts';
 
 const TOKEN = 'very-secret';

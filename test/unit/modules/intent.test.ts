@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
-import { activeKyma, planModules } from '../../../src/modules/intent.ts';
-import { manifestName } from '../../../src/modules/manifest-name.ts';
-import { resolve } from '../../../src/modules/resolve.ts';
+import { activeKyma } from '../../../src/api/kyma.ts';
+import { resolve } from '../../../src/catalogue/resolve.ts';
+import { manifestName } from '../../../src/modules/kyma/decide/manifest-name.ts';
+import { planModules } from '../../../src/modules/kyma/decide/plan.ts';
 import { kyma, releaseMeta, template } from '../../support/objects.ts';
 
 const REQUEST = { module: 'm', channel: 'regular' };

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { readPolicy, windowAt } from '../../../src/modules/maintenance.ts';
+import { readPolicy, windowAt } from '../../../src/modules/kyma/decide/maintenance.ts';
 
 const POLICY = {
   rules: [

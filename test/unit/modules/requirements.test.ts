@@ -1,5 +1,10 @@
 import assert from 'node:assert/strict';
-import { accepts, cycleThrough, dependantsOf, parseRequirements } from '../../../src/modules/requirements.ts';
+import {
+  accepts,
+  cycleThrough,
+  dependantsOf,
+  parseRequirements,
+} from '../../../src/catalogue/requirements.ts';
 
 describe('requirements', () => {
   it('are names with optional ranges, in which a comma may join two bounds', () => {

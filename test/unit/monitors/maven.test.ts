@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { listedVersions, snapshotBuild } from '../../../src/monitors/maven-metadata.ts';
-import { compareMaven, parseMavenRange } from '../../../src/monitors/maven-version.ts';
+import { listedVersions, snapshotBuild } from '../../../src/monitors/sources/maven-metadata.ts';
+import { compareMaven, parseMavenRange } from '../../../src/monitors/sources/maven-version.ts';
 import { mavenMetadata } from '../../support/monitors.ts';
 import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
 

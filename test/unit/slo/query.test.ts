@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { orFault } from '../../../src/api/field-fault.ts';
+import { orFault } from '../../../src/api/field-error.ts';
 import { queryAt } from '../../../src/slo/spec/query.ts';
 import { useFolder } from '../../support/checking.ts';
 import { needsProgram } from '../../support/optional.ts';

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { render } from '../../../src/slo/render.ts';
-import { difference } from '../../../src/slo/rulers/difference.ts';
 import { burnAlerts } from '../../../src/slo/rules/burn-windows.ts';
+import { difference } from '../../../src/slo/rules/difference.ts';
+import { render } from '../../../src/slo/rules/render.ts';
 import { inline, MAGIC, metric, policy, ratio, REQUESTS, slo } from '../../support/slos.ts';
 
 const SEEDED = { seed: 9, numRuns: 100 };

@@ -1,8 +1,8 @@
 // The guard is tried as a function, with a resolver that is made up. Nothing here opens a connection.
 import assert from 'node:assert/strict';
-import { exchange } from '../../../src/sources/exchange.ts';
-import { checkAddress, resolveChecked } from '../../../src/sources/hosts.ts';
 import { MockAgent } from 'undici';
+import { checkAddress, resolveChecked } from '../../../src/http/addresses/hosts.ts';
+import { exchange } from '../../../src/http/exchange.ts';
 
 const ANY = { allowHttp: true };
 const REFUSED = /link-local or cloud metadata/;

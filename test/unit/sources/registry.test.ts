@@ -9,7 +9,7 @@ import {
   parseRegistry,
   readDockerConfig,
   showRegistry,
-} from '../../../src/sources/registry-address.ts';
+} from '../../../src/sources/references/registry-address.ts';
 import { fileServer } from '../../support/file-server.ts';
 import { tarOf } from '../../support/registry.ts';
 

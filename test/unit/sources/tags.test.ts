@@ -1,6 +1,6 @@
 // Against a mock, because Debian's registry sends all tags on one page.
 import assert from 'node:assert/strict';
-import { ascendingIn, parseSemverRange } from '../../../src/monitors/versions.ts';
+import { ascendingIn, parseSemverRange } from '../../../src/monitors/sources/versions.ts';
 import { digestOf } from '../../../src/sources/digest.ts';
 import { Repository } from '../../../src/sources/registry.ts';
 

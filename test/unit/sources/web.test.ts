@@ -1,7 +1,8 @@
 import assert from 'node:assert/strict';
+import { showLink } from '../../../src/http/addresses/web-address.ts';
+import { download } from '../../../src/http/web.ts';
 import { freePorts } from '../../../src/sandbox/child.ts';
-import { parseLink, showLink } from '../../../src/sources/link.ts';
-import { download } from '../../../src/sources/web.ts';
+import { parseLink } from '../../../src/sources/references/link.ts';
 import { fileServer } from '../../support/file-server.ts';
 
 describe('a link', () => {

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { createServer } from 'node:http';
 import request from 'supertest';
-import { close, listen } from '../../../src/controller/http.ts';
+import { close, listen } from '../../../src/controller/listen.ts';
 import { silent } from '../../../src/controller/log.ts';
-import { admissionApp } from '../../../webhooks/app.ts';
-import { rulebook } from '../../../webhooks/rulebook.ts';
+import { rulebook } from '../../../webhooks/contracts/rulebook.ts';
+import { admissionApp } from '../../../webhooks/server/app.ts';
 
 const FINDING = { message: 'it is wrong.', remedy: 'Mend it.' };
 
@@ -21,7 +21,7 @@ describe('the admission endpoint', () => {
   async function serve(severity = 'deny', judge = async (_change, _view) => []) {
     const contracts = [{ id: 'rule', severity, operations: ['CREATE', 'DELETE'], judge }];
     server = createServer(
-      admissionApp({ contracts, views: { quick: 'quick', sure: 'sure' }, log: silent, deadlineMs: 200 }),
+      admissionApp({ contracts, views: { cached: 'cached', live: 'live' }, log: silent, deadlineMs: 200 }),
     );
     await listen(server, { host: '127.0.0.1', port: 0 });
   }
@@ -82,7 +82,7 @@ describe('the admission endpoint', () => {
   });
 
   it('denies nothing that only the caches show', async () => {
-    await serve('deny', async (_change, view) => (view === 'quick' ? [FINDING] : []));
+    await serve('deny', async (_change, view) => (view === 'cached' ? [FINDING] : []));
     assert.equal((await ask()).allowed, true);
   });
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRawManifest } from '../../../src/api/raw-manifest.ts';
-import { CONTRACTS } from '../../../webhooks/rulebook.ts';
+import { readRawManifest } from '../../../src/yaml/raw-manifest.ts';
+import { CONTRACTS } from '../../../webhooks/contracts/rulebook.ts';
 import { checkText } from '../../support/checking.ts';
 import { kpack, monitor } from '../../support/monitors.ts';
 import { API, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';

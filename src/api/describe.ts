@@ -1,0 +1,36 @@
+// How objects and fields are named in messages.
+import { groupBy } from '../base/collections.ts';
+import { counted, firstFew } from '../text/wording.ts';
+import { type FieldPath, kindKey, kindOf, type KubeObject, type ObjectRef, refOf } from './object.ts';
+
+const KINDS_SHOWN = 5;
+
+function qualifiedName(ref: ObjectRef): string {
+  return ref.namespace === '' ? ref.name : `${ref.namespace}/${ref.name}`;
+}
+
+/** `Deployment kyma-system/manager` */
+export function describeRef(ref: ObjectRef): string {
+  return `${ref.kind} ${qualifiedName(ref)}`;
+}
+
+export function describeObject(object: KubeObject): string {
+  return describeRef(refOf(object));
+}
+
+/** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
+export function summarise(objects: readonly KubeObject[]): string {
+  const byKind = groupBy(objects, (object) => kindKey(kindOf(object)));
+  const parts = [...byKind.values()]
+    .map((group) => ({ kind: group[0].kind, names: group.map((object) => qualifiedName(refOf(object))) }))
+    .toSorted((a, b) => a.kind.localeCompare(b.kind))
+    .map(({ kind, names }) => `${counted(names.length, kind)} (${firstFew(names.toSorted())})`);
+  return firstFew(parts, KINDS_SHOWN);
+}
+
+/** `spec.ports[0].name` */
+export function describePath(path: FieldPath): string {
+  return path
+    .map((step, index) => (/^\d+$/.test(String(step)) ? `[${step}]` : index === 0 ? step : `.${step}`))
+    .join('');
+}

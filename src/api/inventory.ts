@@ -1,0 +1,54 @@
+import { uniqueBy } from '../base/collections.ts';
+import type { InventoryEntry } from './kinds.ts';
+import { MODULE_NAMESPACE } from './names.ts';
+import { type GroupKind, kindKey, type ObjectRef, refKey, sameKind } from './object.ts';
+import { CRDS, NAMESPACES, WORKLOADS } from './resources.ts';
+
+const HOOKS = new Set([
+  'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
+  'MutatingWebhookConfiguration.admissionregistration.k8s.io',
+  'ValidatingAdmissionPolicyBinding.admissionregistration.k8s.io',
+  'MutatingAdmissionPolicyBinding.admissionregistration.k8s.io',
+  'APIService.apiregistration.k8s.io',
+]);
+
+export function isCrd(kind: GroupKind): boolean {
+  return sameKind(kind, CRDS);
+}
+
+export function isNamespace(kind: GroupKind): boolean {
+  return sameKind(kind, NAMESPACES);
+}
+
+/** Puts the module in the API server's request path, so it must come after its backend and go before it. */
+export function isHook(kind: GroupKind): boolean {
+  return HOOKS.has(kindKey(kind));
+}
+
+export function isPermanentNamespace(name: string, ownNamespace: string): boolean {
+  return ['default', MODULE_NAMESPACE, ownNamespace].includes(name) || name.startsWith('kube-');
+}
+
+export function keysOf(refs: readonly ObjectRef[]): Set<string> {
+  return new Set(refs.map(refKey));
+}
+
+export function union(old: readonly InventoryEntry[], added: readonly InventoryEntry[]): InventoryEntry[] {
+  return uniqueBy([...old, ...added], refKey);
+}
+
+export function without<T extends ObjectRef>(refs: readonly T[], keys: ReadonlySet<string>): T[] {
+  return refs.filter((ref) => !keys.has(refKey(ref)));
+}
+
+/** Lower ranks are deleted first: hooks, workloads and the rest, RBAC, CRDs, Namespaces. */
+export function deletionRank(kind: GroupKind): number {
+  if (isHook(kind)) return 0;
+  if (kind.group === 'rbac.authorization.k8s.io' || kindKey(kind) === 'ServiceAccount') return 2;
+  if (isCrd(kind)) return 3;
+  return isNamespace(kind) ? 4 : 1;
+}
+
+export function isWorkload(kind: GroupKind): boolean {
+  return WORKLOADS.some((workload) => sameKind(workload, kind));
+}

@@ -1,0 +1,45 @@
+// What a Kyma asks for.
+import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
+import { isMandatory, moduleOf } from './manifest.ts';
+import { FINALIZER, LABEL } from './names.ts';
+import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from './object.ts';
+
+export type Intent = 'enabled' | 'removed' | 'unmanaged';
+
+export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
+  return kyma.spec?.modules?.find(({ name }) => name === module);
+}
+
+/** A control plane's Kyma with the spec that counts: its runtime's, from when that has first been seen. */
+export function asFollowed(kyma: Kyma, spec: RuntimeSpec | undefined = kyma.status?.runtime?.spec): Kyma {
+  return spec ? { ...kyma, spec: { ...kyma.spec, channel: spec.channel, modules: spec.modules } } : kyma;
+}
+
+/** What the Kyma alone asks for. */
+export function intentFor(kyma: Kyma, module: string): Intent {
+  const entry = entryOf(kyma, module);
+  if (entry?.managed === false) return 'unmanaged';
+  return entry && !isTerminating(kyma) ? 'enabled' : 'removed';
+}
+
+/** Someone has asked for this to be left alone. Deleting a Kyma overrules that. */
+export function isPaused(object: KubeObject): boolean {
+  return hasSwitch(object, LABEL.skipReconciliation) && !(object.kind === 'Kyma' && isTerminating(object));
+}
+
+/**
+ * Whether this Kyma decides for this Manifest. One left by an earlier Kyma of the same name is adopted
+ * where the module is listed or mandatory, and otherwise left alone: nobody disabled it.
+ */
+export function governs(kyma: Kyma, manifest: Manifest): boolean {
+  const owned = manifest.metadata.ownerReferences?.some(({ uid }) => uid === kyma.metadata.uid) ?? false;
+  const wanted = entryOf(kyma, moduleOf(manifest)) !== undefined || isMandatory(manifest);
+  return owned || (wanted && !isTerminating(kyma));
+}
+
+/** A cluster follows one Kyma: the one that it already follows, else the oldest. */
+export function activeKyma(kymas: readonly KubeObject[]): KubeObject | undefined {
+  const rank = (kyma: KubeObject): string =>
+    `${hasFinalizer(kyma, FINALIZER.kyma) ? 0 : 1} ${kyma.metadata.creationTimestamp} ${kyma.metadata.name}`;
+  return kymas.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))[0];
+}

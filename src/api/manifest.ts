@@ -1,0 +1,147 @@
+// Facts read off a Manifest, the record of one installation.
+import { uniqueBy } from '../base/collections.ts';
+import { isWorkload, keysOf, without } from './inventory.ts';
+import type { Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
+import { ANNOTATION, LABEL, MODULE_NAMESPACE } from './names.ts';
+import {
+  type GroupKind,
+  hasSwitch,
+  kindKey,
+  kindOf,
+  type ObjectRef,
+  refOf,
+  sameKind,
+  type Unstructured,
+} from './object.ts';
+
+export function moduleOf({ metadata, spec }: Manifest): string {
+  return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
+}
+
+export function kymaOf({ metadata }: Pick<Manifest, 'metadata'>): string {
+  const owner = metadata.ownerReferences?.find(({ kind }) => kind === 'Kyma');
+  return owner?.name ?? metadata.labels?.[LABEL.kymaName] ?? '';
+}
+
+export function isRemoving({ spec }: Manifest): boolean {
+  return spec?.removing === true;
+}
+
+/** Its spec is still as Lifecycle Manager wrote it. */
+export function isInherited({ spec }: Manifest): boolean {
+  return spec?.module === undefined;
+}
+
+export function isMandatory(manifest: Manifest): boolean {
+  return isInherited(manifest)
+    ? hasSwitch(manifest, LABEL.mandatoryModule)
+    : manifest.spec?.mandatory === true;
+}
+
+export function isUnmanaging(manifest: Manifest): boolean {
+  const { metadata, spec } = manifest;
+  return isInherited(manifest)
+    ? metadata.annotations?.[ANNOTATION.unmanaged] === 'true'
+    : spec?.unmanaged === true;
+}
+
+/** Someone has asked for this removal to go ahead whatever users lose by it. */
+export function isForced(manifest: Manifest): boolean {
+  return isRemoving(manifest) && manifest.metadata.annotations?.[ANNOTATION.forceRemoval] === 'true';
+}
+
+export function ownsDefaultCr({ spec }: Manifest): boolean {
+  return spec?.customResourcePolicy !== 'Ignore';
+}
+
+export function inventoryOf({ status }: Manifest): InventoryEntry[] {
+  return status?.synced ?? [];
+}
+
+/** The objects of the installed release: the inventory, less what is due to be pruned. */
+export function shippedBy(manifest: Manifest): InventoryEntry[] {
+  return without(inventoryOf(manifest), keysOf(manifest.status?.dropped ?? []));
+}
+
+/** The manager that the template names, else every workload of the manifest. */
+export function managersOf(manifest: Manifest): ObjectRef[] {
+  const objects = shippedBy(manifest);
+  const manager = manifest.status?.installed?.manager;
+  if (!manager) return objects.filter(isWorkload);
+  const { group, kind, name } = manager;
+  const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
+  return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
+}
+
+/** The release that the catalogue asks for, which may not be the installed one. */
+export function wantedRelease({ spec }: Manifest): Release {
+  const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
+  const { link, pin, name: component } = spec?.install.source ?? {};
+  const { allowReplace, requires, patches } = spec ?? {};
+  const rest = { associatedResources, managerFinalizer, operatorMade, allowReplace, requires, patches };
+  return { version, link, pin, component, resource, manager, ...rest };
+}
+
+export function releaseOf(installed: Installed): Release {
+  const { digest: _digest, images: _images, channel: _channel, complete: _complete, ...release } = installed;
+  return release;
+}
+
+/** The default CR as the template gives it. The API server and `resolve` have seen to its type and name. */
+export function defaultCrOf(release: Release | undefined): Unstructured | undefined {
+  return (release?.resource ?? undefined) as Unstructured | undefined;
+}
+
+/** Where the default CR is, or else where the installed template would put it. */
+export function defaultPlace({ status }: Manifest): ObjectRef | undefined {
+  const template = defaultCrOf(status?.installed);
+  return status?.defaultResource ?? (template && refOf(template));
+}
+
+/** Whether this is where the default CR is, or where the installed template would put it. */
+export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
+  const template = defaultCrOf(status?.installed);
+  return [status?.defaultResource, template && refOf(template)].some((at) => at && isAt(ref, at));
+}
+
+/** A template need not name a namespace, and may name one for a kind that has none. */
+export function isAt(ref: ObjectRef, place: ObjectRef): boolean {
+  const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
+  return sameKind(ref, place) && ref.name === place.name && inNamespace;
+}
+
+function distinct(kinds: readonly GroupKind[]): GroupKind[] {
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}
+
+// Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
+function releases(manifest: Manifest): Release[] {
+  return [manifest.status?.installed ?? {}, wantedRelease(manifest)];
+}
+
+export function moduleKinds(manifest: Manifest): GroupKind[] {
+  const templated = releases(manifest).flatMap((release) => defaultCrOf(release) ?? []);
+  return distinct([...templated.map(kindOf), ...[manifest.status?.defaultResource ?? []].flat()]);
+}
+
+export function associatedKinds(manifest: Manifest): GroupKind[] {
+  return distinct(releases(manifest).flatMap((release) => release.associatedResources ?? []));
+}
+
+/** The kinds that the template names: the module CR's, and the associated ones. */
+export function declaredKinds(manifest: Manifest): GroupKind[] {
+  return distinct([...moduleKinds(manifest), ...associatedKinds(manifest)]);
+}
+
+/**
+ * The other modules. One that is itself being dismantled has no claim on any object, or two that leave
+ * together would each leave it to the other.
+ */
+export function neighboursOf(manifest: Manifest, all: readonly Manifest[]): Manifest[] {
+  return all.filter((m) => m.metadata.name !== manifest.metadata.name && m.status?.teardown !== 'Manager');
+}
+
+/** The keys of objects that other modules ship. */
+export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<string> {
+  return keysOf(neighboursOf(manifest, all).flatMap(shippedBy));
+}

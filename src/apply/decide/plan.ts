@@ -1,0 +1,122 @@
+import { describeObject } from '../../api/describe.ts';
+import { isCrd, isHook, isNamespace } from '../../api/inventory.ts';
+import type { InventoryEntry } from '../../api/kinds.ts';
+import { LABEL, MODULE_NAMESPACE } from '../../api/names.ts';
+import {
+  kindKey,
+  kindOf,
+  type KubeObject,
+  refKey,
+  splitApiVersion,
+  type Unstructured,
+} from '../../api/object.ts';
+import { canBeCustom, type Crd, type Resource, resourceOf } from '../../api/resources.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { InputError } from '../../problems/errors.ts';
+import { withoutPlaceholders } from './placeholders.ts';
+
+export const STAGES = ['definitions', 'objects', 'instances', 'hooks'] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** One object of a manifest, as it will be sent. */
+export interface Target {
+  ref: InventoryEntry;
+  resource: Resource;
+  object: Unstructured;
+  stage: Stage;
+  /** For an instance, the manifest's CRD that defines it. */
+  crdName?: string;
+}
+
+export interface Plan {
+  targets: Target[];
+  /** Set where objects are missing from the targets, because nothing serves their kind yet. */
+  waitingFor?: string;
+}
+
+type FindResource = (type: { apiVersion: string; kind: string }) => Promise<Resource | undefined>;
+
+function typeKey({ apiVersion, kind }: { apiVersion: string; kind: string }): string {
+  return `${apiVersion}/${kind}`;
+}
+
+/** Where an object goes. Scope comes from the resource, whatever the object claims. */
+export function placeOf({ metadata }: KubeObject, resource: Resource): InventoryEntry {
+  const { group, version, kind, namespaced } = resource;
+  const namespace = namespaced ? metadata.namespace || MODULE_NAMESPACE : '';
+  return { group, version, kind, namespace, name: metadata.name };
+}
+
+/** The object at its place, without the fields that an export from another cluster carries. */
+export function placed<T extends KubeObject>(object: T, { namespace, name }: InventoryEntry): T {
+  const { uid: _uid, resourceVersion: _version, managedFields: _fields, ...metadata } = object.metadata;
+  return { ...object, metadata: { ...metadata, name, namespace: namespace || undefined } };
+}
+
+function prepare(source: Unstructured, ref: InventoryEntry): Unstructured {
+  const object = placed(source, ref);
+  // The label is how our watches find the object. The manifest's own value wins, or its selectors could break.
+  object.metadata.labels = { [LABEL.managedBy]: 'kyma', ...object.metadata.labels };
+  return withoutPlaceholders(object);
+}
+
+function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {
+  if (isCrd(ref) || isNamespace(ref)) return 'definitions';
+  if (isInstance) return 'instances';
+  return isHook(ref) ? 'hooks' : 'objects';
+}
+
+/** Any version counts: one that the CRD does not serve is the manifest's fault, and nothing to wait for. */
+function definedIn(objects: readonly Unstructured[]): Map<string, { resource: Resource; crdName: string }> {
+  const crds = objects.filter(
+    (o) => isCrd(kindOf(o)) && o.apiVersion.endsWith('/v1'),
+  ) as KubeObject[] as Crd[];
+  const byKind = new Map(
+    crds.map((crd) => [kindKey({ group: crd.spec.group, kind: crd.spec.names.kind }), crd]),
+  );
+  return new Map(
+    objects.flatMap((object) => {
+      const crd = byKind.get(kindKey(kindOf(object)));
+      if (!crd) return [];
+      const resource = resourceOf(crd, splitApiVersion(object.apiVersion).version);
+      return [[typeKey(object), { resource, crdName: crd.metadata.name }]];
+    }),
+  );
+}
+
+/** What to say while nothing serves an object's kind. Throws where no CRD could ever serve it. */
+export function explainUnserved(object: KubeObject): string {
+  const { group } = splitApiVersion(object.apiVersion);
+  const fact = `nothing serves ${object.apiVersion} ${object.kind}`;
+  if (!canBeCustom(group) || isCrd(kindOf(object))) {
+    throw new InputError(`cannot apply ${describeObject(object)}: ${fact}. Correct its apiVersion or kind.`);
+  }
+  return `waiting for CRD ${object.kind}.${group}: ${fact}, which ${describeObject(object)} needs. Install that CRD, or the module that ships it.`;
+}
+
+/** Places every object before any is applied, so that a kind that nothing serves leaves nothing half done. */
+export async function planApply(objects: readonly Unstructured[], served: FindResource): Promise<Plan> {
+  const own = definedIn(objects);
+  const foreign = uniqueBy(objects, typeKey).filter((object) => !own.has(typeKey(object)));
+  const found = new Map(await Promise.all(foreign.map(async (o) => [typeKey(o), await served(o)] as const)));
+
+  const targets: Target[] = [];
+  let waitingFor: string | undefined;
+  for (const source of objects) {
+    const { resource = found.get(typeKey(source)), crdName } = own.get(typeKey(source)) ?? {};
+    if (!resource) {
+      waitingFor ??= explainUnserved(source);
+      continue;
+    }
+    const ref = placeOf(source, resource);
+    targets.push({
+      ref,
+      resource,
+      crdName,
+      object: prepare(source, ref),
+      stage: stageOf(ref, crdName !== undefined),
+    });
+  }
+  // Of two documents for one object the later wins, as it does with kubectl.
+  return { targets: uniqueBy(targets, ({ ref }) => refKey(ref)), waitingFor };
+}

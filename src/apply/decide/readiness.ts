@@ -1,0 +1,117 @@
+import { isWorkload } from '../../api/inventory.ts';
+import { type GroupKind, isTerminating, type KubeObject } from '../../api/object.ts';
+import { type LabelSelector, selectorText } from '../../api/selector.ts';
+
+interface Workload extends KubeObject {
+  spec?: {
+    replicas?: number;
+    selector?: LabelSelector;
+    updateStrategy?: { type?: string; rollingUpdate?: { partition?: number } };
+  };
+  status?: {
+    observedGeneration?: number;
+    replicas?: number;
+    updatedReplicas?: number;
+    availableReplicas?: number;
+    desiredNumberScheduled?: number;
+    updatedNumberScheduled?: number;
+    numberAvailable?: number;
+    conditions?: { type: string; status: string; reason?: string; message?: string }[];
+  };
+}
+
+export interface Health {
+  /** Some replica runs, of whichever version. */
+  available: boolean;
+  rollout: 'done' | 'under way' | 'stalled';
+  /** Completes a sentence that starts with the object's name. */
+  detail: string;
+}
+
+interface Counts {
+  wanted: number;
+  updated: number;
+  available: number;
+  /** Old pods of a rolling update count here too. */
+  total: number;
+}
+
+function daemonCounts({ status = {} }: Workload): Counts {
+  const { desiredNumberScheduled: wanted = 0, updatedNumberScheduled = 0, numberAvailable = 0 } = status;
+  return { wanted, updated: updatedNumberScheduled, available: numberAvailable, total: wanted };
+}
+
+function replicaCounts({ spec = {}, status = {} }: Workload): Counts {
+  const { updatedReplicas: updated = 0, availableReplicas: available = 0, replicas: total = 0 } = status;
+  return { wanted: spec.replicas ?? 1, updated, available, total };
+}
+
+// Pods that the strategy leaves on the old version are not waited for.
+function heldBack({ spec }: Workload, { wanted }: Counts): number {
+  const { type, rollingUpdate } = spec?.updateStrategy ?? {};
+  return type === 'OnDelete' ? wanted : (rollingUpdate?.partition ?? 0);
+}
+
+function workloadHealth(workload: Workload): Health {
+  const counts = workload.kind === 'DaemonSet' ? daemonCounts(workload) : replicaCounts(workload);
+  const { wanted, updated, available, total } = counts;
+  const { observedGeneration = 0, conditions = [] } = workload.status ?? {};
+  const current = observedGeneration >= (workload.metadata.generation ?? 0);
+  const health = { available: available > 0, detail: `has ${available} of ${wanted} replicas available` };
+
+  const stall = conditions.find((c) => c.type === 'Progressing' && c.reason === 'ProgressDeadlineExceeded');
+  if (current && stall) return { ...health, rollout: 'stalled', detail: `is stuck: ${stall.message}` };
+  if (available < wanted) return { ...health, rollout: 'under way' };
+  const rolledOut = current && updated + heldBack(workload, counts) >= wanted && total <= wanted;
+  return rolledOut
+    ? { ...health, rollout: 'done' }
+    : { ...health, rollout: 'under way', detail: 'is rolling out' };
+}
+
+export function podSelectorOf(workload: KubeObject): string | undefined {
+  return selectorText((workload as Workload).spec?.selector ?? {}) || undefined;
+}
+
+interface ContainerStatus {
+  name: string;
+  ready?: boolean;
+  restartCount?: number;
+  state?: { waiting?: { reason?: string } };
+}
+
+interface Pod extends KubeObject {
+  status?: { containerStatuses?: ContainerStatus[]; initContainerStatuses?: ContainerStatus[] };
+}
+
+const IMAGE_TROUBLE = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull)$/;
+
+// Each pair of states that a pod swings between gets one wording, so that status does not swing with it.
+function troubleOf({ ready, restartCount = 0, state }: ContainerStatus): string | undefined {
+  if (IMAGE_TROUBLE.test(state?.waiting?.reason ?? '')) return 'cannot pull its image';
+  return !ready && restartCount >= 3 ? 'keeps crashing' : undefined;
+}
+
+/** A StatefulSet or DaemonSet never reports that it is stuck, and a Deployment only after ten minutes. Its pods do. */
+export function withPods(health: Health, pods: readonly Pod[]): Health {
+  const [trouble] = pods
+    .filter((pod) => !isTerminating(pod))
+    .flatMap(({ metadata, status }) =>
+      [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].flatMap(
+        (container) => {
+          const what = troubleOf(container);
+          return what === undefined ? [] : [`container ${container.name} of Pod ${metadata.name} ${what}`];
+        },
+      ),
+    );
+  return trouble === undefined ? health : { ...health, rollout: 'stalled', detail: `is stuck: ${trouble}` };
+}
+
+/** A manager that is no workload counts as running unless its Ready condition says otherwise. */
+export function healthOf(kind: GroupKind, object: KubeObject | undefined): Health {
+  if (!object) return { available: false, rollout: 'under way', detail: 'does not exist' };
+  if (isWorkload(kind)) return workloadHealth(object);
+  const { conditions } = (object as Workload).status ?? {};
+  const ready = Array.isArray(conditions) ? conditions.find(({ type }) => type === 'Ready') : undefined;
+  if (!ready || ready.status === 'True') return { available: true, rollout: 'done', detail: 'is ready' };
+  return { available: false, rollout: 'under way', detail: `is not ready: ${ready.message ?? ready.reason}` };
+}

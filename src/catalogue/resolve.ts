@@ -1,0 +1,99 @@
+import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
+import { ANNOTATION, templateName } from '../api/names.ts';
+import { InputError } from '../problems/errors.ts';
+import { firstFew } from '../text/wording.ts';
+import { templateErrors } from './template-errors.ts';
+
+export interface Catalogue {
+  releaseMeta(module: string): ModuleReleaseMeta | undefined;
+  template(name: string): ModuleTemplate | undefined;
+}
+
+export interface Request {
+  module: string;
+  channel: string;
+  /** A version that overrules the channel. */
+  pinned?: string;
+}
+
+export interface Resolved {
+  release: Release;
+  template: ModuleTemplate;
+}
+
+export type Resolution = ({ resolved: true } & Resolved) | { resolved: false; problem: string };
+
+/** A mandatory module has one version, whatever the channel. */
+export function versionOn(meta: ModuleReleaseMeta | undefined, channel: string): string | undefined {
+  if (meta?.spec?.mandatory) return meta.spec.mandatory.version;
+  return meta?.spec?.channels?.find((offer) => offer.channel === channel)?.version || undefined;
+}
+
+export function channelsOf(meta: ModuleReleaseMeta): string[] {
+  return (meta.spec?.channels ?? []).map(({ channel }) => channel);
+}
+
+/** Everything that a template says about installing its version. */
+export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Release {
+  return {
+    version: spec.version,
+    link: spec.resources?.find(({ name }) => name === 'rawManifest')?.link,
+    pin: metadata.annotations?.[ANNOTATION.manifestDigest],
+    resource: spec.data,
+    manager: spec.manager,
+    associatedResources: spec.associatedResources,
+    managerFinalizer: metadata.annotations?.[ANNOTATION.managerFinalizer],
+    operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
+    allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
+    requires: metadata.annotations?.[ANNOTATION.requires] || undefined,
+  };
+}
+
+function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }: Request): string {
+  if (!meta) {
+    throw new InputError(
+      `the catalogue has no ModuleReleaseMeta "${module}". Correct the name, or add the module.`,
+    );
+  }
+  const version = versionOn(meta, channel);
+  if (version !== undefined) return version;
+  const offered = firstFew(channelsOf(meta), 10);
+  const remedy = offered === '' ? 'Add it to the ModuleReleaseMeta' : `Choose from: ${offered}`;
+  throw new InputError(`module "${module}" has no channel "${channel}". ${remedy}.`);
+}
+
+function lookUp(catalogue: Catalogue, request: Request): Resolved {
+  const { module, channel, pinned } = request;
+  const meta = catalogue.releaseMeta(module);
+  const version = pinned ?? offeredVersion(meta, request);
+  const name = templateName(module, version);
+  const template = catalogue.template(name);
+  if (!template) {
+    const [source, remedy] = pinned
+      ? ['its entry pins', 'correct the pin']
+      : meta?.spec?.mandatory
+        ? ['it is mandatory at', 'correct the version']
+        : [`channel "${channel}" points at`, 'move the channel'];
+    throw new InputError(
+      `${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`,
+    );
+  }
+  // Whether plain HTTP will do is for the download to say.
+  const [fault] = templateErrors(template, true);
+  const release = { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined };
+  if (!fault && (release.link ?? release.component) !== undefined) return { release, template };
+  const why = fault
+    ? `${fault.message} ${fault.remedy}`
+    : 'it has no manifest. Add a link named rawManifest to spec.resources, or ocmComponentName to the ModuleReleaseMeta.';
+  throw new InputError(`ModuleTemplate ${name} cannot be used: ${why}`);
+}
+
+/** Channel, then version, then template. */
+export function resolve(catalogue: Catalogue, request: Request): Resolution {
+  try {
+    return { resolved: true, ...lookUp(catalogue, request) };
+  } catch (error) {
+    if (error instanceof InputError) return { resolved: false, problem: error.message };
+    throw error;
+  }
+}

@@ -1,0 +1,105 @@
+// What makes a ModuleTemplate unusable. The reconciler, the contract and `publish` all ask here.
+import type { ModuleTemplate } from '../api/kinds.ts';
+import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName, templateName } from '../api/names.ts';
+import { parseSelector } from '../api/selector.ts';
+import { isRecord } from '../base/json.ts';
+import { messageOf } from '../problems/errors.ts';
+import type { Finding } from '../rules/contract.ts';
+import { DIGEST, parseLink } from '../sources/references/link.ts';
+import { sentence } from '../text/wording.ts';
+import { parseRequirements } from './requirements.ts';
+
+function parses(parse: (text: string) => unknown, text: string): boolean {
+  try {
+    parse(text);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form: string }> = {
+  [ANNOTATION.manifestDigest]: { fits: (value) => DIGEST.test(value), form: 'sha256:<64 hex digits>' },
+  [ANNOTATION.managerFinalizer]: {
+    fits: isFinalizerName,
+    form: 'a finalizer name, such as example.com/cleanup',
+  },
+  [ANNOTATION.allowReplace]: {
+    fits: (value) => value === 'true' || value === 'false',
+    form: '"true" or "false"',
+  },
+  [ANNOTATION.operatorMade]: {
+    fits: (value) => parses(parseSelector, value),
+    form: 'a label selector, such as app=web,!legacy',
+  },
+  [ANNOTATION.requires]: {
+    fits: (value) => parses(parseRequirements, value),
+    form: 'modules with optional ranges, such as cert-manager@^1.14,keda',
+  },
+};
+
+export const TEMPLATE_ANNOTATIONS = Object.keys(ANNOTATION_FORMS);
+
+function nameFaults({ metadata, spec: { moduleName, version } = {} }: ModuleTemplate): Finding[] {
+  if (!moduleName || !version) {
+    const message = 'it lacks spec.moduleName or spec.version, as the old form did, and is never installed.';
+    return [
+      { message, remedy: 'Set both, and name it <moduleName>-<version>.', path: ['spec'], severity: 'warn' },
+    ];
+  }
+  const name = templateName(moduleName, version);
+  if (metadata.name === name) return [];
+  const message = `it holds ${moduleName} ${version}, and no channel would find it under its name.`;
+  return [{ message, remedy: `Name it ${name}.`, path: ['metadata', 'name'] }];
+}
+
+function annotationFaults({ metadata: { annotations = {} } }: ModuleTemplate): Finding[] {
+  return Object.entries(ANNOTATION_FORMS).flatMap(([key, { fits, form }]) => {
+    const value = annotations[key];
+    if (value === undefined || fits(value)) return [];
+    const path = ['metadata', 'annotations', key];
+    return [{ message: `${key} is ${JSON.stringify(value)}.`, remedy: `Write it as ${form}.`, path }];
+  });
+}
+
+// A template with no such link may be a sound one of Lifecycle Manager's, so only a link that is there is judged.
+function linkFaults({ metadata, spec }: ModuleTemplate, allowHttp: boolean): Finding[] {
+  const index = spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
+  const text = spec?.resources?.[index]?.link;
+  if (text === undefined) return [];
+  const fault = { remedy: 'Correct the rawManifest link.', path: ['spec', 'resources', index, 'link'] };
+  try {
+    const link = parseLink(text, allowHttp);
+    const pin = metadata.annotations?.[ANNOTATION.manifestDigest];
+    if (link.from === 'web' || pin === undefined || pin === link.digest) return [];
+    return [{ ...fault, message: `its link names another digest than ${ANNOTATION.manifestDigest}.` }];
+  } catch (error) {
+    return [{ ...fault, message: sentence(messageOf(error)) }];
+  }
+}
+
+function defaultCrFaults({ spec }: ModuleTemplate): Finding[] {
+  const data: unknown = spec?.data;
+  if (!isRecord(data)) return [];
+  const { name, namespace } = isRecord(data.metadata) ? data.metadata : ({} as Record<string, unknown>);
+  const fault = (field: string, value: unknown): Finding[] => [
+    {
+      message: `its default CR has ${value ? `the invalid ${field} ${JSON.stringify(value)}` : `no ${field}`}.`,
+      remedy: `Set spec.data.metadata.${field}, in lower-case letters, digits and dashes.`,
+      path: ['spec', 'data', 'metadata', field],
+    },
+  ];
+  if (typeof name !== 'string' || !isObjectName(name)) return fault('name', name);
+  const placeable = !namespace || (typeof namespace === 'string' && isNamespaceName(namespace));
+  return placeable ? [] : fault('namespace', namespace);
+}
+
+/** Each message goes on from "ModuleTemplate x cannot be used:". */
+export function templateErrors(template: ModuleTemplate, allowHttp: boolean): Finding[] {
+  return [
+    ...nameFaults(template),
+    ...annotationFaults(template),
+    ...linkFaults(template, allowHttp),
+    ...defaultCrFaults(template),
+  ];
+}

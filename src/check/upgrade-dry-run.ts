@@ -1,0 +1,256 @@
+// `check --fetch`: fetches what a change would have installed, and runs the preflight of each upgrade that it sets off.
+import { asModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
+import { templateName } from '../api/names.ts';
+import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
+import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
+import { localiseImages } from '../apply/decide/images.ts';
+import { applyPatches, PATCH_REMEDY, PatchMismatch } from '../apply/patches/apply.ts';
+import { sameJson } from '../base/json.ts';
+import { movesOf, type Patches, patchesFor } from '../catalogue/moves.ts';
+import { releaseOfTemplate } from '../catalogue/resolve.ts';
+import { templateErrors } from '../catalogue/template-errors.ts';
+import { defaultCrMisfit, unshippedManager } from '../catalogue/template-fit.ts';
+import { attempt, type Known } from '../problems/errors.ts';
+import { obtainManifest, type Origins } from '../sources/obtain.ts';
+import { storedDigestOf } from '../sources/references/link.ts';
+import { counted, sentence } from '../text/wording.ts';
+import type { Write } from './changes.ts';
+import type { Inspection, Inspector, Scene } from './check.ts';
+import { LACKS, MissingState } from './file-view.ts';
+import { compareManifests, faultsOfManifest } from './upgrade.ts';
+
+const UNUSABLE = {
+  id: 'unusable-manifest',
+  summary: 'A raw manifest cannot be fetched, read or installed, or has another digest than is pinned',
+};
+const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
+
+const MISMATCH = {
+  id: 'patch-mismatch',
+  summary: 'A patch does not fit the version that its module would get',
+};
+
+type Objects = readonly Unstructured[];
+
+interface Version {
+  template: ModuleTemplate;
+  release: Release;
+}
+
+interface Place {
+  write: Write;
+  path: FieldPath;
+}
+
+class Rehearsal {
+  readonly result: Inspection = { findings: [], skipped: [], notes: [] };
+  readonly #scene: Scene;
+  readonly #origins: Origins;
+  readonly #fetched = new Map<string, Promise<Known<Objects> | undefined>>();
+  readonly #done = new Set<string>();
+
+  constructor(scene: Scene, origins: Origins) {
+    this.#scene = scene;
+    this.#origins = origins;
+  }
+
+  /** A template that is new, or that is edited under those who have it installed. */
+  async template(write: Write): Promise<void> {
+    const { object, oldObject } = write.change;
+    const [before, after] = [
+      await this.#versionOf(oldObject && asModuleTemplate(oldObject), 'earlier'),
+      await this.#versionOf(object && asModuleTemplate(object), 'later'),
+    ];
+    const index = after?.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
+    if (after)
+      await this.#rehearse(before, after, {
+        write,
+        path: index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'],
+      });
+  }
+
+  async moves(write: Write): Promise<void> {
+    const { earlier, later } = this.#scene;
+    for (const { module, from, to, path } of await movesOf(write.change, this.#scene)) {
+      const after = await this.#versionOf(await later.template(templateName(module, to)), 'later');
+      const before =
+        from === undefined
+          ? undefined
+          : await this.#versionOf(await earlier.template(templateName(module, from)), 'earlier');
+      if (from !== undefined && !(before && after))
+        this.skip(HELD.id, `${module} ${before ? to : from} has no usable ModuleTemplate`);
+      if (after) await this.#rehearse(before, after, { write, path });
+      else this.skip(MISMATCH.id, `${module} ${to} has no usable ModuleTemplate`);
+    }
+  }
+
+  skip(id: string, reason: string): void {
+    if (this.#isFirst(id, reason)) this.result.skipped.push({ id, reason });
+  }
+
+  // A faulty template is for its own contract to report.
+  async #versionOf(
+    template: ModuleTemplate | undefined,
+    when: 'earlier' | 'later',
+  ): Promise<Version | undefined> {
+    if (!template || templateErrors(template, this.#origins.allowHttp).length > 0) return undefined;
+    const meta = await this.#scene[when].releaseMeta(template.spec?.moduleName ?? '');
+    return {
+      template,
+      release: { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined },
+    };
+  }
+
+  /** Undefined where this run has not been told where to find it. */
+  #fetch({ link, pin, component, version }: Release): Promise<Known<Objects> | undefined> {
+    const source = { link, pin, component, version };
+    const get = async (): Promise<Known<Objects> | undefined> => {
+      const stored = storedDigestOf(link ?? '');
+      if (link === undefined && component !== undefined && !(await this.#origins.registry()))
+        return undefined;
+      if (stored !== undefined && !this.#scene.hasCluster && !(await this.#origins.store.read(stored)))
+        return undefined;
+      return attempt(async () => {
+        const { objects, images } = await obtainManifest(source, this.#origins);
+        return localiseImages(objects, images);
+      });
+    };
+    const fetched = this.#fetched.get(JSON.stringify(source)) ?? get();
+    this.#fetched.set(JSON.stringify(source), fetched);
+    return fetched;
+  }
+
+  #isFirst(...what: unknown[]): boolean {
+    return this.#done.size < this.#done.add(JSON.stringify(what)).size;
+  }
+
+  #report({ write, path }: Place, id: string, message: string, remedy: string): void {
+    this.result.findings.push({
+      file: write.file,
+      ...write.locate(path),
+      id,
+      severity: 'deny',
+      message,
+      remedy,
+    });
+  }
+
+  async #objectsOf({ template, release }: Version, id: string): Promise<Known<Objects> | undefined> {
+    const fetched = await this.#fetch(release);
+    const supply =
+      release.link === undefined
+        ? 'in a registry; add --oci-registry-host'
+        : "in a cluster's manifest store; add --cluster";
+    if (!fetched) this.skip(id, `the manifest of ${template.metadata.name} is ${supply}`);
+    return fetched;
+  }
+
+  async #judge(template: ModuleTemplate, fetched: Known<Objects>, place: Place): Promise<void> {
+    const subject = `ModuleTemplate ${template.metadata.name}`;
+    if (!fetched.known)
+      return this.#report(place, UNUSABLE.id, `${subject}: ${sentence(fetched.reason)}`, '');
+    for (const fault of [
+      ...(await faultsOfManifest(fetched.value)),
+      defaultCrMisfit(template, fetched.value),
+    ])
+      if (fault) this.#report(place, UNUSABLE.id, `${subject}: ${fault.message}`, fault.remedy);
+    const doubt = unshippedManager(template, fetched.value);
+    if (doubt) this.result.notes.push(`${subject}: ${doubt}`);
+  }
+
+  async #rehearse(before: Version | undefined, after: Version, place: Place): Promise<void> {
+    const { name } = after.template.metadata;
+    const next = await this.#objectsOf(after, UNUSABLE.id);
+    if (next && this.#isFirst(name)) await this.#judge(after.template, next, place);
+
+    if (!this.#scene.hasCluster && (await this.#scene.later.kymas()).length === 0)
+      this.skip(MISMATCH.id, LACKS.kyma);
+    for (const patches of await patchesFor(after.template, this.#scene)) {
+      if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
+      const patched = next?.known ? this.#patched(next.value, patches, after, place) : undefined;
+      if (before && this.#isFirst(before.template.metadata.name, name, patches))
+        await this.#compare(before, after, patched, patches, place);
+    }
+  }
+
+  #patched(
+    objects: Objects,
+    { later, kyma, path }: Patches,
+    { template }: Version,
+    place: Place,
+  ): Objects | undefined {
+    try {
+      return applyPatches(objects, later);
+    } catch (error) {
+      if (!(error instanceof PatchMismatch)) throw error;
+      // Where the change leaves the Kyma alone, the finding goes on the line that it does change.
+      const write = this.#scene.writes.find(
+        ({ change }) => sameKind(change.ref, KYMAS) && change.ref.name === kyma,
+      );
+      const { moduleName, version } = template.spec ?? {};
+      const message = `for version ${version} of module "${moduleName}", ${error.fact}`;
+      if (this.#isFirst(kyma, message))
+        this.#report(
+          write ? { write, path: [...path, error.index] } : place,
+          MISMATCH.id,
+          message,
+          PATCH_REMEDY,
+        );
+      return undefined;
+    }
+  }
+
+  async #compare(
+    before: Version,
+    after: Version,
+    next: Objects | undefined,
+    patches: Patches,
+    place: Place,
+  ): Promise<void> {
+    if (!next) return this.skip(HELD.id, `the manifest of ${after.template.metadata.name} is not at hand`);
+    const fetched = await this.#objectsOf(before, HELD.id);
+    const old = fetched?.known
+      ? await attempt(async () => applyPatches(fetched.value, patches.earlier))
+      : fetched;
+    // The change may be the very one that moves off a dead link, or mends a patch.
+    if (!old?.known) return old && this.skip(HELD.id, `${before.template.metadata.name}: ${old.reason}`);
+    if (sameJson(old.value, next)) return;
+
+    const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
+    const { findings } = await compareManifests(old.value, next, after.release.allowReplace ?? false);
+    for (const { message, remedy } of findings.filter(
+      ({ id, severity }) => severity === 'deny' && id !== 'invalid-object',
+    )) {
+      this.#report(place, HELD.id, `${upgrade} would be held: ${message}`, remedy);
+    }
+    const warnings = findings.filter(({ severity }) => severity === 'warn');
+    const [first] = warnings;
+    if (first)
+      this.result.notes.push(
+        `${upgrade} has ${counted(warnings.length, 'warning')}, which modwarden diff lists. ${first.message}`,
+      );
+  }
+}
+
+export const FETCH_RULES = [UNUSABLE, HELD, MISMATCH];
+
+export function rehearser(origins: Origins): Inspector {
+  return {
+    rules: FETCH_RULES,
+    async inspect(scene) {
+      const rehearsal = new Rehearsal(scene, origins);
+      if (!scene.hasEarlier) rehearsal.skip(HELD.id, 'it judges edits or deletions; add --base');
+      const isTemplate = ({ change }: Write): boolean => sameKind(change.ref, MODULE_TEMPLATES);
+      // Templates first, so that a bad link is reported where it is written.
+      for (const write of scene.writes.toSorted((a, b) => Number(isTemplate(b)) - Number(isTemplate(a)))) {
+        await (isTemplate(write) ? rehearsal.template(write) : rehearsal.moves(write)).catch(
+          (error: unknown) => {
+            if (!(error instanceof MissingState)) throw error;
+            for (const { id } of FETCH_RULES) rehearsal.skip(id, error.message);
+          },
+        );
+      }
+      return rehearsal.result;
+    },
+  };
+}

@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { Command } from 'commander';
+import { kindOf } from '../../api/object.ts';
+import { isLifecycleKind } from '../../api/resources.ts';
+import type { CheckOptions } from '../../check/check.ts';
+import type { InputFile } from '../../check/files.ts';
+import type { Result } from '../../check/result.ts';
+import type { CommandSession } from '../../modules/reader.ts';
+import { InputError } from '../../problems/errors.ts';
+import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
+import { addRegistryOptions, type RegistryFlags } from '../fetch-options.ts';
+import { allowedHostsOption, contractOption, modeOption } from '../options.ts';
+import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
+
+interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
+  mode: 'single-cluster' | 'control-plane';
+  base?: string;
+  cluster?: boolean;
+  fetch?: boolean;
+  contract?: string[];
+  allowHttp?: boolean;
+  allowedHosts?: string[];
+}
+
+async function readFiles(
+  paths: string[],
+  base: string | undefined,
+): Promise<{ head: InputFile[]; base?: InputFile[] }> {
+  const { readInputs } = await import('../../check/files.ts');
+  const read = (from: string[]): Promise<InputFile[]> => readInputs(from, () => process.stdin);
+  if (base === undefined) return { head: await read(paths) };
+  if (existsSync(base)) {
+    // Most likely a branch that has the folder's name. Compared with itself, anything would pass.
+    if (paths.some((path) => resolve(path) === resolve(base))) {
+      throw new InputError(
+        `--base ${base} is also a path to check. For a branch of that name, write refs/heads/${base}.`,
+      );
+    }
+    return { head: await read(paths), base: await read([base]) };
+  }
+
+  const { readAtRef } = await import('../../check/git.ts');
+  // A path that only the base has was deleted by the change.
+  const present = paths.filter((path) => existsSync(path) || readAtRef(base, [path]).length === 0);
+  return { base: readAtRef(base, paths), head: await read(present) };
+}
+
+async function judgeFiles(paths: string[], flags: Flags, command: Command): Promise<Result> {
+  const [{ rulebook }, { contractsFor }, { presumedManifests }, { check }, { readContents }] =
+    await Promise.all([
+      import('../../../webhooks/contracts/rulebook.ts'),
+      import('../../../webhooks/contracts/modes.ts'),
+      import('../../check/presumed.ts'),
+      import('../../check/check.ts'),
+      import('../../check/documents.ts'),
+    ]);
+  const fetching = flags.fetch ? await import('../check-fetch.ts') : undefined;
+  const contracts = rulebook(
+    (flags.contract ?? []).filter((override) => !fetching?.isFetchOverride(override)),
+  );
+  const { mode, namespace, allowHttp = false, allowedHosts } = flags;
+  const files = await readFiles(paths, flags.base);
+  // As kubectl would have it: nobody applies an SLO to Modwarden's namespace without saying so.
+  const tenants = command.getOptionValueSource('namespace') === 'default' ? 'default' : namespace;
+  const options: CheckOptions = {
+    contracts: contractsFor(mode, contracts),
+    settings: { mode, namespace, allowHttp, allowedHosts },
+    head: readContents(files.head, namespace, tenants),
+    base: files.base && readContents(files.base, namespace, tenants),
+    presume: presumedManifests,
+  };
+  const judge = async (session?: CommandSession): Promise<Result> => {
+    const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
+      ({ object }) => object,
+    );
+    const live = session && {
+      ...options.settings,
+      ...session.cluster.live,
+      ...session.lifecycle,
+      whole: session.cluster.whole,
+    };
+    return check({ ...options, live, inspector: fetching?.fetchInspector(flags, objects, session) });
+  };
+  // A cluster may run an add-on without the core.
+  const own = options.head.documents.filter(({ ours }) => ours);
+  const addOnsAlone = own.length > 0 && !own.some(({ object }) => isLifecycleKind(kindOf(object)));
+  return flags.cluster ? withCluster(flags, judge, addOnsAlone ? 'optional' : 'needed') : judge();
+}
+
+export function checkCommand(): Command {
+  const command = new Command('check')
+    .description('judge files by the contracts, for CI')
+    .argument('<path...>', 'files and folders, or - for standard input')
+    .option('--base <path|git-ref>', 'the earlier state, so that edits and deletions are judged')
+    .option('--cluster', 'also read the live cluster, changing nothing')
+    .option('--fetch', 'also fetch the manifests, and rehearse each upgrade that the change sets off')
+    .addOption(modeOption())
+    .addOption(contractOption())
+    .addOption(allowedHostsOption())
+    .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
+  return addRegistryOptions(addClusterOptions(addReportOptions(command, 'warn')))
+    .addHelpText(
+      'after',
+      `
+Exits 0 with no finding, 1 with one, and 2 where input cannot be read or there is nothing to check.
+
+Examples:
+  modwarden check clusters/prod --base origin/main --fetch --output github
+  kustomize build clusters/prod | modwarden check - --cluster`,
+    )
+    .action(async (paths: string[], flags: Flags) =>
+      printReport(await judgeFiles(paths, flags, command), flags),
+    );
+}

@@ -1,0 +1,39 @@
+import { Command } from 'commander';
+import { InputError } from '../../problems/errors.ts';
+import { readSource } from '../fetch-options.ts';
+import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
+
+interface Flags extends ReportFlags {
+  allowReplace?: boolean;
+  allowHttp?: boolean;
+}
+
+async function run(old: string, now: string, flags: Flags): Promise<void> {
+  if (old === '-' && now === '-')
+    throw new InputError('only one input can come from standard input. Put the other into a file.');
+  const { allowReplace = false, allowHttp = false } = flags;
+  const { diff } = await import('../../check/diff.ts');
+  await printReport(
+    await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), allowReplace),
+    flags,
+  );
+}
+
+export function diffCommand(): Command {
+  const command = new Command('diff')
+    .description('show what an upgrade between two raw manifests adds, prunes and breaks')
+    .argument('<old>', 'the installed version: a file, a link, or - for standard input')
+    .argument('<new>', 'the next one')
+    .option('--allow-replace', 'as if the new template had modwarden.dev/allow-replace: "true"')
+    .option('--allow-http', 'accept plain HTTP links');
+  return addReportOptions(command, 'deny')
+    .addHelpText(
+      'after',
+      `
+It needs no cluster. Exits 0 where the upgrade would go ahead, 1 where it would be held, and 2 where input cannot be read.
+
+Example:
+  kustomize build config/default | modwarden diff https://example.com/releases/1.4.0/operator.yaml -`,
+    )
+    .action(run);
+}

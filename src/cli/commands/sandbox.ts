@@ -1,0 +1,138 @@
+import { dirname, join } from 'node:path';
+import { Command, InvalidArgumentError } from 'commander';
+import type { Binaries } from '../../sandbox/binaries.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { shellWord } from '../../text/wording.ts';
+import { binarySearch } from '../environment.ts';
+import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from '../lifecycle-options.ts';
+import { contractOption, namespaceOption } from '../options.ts';
+import { say } from '../output.ts';
+import { interruption } from '../signals.ts';
+
+interface Flags extends LifecycleFlags {
+  namespace: string;
+  contract?: string[];
+  runtimes?: number;
+}
+
+// Each takes about 400 MB.
+const MOST_RUNTIMES = 20;
+
+function parseRuntimes(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_RUNTIMES) return Number(text);
+  throw new InvalidArgumentError(`Give a number from 1 to ${MOST_RUNTIMES}.`);
+}
+
+function announce(
+  binaries: Binaries,
+  kubeconfig: string,
+  logFile: string,
+  runtimes: readonly string[],
+): void {
+  const { kubectl, controllerManager } = binaries;
+  say('\nThe sandbox is ready: a real etcd and kube-apiserver on loopback, with Modwarden on it.');
+  say('No pods run here. Workloads are reported as ready all the same.');
+  if (runtimes.length > 0) {
+    say(
+      `It is a control plane. Each runtime is an API server too, with a Kyma and a context of its name: ${runtimes.join(', ')}.`,
+    );
+  }
+  if (!controllerManager) {
+    say(
+      'There is no kube-controller-manager, so no garbage is collected and no Namespace finishes terminating.',
+    );
+  }
+  say(`Modwarden logs to ${logFile}. Ctrl-C ends it and deletes everything.\nIn another terminal:\n`);
+  const exports = [`export KUBECONFIG=${shellWord(kubeconfig)}`];
+  if (kubectl && !binarySearch().path.includes(dirname(kubectl))) {
+    exports.push(`export PATH=${shellWord(dirname(kubectl))}:"$PATH"`);
+  }
+  process.stdout.write(`${exports.join('\n')}\n`);
+}
+
+async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof interruption>): Promise<void> {
+  const [
+    { pino, destination },
+    { rulebook },
+    { findBinaries },
+    { freePorts },
+    { startSandbox, waitUntil },
+    { addRuntimes },
+    { startModules },
+  ] = await Promise.all([
+    import('pino'),
+    import('../../../webhooks/contracts/rulebook.ts'),
+    import('../../sandbox/binaries.ts'),
+    import('../../sandbox/child.ts'),
+    import('../../sandbox/sandbox.ts'),
+    import('../../sandbox/runtimes.ts'),
+    import('../../server/modules.ts'),
+  ]);
+  const { namespace, contract = [], runtimes: count = 0 } = flags;
+  const contracts = rulebook(contract);
+  const settings = await lifecycleSettings(flags);
+  const binaries = await findBinaries({ ...binarySearch(), say, signal });
+  say('Starting etcd and kube-apiserver.');
+  const sandbox = await startSandbox({ binaries, namespace, signal });
+  const runtimes = new Map<string, Sandbox>();
+  let stopModules: (() => Promise<void>) | undefined;
+  try {
+    // One at a time, since each takes the ports that it finds free.
+    while (runtimes.size < count) {
+      const name = `runtime-${runtimes.size + 1}`;
+      say(`Starting ${name}.`);
+      runtimes.set(name, await startSandbox({ binaries, namespace, signal, bare: true }));
+    }
+    const logFile = join(sandbox.plane.directory, 'modwarden.log');
+    const [port = 0] = await freePorts(1);
+    const url = new URL(`https://127.0.0.1:${port}`);
+    const modules = await startModules({
+      kubeconfigs: [sandbox.plane.kubeconfig],
+      namespace,
+      ...settings,
+      fleet: count > 0 ? { runtimeUrl: url } : undefined,
+      admission: { contracts, address: { host: '127.0.0.1', port }, url },
+      log: pino({ base: undefined }, destination({ dest: logFile, sync: true })),
+    });
+    stopModules = () => modules.stop();
+    await waitUntil(modules.problem, signal);
+    const kubeconfig =
+      count > 0 ? await addRuntimes(sandbox, namespace, runtimes, signal) : sandbox.plane.kubeconfig;
+    announce(binaries, kubeconfig, logFile, [...runtimes.keys()]);
+    const crashes = [sandbox, ...runtimes.values()].map(({ plane }) => plane.crashed);
+    await Promise.race([interrupted, Promise.race(crashes).then((error) => Promise.reject(error))]);
+  } finally {
+    await stopModules?.();
+    await Promise.all([sandbox, ...runtimes.values()].map((cluster) => cluster.stop()));
+  }
+}
+
+export function sandboxCommand(): Command {
+  const command = new Command('sandbox')
+    .description('start a throwaway real API server with Modwarden on it')
+    .addOption(namespaceOption())
+    .option(
+      '--runtimes <count>',
+      'make it a control plane, with this many more API servers as its runtimes',
+      parseRuntimes,
+    )
+    .addOption(contractOption());
+  return addLifecycleOptions(command)
+    .addHelpText(
+      'after',
+      `
+etcd and kube-apiserver come from KUBEBUILDER_ASSETS or PATH. Otherwise they are installed once, into
+~/.cache/modwarden: from conda-forge where there is micromamba, mamba or conda, else from the envtest archive.
+
+Examples:
+  modwarden sandbox --contract reenable-while-deleting=warn
+  modwarden sandbox --runtimes 2`,
+    )
+    .action(async (flags: Flags) => {
+      const ending = interruption();
+      // Ctrl-C reaches etcd and the API server too, and whatever then fails is no failure.
+      await run(flags, ending).catch((error: unknown) => {
+        if (!ending.signal.aborted) throw error;
+      });
+    });
+}

@@ -1,0 +1,97 @@
+import { Command, Option } from 'commander';
+import { describeObject } from '../../api/describe.ts';
+import { OPENSLO_GROUP } from '../../api/names.ts';
+import { type FieldPath, kindOf, type KubeObject } from '../../api/object.ts';
+import { SLOS } from '../../api/resources.ts';
+import type { Contents } from '../../check/documents.ts';
+import { InputError } from '../../problems/errors.ts';
+import { inert } from '../../text/wording.ts';
+import { namespaceOption } from '../options.ts';
+import { say } from '../output.ts';
+
+interface Flags {
+  format: 'prometheusrule' | 'prometheus';
+  namespace: string;
+}
+
+interface Said {
+  about: KubeObject;
+  path: FieldPath;
+  message: string;
+}
+
+/** What keeps an OpenSLO document from being read at all. */
+function misfitsIn({ documents }: Contents): Said[] {
+  return documents.flatMap(({ object: about, faults }) => {
+    if (about.apiVersion.startsWith('openslo/'))
+      return [
+        {
+          about,
+          path: ['apiVersion'],
+          message: `${about.apiVersion} is not supported. Convert it to openslo/v1.`,
+        },
+      ];
+    if (!about.apiVersion.startsWith('openslo')) return [];
+    return faults.map(({ message, remedy, path }) => ({
+      about,
+      path,
+      message: `${describeObject(about)}: ${message} ${remedy}`,
+    }));
+  });
+}
+
+async function renderFiles(paths: string[], { format, namespace }: Flags): Promise<void> {
+  const [{ readInputs }, { readContents }, { render }, { writeYaml }] = await Promise.all([
+    import('../../check/files.ts'),
+    import('../../check/documents.ts'),
+    import('../../slo/rules/render.ts'),
+    import('../../yaml/write.ts'),
+  ]);
+  const contents = readContents(await readInputs(paths, () => process.stdin), namespace);
+  const sources = new Map(contents.documents.map((document) => [document.object, document]));
+  const located = ({ about, path, message }: Said): string => {
+    const { line, column } = sources.get(about)?.locate(path) ?? {};
+    return inert(`${sources.get(about)?.file}:${line}:${column}: ${message}`);
+  };
+  const unreadable = contents.unreadable.map(({ file, line, column, message }) =>
+    inert(`${file}:${line}:${column}: ${message}`),
+  );
+  const misfits = [...unreadable, ...misfitsIn(contents).map(located)];
+  if (misfits.length > 0) throw new InputError(misfits.join('\n'));
+
+  const objects = [...sources.keys()].filter((object) => kindOf(object).group === OPENSLO_GROUP);
+  if (!objects.some(({ kind }) => kind === SLOS.kind))
+    throw new InputError('there is no SLO to render. Check the paths.');
+  const rendering = render(objects);
+  // Nothing is printed then, or a pipeline would deploy the rest and drop these SLOs' alerts.
+  if (rendering.refusals.length > 0) throw new InputError(rendering.refusals.map(located).join('\n'));
+  for (const warning of rendering.warnings) say(`warning: ${located(warning)}`);
+  process.stdout.write(
+    writeYaml(format === 'prometheus' ? [{ groups: rendering.groups }] : rendering.objects),
+  );
+}
+
+export function sloCommand(): Command {
+  const slo = new Command('slo')
+    .description('work with OpenSLO files')
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride();
+  const namespace = namespaceOption().default('default');
+  namespace.description = 'the namespace of objects that name none';
+  slo
+    .command('render')
+    .description('print the Prometheus rules of OpenSLO files, with no cluster')
+    .argument('<path...>', 'files and folders, or - for standard input')
+    .addOption(
+      new Option('--format <format>', 'objects for the Prometheus Operator, or a plain rule file')
+        .choices(['prometheusrule', 'prometheus'])
+        .default('prometheusrule'),
+    )
+    .addOption(namespace)
+    .addHelpText(
+      'after',
+      '\nExamples:\n  modwarden slo render slos/ | kubectl apply -f -\n  modwarden slo render slos/ --format prometheus > rules.yaml',
+    )
+    .action(renderFiles);
+  return slo.addHelpText('after', '\nExamples:\n  modwarden slo render --help');
+}

@@ -1,0 +1,84 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Command, Option } from 'commander';
+import type { CommandSession } from '../../modules/reader.ts';
+import { attempt, InputError } from '../../problems/errors.ts';
+import type { StatusView } from '../../status/views.ts';
+import { inert } from '../../text/wording.ts';
+import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
+import { kymaOption, parseDuration } from '../options.ts';
+import { say } from '../output.ts';
+
+interface Flags extends ClusterFlags {
+  output: 'text' | 'json';
+  kyma?: string;
+  wait?: boolean;
+  timeout: number;
+}
+
+/** A name that nothing knows would look like a module that is gone, and end a wait at once. */
+async function checkName(
+  { lifecycle }: CommandSession,
+  module: string,
+  known: readonly string[],
+): Promise<void> {
+  const offered = (await lifecycle.releaseMetas()).map(({ metadata }) => metadata.name);
+  if ([...known, ...offered].includes(module)) return;
+  const { didYouMean } = await import('../../text/nearest.ts');
+  throw new InputError(
+    `neither the Kyma nor the catalogue has a module "${module}".${didYouMean(module, [...known, ...offered])}`,
+  );
+}
+
+/** Gives whether it came about in time. A failed read is progress to report, not the end of the wait. */
+async function wait(view: StatusView, timeoutMs: number): Promise<boolean> {
+  const deadline = Date.now() + timeoutMs;
+  for (let said: string[] = []; ; await sleep(view.pollMs)) {
+    const pending = await attempt(() => view.pending());
+    const progress = pending.known ? pending.value : [pending.reason];
+    if (progress.length === 0) return true;
+    for (const line of progress.filter((news) => !said.includes(news))) say(inert(line));
+    said = progress;
+    if (Date.now() >= deadline) return false;
+  }
+}
+
+async function status(session: CommandSession, module: string | undefined, flags: Flags): Promise<void> {
+  const [{ findTarget }, { viewOf }, { printableJson }] = await Promise.all([
+    import('../../fleet/target.ts'),
+    import('../../status/views.ts'),
+    import('../../base/json.ts'),
+  ]);
+  const target = await findTarget(session, flags.kyma);
+  const view = viewOf(session, target, module);
+  if (module !== undefined)
+    await checkName(target.is === 'here' ? target.session : session, module, await view.modules());
+  const inTime = !flags.wait || (await wait(view, flags.timeout));
+
+  const { json, text } = await view.report();
+  process.stdout.write(flags.output === 'json' ? printableJson(json) : text);
+  if (inTime) return;
+  say(`modwarden: gave up waiting after ${flags.timeout / 1000} s.`);
+  process.exitCode = 1;
+}
+
+export function statusCommand(): Command {
+  const command = new Command('status')
+    .description('show the modules, and what blocks a removal and how to clear it')
+    .argument('[module]', 'only this one')
+    .addOption(new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text'))
+    .addOption(kymaOption())
+    .option('--wait', 'first wait until every module is Ready or gone, with progress on standard error')
+    .addOption(
+      new Option('--timeout <duration>', 'how long to wait before exiting 1')
+        .default(300_000, '5m')
+        .argParser(parseDuration),
+    );
+  return addClusterOptions(command)
+    .addHelpText(
+      'after',
+      '\nOn a control plane it shows the whole fleet.\n\nExamples:\n  modwarden disable keda && modwarden status keda --wait --timeout 10m\n  modwarden status --kyma eu-1',
+    )
+    .action((module: string | undefined, flags: Flags) =>
+      withCluster(flags, (session) => status(session, module, flags)),
+    );
+}

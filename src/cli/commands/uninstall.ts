@@ -1,0 +1,125 @@
+import { createInterface } from 'node:readline';
+import { Argument, Command } from 'commander';
+import { summarise } from '../../api/describe.ts';
+import { type ComponentName, COMPONENTS, installedName, LABEL, MODULES_COMPONENT } from '../../api/names.ts';
+import { isTerminating, type KubeObject } from '../../api/object.ts';
+import { kindsOf } from '../../api/own-kinds.ts';
+import { crdNameOf, CRDS, LEASES, LIFECYCLE_KINDS, MANIFESTS, NAMESPACES } from '../../api/resources.ts';
+import type { CommandSession } from '../../modules/reader.ts';
+import { InputError } from '../../problems/errors.ts';
+import { inert } from '../../text/wording.ts';
+import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
+import { kymaSelectorOption } from '../options.ts';
+import { print, say } from '../output.ts';
+
+async function agrees(): Promise<boolean> {
+  process.stderr.write('Go ahead? [y/N] ');
+  for await (const line of createInterface({ input: process.stdin })) return /^y(es)?$/i.test(line.trim());
+  throw new InputError('there was no answer, so nothing was changed. Pass --yes to go ahead unasked.');
+}
+
+function tellDeletions(objects: readonly KubeObject[]): void {
+  if (objects.length > 0) say(`It deletes:\n  ${objects.map((object) => summarise([object])).join('\n  ')}`);
+}
+
+interface Flags extends ClusterFlags {
+  yes?: boolean;
+  kymaSelector?: string;
+}
+
+async function removeAddOn(
+  { cluster, lifecycle, namespace }: CommandSession,
+  component: ComponentName,
+  { yes }: Flags,
+): Promise<void> {
+  const { findFootprint, uninstall } = await import('../../install/uninstall.ts');
+  const extent = { component, namespace };
+  const name = installedName(component);
+  const module = (await lifecycle.manifests()).find(({ status }) =>
+    status?.synced?.some((entry) => entry.kind === 'Deployment' && entry.name === name),
+  );
+  // The core would put it back at once.
+  if (module && (await cluster.client.get(LEASES, { namespace, name: MODULES_COMPONENT })))
+    throw new InputError(
+      `${name} is installed as a module. Run: modwarden disable ${module.metadata.labels?.[LABEL.moduleName]}`,
+    );
+  const { webhooks, server } = await findFootprint(cluster, extent);
+  if (!yes) {
+    say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
+    tellDeletions([...webhooks, ...server]);
+    if (!(await agrees())) throw new Error('nothing was changed.');
+  }
+  await uninstall(cluster, extent, print);
+  print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
+  print(
+    `To drop its CRDs too, delete their objects, then: kubectl delete crd ${kindsOf(component)
+      .map(({ resource }) => crdNameOf(resource))
+      .join(' ')}`,
+  );
+}
+
+async function removeCore(
+  { cluster, namespace }: CommandSession,
+  { yes, kymaSelector }: Flags,
+): Promise<void> {
+  const { findFootprint, uninstall } = await import('../../install/uninstall.ts');
+  const { removeRuntimeWebhooks } = await import('../../fleet/visit.ts');
+  const extent = { component: 'modules', namespace, kymaSelector } as const;
+  const { webhooks, server, held } = await findFootprint(cluster, extent);
+  if (kymaSelector !== undefined && webhooks.length + server.length === 0)
+    throw new InputError(
+      `no deployment has the selector ${JSON.stringify(kymaSelector)}. Give it exactly as it was installed.`,
+    );
+  if (!yes) {
+    say(
+      `This stops ${kymaSelector === undefined ? '' : 'one shard of '}Modwarden in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`,
+    );
+    tellDeletions([...webhooks, ...server]);
+    if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
+    if (!(await agrees())) throw new Error('nothing was changed.');
+  }
+  await uninstall(cluster, extent, print);
+  if (kymaSelector !== undefined)
+    return print(
+      "The shard is uninstalled. Its runtimes' Kymas cannot be edited until another deployment's selector matches them.",
+    );
+  for (const left of await removeRuntimeWebhooks(cluster.client, namespace, print)) {
+    say(inert(left));
+    process.exitCode = 1;
+  }
+  print('Modwarden is uninstalled, and its modules keep running.');
+  const holders = await Promise.all([
+    cluster.client.get(NAMESPACES, { name: namespace }),
+    cluster.client.get(CRDS, { name: crdNameOf(MANIFESTS) }),
+  ]);
+  if (holders.some((holder) => !holder || isTerminating(holder))) return;
+  print('Its CRDs and records stay, so that installing it again resumes.');
+  print(`To drop those too: kubectl delete crd ${LIFECYCLE_KINDS.map(crdNameOf).join(' ')}`);
+}
+
+async function run(session: CommandSession, named: readonly ComponentName[], flags: Flags): Promise<void> {
+  if (flags.kymaSelector !== undefined && named.some((component) => component !== 'modules'))
+    throw new InputError(
+      '--kyma-selector names a shard of the modules. Uninstall the other components apart.',
+    );
+  // The core goes first, since it may be what keeps an add-on installed.
+  if (named.length === 0 || named.includes('modules')) await removeCore(session, flags);
+  for (const component of new Set(named))
+    if (component !== 'modules') await removeAddOn(session, component, flags);
+}
+
+export function uninstallCommand(): Command {
+  const command = new Command('uninstall')
+    .description('remove Modwarden and its webhooks, leaving modules running')
+    .addArgument(new Argument('[component...]', 'what to remove (default: modules)').choices(COMPONENTS))
+    .addOption(kymaSelectorOption('remove only the shard that was installed with this selector'))
+    .option('-y, --yes', 'do not ask first');
+  return addClusterOptions(command)
+    .addHelpText(
+      'after',
+      '\nIt works while Modwarden is down, and may be run again.\n\nExample:\n  modwarden uninstall --context staging',
+    )
+    .action((named: ComponentName[], flags: Flags) =>
+      withCluster(flags, (session) => run(session, named, flags), 'optional'),
+    );
+}

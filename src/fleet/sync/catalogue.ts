@@ -1,0 +1,103 @@
+import { FIELD_MANAGER, RUNTIME_KYMA } from '../../api/names.ts';
+import type { KubeObject } from '../../api/object.ts';
+import { MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../../api/resources.ts';
+import { each } from '../../base/each.ts';
+import { sameJson } from '../../base/json.ts';
+import { unless } from '../../kube/api-error.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { Cluster } from '../../kube/cluster.ts';
+import { slim, type WatchSpec } from '../../kube/watch-cache.ts';
+import type { Copy } from '../decide/visible-catalogue.ts';
+
+const WATCHES: WatchSpec[] = [MODULE_TEMPLATES, MODULE_RELEASE_METAS].map((resource) => ({
+  resource,
+  namespace: RUNTIME_KYMA.namespace,
+  metadataOnly: true,
+}));
+const AS_SYNC = { fieldManager: FIELD_MANAGER.catalogue };
+
+/** What was decided about one object, at which version of it. */
+interface Memo {
+  wanted?: Copy;
+  resourceVersion?: string;
+  theirs: boolean;
+}
+
+// Not by its label, which the templates that users add have too.
+function isCopy({ metadata }: KubeObject): boolean {
+  return metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER.catalogue) ?? false;
+}
+
+function isCurrent(live: Copy, { metadata, spec }: Copy): boolean {
+  const { labels, annotations } = slim(live).metadata;
+  return sameJson([live.spec, labels, annotations], [spec, metadata.labels, metadata.annotations]);
+}
+
+async function settle(
+  client: KubeClient,
+  resource: Resource,
+  name: string,
+  wanted: Copy | undefined,
+  listed: boolean,
+): Promise<Memo> {
+  const live = listed ? await client.get(resource, { namespace: RUNTIME_KYMA.namespace, name }) : undefined;
+  const memo = (stored: KubeObject | undefined, theirs: boolean = false): Memo => ({
+    wanted,
+    resourceVersion: stored?.metadata.resourceVersion,
+    theirs,
+  });
+  if (!live) return memo(wanted && (await client.create(resource, wanted, AS_SYNC)));
+  if (!isCopy(live)) return memo(live, true);
+  const { uid, resourceVersion, finalizers } = live.metadata;
+  if (!wanted) return client.delete(resource, live.metadata, { uid, resourceVersion }).then(() => memo(live));
+  if (isCurrent(live, wanted)) return memo(live);
+  // Replaced whole: an apply would leave a channel that someone has added.
+  const metadata = { ...wanted.metadata, resourceVersion, finalizers };
+  return memo(await client.update(resource, { ...wanted, metadata }, AS_SYNC));
+}
+
+/** Keeps one runtime's copy of the catalogue. What its users have put beside that is never touched. */
+export class CatalogueSync {
+  readonly #cluster: Cluster;
+  #memos = new Map<string, Memo>();
+
+  constructor(cluster: Cluster) {
+    this.#cluster = cluster;
+  }
+
+  watch(wake: () => void): void {
+    this.#cluster.watches.follow(
+      'catalogue',
+      WATCHES.map((spec) => ({ spec, listener: wake })),
+    );
+  }
+
+  /** Gives the copies whose place a user's own object has. */
+  async sync(copies: readonly Copy[]): Promise<Copy[]> {
+    const { client, watches } = this.#cluster;
+    const old = this.#memos;
+    this.#memos = new Map();
+    for (const spec of WATCHES) {
+      const { resource } = spec;
+      const listed =
+        watches.current(spec)?.list() ?? (await unless([404], client.list(resource, spec)))?.items ?? [];
+      const live = new Map(listed.map(({ metadata }) => [metadata.name, metadata.resourceVersion]));
+      const wanted = new Map(
+        copies.filter(({ kind }) => kind === resource.kind).map((copy) => [copy.metadata.name, copy]),
+      );
+      await each([...new Set([...wanted.keys(), ...live.keys()])], async (name) => {
+        const key = `${resource.kind}/${name}`;
+        const memo = old.get(key);
+        const stands =
+          memo && memo.resourceVersion === live.get(name) && sameJson(memo.wanted, wanted.get(name));
+        // The watch may be behind our own create.
+        const mayExist = live.has(name) || memo !== undefined;
+        this.#memos.set(
+          key,
+          stands ? memo : await settle(client, resource, name, wanted.get(name), mayExist),
+        );
+      });
+    }
+    return copies.filter(({ kind, metadata }) => this.#memos.get(`${kind}/${metadata.name}`)?.theirs);
+  }
+}

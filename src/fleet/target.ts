@@ -1,0 +1,88 @@
+// Which Kyma `enable`, `disable` and `status` are about: the cluster's own, a runtime's, or that of a control plane's runtime.
+import { asKyma, type Kyma } from '../api/kinds.ts';
+import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
+import { isTerminating } from '../api/object.ts';
+import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
+import { hasStatus, unless } from '../kube/api-error.ts';
+import { groupPath } from '../kube/client.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { type CommandSession, lifecycleReader } from '../modules/reader.ts';
+import { InputError } from '../problems/errors.ts';
+import { didYouMean } from '../text/nearest.ts';
+import { firstFew } from '../text/wording.ts';
+import { RUNTIME_KYMA_NAME } from './decide/runtime-kyma.ts';
+import { readRuntimeKyma } from './sync/kyma.ts';
+import { hasRuntime, visitRuntime } from './visit.ts';
+
+export type Target =
+  | { is: 'here'; session: CommandSession }
+  | { is: 'runtime'; kyma: Kyma }
+  | { is: 'fleet'; kymas: Kyma[] };
+
+export function runtimeSession(cluster: Cluster): CommandSession {
+  const { namespace } = RUNTIME_KYMA;
+  const kymas = async (): Promise<Kyma[]> => {
+    const live = await readRuntimeKyma(cluster.client);
+    if (live) return [asKyma(live)];
+    // One made here would list this one module, and so disable all the others.
+    throw new Error(
+      `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it, if one still manages this cluster.`,
+    );
+  };
+  return { cluster, namespace, lifecycle: { ...lifecycleReader(cluster.client, namespace), kymas } };
+}
+
+export async function isRuntime({ client }: Cluster): Promise<boolean> {
+  const live = await unless([403], readRuntimeKyma(client));
+  if (live) return live.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined;
+  // Its Kyma may be about to be restored. Only a runtime has Kymas and no Manifests.
+  const served = await unless(
+    [403, 404],
+    client.getPath<{ resources: { name: string }[] }>(groupPath(KYMAS)),
+  );
+  const serves = ({ plural }: Resource): boolean =>
+    served?.resources.some(({ name }) => name === plural) ?? false;
+  return serves(KYMAS) && !serves(MANIFESTS);
+}
+
+export async function findTarget(session: CommandSession, name: string | undefined): Promise<Target> {
+  const { cluster, lifecycle, namespace } = session;
+  // A runtime's users may have no right to look anywhere but at its Kyma.
+  const kymas = await lifecycle
+    .kymas()
+    .catch(async (error: unknown) =>
+      hasStatus(error, 403) && (await isRuntime(cluster)) ? [] : Promise.reject(error),
+    );
+  const mayBeRuntime = kymas.length === 0 || namespace === RUNTIME_KYMA.namespace;
+  if (mayBeRuntime && (await isRuntime(cluster))) {
+    if (name === undefined) return { is: 'here', session: runtimeSession(cluster) };
+    throw new InputError('--kyma is for a control plane, and this cluster is a runtime. Leave it out.');
+  }
+  if (name === undefined) return kymas.some(hasRuntime) ? { is: 'fleet', kymas } : { is: 'here', session };
+  const names = kymas.map(({ metadata }) => metadata.name);
+  const kyma = kymas[names.indexOf(name)];
+  if (kyma) return { is: 'runtime', kyma };
+  throw new InputError(
+    `there is no Kyma "${name}" in ${namespace}.${didYouMean(name, names)} See modwarden status.`,
+  );
+}
+
+/** Runs `work` where the Kyma that counts can be edited. */
+export async function atKyma<T>(
+  session: CommandSession,
+  name: string | undefined,
+  work: (session: CommandSession) => Promise<T>,
+): Promise<T> {
+  const target = await findTarget(session, name);
+  if (target.is === 'here') return work(target.session);
+  if (target.is === 'runtime') {
+    if (isTerminating(target.kyma))
+      throw new Error(`the Kyma ${name} is being deleted, so all its modules are being removed.`);
+    return visitRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
+  }
+  const names = firstFew(
+    target.kymas.map(({ metadata }) => metadata.name),
+    5,
+  );
+  throw new InputError(`this is a control plane. Say which runtime with --kyma: ${names}.`);
+}

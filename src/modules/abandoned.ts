@@ -1,0 +1,41 @@
+// Kymas and Manifests that are let go of with their modules still running, since nobody asked for a removal.
+import type { Kyma, Manifest } from '../api/kinds.ts';
+import { governs } from '../api/kyma.ts';
+import { kymaOf } from '../api/manifest.ts';
+import { FINALIZER } from '../api/names.ts';
+import { hasFinalizer, isTerminating } from '../api/object.ts';
+import { MANIFESTS } from '../api/resources.ts';
+import type { LifecycleScope } from './cache.ts';
+import { ignoredStatus } from './kyma/decide/status.ts';
+import { holdKyma, writeKymaStatus } from './kyma/writes.ts';
+import { ManifestRecord } from './manifest/record.ts';
+
+/** Says so where the Kyma goes with its CRD or Namespace. */
+export async function whyLeaving(lifecycle: LifecycleScope, kyma: Kyma): Promise<string | undefined> {
+  // Letting go is for good, and so is starting a removal, so neither rests on a cache.
+  const suspect = isTerminating(kyma) || (await lifecycle.leaving('cache')) !== undefined;
+  const leaving = suspect ? await lifecycle.leaving('server') : undefined;
+  return leaving && `${leaving} is being deleted, so the modules are left running unmanaged.`;
+}
+
+export async function ignoreKyma(lifecycle: LifecycleScope, found: Kyma, why: string): Promise<void> {
+  const kyma = await holdKyma(lifecycle, found, false);
+  if (!isTerminating(kyma)) await writeKymaStatus(lifecycle, kyma, ignoredStatus(kyma, why, new Date()));
+}
+
+/** Releases a Manifest whose Kyma is gone, or that is going with its CRD or Namespace, and gives whether it is one. */
+export async function releaseIfAbandoned(lifecycle: LifecycleScope, manifest: Manifest): Promise<boolean> {
+  const name = kymaOf(manifest);
+  if (name === '') return true;
+  const cached = lifecycle.kyma(name);
+  if (cached && governs(cached, manifest) && (await lifecycle.leaving('cache')) === undefined) return false;
+  const kyma = await lifecycle.live.kyma(name);
+  if (kyma && governs(kyma, manifest) && (await lifecycle.leaving('server')) === undefined) return false;
+  const record = new ManifestRecord(lifecycle, manifest);
+  const message = 'the module keeps running, unmanaged until a Kyma lists it again';
+  await record.report({ reason: 'Released', message }, new Date());
+  if (hasFinalizer(manifest, FINALIZER.manifest)) {
+    await lifecycle.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
+  }
+  return true;
+}

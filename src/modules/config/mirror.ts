@@ -1,0 +1,169 @@
+import { describeObject } from '../../api/describe.ts';
+import type { Manifest, ModuleConfig } from '../../api/kinds.ts';
+import { kymaOf, moduleKinds, moduleOf } from '../../api/manifest.ts';
+import { LABEL } from '../../api/names.ts';
+import { type KubeObject, refOf } from '../../api/object.ts';
+import { each } from '../../base/each.ts';
+import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
+import { isConflict } from '../../kube/api-error.ts';
+import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
+import type { Interest } from '../../kube/watches.ts';
+import { attempt, messageOf } from '../../problems/errors.ts';
+import { counted, sentence } from '../../text/wording.ts';
+import type { LifecycleScope } from '../cache.ts';
+import type { LeaderContext } from '../leader.ts';
+import {
+  isMirrored,
+  MAX_OTHER_COPIES,
+  type Original,
+  originalOf,
+  resourceText,
+  sizeLimitOf,
+  type Trouble,
+  withinCap,
+} from './module-config.ts';
+import type { ConfigStore } from './store.ts';
+
+export interface MirrorOptions {
+  leader: LeaderContext;
+  lifecycle: LifecycleScope;
+  cluster: Cluster;
+  store: ConfigStore;
+  /** Left out where every ModuleConfig is this cluster's. */
+  kyma?: string;
+}
+
+export function outOfReach(reason: string): Trouble {
+  return { reason: 'OutOfReach', message: `this is the last content that was seen: ${sentence(reason)}` };
+}
+
+function isOf(config: ModuleConfig, manifest: Manifest): boolean {
+  return config.spec?.kyma === kymaOf(manifest) && config.spec.module === moduleOf(manifest);
+}
+
+/** Keeps a ModuleConfig for each module CR of one cluster. It watches metadata, and reads a CR whole when that has changed. */
+export class Mirror {
+  readonly #options: MirrorOptions;
+  readonly #queue: WorkQueue;
+  /** For each copy, the versions of everything that it was last made from. */
+  #settled = new Map<string, string>();
+  #capped = false;
+
+  constructor(options: MirrorOptions) {
+    this.#options = options;
+    this.#queue = options.leader.queue('moduleconfig', { run: () => this.#pass() }, { kyma: options.kyma });
+    this.wake();
+  }
+
+  /** For a change of a Manifest or of a ModuleConfig. */
+  readonly wake = (): void => this.#queue.add('all');
+
+  async stop(): Promise<void> {
+    await this.#queue.stop();
+    this.#options.cluster.watches.follow('mirror', []);
+  }
+
+  async #pass(): Promise<ReconcileResult> {
+    const { lifecycle, store, kyma } = this.#options;
+    if (!store.cache.filled) return DONE;
+    const manifests = lifecycle.allManifests().filter(isMirrored);
+    await this.#watch(manifests);
+    const found = await each(manifests, async (manifest) => ({
+      manifest,
+      crs: await attempt(() => this.#crsOf(manifest)),
+    }));
+    const originals = found.flatMap(({ manifest, crs }) =>
+      crs.known ? crs.value.map((cr) => originalOf(manifest, cr)) : [],
+    );
+    // Not knowing is not "none": these keep their content.
+    const doubtful = found.flatMap(({ manifest, crs }) =>
+      crs.known
+        ? []
+        : store
+            .of(kyma)
+            .filter((config) => isOf(config, manifest))
+            .map((config) => ({ config, why: crs.reason })),
+    );
+    const room =
+      MAX_OTHER_COPIES - doubtful.filter(({ config }) => !config.metadata.labels?.[LABEL.defaultCr]).length;
+    const wanted = withinCap(originals, (name) => store.get(name) !== undefined, room);
+    const kept = new Set([
+      ...wanted.map(({ name }) => name),
+      ...doubtful.map(({ config }) => config.metadata.name),
+    ]);
+
+    const before = this.#settled;
+    this.#settled = new Map();
+    await each(doubtful, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
+    await each(
+      store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name)),
+      (config) => store.drop(config),
+    );
+    await this.#tellOfCap(manifests[0], originals.length - wanted.length);
+    // Last, since a create that a quota refuses ends the pass.
+    const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
+    return copied.every(Boolean) && found.every(({ crs }) => crs.known) ? DONE : RETRY;
+  }
+
+  async #watch(manifests: readonly Manifest[]): Promise<void> {
+    const { discovery, watches } = this.#options.cluster;
+    const interests = await each(manifests.flatMap(moduleKinds), async (kind): Promise<Interest[]> => {
+      const resource = await discovery.locate(kind).catch(() => undefined);
+      return resource ? [{ spec: { resource, metadataOnly: true }, listener: this.wake }] : [];
+    });
+    watches.follow('mirror', [...interests.flat(), { spec: ALL_CRDS, listener: this.wake }]);
+  }
+
+  async #crsOf(manifest: Manifest): Promise<KubeObject[]> {
+    return (await each(moduleKinds(manifest), (kind) => this.#options.cluster.cached.list(kind))).flat();
+  }
+
+  /** Gives whether it is done with. One that fails disturbs no other. */
+  async #copy(original: Original, before: string | undefined): Promise<boolean> {
+    const { store } = this.#options;
+    const { name, manifest, cr } = original;
+    const versions = (): string =>
+      [
+        manifest.metadata.uid,
+        cr.apiVersion,
+        cr.metadata.resourceVersion,
+        store.get(name)?.metadata.resourceVersion,
+      ].join();
+    try {
+      if (versions() !== before) await this.#write(original);
+      if (store.get(name)) this.#settled.set(name, versions());
+      return true;
+    } catch (error) {
+      if (isConflict(error)) return false;
+      if (!store.get(name)) throw error;
+      await store.report(name, {
+        reason: 'SyncFailed',
+        message: `this is the last content that could be copied: ${sentence(messageOf(error))}`,
+      });
+      return false;
+    }
+  }
+
+  async #write(original: Original): Promise<void> {
+    const { cluster, store } = this.#options;
+    const { name, cr } = original;
+    // Where it has just gone, the watch is about to say so.
+    const whole = await cluster.read(refOf(cr));
+    if (!whole) return;
+    const limit = sizeLimitOf(original);
+    const text = resourceText(whole, limit.bytes);
+    if (text !== undefined || !store.get(name)) await store.put(original, text ?? '');
+    const message = `${describeObject(cr)} is over ${limit.words} as YAML, so it is not copied. Make it smaller.`;
+    await store.report(name, text === undefined ? { reason: 'TooLarge', message } : undefined);
+  }
+
+  async #tellOfCap(manifest: Manifest | undefined, over: number): Promise<void> {
+    const { lifecycle, leader } = this.#options;
+    const kyma = manifest && lifecycle.kyma(kymaOf(manifest));
+    const isNews = over > 0 && !this.#capped;
+    this.#capped = over > 0;
+    if (!isNews || !kyma) return;
+    const message = `no ModuleConfig is made for ${counted(over, 'module CR')}: a cluster gets ${MAX_OTHER_COPIES} besides those of its default CRs. Delete module CRs to make room.`;
+    await leader.recordEvent(kyma, { type: 'Warning', reason: 'ModuleConfigsCapped', message });
+  }
+}

@@ -1,0 +1,78 @@
+import { asModuleConfig, type ModuleConfig } from '../../api/kinds.ts';
+import type { KubeObject } from '../../api/object.ts';
+import { MODULE_CONFIGS } from '../../api/resources.ts';
+import { each } from '../../base/each.ts';
+import { sha256 } from '../../base/hash.ts';
+import { sameJson } from '../../base/json.ts';
+import { unless } from '../../kube/api-error.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { WatchCache } from '../../kube/watch-cache.ts';
+import { configFor, configStatus, type Original, type Trouble } from './module-config.ts';
+
+export function kymaOfConfig(object: KubeObject): string {
+  return asModuleConfig(object).spec?.kyma ?? '';
+}
+
+// A fleet's module CRs would not fit in memory, and a hash tells as well whether one has changed.
+function withFingerprint(object: KubeObject): ModuleConfig {
+  const config = asModuleConfig(object);
+  return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource) } };
+}
+
+/** The ModuleConfigs of Modwarden's namespace. It writes only what differs. Those that it gives have a hash for their text. */
+export class ConfigStore {
+  readonly cache: WatchCache;
+  readonly #client: KubeClient;
+  readonly #namespace: string;
+
+  constructor(client: KubeClient, namespace: string) {
+    this.#client = client;
+    this.#namespace = namespace;
+    this.cache = new WatchCache(client, {
+      resource: MODULE_CONFIGS,
+      namespace,
+      groupBy: kymaOfConfig,
+      trim: withFingerprint,
+      // Each may have a MiB.
+      pageSize: 50,
+    });
+  }
+
+  of(kyma: string | undefined): ModuleConfig[] {
+    return (kyma === undefined ? this.cache.list() : this.cache.group(kyma)).map(asModuleConfig);
+  }
+
+  get(name: string): ModuleConfig | undefined {
+    const held = this.cache.get({ namespace: this.#namespace, name });
+    return held && asModuleConfig(held);
+  }
+
+  async put(original: Original, resource: string): Promise<void> {
+    const old = this.get(original.name);
+    const wanted = configFor(original, resource, old);
+    if (old && sameJson([old.metadata, old.spec], [wanted.metadata, withFingerprint(wanted).spec])) return;
+    this.cache.absorb(
+      await (old ? this.#client.update(MODULE_CONFIGS, wanted) : this.#client.create(MODULE_CONFIGS, wanted)),
+    );
+  }
+
+  async report(name: string, trouble: Trouble | undefined): Promise<void> {
+    const old = this.get(name);
+    const status = configStatus(old?.status, trouble, new Date());
+    if (!old || sameJson(status, old.status)) return;
+    const written = await unless(
+      [404],
+      this.#client.patch(MODULE_CONFIGS, old.metadata, { status }, { subresource: 'status' }),
+    );
+    if (written) this.cache.absorb(written);
+  }
+
+  async dropAll(kyma: string): Promise<void> {
+    await each(this.of(kyma), (config) => this.drop(config));
+  }
+
+  async drop({ metadata }: ModuleConfig): Promise<void> {
+    if (metadata.deletionTimestamp === undefined)
+      await this.#client.delete(MODULE_CONFIGS, metadata, { uid: metadata.uid });
+  }
+}

@@ -1,0 +1,224 @@
+import { statusMessage, withCondition, withOperation } from '../../../api/conditions.ts';
+import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../../../api/kinds.ts';
+import { isPaused } from '../../../api/kyma.ts';
+import { isInherited, ownsDefaultCr } from '../../../api/manifest.ts';
+import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
+import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../../../api/object.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import { commandLast, firstFew, sentence } from '../../../text/wording.ts';
+import type { ModulePlan } from './plan.ts';
+
+/** A plan, after its Manifest was written or failed to be. */
+export interface ModuleOutcome extends ModulePlan {
+  failure?: string;
+}
+
+export interface ModuleSummary {
+  status: ModuleStatus;
+  /** Its removal waits for a person, which is neither progress nor a failure. */
+  blocked: boolean;
+  /** It belongs in the Kyma's list of modules, as a mandatory one does not. */
+  listed: boolean;
+}
+
+function pointerTo({ apiVersion, kind, metadata }: KubeObject): ModuleStatus['manifest'] {
+  const { name, namespace, generation } = metadata;
+  return { apiVersion, kind, metadata: { name, namespace: namespace || undefined, generation } };
+}
+
+function defaultCrPointer(manifest: Manifest): ModuleStatus['resource'] {
+  const at = manifest.status?.defaultResource;
+  if (!at || !ownsDefaultCr(manifest)) return undefined;
+  return pointerTo({ apiVersion: apiVersionOf(at), kind: at.kind, metadata: at });
+}
+
+type Progress = Pick<ModuleStatus, 'state' | 'message'> & { blocked?: boolean };
+
+const PAUSED = `nothing is changed or repaired while it has the label ${LABEL.skipReconciliation}=true`;
+
+export function progressOfManifest(manifest: Manifest, removing: boolean): Progress {
+  const { metadata, status } = manifest;
+  if (isPaused(manifest)) {
+    const message = `its Manifest ${metadata.name} is paused: ${PAUSED}.`;
+    return removing
+      ? { state: 'Deleting', message, blocked: true }
+      : { state: status?.state || 'Processing', message };
+  }
+  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  // A report on an earlier spec is out of date, except that a blocked removal stays so while its channel moves.
+  const current =
+    status?.observedGeneration === metadata.generation || (removing && status?.state === 'Deleting');
+  if (!status || !current || isInherited(manifest) || status.state === 'Unmanaged')
+    return { state: removing ? 'Deleting' : 'Processing' };
+  return {
+    state: status.state,
+    message: ready?.message || undefined,
+    blocked: ready?.reason === 'RemovalBlocked',
+  };
+}
+
+function progressOfUnmanaged({ current }: ModuleOutcome): Progress {
+  if (!current || !hasFinalizer(current, FINALIZER.manifest)) return { state: 'Unmanaged' };
+  const { state, message } = progressOfManifest(current, false);
+  return { state: state === 'Error' ? state : 'Processing', message };
+}
+
+function progressOf(outcome: ModuleOutcome): Progress {
+  const { intent, resolution, current, failure, hold } = outcome;
+  if (failure !== undefined) return { state: 'Error', message: failure };
+  if (intent === 'unmanaged') return progressOfUnmanaged(outcome);
+  if (intent === 'enabled' && !resolution.resolved && !hold) {
+    const running = current?.status?.installed?.version;
+    const comfort = running === undefined ? '' : ` Version ${running} stays installed.`;
+    return { state: 'Error', message: sentence(resolution.problem) + comfort };
+  }
+  const progress: Progress = current
+    ? progressOfManifest(current, intent === 'removed')
+    : { state: 'Processing' };
+  const note = hold ?? outcome.remark;
+  if (!note) return progress;
+  // It hides neither a failure nor what blocks a removal.
+  const state =
+    progress.state === 'Error' || intent === 'removed' ? progress.state : (note.state ?? progress.state);
+  return { ...progress, state, message: commandLast([progress.message ?? '', note.message]) };
+}
+
+export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
+  const { name, channel, resolution, current, intent, hold, listed, leftRunning } = outcome;
+  const { state, message, blocked = false } = progressOf(outcome);
+  const found = resolution.resolved && intent !== 'unmanaged' ? resolution : undefined;
+  const record = intent === 'unmanaged' ? undefined : current;
+  const status: ModuleStatus = {
+    name,
+    state,
+    message: message && statusMessage(message),
+    channel,
+    version: current ? current.status?.installed?.version : leftRunning,
+    lastReadyVersion: record?.status?.lastReadyVersion,
+    manifest: record && pointerTo(record),
+    template: found && pointerTo(found.template),
+    resource: record && defaultCrPointer(record),
+    ocmComponentName: found?.release.component,
+    fqdn: found?.release.component,
+    maintenance: hold?.maintenance ?? false,
+  };
+  return { status, blocked, listed };
+}
+
+function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
+  const states = new Set(modules.map(({ status, blocked }) => (blocked ? 'Warning' : status.state)));
+  if (states.has('Error')) return 'Error';
+  if (states.has('Warning')) return 'Warning';
+  if (isTerminating(kyma)) return 'Deleting';
+  return states.has('Processing') || states.has('Deleting') ? 'Processing' : 'Ready';
+}
+
+type Verdict = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+
+function verdictOn(type: string, kyma: Kyma, modules: readonly ModuleSummary[]): Verdict & { reason: State } {
+  const reason = overall(kyma, modules);
+  const unsettled = modules
+    .map(({ status }) => status)
+    .filter(({ state }) => state !== 'Ready' && state !== 'Unmanaged')
+    .map(({ name, state, message }) => `${name}: ${message ?? state}`);
+  const message = unsettled.length === 0 ? 'all modules are ready' : firstFew(unsettled);
+  return { type, status: reason === 'Ready' ? 'True' : 'False', reason, message };
+}
+
+/** Work for a runtime besides its modules, named as its condition is. */
+export interface SyncCondition {
+  type: string;
+  state: 'Ready' | 'Processing' | 'Warning' | 'Error';
+  message: string;
+}
+
+// Those of Lifecycle Manager's that speak of work which we do not do would stay for ever.
+const OUTDATED = new Set([...Object.values(CONDITION), 'SKRImagePullSecretSync']);
+
+function statusWith(
+  kyma: Kyma,
+  ready: Verdict & { reason: State },
+  others: readonly Verdict[],
+  now: Date,
+): KymaStatus {
+  const { status: old, spec, metadata } = kyma;
+  const { reason: state, message } = ready;
+  const observedGeneration = metadata.generation;
+  const verdicts = uniqueBy([ready, modulesVerdict(ready), ...others], ({ type }) => type);
+  const kept = old?.conditions?.filter(
+    ({ type }) => !OUTDATED.has(type) || verdicts.some((v) => v.type === type),
+  );
+  return {
+    ...old,
+    state,
+    observedGeneration,
+    activeChannel: state === 'Ready' || state === 'Warning' ? spec?.channel : old?.activeChannel,
+    lastOperation: withOperation(old?.lastOperation, message, now),
+    conditions: verdicts.reduce(
+      (all, verdict) => withCondition(all, { ...verdict, observedGeneration }, now),
+      kept ?? [],
+    ),
+  };
+}
+
+function modulesVerdict(ready: Verdict): Verdict {
+  return { ...ready, type: CONDITION.modules, reason: 'Ready' };
+}
+
+function dutyVerdict({ type, state, message }: SyncCondition): Verdict & { reason: State } {
+  return { type, status: state === 'Ready' ? 'True' : 'False', reason: state, message };
+}
+
+const GRAVEST_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Processing', 'Ready'];
+
+/** Mandatory modules are the platform's concern, so they have a condition of their own and leave the state alone. */
+export function kymaStatus(
+  kyma: Kyma,
+  modules: readonly ModuleSummary[],
+  duties: readonly SyncCondition[],
+  now: Date,
+): KymaStatus {
+  const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
+  const mandatory = unlisted.length === 0 ? [] : [verdictOn(CONDITION.mandatory, kyma, unlisted)];
+  const [ofModules, ofDuties] = [verdictOn(CONDITION.ready, kyma, listed), duties.map(dutyVerdict)];
+  const gravest = ofDuties.reduce(
+    (worst, next) =>
+      GRAVEST_FIRST.indexOf(next.reason) < GRAVEST_FIRST.indexOf(worst.reason) ? next : worst,
+    ofModules,
+  );
+  const others = [modulesVerdict(ofModules), ...mandatory, ...ofDuties];
+  const status = statusWith(kyma, { ...gravest, type: CONDITION.ready }, others, now);
+  return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
+}
+
+/** The status of a Kyma that is not acted on at all. */
+export function ignoredStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
+  return statusWith(kyma, { type: CONDITION.ready, status: 'False', reason: 'Error', message }, [], now);
+}
+
+/** Each module keeps its version and its pointers, which are still the best that is known. */
+export function outOfReachStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
+  const duty = dutyVerdict({ type: CONDITION.runtime, state: 'Error', message });
+  const ready = {
+    ...duty,
+    type: CONDITION.ready,
+    reason: isTerminating(kyma) ? 'Deleting' : 'Error',
+  } as const;
+  const modules = kyma.status?.modules?.map((module): ModuleStatus =>
+    module.state === 'Unmanaged'
+      ? module
+      : { ...module, state: 'Error', message: 'the runtime is out of reach' },
+  );
+  return { ...statusWith(kyma, ready, [duty], now), modules };
+}
+
+/** The last status stays, with a word on why it does. */
+export function pausedStatus({ status }: Kyma, now: Date): KymaStatus {
+  const message = `the Kyma is paused: ${PAUSED}`;
+  const paused = { type: CONDITION.paused, status: 'True', reason: 'SkipReconciliation', message } as const;
+  return {
+    ...status,
+    lastOperation: withOperation(status?.lastOperation, message, now),
+    conditions: withCondition(status?.conditions, paused, now),
+  };
+}

@@ -1,0 +1,68 @@
+// The ModuleReleaseMetas of mandatory modules. A finalizer makes their deletion something that can be seen.
+import { asModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../../api/kinds.ts';
+import { isMandatory, moduleOf } from '../../api/manifest.ts';
+import { FINALIZER } from '../../api/names.ts';
+import { hasFinalizer, isTerminating } from '../../api/object.ts';
+import { crdNameOf, CRDS, MODULE_RELEASE_METAS } from '../../api/resources.ts';
+import { each } from '../../base/each.ts';
+import { barrierOfModule } from '../../catalogue/visibility.ts';
+import type { LifecycleScope } from '../cache.ts';
+import type { Circumstances } from './decide/plan.ts';
+
+function metasOf(lifecycle: LifecycleScope): ModuleReleaseMeta[] {
+  return lifecycle.releaseMetas.list().map(asModuleReleaseMeta);
+}
+
+/** Whether someone deleted it, as opposed to its going with its CRD or Namespace, which removes no module. */
+async function isWithdrawn(lifecycle: LifecycleScope, name: string): Promise<boolean> {
+  // In this order, or the CRD's deletion could begin between the two reads.
+  const meta = await lifecycle.live.releaseMeta(name);
+  if (!meta || !isTerminating(meta)) return false;
+  const crd = await lifecycle.client.get(
+    CRDS,
+    { name: crdNameOf(MODULE_RELEASE_METAS) },
+    { metadataOnly: true },
+  );
+  return crd !== undefined && !isTerminating(crd) && (await lifecycle.leaving('server')) === undefined;
+}
+
+export async function mandatoryModules(
+  lifecycle: LifecycleScope,
+  kyma: Kyma,
+): Promise<Pick<Circumstances, 'mandatory' | 'withdrawn'>> {
+  const metas = metasOf(lifecycle).filter(({ spec }) => spec?.mandatory);
+  const installed = new Set(lifecycle.allManifests().filter(isMandatory).map(moduleOf));
+  const due = metas
+    .filter((meta) => !isTerminating(meta) && !barrierOfModule(kyma, meta))
+    .filter((meta) => hasFinalizer(meta, FINALIZER.mandatoryModule) || installed.has(meta.metadata.name));
+  const going = metas.filter(isTerminating).map(({ metadata }) => metadata.name);
+  const withdrawn = await each(going, async (name) => ((await isWithdrawn(lifecycle, name)) ? [name] : []));
+  return {
+    mandatory: new Set(due.map(({ metadata }) => metadata.name)),
+    withdrawn: new Set(withdrawn.flat()),
+  };
+}
+
+async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta): Promise<boolean> {
+  if (!meta.spec?.mandatory) return false;
+  if (!isTerminating(meta)) return true;
+  const { name } = meta.metadata;
+  if (!hasFinalizer(meta, FINALIZER.mandatoryModule) || !(await isWithdrawn(lifecycle, name))) return false;
+  const manifests = await lifecycle.live.manifests();
+  return manifests.some((m) => moduleOf(m) === name && isMandatory(m) && hasFinalizer(m, FINALIZER.manifest));
+}
+
+/** Holds each mandatory ModuleReleaseMeta until its module has been removed. */
+export async function holdMandatoryMetas(lifecycle: LifecycleScope): Promise<void> {
+  await each(metasOf(lifecycle), async (meta) => {
+    const held = await needsFinalizer(lifecycle, meta);
+    if (held === hasFinalizer(meta, FINALIZER.mandatoryModule)) return;
+    const written = await lifecycle.client.setFinalizer(
+      MODULE_RELEASE_METAS,
+      meta,
+      FINALIZER.mandatoryModule,
+      held,
+    );
+    if (!isTerminating(written)) lifecycle.releaseMetas.absorb(written);
+  });
+}

@@ -1,0 +1,37 @@
+// The writes to a Kyma in Modwarden's namespace. Neither touches its spec.
+import { asKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
+import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../../api/names.ts';
+import { isTerminating } from '../../api/object.ts';
+import { KYMAS } from '../../api/resources.ts';
+import { sameJson } from '../../base/json.ts';
+import type { LifecycleScope } from '../cache.ts';
+
+/** Puts our finalizer on, or takes it off. */
+export async function holdKyma(lifecycle: LifecycleScope, kyma: Kyma, held: boolean): Promise<Kyma> {
+  const { finalizers: old = [], labels: oldLabels, resourceVersion } = kyma.metadata;
+  const kept = old.filter(
+    (name) => !INHERITED_FINALIZERS.includes(name) && (held || name !== FINALIZER.kyma),
+  );
+  const finalizers = held ? [...new Set([...kept, FINALIZER.kyma])] : kept;
+  const labels =
+    held && oldLabels?.[LABEL.managedBy] === undefined
+      ? { [LABEL.managedBy]: 'lifecycle-manager' }
+      : undefined;
+  if (!labels && sameJson(finalizers, old)) return kyma;
+  const written = await lifecycle.client.patch(KYMAS, kyma.metadata, {
+    metadata: { resourceVersion, finalizers, labels },
+  });
+  if (!isTerminating(written)) lifecycle.kymas.absorb(written);
+  return { ...asKyma(written), spec: kyma.spec };
+}
+
+export async function writeKymaStatus(
+  lifecycle: LifecycleScope,
+  kyma: Kyma,
+  status: KymaStatus,
+): Promise<void> {
+  if (sameJson(status, kyma.status)) return;
+  lifecycle.kymas.absorb(
+    await lifecycle.client.update(KYMAS, { ...kyma, status }, { subresource: 'status' }),
+  );
+}

@@ -1,0 +1,95 @@
+// What the leader has once, however many clusters it manages.
+import { asModuleTemplate } from '../api/kinds.ts';
+import { sameJson } from '../base/json.ts';
+import { eventRecorder, type RecordEvent } from '../controller/events.ts';
+import type { Log } from '../controller/log.ts';
+import type { Queues } from '../controller/queues.ts';
+import { DONE, type ReconcileResult, requeueAfter } from '../controller/work-queue.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { ManifestStore } from '../sources/manifest-store.ts';
+import type { Origins } from '../sources/obtain.ts';
+import { findRegistry, type RegistrySettings } from '../sources/registry-secret.ts';
+import { directSupply, type Supply } from '../sources/supply.ts';
+import type { LifecycleCache } from './cache.ts';
+import type { Maintenance } from './kyma/decide/maintenance.ts';
+import { holdMandatoryMetas } from './kyma/mandatory.ts';
+import { digestsInUse, sweepStore } from './store-sweep.ts';
+
+const SWEEP_AGAIN_MS = 60_000;
+
+export interface LifecycleOptions {
+  lifecycle: LifecycleCache;
+  fetching: Pick<Origins, 'allowHttp' | 'proxies'>;
+  registry: RegistrySettings;
+  maintenance?: Maintenance;
+  queues: Queues;
+  log: Log;
+}
+
+export interface Pace {
+  /** For the reconcilers' requests to Modwarden's namespace. */
+  client: KubeClient;
+  /** Housekeeping reads every Manifest, so it waits this long for more changes. */
+  housekeepingMs: number;
+  /** How long a stored manifest is safe from the sweep, where another process may be about to refer to it. */
+  graceMs: number;
+}
+
+export interface LeaderContext {
+  supply: Supply;
+  recordEvent: RecordEvent;
+  maintenance?: Maintenance;
+  /** Its queues run nothing until the caches are filled. */
+  queue: Queues['make'];
+  stop(): Promise<void>;
+}
+
+/** Starts the housekeeping of the catalogue and the manifest store. */
+export function startLeader(
+  options: LifecycleOptions,
+  { client, housekeepingMs, graceMs }: Pace,
+): LeaderContext {
+  const { lifecycle, maintenance, queues, log } = options;
+  const queue: LeaderContext['queue'] = (name, settings, about) =>
+    queues.make(
+      name,
+      { ...settings, run: async (key) => (lifecycle.filled ? settings.run(key) : DONE) },
+      about,
+    );
+  const store = new ManifestStore(client, lifecycle.namespace);
+
+  let sweptFor: string[] | undefined;
+  const sweep = async (): Promise<ReconcileResult> => {
+    const inUse = [
+      ...digestsInUse(lifecycle.allManifests(), lifecycle.templates.list().map(asModuleTemplate)),
+    ].toSorted();
+    if (sameJson(inUse, sweptFor)) return DONE;
+    if (!(await sweepStore(lifecycle, store, graceMs))) return requeueAfter(SWEEP_AGAIN_MS);
+    sweptFor = inUse;
+    return DONE;
+  };
+  const metas = queue('catalogue', { run: () => holdMandatoryMetas(lifecycle).then(() => DONE) });
+  const sweeps = queue('store', { run: sweep });
+  const tidy = (afterMs: number): void => {
+    metas.add('mandatory', afterMs);
+    sweeps.add('sweep', housekeepingMs);
+  };
+  const subscriptions = [
+    ...[lifecycle.manifests, lifecycle.templates].map((cache) => cache.subscribe(() => tidy(housekeepingMs))),
+    lifecycle.releaseMetas.subscribe(() => tidy(0)),
+    ...lifecycle.onResync(() => tidy(0)),
+  ];
+  tidy(0);
+
+  const registry: Origins['registry'] = () => findRegistry(options.registry, client, lifecycle.namespace);
+  return {
+    supply: directSupply({ ...options.fetching, store, registry }),
+    recordEvent: eventRecorder(client, log),
+    maintenance,
+    queue,
+    async stop() {
+      for (const unsubscribe of subscriptions) unsubscribe();
+      await Promise.all([metas.stop(), sweeps.stop()]);
+    },
+  };
+}

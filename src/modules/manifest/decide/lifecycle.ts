@@ -1,0 +1,171 @@
+// The lifecycle of one module. Each step follows from the record and from what was just observed, so the
+// work resumes wherever it was interrupted. Nothing here reads or writes a cluster.
+import { deletionRank, isNamespace } from '../../../api/inventory.ts';
+import type { InventoryEntry, Manifest, ManifestStatus } from '../../../api/kinds.ts';
+import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
+import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
+import { sameJson } from '../../../base/json.ts';
+import type { Known } from '../../../problems/errors.ts';
+import { disregardUsers, type Usage, userMade } from '../../../protection/usage.ts';
+
+export type Progress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
+
+export type Wait =
+  | { for: 'dependants'; manifests: Manifest[] }
+  | { for: 'users'; blockers: KubeObject[] }
+  | { for: 'default-cr'; defaultCr: KubeObject; blockers: KubeObject[] }
+  | { for: 'deletions'; objects: KubeObject[] };
+
+type Common = { do: 'record'; progress: Progress } | { do: 'hold'; reason: string };
+
+export type InstallStep =
+  | Common
+  | { do: 'nothing' }
+  | { do: 'await-old-default-cr'; defaultCr: KubeObject }
+  | { do: 'create-default-cr'; at: InventoryEntry };
+
+export type RemovalStep =
+  | Common
+  | { do: 'wait'; wait: Wait }
+  /** Objects that are deleted for what they were seen to be, and so only while they are unchanged. */
+  | { do: 'delete'; objects: KubeObject[] }
+  | { do: 'retire'; objects: KubeObject[] }
+  | { do: 'finish'; namespaces: KubeObject[] };
+
+export interface InstallObservation {
+  /** The whole manifest is in the cluster. */
+  applied: boolean;
+  managerAvailable: boolean;
+  /** Where the template's default CR goes; undefined while nothing serves its kind. */
+  place?: InventoryEntry;
+  /** The object at the recorded place, or else at the template's. */
+  live?: KubeObject;
+}
+
+export interface RemovalObservation {
+  usage: Usage;
+  /** What is left of the inventory, bar what stays. Read only once the manager's teardown has begun. */
+  remaining: KubeObject[];
+  /** The modules that require this one. */
+  dependants?: Manifest[];
+}
+
+/** What is kept applied and upgraded. Nothing but teardown narrows it: no blocker does, and no failed list. */
+export function repairScope(manifest: Manifest): 'everything' | 'manager' | 'nothing' {
+  if (!isRemoving(manifest)) return 'everything';
+  const { installed, teardown } = manifest.status ?? {};
+  if (!installed || teardown === 'Manager') return 'nothing';
+  return teardown === 'Objects' ? 'manager' : 'everything';
+}
+
+export function isDefaultCrDue(manifest: Manifest): boolean {
+  const { installed, defaultResource } = manifest.status ?? {};
+  const made =
+    defaultResource?.enabling !== undefined && defaultResource.enabling === manifest.spec?.enabling;
+  return ownsDefaultCr(manifest) && defaultCrOf(installed) !== undefined && !made;
+}
+
+export function madeDefaultCr(
+  manifest: Manifest,
+  { group, version, kind, namespace, name }: InventoryEntry,
+): Progress {
+  return { defaultResource: { group, version, kind, namespace, name, enabling: manifest.spec?.enabling } };
+}
+
+function record(progress: Progress): Common {
+  return { do: 'record', progress };
+}
+
+export function nextInstallStep(manifest: Manifest, observed: Known<InstallObservation>): InstallStep {
+  const { teardown, defaultResource: recorded, installed } = manifest.status ?? {};
+  if (teardown) return record({ teardown: undefined });
+  if (!isDefaultCrDue(manifest)) return { do: 'nothing' };
+  if (!observed.known) return { do: 'hold', reason: observed.reason };
+
+  const { applied, managerAvailable, place, live } = observed.value;
+  const at = recorded ?? place;
+  if (live && isTerminating(live)) return { do: 'await-old-default-cr', defaultCr: live };
+  if (live && at) return record(madeDefaultCr(manifest, at));
+  if (!applied || !place) return { do: 'nothing' };
+  // A finalizer that no running manager could release must not be put on.
+  if (installed?.managerFinalizer !== undefined && !managerAvailable) return { do: 'nothing' };
+  // The place is recorded first, so that a crash after the create cannot leave a CR that nobody knows of.
+  return sameJson(recorded, place)
+    ? { do: 'create-default-cr', at: place }
+    : record({ defaultResource: place });
+}
+
+/** Steps 1 and 2. */
+function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usage): RemovalStep {
+  const { moduleCrs, associated } = usage;
+  if (isTerminating(defaultCr)) {
+    return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [...moduleCrs, ...associated] } };
+  }
+  const finalizer = status?.installed?.managerFinalizer;
+  const guarded = finalizer !== undefined && hasFinalizer(defaultCr, finalizer);
+  const blockers = guarded ? moduleCrs : [...moduleCrs, ...associated];
+  if (blockers.length > 0) return { do: 'wait', wait: { for: 'users', blockers } };
+
+  const recorded = status?.defaultResource;
+  if (recorded && recorded.deletedUid === undefined) {
+    return record({ defaultResource: { ...recorded, deletedUid: defaultCr.metadata.uid } });
+  }
+  return { do: 'delete', objects: [defaultCr] };
+}
+
+/**
+ * A manager's finalizer cannot tell the module's own associated resources from its users'. Where only those
+ * are left, step 4 begins with them while step 2 still waits, or each would wait for the other.
+ */
+function releaseDefaultCr(
+  { status }: Manifest,
+  { defaultCr, ownAssociated }: Usage,
+): RemovalStep | undefined {
+  const begun = status?.teardown === 'Objects';
+  if (!defaultCr || !isTerminating(defaultCr) || (!begun && ownAssociated.length === 0)) return undefined;
+  if (!begun) return record({ teardown: 'Objects' });
+  const objects = ownAssociated.filter((object) => !isTerminating(object));
+  if (objects.length > 0) return { do: 'delete', objects };
+  return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [] } };
+}
+
+/** Step 4. */
+function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation): RemovalStep {
+  const needManager = [...usage.leftovers, ...usage.lingering];
+  const phase = needManager.length > 0 ? 'Objects' : 'Manager';
+  if (status?.teardown !== phase) return record({ teardown: phase });
+
+  const rank = (object: KubeObject): number => deletionRank(kindOf(object));
+  const first = Math.min(...new Set(remaining.map(rank)));
+  const batch = phase === 'Objects' ? needManager : remaining.filter((object) => rank(object) === first);
+  // Namespaces are not waited for: nothing comes after them, and their deletion needs nothing from us.
+  if (batch.every((object) => isNamespace(kindOf(object)))) return { do: 'finish', namespaces: batch };
+
+  const objects = (phase === 'Objects' ? usage.leftovers : batch).filter((object) => !isTerminating(object));
+  if (objects.length === 0) return { do: 'wait', wait: { for: 'deletions', objects: batch } };
+  return { do: phase === 'Objects' ? 'delete' : 'retire', objects };
+}
+
+export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObservation>): RemovalStep {
+  if (!manifest.status?.installed) return { do: 'finish', namespaces: [] };
+  if (!observed.known) return { do: 'hold', reason: observed.reason };
+
+  const { dependants = [] } = observed.value;
+  if (dependants.length > 0) {
+    return manifest.status.teardown
+      ? record({ teardown: undefined })
+      : { do: 'wait', wait: { for: 'dependants', manifests: dependants } };
+  }
+  // Force skips the waits of steps 1 and 3. The default CR's finalizer is still the manager's to release.
+  const { usage: counted, remaining } = observed.value;
+  const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));
+  const usage = forced ? disregardUsers(counted) : counted;
+  const blockers = userMade(usage);
+  if (!usage.defaultCr && blockers.length === 0) return tearDown(manifest, { usage, remaining });
+  const ownDeletion = blockers.length === 0 ? releaseDefaultCr(manifest, usage) : undefined;
+  if (ownDeletion) return ownDeletion;
+  // Someone needs the manager again, so repair resumes.
+  if (manifest.status.teardown) return record({ teardown: undefined });
+  if (usage.defaultCr) return removeDefaultCr(manifest, usage.defaultCr, usage);
+  return { do: 'wait', wait: { for: 'users', blockers } };
+}

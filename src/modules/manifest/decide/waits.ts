@@ -1,0 +1,90 @@
+// What a removal says while it waits.
+import { describeObject, summarise } from '../../../api/describe.ts';
+import { isRemoving, moduleOf } from '../../../api/manifest.ts';
+import { isTerminating, type KubeObject } from '../../../api/object.ts';
+import { firstFew, them } from '../../../text/wording.ts';
+import type { Wait } from './lifecycle.ts';
+import { account, type Report, type WorkloadHealth } from './report.ts';
+
+/** After this long, a deletion that has not finished is taken to need a person. */
+export const PATIENCE_MS = 10_000;
+
+export function finalizersOf(objects: readonly KubeObject[]): string {
+  const names = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))].toSorted();
+  return `the finalizer${names.length === 1 ? '' : 's'} ${firstFew(names)}`;
+}
+
+/** What a terminating default CR waits for, and the ways out, each without its full stop. */
+export function explainDefaultCr(
+  defaultCr: KubeObject,
+  blockers: readonly KubeObject[],
+): { fact: string; remedy: string } {
+  const subject = `${describeObject(defaultCr)} waits for`;
+  const finalizers = finalizersOf([defaultCr]);
+  if (blockers.length === 0) {
+    return {
+      fact: `${subject} its manager to release ${finalizers}`,
+      remedy: "Wait, or see the manager's log for the cause",
+    };
+  }
+  const object = them(blockers);
+  return {
+    fact: `${subject} ${summarise(blockers)}`,
+    remedy: `Delete ${object}, or, to keep ${object}, remove ${finalizers}`,
+  };
+}
+
+function explainWait(wait: Wait): string {
+  if (wait.for === 'dependants') {
+    const names = firstFew(wait.manifests.map((manifest) => `"${moduleOf(manifest)}"`).toSorted());
+    const remedy = wait.manifests.every(isRemoving)
+      ? ''
+      : ` Disable ${them(wait.manifests)}, or enable this module again.`;
+    return `it stays until the modules that require it are gone: ${names}.${remedy}`;
+  }
+  if (wait.for === 'default-cr') {
+    const then = wait.blockers.length === 0 ? '' : ' and enable the module again';
+    const { fact, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers);
+    return `${fact}. ${remedy}${then}.`;
+  }
+  if (wait.for === 'users') {
+    const object = them(wait.blockers);
+    return `removal waits for ${summarise(wait.blockers)}. Delete ${object}, or, to keep ${object}, enable the module again.`;
+  }
+  const held = wait.objects.filter(({ metadata }) => metadata.finalizers?.length);
+  const hint =
+    held.length === 0 ? '' : `, held by ${finalizersOf(held)}. If that lasts, see the log of its controller`;
+  return `teardown waits for the deletion of ${summarise(wait.objects)}${hint}.`;
+}
+
+function explainOutage(workloads: readonly WorkloadHealth[], hasHooks: boolean): string | undefined {
+  const down = workloads.filter(({ available }) => !available);
+  const managers = down.filter(({ isManager }) => isManager);
+  if (managers.length > 0) {
+    const victims = hasHooks ? 'neither its finalizers nor its webhooks work' : 'it releases no finalizer';
+    return `The manager is down (${account(managers)}), and until it runs ${victims}.`;
+  }
+  return hasHooks && down.length > 0 ? `The module's webhook may be down (${account(down)}).` : undefined;
+}
+
+function needsPerson(wait: Wait, now: Date): boolean {
+  const overdue = (object: KubeObject): boolean =>
+    !isTerminating(object) ||
+    now.getTime() - Date.parse(object.metadata.deletionTimestamp ?? '') > PATIENCE_MS;
+  if (wait.for === 'dependants') return !wait.manifests.every(isRemoving);
+  if (wait.for === 'deletions') return wait.objects.some(overdue);
+  return wait.for === 'users' || wait.blockers.length > 0 || overdue(wait.defaultCr);
+}
+
+export function reportWait(
+  wait: Wait,
+  workloads: readonly WorkloadHealth[],
+  hasHooks: boolean,
+  now: Date,
+): Report {
+  const outage = explainOutage(workloads, hasHooks);
+  return {
+    reason: outage !== undefined || needsPerson(wait, now) ? 'RemovalBlocked' : 'Removing',
+    message: outage === undefined ? explainWait(wait) : `${explainWait(wait)} ${outage}`,
+  };
+}

@@ -1,0 +1,106 @@
+// Makes a fetched release the recorded one, if all of it can go in.
+import { keysOf, union, without } from '../../../api/inventory.ts';
+import type { Manifest } from '../../../api/kinds.ts';
+import { inventoryOf } from '../../../api/manifest.ts';
+import type { Target } from '../../../apply/decide/plan.ts';
+import { conflictsOf } from '../../../apply/decide/sharing.ts';
+import { isAnyPresent, type Preflight, preflight } from '../../../apply/preflight.ts';
+import type { ManifestStore } from '../../../sources/manifest-store.ts';
+import { sentence } from '../../../text/wording.ts';
+import type { ReconcileContext } from '../context.ts';
+import type { Report } from '../decide/report.ts';
+import { claimsOn, type HoldingsOf } from './claims.ts';
+import { judgeConflicts, judgePreflight } from './holds.ts';
+import { type Loaded, targetsOf } from './loaded.ts';
+import { explainMisfits, toRecord } from './misfits.ts';
+
+export interface Adoption {
+  next: Loaded;
+  bytes: Uint8Array;
+  previous?: Loaded;
+  /** Narrows targets to those that may differ from the cluster. */
+  changed(targets: readonly Target[]): Target[];
+  /** Stores the manifest and then runs `refer`, for one module of a cluster at a time. */
+  keep: ManifestStore['keep'];
+  holdingsOf: HoldingsOf;
+}
+
+export interface Refusal {
+  report: Report;
+  /** Set where only other modules stand in the way. */
+  proposed?: Target[];
+}
+
+const NOTHING_FOUND: Preflight = { refusals: [], obstacles: [], misfits: [], doubts: [] };
+
+async function recordRelease(
+  { record }: ReconcileContext,
+  { installed }: Loaded,
+  targets: readonly Target[],
+  found: Preflight,
+): Promise<void> {
+  const { manifest } = record;
+  const refs = targets.map(({ ref }) => ref);
+  const synced = union(inventoryOf(manifest), refs);
+  await record.write({
+    installed: { ...installed, channel: manifest.status?.installed?.channel },
+    synced,
+    dropped: without(synced, keysOf(refs)),
+    replacing: found.obstacles.length === 0 ? undefined : found.obstacles.map(({ ref }) => ref),
+    misfits: toRecord(manifest.status?.misfits, found.misfits),
+    // The last report spoke of the release before, and is void until this pass makes its own.
+    observedGeneration: undefined,
+  });
+}
+
+async function announceFindings(
+  { announce }: ReconcileContext,
+  { misfits, doubts }: Preflight,
+): Promise<void> {
+  if (misfits.length > 0)
+    await announce({ type: 'Warning', reason: 'SchemaTightened', message: explainMisfits(misfits) });
+  if (doubts.length === 0) return;
+  const message = `objects were not checked against the new CRD schema: ${doubts.map(sentence).join(' ')}`;
+  await announce({ type: 'Warning', reason: 'SchemaUnchecked', message });
+}
+
+/** The record comes before the first object is applied, so that no crash can leave one that the inventory lacks. */
+export async function adopt(context: ReconcileContext, adoption: Adoption): Promise<Refusal | undefined> {
+  const {
+    lifecycle,
+    cluster: { client },
+    record: { manifest },
+  } = context;
+  const { next, bytes, previous, keep, holdingsOf } = adoption;
+  if (next.plan.waitingFor !== undefined)
+    return { report: { reason: 'Installing', message: next.plan.waitingFor } };
+  const targets = targetsOf(next, manifest);
+  const step = { ...next.installed, isUpgrade: manifest.status?.installed !== undefined };
+  const findConflict = async (all: readonly Manifest[]): Promise<Report | undefined> => {
+    const claims = await claimsOn(targets, manifest, all, holdingsOf);
+    // Where the installed version is only being fetched again, it is in the cluster as it is.
+    const refetched = !previous && manifest.status?.installed?.version === next.installed.version;
+    return judgeConflicts(
+      conflictsOf(targets, refetched ? targets : (previous?.plan.targets ?? []), claims),
+      step,
+    );
+  };
+
+  // With nothing running yet there is nothing to harm, and a first install is spared the dry run.
+  const running = step.isUpgrade || (await isAnyPresent(client, targets));
+  const found = running ? await preflight(client, targets, adoption.changed(targets)) : NOTHING_FOUND;
+  const [obstacle, conflict] = [judgePreflight(found, step), await findConflict(lifecycle.allManifests())];
+  // Another module's object is not for allow-replace to settle, so that is not suggested.
+  if (obstacle) return { report: conflict ?? obstacle };
+  if (conflict) return { report: conflict, proposed: targets };
+
+  // Of two that are enabled together, the second sees the first.
+  const late = await keep(bytes, async () => {
+    const report = await findConflict(await lifecycle.live.manifests());
+    if (!report) await recordRelease(context, next, targets, found);
+    return report;
+  });
+  if (late) return { report: late, proposed: targets };
+  await announceFindings(context, found);
+  return undefined;
+}

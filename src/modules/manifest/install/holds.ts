@@ -1,0 +1,76 @@
+// From the findings of a preflight to whether a release goes ahead.
+import { describePath, describeRef } from '../../../api/describe.ts';
+import type { Conflict } from '../../../apply/decide/sharing.ts';
+import { explainFailures } from '../../../apply/failure.ts';
+import type { Obstacle, Preflight } from '../../../apply/preflight.ts';
+import { firstFew } from '../../../text/wording.ts';
+import type { Report } from '../decide/report.ts';
+
+const SHOWN = 5;
+
+export interface Step {
+  version?: string;
+  /** Some version is installed already. */
+  isUpgrade: boolean;
+  allowReplace?: boolean;
+  patches?: readonly unknown[];
+}
+
+function held({ version, isUpgrade }: Step, why: string): Report {
+  return {
+    reason: isUpgrade ? 'UpgradeHeld' : 'InstallHeld',
+    message: `version ${version} is held, and none of it was applied: ${why}`,
+  };
+}
+
+// What no annotation can lift comes first, and each remedy is given once.
+function explainObstacles(obstacles: readonly Obstacle[]): string {
+  const breaches = obstacles
+    .toSorted((a, b) => Number(a.replaceable) - Number(b.replaceable))
+    .flatMap(({ ref, breaches: own }) =>
+      own.map(({ fact, remedy }) => ({ fact: `${describeRef(ref)} ${fact}`, remedy })),
+    );
+  const shown = breaches.slice(0, SHOWN);
+  const more =
+    breaches.length > SHOWN ? `; and ${breaches.length - SHOWN} more, which modwarden diff lists` : '';
+  return [
+    `${shown.map(({ fact }) => fact).join('; ')}${more}.`,
+    ...new Set(shown.map(({ remedy }) => remedy)),
+  ].join(' ');
+}
+
+export function judgePreflight(
+  { refusals: [first, ...others], obstacles }: Preflight,
+  step: Step,
+): Report | undefined {
+  if (first)
+    return {
+      reason: 'ApplyFailed',
+      message: explainFailures([first, ...others], step.patches ? 'the manifest or its patches' : undefined),
+    };
+  const standing = obstacles.filter(({ replaceable }) => !replaceable || !step.allowReplace);
+  return standing.length === 0 ? undefined : held(step, explainObstacles(standing));
+}
+
+function explainConflicts(conflicts: readonly Conflict[]): string {
+  const facts = conflicts.map(
+    ({ target, module, path }) =>
+      `module "${module}" ships ${describeRef(target.ref)} with another ${describePath(path)}`,
+  );
+  return firstFew(facts);
+}
+
+const SETTLE = 'Make the two alike, take it out of one manifest, or disable the other module.';
+
+export function judgeConflicts(conflicts: readonly Conflict[], step: Step): Report | undefined {
+  return conflicts.length === 0 ? undefined : held(step, `${explainConflicts(conflicts)}. ${SETTLE}`);
+}
+
+/** For modules that are both installed, as Lifecycle Manager would let them be. */
+export function reportContest(conflicts: readonly Conflict[]): Report | undefined {
+  if (conflicts.length === 0) return undefined;
+  return {
+    reason: 'Ready',
+    message: `${explainConflicts(conflicts)}, so edits of it are not reverted. ${SETTLE}`,
+  };
+}

@@ -1,0 +1,52 @@
+// A release, read and made ready to apply.
+import type { Installed, Manifest } from '../../../api/kinds.ts';
+import { isDefaultPlace, releaseOf } from '../../../api/manifest.ts';
+import type { Unstructured } from '../../../api/object.ts';
+import { localiseImages } from '../../../apply/decide/images.ts';
+import { type Plan, planApply, type Target } from '../../../apply/decide/plan.ts';
+import { applyPatches } from '../../../apply/patches/apply.ts';
+import { sameJson } from '../../../base/json.ts';
+import type { Cluster } from '../../../kube/cluster.ts';
+import { InputError } from '../../../problems/errors.ts';
+
+export interface Loaded {
+  installed: Installed;
+  objects: readonly Unstructured[];
+  plan: Plan;
+}
+
+export async function load(
+  installed: Installed,
+  objects: readonly Unstructured[],
+  { discovery }: Cluster,
+): Promise<Loaded> {
+  const patched = applyPatches(localiseImages(objects, installed.images), installed.patches);
+  const { manager } = installed;
+  const isManager = ({ kind, metadata }: Unstructured): boolean =>
+    kind === manager?.kind && metadata.name === manager.name;
+  if (objects.some(isManager) && !patched.some(isManager)) {
+    throw new InputError(
+      `its patches rename or delete the manager, ${manager?.kind} ${manager?.name}. Take that out of them.`,
+    );
+  }
+  const plan = await planApply(patched, (type) => discovery.served(type));
+  return { installed, objects, plan };
+}
+
+function contentOf(installed: Installed): unknown {
+  return [installed.digest, installed.images, releaseOf(installed)];
+}
+
+export function holds(loaded: Loaded | undefined, installed: Installed | undefined): loaded is Loaded {
+  return (
+    loaded !== undefined &&
+    installed !== undefined &&
+    sameJson(contentOf(loaded.installed), contentOf(installed))
+  );
+}
+
+/** A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted. */
+export function targetsOf({ installed, plan }: Loaded, manifest: Manifest): Target[] {
+  const withIt = { ...manifest, status: { state: '' as const, ...manifest.status, installed } };
+  return plan.targets.filter(({ ref }) => !isDefaultPlace(withIt, ref));
+}

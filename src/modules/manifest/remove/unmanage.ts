@@ -1,0 +1,28 @@
+// Lets go of a module whose entry says `managed: false`.
+import { without } from '../../../api/inventory.ts';
+import { inventoryOf, sharedKeys } from '../../../api/manifest.ts';
+import { LABEL } from '../../../api/names.ts';
+import type { ObjectRef } from '../../../api/object.ts';
+import { each } from '../../../base/each.ts';
+import { unless } from '../../../kube/api-error.ts';
+import type { Cluster } from '../../../kube/cluster.ts';
+import type { Outcome, ReconcileContext } from '../context.ts';
+import { finalizersOf } from '../decide/waits.ts';
+
+async function dropLabel({ client, discovery, live }: Cluster, ref: ObjectRef): Promise<void> {
+  const [resource, object] = [await discovery.locate(ref), await live.get(ref)];
+  // Any other value is the manifest's own.
+  if (!resource || object?.metadata.labels?.[LABEL.managedBy] !== 'kyma') return;
+  await unless([404], client.patch(resource, ref, { metadata: { labels: { [LABEL.managedBy]: null } } }));
+}
+
+/** Takes our label off its objects, and then deletes the record. An object that another module ships keeps the label. */
+export async function unmanage({ lifecycle, cluster, record }: ReconcileContext): Promise<Outcome> {
+  const { manifest } = record;
+  if (record.discarded)
+    return { report: { reason: 'Released', message: `its Manifest waits for ${finalizersOf([manifest])}` } };
+  const others = (await lifecycle.live.manifests()).filter(({ spec }) => !spec?.unmanaged);
+  await each(without(inventoryOf(manifest), sharedKeys(manifest, others)), (ref) => dropLabel(cluster, ref));
+  await record.discard();
+  return { moved: true };
+}

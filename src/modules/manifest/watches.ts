@@ -1,0 +1,65 @@
+// The watches that wake one module: for drift, for readiness, and for whatever it is waiting on.
+import { keysOf } from '../../api/inventory.ts';
+import type { Manifest } from '../../api/kinds.ts';
+import { declaredKinds, inventoryOf, isRemoving, managersOf, shippedBy } from '../../api/manifest.ts';
+import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts';
+import type { ListScope } from '../../api/reader.ts';
+import { APPLIED } from '../../apply/applier.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { each } from '../../base/each.ts';
+import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
+import type { Listener } from '../../kube/watch-cache.ts';
+import type { Interest } from '../../kube/watches.ts';
+import { attempt } from '../../problems/errors.ts';
+import { departingKinds } from '../../protection/usage.ts';
+import { isDefaultCrDue } from './decide/lifecycle.ts';
+
+interface Want {
+  kind: GroupKind;
+  scope?: ListScope;
+  listener: Listener;
+}
+
+async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
+  const removing = isRemoving(manifest);
+  // While the module stays, only the CRDs that it has dropped are on their way out.
+  const staying = removing ? new Set<string>() : keysOf(shippedBy(manifest));
+  const departing = await attempt(() => departingKinds(manifest, staying, cluster.live));
+  const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(manifest) : [];
+  const kinds = [
+    ...declared,
+    ...(departing.known ? departing.value : []),
+    ...(manifest.status?.misfits ?? []),
+  ];
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}
+
+/** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */
+export async function interestsOf(
+  cluster: Cluster,
+  manifest: Manifest,
+  wake: () => void,
+): Promise<Interest[]> {
+  const inventory = inventoryOf(manifest);
+  const own = keysOf(inventory);
+  const onOwn: Listener = (object) => {
+    if (!object || own.has(objectKey(object))) wake();
+  };
+  const wants: Want[] = [
+    ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
+    ...managersOf(manifest)
+      .filter((ref) => !own.has(refKey(ref)))
+      .map((ref) => ({
+        kind: ref,
+        scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },
+        listener: wake,
+      })),
+    ...(await awaitedKinds(cluster, manifest)).map((kind) => ({ kind, listener: wake })),
+  ];
+  const interests = await each(wants, async ({ kind, scope, listener }): Promise<Interest[]> => {
+    const resource = await cluster.discovery.locate(kind).catch(() => undefined);
+    return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
+  });
+  const settled = manifest.status?.state === 'Ready';
+  return [...interests.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
+}

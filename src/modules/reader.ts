@@ -1,0 +1,51 @@
+import {
+  asKyma,
+  asManifest,
+  asModuleReleaseMeta,
+  asModuleTemplate,
+  type Kyma,
+  type Manifest,
+  type ModuleReleaseMeta,
+  type ModuleTemplate,
+} from '../api/kinds.ts';
+import type { KubeObject } from '../api/object.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
+import type { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import { wholeReader } from '../kube/whole-reader.ts';
+import type { LifecycleView } from '../rules/contract.ts';
+
+type Decode<T> = (object: KubeObject) => T;
+
+/** Reads Modwarden's own objects, uncached. A kind whose CRD is gone has none. */
+export interface LifecycleReader extends LifecycleView {
+  kyma(name: string): Promise<Kyma | undefined>;
+  manifest(name: string): Promise<Manifest | undefined>;
+  templates(): Promise<ModuleTemplate[]>;
+}
+
+export function lifecycleReader(client: KubeClient, namespace: string): LifecycleReader {
+  const reader = wholeReader(client);
+  const all = async <T>(resource: Resource, decode: Decode<T>): Promise<T[]> =>
+    (await reader.list(resource, namespace)).map(decode);
+  const one = async <T>(resource: Resource, name: string, decode: Decode<T>): Promise<T | undefined> => {
+    const object = await reader.get(resource, { namespace, name });
+    return object && decode(object);
+  };
+  return {
+    kymas: () => all(KYMAS, asKyma),
+    kyma: (name) => one(KYMAS, name, asKyma),
+    manifests: () => all(MANIFESTS, asManifest),
+    manifest: (name) => one(MANIFESTS, name, asManifest),
+    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, asModuleReleaseMeta),
+    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, asModuleReleaseMeta),
+    templates: () => all(MODULE_TEMPLATES, asModuleTemplate),
+    template: (name) => one(MODULE_TEMPLATES, name, asModuleTemplate),
+  };
+}
+
+export interface CommandSession {
+  cluster: Cluster;
+  lifecycle: LifecycleReader;
+  namespace: string;
+}

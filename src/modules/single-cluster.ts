@@ -1,0 +1,99 @@
+// Single-cluster mode. On a control plane it would install the runtimes' modules there, and take their records for its own.
+import { asKyma, type Kyma } from '../api/kinds.ts';
+import { LABEL } from '../api/names.ts';
+import type { KubeObject } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
+import { kymaOfSecret } from '../api/secret.ts';
+import type { KubeClient } from '../kube/client.ts';
+import type { Cluster } from '../kube/cluster.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import { InputError } from '../problems/errors.ts';
+import type { LifecycleCache } from './cache.ts';
+import { Mirror } from './config/mirror.ts';
+import { ConfigStore } from './config/store.ts';
+import { startLifecycle } from './controller.ts';
+import { type LeaderContext, type LifecycleOptions, startLeader } from './leader.ts';
+import { lifecycleReader } from './reader.ts';
+
+type Stop = () => Promise<void>;
+
+const KUBECONFIGS = { labelSelector: LABEL.kymaName, metadataOnly: true };
+
+function signOfFleet(
+  kymas: readonly Kyma[],
+  secrets: readonly KubeObject[],
+): { kyma: Kyma; message: string } | undefined {
+  for (const kyma of kymas) {
+    const { metadata, status } = kyma;
+    const secret = secrets.find((item) => kymaOfSecret(item) === metadata.name);
+    if (!secret && !status?.runtime) continue;
+    const otherwise = status?.runtime ? '' : '; or, if that Secret leads to this very cluster, delete it';
+    const sign = secret ? `Secret ${secret.metadata.name}` : 'status.runtime';
+    return {
+      kyma,
+      message: `the Kyma ${metadata.name} has a runtime of its own (${sign}). Pass --mode control-plane${otherwise}.`,
+    };
+  }
+  return undefined;
+}
+
+export async function refuseControlPlane(client: KubeClient, namespace: string): Promise<void> {
+  const { items } = await client.list(SECRETS, { namespace, ...KUBECONFIGS });
+  const sign = signOfFleet(await lifecycleReader(client, namespace).kymas(), items);
+  if (sign) throw new InputError(sign.message);
+}
+
+function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
+  const store = new ConfigStore(lifecycle.client, lifecycle.namespace);
+  const mirror = new Mirror({ leader, lifecycle, cluster, store });
+  const subscriptions = [
+    store.cache.subscribe(mirror.wake),
+    lifecycle.manifests.subscribe(mirror.wake),
+    ...lifecycle.onResync(mirror.wake),
+  ];
+  return () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
+    store.cache.stop();
+    return mirror.stop();
+  };
+}
+
+/** It rests for as long as any Kyma stands for a runtime. */
+export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): Stop {
+  const { lifecycle } = options;
+  const leader = startLeader(options, { client: lifecycle.client, housekeepingMs: 0, graceMs: 0 });
+  const secrets = new WatchCache(lifecycle.client, {
+    resource: SECRETS,
+    namespace: lifecycle.namespace,
+    ...KUBECONFIGS,
+  });
+  let running: Stop[] = [];
+  let halting: Promise<unknown> | undefined;
+  let told: string | undefined;
+  let ended = false;
+
+  const halt = (): Promise<unknown> => Promise.all(running.splice(0).map((stop) => stop()));
+  const decide = (): void => {
+    if (ended || halting || !secrets.filled) return;
+    const sign = signOfFleet(lifecycle.kymas.list().map(asKyma), secrets.list());
+    if (sign && sign.message !== told) {
+      const message = `in single-cluster mode, nothing is installed, repaired or removed while ${sign.message}`;
+      void leader.recordEvent(sign.kyma, { type: 'Warning', reason: 'WrongMode', message });
+    }
+    told = sign?.message;
+    if (!sign && running.length === 0)
+      running = [startLifecycle(leader, lifecycle, cluster), startMirror(leader, lifecycle, cluster)];
+    if (sign && running.length > 0)
+      halting = halt()
+        .then(() => (halting = undefined))
+        .then(decide);
+  };
+  const subscriptions = [secrets.subscribe(decide), lifecycle.kymas.subscribe(decide)];
+
+  return async () => {
+    ended = true;
+    for (const unsubscribe of subscriptions) unsubscribe();
+    secrets.stop();
+    await Promise.all([halting, halt(), leader.stop()]);
+  };
+}

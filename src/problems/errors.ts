@@ -1,0 +1,37 @@
+import { type Explanation, problemText } from './problem.ts';
+
+/** Arguments or input that cannot be used. Its message names the cause and then the remedy. */
+export class InputError extends Error {
+  override readonly name: string = 'InputError';
+  /** The cause and the remedy apart, for a report that shows them so. */
+  readonly explanation: Explanation;
+
+  constructor(message: string, advice: Omit<Explanation, 'message'> = {}) {
+    const { remedy, cause } = advice;
+    super(remedy === undefined ? message : problemText({ message, ...advice }), cause ? { cause } : {});
+    this.explanation = { message, ...advice };
+  }
+}
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof Error)) return String(error);
+  // Node reports a host whose every address refused as an AggregateError with no message.
+  if (error instanceof AggregateError && error.message === '') return messageOf(error.errors[0]);
+  return error.message;
+}
+
+/** The outcome of a read that may fail. It exists so that "could not tell" is never mistaken for "none". */
+export type Known<T> = { known: true; value: T } | { known: false; reason: string; cause?: unknown };
+
+/** An error that `isThrownOn` picks is not an outcome, and rejects. */
+export async function attempt<T>(
+  read: () => Promise<T>,
+  isThrownOn?: (error: unknown) => boolean,
+): Promise<Known<T>> {
+  try {
+    return { known: true, value: await read() };
+  } catch (error) {
+    if (isThrownOn?.(error)) throw error;
+    return { known: false, reason: messageOf(error), cause: error };
+  }
+}

@@ -1,0 +1,110 @@
+import {
+  type GroupKind,
+  kindOf,
+  type KubeObject,
+  objectKey,
+  type ObjectRef,
+  type OwnerReference,
+  refKey,
+  sameKind,
+} from '../api/object.ts';
+import type { ObjectReader } from '../api/reader.ts';
+import type { Selector } from '../api/selector.ts';
+import { each } from '../base/each.ts';
+
+/** What belongs to a module. Everything else is a user's. */
+export interface Ownership {
+  /** The keys of the module's own objects. What they own is the module's too. */
+  objects: ReadonlySet<string>;
+  /** What objects of these kinds own is the module's, though they themselves need not be. */
+  ownerKinds?: readonly GroupKind[];
+  operatorMade?: Selector;
+}
+
+/** Garbage has outlived all its owners, so Kubernetes is about to delete it. Whose it was cannot be told. */
+export type Origin = 'module' | 'user' | 'garbage';
+
+type OwnerReader = Pick<ObjectReader, 'get' | 'serves'>;
+type Owner = KubeObject | 'gone' | 'unreadable';
+
+/** Follows ownerReferences, reading each owner at most once. */
+class Tracer {
+  readonly #ownership: Ownership;
+  readonly #reader: OwnerReader;
+  readonly #owners = new Map<string | undefined, Owner | Promise<Owner>>();
+
+  constructor(ownership: Ownership, reader: OwnerReader, known: readonly KubeObject[]) {
+    this.#ownership = ownership;
+    this.#reader = reader;
+    for (const object of known) this.#owners.set(object.metadata.uid, object);
+  }
+
+  /** Where the object itself says enough, as most do. */
+  evidentOrigin(object: KubeObject): Origin | undefined {
+    const { labels, namespace = '', ownerReferences = [] } = object.metadata;
+    if (this.#ownership.objects.has(objectKey(object)) || this.#ownership.operatorMade?.(labels))
+      return 'module';
+    if (ownerReferences.some((owner) => this.#isModules(owner, namespace))) return 'module';
+    return ownerReferences.length === 0 ? 'user' : undefined;
+  }
+
+  async originOf(object: KubeObject, path: readonly KubeObject[] = []): Promise<Origin> {
+    const { namespace = '', ownerReferences = [] } = object.metadata;
+    const evident = this.evidentOrigin(object);
+    if (evident || path.includes(object)) return evident ?? 'user';
+
+    let origin: Origin = 'garbage';
+    for (const reference of ownerReferences) {
+      const owner = await this.#find(reference, namespace);
+      if (owner === 'gone') continue;
+      // An owner that cannot be read proves nothing, and the safe guess is a user.
+      const above = owner === 'unreadable' ? 'user' : await this.originOf(owner, [...path, object]);
+      if (above === 'module') return above;
+      if (above === 'user') origin = above;
+    }
+    return origin;
+  }
+
+  // By name and not by UID, so that it still holds once the owner has been deleted.
+  #isModules(owner: OwnerReference, namespace: string): boolean {
+    const { objects, ownerKinds = [] } = this.#ownership;
+    const ref = { ...kindOf(owner), name: owner.name };
+    return (
+      ownerKinds.some((kind) => sameKind(kind, ref)) ||
+      [namespace, ''].some((scope) => objects.has(refKey({ ...ref, namespace: scope })))
+    );
+  }
+
+  async #find(owner: OwnerReference, namespace: string): Promise<Owner> {
+    const found =
+      this.#owners.get(owner.uid) ?? this.#read({ ...kindOf(owner), namespace, name: owner.name }, owner.uid);
+    this.#owners.set(owner.uid, found);
+    return found;
+  }
+
+  async #read(ref: ObjectRef, uid: string): Promise<Owner> {
+    try {
+      const object = await this.#reader.get(ref);
+      if (object?.metadata.uid === uid) return object;
+      // Kubernetes cannot look up an owner whose kind is gone either, and so never collects what it owned.
+      return (await this.#reader.serves(ref)) ? 'gone' : 'unreadable';
+    } catch {
+      return 'unreadable';
+    }
+  }
+}
+
+export async function sortByOrigin(
+  objects: readonly KubeObject[],
+  ownership: Ownership,
+  reader: OwnerReader,
+): Promise<Record<Origin, KubeObject[]>> {
+  const tracer = new Tracer(ownership, reader, objects);
+  const origins = new Map(objects.map((object) => [object, tracer.evidentOrigin(object)]));
+  await each(
+    objects.filter((object) => !origins.get(object)),
+    async (object) => origins.set(object, await tracer.originOf(object)),
+  );
+  const of = (origin: Origin): KubeObject[] => objects.filter((object) => origins.get(object) === origin);
+  return { module: of('module'), user: of('user'), garbage: of('garbage') };
+}

@@ -1,0 +1,56 @@
+// Assembles an add-on for `serve`.
+import { setFlagsFromString } from 'node:v8';
+import { addOnViews } from '../../webhooks/server/views.ts';
+import { type ComponentName, FIELD_MANAGER, installedName } from '../api/names.ts';
+import { kindsOf } from '../api/own-kinds.ts';
+import type { AddOn } from '../controller/add-on.ts';
+import { eventRecorder } from '../controller/events.ts';
+import { checkCrds } from '../controller/prerequisites.ts';
+import type { EgressOptions } from '../http/egress.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import { type Component, type ComponentOptions, startComponent } from './component.ts';
+
+// Admission and the Lease do not queue behind a thousand objects' passes.
+const PARALLEL_REQUESTS = 16;
+
+export type AddOnName = Exclude<ComponentName, 'modules'>;
+
+const ADD_ONS: Record<AddOnName, () => Promise<AddOn<EgressOptions>>> = {
+  monitors: async () => (await import('../monitors/controller.ts')).monitors,
+  slo: async () => (await import('../slo/controller.ts')).slo,
+};
+
+export function startAddOn(
+  component: AddOnName,
+  options: ComponentOptions,
+  outside: EgressOptions,
+): Promise<Component> {
+  const { namespace, log } = options;
+  // Its work is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
+  setFlagsFromString('--heap-growing-percent=50');
+  return startComponent(
+    { component, name: installedName(component) },
+    options,
+    async ({ cluster, ...parts }) => {
+      await checkCrds(cluster.client, component);
+      const addOn = await ADD_ONS[component]();
+      const caches = new Map(
+        kindsOf(component).map(({ resource }) => [
+          resource,
+          new WatchCache(cluster.client, { resource, groupBy: addOn.groupBy }),
+        ]),
+      );
+      const client = cluster.client.throttled(PARALLEL_REQUESTS);
+      const recordEvent = eventRecorder(client, log);
+      return {
+        admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
+        caches: [...caches.values()],
+        lead: addOn.prepare(
+          { ...parts, client, namespace, fieldManager: FIELD_MANAGER[component], caches, recordEvent, log },
+          outside,
+        ),
+        stop: () => caches.forEach((cache) => cache.stop()),
+      };
+    },
+  );
+}

@@ -1,0 +1,133 @@
+// What every component of `serve` is made of: probes, metrics, webhooks on each replica, and work on the leader.
+import { randomBytes } from 'node:crypto';
+import { hostname } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { collectDefaultMetrics, Registry } from 'prom-client';
+import { contractsOf } from '../../webhooks/contracts/modes.ts';
+import { Admission, type AdmissionOptions } from '../../webhooks/server/admission.ts';
+import type { ComponentName } from '../api/names.ts';
+import { scrapedGauge } from '../controller/gauge.ts';
+import { healthServer } from '../controller/health.ts';
+import { Election } from '../controller/lease.ts';
+import { type Address, close, listen } from '../controller/listen.ts';
+import type { Log } from '../controller/log.ts';
+import { Queues } from '../controller/queues.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
+
+// With the API server out of reach, the Lease expires by itself.
+const RELEASE_MS = 2000;
+
+export interface ComponentOptions {
+  kubeconfigs: readonly Kubeconfig[];
+  namespace: string;
+  health?: Address;
+  admission?: Pick<AdmissionOptions, 'contracts' | 'address' | 'tlsDirectory' | 'clientCaFile'> & {
+    url?: URL;
+    failClosed?: boolean;
+  };
+  log: Log;
+}
+
+export interface Parts {
+  /** It writes only while this replica leads. */
+  cluster: Cluster;
+  metrics: Registry;
+  queues: Queues;
+}
+
+/** What sets one component apart from the others. */
+export interface Work {
+  admission: Pick<AdmissionOptions, 'views' | 'lifecycle' | 'fleet' | 'allowHttp' | 'allowedHosts'>;
+  /** Every replica keeps these, and is ready only while they follow the cluster. */
+  caches: readonly { readonly filled: boolean; readonly problem: string | undefined }[];
+  /** Starts the leader's work, and returns the function that stops it. */
+  lead(permit: () => AbortSignal, webhooks: Admission | undefined): () => Promise<void>;
+  stop(): void;
+}
+
+export interface Component {
+  /** Why it is not ready, or undefined when it is. */
+  problem: () => string | undefined;
+  /** Resolves when `modwarden uninstall` has told it to end. */
+  uninstalled: Promise<void>;
+  /** It goes on answering reviews for `delayMs`. */
+  stop(delayMs?: number): Promise<void>;
+}
+
+function processMetrics(leading: () => boolean): Registry {
+  const register = new Registry();
+  collectDefaultMetrics({ register, eventLoopMonitoringPrecision: 100 });
+  scrapedGauge(register, 'modwarden_leader', '1 on the replica that holds the Lease.', [], () => [
+    [{}, Number(leading())],
+  ]);
+  return register;
+}
+
+export async function startComponent(
+  identity: { component: ComponentName; name: string; kymaSelector?: string },
+  { kubeconfigs, namespace, health, admission, log }: ComponentOptions,
+  prepare: (parts: Parts) => Promise<Work>,
+): Promise<Component> {
+  const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
+  const cluster = new Cluster(client);
+  const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
+  const metrics = processMetrics(() => running.election?.leading ?? false);
+  const work = await prepare({ cluster, metrics, queues: new Queues(metrics, log) });
+
+  // Both ports are taken before anything is written, so that a start that fails has changed nothing.
+  const problem = (): string | undefined =>
+    running.phase ?? work.caches.map((cache) => cache.problem).find(Boolean) ?? running.webhooks?.problem;
+  const unserved = (): string | undefined =>
+    running.phase ?? (work.caches.every(({ filled }) => filled) ? running.webhooks?.unserved : problem());
+  const probes = healthServer({ problem, unserved }, metrics);
+  if (health) await listen(probes, health);
+  const webhooks =
+    admission &&
+    (await Admission.start({
+      ...admission,
+      ...work.admission,
+      contracts: contractsOf(identity.component, admission.contracts),
+      endpoint: { ...identity, namespace, url: admission.url, failClosed: admission.failClosed ?? false },
+      cluster,
+      unfenced,
+      metrics,
+      log,
+    }));
+
+  const permit = (): AbortSignal => election.permit();
+  const lead = (): (() => Promise<void>) => {
+    webhooks?.lead(true);
+    const stopWork = work.lead(permit, webhooks);
+    return () => {
+      webhooks?.lead(false);
+      return stopWork();
+    };
+  };
+  let onUninstall = (): void => {};
+  const uninstalled = new Promise<void>((resolve) => (onUninstall = resolve));
+  const election: Election = new Election({
+    client: unfenced,
+    lease: { namespace, name: identity.name },
+    identity: `${hostname()}_${randomBytes(4).toString('hex')}`,
+    lead,
+    onUninstall,
+    log,
+  });
+  client.writeOnlyWith(permit);
+  Object.assign(running, { election, webhooks, phase: undefined });
+
+  return {
+    problem,
+    uninstalled,
+    async stop(delayMs = 0) {
+      running.phase = 'stopping';
+      // Every step can be resumed, so passes under way are cut short instead of waited for.
+      const released = Promise.race([election.stop(), sleep(RELEASE_MS, undefined, { ref: false })]);
+      await Promise.all([released, webhooks?.stop(delayMs)]);
+      work.stop();
+      await Promise.all([cluster.close(), unfenced.close(), close(probes)]);
+    },
+  };
+}

@@ -1,0 +1,26 @@
+import type { XStatic as Static } from 'typebox/schema';
+import type { KubeObject } from '../../api/object.ts';
+import type * as schemas from '../../api/schemas/openslo.ts';
+
+export type Slo = KubeObject & Static<typeof schemas.sloSchema>;
+export type Datasource = KubeObject & Static<typeof schemas.datasourceSchema>;
+
+export type SloSpec = NonNullable<Slo['spec']>;
+export type SliSpec = NonNullable<Static<typeof schemas.sliSchema>['spec']>;
+export type PolicySpec = NonNullable<Static<typeof schemas.alertPolicySchema>['spec']>;
+export type ConditionSpec = NonNullable<Static<typeof schemas.alertConditionSchema>['spec']>;
+export type TargetSpec = NonNullable<Static<typeof schemas.alertTargetSchema>['spec']>;
+
+export type RulerStatus = NonNullable<NonNullable<Slo['status']>['ruler']>;
+/** One tenant of one ruler. */
+export type Placement = NonNullable<RulerStatus['placed']>[number];
+
+/** The keys in an SLO's metadata that mean something. osko's keep their names. */
+export const KEY = {
+  datasource: 'osko.dev/datasourceRef',
+  magicAlerting: 'osko.dev/magicAlerting',
+  alertingTool: 'osko.dev/alertingTool',
+  baseWindow: 'osko.dev/baseWindow',
+  labelPrefix: 'label.osko.dev/',
+  abandonRulers: 'modwarden.dev/abandon-rulers',
+} as const;

@@ -1,0 +1,66 @@
+const NAMES_SHOWN = 3;
+
+function plural(kind: string): string {
+  if (/[^aeiou]y$/.test(kind)) return `${kind.slice(0, -1)}ies`;
+  return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;
+}
+
+/** `a, b, c and 4 more` */
+export function firstFew(items: readonly string[], shown: number = NAMES_SHOWN): string {
+  const more = items.length > shown ? ` and ${items.length - shown} more` : '';
+  return items.slice(0, shown).join(', ') + more;
+}
+
+export function them(objects: readonly unknown[]): string {
+  return objects.length === 1 ? 'it' : 'them';
+}
+
+/** One line of at most `limit` characters, with no control characters for a terminal to act on. */
+export function oneLine(text: string, limit: number): string {
+  const line = text.replaceAll(/[\p{Cc}\s]+/gu, ' ').trim();
+  if (line.length <= limit) return line;
+  // The remedy comes last in our messages, so the middle is what gives way.
+  const half = Math.floor((limit - 5) / 2);
+  return `${line.slice(0, half)} ... ${line.slice(-half)}`.replaceAll(/\p{Cs}/gu, '');
+}
+
+const ENDS_IN_COMMAND = /modwarden enable \S+ --version \S+( -n \S+)?$/;
+
+/** Ends someone else's message with a full stop, so that ours can follow it. A command gets none: it would be copied along. */
+export function sentence(text: string): string {
+  return /[.!?]$/.test(text) || ENDS_IN_COMMAND.test(text) ? text : `${text}.`;
+}
+
+/** Joins messages so that nothing runs on after a command. */
+export function commandLast(messages: readonly string[]): string {
+  const sorted = messages
+    .filter(Boolean)
+    .toSorted((a, b) => Number(ENDS_IN_COMMAND.test(a)) - Number(ENDS_IN_COMMAND.test(b)));
+  return sorted
+    .map((text, index) =>
+      ENDS_IN_COMMAND.test(text) && index < sorted.length - 1 ? `${text} ;` : sentence(text),
+    )
+    .join(' ');
+}
+
+/**
+ * Someone else's text as one line that nothing acts on: no terminal escape, no change of writing direction, and
+ * no command for a CI runner that reads the log.
+ */
+export function inert(text: string): string {
+  return text
+    .replaceAll(
+      /[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}\uFFFE\uFFFF]/gu,
+      (c) => `\\u${(c.codePointAt(0) ?? 0).toString(16).padStart(4, '0')}`,
+    )
+    .replace(/^(\s*)::/, String.raw`$1\::`)
+    .replaceAll(/##(?=(vso)?\[)/g, String.raw`#\#`);
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${count === 1 ? noun : plural(noun)}`;
+}
+
+export function shellWord(text: string): string {
+  return /^[\w./:=@%+-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

@@ -1,0 +1,103 @@
+import { type FieldPath, kindOf, sameKind, type Unstructured } from '../api/object.ts';
+import { CRDS } from '../api/resources.ts';
+import { checker } from '../api/validation/validate.ts';
+import { isRecord } from '../base/json.ts';
+import { InputError } from '../problems/errors.ts';
+import type { Position } from './position.ts';
+import { decodeText, readYaml, YamlError } from './read.ts';
+
+const name = { type: 'string', minLength: 1 } as const;
+
+const checkObject = checker({
+  type: 'object',
+  required: ['apiVersion', 'kind', 'metadata'],
+  properties: {
+    apiVersion: name,
+    kind: name,
+    metadata: {
+      type: 'object',
+      required: ['name'],
+      properties: {
+        name,
+        namespace: { type: 'string', nullable: true },
+        labels: { type: 'object', nullable: true },
+      },
+    },
+  },
+});
+
+// Only the fields that we read ourselves; the API server judges the rest.
+const checkCrd = checker({
+  type: 'object',
+  required: ['spec'],
+  properties: {
+    spec: {
+      type: 'object',
+      required: ['group', 'scope', 'names'],
+      properties: {
+        group: name,
+        scope: name,
+        names: { type: 'object', required: ['kind', 'plural'], properties: { kind: name, plural: name } },
+        versions: { type: 'array', items: { type: 'object', required: ['name'], properties: { name } } },
+      },
+    },
+  },
+});
+
+export function faultOfObject(value: unknown): string | undefined {
+  return checkObject(value) ?? (sameKind(kindOf(value as Unstructured), CRDS) ? checkCrd(value) : undefined);
+}
+
+export interface Item {
+  value: unknown;
+  /** Where it is in its document. */
+  path: FieldPath;
+}
+
+/** The document itself, or the items of a List kind or of a bare array, as jq prints one. */
+export function itemsOf(value: unknown, path: FieldPath = []): Item[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
+  if (
+    !isRecord(value) ||
+    typeof value.kind !== 'string' ||
+    !value.kind.endsWith('List') ||
+    !('items' in value)
+  ) {
+    return [{ value, path }];
+  }
+  // An exported typed list, such as RoleList, states the kind once for all its items.
+  const kind = value.kind.slice(0, -'List'.length);
+  const inherited = kind === '' ? {} : { apiVersion: value.apiVersion, kind };
+  const items = [value.items ?? []]
+    .flat()
+    .map((item: unknown) => (isRecord(item) ? { ...inherited, ...item } : item));
+  return itemsOf(items, [...path, 'items']);
+}
+
+export interface PlacedObject {
+  object: Unstructured;
+  locate(field?: FieldPath): Position;
+}
+
+/** The objects of a multi-document manifest, with lists flattened, and where each is written. */
+export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
+  const objects = readYaml(decodeText(bytes)).flatMap((document) =>
+    itemsOf(document.value).map(({ value, path }) => {
+      const object = value as Unstructured;
+      const fault = faultOfObject(value);
+      if (fault === undefined)
+        return { object, locate: (field: FieldPath = []) => document.locate([...path, ...field]) };
+      throw new YamlError(
+        `this document is not a complete Kubernetes object: ${fault}`,
+        document.locate(path),
+      );
+    }),
+  );
+  // Taken at its word, an empty file would prune a whole module.
+  if (objects.length === 0) throw new InputError('it holds no objects');
+  return objects;
+}
+
+export function readRawManifest(bytes: Uint8Array): Unstructured[] {
+  return locateRawManifest(bytes).map(({ object }) => object);
+}

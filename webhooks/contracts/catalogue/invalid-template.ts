@@ -1,0 +1,36 @@
+import { asModuleTemplate } from '../../../src/api/kinds.ts';
+import type { KubeObject } from '../../../src/api/object.ts';
+import { MODULE_TEMPLATES } from '../../../src/api/resources.ts';
+import { TEMPLATE_ANNOTATIONS, templateErrors } from '../../../src/catalogue/template-errors.ts';
+import { annotationChanges } from '../../../src/rules/cel.ts';
+import type { Contract, Finding } from '../../../src/rules/contract.ts';
+import { isAtHome, specEdits } from '../lifecycle/kyma-edit.ts';
+
+export const invalidTemplate: Contract = {
+  id: 'invalid-template',
+  summary:
+    'A ModuleTemplate has the wrong name, a bad annotation value, an unusable link or a malformed default CR',
+  severity: 'deny',
+  operations: ['CREATE', 'UPDATE'],
+  triggers: () => [
+    specEdits(MODULE_TEMPLATES),
+    ...TEMPLATE_ANNOTATIONS.map((key) => ({
+      on: MODULE_TEMPLATES,
+      operations: ['UPDATE'] as const,
+      when: annotationChanges(key),
+    })),
+  ],
+
+  async judge(change, view) {
+    if (!isAtHome(change, MODULE_TEMPLATES, view)) return [];
+    const faults = (template?: KubeObject): Finding[] =>
+      template ? templateErrors(asModuleTemplate(template), view.allowHttp) : [];
+    const old = new Set(faults(change.oldObject).map(({ message }) => message));
+    return faults(change.object)
+      .filter(({ message }) => !old.has(message))
+      .map((fault) => ({
+        ...fault,
+        message: `ModuleTemplate ${change.ref.name} cannot be used: ${fault.message}`,
+      }));
+  },
+};

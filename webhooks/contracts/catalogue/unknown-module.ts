@@ -1,0 +1,99 @@
+import { asModuleReleaseMeta } from '../../../src/api/kinds.ts';
+import { templateName } from '../../../src/api/names.ts';
+import type { KubeObject } from '../../../src/api/object.ts';
+import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
+import { channelsOf, versionOn } from '../../../src/catalogue/resolve.ts';
+import { barrierOf } from '../../../src/catalogue/visibility.ts';
+import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { didYouMean } from '../../../src/text/nearest.ts';
+import { firstFew } from '../../../src/text/wording.ts';
+import { type Choice, isAtHome, isFollowed, kymaEdit, specEdits } from '../lifecycle/kyma-edit.ts';
+
+async function judgeChoice(
+  { name, channel, pinned, path, channelPath }: Choice,
+  view: ClusterView,
+): Promise<Finding[]> {
+  if (pinned !== undefined && (await view.template(templateName(name, pinned)))) return [];
+  const meta = await view.releaseMeta(name);
+  if (!meta) {
+    const guess = didYouMean(
+      name,
+      (await view.releaseMetas()).map(({ metadata }) => metadata.name),
+    );
+    const message = `the catalogue has no module "${name}".${guess}`;
+    return [{ message, remedy: 'Correct the name, or publish the module.', path: [...path, 'name'] }];
+  }
+  if (pinned !== undefined) {
+    const message = `module "${name}" has no version ${pinned}.`;
+    return [{ message, remedy: 'Correct the pin, or publish that version.', path: [...path, 'version'] }];
+  }
+  if (versionOn(meta, channel) !== undefined) return [];
+  const offered = channelsOf(meta);
+  const remedy = offered.length === 0 ? 'Publish a version on it.' : `Choose from: ${firstFew(offered, 5)}.`;
+  return [
+    {
+      message: `module "${name}" has no channel "${channel}".${didYouMean(channel, offered)}`,
+      remedy,
+      path: channelPath,
+    },
+  ];
+}
+
+async function judgeVisibility(
+  { name, channel, pinned, path }: Choice,
+  kyma: KubeObject,
+  view: ClusterView,
+): Promise<Finding[]> {
+  const meta = await view.releaseMeta(name);
+  if (meta?.spec?.mandatory) {
+    return [
+      {
+        message: `module "${name}" is mandatory, so it is installed unasked and its entry steers nothing.`,
+        remedy: 'Take the entry out.',
+        path,
+      },
+    ];
+  }
+  const version = pinned ?? versionOn(meta, channel);
+  const template = version === undefined ? undefined : await view.template(templateName(name, version));
+  const barrier = template && barrierOf(kyma, meta, template);
+  return barrier ? [{ message: `${barrier.fact}.`, remedy: `${barrier.remedy}.`, path }] : [];
+}
+
+async function judgeWithdrawal({ ref, object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
+  const [before, after] = [oldObject, object].map((meta) => meta && asModuleReleaseMeta(meta));
+  const withdrawn = (before ? channelsOf(before) : []).filter(
+    (channel) => versionOn(after, channel) === undefined,
+  );
+  const kymas = withdrawn.length === 0 ? [] : await view.kymas();
+  return withdrawn
+    .filter((channel) => isFollowed(kymas, ref.name, channel))
+    .map((channel) => ({
+      message: `module "${ref.name}" is enabled on the channel "${channel}", which this takes away.`,
+      remedy: 'Move the module to another channel, or disable it, first.',
+      path: ['spec', 'channels'],
+    }));
+}
+
+/** Only a warning, because GitOps tools may apply the Kyma before the catalogue. */
+export const unknownModule: Contract = {
+  id: 'unknown-module',
+  summary: 'A module, channel or pinned version does not resolve, or not for this Kyma',
+  severity: 'warn',
+  operations: ['CREATE', 'UPDATE', 'DELETE'],
+  triggers: () => [
+    specEdits(KYMAS),
+    specEdits(MODULE_RELEASE_METAS),
+    { on: MODULE_RELEASE_METAS, operations: ['DELETE'] },
+  ],
+
+  async judge(change, view) {
+    if (isAtHome(change, MODULE_RELEASE_METAS, view)) return judgeWithdrawal(change, view);
+    const { object: kyma } = change;
+    const findings = kymaEdit(change, view).chosen.map(async (choice) => {
+      const unresolved = await judgeChoice(choice, view);
+      return unresolved.length > 0 || !kyma ? unresolved : judgeVisibility(choice, kyma, view);
+    });
+    return (await Promise.all(findings)).flat();
+  },
+};

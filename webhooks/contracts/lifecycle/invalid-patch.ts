@@ -1,0 +1,45 @@
+import { asKyma } from '../../../src/api/kinds.ts';
+import { entryOf } from '../../../src/api/kyma.ts';
+import { KYMAS } from '../../../src/api/resources.ts';
+import { sameJson } from '../../../src/base/json.ts';
+import type { Contract, Finding } from '../../../src/rules/contract.ts';
+import { sentence } from '../../../src/text/wording.ts';
+import { isAtHome, specEdits } from './kyma-edit.ts';
+
+/** Whether a patch matches anything takes the manifest to tell, and is for the reconciler and `check --fetch`. */
+export const invalidPatch: Contract = {
+  id: 'invalid-patch',
+  summary: "A patch in a module's entry is malformed",
+  severity: 'deny',
+  operations: ['CREATE', 'UPDATE'],
+  triggers: () => [specEdits(KYMAS)],
+
+  async judge(change, view) {
+    if (!change.object || !isAtHome(change, KYMAS, view)) return [];
+    const before = change.oldObject && asKyma(change.oldObject);
+    const written = (asKyma(change.object).spec?.modules ?? []).flatMap(({ name, patches = [] }, at) => {
+      const old = (before && entryOf(before, name)?.patches) ?? [];
+      const all = patches.map((patch, index) => ({
+        name,
+        patch,
+        index,
+        path: ['spec', 'modules', at, 'patches', index],
+      }));
+      return all.filter(({ patch }) => !old.some((other) => sameJson(other, patch)));
+    });
+    if (written.length === 0) return [];
+
+    // Loaded only now, since its libraries would slow every start of `check`.
+    const { PatchError, readPatch } = await import('../../../src/apply/patches/read.ts');
+    return written.flatMap(({ name, patch, index, path }): Finding[] => {
+      try {
+        readPatch(patch);
+        return [];
+      } catch (error) {
+        if (!(error instanceof PatchError)) throw error;
+        const message = `patches[${index}] of module "${name}" is malformed: ${sentence(error.message)}`;
+        return [{ message, remedy: 'Write it as in a kustomization.', path: [...path, ...error.path] }];
+      }
+    });
+  },
+};

@@ -1,0 +1,88 @@
+// What a write to a Kyma changes, for the contracts that judge such writes.
+import { asKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
+import { asFollowed, entryOf } from '../../../src/api/kyma.ts';
+import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
+import { type FieldPath, type GroupKind, sameKind } from '../../../src/api/object.ts';
+import { KYMAS } from '../../../src/api/resources.ts';
+import { SPEC_CHANGES } from '../../../src/rules/cel.ts';
+import type { Change, ClusterView, Settings, Trigger } from '../../../src/rules/contract.ts';
+
+/** Whether this is a write to an object of this kind, where Modwarden acts on it. */
+export function isAtHome({ ref }: Change, kind: GroupKind, { namespace }: Settings): boolean {
+  return sameKind(ref, kind) && ref.namespace === namespace;
+}
+
+export function specEdits(on: GroupKind): Trigger {
+  return { on, operations: ['CREATE', 'UPDATE'], when: SPEC_CHANGES };
+}
+
+export interface Choice {
+  name: string;
+  channel: string;
+  pinned?: string;
+  added: boolean;
+  /** The entry. */
+  path: FieldPath;
+  /** The field that says which channel it follows. */
+  channelPath: FieldPath;
+}
+
+export interface KymaEdit {
+  before?: Kyma;
+  /** Managed entries that are new, or that now ask for another channel or version. */
+  chosen: readonly Choice[];
+  dropped: readonly ModuleEntry[];
+}
+
+function asked(kyma: Kyma | undefined, entry: ModuleEntry): string | undefined {
+  return entry.version ?? entry.channel ?? kyma?.spec?.channel;
+}
+
+// Half a dozen contracts ask this of each review.
+const known = new WeakMap<Change, KymaEdit>();
+
+/** Empty for a write to anything but a Kyma in Modwarden's namespace. A deletion drops every entry. */
+export function kymaEdit(change: Change, settings: Settings): KymaEdit {
+  if (!isAtHome(change, KYMAS, settings)) return { chosen: [], dropped: [] };
+  const edit = known.get(change) ?? editOf(change);
+  known.set(change, edit);
+  return edit;
+}
+
+function editOf(change: Change): KymaEdit {
+  const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
+  const before = stored && asFollowed(stored);
+  // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
+  if (after && stored?.status?.runtime) return { before, chosen: [], dropped: [] };
+  const chosen = (after?.spec?.modules ?? []).flatMap((entry, index): Choice[] => {
+    const old = before && entryOf(before, entry.name);
+    const same = old && old.managed !== false && asked(before, old) === asked(after, entry);
+    if (entry.managed === false || same) return [];
+    const path = ['spec', 'modules', index];
+    const channelPath = entry.channel === undefined ? ['spec', 'channel'] : [...path, 'channel'];
+    const channel = entry.channel ?? after?.spec?.channel ?? '';
+    return [{ name: entry.name, channel, pinned: entry.version, added: !old, path, channelPath }];
+  });
+  const dropped = (before?.spec?.modules ?? []).filter(({ name }) => !after || !entryOf(after, name));
+  return { before, chosen, dropped };
+}
+
+/** The record of this module under the Kyma that is being written. */
+export async function manifestFor(
+  module: string,
+  { ref }: Change,
+  view: ClusterView,
+): Promise<Manifest | undefined> {
+  return (await view.manifests()).find(
+    (manifest) => kymaOf(manifest) === ref.name && moduleOf(manifest) === module,
+  );
+}
+
+/** Whether an enabled module takes its version from this channel. */
+export function isFollowed(kymas: readonly Kyma[], module: string, channel: string): boolean {
+  return kymas.some((kyma) => {
+    const entry = entryOf(kyma, module);
+    const follows = entry && entry.managed !== false && entry.version === undefined;
+    return follows && (entry.channel ?? kyma.spec?.channel) === channel;
+  });
+}

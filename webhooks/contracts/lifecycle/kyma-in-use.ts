@@ -1,0 +1,32 @@
+import { describeRef } from '../../../src/api/describe.ts';
+import { FINALIZER } from '../../../src/api/names.ts';
+import { hasFinalizer } from '../../../src/api/object.ts';
+import { KYMAS } from '../../../src/api/resources.ts';
+import { firstFew } from '../../../src/text/wording.ts';
+import { deletionGuard, orAnnotate } from '../deletion/guard.ts';
+import { kymaEdit } from './kyma-edit.ts';
+
+/** One stray prune by a GitOps tool would otherwise remove every module of the cluster. */
+export const kymaInUse = deletionGuard({
+  id: 'kyma-in-use',
+  summary: 'A Kyma that still lists modules is deleted',
+  modes: ['single-cluster'],
+  triggers: () => [{ on: KYMAS, operations: ['DELETE'] }],
+
+  async judge(kyma, change, view) {
+    const modules = kymaEdit(change, view).dropped.filter(({ managed }) => managed !== false);
+    if (modules.length === 0) return [];
+    // A second Kyma, which the cluster never followed, takes nothing with it.
+    const another =
+      !hasFinalizer(kyma, FINALIZER.kyma) &&
+      (await view.kymas()).some((k) => hasFinalizer(k, FINALIZER.kyma));
+    if (another) return [];
+    return [
+      {
+        message: `deleting ${describeRef(change.ref)} would remove its modules (${firstFew(modules.map(({ name }) => name))}).`,
+        remedy: `Disable them first, ${orAnnotate('Kyma')}.`,
+        path: ['spec', 'modules'],
+      },
+    ];
+  },
+});

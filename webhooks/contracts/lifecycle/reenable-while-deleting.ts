@@ -1,0 +1,46 @@
+import { describeObject } from '../../../src/api/describe.ts';
+import type { Manifest } from '../../../src/api/kinds.ts';
+import { moduleOf } from '../../../src/api/manifest.ts';
+import { isTerminating } from '../../../src/api/object.ts';
+import { KYMAS } from '../../../src/api/resources.ts';
+import { explainDefaultCr } from '../../../src/modules/manifest/decide/waits.ts';
+import { attempt } from '../../../src/problems/errors.ts';
+import { findUsage, isDefaultCr } from '../../../src/protection/usage.ts';
+import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { kymaEdit, manifestFor, specEdits } from './kyma-edit.ts';
+
+async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Finding | undefined> {
+  const at = manifest.status?.defaultResource;
+  const defaultCr = at && (await view.get(at));
+  if (!defaultCr || !isDefaultCr(manifest, defaultCr) || !isTerminating(defaultCr)) return undefined;
+
+  const usage = await attempt(() => findUsage(manifest, new Set(), view));
+  const { fact, remedy } = usage.known
+    ? explainDefaultCr(defaultCr, [...usage.value.moduleCrs, ...usage.value.associated])
+    : {
+        fact: `${describeObject(defaultCr)} is terminating (${usage.reason})`,
+        remedy: 'Wait until it is gone',
+      };
+  const message = `module "${moduleOf(manifest)}" is still being removed: ${fact}.`;
+  return { message, remedy: `${remedy}; then enable the module again.` };
+}
+
+/** Kubernetes cannot take a deletion back, so enabling the module would not save the CR that the user wants to keep. */
+export const reenableWhileDeleting: Contract = {
+  id: 'reenable-while-deleting',
+  summary: 'A module is added to a Kyma while its default CR is terminating',
+  modes: ['single-cluster', 'runtime'],
+  severity: 'deny',
+  operations: ['CREATE', 'UPDATE'],
+  triggers: () => [specEdits(KYMAS)],
+
+  async judge(change, view) {
+    const findings: Finding[] = [];
+    for (const { name, path } of kymaEdit(change, view).chosen.filter(({ added }) => added)) {
+      const manifest = await manifestFor(name, change, view);
+      const finding = manifest && (await judgeModule(manifest, view));
+      if (finding) findings.push({ ...finding, path });
+    }
+    return findings;
+  },
+};

@@ -1,0 +1,35 @@
+import { isMandatory, moduleOf } from '../../../src/api/manifest.ts';
+import { KYMAS } from '../../../src/api/resources.ts';
+import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { kymaEdit, manifestFor, specEdits } from './kyma-edit.ts';
+
+// Its entry steers nothing, so taking that out is harmless.
+async function isMandated(module: string, view: ClusterView): Promise<boolean> {
+  return (await view.manifests()).some((manifest) => moduleOf(manifest) === module && isMandatory(manifest));
+}
+
+/** If the reconciler has not seen `managed: false` yet, it would take the missing entry for a removal. */
+export const unmanagePending: Contract = {
+  id: 'unmanage-pending',
+  summary: 'An entry is removed after managed: false, and before its state is Unmanaged',
+  modes: ['single-cluster', 'runtime'],
+  severity: 'deny',
+  operations: ['UPDATE'],
+  triggers: () => [specEdits(KYMAS)],
+
+  async judge(change, view) {
+    const { before, dropped } = kymaEdit(change, view);
+    const findings: Finding[] = [];
+    for (const { name } of dropped.filter(({ managed }) => managed === false)) {
+      const state = before?.status?.modules?.find((module) => module.name === name)?.state;
+      const pending = state === undefined ? await manifestFor(name, change, view) : state !== 'Unmanaged';
+      if (!pending || (await isMandated(name, view))) continue;
+      findings.push({
+        message: `module "${name}" is not Unmanaged yet, so taking its entry out now would uninstall it.`,
+        remedy: 'Wait until status shows it as Unmanaged, then take the entry out.',
+        path: ['spec', 'modules'],
+      });
+    }
+    return findings;
+  },
+};

@@ -1,0 +1,91 @@
+import { InputError } from '../../src/problems/errors.ts';
+import type { Contract, Severity } from '../../src/rules/contract.ts';
+import { didYouMean } from '../../src/text/nearest.ts';
+import { downgrade } from './catalogue/downgrade.ts';
+import { invalidTemplate } from './catalogue/invalid-template.ts';
+import { missingDependency } from './catalogue/missing-dependency.ts';
+import { missingTemplate } from './catalogue/missing-template.ts';
+import { unknownModule } from './catalogue/unknown-module.ts';
+import { crdInUse } from './deletion/crd-in-use.ts';
+import { defaultCrInUse } from './deletion/default-cr-in-use.ts';
+import { finalizerRemoval } from './deletion/finalizer-removal.ts';
+import { managerFinalizer } from './deletion/manager-finalizer.ts';
+import { managerInUse } from './deletion/manager-in-use.ts';
+import { createDuringRemoval } from './lifecycle/create-during-removal.ts';
+import { generatedObject } from './lifecycle/generated-object.ts';
+import { invalidPatch } from './lifecycle/invalid-patch.ts';
+import { kymaInUse } from './lifecycle/kyma-in-use.ts';
+import { reenableWhileDeleting } from './lifecycle/reenable-while-deleting.ts';
+import { removalBlocked } from './lifecycle/removal-blocked.ts';
+import { runtimeDecides } from './lifecycle/runtime-decides.ts';
+import { singleKyma } from './lifecycle/single-kyma.ts';
+import { unmanagePending } from './lifecycle/unmanage-pending.ts';
+import { wrongNamespace } from './lifecycle/wrong-namespace.ts';
+import { invalidMonitor } from './monitors/invalid-monitor.ts';
+import { missingTarget } from './monitors/missing-target.ts';
+import { monitorConflict } from './monitors/monitor-conflict.ts';
+import { invalidQuery } from './slo/invalid-query.ts';
+import { invalidSlo } from './slo/invalid-slo.ts';
+import { missingReference } from './slo/missing-reference.ts';
+import { referenceInUse } from './slo/reference-in-use.ts';
+import { silentAlert } from './slo/silent-alert.ts';
+import { unsupportedFeature } from './slo/unsupported-feature.ts';
+
+export const CONTRACTS: readonly Contract[] = [
+  reenableWhileDeleting,
+  managerFinalizer,
+  managerInUse,
+  crdInUse,
+  kymaInUse,
+  defaultCrInUse,
+  createDuringRemoval,
+  finalizerRemoval,
+  removalBlocked,
+  unmanagePending,
+  unknownModule,
+  downgrade,
+  missingDependency,
+  missingTemplate,
+  invalidTemplate,
+  invalidPatch,
+  singleKyma,
+  generatedObject,
+  wrongNamespace,
+  runtimeDecides,
+  invalidMonitor,
+  monitorConflict,
+  missingTarget,
+  invalidQuery,
+  invalidSlo,
+  unsupportedFeature,
+  missingReference,
+  referenceInUse,
+  silentAlert,
+];
+
+function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {
+  const [id = '', ...rest] = text.split('=');
+  const contract = contracts.find((known) => known.id === id);
+  if (!contract) {
+    const ids = contracts.map((known) => known.id);
+    throw new InputError(
+      `--contract ${text}: there is no contract "${id}".${didYouMean(id, ids)} Choose from: ${ids.join(', ')}.`,
+    );
+  }
+  const allowed = [...new Set([contract.severity, 'deny', 'warn', 'off'] as const)];
+  const severity = allowed.find((value) => value === rest.join('='));
+  if (severity) return [id, severity];
+  throw new InputError(`--contract ${text}: write it as ${id}=${allowed.join('|')}.`);
+}
+
+/** The contracts in force after overrides of the form `<id>=deny|warn|off`. The last one for an id wins. */
+export function rulebook(
+  overrides: readonly string[],
+  contracts: readonly Contract[] = CONTRACTS,
+): Contract[] {
+  const chosen = new Map(overrides.map((text) => parseOverride(text, contracts)));
+  return contracts.flatMap((contract) => {
+    const override = chosen.get(contract.id);
+    return override === 'off' ? [] : [{ ...contract, override }];
+  });
+}

@@ -1,0 +1,40 @@
+import { describeObject } from '../../../src/api/describe.ts';
+import { fieldAt, listAt } from '../../../src/api/object.ts';
+import { SLOS } from '../../../src/api/resources.ts';
+import { InputError } from '../../../src/problems/errors.ts';
+import { KEY } from '../../../src/slo/spec/kinds.ts';
+import { referredTo, sloContract } from './slo-edit.ts';
+
+export const silentAlert = sloContract({
+  id: 'silent-alert',
+  summary: 'An SLO has an alert that can never fire',
+  severity: 'warn',
+  kinds: [SLOS],
+
+  async findings(slo, view) {
+    const standard = fieldAt(slo, ['metadata', 'annotations', KEY.magicAlerting]) === 'true';
+    if (!standard && listAt(slo, ['spec', 'alertPolicies']).length === 0) return [];
+    const [{ alertingOf }, { silencesOf }] = await Promise.all([
+      import('../../../src/slo/spec/plan.ts'),
+      import('../../../src/slo/rules/silence.ts'),
+    ]);
+    // Alerts turn on the objectives and the policies, so the SLI and the Datasource need not be there.
+    const alerting = {
+      ...slo,
+      metadata: { name: '', namespace: slo.metadata.namespace },
+      spec: { alertPolicies: listAt(slo, ['spec', 'alertPolicies']) },
+    };
+    const find = await referredTo(alerting, view);
+    try {
+      return silencesOf(alertingOf(slo, find)).map(({ cause, remedy, path }) => ({
+        message: `${describeObject(slo)} has an alert that can never fire: ${cause}`,
+        remedy,
+        path,
+      }));
+    } catch (error) {
+      // Another contract reports that.
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  },
+});

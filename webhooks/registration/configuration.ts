@@ -1,0 +1,170 @@
+// The webhook configurations, as a pure function of what the contracts must see.
+import { type ComponentName, LABEL } from '../../src/api/names.ts';
+import { kindKey, type OwnerReference, sameKind, type Unstructured } from '../../src/api/object.ts';
+import {
+  isLifecycleKind,
+  KYMAS,
+  MUTATING_WEBHOOKS,
+  type Resource,
+  VALIDATING_WEBHOOKS,
+} from '../../src/api/resources.ts';
+import { requirementsOf } from '../../src/api/selector.ts';
+import { groupBy } from '../../src/base/collections.ts';
+import type { Operation, Settings, Trigger } from '../../src/rules/contract.ts';
+import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
+import { PROBE_HOOK, probeLabel, PROBES } from './probe.ts';
+
+export const CONFIGURATIONS: Record<Phase, Resource> = {
+  mutate: MUTATING_WEBHOOKS,
+  validate: VALIDATING_WEBHOOKS,
+};
+
+export interface Endpoint {
+  component: ComponentName;
+  /** The name of both configurations, and of the Service in front of the server. */
+  name: string;
+  namespace: string;
+  /** Registers by URL instead of by Service. */
+  url?: URL;
+  /** Makes every request that would be judged fail while the server is down. */
+  failClosed: boolean;
+  /** Only these Kymas are judged here; other deployments have the rest. */
+  kymaSelector?: string;
+}
+
+/** What the API server needs to call the server, and can change while it runs. */
+export interface Admittance {
+  authority: string;
+  /** Goes before each path. */
+  route: string;
+}
+
+/** One operation of a trigger, with its kind found. */
+export type Match = Pick<Trigger, 'when' | 'elsewhere'> & { resource: Resource; operation: Operation };
+
+// One webhook for each way of selecting and failing. Only `lifecycle` blocks anything in an outage.
+const HOOKS = {
+  lifecycle: { failurePolicy: 'Fail', namespaces: 'In' },
+  deletions: { failurePolicy: 'Ignore', namespaces: 'In' },
+  elsewhere: { failurePolicy: 'Ignore', namespaces: 'NotIn' },
+  modules: { failurePolicy: 'Ignore', namespaces: undefined },
+} as const;
+
+// Or one shard's outage would fail the probes of the others, and an add-on's contracts would judge its probe.
+const NOT_A_PROBE = {
+  name: 'not-a-probe',
+  expression: `!(request.?dryRun.orValue(false) && object != null && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,
+};
+
+function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
+  if (!isLifecycleKind(resource)) return 'modules';
+  if (elsewhere) return 'elsewhere';
+  return operation === 'DELETE' ? 'deletions' : 'lifecycle';
+}
+
+function grouped(matches: readonly Match[], key: (match: Match) => string): [Match, ...Match[]][] {
+  return [...groupBy(matches, key).values()];
+}
+
+function rulesOf(matches: readonly Match[]): object[] {
+  return grouped(matches, ({ resource }) => kindKey(resource)).map((group) => ({
+    apiGroups: [group[0].resource.group],
+    apiVersions: ['*'],
+    resources: [group[0].resource.plural],
+    operations: [...new Set(group.map(({ operation }) => operation))],
+  }));
+}
+
+function anyOf(expressions: readonly string[]): string {
+  return [...new Set(expressions)].map((expression) => `(${expression})`).join(' || ');
+}
+
+/** Each kind and operation is let through where any contract wants it. */
+function wanted(matches: readonly Match[]): string {
+  const cases = grouped(matches, ({ resource, operation }) => `${kindKey(resource)} ${operation}`).map(
+    (group) => {
+      const [{ resource, operation }] = group;
+      const request = `request.kind.group == ${JSON.stringify(resource.group)} && request.kind.kind == ${JSON.stringify(resource.kind)} && request.operation == '${operation}'`;
+      const narrowings = group.flatMap(({ when }) => when ?? []);
+      return narrowings.length < group.length ? request : `${request} && (${anyOf(narrowings)})`;
+    },
+  );
+  return anyOf(cases);
+}
+
+function namespaceSelector(operator: string | undefined, namespace: string): object {
+  if (operator === undefined) return {};
+  return { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator, values: [namespace] }] };
+}
+
+export function configuration(
+  phase: Phase,
+  matches: readonly Match[],
+  {
+    component,
+    name,
+    namespace,
+    url,
+    failClosed,
+    kymaSelector,
+    serviceAccount,
+    owner,
+  }: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
+  { authority, route }: Admittance,
+): Unstructured {
+  const base = (hook: string, path: string): object => ({
+    name: `${hook}.modwarden.dev`,
+    admissionReviewVersions: ['v1'],
+    sideEffects: 'None',
+    timeoutSeconds: TIMEOUT_SECONDS,
+    clientConfig: {
+      ...(url
+        ? { url: url.href.replace(/\/$/, '') + route + path }
+        : { service: { namespace, name, path: route + path, port: 443 } }),
+      caBundle: Buffer.from(authority).toString('base64') || undefined,
+    },
+  });
+  const exemption = {
+    name: 'not-modwarden',
+    expression: `request.userInfo.username != ${JSON.stringify(serviceAccount)}`,
+  };
+  const selectorOf = ({ resource }: Match): string | undefined =>
+    sameKind(resource, KYMAS) ? kymaSelector : undefined;
+  const nameOf = (match: Match): string =>
+    `${component === 'modules' ? hookOf(match) : component}${selectorOf(match) === undefined ? '' : '-kymas'}`;
+  const hooks = grouped(matches, nameOf).map((group) => {
+    const [hook, selector] = [hookOf(group[0]), selectorOf(group[0])];
+    return {
+      ...base(nameOf(group[0]), `/${phase}`),
+      objectSelector: selector === undefined ? undefined : { matchExpressions: requirementsOf(selector) },
+      rules: rulesOf(group),
+      failurePolicy: failClosed ? 'Fail' : HOOKS[hook].failurePolicy,
+      namespaceSelector: namespaceSelector(HOOKS[hook].namespaces, namespace),
+      matchConditions: [
+        ...(serviceAccount === undefined ? [] : [exemption]),
+        ...(component !== 'modules' || (kymaSelector !== undefined && hook === 'lifecycle')
+          ? [NOT_A_PROBE]
+          : []),
+        { name: 'judged', expression: wanted(group) },
+      ],
+    };
+  });
+  // It fails closed so that a probe hears why the server could not be reached. Nothing else has its label.
+  const probe = {
+    ...base(PROBE_HOOK, `/${phase}/probe`),
+    rules: rulesOf([{ resource: PROBES[component].resource, operation: 'CREATE' }]),
+    failurePolicy: 'Fail',
+    namespaceSelector: namespaceSelector('In', namespace),
+    objectSelector: { matchLabels: { [LABEL.probe]: probeLabel(name, url, route) } },
+  };
+  return {
+    apiVersion: 'admissionregistration.k8s.io/v1',
+    kind: CONFIGURATIONS[phase].kind,
+    metadata: {
+      name,
+      labels: { 'app.kubernetes.io/part-of': 'modwarden' },
+      ownerReferences: owner && [owner],
+    },
+    webhooks: [...hooks, probe],
+  };
+}

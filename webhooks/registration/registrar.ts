@@ -1,0 +1,167 @@
+import type { Manifest } from '../../src/api/kinds.ts';
+import { associatedKinds } from '../../src/api/manifest.ts';
+import { installedName } from '../../src/api/names.ts';
+import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../../src/api/object.ts';
+import { CLUSTER_ROLE_BINDINGS, type Resource } from '../../src/api/resources.ts';
+import { sameJson } from '../../src/base/json.ts';
+import { unless } from '../../src/kube/api-error.ts';
+import type { KubeClient } from '../../src/kube/client.ts';
+import { ALL_CRDS, type Cluster } from '../../src/kube/cluster.ts';
+import type { WatchSpec } from '../../src/kube/watch-cache.ts';
+import type { Contract, Settings, Trigger } from '../../src/rules/contract.ts';
+import {
+  type Admittance,
+  configuration,
+  CONFIGURATIONS,
+  type Endpoint,
+  type Match,
+} from './configuration.ts';
+import { type Phase, phaseOf, phasesOf } from './phases.ts';
+
+export interface RegistrarOptions {
+  cluster: Cluster;
+  contracts: readonly Contract[];
+  endpoint: Endpoint;
+  settings: Settings;
+}
+
+function revisionOf(object: KubeObject | undefined): string {
+  return `${object?.metadata.uid} ${object?.metadata.generation}`;
+}
+
+/** Keeps the webhook configurations in step with the installed modules, and writes only when they are not. */
+export class Registrar {
+  readonly #options: RegistrarOptions;
+  readonly #phases: readonly Phase[];
+  readonly #written = new Map<Phase, { sent: unknown; revision: string }>();
+  /** Unlike discovery, this also remembers that a kind is missing, until a CRD changes. */
+  #located = new Map<string, Resource | undefined>();
+  #unsure = false;
+
+  constructor(options: RegistrarOptions, wake: () => void) {
+    const { component } = options.endpoint;
+    this.#options = options;
+    this.#phases = phasesOf(component);
+    const onCrd = (): void => {
+      this.#located = new Map();
+      wake();
+    };
+    const own = this.#phases.map((phase) => ({ spec: this.#watchOf(phase), listener: wake }));
+    // An add-on judges only kinds that it knows beforehand.
+    const crds = component === 'modules' ? [{ spec: ALL_CRDS, listener: onCrd }] : [];
+    options.cluster.watches.follow('registrar', [...own, ...crds]);
+  }
+
+  /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
+  async register(
+    writer: KubeClient,
+    manifests: readonly Manifest[],
+    admittance: Admittance,
+  ): Promise<boolean> {
+    const { endpoint, settings } = this.#options;
+    this.#unsure = false;
+    const owner =
+      settings.serviceAccount === undefined || settings.mode === 'runtime'
+        ? undefined
+        : await this.#binding();
+    for (const phase of this.#phases) {
+      const sent = configuration(
+        phase,
+        await this.#matches(phase, manifests),
+        { ...endpoint, ...settings, owner },
+        admittance,
+      );
+      if (await this.#isInPlace(phase, sent)) continue;
+      const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
+      this.#written.set(phase, { sent, revision });
+    }
+    return !this.#unsure;
+  }
+
+  async #isInPlace(phase: Phase, sent: KubeObject): Promise<boolean> {
+    const { client, watches } = this.#options.cluster;
+    const written = this.#written.get(phase);
+    if (!written || !sameJson(written.sent, sent)) return false;
+    if (revisionOf(watches.current(this.#watchOf(phase))?.get(sent.metadata)) === written.revision)
+      return true;
+    return revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision;
+  }
+
+  /** The CA bundle in each configuration; empty where one is missing. */
+  published(): Promise<string[]> {
+    return Promise.all(
+      this.#phases.map(async (phase) => {
+        const bundle = fieldAt(await this.stored(phase), ['webhooks', 0, 'clientConfig', 'caBundle']);
+        return Buffer.from(typeof bundle === 'string' ? bundle : '', 'base64').toString();
+      }),
+    );
+  }
+
+  async stored(phase: Phase): Promise<KubeObject | undefined> {
+    const { client, watches } = this.#options.cluster;
+    const name = { name: this.#options.endpoint.name };
+    const cache = watches.current(this.#watchOf(phase));
+    return cache ? cache.get(name) : client.get(CONFIGURATIONS[phase], name);
+  }
+
+  // Owned by the binding that installed us, the configurations go with `kubectl delete -k` and `helm uninstall`.
+  async #binding(): Promise<OwnerReference | undefined> {
+    const { cluster, endpoint } = this.#options;
+    const name = installedName(endpoint.component);
+    const binding = await unless(
+      [403],
+      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name }, { metadataOnly: true }),
+    );
+    return (
+      binding && {
+        apiVersion: binding.apiVersion,
+        kind: binding.kind,
+        name,
+        uid: binding.metadata.uid ?? '',
+      }
+    );
+  }
+
+  /** So that the live view can count thousands of them without a list. */
+  async followAssociated(manifests: readonly Manifest[]): Promise<void> {
+    const interests = [];
+    for (const kind of manifests.flatMap(associatedKinds)) {
+      const resource = await this.#locate(kind);
+      if (resource) interests.push({ spec: { resource, metadataOnly: true }, listener() {} });
+    }
+    this.#options.cluster.watches.follow('admission', interests);
+  }
+
+  #watchOf(phase: Phase): WatchSpec {
+    const fieldSelector = `metadata.name=${this.#options.endpoint.name}`;
+    return { resource: CONFIGURATIONS[phase], fieldSelector };
+  }
+
+  async #matches(phase: Phase, manifests: readonly Manifest[]): Promise<Match[]> {
+    const { contracts, settings } = this.#options;
+    const triggers = contracts
+      .filter((c) => phaseOf(c) === phase)
+      .flatMap((c) => c.triggers(manifests, settings));
+    const matches: Match[] = [];
+    for (const { on, operations, ...narrowing } of triggers) {
+      const resource = await this.#locate(on);
+      if (resource) matches.push(...operations.map((operation) => ({ ...narrowing, resource, operation })));
+    }
+    return matches;
+  }
+
+  async #locate(on: Trigger['on']): Promise<Resource | undefined> {
+    if (typeof on !== 'string' && 'plural' in on) return on as Resource;
+    const { discovery } = this.#options.cluster;
+    const known = this.#located;
+    const key = typeof on === 'string' ? on : kindKey(on);
+    try {
+      if (!known.has(key))
+        known.set(key, await (typeof on === 'string' ? discovery.definedBy(on) : discovery.locate(on)));
+    } catch {
+      // One kind that cannot be found must not leave the others unguarded.
+      this.#unsure = true;
+    }
+    return known.get(key);
+  }
+}

@@ -1,0 +1,111 @@
+// Admission in a control plane: who may ask, and what each caller's reviews are judged against.
+import { RouteKey } from '../../certs/route-key.ts';
+import { asKyma, type Kyma } from '../../src/api/kinds.ts';
+import { asFollowed } from '../../src/api/kyma.ts';
+import { RUNTIME_KYMA } from '../../src/api/names.ts';
+import { type KubeObject, sameKind } from '../../src/api/object.ts';
+import { KYMAS } from '../../src/api/resources.ts';
+import { runtimeView } from '../../src/fleet/decide/runtime-view.ts';
+import type { Directory } from '../../src/fleet/directory.ts';
+import { liveManifests } from '../../src/fleet/scope.ts';
+import type { LifecycleCache } from '../../src/modules/cache.ts';
+import type { Change, ClusterView, Contract } from '../../src/rules/contract.ts';
+import type { Views } from '../../src/rules/judge.ts';
+import { contractsFor } from '../contracts/modes.ts';
+import type { ReviewContext } from './app.ts';
+
+export interface GateOptions {
+  lifecycle: LifecycleCache;
+  directory: Directory;
+  contracts: readonly Contract[];
+  /** Of the control plane itself. */
+  views: Views;
+  keyName: string;
+  onKeyChange: () => void;
+}
+
+const CONTROL_PLANE = 'control-plane';
+
+/** What a runtime may install is for the labels of the control plane's Kyma to say. */
+function withLabelsOf({ metadata: { labels } }: Kyma): (change: Change) => Change {
+  const relabelled = (object?: KubeObject): KubeObject | undefined =>
+    object && { ...object, metadata: { ...object.metadata, labels } };
+  return (change) =>
+    sameKind(change.ref, KYMAS) ? { ...change, object: relabelled(change.object) } : change;
+}
+
+/** Runtimes can reach the port, so the control plane's own route needs a token too: its verdicts may name any runtime's objects. */
+export class FleetGate {
+  readonly key: RouteKey;
+  readonly #options: GateOptions;
+  readonly #contracts: Record<'control-plane' | 'runtime', Contract[]>;
+
+  constructor(options: GateOptions) {
+    const { lifecycle, contracts, keyName, onKeyChange } = options;
+    this.#options = options;
+    this.#contracts = {
+      [CONTROL_PLANE]: contractsFor(CONTROL_PLANE, contracts),
+      runtime: contractsFor('runtime', contracts),
+    };
+    this.key = new RouteKey(lifecycle.client, { namespace: lifecycle.namespace, name: keyName }, onKeyChange);
+  }
+
+  /** The path under which a runtime asks, or with no name the control plane. Undefined where it has none yet. */
+  routeOf(runtime?: string): string | undefined {
+    const caller = this.#callerOf(runtime);
+    const token = caller === undefined ? undefined : this.key.tokenFor(caller);
+    return token && `/${runtime === undefined ? CONTROL_PLANE : `runtimes/${runtime}`}/${token}`;
+  }
+
+  admit(runtime: string | undefined, token: string): ReviewContext | undefined {
+    const caller = this.#callerOf(runtime);
+    if (caller === undefined || !this.key.accepts(caller, token)) return undefined;
+    return runtime === undefined ? this.#controlPlane() : this.#runtime(runtime);
+  }
+
+  // With the server's address, so that a cluster's token is worth nothing once the Secret points at another.
+  #callerOf(runtime: string | undefined): string | undefined {
+    if (runtime === undefined) return CONTROL_PLANE;
+    const [kyma, access] = [this.#options.lifecycle.kyma(runtime), this.#options.directory.accessOf(runtime)];
+    return kyma && access.secret === 'usable'
+      ? `${kyma.metadata.uid} ${access.credentials.server}`
+      : undefined;
+  }
+
+  #controlPlane(): ReviewContext {
+    const { views, directory } = this.#options;
+    const widened = (view: ClusterView): ClusterView => ({
+      ...view,
+      kymas: async () => (await view.kymas()).map((kyma) => asFollowed(asKyma(kyma))),
+      runtimeOf: (kyma) => directory.readerOf(kyma)?.live,
+    });
+    return {
+      contracts: this.#contracts[CONTROL_PLANE],
+      views: { cached: widened(views.cached), live: widened(views.live) },
+    };
+  }
+
+  #runtime(name: string): ReviewContext | undefined {
+    const { lifecycle, directory, views } = this.#options;
+    const [kyma, cluster] = [lifecycle.kyma(name), directory.readerOf(name)];
+    if (!kyma || !cluster) return undefined;
+    const there = {
+      mode: 'runtime',
+      namespace: RUNTIME_KYMA.namespace,
+      allowHttp: views.live.allowHttp,
+      whole: cluster.whole,
+      ...cluster.live,
+    } as const;
+    const live = {
+      ...there,
+      ...runtimeView(kyma, views.live, () => liveManifests(lifecycle, lifecycle.client, name)),
+    };
+    const cached = { ...there, ...runtimeView(kyma, views.cached, async () => lifecycle.manifestsOf(name)) };
+    return {
+      contracts: this.#contracts.runtime,
+      views: { live, cached: lifecycle.problem === undefined ? cached : live },
+      adapt: withLabelsOf(kyma),
+      about: { kyma: name },
+    };
+  }
+}

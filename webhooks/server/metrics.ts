@@ -1,0 +1,76 @@
+import { Counter, Histogram, type Registry } from 'prom-client';
+import { certificatesIn, type Serving } from '../../certs/trust.ts';
+import { type Sample, scrapedGauge } from '../../src/controller/gauge.ts';
+import type { Observer } from '../../src/rules/judge.ts';
+import { type Phase, PHASES } from '../registration/phases.ts';
+
+const BUCKETS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10];
+const OUTCOMES = ['allowed', 'denied', 'error'] as const;
+
+export interface AdmissionMetrics {
+  contract: Observer;
+  review(phase: Phase, outcome: (typeof OUTCOMES)[number], seconds: number): void;
+}
+
+export function admissionMetrics(registry: Registry): AdmissionMetrics {
+  const named = (
+    name: string,
+    help: string,
+    ...labelNames: string[]
+  ): { name: string; help: string; labelNames: string[]; registers: Registry[] } => ({
+    name: `modwarden_${name}`,
+    help,
+    labelNames,
+    registers: [registry],
+  });
+  const verdicts = new Counter(
+    named(
+      'contract_verdicts_total',
+      'Reviews that a contract judged, by its gravest verdict.',
+      'contract',
+      'verdict',
+    ),
+  );
+  const latency = new Histogram({
+    ...named('contract_duration_seconds', 'How long a contract took to judge.', 'contract'),
+    buckets: BUCKETS,
+  });
+  const reviews = new Counter(
+    named('admission_reviews_total', 'Reviews that were answered.', 'phase', 'outcome'),
+  );
+  const duration = new Histogram({
+    ...named('admission_duration_seconds', 'How long a review took to judge.', 'phase'),
+    buckets: BUCKETS,
+  });
+  // A series that begins at its first error hides that error from rate().
+  for (const phase of PHASES) for (const outcome of OUTCOMES) reviews.inc({ phase, outcome }, 0);
+  for (const phase of PHASES) duration.zero({ phase });
+  return {
+    contract(contract, rulings, seconds) {
+      const gravest = ['deny', 'warn', 'mutate'].find((severity) =>
+        rulings.some((ruling) => ruling.severity === severity),
+      );
+      verdicts.inc({
+        contract,
+        verdict: rulings.some((ruling) => 'error' in ruling) ? 'error' : (gravest ?? 'allow'),
+      });
+      latency.observe({ contract }, seconds);
+    },
+    review(phase, outcome, seconds) {
+      reviews.inc({ phase, outcome });
+      duration.observe({ phase }, seconds);
+    },
+  };
+}
+
+export function registerExpiry(registry: Registry, serving: () => Serving | undefined): void {
+  const help = 'When the certificate that this replica serves, and its CA, expire.';
+  scrapedGauge(registry, 'modwarden_certificate_expiry_timestamp_seconds', help, ['certificate'], () =>
+    Object.entries({ serving: serving()?.cert, ca: serving()?.ca }).flatMap(
+      ([certificate, pem = '']): Sample[] => {
+        const [first] = certificatesIn(pem);
+        return first ? [[{ certificate }, Date.parse(first.validTo) / 1000]] : [];
+      },
+    ),
+  );
+}

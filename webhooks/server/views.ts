@@ -1,0 +1,56 @@
+import { asKyma, asModuleReleaseMeta } from '../../src/api/kinds.ts';
+import type { WholeReader } from '../../src/api/reader.ts';
+import type { Resource } from '../../src/api/resources.ts';
+import type { Cluster } from '../../src/kube/cluster.ts';
+import type { WatchCache } from '../../src/kube/watch-cache.ts';
+import type { LifecycleCache } from '../../src/modules/cache.ts';
+import { lifecycleReader } from '../../src/modules/reader.ts';
+import type { LifecycleView, Settings } from '../../src/rules/contract.ts';
+import type { Views } from '../../src/rules/judge.ts';
+
+// Up to one page, asking the API server costs one request and is never stale.
+const WORTH_CACHING = 500;
+const WORTH_CACHING_WHOLE = 50;
+
+/** For an add-on, whose `caches` hold every object of its own kinds. */
+export function addOnViews(
+  cluster: Cluster,
+  caches: ReadonlyMap<Resource, WatchCache>,
+  settings: Settings,
+): Views {
+  const { whole, client } = cluster;
+  const live = { ...settings, ...cluster.live, ...lifecycleReader(client, settings.namespace), whole };
+  const list: WholeReader['list'] = async (resource, namespace) => {
+    const cache = caches.get(resource);
+    const held = (cache?.problem === undefined ? cache?.list() : undefined) ?? [];
+    const here = held.filter(({ metadata }) => !namespace || metadata.namespace === namespace);
+    return here.length > WORTH_CACHING_WHOLE ? here : whole.list(resource, namespace);
+  };
+  return { live, cached: { ...live, whole: { ...whole, list } } };
+}
+
+export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings: Settings): Views {
+  const fromWatches: LifecycleView = {
+    kymas: async () => lifecycle.kymas.list().map(asKyma),
+    manifests: async () => lifecycle.allManifests(),
+    releaseMetas: async () => lifecycle.releaseMetas.list().map(asModuleReleaseMeta),
+    releaseMeta: async (name) => lifecycle.catalogue.releaseMeta(name),
+    template: async (name) => lifecycle.catalogue.template(name),
+  };
+  const live = { ...settings, ...cluster.live, ...lifecycle.live, whole: cluster.whole };
+  const cached: Views['cached'] = {
+    ...live,
+    ...fromWatches,
+    async list(kind, scope) {
+      const resource = await cluster.discovery.locate(kind);
+      const held = resource && cluster.watches.current({ ...scope, resource, metadataOnly: true })?.list();
+      return held && held.length > WORTH_CACHING ? held : cluster.live.list(kind, scope);
+    },
+  };
+  return {
+    live,
+    get cached() {
+      return lifecycle.problem === undefined ? cached : live;
+    },
+  };
+}
