@@ -5,9 +5,9 @@ import { type GroupKind, type KubeObject, objectKey, type ObjectRef, refKey } fr
 import type { WholeReader } from '../api/reader.ts';
 import { type Crd, CRDS, isLifecycleKind, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
+import { memoize } from '../base/memoize.ts';
 import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
 import type { FileState } from './file-state.ts';
-import { once } from './remembering.ts';
 
 export const LACKS = {
   installed: 'only the cluster knows what is installed and in use; add --cluster',
@@ -106,7 +106,7 @@ function wholeView(world: World): WholeReader {
       if (state.list(resource).length + world.before.list(resource).length > 0) return undefined;
       throw new MissingState(`the files hold no ${resource.kind}; add it, or --cluster`);
     },
-    list: once(async (resource, namespace) => {
+    list: memoize(async (resource, namespace) => {
       const inFiles = state
         .list(resource)
         .filter(({ metadata }) => !namespace || metadata.namespace === namespace);

@@ -2,6 +2,7 @@ import type { XStatic as Static } from 'typebox/schema';
 import { fieldAt } from '../../api/object.ts';
 import { MONITOR_GIT_SOURCES } from '../../api/resources.ts';
 import type { monitorGitSourceSchema } from '../../api/schemas/monitors.ts';
+import { memoizeParser } from '../../base/memoize.ts';
 import { parseBaseUrl } from '../../http/addresses/web-address.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { didYouMean } from '../../text/nearest.ts';
@@ -9,7 +10,6 @@ import { oneLine } from '../../text/wording.ts';
 import type { Monitor } from '../spec/monitor.ts';
 import { readRefs, type Refs } from './git-refs.ts';
 import { imageSource, sourcePatch } from './kpack.ts';
-import { onceEach } from './once-each.ts';
 import type { Field, Source } from './source.ts';
 import { ascendingIn, isLower, parseSemverRange } from './versions.ts';
 
@@ -20,7 +20,7 @@ type Choose = (refs: Refs) => { id: string; name?: string };
 const LIMIT = 32 * 2 ** 20;
 const FOLDERS = { branch: 'refs/heads/', tag: 'refs/tags/' };
 
-const refsIn = onceEach(readRefs);
+const refsIn = memoizeParser(readRefs);
 
 function namesIn({ ids }: Refs, folder: string): string[] {
   return [...ids.keys()].filter((name) => name.startsWith(folder)).map((name) => name.slice(folder.length));

@@ -1,8 +1,8 @@
 // maven-metadata.xml
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { fieldAt, listAt } from '../../api/object.ts';
+import { memoizeParser } from '../../base/memoize.ts';
 import { isMavenName } from './maven-version.ts';
-import { onceEach } from './once-each.ts';
 
 export interface MavenFile {
   classifier: string;
@@ -17,7 +17,7 @@ const parser = new XMLParser({
   isArray: (name) => name === 'version' || name === 'snapshotVersion',
 });
 
-const versioningOf = onceEach((bytes): unknown => {
+const versioningOf = memoizeParser((bytes): unknown => {
   const text = new TextDecoder().decode(bytes);
   if (/<!(DOCTYPE|ENTITY)/i.test(text))
     throw new Error('it declares a document type, which Maven metadata never does');
