@@ -1,41 +1,36 @@
-import { InputError } from '../problems/errors.ts';
+import { InputError, ProblemError } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import { describePath } from './describe.ts';
 import type { FieldPath } from './object.ts';
 
-/** What is wrong with one field of an object. The last sentence is the remedy. */
-export class Fault extends InputError {
+/** A bad value, bad PromQL, or a valid feature that we do not support. Each has a contract of its own. */
+export type FieldReason = 'value' | 'query' | 'unsupported';
+
+/** What is wrong with one field of an object. */
+export class FieldError extends ProblemError<FieldReason> {
   readonly path: FieldPath;
-  /** For where each sort has a contract of its own. */
-  readonly sort: 'value' | 'query' | 'unsupported' = 'value';
 
-  constructor(path: FieldPath, message: string) {
-    super(`in ${describePath(path)}, ${sentence(message)}`);
+  constructor(path: FieldPath, message: string, remedy: string, reason: FieldReason = 'value') {
+    super(reason, `in ${describePath(path)}, ${sentence(message)}`, remedy);
     this.path = path;
-  }
-
-  /** For a report that shows the two apart. */
-  get parts(): { cause: string; remedy: string } {
-    const sentences = this.message.replace(/; use /, '. Use ');
-    const [, cause = this.message, remedy = 'Correct it.'] = /^(.*[.?]) ([A-Z].*)$/s.exec(sentences) ?? [];
-    return { cause, remedy };
   }
 }
 
-/** Where `parse` finds bad input, that is a fault of this field. */
+/** Reports bad input that `parse` finds as an error in this field. */
 export function inField<T>(path: FieldPath, parse: () => T): T {
   try {
     return parse();
   } catch (error) {
-    throw error instanceof InputError && !(error instanceof Fault) ? new Fault(path, error.message) : error;
+    if (!(error instanceof InputError)) throw error;
+    throw new FieldError(path, error.explanation.message, error.explanation.remedy ?? 'Correct it.');
   }
 }
 
-export function orFault<T>(read: () => T): T | Fault {
+export function orFieldError<T>(read: () => T): T | FieldError {
   try {
     return read();
   } catch (error) {
-    if (error instanceof Fault) return error;
+    if (error instanceof FieldError) return error;
     throw error;
   }
 }

@@ -4,6 +4,7 @@ import type { InputFile } from '../check/files.ts';
 import { showLink } from '../http/addresses/web-address.ts';
 import type { Proxies } from '../http/web.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
+import { remedyText } from '../problems/problem.ts';
 import { parseLink } from '../sources/references/link.ts';
 import { parseRegistry, type RegistryAddress } from '../sources/references/registry-address.ts';
 import { sentence } from '../text/wording.ts';
@@ -17,7 +18,7 @@ function parseHost(text: string): RegistryAddress {
   try {
     return parseRegistry(text);
   } catch (error) {
-    throw new InvalidArgumentError(messageOf(error));
+    throw error instanceof InputError ? new InvalidArgumentError(remedyText(error.explanation)) : error;
   }
 }
 

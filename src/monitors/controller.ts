@@ -1,7 +1,7 @@
 // The one loop that polls every kind of monitor.
 import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { Fault } from '../api/field-error.ts';
+import { FieldError } from '../api/field-error.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import type { AddOn, Machinery } from '../controller/add-on.ts';
@@ -107,7 +107,7 @@ class Poller {
     // Until all are known, a rival may be among the others.
     if (![...this.#machinery.caches.values()].every(({ filled }) => filled)) return requeueAfter(100);
     const orders = ordersOf(monitor, this.#options);
-    if (orders instanceof Fault)
+    if (orders instanceof FieldError)
       return this.#report(entry, monitor, new Halt('InvalidSpec', orders.message)).then(() => DONE);
     if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => DONE);
 

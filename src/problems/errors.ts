@@ -1,4 +1,4 @@
-import { type Explanation, problemText } from './problem.ts';
+import { type Explanation, type Problem, problemText } from './problem.ts';
 
 /** Arguments or input that cannot be used. Its message names the cause and then the remedy. */
 export class InputError extends Error {
@@ -10,6 +10,16 @@ export class InputError extends Error {
     const { remedy, cause } = advice;
     super(remedy === undefined ? message : problemText({ message, ...advice }), cause ? { cause } : {});
     this.explanation = { message, ...advice };
+  }
+}
+
+/** A problem that is thrown. Extend it, so that `instanceof` tells which reasons it may have. */
+export class ProblemError<Reason extends string> extends Error {
+  readonly problem: Problem<Reason>;
+
+  constructor(reason: Reason, message: string, remedy?: string, cause?: unknown) {
+    super(problemText({ message, remedy }), cause ? { cause } : {});
+    this.problem = { reason, message, remedy, cause };
   }
 }
 

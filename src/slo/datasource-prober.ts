@@ -1,5 +1,5 @@
 // Says of each Datasource whether it answers a query. No rule waits for that.
-import { Fault, orFault } from '../api/field-error.ts';
+import { FieldError, orFieldError } from '../api/field-error.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
 import { followEdits } from '../controller/edits.ts';
@@ -19,8 +19,8 @@ async function probe(
   datasource: KubeObject,
   signal: AbortSignal,
 ): Promise<Readiness> {
-  const placement = orFault(() => readDatasource(datasource, policy));
-  if (placement instanceof Fault) return notReady('InvalidSpec', placement.message);
+  const placement = orFieldError(() => readDatasource(datasource, policy));
+  if (placement instanceof FieldError) return notReady('InvalidSpec', placement.message);
   if (!placement) return { status: 'Unknown', reason: 'NoAddress', message: 'it has no address to ask.' };
   const { type, address, secret } = placement;
   let reason = 'SecretUnusable';

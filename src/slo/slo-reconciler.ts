@@ -1,5 +1,5 @@
 // Keeps one PrometheusRule for each SLO, and tells the ruler's loop what to send.
-import { Fault } from '../api/field-error.ts';
+import { FieldError } from '../api/field-error.ts';
 import { hasFinalizer, isTerminating, type KubeObject, listAt } from '../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, SLOS } from '../api/resources.ts';
 import { type Readiness, statusWith, writeStatus } from '../controller/status.ts';
@@ -16,7 +16,7 @@ import type { RuleGroup } from './rules/rule.ts';
 import { silencesOf } from './rules/silence.ts';
 import { rulerOf } from './spec/datasource.ts';
 import type { Placement, Slo } from './spec/kinds.ts';
-import { inOther, missing, planOf, Unresolved } from './spec/plan.ts';
+import { BadReference, inOther, missing, planOf } from './spec/plan.ts';
 import { datasourceOf, type Find, referencesOf } from './spec/references.ts';
 import { noticeOf, notReady, readinessOf } from './status.ts';
 import { keyOf, nameIn, type Term } from './term.ts';
@@ -155,8 +155,8 @@ export class SloReconciler {
     const [last, placement] = [this.#rules.lastSpec(slo), slo.status?.ruler?.placed?.at(-1)];
     const order = last && placement ? orderOf(placement, listAt(last, ['groups']) as RuleGroup[]) : undefined;
     const message = `${sentence(messageOf(error))}${last ? ' Its last good rules stay in force.' : ''}`;
-    if (error instanceof Fault) return { ready: notReady('InvalidSpec', message), order };
-    if (error instanceof Unresolved) return { ready: notReady(error.reason, message), order };
+    if (error instanceof FieldError) return { ready: notReady('InvalidSpec', message), order };
+    if (error instanceof BadReference) return { ready: notReady(error.problem.reason, message), order };
     return {
       ready: notReady(error instanceof NameTaken ? 'NameTaken' : 'ClusterFailed', message),
       order,

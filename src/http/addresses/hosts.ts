@@ -51,9 +51,9 @@ function refusal(what: string): InputError {
 export function checkAddress(url: URL, { allowHttp, allowedHosts }: HostPolicy): void {
   if (isForbidden(url.hostname)) throw refusal(`${url.hostname} is`);
   if (allowedHosts && !allowedHosts.some((pattern) => matchesHost(pattern, url)))
-    throw new InputError(
-      `${url.host} is not among the --allowed-hosts (${firstFew(allowedHosts, 10)}). Use one that is, or have an admin add it.`,
-    );
+    throw new InputError(`${url.host} is not among the --allowed-hosts (${firstFew(allowedHosts, 10)}).`, {
+      remedy: 'Use one that is, or have an admin add it.',
+    });
   checkWebLink(url, allowHttp);
 }
 

@@ -4,14 +4,15 @@ import { InputError } from '../../problems/errors.ts';
 export function parseBaseUrl(text: string): URL {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol))
-    throw new InputError(
-      'it is no web address, and neither SSH nor any other protocol is spoken. Give its https:// URL.',
-    );
+    throw new InputError('it is no web address, and neither SSH nor any other protocol is spoken.', {
+      remedy: 'Give its https:// URL.',
+    });
   if (url.username || url.password)
-    throw new InputError(
-      'it holds credentials, which anyone who reads this could see. Move them to a Secret, and name that in secretRef.',
-    );
-  if (url.search || url.hash) throw new InputError('it has a query or a fragment. Take that out.');
+    throw new InputError('it holds credentials, which anyone who reads this could see.', {
+      remedy: 'Move them to a Secret, and name that in secretRef.',
+    });
+  if (url.search || url.hash)
+    throw new InputError('it has a query or a fragment.', { remedy: 'Take that out.' });
   return new URL(url.origin + url.pathname.replace(/\/*$/, '/'));
 }
 
@@ -35,7 +36,7 @@ export function checkWebLink(url: URL, allowHttp: boolean): void {
   if (url.protocol === 'https:') return;
   if (url.protocol !== 'http:') throw new InputError(`${showLink(url)} is not an https:// link`);
   if (allowHttp || isLoopback(url)) return;
-  throw new InputError(
-    `${showLink(url)} is plain HTTP, which anyone on the way could alter; use https://, or run Modwarden with --allow-http`,
-  );
+  throw new InputError(`${showLink(url)} is plain HTTP, which anyone on the way could alter.`, {
+    remedy: 'Use https://, or run Modwarden with --allow-http.',
+  });
 }

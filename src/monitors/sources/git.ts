@@ -28,9 +28,9 @@ function namesIn({ ids }: Refs, folder: string): string[] {
 
 function named(kind: keyof typeof FOLDERS, name: string): Choose {
   if (/[\p{Cc} ~^:?*[\\]|\.\.|@\{|^\/|[/.]$|^refs\/(heads|tags)\//u.test(name))
-    throw new InputError(
-      `${JSON.stringify(name)} is no name of a ${kind}. Give its plain name, with no pattern and no refs/.`,
-    );
+    throw new InputError(`${JSON.stringify(name)} is no name of a ${kind}.`, {
+      remedy: 'Give its plain name, with no pattern and no refs/.',
+    });
   return (refs) => {
     const id = refs.ids.get(FOLDERS[kind] + name);
     if (id !== undefined) return { id, name };
@@ -62,7 +62,8 @@ function chooser(spec: Spec, field: Field): Choose {
   const [kind, second] = (['branch', 'tag', 'semver'] as const).filter((name) => spec[name] !== undefined);
   if (!kind) return defaultBranch;
   return field([second ?? kind], () => {
-    if (second) throw new InputError(`spec.${kind} is set too. Keep one of branch, tag and semver.`);
+    if (second)
+      throw new InputError(`spec.${kind} is set too.`, { remedy: 'Keep one of branch, tag and semver.' });
     return kind === 'semver' ? highest(spec[kind] ?? '') : named(kind, spec[kind] ?? '');
   });
 }

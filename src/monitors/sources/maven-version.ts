@@ -104,13 +104,13 @@ function parseInterval(text: string): (version: string) => boolean {
   const [from, to] = [text.startsWith('['), text.endsWith(']')];
   const gap = lower && upper ? compareMaven(lower, upper) : -1;
   if (bounds.length > 2 || text.length === 2 || bounds.some((bound) => bound !== '' && !isMavenName(bound)))
-    throw new InputError(
-      `${text} should hold one version, or two bounds and a comma. Write it like [1.0,2.0).`,
-    );
+    throw new InputError(`${text} should hold one version, or two bounds and a comma.`, {
+      remedy: 'Write it like [1.0,2.0).',
+    });
   if (gap > 0 || (gap === 0 && !(from && to)))
-    throw new InputError(
-      `no version lies in ${text}. Put the lower bound first, or write one version as [1.0].`,
-    );
+    throw new InputError(`no version lies in ${text}.`, {
+      remedy: 'Put the lower bound first, or write one version as [1.0].',
+    });
   return (version) =>
     (lower === '' || compareMaven(version, lower) >= (from ? 0 : 1)) &&
     (upper === '' || compareMaven(version, upper) <= (to ? 0 : -1));
@@ -121,9 +121,9 @@ export function parseMavenRange(text: string): (version: string) => boolean {
   const compact = text.replaceAll(/\s*([[\](),])\s*/g, '$1');
   const intervals = compact.match(/[[(][^[\]()]*[\])]/g) ?? [];
   if (intervals.length === 0 || intervals.join() !== compact)
-    throw new InputError(
-      `${JSON.stringify(text)} is neither a Maven range nor a SNAPSHOT. Write it like [1.0,2.0), [1.4] or 1.5-SNAPSHOT.`,
-    );
+    throw new InputError(`${JSON.stringify(text)} is neither a Maven range nor a SNAPSHOT.`, {
+      remedy: 'Write it like [1.0,2.0), [1.4] or 1.5-SNAPSHOT.',
+    });
   const tests = intervals.map(parseInterval);
   return (version) => tests.some((test) => test(version));
 }

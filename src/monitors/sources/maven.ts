@@ -54,9 +54,9 @@ export const maven: Source = {
     }))
       field([name], () => {
         if (!value.split('.').every(isMavenName))
-          throw new InputError(
-            `${JSON.stringify(value)} is no name in Maven. Use letters, digits, dashes and single dots.`,
-          );
+          throw new InputError(`${JSON.stringify(value)} is no name in Maven.`, {
+            remedy: 'Use letters, digits, dashes and single dots.',
+          });
       });
     const choice = field(['versions'], () =>
       isSnapshot(versions) && isMavenName(versions)

@@ -3,9 +3,9 @@ import { InputError } from '../../problems/errors.ts';
 
 export function parseSemverRange(text: string): semver.Range {
   if (text.trim() !== '' && semver.validRange(text) !== null) return new semver.Range(text);
-  throw new InputError(
-    `${JSON.stringify(text)} is no range of versions. Write it like ^1.2 or ">=1.0.0 <3".`,
-  );
+  throw new InputError(`${JSON.stringify(text)} is no range of versions.`, {
+    remedy: 'Write it like ^1.2 or ">=1.0.0 <3".',
+  });
 }
 
 /** Lowest first. What is no semantic version, with or without a leading v, is passed over. */

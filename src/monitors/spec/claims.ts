@@ -1,13 +1,13 @@
 // Two monitors that write one field would undo each other's work for ever.
 import { describeObject, describeRef } from '../../api/describe.ts';
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import { type KubeObject, objectKey, type ObjectRef, refKey } from '../../api/object.ts';
 import { watchOf } from './faults.ts';
 
 /** Undefined for a monitor whose spec cannot be read, which writes nothing. */
 export function targetOf(monitor: KubeObject): ObjectRef | undefined {
   const watch = watchOf(monitor);
-  if (watch instanceof Fault) return undefined;
+  if (watch instanceof FieldError) return undefined;
   const { resource, name } = watch.target;
   return { group: resource.group, kind: resource.kind, namespace: monitor.metadata.namespace ?? '', name };
 }
@@ -20,7 +20,7 @@ export function targetKey(monitor: KubeObject): string {
 /** Each goes on from "writes". */
 export function claimsOf(monitor: KubeObject | undefined): string[] {
   const [watch, target] = monitor ? [watchOf(monitor), targetOf(monitor)] : [];
-  if (!watch || watch instanceof Fault || !target) return [];
+  if (!watch || watch instanceof FieldError || !target) return [];
   return watch.fields.map((field) => `${field} of ${describeRef(target)}`);
 }
 

@@ -1,6 +1,6 @@
 // From a monitor to what it watches, or to what is wrong with it. The contracts and the poller both ask here.
 import { durationMs } from '../../api/duration.ts';
-import { Fault, inField, orFault } from '../../api/field-error.ts';
+import { FieldError, inField, orFieldError } from '../../api/field-error.ts';
 import { isObjectName } from '../../api/names.ts';
 import type { FieldPath, KubeObject } from '../../api/object.ts';
 import { checkAddress, type HostPolicy } from '../../http/addresses/hosts.ts';
@@ -13,28 +13,30 @@ const field: Field = (path, parse) => inField(['spec', ...path], parse);
 function duration(name: string, text: string, longest: string): number {
   const ms = durationMs(text) ?? 0;
   if (ms >= 1000 && ms <= (durationMs(longest) ?? 0)) return ms;
-  throw new Fault(
+  throw new FieldError(
     ['spec', name],
-    `${JSON.stringify(text)} is no duration from 1s to ${longest}. Write it like 30s, 5m or 1h30m.`,
+    `${JSON.stringify(text)} is no duration from 1s to ${longest}.`,
+    'Write it like 30s, 5m or 1h30m.',
   );
 }
 
 function checkName(path: FieldPath, name: string | undefined): void {
   if (name !== undefined && !isObjectName(name))
-    throw new Fault(
+    throw new FieldError(
       ['spec', ...path],
-      `${JSON.stringify(name)} is no name of a Kubernetes object. Give its metadata.name alone.`,
+      `${JSON.stringify(name)} is no name of a Kubernetes object.`,
+      'Give its metadata.name alone.',
     );
 }
 
 // Caches hand out the same object until it changes.
-const watches = new WeakMap<KubeObject, Watch | Fault>();
+const watches = new WeakMap<KubeObject, Watch | FieldError>();
 
 /** Takes a monitor that fits its schema. */
-export function watchOf(monitor: KubeObject): Watch | Fault {
+export function watchOf(monitor: KubeObject): Watch | FieldError {
   const source = sourceOf(monitor);
   if (!source) throw new Error(`${monitor.kind} is no monitor`);
-  const watch = watches.get(monitor) ?? orFault(() => source.read(monitor, field));
+  const watch = watches.get(monitor) ?? orFieldError(() => source.read(monitor, field));
   watches.set(monitor, watch);
   return watch;
 }
@@ -44,11 +46,11 @@ export interface Orders extends Watch {
   timeoutMs: number;
 }
 
-export function ordersOf(monitor: KubeObject, policy: HostPolicy): Orders | Fault {
+export function ordersOf(monitor: KubeObject, policy: HostPolicy): Orders | FieldError {
   const watch = watchOf(monitor);
-  if (watch instanceof Fault) return watch;
+  if (watch instanceof FieldError) return watch;
   const { interval = '5m', timeout = '30s', secretRef } = (monitor as Monitor).spec;
-  return orFault(() => {
+  return orFieldError(() => {
     checkName(watch.target.path, watch.target.name);
     checkName(['secretRef', 'name'], secretRef?.name);
     for (const { url, path } of watch.addresses) field(path, () => checkAddress(url, policy));

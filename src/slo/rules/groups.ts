@@ -1,5 +1,5 @@
 // The generator: from a plan to rule groups.
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { sha256 } from '../../base/hash.ts';
 import type { Objective } from '../spec/objectives.ts';
@@ -124,8 +124,9 @@ export function groupsOf(plan: Plan): RuleGroup[] {
     objectiveGroups(plan, objective, `${stemOf(plan)}${index > 0 ? `:${index + 1}` : ''}`),
   );
   if (JSON.stringify(groups).length <= MOST_KIB * 1024) return groups;
-  throw new Fault(
+  throw new FieldError(
     ['spec'],
-    `its rules take more than the limit of ${MOST_KIB} KiB. Split its objectives, or move its queries into recording rules.`,
+    `its rules take more than the limit of ${MOST_KIB} KiB.`,
+    'Split its objectives, or move its queries into recording rules.',
   );
 }

@@ -1,9 +1,9 @@
 // `slo render`: the rules of the SLOs among some objects, with no cluster.
 import { describeObject } from '../../api/describe.ts';
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import { type FieldPath, type KubeObject, objectKey, refKey } from '../../api/object.ts';
 import { DATASOURCES, SLOS } from '../../api/resources.ts';
-import { InputError } from '../../problems/errors.ts';
+import { ProblemError } from '../../problems/errors.ts';
 import { didYouMean } from '../../text/nearest.ts';
 import { systemAt } from '../spec/datasource.ts';
 import type { Datasource } from '../spec/kinds.ts';
@@ -87,9 +87,9 @@ export function render(objects: readonly KubeObject[]): Rendering {
     try {
       renderOne(slo, find, rendering);
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof ProblemError)) throw error;
       const { path, hint } =
-        error instanceof Fault ? { path: error.path, hint: '' } : lost(slo, find, objects);
+        error instanceof FieldError ? { path: error.path, hint: '' } : lost(slo, find, objects);
       rendering.refusals.push({
         about: slo,
         path,

@@ -1,6 +1,6 @@
 // The parts of a custom alert, whether they stand in place or are objects of their own.
 import { distance } from 'fastest-levenshtein';
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { isRecord } from '../../base/json.ts';
 import type { ConditionSpec, TargetSpec } from './kinds.ts';
@@ -54,15 +54,17 @@ export function readReceiver({ target = '', receiver }: TargetSpec, path: FieldP
   // The list grows with the Prometheus Operator, so only a near miss is refused.
   for (const [key] of entries.filter(([name]) => !INTEGRATIONS.includes(name))) {
     const meant = INTEGRATIONS.find((known) => distance(known, key) <= 2);
-    if (meant) throw new Fault([...path, 'receiver', key], `there is no such integration. Name it ${meant}.`);
+    if (meant)
+      throw new FieldError([...path, 'receiver', key], 'there is no such integration.', `Name it ${meant}.`);
   }
   const [odd] =
     entries.find(
       ([key, list]) => !key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord),
     ) ?? [];
   if (odd === undefined) return receiver as Receiver;
-  throw new Fault(
+  throw new FieldError(
     [...path, 'receiver', odd],
-    'this is no list of integrations. Give lists such as slackConfigs or emailConfigs.',
+    'this is no list of integrations.',
+    'Give lists such as slackConfigs or emailConfigs.',
   );
 }

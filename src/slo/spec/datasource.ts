@@ -1,27 +1,33 @@
-import { Fault, inField } from '../../api/field-error.ts';
+import { FieldError, inField } from '../../api/field-error.ts';
 import { isObjectName } from '../../api/names.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { checkAddress, type HostPolicy } from '../../http/addresses/hosts.ts';
 import { parseBaseUrl } from '../../http/addresses/web-address.ts';
 import type { Datasource, Placement } from './kinds.ts';
 import { type System, SYSTEMS } from './ruler-systems.ts';
-import { quoted, required, Unsupported } from './values.ts';
+import { quoted, required } from './values.ts';
 
 const DETAILS = ['spec', 'connectionDetails'];
 
 export function systemAt(type: string, path: FieldPath): System {
   const system = SYSTEMS.get(type.toLowerCase());
   if (system) return system;
-  throw new Unsupported(
+  throw new FieldError(
     path,
-    `the type ${quoted(type)} is not supported. Use one that answers PromQL: ${[...SYSTEMS.keys()].join(', ')}.`,
+    `the type ${quoted(type)} is not supported.`,
+    `Use one that answers PromQL: ${[...SYSTEMS.keys()].join(', ')}.`,
+    'unsupported',
   );
 }
 
 // It goes into a header, where a bar would name several.
 function checkTenant(tenant: string, path: FieldPath): void {
   if (!/^[\w!.*'()-]{1,150}$/.test(tenant))
-    throw new Fault(path, `${quoted(tenant)} is no name of a tenant. Use letters, digits, dots and dashes.`);
+    throw new FieldError(
+      path,
+      `${quoted(tenant)} is no name of a tenant.`,
+      'Use letters, digits, dots and dashes.',
+    );
 }
 
 /** osko takes every Datasource for Mimir, so one that has a tenant may not say so. */
@@ -38,19 +44,23 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
   for (const [index, tenant] of sourceTenants.entries())
     checkTenant(tenant, [...DETAILS, 'sourceTenants', index]);
   if (sourceTenants.length > 0 && !system.federates)
-    throw new Unsupported(
+    throw new FieldError(
       [...DETAILS, 'sourceTenants'],
-      'only Mimir reads from other tenants. Take them out.',
+      'only Mimir reads from other tenants.',
+      'Take them out.',
+      'unsupported',
     );
   if (targetTenant && sourceTenants.length > 0 && !sourceTenants.includes(targetTenant))
-    throw new Fault(
+    throw new FieldError(
       [...DETAILS, 'sourceTenants'],
-      `the rules could not read their own series, which go to ${targetTenant}. Add that tenant.`,
+      `the rules could not read their own series, which go to ${targetTenant}.`,
+      'Add that tenant.',
     );
   if (secretRef && !isObjectName(secretRef.name))
-    throw new Fault(
+    throw new FieldError(
       [...DETAILS, 'secretRef', 'name'],
-      `${quoted(secretRef.name)} is no name of an object. Give the name alone.`,
+      `${quoted(secretRef.name)} is no name of an object.`,
+      'Give the name alone.',
     );
   if (!address) return undefined;
   const url = inField([...DETAILS, 'address'], () => {

@@ -1,9 +1,9 @@
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { systemAt } from './datasource.ts';
 import type { SliSpec } from './kinds.ts';
-import { BadQuery, type Query, queryAt } from './query.ts';
-import { required, Unsupported } from './values.ts';
+import { type Query, queryAt } from './query.ts';
+import { required } from './values.ts';
 
 type Metric = SliSpec['thresholdMetric'];
 type Ratio = NonNullable<SliSpec['ratioMetric']>;
@@ -33,9 +33,10 @@ function readRatio(ratio: Ratio, path: FieldPath): Indicator {
     return { form: 'raw', query: queryOf(ratio.raw, [...path, 'raw']), isFailure: type === 'failure' };
   }
   if (!/^(good|bad),total$/.test(given.join()))
-    throw new Fault(
+    throw new FieldError(
       path,
-      `it has ${given.join(' and ') || 'no metric'}. Give good and total, bad and total, or raw.`,
+      `it has ${given.join(' and ') || 'no metric'}.`,
+      'Give good and total, bad and total, or raw.',
     );
   const partIs = given[0] === 'bad' ? 'bad' : 'good';
   const [part, total] = [queryOf(ratio[partIs], [...path, partIs]), queryOf(ratio.total, [...path, 'total'])];
@@ -48,16 +49,20 @@ function readRatio(ratio: Ratio, path: FieldPath): Indicator {
   ];
   // One might count by the second and the other by the window.
   if (part.isTemplate !== total.isTemplate)
-    throw new BadQuery(
+    throw new FieldError(
       at(part.isTemplate ? total : part),
-      'it has no {{.window}}, and the other query has. Use it in both or in neither.',
+      'it has no {{.window}}, and the other query has.',
+      'Use it in both or in neither.',
+      'query',
     );
   const counters = ratio.counter !== false;
   const odd = [part, total].find(({ isTemplate, rate }) => counters && !isTemplate && !rate);
   if (odd)
-    throw new BadQuery(
+    throw new FieldError(
       at(odd),
-      'it is more than a sum of counters, so no rate can be taken of it. Write its ranges as [{{.window}}], or set counter to false.',
+      'it is more than a sum of counters, so no rate can be taken of it.',
+      'Write its ranges as [{{.window}}], or set counter to false.',
+      'query',
     );
   return { form: 'ratio', total, part, partIs, counters };
 }
@@ -73,18 +78,21 @@ export function datasourcesOf(spec: SliSpec): string[] {
 export function checkOneDatasource(spec: SliSpec, path: FieldPath): void {
   const names = datasourcesOf(spec);
   if (names.length > 1)
-    throw new Unsupported(
+    throw new FieldError(
       path,
-      `queries from several Datasources (${names.join(', ')}) are not supported. Use one.`,
+      `queries from several Datasources (${names.join(', ')}) are not supported.`,
+      'Use one.',
+      'unsupported',
     );
 }
 
 export function readIndicator(spec: SliSpec, path: FieldPath): Indicator {
   const [isThreshold, isRatio] = [isGiven(spec.thresholdMetric), metricsOf(spec).slice(0, -1).some(isGiven)];
   if (isThreshold === isRatio)
-    throw new Fault(
+    throw new FieldError(
       path,
-      `it has ${isRatio ? 'both ratioMetric and' : 'neither ratioMetric nor'} thresholdMetric. Give one.`,
+      `it has ${isRatio ? 'both ratioMetric and' : 'neither ratioMetric nor'} thresholdMetric.`,
+      'Give one.',
     );
   if (isRatio) return readRatio(spec.ratioMetric ?? {}, [...path, 'ratioMetric']);
   return { form: 'threshold', query: queryOf(spec.thresholdMetric, [...path, 'thresholdMetric']) };

@@ -1,6 +1,6 @@
 // What an SLO's labels and annotations ask for.
 import { distance } from 'fastest-levenshtein';
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { KEY } from './kinds.ts';
 import { quoted, type Window, windowAt } from './values.ts';
@@ -33,12 +33,13 @@ function readLabels(labels: Record<string, string>): Record<string, string> {
       .map(([key, value]) => {
         const [name, path] = [key.slice(KEY.labelPrefix.length), ['metadata', 'labels', key]];
         if (!/^[a-zA-Z_]\w*$/.test(name))
-          throw new Fault(
+          throw new FieldError(
             path,
-            `${quoted(name)} is no name of a Prometheus label. Use letters, digits and underscores.`,
+            `${quoted(name)} is no name of a Prometheus label.`,
+            'Use letters, digits and underscores.',
           );
         if (RESERVED.test(name))
-          throw new Fault(path, `the rules set the label ${name} themselves. Choose another name.`);
+          throw new FieldError(path, `the rules set the label ${name} themselves.`, 'Choose another name.');
         return [name, value];
       }),
   );
@@ -50,20 +51,22 @@ export function readOptions({ metadata: { labels = {}, annotations = {} } }: Kub
     const meant = ANNOTATIONS.find(
       (known) => known !== key && distance(known.toLowerCase(), key.toLowerCase()) <= 2,
     );
-    if (meant) throw new Fault(at(key), `this annotation would be passed over. Name it ${meant}.`);
+    if (meant) throw new FieldError(at(key), 'this annotation would be passed over.', `Name it ${meant}.`);
   }
   const { [KEY.magicAlerting]: magic = 'false', [KEY.alertingTool]: tool = '' } = annotations;
   // Taken for false, a slip would leave a service without alerts and nobody the wiser.
   if (magic !== 'true' && magic !== 'false')
-    throw new Fault(
+    throw new FieldError(
       at(KEY.magicAlerting),
-      `${quoted(magic)} is neither "true" nor "false". Write one of those.`,
+      `${quoted(magic)} is neither "true" nor "false".`,
+      'Write one of those.',
     );
   const severities = SEVERITIES.get(tool);
   if (!severities)
-    throw new Fault(
+    throw new FieldError(
       at(KEY.alertingTool),
-      `${quoted(tool)} is no known tool. Use opsgenie, pagerduty or custom, or leave it out.`,
+      `${quoted(tool)} is no known tool.`,
+      'Use opsgenie, pagerduty or custom, or leave it out.',
     );
   return {
     labels: readLabels(labels),

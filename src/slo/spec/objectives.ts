@@ -1,5 +1,6 @@
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
+import { toJson } from '../../base/json.ts';
 import type { SloSpec } from './kinds.ts';
 import {
   atMost,
@@ -9,7 +10,6 @@ import {
   OPERATORS,
   quoted,
   required,
-  Unsupported,
   type Window,
   windowAt,
 } from './values.ts';
@@ -36,31 +36,35 @@ export function readPeriod({ timeWindow: [written] = [] }: SloSpec): Window {
   const path = ['spec', 'timeWindow', 0];
   const isCalendar = Object.keys(written?.calendar ?? {}).length > 0;
   if (isCalendar || written?.isRolling === false)
-    throw new Unsupported(
+    throw new FieldError(
       [...path, isCalendar ? 'calendar' : 'isRolling'],
-      'calendar windows are not supported. Use a rolling one, with isRolling: true.',
+      'calendar windows are not supported.',
+      'Use a rolling one, with isRolling: true.',
+      'unsupported',
     );
   return windowAt(written?.duration || DEFAULT_PERIOD, [...path, 'duration'], 300);
 }
 
 function readTarget({ target, targetPercent }: Written, path: FieldPath): number {
   if (target !== undefined && targetPercent !== undefined)
-    throw new Fault([...path, 'targetPercent'], 'target is set too. Keep one of them.');
+    throw new FieldError([...path, 'targetPercent'], 'target is set too.', 'Keep one of them.');
   const [field, written, whole, example] =
     targetPercent === undefined
       ? ['target', target, 1, '0.999']
       : ['targetPercent', targetPercent, 100, '99.9'];
   const share = decimal(numberAt(written, [...path, field], example) / whole);
   if (whole === 100 && share > 0 && share < 0.01)
-    throw new Fault(
+    throw new FieldError(
       [...path, field],
-      `${quoted(written)} is less than one percent. Write it like 99.9, or as target.`,
+      `${quoted(written)} is less than one percent.`,
+      'Write it like 99.9, or as target.',
     );
   if (share >= 0 && share < 1) return share;
   const cause = share === 1 ? 'leaves no error budget' : `is outside 0..${whole}`;
-  throw new Fault(
+  throw new FieldError(
     [...path, field],
-    `${quoted(written)} ${cause}. Write it like ${example}${whole === 1 && share > 1 ? ', or as targetPercent' : ''}.`,
+    `${quoted(written)} ${cause}.`,
+    `Write it like ${example}${whole === 1 && share > 1 ? ', or as targetPercent' : ''}.`,
   );
 }
 
@@ -68,14 +72,14 @@ function readSlices(written: Written, path: FieldPath, spec: SloSpec): Objective
   const { timeSliceWindow: length, timeSliceTarget } = written;
   const method = spec.budgetingMethod ?? 'Occurrences';
   if (method === 'Occurrences') return undefined;
-  const inMinutes = /^"?\d+"?$/.test(quoted(length ?? '')) ? `${Number(length)}m` : length;
+  const inMinutes = /^"?\d+"?$/.test(toJson(length ?? '')) ? `${Number(length)}m` : length;
   const window = windowAt(inMinutes, [...path, 'timeSliceWindow']);
   if (window.seconds > readPeriod(spec).seconds)
-    throw new Fault([...path, 'timeSliceWindow'], 'a slice is longer than the period. Shorten it.');
+    throw new FieldError([...path, 'timeSliceWindow'], 'a slice is longer than the period.', 'Shorten it.');
   if (method === 'RatioTimeslices') return { window };
   const target = numberAt(timeSliceTarget, [...path, 'timeSliceTarget'], '0.95');
   if (target > 0 && target <= 1) return { window, target };
-  throw new Fault([...path, 'timeSliceTarget'], `${target} is outside 0..1. Write it like 0.95.`);
+  throw new FieldError([...path, 'timeSliceTarget'], `${target} is outside 0..1.`, 'Write it like 0.95.');
 }
 
 export function readObjectives(spec: SloSpec): Objective[] {
@@ -90,9 +94,11 @@ export function readObjectives(spec: SloSpec): Objective[] {
       (key) => written[key] !== undefined && written[key] !== '0' && written[key] !== 0,
     );
     if (composite)
-      throw new Unsupported(
+      throw new FieldError(
         [...path, composite],
-        'composite SLOs are not supported. Write one SLO for each indicator.',
+        'composite SLOs are not supported.',
+        'Write one SLO for each indicator.',
+        'unsupported',
       );
     const target = readTarget(written, path);
     const { op, value } = written;

@@ -1,6 +1,6 @@
 // From an SLO and the objects that it refers to, to all that its rules are made from.
 import { describeObject } from '../../api/describe.ts';
-import { Fault, orFault } from '../../api/field-error.ts';
+import { FieldError, orFieldError } from '../../api/field-error.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
@@ -11,7 +11,7 @@ import {
   SLIS,
 } from '../../api/resources.ts';
 import type { HostPolicy } from '../../http/addresses/hosts.ts';
-import { InputError } from '../../problems/errors.ts';
+import { ProblemError } from '../../problems/errors.ts';
 import { type Policy, readCondition, readReceiver } from './alerting.ts';
 import { readDatasource } from './datasource.ts';
 import { checkOneDatasource, type Indicator, readIndicator } from './indicator.ts';
@@ -37,28 +37,22 @@ export interface Plan extends Options {
 
 export type Alerting = Pick<Plan, 'severities' | 'period' | 'objectives' | 'policies'>;
 
-/** The object itself is sound, and one that it refers to is missing or is not. */
-export class Unresolved extends InputError {
-  readonly reason: 'MissingReference' | 'InvalidReference';
+/** The object itself is valid, but one that it refers to is missing or invalid. */
+export class BadReference extends ProblemError<'MissingReference' | 'InvalidReference'> {}
 
-  constructor(reason: Unresolved['reason'], message: string) {
-    super(message);
-    this.reason = reason;
-  }
-}
-
-export function missing({ kind }: Resource, name: string): Unresolved {
-  return new Unresolved(
+export function missing({ kind }: Resource, name: string): BadReference {
+  return new BadReference(
     'MissingReference',
-    `there is no ${kind} ${quoted(name)} in its namespace. Create it, or correct the name.`,
+    `there is no ${kind} ${quoted(name)} in its namespace.`,
+    'Create it, or correct the name.',
   );
 }
 
 export function inOther<T>(object: KubeObject, read: () => T): T {
-  const outcome = orFault(read);
-  if (outcome instanceof Fault)
-    throw new Unresolved('InvalidReference', `${describeObject(object)} is invalid: ${outcome.message}`);
-  return outcome;
+  const outcome = orFieldError(read);
+  if (!(outcome instanceof FieldError)) return outcome;
+  const { message, remedy } = outcome.problem;
+  throw new BadReference('InvalidReference', `${describeObject(object)} is invalid: ${message}`, remedy);
 }
 
 interface Slot<Spec> {
@@ -79,7 +73,8 @@ function slot<Spec extends object, T>(
 ): (find: Find) => T {
   // osko writes what was left out as an empty object.
   const spec = Object.keys(inline?.spec ?? {}).length > 0 ? inline?.spec : undefined;
-  if (name && spec) throw new Fault(refPath, `an ${resource.kind} stands in place too. Keep one of them.`);
+  if (name && spec)
+    throw new FieldError(refPath, `an ${resource.kind} stands in place too.`, 'Keep one of them.');
   if (spec) return read(spec, [...path, 'spec'], inline?.metadata?.name || fallbackName);
   const wanted = required(name, refPath, `Name an ${resource.kind}, or write one in place.`);
   return (find) => {
@@ -92,7 +87,11 @@ function slot<Spec extends object, T>(
 function checkDistinct(names: readonly string[], path: FieldPath): void {
   const second = names.findIndex((name, index) => names.indexOf(name) < index);
   if (second >= 0)
-    throw new Fault([...path, second], `${quoted(names[second])} is there twice. Rename or delete one.`);
+    throw new FieldError(
+      [...path, second],
+      `${quoted(names[second])} is there twice.`,
+      'Rename or delete one.',
+    );
 }
 
 function readPolicy(spec: PolicySpec, path: FieldPath, name: string): (find: Find) => Omit<Policy, 'path'> {
@@ -182,7 +181,11 @@ function readSlo(slo: Slo): (find: Find) => Plan {
     const measured = sli(find);
     const untested = objectives.find(({ test }) => measured.indicator.form === 'threshold' && !test);
     if (untested)
-      throw new Fault(untested.path, 'a thresholdMetric has nothing to be compared with. Give op and value.');
+      throw new FieldError(
+        untested.path,
+        'a thresholdMetric has nothing to be compared with.',
+        'Give op and value.',
+      );
     const { namespace = '', name } = metadata;
     return {
       ...options,
@@ -197,7 +200,7 @@ function readSlo(slo: Slo): (find: Find) => Plan {
   };
 }
 
-/** Throws a Fault of the SLO's own, or else that it is Unresolved. */
+/** Throws a FieldError of the SLO's own, or else that it is BadReference. */
 export function planOf(slo: Slo, find: Find): Plan {
   return readSlo(slo)(find);
 }
@@ -214,7 +217,7 @@ export function alertingOf(slo: Slo, find: Find): Alerting {
 }
 
 /** What is wrong with an object of any of the kinds, as far as it shows without the others. */
-export function faultOf(object: KubeObject, policy: HostPolicy): Fault | undefined {
+export function faultOf(object: KubeObject, policy: HostPolicy): FieldError | undefined {
   const [spec, path] = [fieldAt(object, ['spec']) ?? {}, ['spec']];
   const readers: Record<string, () => unknown> = {
     SLO: () => planOf(object, () => undefined),
@@ -227,8 +230,8 @@ export function faultOf(object: KubeObject, policy: HostPolicy): Fault | undefin
   try {
     readers[object.kind]?.();
   } catch (error) {
-    if (error instanceof Fault) return error;
-    if (!(error instanceof Unresolved)) throw error;
+    if (error instanceof FieldError) return error;
+    if (!(error instanceof BadReference)) throw error;
   }
   return undefined;
 }

@@ -40,10 +40,12 @@ const ESCAPE = /\\(?:([0-7]{3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|(
 
 export class QueryError extends Error {
   readonly offset: number;
+  readonly remedy: string;
 
-  constructor({ from }: { from: number }, message: string) {
+  constructor({ from }: { from: number }, message: string, remedy: string = 'Correct the query.') {
     super(message);
     this.offset = from;
+    this.remedy = remedy;
   }
 }
 
@@ -66,7 +68,7 @@ function stringIn(node: SyntaxNode, text: string): string {
       return String.fromCodePoint(code);
     if (other === quote || other === '\\') return other;
     if (/[abfnrtv]/.test(other)) return ' ';
-    throw new QueryError(node, 'a string holds an unknown escape; double the backslash');
+    throw new QueryError(node, 'a string holds an unknown escape', 'Double the backslash.');
   });
 }
 
@@ -151,9 +153,9 @@ function shiftsOf(node: SyntaxNode): string[] | undefined {
 function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): Type {
   const [type, at] = [typeOf(inner, text), { from: inner.to }];
   if (node.name === 'MatrixSelector' && inner.name !== 'VectorSelector')
-    throw new QueryError(at, 'only a selector takes a range; write a subquery as [5m:]');
+    throw new QueryError(at, 'only a selector takes a range', 'Write a subquery as [5m:].');
   if (node.name === 'SubqueryExpr' && (type !== 'v' || /^(Bi|U)naryExpr$/.test(inner.name)))
-    throw new QueryError(at, 'only an instant vector takes a subquery; put an operation in parentheses');
+    throw new QueryError(at, 'only an instant vector takes a subquery', 'Put an operation in parentheses.');
   if (/Matrix|Subquery/.test(node.name)) return 'm';
   if (shiftsOf(inner)?.includes(node.name) === false) return type;
   throw new QueryError(at, 'only a selector or a subquery takes offset or @, and each once');

@@ -1,7 +1,7 @@
 // A user's PromQL, read with Prometheus's own grammar.
 import type { SyntaxNode, Tree } from '@lezer/common';
 import { parser } from '@prometheus-io/lezer-promql';
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { checkLiteral, checkTypes, childrenOf, QueryError } from './promql-types.ts';
 import { quoted } from './values.ts';
@@ -11,10 +11,6 @@ const DEEPEST = 100;
 const PLACEHOLDER = /\{\{-?\s*\.[wW]indow\s*-?\}\}/g;
 const EXPERIMENTAL =
   /^(QuotedLabel(Name|Matcher)|AnchoredExpr|SmoothedExpr|FillModifier|Trim(Upper|Lower)|Duration(Step|Range|MinOf|MaxOf))$/;
-
-export class BadQuery extends Fault {
-  override readonly sort = 'query';
-}
 
 export interface Query {
   isTemplate: boolean;
@@ -43,12 +39,9 @@ function checkSyntax(tree: Tree, text: string): SyntaxNode[] {
         : [];
       if (called !== undefined)
         throw new QueryError({ from: from - called.length }, `there is no function ${called}`);
-      throw new QueryError(
-        node,
-        text.slice(from).trim() === ''
-          ? 'it ends too soon'
-          : `${quoted(rest)} is unexpected${/[=~]\s*$/.test(text.slice(0, from)) ? "; put a label's value in quotes" : ''}`,
-      );
+      if (text.slice(from).trim() === '') throw new QueryError(node, 'it ends too soon');
+      const remedy = /[=~]\s*$/.test(text.slice(0, from)) ? "Put a label's value in quotes." : undefined;
+      throw new QueryError(node, `${quoted(rest)} is unexpected`, remedy);
     },
     leave() {
       depth--;
@@ -134,9 +127,11 @@ function parse(written: string): Query {
 
 export function queryAt(written: string, path: FieldPath): Query {
   if (written.length > LONGEST)
-    throw new BadQuery(
+    throw new FieldError(
       path,
-      `it is longer than the limit of ${LONGEST} characters. Move a part into a recording rule.`,
+      `it is longer than the limit of ${LONGEST} characters.`,
+      'Move a part into a recording rule.',
+      'query',
     );
   try {
     return parse(written);
@@ -146,7 +141,7 @@ export function queryAt(written: string, path: FieldPath): Query {
     const position = `${lines.length}:${(lines.at(-1)?.length ?? 0) + 1}`;
     const remedy = written.startsWith('{{', error.offset)
       ? 'Use no placeholder but {{.window}}.'
-      : 'Correct the query.';
-    throw new BadQuery(path, `the PromQL is invalid at ${position}: ${error.message}. ${remedy}`);
+      : error.remedy;
+    throw new FieldError(path, `the PromQL is invalid at ${position}: ${error.message}.`, remedy, 'query');
   }
 }

@@ -1,13 +1,8 @@
 // Numbers, lengths of time and comparisons, as OpenSLO writes them.
-import { Fault } from '../../api/field-error.ts';
+import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { toJson } from '../../base/json.ts';
 import { oneLine } from '../../text/wording.ts';
-
-/** It is sound OpenSLO, but no rules are made for it. */
-export class Unsupported extends Fault {
-  override readonly sort = 'unsupported';
-}
 
 export const OPERATORS = { lt: '<', lte: '<=', gt: '>', gte: '>=' } as const;
 export type Operator = (typeof OPERATORS)[keyof typeof OPERATORS];
@@ -27,7 +22,7 @@ export function quoted(value: unknown): string {
 }
 
 export function required<T>(value: T | undefined, path: FieldPath, remedy: string): T {
-  if (value === undefined || value === '') throw new Fault(path, `a value is missing. ${remedy}`);
+  if (value === undefined || value === '') throw new FieldError(path, 'a value is missing.', remedy);
   return value;
 }
 
@@ -37,7 +32,7 @@ export function numberAt(value: unknown, path: FieldPath, example: string): numb
   const number =
     typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : value;
   if (typeof number === 'number' && Number.isFinite(number)) return number;
-  throw new Fault(path, `${quoted(value)} is no number. ${remedy}`);
+  throw new FieldError(path, `${quoted(value)} is no number.`, remedy);
 }
 
 /** Without the error of binary fractions, by which 99.9 / 100 is not 0.999. */
@@ -62,20 +57,26 @@ export function windowOf(seconds: number): Window {
 
 export function windowAt(value: unknown, path: FieldPath, shortest: number = 60): Window {
   const remedy = 'Write it like 5m, 1h, 28d or 4w.';
-  const label =
-    typeof value === 'string' ? required(value, path, remedy) : quoted(required(value, path, remedy));
+  required(value, path, remedy);
+  const label = typeof value === 'string' ? value : '';
   if (/^\d+[MQY]$/.test(label))
-    throw new Unsupported(
+    throw new FieldError(
       path,
-      'months, quarters and years are not supported, since their lengths vary. Give days or weeks.',
+      'months, quarters and years are not supported, since their lengths vary.',
+      'Give days or weeks.',
+      'unsupported',
     );
   const seconds = secondsIn(label);
-  if (seconds === undefined) throw new Fault(path, `${quoted(value)} is no length of time. ${remedy}`);
+  if (seconds === undefined) throw new FieldError(path, `${quoted(value)} is no length of time.`, remedy);
   if (seconds >= shortest && seconds <= LONGEST_DAYS * 86_400) return { label, seconds };
-  throw new Fault(path, `${quoted(value)} is out of range. Give from ${shortest / 60}m to ${LONGEST_DAYS}d.`);
+  throw new FieldError(
+    path,
+    `${quoted(value)} is out of range.`,
+    `Give from ${shortest / 60}m to ${LONGEST_DAYS}d.`,
+  );
 }
 
 export function atMost<T>(items: readonly T[] | undefined, limit: number, path: FieldPath): readonly T[] {
   if ((items?.length ?? 0) <= limit) return items ?? [];
-  throw new Fault(path, `there are more than the limit of ${limit}. Split it.`);
+  throw new FieldError(path, `there are more than the limit of ${limit}.`, 'Split it.');
 }

@@ -38,7 +38,10 @@ export function parseImageTag(text: string): ImageName & { tag: string } {
   const name = readImageName(text);
   // It is not repeated, since it may hold a password.
   if (!name)
-    throw new InputError('it is no image reference. Write it like registry.example.com/team/app:tag.');
-  if (name.digest) throw new InputError('it has a digest, which never changes. Give a tag alone.');
+    throw new InputError('it is no image reference.', {
+      remedy: 'Write it like registry.example.com/team/app:tag.',
+    });
+  if (name.digest)
+    throw new InputError('it has a digest, which never changes.', { remedy: 'Give a tag alone.' });
   return { ...name, tag: name.tag ?? 'latest' };
 }

@@ -19,9 +19,9 @@ export function parseRegistry(text: string): RegistryAddress {
   const url = URL.parse(/^https?:\/\//.test(text) ? text : `https://${text}`);
   const prefix = url?.pathname.replaceAll(/^\/+|\/+$/g, '') ?? '';
   if (!url || url.href !== url.origin + url.pathname || !/^([a-z0-9][a-z0-9._-]*(\/|$))*$/.test(prefix)) {
-    throw new InputError(
-      'Write a registry as host[:port][/path], in lower case, after http:// where it has no TLS.',
-    );
+    throw new InputError('it is not the address of a registry.', {
+      remedy: 'Write a registry as host[:port][/path], in lower case, after http:// where it has no TLS.',
+    });
   }
   // Docker Hub goes by several names, and serves the API under only one.
   const isHub = ['docker.io', 'index.docker.io'].includes(url.host);

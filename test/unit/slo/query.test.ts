@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { orFault } from '../../../src/api/field-error.ts';
+import { orFieldError } from '../../../src/api/field-error.ts';
 import { queryAt } from '../../../src/slo/spec/query.ts';
 import { useFolder } from '../../support/checking.ts';
 import { needsProgram } from '../../support/optional.ts';
@@ -106,7 +106,7 @@ describe('a query', () => {
     );
     assert.ok(refused.size > 100 && queries.length - refused.size > 100);
     const differing = queries.filter(
-      (text, index) => orFault(() => read(text)) instanceof Error !== refused.has(index),
+      (text, index) => orFieldError(() => read(text)) instanceof Error !== refused.has(index),
     );
     assert.deepEqual(differing.toSorted((a, b) => a.length - b.length).slice(0, 15), []);
   });

@@ -1,5 +1,5 @@
 import { describeObject } from '../../../src/api/describe.ts';
-import { Fault } from '../../../src/api/field-error.ts';
+import { FieldError } from '../../../src/api/field-error.ts';
 import { fieldAt } from '../../../src/api/object.ts';
 import { sameJson } from '../../../src/base/json.ts';
 import { monitorContract } from './monitor-edit.ts';
@@ -12,15 +12,15 @@ export const invalidMonitor = monitorContract({
   async judge(monitor, old, view) {
     const { ordersOf } = await import('../../../src/monitors/spec/faults.ts');
     const [fault, earlier] = [ordersOf(monitor, view), old && ordersOf(old, view)];
-    if (!(fault instanceof Fault)) return [];
+    if (!(fault instanceof FieldError)) return [];
     const { path } = fault;
     if (
-      earlier instanceof Fault &&
+      earlier instanceof FieldError &&
       earlier.message === fault.message &&
       sameJson(fieldAt(monitor, path), fieldAt(old, path))
     )
       return [];
-    const { cause, remedy } = fault.parts;
-    return [{ message: `${describeObject(monitor)} cannot poll: ${cause}`, remedy, path }];
+    const { message, remedy = '' } = fault.problem;
+    return [{ message: `${describeObject(monitor)} cannot poll: ${message}`, remedy, path }];
   },
 });

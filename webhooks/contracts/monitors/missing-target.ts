@@ -1,5 +1,5 @@
 import { describeObject, describeRef } from '../../../src/api/describe.ts';
-import { Fault } from '../../../src/api/field-error.ts';
+import { FieldError } from '../../../src/api/field-error.ts';
 import { isObjectName } from '../../../src/api/names.ts';
 import { MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { monitorContract } from './monitor-edit.ts';
@@ -16,7 +16,7 @@ export const missingTarget = monitorContract({
       import('../../../src/monitors/spec/claims.ts'),
     ]);
     const watch = watchOf(monitor);
-    if (watch instanceof Fault || (old && targetKey(old) === targetKey(monitor))) return [];
+    if (watch instanceof FieldError || (old && targetKey(old) === targetKey(monitor))) return [];
     const { resource, name, path } = watch.target;
     const { namespace = '' } = monitor.metadata;
     if (resource === MODULE_RELEASE_METAS && namespace !== view.namespace) {

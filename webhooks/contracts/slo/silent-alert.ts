@@ -1,7 +1,7 @@
 import { describeObject } from '../../../src/api/describe.ts';
 import { fieldAt, listAt } from '../../../src/api/object.ts';
 import { SLOS } from '../../../src/api/resources.ts';
-import { InputError } from '../../../src/problems/errors.ts';
+import { ProblemError } from '../../../src/problems/errors.ts';
 import { KEY } from '../../../src/slo/spec/kinds.ts';
 import { referredTo, sloContract } from './slo-edit.ts';
 
@@ -33,7 +33,7 @@ export const silentAlert = sloContract({
       }));
     } catch (error) {
       // Another contract reports that.
-      if (error instanceof InputError) return [];
+      if (error instanceof ProblemError) return [];
       throw error;
     }
   },

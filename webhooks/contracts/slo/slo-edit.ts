@@ -1,6 +1,6 @@
 // What the SLOs' contracts share. They import the generator only when they run, so that `check` on other files does not wait for it.
 import { describeObject } from '../../../src/api/describe.ts';
-import type { Fault } from '../../../src/api/field-error.ts';
+import type { FieldError, FieldReason } from '../../../src/api/field-error.ts';
 import { fieldAt, type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { kindsOf } from '../../../src/api/own-kinds.ts';
 import { type Resource, SLO_SERVICES, SLOS } from '../../../src/api/resources.ts';
@@ -49,10 +49,10 @@ export async function referredTo(object: KubeObject, view: ClusterView): Promise
 }
 
 // Three contracts ask of each object.
-const faults = new WeakMap<KubeObject, Fault | undefined>();
+const faults = new WeakMap<KubeObject, FieldError | undefined>();
 
 /** Denies an object whose first fault is of this sort. It reads no other object, so the order of applying cannot matter. */
-export function faultContract(header: Header, sort: Fault['sort']): Contract {
+export function faultContract(header: Header, sort: FieldReason): Contract {
   return sloContract({
     ...header,
     severity: 'deny',
@@ -63,9 +63,9 @@ export function faultContract(header: Header, sort: Fault['sort']): Contract {
       const { faultOf } = await import('../../../src/slo/spec/plan.ts');
       if (!faults.has(object)) faults.set(object, faultOf(object, view));
       const fault = faults.get(object);
-      if (fault?.sort !== sort) return [];
-      const { cause, remedy } = fault.parts;
-      return [{ message: `${describeObject(object)} cannot be used: ${cause}`, remedy, path: fault.path }];
+      if (fault?.problem.reason !== sort) return [];
+      const { message, remedy = '' } = fault.problem;
+      return [{ message: `${describeObject(object)} cannot be used: ${message}`, remedy, path: fault.path }];
     },
   });
 }
