@@ -7,7 +7,7 @@ import { uniqueBy } from '../base/collections.ts';
 import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { slim } from '../kube/watch-cache.ts';
+import { withoutApplyMetadata } from '../kube/watch-cache.ts';
 import { attempt } from '../problems/errors.ts';
 import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
@@ -50,7 +50,8 @@ interface Due {
 
 // The generation leaves out status writes, which are no drift. Kinds that have none get no such favour.
 function fingerprint(object: KubeObject): unknown {
-  const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } = slim(object).metadata;
+  const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } =
+    withoutApplyMetadata(object).metadata;
   return generation === undefined
     ? [uid, resourceVersion]
     : [uid, generation, labels, annotations, deletionTimestamp];
@@ -122,7 +123,7 @@ export class Applier {
   }
 
   #remember({ ref, object }: Target, stored: KubeObject, unchecked: boolean = false): void {
-    const { apiVersion, kind, metadata } = slim(stored);
+    const { apiVersion, kind, metadata } = withoutApplyMetadata(stored);
     const established = isCrd(ref) && isEstablished(stored as Crd);
     this.#memos.set(refKey(ref), {
       sent: object,

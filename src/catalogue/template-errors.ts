@@ -2,10 +2,11 @@
 import type { ModuleTemplate } from '../api/kinds.ts';
 import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName, templateName } from '../api/names.ts';
 import { parseSelector } from '../api/selector.ts';
+import { DIGEST } from '../base/hash.ts';
 import { isRecord } from '../base/json.ts';
 import { messageOf } from '../problems/errors.ts';
 import type { Finding } from '../rules/contract.ts';
-import { DIGEST, parseLink } from '../sources/references/link.ts';
+import { parseLink } from '../sources/references/link.ts';
 import { sentence } from '../text/wording.ts';
 import { parseRequirements } from './requirements.ts';
 

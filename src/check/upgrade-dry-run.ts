@@ -11,7 +11,7 @@ import { releaseOfTemplate } from '../catalogue/resolve.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { defaultCrMisfit, unshippedManager } from '../catalogue/template-fit.ts';
 import { attempt, type Known } from '../problems/errors.ts';
-import { obtainManifest, type Origins } from '../sources/obtain.ts';
+import { fetchManifest, type FetchSettings } from '../sources/fetch-manifest.ts';
 import { storedDigestOf } from '../sources/references/link.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
@@ -45,13 +45,13 @@ interface Place {
 class Rehearsal {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
   readonly #scene: Scene;
-  readonly #origins: Origins;
+  readonly #settings: FetchSettings;
   readonly #fetched = new Map<string, Promise<Known<Objects> | undefined>>();
   readonly #done = new Set<string>();
 
-  constructor(scene: Scene, origins: Origins) {
+  constructor(scene: Scene, settings: FetchSettings) {
     this.#scene = scene;
-    this.#origins = origins;
+    this.#settings = settings;
   }
 
   /** A template that is new, or that is edited under those who have it installed. */
@@ -93,7 +93,7 @@ class Rehearsal {
     template: ModuleTemplate | undefined,
     when: 'earlier' | 'later',
   ): Promise<Version | undefined> {
-    if (!template || templateErrors(template, this.#origins.allowHttp).length > 0) return undefined;
+    if (!template || templateErrors(template, this.#settings.allowHttp).length > 0) return undefined;
     const meta = await this.#scene[when].releaseMeta(template.spec?.moduleName ?? '');
     return {
       template,
@@ -106,12 +106,12 @@ class Rehearsal {
     const source = { link, pin, component, version };
     const get = async (): Promise<Known<Objects> | undefined> => {
       const stored = storedDigestOf(link ?? '');
-      if (link === undefined && component !== undefined && !(await this.#origins.registry()))
+      if (link === undefined && component !== undefined && !(await this.#settings.registry()))
         return undefined;
-      if (stored !== undefined && !this.#scene.hasCluster && !(await this.#origins.store.read(stored)))
+      if (stored !== undefined && !this.#scene.hasCluster && !(await this.#settings.store.read(stored)))
         return undefined;
       return attempt(async () => {
-        const { objects, images } = await obtainManifest(source, this.#origins);
+        const { objects, images } = await fetchManifest(source, this.#settings);
         return localiseImages(objects, images);
       });
     };
@@ -234,11 +234,11 @@ class Rehearsal {
 
 export const FETCH_RULES = [UNUSABLE, HELD, MISMATCH];
 
-export function rehearser(origins: Origins): Inspector {
+export function rehearser(settings: FetchSettings): Inspector {
   return {
     rules: FETCH_RULES,
     async inspect(scene) {
-      const rehearsal = new Rehearsal(scene, origins);
+      const rehearsal = new Rehearsal(scene, settings);
       if (!scene.hasEarlier) rehearsal.skip(HELD.id, 'it judges edits or deletions; add --base');
       const isTemplate = ({ change }: Write): boolean => sameKind(change.ref, MODULE_TEMPLATES);
       // Templates first, so that a bad link is reported where it is written.

@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { InputFile } from '../check/files.ts';
 import { showLink } from '../http/addresses/web-address.ts';
-import type { Proxies } from '../http/web.ts';
+import type { Proxies } from '../http/client.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { remedyText } from '../problems/problem.ts';
 import { parseLink } from '../sources/references/link.ts';
@@ -69,7 +69,7 @@ export function linkOf(source: string): URL | undefined {
 export async function readSource(source: string, allowHttp: boolean): Promise<InputFile> {
   const url = linkOf(source);
   if (!url) return (await import('../check/files.ts')).readInput(source, () => process.stdin);
-  const { download } = await import('../http/web.ts');
+  const { download } = await import('../http/download.ts');
   const options = { allowHttp, proxies: proxies() };
   try {
     return { name: showLink(url), bytes: await download(url, options) };

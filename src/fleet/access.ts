@@ -4,8 +4,8 @@ import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { Credentials } from '../kube/credentials.ts';
-import { inlineCredentials } from '../kube/inline-kubeconfig.ts';
+import type { Credentials } from '../kube/kubeconfig.ts';
+import { secretCredentials } from '../kube/secret-kubeconfig.ts';
 import { InputError } from '../problems/errors.ts';
 import { firstFew } from '../text/wording.ts';
 
@@ -28,7 +28,7 @@ function accessBy(secret: KubeObject): Access {
       problem: `Secret ${name} has no key "${KEY}". Put the runtime's kubeconfig there.`,
     };
   try {
-    return { secret: 'usable', credentials: inlineCredentials(kubeconfig) };
+    return { secret: 'usable', credentials: secretCredentials(kubeconfig) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return {

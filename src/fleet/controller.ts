@@ -6,7 +6,7 @@ import { shardOf } from '../controller/shard.ts';
 import { DONE } from '../controller/work-queue.ts';
 import { ConfigStore, kymaOfConfig } from '../modules/config/store.ts';
 import { type LifecycleOptions, startLeader } from '../modules/leader.ts';
-import { sharedSupply } from '../sources/supply.ts';
+import { sharedFetcher } from '../sources/fetcher.ts';
 import type { Fleet } from './context.ts';
 import { releaseRecords } from './departure.ts';
 import { Runtime } from './runtime.ts';
@@ -94,7 +94,7 @@ export function startFleet(options: FleetOptions): () => Promise<void> {
   const downloads = new AbortController();
   // Every download listens to it.
   setMaxListeners(0, downloads.signal);
-  const leader = { ...own, supply: sharedSupply(own.supply, downloads.signal) };
+  const leader = { ...own, fetcher: sharedFetcher(own.fetcher, downloads.signal) };
   const configs = new ConfigStore(client, lifecycle.namespace);
   const pacer = new Pacer();
   const stop = dispatch({ ...options, leader, client, configs, pacer });

@@ -14,7 +14,7 @@ import {
   type WorkQueue,
 } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
-import type { Credentials } from '../kube/credentials.ts';
+import type { Credentials } from '../kube/kubeconfig.ts';
 import { ignoreKyma, whyLeaving } from '../modules/abandoned.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
 import { outOfReach } from '../modules/config/mirror.ts';

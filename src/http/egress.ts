@@ -11,12 +11,12 @@ import { timestamp } from '../api/conditions.ts';
 import { InputError } from '../problems/errors.ts';
 import { checkAddress, type HostPolicy, resolveChecked, type Resolver } from './addresses/hosts.ts';
 import { isLoopback } from './addresses/web-address.ts';
-import { type Answer, exchange, type Question } from './exchange.ts';
+import type { Proxies } from './client.ts';
+import { exchange, type HttpRequest, type HttpResponse } from './exchange.ts';
 import { explainWebError } from './web-errors.ts';
-import type { Proxies } from './web.ts';
 
 /** Requests under way to one host. Those that failed last time have a lane of their own, so they delay no others. */
-export const LANES = { sound: 6, failing: 2 };
+export const LANES = { healthy: 6, failing: 2 };
 // One that has been sound and now takes this long makes room for the next, up to this many in all.
 const OVERDUE_MS = 1000;
 const MOST_OPEN = 32;
@@ -32,7 +32,7 @@ export interface EgressOptions extends HostPolicy {
   proxies: Proxies;
 }
 
-export interface EgressRequest extends Question {
+export interface EgressRequest extends HttpRequest {
   /** From when it is sent to its last byte. */
   timeoutMs: number;
   /** Trusted besides the public authorities. */
@@ -43,7 +43,7 @@ export interface EgressRequest extends Question {
 }
 
 /** The host has asked to be left alone. */
-export class Paused extends Error {
+export class RateLimited extends Error {
   readonly until: number;
 
   constructor(status: number, until: number) {
@@ -53,7 +53,7 @@ export class Paused extends Error {
 }
 
 export function pauseMs(
-  { status, headers }: Pick<Answer, 'status' | 'headers'>,
+  { status, headers }: Pick<HttpResponse, 'status' | 'headers'>,
   now: number,
 ): number | undefined {
   const text = String(headers['retry-after'] ?? '').trim();
@@ -99,7 +99,7 @@ export class EgressClient {
   readonly #options: EgressOptions;
   readonly #resolve = remembered((hostname) => lookup(hostname, { all: true }));
   readonly #lanes = new Map<string, { prompt: LimitFunction; all: LimitFunction; users: number }>();
-  readonly #pauses = new LRUCache<string, Paused>({ max: 10_000 });
+  readonly #pauses = new LRUCache<string, RateLimited>({ max: 10_000 });
   /** With the bytes that each holds, oldest first. */
   readonly #open = new Map<AbortController, number>();
   readonly #agents = new LRUCache<string, Agents>({
@@ -113,11 +113,11 @@ export class EgressClient {
     this.#options = options;
   }
 
-  async send(ask: EgressRequest, sending: Sending = {}): Promise<Answer> {
+  async send(ask: EgressRequest, sending: Sending = {}): Promise<HttpResponse> {
     const key = `${ask.lane} ${ask.url.origin}`;
     const lane = this.#lanes.get(key) ?? {
       prompt: pLimit(LANES[ask.lane]),
-      all: pLimit(ask.lane === 'sound' ? MOST_OPEN : LANES.failing),
+      all: pLimit(ask.lane === 'healthy' ? MOST_OPEN : LANES.failing),
       users: 0,
     };
     this.#lanes.set(key, lane);
@@ -143,7 +143,7 @@ export class EgressClient {
     this.#agents.clear();
   }
 
-  async #sendUnlessPaused(ask: EgressRequest, { onSend, signal }: Sending): Promise<Answer> {
+  async #sendUnlessPaused(ask: EgressRequest, { onSend, signal }: Sending): Promise<HttpResponse> {
     const key = `${ask.url.origin} ${ask.account}`;
     const paused = this.#pauses.get(key);
     if (paused && paused.until > Date.now()) throw paused;
@@ -152,7 +152,7 @@ export class EgressClient {
     const answer = await this.#exchange(ask, signal);
     const wait = pauseMs(answer, Date.now());
     if (wait === undefined) return answer;
-    const pause = new Paused(answer.status, Date.now() + wait);
+    const pause = new RateLimited(answer.status, Date.now() + wait);
     this.#pauses.set(key, pause);
     throw pause;
   }
@@ -164,7 +164,7 @@ export class EgressClient {
       large[0]?.[0].abort(new Error('too many large answers are arriving at once'));
   }
 
-  async #exchange(ask: EgressRequest, withdrawn?: AbortSignal): Promise<Answer> {
+  async #exchange(ask: EgressRequest, withdrawn?: AbortSignal): Promise<HttpResponse> {
     const open = new AbortController();
     const { signal } = open;
     const late = (): void =>

@@ -9,7 +9,7 @@ const DISCARDED_BYTES = 64 * 1024;
 // Far more than is ever shown, so that a credential which it quotes is seen whole, and masked.
 const REASON_BYTES = 16 * 1024;
 
-export interface Answer {
+export interface HttpResponse {
   /** Who gave it, after redirects. */
   url: URL;
   status: number;
@@ -20,9 +20,13 @@ export interface Answer {
   reason?: string;
 }
 
-export type Get = (url: URL, headers?: Record<string, string>, method?: 'GET' | 'HEAD') => Promise<Answer>;
+export type Get = (
+  url: URL,
+  headers?: Record<string, string>,
+  method?: 'GET' | 'HEAD',
+) => Promise<HttpResponse>;
 
-export interface Question {
+export interface HttpRequest {
   url: URL;
   method?: 'GET' | 'HEAD' | 'POST' | 'DELETE';
   headers: Record<string, string>;
@@ -32,7 +36,7 @@ export interface Question {
   limit: number;
 }
 
-export interface Way {
+export interface Transport {
   /** Asked at each hop. It throws to forbid one. */
   route(url: URL): Dispatcher | Promise<Dispatcher>;
   signal?: AbortSignal;
@@ -51,7 +55,7 @@ export function tooLarge(limit: number): Error {
 async function readBody(
   { headers, body }: Dispatcher.ResponseData,
   limit: number,
-  way: Way,
+  way: Transport,
 ): Promise<Buffer> {
   if (Number(headers['content-length']) > limit) {
     body.destroy();
@@ -87,9 +91,9 @@ function headersFor(url: URL, start: URL, given: Record<string, string>): Record
 }
 
 export async function exchange(
-  { url: start, method = 'GET', limit, ...asked }: Question,
-  way: Way,
-): Promise<Answer> {
+  { url: start, method = 'GET', limit, ...asked }: HttpRequest,
+  way: Transport,
+): Promise<HttpResponse> {
   let url = start;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const response = await request(url, {
@@ -114,7 +118,7 @@ export async function exchange(
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }
 
-export function bodyOf({ status, body }: Answer): Buffer {
+export function bodyOf({ status, body }: HttpResponse): Buffer {
   if (status === 200) return body;
   throw new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ''}`.trim());
 }

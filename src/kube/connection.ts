@@ -5,7 +5,8 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { isRecord, parseJson, toJson } from '../base/json.ts';
 import { ApiError } from './api-error.ts';
-import type { Credentials, CredentialSource } from './credentials.ts';
+import type { CredentialSource } from './credentials.ts';
+import type { Credentials } from './kubeconfig.ts';
 import { Multiplex, type Reply } from './multiplex.ts';
 import { withoutSecretData } from './redact.ts';
 

@@ -6,15 +6,8 @@ import { fieldAt, listAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { decodeText, readYaml } from '../yaml/read.ts';
-import {
-  type Credentials,
-  type KubeconfigFile,
-  plainCredentials,
-  type Pod,
-  podCredentials,
-} from './plain-credentials.ts';
-
-export type { Credentials };
+import type { Credentials } from './kubeconfig.ts';
+import { type KubeconfigFile, plainCredentials, type Pod, podCredentials } from './plain-credentials.ts';
 
 /** The path of a file, or the pod that this runs in. */
 export type Kubeconfig = string | Pod;

@@ -1,22 +1,15 @@
 // Credentials that are only a token or a certificate. Loading the client library for those would take half a second,
 // and more memory than all the rest of an idle server.
 import { readFileSync } from 'node:fs';
-import type { RequestOptions } from 'node:https';
 import { isIPv6 } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
 import { fieldAt, listAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
+import type { Credentials } from './kubeconfig.ts';
 
 const CLUSTER =
   /^(server|certificate-authority(-data)?|tls-server-name|insecure-skip-tls-verify|extensions)$/;
 const USER = /^(token|tokenFile|client-(certificate|key)(-data)?|extensions)$/;
-
-export interface Credentials {
-  server: string;
-  proxy?: string;
-  tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'servername' | 'rejectUnauthorized'>;
-  headers: Record<string, string>;
-}
 
 export interface KubeconfigFile {
   path: string;

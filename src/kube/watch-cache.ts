@@ -25,7 +25,7 @@ export interface WatchTiming {
 const TIMING: WatchTiming = { renewSeconds: 45, silenceMs: 60_000, longestRetryMs: 5000 };
 
 /** Hears of each changed object; or of none, when anything may have changed or the watch began to fail. */
-export type Listener = (object?: KubeObject) => void;
+export type WatchListener = (object?: KubeObject) => void;
 
 function keyOf({ namespace, name }: ObjectName): string {
   return `${namespace ?? ''}/${name}`;
@@ -38,7 +38,7 @@ function isNewer(version: string | undefined, than: string | undefined): boolean
 }
 
 /** Without the two fields that repeat the whole object and make up most of its size. */
-export function slim<T extends KubeObject>(object: T): T {
+export function withoutApplyMetadata<T extends KubeObject>(object: T): T {
   const { managedFields: _fields, annotations, ...metadata } = object.metadata;
   const { 'kubectl.kubernetes.io/last-applied-configuration': _copy, ...kept } = annotations ?? {};
   return {
@@ -52,7 +52,7 @@ export class WatchCache {
   readonly #client: Pick<KubeClient, 'list' | 'watch'>;
   readonly #spec: CacheSpec;
   readonly #timing: WatchTiming;
-  readonly #listeners = new Set<Listener>();
+  readonly #listeners = new Set<WatchListener>();
   readonly #stop = new AbortController();
   readonly #objects = new Map<string, KubeObject>();
   readonly #groups = new Map<string, Set<KubeObject>>();
@@ -98,7 +98,7 @@ export class WatchCache {
   }
 
   /** Returns the function that ends the subscription. */
-  subscribe(listener: Listener): () => void {
+  subscribe(listener: WatchListener): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);
   }
@@ -160,7 +160,8 @@ export class WatchCache {
     this.#notify(object);
   }
 
-  readonly #trim = (object: KubeObject): KubeObject => this.#spec.trim?.(slim(object)) ?? slim(object);
+  readonly #trim = (object: KubeObject): KubeObject =>
+    this.#spec.trim?.(withoutApplyMetadata(object)) ?? withoutApplyMetadata(object);
 
   #store(kept: KubeObject): void {
     const key = keyOf(kept.metadata);

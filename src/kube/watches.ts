@@ -1,21 +1,21 @@
 import { apiVersionOf } from '../api/object.ts';
 import type { KubeClient } from './client.ts';
-import { type Listener, WatchCache, type WatchSpec } from './watch-cache.ts';
+import { WatchCache, type WatchListener, type WatchSpec } from './watch-cache.ts';
 
 function keyOf({ resource, namespace, labelSelector, fieldSelector, metadataOnly }: WatchSpec): string {
   const scope = [resource.namespaced ? namespace : undefined, labelSelector, fieldSelector];
   return JSON.stringify([apiVersionOf(resource), resource.plural, ...scope, metadataOnly ?? false]);
 }
 
-export interface Interest {
+export interface Subscription {
   spec: WatchSpec;
-  listener: Listener;
+  listener: WatchListener;
 }
 
 /** Shares one watch among all who want the same collection, and ends it with the last of them. */
 export class Watches {
   readonly #client: KubeClient;
-  readonly #open = new Map<string, { cache: WatchCache; owners: Map<string, Listener[]> }>();
+  readonly #open = new Map<string, { cache: WatchCache; owners: Map<string, WatchListener[]> }>();
   #stopped = false;
 
   constructor(client: KubeClient) {
@@ -23,12 +23,12 @@ export class Watches {
   }
 
   /** Replaces everything that `owner` follows. */
-  follow(owner: string, interests: readonly Interest[]): void {
+  follow(owner: string, subscriptions: readonly Subscription[]): void {
     if (this.#stopped) return;
     const before = new Set(
       [...this.#open].filter(([, { owners }]) => owners.delete(owner)).map(([key]) => key),
     );
-    for (const { spec, listener } of interests) {
+    for (const { spec, listener } of subscriptions) {
       const { cache, owners } = this.#open.get(keyOf(spec)) ?? this.#start(spec);
       owners.set(owner, [...(owners.get(owner) ?? []), listener]);
       // Something may have changed between the owner's last read and now. A new cache says so itself.
@@ -53,8 +53,8 @@ export class Watches {
     this.#open.clear();
   }
 
-  #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, Listener[]> } {
-    const entry = { cache: new WatchCache(this.#client, spec), owners: new Map<string, Listener[]>() };
+  #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, WatchListener[]> } {
+    const entry = { cache: new WatchCache(this.#client, spec), owners: new Map<string, WatchListener[]>() };
     entry.cache.subscribe((object) => {
       for (const listener of [...entry.owners.values()].flat()) listener(object);
     });

@@ -12,7 +12,7 @@ import { isConflict } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
-import type { Interest } from '../kube/watches.ts';
+import type { Subscription } from '../kube/watches.ts';
 import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
 import { sortByOrigin } from '../protection/ownership.ts';
 import { isAwaitingRelease, nextGuardStep } from './decide.ts';
@@ -135,13 +135,18 @@ class FinalizerGuard implements Guard {
   // The associated kinds matter only while the CR terminates, so until then they cost no memory.
   async #follow(own: Resource, awaiting: boolean): Promise<void> {
     const { namespace, name } = this.#at;
-    const specs: Interest['spec'][] = [{ resource: own, namespace, fieldSelector: `metadata.name=${name}` }];
+    const specs: Subscription['spec'][] = [
+      { resource: own, namespace, fieldSelector: `metadata.name=${name}` },
+    ];
     for (const kind of awaiting ? this.#options.watch : []) {
       const resource = await this.#cluster.discovery.locate(kind).catch(() => undefined);
       if (resource) specs.push({ ...scopeOf(kind), resource });
     }
-    const interests = specs.map((spec) => ({ spec: { ...spec, metadataOnly: true }, listener: this.#wake }));
-    this.#cluster.watches.follow('guard', interests);
+    const subscriptions = specs.map((spec) => ({
+      spec: { ...spec, metadataOnly: true },
+      listener: this.#wake,
+    }));
+    this.#cluster.watches.follow('guard', subscriptions);
   }
 
   /** A kind that does not exist has no objects, so a slip in its name must be heard of before the CR is deleted. */

@@ -6,10 +6,10 @@ import type { Log } from '../controller/log.ts';
 import type { Queues } from '../controller/queues.ts';
 import { DONE, type ReconcileResult, requeueAfter } from '../controller/work-queue.ts';
 import type { KubeClient } from '../kube/client.ts';
+import type { FetchSettings } from '../sources/fetch-manifest.ts';
+import { directFetcher, type ManifestFetcher } from '../sources/fetcher.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
-import type { Origins } from '../sources/obtain.ts';
-import { findRegistry, type RegistrySettings } from '../sources/registry-secret.ts';
-import { directSupply, type Supply } from '../sources/supply.ts';
+import { findRegistry, type RegistrySettings } from '../sources/oci/registry-secret.ts';
 import type { LifecycleCache } from './cache.ts';
 import type { Maintenance } from './kyma/decide/maintenance.ts';
 import { holdMandatoryMetas } from './kyma/mandatory.ts';
@@ -19,7 +19,7 @@ const SWEEP_AGAIN_MS = 60_000;
 
 export interface LifecycleOptions {
   lifecycle: LifecycleCache;
-  fetching: Pick<Origins, 'allowHttp' | 'proxies'>;
+  fetching: Pick<FetchSettings, 'allowHttp' | 'proxies'>;
   registry: RegistrySettings;
   maintenance?: Maintenance;
   queues: Queues;
@@ -36,7 +36,7 @@ export interface Pace {
 }
 
 export interface LeaderContext {
-  supply: Supply;
+  fetcher: ManifestFetcher;
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
   /** Its queues run nothing until the caches are filled. */
@@ -81,9 +81,10 @@ export function startLeader(
   ];
   tidy(0);
 
-  const registry: Origins['registry'] = () => findRegistry(options.registry, client, lifecycle.namespace);
+  const registry: FetchSettings['registry'] = () =>
+    findRegistry(options.registry, client, lifecycle.namespace);
   return {
-    supply: directSupply({ ...options.fetching, store, registry }),
+    fetcher: directFetcher({ ...options.fetching, store, registry }),
     recordEvent: eventRecorder(client, log),
     maintenance,
     queue,

@@ -8,14 +8,14 @@ import type { AddOn, Machinery } from '../controller/add-on.ts';
 import { followEdits } from '../controller/edits.ts';
 import { writeStatus } from '../controller/status.ts';
 import { DONE, type ReconcileResult, requeueAfter, type WorkQueue } from '../controller/work-queue.ts';
-import { EgressClient, type EgressOptions, Paused } from '../http/egress.ts';
+import { EgressClient, type EgressOptions, RateLimited } from '../http/egress.ts';
 import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { type MonitorMetrics, monitorMetrics } from './metrics.ts';
 import { poll } from './poll.ts';
-import { type Means, plainRegistries } from './reach.ts';
+import { ResponseCache } from './response-cache.ts';
 import { nextTick, periodOf } from './schedule.ts';
-import { SharedAnswers } from './shared-answers.ts';
+import { httpRegistryCache, type PollContext } from './source-client.ts';
 import { claimsOf, describeRival, isSenior, targetKey } from './spec/claims.ts';
 import { type Orders, ordersOf } from './spec/faults.ts';
 import { Halt, type Monitor } from './spec/monitor.ts';
@@ -36,7 +36,7 @@ interface Entry {
 }
 
 function pauseIn(error: unknown): number {
-  if (error instanceof Paused) return error.until - Date.now();
+  if (error instanceof RateLimited) return error.until - Date.now();
   return error instanceof Error ? pauseIn(error.cause) : 0;
 }
 
@@ -45,7 +45,7 @@ class Poller {
   readonly #options: EgressOptions;
   readonly #metrics: MonitorMetrics;
   readonly #outside: EgressClient;
-  readonly #means: Means;
+  readonly #pollContext: PollContext;
   readonly #queue: WorkQueue;
   readonly #entries = new Map<string, Entry>();
   // Or every cluster that follows a source would ask it at the same moment.
@@ -58,10 +58,16 @@ class Poller {
     this.#options = options;
     this.#metrics = metrics;
     this.#outside = new EgressClient(options);
-    const answers = new SharedAnswers(this.#outside, (status) =>
+    const responses = new ResponseCache(this.#outside, (status) =>
       metrics.requests.inc({ status: status ?? 'none' }),
     );
-    this.#means = { answers, client, namespace, allowHttp: options.allowHttp, plain: plainRegistries() };
+    this.#pollContext = {
+      responses,
+      client,
+      namespace,
+      allowHttp: options.allowHttp,
+      httpRegistries: httpRegistryCache(),
+    };
     // What is bounded is the requests to each host. A bound on polls would let dead hosts take every worker.
     this.#queue = queues.make('monitor', {
       workers: Infinity,
@@ -140,9 +146,9 @@ class Poller {
       .filter((other) => isSenior(other, monitor));
     const rival = describeRival(monitor, claimsOf(monitor), seniors);
     if (rival !== undefined) return new Halt('FieldTaken', `${rival} Delete one of the two.`);
-    return poll(this.#means, monitor, orders, {
+    return poll(this.#pollContext, monitor, orders, {
       notBefore,
-      lane: entry.failing ? 'failing' : 'sound',
+      lane: entry.failing ? 'failing' : 'healthy',
       signal: entry.edited.signal,
       tell: (notice) => recordEvent(monitor, notice),
     });

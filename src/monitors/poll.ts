@@ -7,10 +7,9 @@ import { sha256 } from '../base/hash.ts';
 import { isRecord, sameJson } from '../base/json.ts';
 import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
-import { readLogin } from '../sources/login-secret.ts';
-import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
+import { authorizationOf, type Login, readLogin, withoutCredentials } from '../sources/login.ts';
 import { sentence } from '../text/wording.ts';
-import { type Errand, type Means, reachOf } from './reach.ts';
+import { type PollContext, type PollOptions, sourceClient } from './source-client.ts';
 import type { Found } from './sources/source.ts';
 import type { Orders } from './spec/faults.ts';
 import { Halt, type Monitor } from './spec/monitor.ts';
@@ -55,7 +54,7 @@ function refuseStepBack({ status }: Monitor, question: string, found: Found, tar
 }
 
 async function readTarget(
-  { client, namespace: home }: Means,
+  { client, namespace: home }: PollContext,
   monitor: Monitor,
   { target }: Orders,
 ): Promise<KubeObject> {
@@ -84,7 +83,7 @@ async function readTarget(
 }
 
 async function loginOf(
-  { client, namespace: home }: Means,
+  { client, namespace: home }: PollContext,
   { metadata, spec }: Monitor,
   { addresses }: Orders,
 ): Promise<Login> {
@@ -104,14 +103,14 @@ async function loginOf(
 
 /** Rejects with a Halt. Gives nothing where the monitor changed meanwhile. */
 export async function poll(
-  means: Means,
+  context: PollContext,
   monitor: Monitor,
   orders: Orders,
-  how: Omit<Errand, 'login' | 'timeoutMs'>,
+  how: Omit<PollOptions, 'login' | 'timeoutMs'>,
 ): Promise<Polled | undefined> {
   const question = questionOf(monitor);
-  let target = await readTarget(means, monitor, orders);
-  const login = await loginOf(means, monitor, orders);
+  let target = await readTarget(context, monitor, orders);
+  const login = await loginOf(context, monitor, orders);
   const atSource = <T>(work: Promise<T> | undefined): Promise<T | undefined> =>
     Promise.resolve(work).catch((error: unknown) => {
       if (error instanceof Halt) throw error;
@@ -128,7 +127,7 @@ export async function poll(
       );
     });
   const found = await atSource(
-    orders.look(reachOf(means, { ...how, login, timeoutMs: orders.timeoutMs }), target),
+    orders.look(sourceClient(context, { ...how, login, timeoutMs: orders.timeoutMs }), target),
   );
   if (!found || how.signal.aborted) return undefined;
   const result = { found, question, target: describeObject(target) };
@@ -141,7 +140,7 @@ export async function poll(
     if (how.signal.aborted) return undefined;
     const patch = { metadata: { resourceVersion: target.metadata.resourceVersion }, spec };
     try {
-      await means.client.patch(orders.target.resource, target.metadata, patch, {
+      await context.client.patch(orders.target.resource, target.metadata, patch, {
         fieldManager: FIELD_MANAGER.monitors,
       });
       return { ...result, wrote: true };
@@ -149,6 +148,6 @@ export async function poll(
       if (!isConflict(error) || attempt === ATTEMPTS)
         throw new Halt('ClusterFailed', `cannot write ${result.target}: ${sentence(messageOf(error))}`);
     }
-    target = await readTarget(means, monitor, orders);
+    target = await readTarget(context, monitor, orders);
   }
 }

@@ -4,12 +4,12 @@ import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/obj
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/validation/schema-errors.ts';
 import { placed } from '../apply/decide/plan.ts';
+import { digestOf } from '../base/hash.ts';
 import type { Content } from '../catalogue/draft.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
-import { digestOf } from '../sources/digest.ts';
 import { inert, sentence } from '../text/wording.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
 import { writeYaml } from '../yaml/write.ts';

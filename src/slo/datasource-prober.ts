@@ -7,8 +7,8 @@ import { type Readiness, readyOf, statusWith, writeStatus } from '../controller/
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
-import { readLogin } from '../sources/login-secret.ts';
-import { connect } from './rulers/connection.ts';
+import { readLogin } from '../sources/login.ts';
+import { datasourceClient } from './rulers/datasource-client.ts';
 import { readDatasource } from './spec/datasource.ts';
 import { SYSTEMS } from './spec/ruler-systems.ts';
 import { noticeOf, notReady } from './status.ts';
@@ -28,8 +28,8 @@ async function probe(
     const login =
       secret === undefined ? {} : await readLogin(client, datasource.metadata.namespace ?? '', secret);
     reason = 'Unreachable';
-    const lane = readyOf(datasource)?.reason === reason ? 'failing' : 'sound';
-    await connect(outside, placement, login, { lane, signal })({
+    const lane = readyOf(datasource)?.reason === reason ? 'failing' : 'healthy';
+    await datasourceClient(outside, placement, login, { lane, signal })({
       path: `${SYSTEMS.get(type)?.query}?query=1`,
       action: 'run a query',
       accepts: ({ status, body }) =>

@@ -1,8 +1,11 @@
 // Credentials and a private CA, from a Secret that a tenant names. No error repeats its contents.
 import { fieldAt, type KubeObject } from '../api/object.ts';
+import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
 import { basicAuthorization } from '../http/exchange.ts';
+import type { KubeClient } from '../kube/client.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
+import { sentence } from '../text/wording.ts';
 import { readDockerConfig, type RegistryAddress } from './references/registry-address.ts';
 
 export interface Login {
@@ -26,7 +29,7 @@ function registriesIn(config: string): RegistryAddress[] {
   }
 }
 
-export function loginIn(secret: KubeObject | undefined): Login {
+function loginIn(secret: KubeObject | undefined): Login {
   if (!secret) throw new InputError('it does not exist. Create it, or correct secretRef.');
   const type = fieldAt(secret, ['type']) ?? 'Opaque';
   if (typeof type !== 'string' || !TYPES.includes(type))
@@ -68,4 +71,19 @@ export function withoutCredentials(message: string, { basic, token, registries =
     .flatMap((secret) => [secret, encodeURIComponent(secret)])
     .filter((secret) => secret.length > 3)
     .reduce((text, secret) => text.replaceAll(secret, '***'), message);
+}
+
+/** Read at each use, so that a rotation needs nothing, and the right to list Secrets is not needed either. */
+export async function readLogin(
+  client: Pick<KubeClient, 'get'>,
+  namespace: string,
+  name: string,
+): Promise<Login> {
+  try {
+    return loginIn(await client.get(SECRETS, { namespace, name }));
+  } catch (error) {
+    throw new Error(`cannot use Secret ${namespace}/${name}: ${sentence(messageOf(error))}`, {
+      cause: error,
+    });
+  }
 }

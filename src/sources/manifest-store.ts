@@ -4,10 +4,10 @@ import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
-import { MAX_MANIFEST_BYTES } from '../http/web.ts';
+import { digestOf } from '../base/hash.ts';
+import { MAX_MANIFEST_BYTES } from '../http/download.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { digestOf } from './digest.ts';
 
 // A Secret holds 1 MiB.
 const CHUNK_BYTES = 900 * 1024;

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
+import { digestOf } from '../../src/base/hash.ts';
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
-import { digestOf } from '../../src/sources/digest.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { configMap, crd, deployment, HOME, namespace, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';

@@ -6,7 +6,7 @@ import { sameJson } from '../../base/json.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Cluster } from '../../kube/cluster.ts';
-import { slim, type WatchSpec } from '../../kube/watch-cache.ts';
+import { type WatchSpec, withoutApplyMetadata } from '../../kube/watch-cache.ts';
 import type { Copy } from '../decide/visible-catalogue.ts';
 
 const WATCHES: WatchSpec[] = [MODULE_TEMPLATES, MODULE_RELEASE_METAS].map((resource) => ({
@@ -29,7 +29,7 @@ function isCopy({ metadata }: KubeObject): boolean {
 }
 
 function isCurrent(live: Copy, { metadata, spec }: Copy): boolean {
-  const { labels, annotations } = slim(live).metadata;
+  const { labels, annotations } = withoutApplyMetadata(live).metadata;
   return sameJson([live.spec, labels, annotations], [spec, metadata.labels, metadata.annotations]);
 }
 

@@ -7,7 +7,7 @@ import { each } from '../../base/each.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
 import { isConflict } from '../../kube/api-error.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
-import type { Interest } from '../../kube/watches.ts';
+import type { Subscription } from '../../kube/watches.ts';
 import { attempt, messageOf } from '../../problems/errors.ts';
 import { counted, sentence } from '../../text/wording.ts';
 import type { LifecycleScope } from '../cache.ts';
@@ -107,11 +107,14 @@ export class Mirror {
 
   async #watch(manifests: readonly Manifest[]): Promise<void> {
     const { discovery, watches } = this.#options.cluster;
-    const interests = await each(manifests.flatMap(moduleKinds), async (kind): Promise<Interest[]> => {
-      const resource = await discovery.locate(kind).catch(() => undefined);
-      return resource ? [{ spec: { resource, metadataOnly: true }, listener: this.wake }] : [];
-    });
-    watches.follow('mirror', [...interests.flat(), { spec: ALL_CRDS, listener: this.wake }]);
+    const subscriptions = await each(
+      manifests.flatMap(moduleKinds),
+      async (kind): Promise<Subscription[]> => {
+        const resource = await discovery.locate(kind).catch(() => undefined);
+        return resource ? [{ spec: { resource, metadataOnly: true }, listener: this.wake }] : [];
+      },
+    );
+    watches.follow('mirror', [...subscriptions.flat(), { spec: ALL_CRDS, listener: this.wake }]);
   }
 
   async #crsOf(manifest: Manifest): Promise<KubeObject[]> {

@@ -19,7 +19,7 @@ import { sameJson } from '../../base/json.ts';
 import type { RecordEvent } from '../../controller/events.ts';
 import { DONE, type ReconcileResult, REQUEUE, requeueAfter, RETRY } from '../../controller/work-queue.ts';
 import type { Cluster } from '../../kube/cluster.ts';
-import type { Supply } from '../../sources/supply.ts';
+import type { ManifestFetcher } from '../../sources/fetcher.ts';
 import { releaseIfAbandoned } from '../abandoned.ts';
 import type { LifecycleScope } from '../cache.ts';
 import { type Outcome, type ReconcileContext, reportFailure } from './context.ts';
@@ -44,7 +44,7 @@ const SETTLED_MS = 300_000;
 export interface ManifestReconcilerOptions {
   lifecycle: LifecycleScope;
   cluster: Cluster;
-  supply: Supply;
+  fetcher: ManifestFetcher;
   recordEvent: RecordEvent;
   wake: (name: string, afterMs?: number) => void;
 }
@@ -164,13 +164,13 @@ export class ManifestReconciler {
   }
 
   #installerOf({ metadata: { name } }: Manifest): Installer {
-    const { cluster, supply, wake } = this.#options;
+    const { cluster, fetcher, wake } = this.#options;
     const installer =
       this.#installers.get(name) ??
       new Installer({
         cluster,
-        supply,
-        keep: (bytes, refer) => this.#inTurn(() => supply.keep(bytes, refer)),
+        fetcher,
+        keep: (bytes, refer) => this.#inTurn(() => fetcher.keep(bytes, refer)),
         holdingsOf: (other) => this.#installerOf(other).holdings(other),
         wake: (afterMs) => wake(name, afterMs),
       });

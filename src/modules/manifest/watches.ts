@@ -8,8 +8,8 @@ import { APPLIED } from '../../apply/applier.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { each } from '../../base/each.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
-import type { Listener } from '../../kube/watch-cache.ts';
-import type { Interest } from '../../kube/watches.ts';
+import type { WatchListener } from '../../kube/watch-cache.ts';
+import type { Subscription } from '../../kube/watches.ts';
 import { attempt } from '../../problems/errors.ts';
 import { departingKinds } from '../../protection/usage.ts';
 import { isDefaultCrDue } from './decide/lifecycle.ts';
@@ -17,7 +17,7 @@ import { isDefaultCrDue } from './decide/lifecycle.ts';
 interface Want {
   kind: GroupKind;
   scope?: ListScope;
-  listener: Listener;
+  listener: WatchListener;
 }
 
 async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
@@ -39,10 +39,10 @@ export async function interestsOf(
   cluster: Cluster,
   manifest: Manifest,
   wake: () => void,
-): Promise<Interest[]> {
+): Promise<Subscription[]> {
   const inventory = inventoryOf(manifest);
   const own = keysOf(inventory);
-  const onOwn: Listener = (object) => {
+  const onOwn: WatchListener = (object) => {
     if (!object || own.has(objectKey(object))) wake();
   };
   const wants: Want[] = [
@@ -56,10 +56,10 @@ export async function interestsOf(
       })),
     ...(await awaitedKinds(cluster, manifest)).map((kind) => ({ kind, listener: wake })),
   ];
-  const interests = await each(wants, async ({ kind, scope, listener }): Promise<Interest[]> => {
+  const subscriptions = await each(wants, async ({ kind, scope, listener }): Promise<Subscription[]> => {
     const resource = await cluster.discovery.locate(kind).catch(() => undefined);
     return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
   });
   const settled = manifest.status?.state === 'Ready';
-  return [...interests.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
+  return [...subscriptions.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
 }

@@ -85,8 +85,8 @@ export const git: Source = {
     return {
       ...imageSource(spec.image),
       addresses: [{ url, path: ['url'] }],
-      async look(reach, target) {
-        const list = await reach.read(new URL('info/refs?service=git-upload-pack', url), {
+      async look(client, target) {
+        const list = await client.read(new URL('info/refs?service=git-upload-pack', url), {
           limit: LIMIT,
           tokenUser: 'x-access-token',
         });

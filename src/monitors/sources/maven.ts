@@ -77,8 +77,8 @@ export const maven: Source = {
     return {
       ...imageSource(spec.image),
       addresses: [{ url: metadata, path: ['repository'] }],
-      async look(reach) {
-        const bytes = await reach.read(metadata, { limit: LIMIT });
+      async look(client) {
+        const bytes = await client.read(metadata, { limit: LIMIT });
         let chosen: ReturnType<Choice['choose']>;
         try {
           chosen = choice.choose(bytes);
@@ -93,7 +93,7 @@ export const maven: Source = {
           versionAt,
           isBelow: (other) => compareMaven(version, other) < 0,
           patch: (image) => sourcePatch(image, 'blob', { url: url.href }),
-          confirm: () => reach.confirm(url),
+          confirm: () => client.confirm(url),
         };
       },
     };

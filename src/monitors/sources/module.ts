@@ -42,11 +42,11 @@ export const module: Source = {
       target: { resource: MODULE_RELEASE_METAS, name: spec.module, path: ['module'] },
       fields: [`the channel "${spec.channel}"`],
       addresses: [{ url: new URL(`${base}${spec.module}`, origin), path: ['repository'] }],
-      async look(reach, target) {
+      async look(client, target) {
         const ocmComponentName = componentName(target, named?.slice(0, -1) || undefined);
         const repository = { origin, prefix: base + COMPONENTS + ocmComponentName };
         // OCM spells a plus out in a tag. A template's version has no leading v, so such a tag could not be installed.
-        const tags = (await reach.tagsOf(repository))
+        const tags = (await client.tagsOf(repository))
           .filter((tag) => /^\d/.test(tag))
           .map((tag) => tag.replace('.build-', '+'));
         const versions = ascendingIn(range, tags);
@@ -56,12 +56,12 @@ export const module: Source = {
 
         const current = versionAt(target);
         const publish = async (wanted: string): Promise<void> => {
-          if (await reach.template(templateName(spec.module, wanted))) return;
+          if (await client.template(templateName(spec.module, wanted))) return;
           // A channel that is new takes after any other.
           const model = current ?? asModuleReleaseMeta(target).spec?.channels?.[0]?.version;
-          const previous = model ? await reach.template(templateName(spec.module, model)) : undefined;
-          await reach.publish(
-            nextTemplate(spec.module, wanted, await reach.component(repository, wanted), previous),
+          const previous = model ? await client.template(templateName(spec.module, model)) : undefined;
+          await client.publish(
+            nextTemplate(spec.module, wanted, await client.component(repository, wanted), previous),
           );
         };
         const jumped = versions
@@ -87,7 +87,7 @@ export const module: Source = {
             for (const other of jumped.slice(-JUMPED)) {
               const outcome = await attempt(() => publish(other));
               if (!outcome.known)
-                await reach.warn('NotPublished', `passed over version ${other}: ${outcome.reason}`);
+                await client.warn('NotPublished', `passed over version ${other}: ${outcome.reason}`);
             }
           },
         };

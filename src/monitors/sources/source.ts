@@ -1,4 +1,4 @@
-// What it takes to follow one kind of source. A source does no I/O but through the `Reach` that it is given.
+// What it takes to follow one kind of source. A source does no I/O but through the `SourceClient` that it is given.
 import type { ModuleTemplate } from '../../api/kinds.ts';
 import type { FieldPath, KubeObject } from '../../api/object.ts';
 import type { Resource } from '../../api/resources.ts';
@@ -16,7 +16,7 @@ export interface ComponentFiles {
 }
 
 /** The outside world with one monitor's credentials, and the catalogue. Each rejects with a message that says where and why. */
-export interface Reach {
+export interface SourceClient {
   /** `tokenUser` is the name under which a server that takes no bearer token may take it as a password. */
   read(url: URL, how: { limit: number; tokenUser?: string }): Promise<Buffer>;
   confirm(url: URL): Promise<void>;
@@ -53,7 +53,7 @@ export interface Watch {
   fields: string[];
   /** Where it asks, with the field that says so. Monitors with the same first address poll at the same moments. */
   addresses: { url: URL; path: FieldPath }[];
-  look(reach: Reach, target: KubeObject): Promise<Found>;
+  look(client: SourceClient, target: KubeObject): Promise<Found>;
 }
 
 export interface Source {

@@ -2,7 +2,7 @@ import type { XStatic as Static } from 'typebox/schema';
 import { fieldAt } from '../../api/object.ts';
 import { MONITOR_STACKS } from '../../api/resources.ts';
 import type { monitorStackSchema } from '../../api/schemas/monitors.ts';
-import { parseImageTag } from '../../sources/references/image-tag.ts';
+import { parseImageTag } from '../../sources/references/image.ts';
 import { oneLine } from '../../text/wording.ts';
 import { Halt, type Monitor } from '../spec/monitor.ts';
 import { CLUSTER_STACKS } from './kpack.ts';
@@ -24,10 +24,10 @@ export const stack: Source = {
         url: new URL(address.prefix, address.origin),
         path: [role],
       })),
-      async look(reach, target) {
+      async look(client, target) {
         const found = await Promise.all(
           images.map(async (image) => {
-            const digest = await reach.digestOf(image.address, image.tag);
+            const digest = await client.digestOf(image.address, image.tag);
             return { ...image, digest, pinned: `${image.written}@${digest}` };
           }),
         );
@@ -37,7 +37,7 @@ export const stack: Source = {
           // kpack would stop every builder on this stack.
           async confirm() {
             const ids = await Promise.all(
-              found.map(async ({ address, digest }) => (await reach.labelsOf(address, digest))[STACK_ID]),
+              found.map(async ({ address, digest }) => (await client.labelsOf(address, digest))[STACK_ID]),
             );
             const wanted = fieldAt(target, ['spec', 'id']) || ids[0];
             const odd = ids.findIndex((id) => id !== wanted);

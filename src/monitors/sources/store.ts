@@ -4,27 +4,27 @@ import { MONITOR_STORES } from '../../api/resources.ts';
 import type { monitorStoreSchema } from '../../api/schemas/monitors.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { isRecord } from '../../base/json.ts';
-import { type ImageName, parseImageTag, readImageName } from '../../sources/references/image-tag.ts';
+import { parseImageTag, parseRegistryImage, type RegistryImage } from '../../sources/references/image.ts';
 import type { Monitor } from '../spec/monitor.ts';
 import { CLUSTER_STORES } from './kpack.ts';
 import type { Source } from './source.ts';
 
 type Spec = Static<typeof monitorStoreSchema>['spec'];
-type Pinned = ImageName & { digest: string };
+type Pinned = RegistryImage & { digest: string };
 
 const show = ({ written, digest }: Pinned): string => `${written}@${digest}`;
 
-function nameIn(entry: unknown): ImageName | undefined {
+function nameIn(entry: unknown): RegistryImage | undefined {
   const image = fieldAt(entry, ['image']);
-  return typeof image === 'string' ? readImageName(image) : undefined;
+  return typeof image === 'string' ? parseRegistryImage(image) : undefined;
 }
 
-function isAt(name: ImageName | undefined, pinned: Pinned): boolean {
+function isAt(name: RegistryImage | undefined, pinned: Pinned): boolean {
   return name?.identity === pinned.identity && name.digest === pinned.digest;
 }
 
 /** An earlier digest of a repository that is followed, or the tag itself. Another tag of it is the user's own. */
-function isSuperseded(name: ImageName, pinned: Pinned): boolean {
+function isSuperseded(name: RegistryImage, pinned: Pinned): boolean {
   const tag = name.tag ?? (name.digest ? pinned.tag : 'latest');
   return name.identity === pinned.identity && tag === pinned.tag;
 }
@@ -60,9 +60,12 @@ export const store: Source = {
         url: new URL(address.prefix, address.origin),
         path: ['images', index],
       })),
-      async look(reach) {
+      async look(client) {
         const found = await Promise.all(
-          images.map(async (image) => ({ ...image, digest: await reach.digestOf(image.address, image.tag) })),
+          images.map(async (image) => ({
+            ...image,
+            digest: await client.digestOf(image.address, image.tag),
+          })),
         );
         return {
           latest: found.map(show).join(', '),

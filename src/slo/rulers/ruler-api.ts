@@ -2,17 +2,17 @@
 import { createHash } from 'node:crypto';
 import { listAt } from '../../api/object.ts';
 import { isRecord } from '../../base/json.ts';
-import type { Answer } from '../../http/exchange.ts';
+import type { HttpResponse } from '../../http/exchange.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import { difference } from '../rules/difference.ts';
 import type { RuleGroup } from '../rules/rule.ts';
 import type { Placement } from '../spec/kinds.ts';
 import { SYSTEMS } from '../spec/ruler-systems.ts';
-import type { Connection } from './connection.ts';
+import type { DatasourceClient } from './datasource-client.ts';
 
 export interface Sync {
-  connection: Connection;
+  datasource: DatasourceClient;
   placement: Placement;
   stem: string;
   /** Runs before each write, and rejects to forbid it. */
@@ -20,11 +20,11 @@ export interface Sync {
 }
 
 // Cortex has this for an empty listing. A gateway's 404 for a wrong path is a failed read.
-const isEmptyListing = ({ status, reason }: Answer): boolean =>
+const isEmptyListing = ({ status, reason }: HttpResponse): boolean =>
   status === 404 && /no rule groups found/.test(reason ?? '');
-const isAccepted = ({ status }: Answer): boolean => status >= 200 && status < 300;
+const isAccepted = ({ status }: HttpResponse): boolean => status >= 200 && status < 300;
 
-function groupsIn({ status, body }: Answer, namespace: string): unknown[] {
+function groupsIn({ status, body }: HttpResponse, namespace: string): unknown[] {
   if (status === 404) return [];
   try {
     const [listing] = readYaml(body.toString());
@@ -46,7 +46,7 @@ export async function syncGroups(
   mark?: string,
 ): Promise<string | undefined> {
   const {
-    connection,
+    datasource,
     placement: { type, sourceTenants },
     stem,
   } = sync;
@@ -57,7 +57,7 @@ export async function syncGroups(
     ...group,
     ...(sourceTenants && { source_tenants: sourceTenants }),
   }));
-  const listing = await connection({
+  const listing = await datasource({
     path,
     action: 'list the rules',
     accepts: (answer) => answer.status === 200 || isEmptyListing(answer),
@@ -69,9 +69,9 @@ export async function syncGroups(
   // First, since a tenant that is at its limit of groups is refused even an update.
   for (const name of prune) {
     await sync.beforeWrite('DELETE');
-    const accepts = (answer: Answer): boolean =>
+    const accepts = (answer: HttpResponse): boolean =>
       isAccepted(answer) || (answer.status === 404 && /group does not exist/.test(answer.reason ?? ''));
-    await connection({
+    await datasource({
       method: 'DELETE',
       path: `${path}/${encodeURIComponent(name)}`,
       action: `delete the group ${name}`,
@@ -80,7 +80,7 @@ export async function syncGroups(
   }
   for (const group of send) {
     await sync.beforeWrite('POST');
-    await connection({
+    await datasource({
       method: 'POST',
       path,
       body: writeYaml([group]),

@@ -8,12 +8,11 @@ import { writeStatus } from '../../controller/status.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
 import { isConflict, unless } from '../../kube/api-error.ts';
 import { attempt } from '../../problems/errors.ts';
-import { readLogin } from '../../sources/login-secret.ts';
-import type { Login } from '../../sources/login.ts';
+import { type Login, readLogin } from '../../sources/login.ts';
 import { stemOf } from '../rules/groups.ts';
 import { KEY, type Placement, type RulerStatus, type Slo } from '../spec/kinds.ts';
 import { inAMinute, keyOf, nameIn, type Term } from '../term.ts';
-import { connect } from './connection.ts';
+import { datasourceClient } from './datasource-client.ts';
 import type { Order } from './order.ts';
 import { syncGroups } from './ruler-api.ts';
 
@@ -101,8 +100,8 @@ class Pass {
     const { outside, permit, metrics } = this.#term;
     const { failing, edited, logins } = this.#entry;
     const login = await this.#login(placement, groups.length === 0);
-    const connection = connect(outside, placement, login, {
-      lane: failing ? 'failing' : 'sound',
+    const datasource = datasourceClient(outside, placement, login, {
+      lane: failing ? 'failing' : 'healthy',
       signal: edited.signal,
     });
     const beforeWrite = async (method: string): Promise<void> => {
@@ -111,7 +110,7 @@ class Pass {
       metrics.rulerWrites.inc({ method });
     };
     const seen = await syncGroups(
-      { connection, placement, stem: stemOf(this.#slo.metadata), beforeWrite },
+      { datasource, placement, stem: stemOf(this.#slo.metadata), beforeWrite },
       groups,
       mark,
     );

@@ -1,8 +1,6 @@
 import { checkWebLink, showLink } from '../../http/addresses/web-address.ts';
 import { InputError } from '../../problems/errors.ts';
 
-export const DIGEST = /^sha256:[0-9a-f]{64}$/;
-
 export type Link = { from: 'web'; url: URL } | { from: 'store'; digest: string };
 
 /** The digest that a `modwarden://` link names. */

@@ -1,9 +1,9 @@
 // A file server stands in for the answers that docker-registry cannot be made to give.
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
-import { digestOf } from '../../../src/sources/digest.ts';
-import { fileOfLayer } from '../../../src/sources/layer.ts';
-import { readComponent } from '../../../src/sources/ocm.ts';
+import { digestOf } from '../../../src/base/hash.ts';
+import { fileOfLayer } from '../../../src/sources/oci/layer.ts';
+import { readComponent } from '../../../src/sources/oci/ocm.ts';
 import {
   chooseRegistry,
   parseRegistry,

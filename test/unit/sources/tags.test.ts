@@ -1,8 +1,8 @@
 // Against a mock, because Debian's registry sends all tags on one page.
 import assert from 'node:assert/strict';
+import { digestOf } from '../../../src/base/hash.ts';
 import { ascendingIn, parseSemverRange } from '../../../src/monitors/sources/versions.ts';
-import { digestOf } from '../../../src/sources/digest.ts';
-import { Repository } from '../../../src/sources/registry.ts';
+import { Repository } from '../../../src/sources/oci/repository.ts';
 
 function repository(answer) {
   const get = async (url, _headers, method) => {

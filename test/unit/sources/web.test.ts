@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { showLink } from '../../../src/http/addresses/web-address.ts';
-import { download } from '../../../src/http/web.ts';
+import { download } from '../../../src/http/download.ts';
 import { freePorts } from '../../../src/sandbox/child.ts';
 import { parseLink } from '../../../src/sources/references/link.ts';
 import { fileServer } from '../../support/file-server.ts';

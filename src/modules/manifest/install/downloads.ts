@@ -2,8 +2,8 @@ import type { Installed, Release } from '../../../api/kinds.ts';
 import { releaseOf } from '../../../api/manifest.ts';
 import { sameJson } from '../../../base/json.ts';
 import { BackgroundFetch } from '../../../sources/background-fetch.ts';
-import type { RawManifest } from '../../../sources/obtain.ts';
-import type { Supply } from '../../../sources/supply.ts';
+import type { RawManifest } from '../../../sources/fetch-manifest.ts';
+import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 
 function sourceOf({ link, component, version }: Release): unknown {
   return [link, component, version];
@@ -11,12 +11,12 @@ function sourceOf({ link, component, version }: Release): unknown {
 
 /** The raw manifests that one module is fetching. */
 export class Downloads {
-  readonly #supply: Pick<Supply, 'obtain'>;
+  readonly #fetcher: Pick<ManifestFetcher, 'fetch'>;
   readonly #wake: () => void;
   #all: { release: Release; fetch: BackgroundFetch<RawManifest> }[] = [];
 
-  constructor(supply: Pick<Supply, 'obtain'>, wake: () => void) {
-    this.#supply = supply;
+  constructor(fetcher: Pick<ManifestFetcher, 'fetch'>, wake: () => void) {
+    this.#fetcher = fetcher;
     this.#wake = wake;
   }
 
@@ -31,7 +31,7 @@ export class Downloads {
       installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
     const source = { ...release, fallback: unmoved ? installed : undefined, prefersFallback: repatched };
     const fetch = new BackgroundFetch<RawManifest>(
-      (signal, previous) => this.#supply.obtain(source, { signal, previous }),
+      (signal, previous) => this.#fetcher.fetch(source, { signal, previous }),
       this.#wake,
     );
     this.#all.push({ release, fetch });

@@ -11,8 +11,8 @@ import { type Drift, explainRepair } from '../../../apply/drift.ts';
 import { REPAIR_INTERVAL_MS } from '../../../apply/repair-budget.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
-import type { RawManifest } from '../../../sources/obtain.ts';
-import type { Supply } from '../../../sources/supply.ts';
+import type { RawManifest } from '../../../sources/fetch-manifest.ts';
+import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 import { firstFew, sentence } from '../../../text/wording.ts';
 import { type ReconcileContext, reportFailure } from '../context.ts';
 import { followedChannel, targetRelease } from '../decide/downgrade.ts';
@@ -27,7 +27,7 @@ import { prune } from './prune.ts';
 
 export interface InstallerOptions {
   cluster: Cluster;
-  supply: Supply;
+  fetcher: ManifestFetcher;
   keep: Adoption['keep'];
   holdingsOf: HoldingsOf;
   /** Asks for another pass. */
@@ -72,7 +72,7 @@ export class Installer {
   constructor(options: InstallerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.cluster);
-    this.#downloads = new Downloads(options.supply, options.wake);
+    this.#downloads = new Downloads(options.fetcher, options.wake);
   }
 
   /** Whether it depends on what other modules have installed. */
@@ -172,10 +172,10 @@ export class Installer {
 
   /** The installed release, from the store if need be. */
   async #load(installed: Installed | undefined): Promise<Loaded | undefined> {
-    const { cluster, supply } = this.#options;
+    const { cluster, fetcher } = this.#options;
     const held = holds(this.#loaded, installed) ? this.#loaded : undefined;
     if (!installed?.digest || (held && held.plan.waitingFor === undefined)) return held;
-    const objects = held?.objects ?? (await supply.stored(installed.digest));
+    const objects = held?.objects ?? (await fetcher.stored(installed.digest));
     // A kind that the API server no longer has leaves this release unusable, but must not bar the next one.
     return objects && load(installed, objects, cluster).catch(() => undefined);
   }

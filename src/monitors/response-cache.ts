@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../base/hash.ts';
 import type { EgressClient, EgressRequest } from '../http/egress.ts';
-import type { Answer } from '../http/exchange.ts';
+import type { HttpResponse } from '../http/exchange.ts';
 
 const KEPT_BYTES = 16 * 2 ** 20;
 // What an entry takes besides its body.
@@ -13,14 +13,14 @@ const SHARED_MS = 20_000;
 interface Request {
   /** Infinite while it waits for its turn. */
   sentAt: number;
-  outcome: Promise<Answer>;
-  answer?: Answer;
+  outcome: Promise<HttpResponse>;
+  answer?: HttpResponse;
   /** How many still wait for it. The last to leave withdraws it. */
   waiting: number;
   withdraw(): void;
 }
 
-function conditionsOf(answer: Answer | undefined): Record<string, string> {
+function conditionsOf(answer: HttpResponse | undefined): Record<string, string> {
   if (answer?.status !== 200) return {};
   const { etag, 'last-modified': modified, date } = answer.headers;
   // Servers count in seconds, in their ETags too, so a second change within the same one would go unseen.
@@ -29,7 +29,7 @@ function conditionsOf(answer: Answer | undefined): Record<string, string> {
   return typeof modified === 'string' ? { 'if-modified-since': modified } : {};
 }
 
-export class SharedAnswers {
+export class ResponseCache {
   readonly #outside: Pick<EgressClient, 'send'>;
   readonly #onRequest: (status: number | undefined) => void;
   readonly #open = new Map<string, Request>();
@@ -45,7 +45,7 @@ export class SharedAnswers {
   }
 
   /** Any request that was sent after `notBefore` will do, so sharing never makes an answer stale. */
-  async ask(ask: EgressRequest, notBefore: number, signal: AbortSignal): Promise<Answer> {
+  async ask(ask: EgressRequest, notBefore: number, signal: AbortSignal): Promise<HttpResponse> {
     signal.throwIfAborted();
     const request = this.#requestFor(ask, notBefore);
     request.waiting++;
@@ -94,7 +94,7 @@ export class SharedAnswers {
       },
     );
     const request: Request = { sentAt: Infinity, outcome, waiting: 0, withdraw };
-    const finish = (answer?: Answer, status?: number): void => {
+    const finish = (answer?: HttpResponse, status?: number): void => {
       done = true;
       if (request.sentAt !== Infinity) this.#onRequest(status);
       if (this.#open.get(key) !== request) return;

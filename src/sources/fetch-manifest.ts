@@ -1,12 +1,12 @@
 // From where a template says that its raw manifest is, to its objects.
 import { ANNOTATION } from '../api/names.ts';
 import type { Unstructured } from '../api/object.ts';
+import { digestOf } from '../base/hash.ts';
 import { showLink } from '../http/addresses/web-address.ts';
-import { download, type WebOptions } from '../http/web.ts';
+import { download, type DownloadOptions } from '../http/download.ts';
 import { attempt, InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { digestOf } from './digest.ts';
-import { type Component, readComponent } from './ocm.ts';
+import { type OcmComponent, readComponent } from './oci/ocm.ts';
 import { parseManifest } from './parse.ts';
 import { parseLink } from './references/link.ts';
 import { type RegistryAddress, showRegistry } from './references/registry-address.ts';
@@ -19,7 +19,7 @@ export interface RawManifest {
   images?: string[];
 }
 
-export interface Source {
+export interface ManifestRequest {
   link?: string;
   pin?: string;
   component?: string;
@@ -31,13 +31,13 @@ export interface Source {
 }
 
 /** The places that manifests come from. */
-export interface Origins extends Pick<WebOptions, 'allowHttp' | 'proxies'> {
+export interface FetchSettings extends Pick<DownloadOptions, 'allowHttp' | 'proxies'> {
   store: { read(digest: string): Promise<Uint8Array | undefined> };
   /** Undefined where none is configured. */
   registry(): Promise<RegistryAddress | undefined>;
 }
 
-export interface ObtainOptions extends Origins {
+export interface FetchOptions extends FetchSettings {
   signal?: AbortSignal;
   /** Saves parsing the same content again. */
   previous?: RawManifest;
@@ -47,7 +47,7 @@ interface Content extends Pick<RawManifest, 'bytes' | 'images'> {
   where: string;
 }
 
-async function fromLink(link: string, pin: string | undefined, options: ObtainOptions): Promise<Uint8Array> {
+async function fromLink(link: string, pin: string | undefined, options: FetchOptions): Promise<Uint8Array> {
   try {
     const parsed = parseLink(link, options.allowHttp);
     const digest = parsed.from === 'store' ? parsed.digest : pin;
@@ -64,10 +64,10 @@ async function fromLink(link: string, pin: string | undefined, options: ObtainOp
 }
 
 async function fromRegistry(
-  { component: name, version = '' }: Source,
+  { component: name, version = '' }: ManifestRequest,
   withManifest: boolean,
-  options: ObtainOptions,
-): Promise<{ where: string; component?: Component } | undefined> {
+  options: FetchOptions,
+): Promise<{ where: string; component?: OcmComponent } | undefined> {
   const registry = name === undefined ? undefined : await options.registry();
   if (!registry || name === undefined) return undefined;
   const where = `the component ${name}:${version} in ${showRegistry(registry)}`;
@@ -80,7 +80,7 @@ async function fromRegistry(
 }
 
 // The registry is asked even where the link works: only the component says where the images were mirrored to.
-async function fetchContent(source: Source, options: ObtainOptions): Promise<Content> {
+async function fetchContent(source: ManifestRequest, options: FetchOptions): Promise<Content> {
   const { link, pin } = source;
   const linked = link === undefined ? undefined : await attempt(() => fromLink(link, pin, options));
   const asked = await attempt(() => fromRegistry(source, !linked?.known, options));
@@ -98,7 +98,7 @@ async function fetchContent(source: Source, options: ObtainOptions): Promise<Con
 }
 
 /** Fetches, verifies and parses a raw manifest. Every error says what to fix. */
-export async function obtainManifest(source: Source, options: ObtainOptions): Promise<RawManifest> {
+export async function fetchManifest(source: ManifestRequest, options: FetchOptions): Promise<RawManifest> {
   const { pin, fallback, prefersFallback } = source;
   const kept = async (): Promise<Content | undefined> => {
     const bytes = fallback && (await options.store.read(fallback.digest));

@@ -1,10 +1,10 @@
 // Reads from one repository of an OCI registry.
 import { createHash } from 'node:crypto';
-import { fieldAt, listAt } from '../api/object.ts';
-import { isRecord } from '../base/json.ts';
-import { type Answer, basicAuthorization, bodyOf, type Get } from '../http/exchange.ts';
-import { digestOf } from './digest.ts';
-import type { RegistryAddress } from './references/registry-address.ts';
+import { fieldAt, listAt } from '../../api/object.ts';
+import { digestOf } from '../../base/hash.ts';
+import { isRecord } from '../../base/json.ts';
+import { basicAuthorization, bodyOf, type Get, type HttpResponse } from '../../http/exchange.ts';
+import type { RegistryAddress } from '../references/registry-address.ts';
 
 // All four by name: asked for anything, a registry may hide an index, or convert a list and give another digest.
 const MANIFEST_TYPES = [
@@ -131,9 +131,9 @@ export class Repository {
     return verified(bodyOf(answer), digest);
   }
 
-  async #read(path: string, accept: string, method?: 'HEAD'): Promise<Answer> {
+  async #read(path: string, accept: string, method?: 'HEAD'): Promise<HttpResponse> {
     const url = new URL(path, new URL(`/v2/${this.#name}/`, this.#registry.origin));
-    const ask = (): Promise<Answer> =>
+    const ask = (): Promise<HttpResponse> =>
       this.#get(
         url,
         {
@@ -172,7 +172,7 @@ export class Repository {
     return `Bearer ${token}`;
   }
 
-  #permitted(answer: Answer): Answer {
+  #permitted(answer: HttpResponse): HttpResponse {
     if (answer.status !== 401 && answer.status !== 403) return answer;
     const why =
       (this.#registry.login ?? this.#registry.token) === undefined

@@ -4,43 +4,42 @@ import type { EventSpec } from '../api/conditions.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
-import { sha256 } from '../base/hash.ts';
+import { digestOf, sha256 } from '../base/hash.ts';
 import { isLoopback, showLink } from '../http/addresses/web-address.ts';
+import { MAX_MANIFEST_BYTES } from '../http/download.ts';
 import type { EgressRequest } from '../http/egress.ts';
-import { type Answer, basicAuthorization, bodyOf } from '../http/exchange.ts';
+import { basicAuthorization, bodyOf, type HttpResponse } from '../http/exchange.ts';
 import { NO_TLS } from '../http/web-errors.ts';
-import { MAX_MANIFEST_BYTES } from '../http/web.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../problems/errors.ts';
-import { digestOf } from '../sources/digest.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../sources/login.ts';
-import { filesOfComponent } from '../sources/ocm.ts';
+import { filesOfComponent } from '../sources/oci/ocm.ts';
+import { Repository } from '../sources/oci/repository.ts';
 import { parseManifest } from '../sources/parse.ts';
 import {
   chooseRegistry,
   type RegistryAddress,
   showRegistry,
 } from '../sources/references/registry-address.ts';
-import { Repository } from '../sources/registry.ts';
 import { sentence } from '../text/wording.ts';
-import type { SharedAnswers } from './shared-answers.ts';
-import type { ComponentFiles, Reach } from './sources/source.ts';
+import type { ResponseCache } from './response-cache.ts';
+import type { ComponentFiles, SourceClient } from './sources/source.ts';
 import { Halt } from './spec/monitor.ts';
 
 // The most that a registry must accept as a manifest, and room for 100,000 tags on one page.
 const REGISTRY_LIMIT = 4 * 2 ** 20;
 
-export interface Means {
-  answers: SharedAnswers;
+export interface PollContext {
+  responses: ResponseCache;
   client: KubeClient;
   namespace: string;
   allowHttp: boolean;
   /** Registries that were found to have no TLS. */
-  plain: LRUCache<string, true>;
+  httpRegistries: LRUCache<string, true>;
 }
 
-export interface Errand extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
+export interface PollOptions extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
   login: Login;
   /** When the poll fell due. */
   notBefore: number;
@@ -49,7 +48,7 @@ export interface Errand extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
   tell(notice: EventSpec): Promise<void>;
 }
 
-export function plainRegistries(): Means['plain'] {
+export function httpRegistryCache(): PollContext['httpRegistries'] {
   return new LRUCache({ max: 1000, ttl: 600_000 });
 }
 
@@ -61,7 +60,7 @@ async function at<T>(action: string, work: () => Promise<T>): Promise<T> {
   }
 }
 
-function accepted(answer: Answer, sentCredentials: boolean): Buffer {
+function accepted(answer: HttpResponse, sentCredentials: boolean): Buffer {
   if (answer.status === 401 || answer.status === 403)
     throw new Error(
       `the server ${sentCredentials ? 'refuses the credentials' : 'asks for credentials'} (${answer.status})`,
@@ -87,11 +86,16 @@ async function readComponent(repository: Repository, version: string): Promise<C
   };
 }
 
-export function reachOf({ answers, client, namespace, allowHttp, plain }: Means, errand: Errand): Reach {
+export function sourceClient(
+  { responses, client, namespace, allowHttp, httpRegistries }: PollContext,
+  errand: PollOptions,
+): SourceClient {
   const { login, timeoutMs, lane, notBefore, signal } = errand;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
-  const ask = (question: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>): Promise<Answer> =>
-    answers.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
+  const ask = (
+    question: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>,
+  ): Promise<HttpResponse> =>
+    responses.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
   const authorization = authorizationOf(login);
   const headers: Record<string, string> = authorization ? { authorization } : {};
 
@@ -114,10 +118,10 @@ export function reachOf({ answers, client, namespace, allowHttp, plain }: Means,
           ),
         );
       // An image reference has no scheme, so this is the only way to say that a registry has no TLS.
-      if (plain.has(host)) return over(new URL(`http://${host}`));
+      if (httpRegistries.has(host)) return over(new URL(`http://${host}`));
       return over(address.origin).catch((error: unknown) => {
         if (messageOf(error) !== NO_TLS || !(allowHttp || isLoopback(address.origin))) throw error;
-        plain.set(host, true);
+        httpRegistries.set(host, true);
         return over(new URL(`http://${host}`));
       });
     });

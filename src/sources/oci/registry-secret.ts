@@ -1,13 +1,13 @@
-import { SECRETS } from '../api/resources.ts';
-import { secretBytes } from '../api/secret.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { InputError, messageOf } from '../problems/errors.ts';
+import { SECRETS } from '../../api/resources.ts';
+import { secretBytes } from '../../api/secret.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
 import {
   chooseRegistry,
   readDockerConfig,
   type RegistryAddress,
   type RegistryChoice,
-} from './references/registry-address.ts';
+} from '../references/registry-address.ts';
 
 export interface RegistrySettings extends RegistryChoice {
   /** The name of a Secret with a `.dockerconfigjson`. */

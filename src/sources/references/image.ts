@@ -2,7 +2,7 @@
 import { InputError } from '../../problems/errors.ts';
 import { parseRegistry, type RegistryAddress } from './registry-address.ts';
 
-export interface ImageName {
+export interface RegistryImage {
   /** Its repository, as it was written. */
   written: string;
   /** The same for every way of writing that repository. */
@@ -17,7 +17,7 @@ const REFERENCE = /^([^@]+?)(?::(\w[\w.-]{0,127}))?(?:@(\w+:[0-9a-f]{32,}))?$/;
 const PATH_STEP = /^[a-z0-9]+(?:(?:\.|__?|-+)[a-z0-9]+)*$/;
 
 /** Undefined where it is no reference. */
-export function readImageName(text: string): ImageName | undefined {
+export function parseRegistryImage(text: string): RegistryImage | undefined {
   const [, written = '', tag, digest] = REFERENCE.exec(text) ?? [];
   const [first = '', ...rest] = written.split('/');
   const hasHost = rest.length > 0 && (/[.:]/.test(first) || first === 'localhost');
@@ -34,8 +34,8 @@ export function readImageName(text: string): ImageName | undefined {
 }
 
 /** A reference that can move. With no tag, it is `latest`. */
-export function parseImageTag(text: string): ImageName & { tag: string } {
-  const name = readImageName(text);
+export function parseImageTag(text: string): RegistryImage & { tag: string } {
+  const name = parseRegistryImage(text);
   // It is not repeated, since it may hold a password.
   if (!name)
     throw new InputError('it is no image reference.', {

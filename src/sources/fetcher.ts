@@ -1,8 +1,14 @@
 // How raw manifests reach the modules: directly, or shared among the clusters of a fleet.
 import type { Unstructured } from '../api/object.ts';
 import { memoize } from '../base/memoize.ts';
+import {
+  fetchManifest,
+  type FetchOptions,
+  type FetchSettings,
+  type ManifestRequest,
+  type RawManifest,
+} from './fetch-manifest.ts';
 import type { ManifestStore } from './manifest-store.ts';
-import { obtainManifest, type ObtainOptions, type Origins, type RawManifest, type Source } from './obtain.ts';
 import { parseManifest } from './parse.ts';
 
 // Long enough for a channel's move to reach a fleet on a few downloads, and short enough for a corrected file to count.
@@ -10,26 +16,26 @@ const SHARED_MS = 10_000;
 
 type Objects = RawManifest['objects'];
 
-export interface Supply {
-  obtain(source: Source, attempt: Pick<ObtainOptions, 'signal' | 'previous'>): Promise<RawManifest>;
+export interface ManifestFetcher {
+  fetch(source: ManifestRequest, attempt: Pick<FetchOptions, 'signal' | 'previous'>): Promise<RawManifest>;
   /** Undefined where the store lacks it. */
   stored(digest: string): Promise<Unstructured[] | undefined>;
   keep: ManifestStore['keep'];
 }
 
-export function directSupply(origins: Origins & { store: ManifestStore }): Supply {
+export function directFetcher(settings: FetchSettings & { store: ManifestStore }): ManifestFetcher {
   return {
-    obtain: (source, attempt) => obtainManifest(source, { ...origins, ...attempt }),
+    fetch: (source, attempt) => fetchManifest(source, { ...settings, ...attempt }),
     async stored(digest) {
-      const bytes = await origins.store.read(digest);
+      const bytes = await settings.store.read(digest);
       return bytes && parseManifest(bytes);
     },
-    keep: (bytes, refer) => origins.store.keep(bytes, refer),
+    keep: (bytes, refer) => settings.store.keep(bytes, refer),
   };
 }
 
 /** Fetches, parses and holds a manifest once, however many runtimes have it. `signal` ends the downloads. */
-export function sharedSupply(direct: Supply, signal: AbortSignal): Supply {
+export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): ManifestFetcher {
   const held = new Map<string, WeakRef<Objects>>();
   const hold = (digest: string, parsed: Objects): Objects => {
     for (const [key, reference] of held) if (!reference.deref()) held.delete(key);
@@ -37,9 +43,9 @@ export function sharedSupply(direct: Supply, signal: AbortSignal): Supply {
     held.set(digest, new WeakRef(objects));
     return objects;
   };
-  const obtain: Supply['obtain'] = memoize(
+  const fetch: ManifestFetcher['fetch'] = memoize(
     async (source, { previous }) => {
-      const raw = await direct.obtain(source, { signal, previous });
+      const raw = await direct.fetch(source, { signal, previous });
       return { ...raw, objects: hold(raw.digest, raw.objects) };
     },
     {
@@ -56,5 +62,5 @@ export function sharedSupply(direct: Supply, signal: AbortSignal): Supply {
     },
     { keepMs: { value: 0, error: 0 } },
   );
-  return { ...direct, obtain, stored: async (digest) => held.get(digest)?.deref() ?? read(digest) };
+  return { ...direct, fetch, stored: async (digest) => held.get(digest)?.deref() ?? read(digest) };
 }

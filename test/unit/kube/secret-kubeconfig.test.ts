@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { inlineCredentials } from '../../../src/kube/inline-kubeconfig.ts';
+import { secretCredentials } from '../../../src/kube/secret-kubeconfig.ts';
 import { InputError } from '../../../src/problems/errors.ts';
 import { edited } from '../../support/objects.ts';
 
@@ -22,7 +22,7 @@ const CONFIG = {
 };
 
 const read = (config) =>
-  inlineCredentials(Buffer.from(typeof config === 'string' ? config : JSON.stringify(config)));
+  secretCredentials(Buffer.from(typeof config === 'string' ? config : JSON.stringify(config)));
 const refused = (config, says) =>
   assert.throws(
     () => read(config),

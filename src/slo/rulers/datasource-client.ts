@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http';
 import { sha256 } from '../../base/hash.ts';
 import { showLink } from '../../http/addresses/web-address.ts';
 import type { EgressClient, EgressRequest } from '../../http/egress.ts';
-import type { Answer, Question } from '../../http/exchange.ts';
+import type { HttpRequest, HttpResponse } from '../../http/exchange.ts';
 import { messageOf } from '../../problems/errors.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../../sources/login.ts';
 import { oneLine, sentence } from '../../text/wording.ts';
@@ -13,28 +13,28 @@ const TIMEOUT_MS = 30_000;
 // The groups of the largest SLO that the contracts allow take a fraction of this.
 const LIMIT = 16 * 2 ** 20;
 
-export interface Call extends Pick<Question, 'method' | 'body'> {
+export interface DatasourceRequest extends Pick<HttpRequest, 'method' | 'body'> {
   /** Under the address. */
   path: string;
   /** Goes on from "cannot". */
   action: string;
-  accepts: (answer: Answer) => boolean;
+  accepts: (answer: HttpResponse) => boolean;
 }
 
-export type Connection = (call: Call) => Promise<Answer>;
+export type DatasourceClient = (call: DatasourceRequest) => Promise<HttpResponse>;
 
-function refusal({ status, reason = '' }: Answer): Error {
+function refusal({ status, reason = '' }: HttpResponse): Error {
   const quoted = reason.trim() === '' || reason.trimStart().startsWith('<') ? '' : `: ${reason.trim()}`;
   const unfit = status === 200 ? ', but not as its API does' : '';
   return new Error(`the server answered ${status} ${STATUS_CODES[status] ?? ''}${unfit}${quoted}`);
 }
 
-export function connect(
+export function datasourceClient(
   outside: Pick<EgressClient, 'send'>,
   { address, tenant }: Placement,
   login: Login,
   { lane, signal }: { lane: EgressRequest['lane']; signal?: AbortSignal },
-): Connection {
+): DatasourceClient {
   const authorization = authorizationOf(login);
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
   const account = sha256(JSON.stringify(identity));

@@ -3,9 +3,9 @@ import { basename } from 'node:path/posix';
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
-import { tooLarge } from '../http/exchange.ts';
-import { MAX_MANIFEST_BYTES } from '../http/web.ts';
-import { messageOf } from '../problems/errors.ts';
+import { MAX_MANIFEST_BYTES } from '../../http/download.ts';
+import { tooLarge } from '../../http/exchange.ts';
+import { messageOf } from '../../problems/errors.ts';
 
 function startsWith(blob: Buffer, hex: string, at: number = 0): boolean {
   return blob.toString('hex', at, at + hex.length / 2) === hex;

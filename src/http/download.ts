@@ -1,23 +1,17 @@
 // Downloads, bounded in size and time, through proxies.
 import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
 import { checkWebLink, isLoopback } from './addresses/web-address.ts';
+import type { Proxies } from './client.ts';
 import { bodyOf, exchange, type Get } from './exchange.ts';
 import { explainWebError } from './web-errors.ts';
 
 /** Six times the largest operator manifest that we know of, kube-prometheus's. */
 export const MAX_MANIFEST_BYTES = 32 * 1024 * 1024;
 
-/** What HTTP_PROXY, HTTPS_PROXY and NO_PROXY say. */
-export interface Proxies {
-  httpProxy: string;
-  httpsProxy: string;
-  noProxy: string;
-}
-
 const CANCELLED = 'the download was cancelled';
 const NO_PROXIES: Proxies = { httpProxy: '', httpsProxy: '', noProxy: '' };
 
-export interface WebOptions {
+export interface DownloadOptions {
   allowHttp: boolean;
   proxies?: Proxies;
   signal?: AbortSignal;
@@ -26,8 +20,8 @@ export interface WebOptions {
 }
 
 /** Runs some requests under one deadline, and leaves no connection open. */
-export async function withWeb<T>(
-  { allowHttp, proxies = NO_PROXIES, signal, idleMs = 15_000 }: WebOptions,
+export async function withDownloads<T>(
+  { allowHttp, proxies = NO_PROXIES, signal, idleMs = 15_000 }: DownloadOptions,
   work: (get: Get) => Promise<T>,
 ): Promise<T> {
   if (signal?.aborted) throw new Error(CANCELLED);
@@ -64,6 +58,6 @@ export async function withWeb<T>(
   }
 }
 
-export function download(url: URL, options: WebOptions): Promise<Buffer> {
-  return withWeb(options, async (get) => bodyOf(await get(url)));
+export function download(url: URL, options: DownloadOptions): Promise<Buffer> {
+  return withDownloads(options, async (get) => bodyOf(await get(url)));
 }

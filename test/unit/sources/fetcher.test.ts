@@ -1,24 +1,24 @@
 import assert from 'node:assert/strict';
-import { sharedSupply } from '../../../src/sources/supply.ts';
+import { sharedFetcher } from '../../../src/sources/fetcher.ts';
 
-describe("a fleet's supply of manifests", () => {
-  function supply() {
+describe("a fleet's fetcher of manifests", () => {
+  function fetcher() {
     const asked = [];
     const direct = {
-      async obtain({ link, pin }) {
+      async fetch({ link, pin }) {
         asked.push(`${link} ${pin}`);
         if (link === 'dead') throw new Error('no answer');
         return { digest: 'sha256:a', objects: [{ kind: 'ConfigMap' }] };
       },
       stored: () => assert.fail('it reads the store'),
     };
-    return { asked, shared: sharedSupply(direct, new AbortController().signal) };
+    return { asked, shared: sharedFetcher(direct, new AbortController().signal) };
   }
 
   it('fetches once for all who ask the same, and holds one copy of the same content', async () => {
-    const { asked, shared } = supply();
+    const { asked, shared } = fetcher();
     const sources = [{ link: 'a' }, { link: 'a' }, { link: 'a', pin: 'sha256:a' }, { link: 'b' }];
-    const results = await Promise.all(sources.map((source) => shared.obtain(source, {})));
+    const results = await Promise.all(sources.map((source) => shared.fetch(source, {})));
     assert.deepEqual(asked, ['a undefined', 'a sha256:a', 'b undefined']);
     assert.equal(
       new Set([...results.map(({ objects }) => objects), await shared.stored('sha256:a')]).size,
@@ -27,9 +27,9 @@ describe("a fleet's supply of manifests", () => {
   });
 
   it('tells everyone of a failure without asking again at once', async () => {
-    const { asked, shared } = supply();
+    const { asked, shared } = fetcher();
     for (let round = 0; round < 3; round++)
-      await assert.rejects(shared.obtain({ link: 'dead' }, {}), /no answer/);
+      await assert.rejects(shared.fetch({ link: 'dead' }, {}), /no answer/);
     assert.equal(asked.length, 1);
   });
 });

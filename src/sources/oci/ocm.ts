@@ -1,16 +1,16 @@
-// Components of the Open Component Model, laid out in an OCI registry as Lifecycle Manager expects them.
-import { fieldAt, listAt } from '../api/object.ts';
-import { type WebOptions, withWeb } from '../http/web.ts';
-import { messageOf } from '../problems/errors.ts';
-import { decodeText, readYaml } from '../yaml/read.ts';
+// Components of the Open OcmComponent Model, laid out in an OCI registry as Lifecycle Manager expects them.
+import { fieldAt, listAt } from '../../api/object.ts';
+import { type DownloadOptions, withDownloads } from '../../http/download.ts';
+import { messageOf } from '../../problems/errors.ts';
+import { decodeText, readYaml } from '../../yaml/read.ts';
+import type { RegistryAddress } from '../references/registry-address.ts';
 import { fileOfLayer } from './layer.ts';
-import type { RegistryAddress } from './references/registry-address.ts';
-import { jsonOf, Repository } from './registry.ts';
+import { jsonOf, Repository } from './repository.ts';
 
 // A descriptor is parsed beside admission. Real ones have a few kilobytes.
 const MAX_DESCRIPTOR_BYTES = 1024 * 1024;
 
-export interface Component {
+export interface OcmComponent {
   /** The references of its images, as they are after any transfer to another registry. */
   images: string[];
   /** Missing where it was not asked for. */
@@ -102,14 +102,14 @@ export async function filesOfComponent(
 export function readComponent(
   registry: RegistryAddress,
   { name, version, withManifest }: ComponentRequest,
-  options: WebOptions,
-): Promise<Component | undefined> {
+  options: DownloadOptions,
+): Promise<OcmComponent | undefined> {
   if (!/^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/.test(name)) {
     return Promise.reject(new Error('that is no name of an OCM component'));
   }
   // An http:// registry is the admin's own explicit choice.
   const allowHttp = options.allowHttp || registry.origin.protocol === 'http:';
-  return withWeb({ ...options, allowHttp }, async (get) => {
+  return withDownloads({ ...options, allowHttp }, async (get) => {
     const repository = new Repository(registry, `component-descriptors/${name}`, get);
     const resources = await resourcesOf(repository, version);
     if (!resources) return undefined;

@@ -5,7 +5,7 @@ import { fieldAt, listAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 import { InputError } from '../problems/errors.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
-import type { Credentials } from './credentials.ts';
+import type { Credentials } from './kubeconfig.ts';
 
 const MAX_BYTES = 128 * 1024;
 
@@ -87,7 +87,7 @@ function authorization(user: Fields): Credentials['headers'] {
 }
 
 /** The credentials of its current context. An error quotes none of them. */
-export function inlineCredentials(bytes: Uint8Array): Credentials {
+export function secretCredentials(bytes: Uint8Array): Credentials {
   const config = read(bytes);
   const context = entry(config, 'context', config['current-context']);
   const [cluster, user] = [entry(config, 'cluster', context.cluster), entry(config, 'user', context.user)];
