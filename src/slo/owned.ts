@@ -8,7 +8,7 @@ import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import { hashOf } from './rulers/order.ts';
-import { type Made, MADE_BY } from './rules/objects.ts';
+import { GENERATED_LABEL, type GeneratedObject } from './rules/objects.ts';
 
 // By these it is told which labels were ours, and that a spec is still the one that we wrote.
 const HASH = { labels: 'modwarden.dev/labels-hash', spec: 'modwarden.dev/spec-hash' };
@@ -25,14 +25,14 @@ function isOwnedBy({ metadata }: KubeObject, slo: KubeObject): boolean {
 
 /** One with no owner that has our label came from `slo render`, or was orphaned. */
 function isFree({ metadata: { ownerReferences = [], labels } }: KubeObject): boolean {
-  return ownerReferences.length === 0 && labels?.[MADE_BY.key] === MADE_BY.value;
+  return ownerReferences.length === 0 && labels?.[GENERATED_LABEL.key] === GENERATED_LABEL.value;
 }
 
 function wantedOver(
   live: KubeObject | undefined,
-  made: Made,
+  made: GeneratedObject,
   { apiVersion, kind, metadata: { name, uid = '' } }: KubeObject,
-): Made {
+): GeneratedObject {
   const { labels = {}, annotations, finalizers } = live?.metadata ?? {};
   const hashes = { [HASH.labels]: hashOf(made.metadata.labels), [HASH.spec]: hashOf(made.spec) };
   const metadata = {
@@ -47,7 +47,7 @@ function wantedOver(
   return { ...made, metadata };
 }
 
-function isAsWanted(live: KubeObject, { metadata, spec }: Made): boolean {
+function isAsWanted(live: KubeObject, { metadata, spec }: GeneratedObject): boolean {
   const fields = ['labels', 'annotations', 'finalizers', 'ownerReferences'] as const;
   return (
     sameJson(fieldAt(live, ['spec']), spec) &&
@@ -65,11 +65,14 @@ export class Owned {
   constructor(client: KubeClient, resource: Resource) {
     this.#client = client;
     this.#resource = resource;
-    this.cache = new WatchCache(client, { resource, labelSelector: `${MADE_BY.key}=${MADE_BY.value}` });
+    this.cache = new WatchCache(client, {
+      resource,
+      labelSelector: `${GENERATED_LABEL.key}=${GENERATED_LABEL.value}`,
+    });
   }
 
   /** Gives false where the cluster has no such kind. */
-  async keep(slo: KubeObject, made: Made): Promise<boolean> {
+  async keep(slo: KubeObject, made: GeneratedObject): Promise<boolean> {
     const [client, resource, options] = [
       this.#client,
       this.#resource,

@@ -13,11 +13,11 @@ import { RulerSync } from './rulers/ruler-sync.ts';
 import { groupsOf } from './rules/groups.ts';
 import { prometheusRuleOf, routingOf } from './rules/objects.ts';
 import type { RuleGroup } from './rules/rule.ts';
-import { silencesOf } from './rules/silence.ts';
+import { silentAlertsOf } from './rules/silent-alerts.ts';
 import { rulerOf } from './spec/datasource.ts';
 import type { Placement, Slo } from './spec/kinds.ts';
-import { BadReference, inOther, missing, planOf } from './spec/plan.ts';
-import { datasourceOf, type Find, referencesOf } from './spec/references.ts';
+import { BadReference, missingReference, planOf, readReferenced } from './spec/plan.ts';
+import { datasourceOf, type FindObject, referencesOf } from './spec/references.ts';
 import { noticeOf, notReady, readinessOf } from './status.ts';
 import { keyOf, nameIn, type Term } from './term.ts';
 
@@ -91,7 +91,7 @@ export class SloReconciler {
     if (![...caches.values()].every(({ filled }) => filled)) return DONE;
     const { namespace } = nameIn(key);
     const slo: Slo | undefined = caches.get(SLOS)?.get(nameIn(key));
-    const find: Find = (resource, name) => caches.get(resource)?.get({ namespace, name });
+    const find: FindObject = (resource, name) => caches.get(resource)?.get({ namespace, name });
     this.#note(key, slo && referencesOf(slo, find).map(({ resource, name }) => `${resource.kind}/${name}`));
     if (!slo) {
       this.#rulers.forget(key);
@@ -115,15 +115,15 @@ export class SloReconciler {
     return retry ? RETRY : DONE;
   }
 
-  #rulerFor(slo: Slo, find: Find): Placement | undefined {
+  #rulerFor(slo: Slo, find: FindObject): Placement | undefined {
     const reference = datasourceOf(slo, find);
     if (!reference) return undefined;
     const datasource = find(reference.resource, reference.name);
-    if (!datasource) throw missing(reference.resource, reference.name);
-    return inOther(datasource, () => rulerOf(datasource, this.#term.policy));
+    if (!datasource) throw missingReference(reference.resource, reference.name);
+    return readReferenced(datasource, () => rulerOf(datasource, this.#term.policy));
   }
 
-  async #reconcile(slo: Slo, find: Find): Promise<Outcome> {
+  async #reconcile(slo: Slo, find: FindObject): Promise<Outcome> {
     const ruler = slo.status?.ruler ?? {};
     if (isTerminating(slo))
       return {
@@ -134,7 +134,7 @@ export class SloReconciler {
     if (!(await this.#rules.keep(slo, prometheusRuleOf(slo, groups))))
       return { ready: notReady('KindMissing', NO_RULE_KIND) };
     const order = placement && orderOf(placement, groups);
-    const notes = silencesOf(plan).map(({ cause }) => `An alert can never fire: ${cause}`);
+    const notes = silentAlertsOf(plan).map(({ message }) => `An alert can never fire: ${message}`);
     try {
       if (!routing) await this.#routes.drop(slo);
       else if (!(await this.#routes.keep(slo, routing))) notes.push(NO_ROUTING_KIND);

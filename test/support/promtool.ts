@@ -48,9 +48,9 @@ export function firing(minute, alerts, since) {
 
 /** Each story is its series and what must hold. */
 export async function assertStories(folder, objects, stories, alter = (groups) => groups) {
-  const { groups: rendered, refusals } = render(objects);
+  const { groups: rendered, errors } = render(objects);
   const groups = alter(rendered);
-  assert.deepEqual(refusals, []);
+  assert.deepEqual(errors, []);
   const tests = Object.entries(stories).map(([name, { series, checks = [], alerts = [] }]) => ({
     name,
     interval: '30s',

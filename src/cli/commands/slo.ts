@@ -1,10 +1,12 @@
 import { Command, Option } from 'commander';
 import { describeObject } from '../../api/describe.ts';
 import { OPENSLO_GROUP } from '../../api/names.ts';
-import { type FieldPath, kindOf, type KubeObject } from '../../api/object.ts';
+import { kindOf } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
 import type { Contents } from '../../check/documents.ts';
 import { InputError } from '../../problems/errors.ts';
+import { problemText } from '../../problems/problem.ts';
+import type { ObjectProblem } from '../../slo/rules/render.ts';
 import { inert } from '../../text/wording.ts';
 import { namespaceOption } from '../options.ts';
 import { say } from '../output.ts';
@@ -14,28 +16,24 @@ interface Flags {
   namespace: string;
 }
 
-interface Said {
-  about: KubeObject;
-  path: FieldPath;
-  message: string;
-}
+type Located = Omit<ObjectProblem, 'reason'>;
 
 /** What keeps an OpenSLO document from being read at all. */
-function misfitsIn({ documents }: Contents): Said[] {
-  return documents.flatMap(({ object: about, faults }) => {
-    if (about.apiVersion.startsWith('openslo/'))
+function misfitsIn({ documents }: Contents): Located[] {
+  return documents.flatMap(({ object, faults }) => {
+    if (object.apiVersion.startsWith('openslo/'))
       return [
         {
-          about,
+          object,
           path: ['apiVersion'],
-          message: `${about.apiVersion} is not supported. Convert it to openslo/v1.`,
+          message: `${object.apiVersion} is not supported. Convert it to openslo/v1.`,
         },
       ];
-    if (!about.apiVersion.startsWith('openslo')) return [];
+    if (!object.apiVersion.startsWith('openslo')) return [];
     return faults.map(({ message, remedy, path }) => ({
-      about,
+      object,
       path,
-      message: `${describeObject(about)}: ${message} ${remedy}`,
+      message: `${describeObject(object)}: ${message} ${remedy}`,
     }));
   });
 }
@@ -49,9 +47,9 @@ async function renderFiles(paths: string[], { format, namespace }: Flags): Promi
   ]);
   const contents = readContents(await readInputs(paths, () => process.stdin), namespace);
   const sources = new Map(contents.documents.map((document) => [document.object, document]));
-  const located = ({ about, path, message }: Said): string => {
-    const { line, column } = sources.get(about)?.locate(path) ?? {};
-    return inert(`${sources.get(about)?.file}:${line}:${column}: ${message}`);
+  const located = ({ object, path, ...problem }: Located): string => {
+    const { line, column } = sources.get(object)?.locate(path) ?? {};
+    return inert(`${sources.get(object)?.file}:${line}:${column}: ${problemText(problem)}`);
   };
   const unreadable = contents.unreadable.map(({ file, line, column, message }) =>
     inert(`${file}:${line}:${column}: ${message}`),
@@ -64,7 +62,7 @@ async function renderFiles(paths: string[], { format, namespace }: Flags): Promi
     throw new InputError('there is no SLO to render. Check the paths.');
   const rendering = render(objects);
   // Nothing is printed then, or a pipeline would deploy the rest and drop these SLOs' alerts.
-  if (rendering.refusals.length > 0) throw new InputError(rendering.refusals.map(located).join('\n'));
+  if (rendering.errors.length > 0) throw new InputError(rendering.errors.map(located).join('\n'));
   for (const warning of rendering.warnings) say(`warning: ${located(warning)}`);
   process.stdout.write(
     writeYaml(format === 'prometheus' ? [{ groups: rendering.groups }] : rendering.objects),

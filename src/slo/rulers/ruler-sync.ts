@@ -9,7 +9,7 @@ import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../control
 import { isConflict, unless } from '../../kube/api-error.ts';
 import { attempt } from '../../problems/errors.ts';
 import { type Login, readLogin } from '../../sources/login.ts';
-import { stemOf } from '../rules/groups.ts';
+import { groupPrefixOf } from '../rules/groups.ts';
 import { KEY, type Placement, type RulerStatus, type Slo } from '../spec/kinds.ts';
 import { inAMinute, keyOf, nameIn, type Term } from '../term.ts';
 import { datasourceClient } from './datasource-client.ts';
@@ -110,7 +110,7 @@ class Pass {
       metrics.rulerWrites.inc({ method });
     };
     const seen = await syncGroups(
-      { datasource, placement, stem: stemOf(this.#slo.metadata), beforeWrite },
+      { datasource, placement, stem: groupPrefixOf(this.#slo.metadata), beforeWrite },
       groups,
       mark,
     );

@@ -1,5 +1,5 @@
-import type { Policy } from '../spec/alerting.ts';
-import type { Plan } from '../spec/plan.ts';
+import type { AlertPolicy } from '../spec/alerting.ts';
+import type { SloPlan } from '../spec/plan.ts';
 import { windowOf } from '../spec/values.ts';
 import { burnAlerts } from './burn-windows.ts';
 import { type Labels, type Rule, SERIES, valueOf } from './rule.ts';
@@ -9,7 +9,7 @@ const NO_DATA_FOR = '5m';
 const RATE = '{{ $value | printf "%.1f" }}';
 
 /** Prometheus runs an alert's labels and annotations as Go templates. */
-function literal(text: string): string {
+function escapeTemplate(text: string): string {
   return text.replaceAll(/\{+/g, (braces, at: number) =>
     braces.length > 1 || at === text.length - 1 ? `{{"${braces}"}}` : braces,
   );
@@ -26,21 +26,21 @@ function alert(
     alert: name,
     expr,
     ...(more.for && { for: more.for }),
-    labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, literal(value)])),
-    annotations: { summary, ...(more.description && { description: literal(more.description) }) },
+    labels: Object.fromEntries(Object.entries(labels).map(([key, value]) => [key, escapeTemplate(value)])),
+    annotations: { summary, ...(more.description && { description: escapeTemplate(more.description) }) },
   };
 }
 
-const subject = ({ namespace, name }: Plan): string => `SLO ${namespace}/${name}`;
+const subject = ({ namespace, name }: SloPlan): string => `SLO ${namespace}/${name}`;
 
-function noData(plan: Plan, name: string, series: Labels, labels: Labels): Rule {
+function noData(plan: SloPlan, name: string, series: Labels, labels: Labels): Rule {
   const summary = `${subject(plan)} has no data: its metric has vanished, or its rules fail.`;
   return alert(name, `absent(${valueOf(SERIES.burnRate, series, '5m')})`, labels, summary, {
     for: NO_DATA_FOR,
   });
 }
 
-function standardAlerts(plan: Plan, series: Labels): Rule[] {
+function standardAlerts(plan: SloPlan, series: Labels): Rule[] {
   const { name: slo, severities } = plan;
   if (!severities) return [];
   const burning = burnAlerts(plan.period).map(({ name, long, short, factor }, index) =>
@@ -53,7 +53,7 @@ function standardAlerts(plan: Plan, series: Labels): Rule[] {
       `${subject(plan)} has spent its error budget ${RATE} times as fast as it may over the last ${long.label}.`,
     ),
   );
-  // A service that is wholly down reports nothing, so this is as grave as a fast burn.
+  // A service that is completely down reports nothing, so this is as severe as a fast burn.
   return [
     ...burning,
     noData(plan, `${slo}_alert_no_data`, series, { ...series, severity: severities[0] ?? '' }),
@@ -61,13 +61,18 @@ function standardAlerts(plan: Plan, series: Labels): Rule[] {
 }
 
 function policyAlerts(
-  plan: Plan,
+  plan: SloPlan,
   series: Labels,
-  { name, description, when, condition, targets }: Policy,
+  { name, description, when, condition, targets }: AlertPolicy,
 ): Rule[] {
   const { severity, operator, threshold, window, afterSeconds } = condition;
-  const told = targets.map((target) => target.name).join();
-  const labels = { ...series, severity, alert_policy: name, ...(told && { notification_targets: told }) };
+  const targetNames = targets.map((target) => target.name).join();
+  const labels = {
+    ...series,
+    severity,
+    alert_policy: name,
+    ...(targetNames && { notification_targets: targetNames }),
+  };
   const breach = alert(
     `${plan.name}_alert_${name}`,
     `${valueOf(SERIES.burnRate, series, window.label)} ${operator} ${threshold}`,
@@ -81,8 +86,8 @@ function policyAlerts(
   ];
 }
 
-/** Of one objective, whose series have these labels. */
-export function alertsOf(plan: Plan, series: Labels): Rule[] {
+/** The alerts of one objective, whose series have these labels. */
+export function alertsOf(plan: SloPlan, series: Labels): Rule[] {
   return [
     ...standardAlerts(plan, series),
     ...plan.policies.flatMap((policy) => policyAlerts(plan, series, policy)),

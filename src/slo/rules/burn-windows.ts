@@ -2,7 +2,7 @@
 import { type Window, windowOf } from '../spec/values.ts';
 
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
-// From here on the standard windows are used. Below it they shrink with the period, or the factors would fall under 1.
+// For a shorter period the windows shrink in proportion, or the factors would fall below 1.
 const STANDARD_PERIOD = 28 * DAY;
 // A rate needs two samples, and Prometheus scrapes once a minute by default.
 const SHORTEST = 2 * MINUTE;

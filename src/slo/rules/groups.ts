@@ -3,47 +3,48 @@ import { FieldError } from '../../api/field-error.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { sha256 } from '../../base/hash.ts';
 import type { Objective } from '../spec/objectives.ts';
-import type { Plan } from '../spec/plan.ts';
+import type { SloPlan } from '../spec/plan.ts';
 import { alertsOf } from './alerts.ts';
 import { burnAlerts, STANDARD_WINDOWS } from './burn-windows.ts';
-import { measurement, type Meter, meterOf } from './meter.ts';
 import { type Labels, type Rule, type RuleGroup, selector, SERIES, valueOf } from './rule.ts';
+import { expressionsOf, measurement, type SliExpressions } from './sli-expressions.ts';
 
-/** Mimir's default limit. */
-const MOST_RULES = 20;
-// The period's queries read weeks of samples. Under half of the 5 minutes after which a series goes stale, so one may fail.
+// Mimir's default limit for one group.
+const MAX_RULES = 20;
+// The period's queries read weeks of samples, so they run less often. A series goes stale after 5 minutes, so one
+// evaluation may fail without leaving a gap.
 const PERIOD_INTERVAL = '2m';
 // The Prometheus Operator refuses 512 KiB of YAML.
-const MOST_KIB = 400;
-// A ruler makes a file of it.
-const LONGEST_NAME = 200;
+const MAX_KIB = 400;
+// A ruler uses the prefix in a file name.
+const MAX_NAME_LENGTH = 200;
 
-/** A namespace holds no dot, so no two SLOs share this. It starts the name of each of its groups. */
-export function stemOf({ namespace, name }: { namespace?: string; name: string }): string {
-  const stem = `${namespace}.${name}`;
-  if (stem.length <= LONGEST_NAME) return stem;
-  return `${stem.slice(0, LONGEST_NAME - 17)}_${sha256(stem).slice(0, 16)}`;
+/** Starts the name of each of an SLO's groups. A namespace cannot contain a dot, so no two SLOs share a prefix. */
+export function groupPrefixOf({ namespace, name }: { namespace?: string; name: string }): string {
+  const prefix = `${namespace}.${name}`;
+  if (prefix.length <= MAX_NAME_LENGTH) return prefix;
+  return `${prefix.slice(0, MAX_NAME_LENGTH - 17)}_${sha256(prefix).slice(0, 16)}`;
 }
 
 /**
- * Two rules for each window, and three for all of them together. They must share a group: only there are good and total
- * sure to be of the same moment.
+ * Two rules for each window, and three for all of them inFirstGroup. They must share a group, since only then are good and
+ * total evaluated at the same moment.
  */
 function windowRules(
-  meter: Meter,
+  sli: SliExpressions,
   windows: readonly string[],
   labels: Labels,
   { budget }: Objective,
 ): Rule[] {
   const each = (name: string): string => `max by (window) (${selector(name, labels, windows)})`;
-  // One window is stated, or promtool would take the rules of several groups for duplicates.
+  // A single window is stated as a label, or promtool would report the rules of several groups as duplicates.
   const shared = windows.length === 1 ? { ...labels, window: windows.join() } : labels;
   return [
     ...windows.flatMap((window) => [
-      { record: SERIES.total, expr: meter.total(window), labels: { ...labels, window } },
+      { record: SERIES.total, expr: sli.total(window), labels: { ...labels, window } },
       {
         record: SERIES.good,
-        expr: meter.good(window, valueOf(SERIES.total, labels, window)),
+        expr: sli.good(window, valueOf(SERIES.total, labels, window)),
         labels: { ...labels, window },
       },
     ]),
@@ -53,7 +54,7 @@ function windowRules(
   ];
 }
 
-function windowsOf({ period, baseWindow, severities, policies }: Plan): string[] {
+function windowsOf({ period, baseWindow, severities, policies }: SloPlan): string[] {
   const burns = severities ? burnAlerts(period).flatMap(({ long, short }) => [long, short]) : [];
   const all = [
     ...STANDARD_WINDOWS,
@@ -67,12 +68,12 @@ function windowsOf({ period, baseWindow, severities, policies }: Plan): string[]
 }
 
 function inGroups(rules: readonly Rule[]): Rule[][] {
-  return Array.from({ length: Math.ceil(rules.length / MOST_RULES) }, (_, index) =>
-    rules.slice(index * MOST_RULES, (index + 1) * MOST_RULES),
+  return Array.from({ length: Math.ceil(rules.length / MAX_RULES) }, (_, index) =>
+    rules.slice(index * MAX_RULES, (index + 1) * MAX_RULES),
   );
 }
 
-function objectiveGroups(plan: Plan, objective: Objective, stem: string): RuleGroup[] {
+function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): RuleGroup[] {
   const { namespace, name, service, sliName, baseWindow, period } = plan;
   const identity = {
     namespace,
@@ -84,22 +85,24 @@ function objectiveGroups(plan: Plan, objective: Objective, stem: string): RuleGr
       ([, value]) => value !== '',
     ),
   );
-  const { meter, rules: samples } = meterOf(plan.indicator, objective, baseWindow.label, identity);
+  const { sli, rules: samples } = expressionsOf(plan.indicator, objective, baseWindow.label, identity);
   const named = (purpose: string) => (rules: Rule[], index: number) => ({
-    name: `${stem}:${purpose}${index > 0 ? `-${index + 1}` : ''}`,
+    name: `${prefix}:${purpose}${index > 0 ? `-${index + 1}` : ''}`,
     rules,
   });
 
   const windows = windowsOf(plan);
-  const together = Math.floor((MOST_RULES - 3 - samples.length) / 2);
-  const others = windows.slice(together).flatMap((window) => windowRules(meter, [window], labels, objective));
+  const inFirstGroup = Math.floor((MAX_RULES - 3 - samples.length) / 2);
+  const others = windows
+    .slice(inFirstGroup)
+    .flatMap((window) => windowRules(sli, [window], labels, objective));
   // Each of the others has five rules, so no window is split between groups.
   const recorded = [
-    [...samples, ...windowRules(meter, windows.slice(0, together), labels, objective)],
+    [...samples, ...windowRules(sli, windows.slice(0, inFirstGroup), labels, objective)],
     ...inGroups(others),
   ];
   const budget = [
-    ...(windows.includes(period.label) ? [] : windowRules(meter, [period.label], labels, objective)),
+    ...(windows.includes(period.label) ? [] : windowRules(sli, [period.label], labels, objective)),
     {
       record: SERIES.remaining,
       expr: `1 - ${valueOf(SERIES.burnRate, labels, period.label)}`,
@@ -111,22 +114,22 @@ function objectiveGroups(plan: Plan, objective: Objective, stem: string): RuleGr
       labels: { ...labels, window: baseWindow.label },
     },
   ];
-  // Alerts come after what they read, so that a ruler which takes only some groups raises no false alarm.
+  // Alerts come after what they read, so that a ruler which accepts only some groups raises no false alarm.
   return [
     ...recorded.map(named('windows')),
     ...inGroups(alertsOf(plan, labels)).map(named('alerts')),
-    { name: `${stem}:period`, interval: PERIOD_INTERVAL, rules: budget },
+    { name: `${prefix}:period`, interval: PERIOD_INTERVAL, rules: budget },
   ];
 }
 
-export function groupsOf(plan: Plan): RuleGroup[] {
+export function groupsOf(plan: SloPlan): RuleGroup[] {
   const groups = plan.objectives.flatMap((objective, index) =>
-    objectiveGroups(plan, objective, `${stemOf(plan)}${index > 0 ? `:${index + 1}` : ''}`),
+    objectiveGroups(plan, objective, `${groupPrefixOf(plan)}${index > 0 ? `:${index + 1}` : ''}`),
   );
-  if (JSON.stringify(groups).length <= MOST_KIB * 1024) return groups;
+  if (JSON.stringify(groups).length <= MAX_KIB * 1024) return groups;
   throw new FieldError(
     ['spec'],
-    `its rules take more than the limit of ${MOST_KIB} KiB.`,
+    `its rules take more than the limit of ${MAX_KIB} KiB.`,
     'Split its objectives, or move its queries into recording rules.',
   );
 }

@@ -1,33 +1,37 @@
 // The objects of the Prometheus Operator that an SLO becomes.
 import { apiVersionOf, type KubeObject } from '../../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, type Resource } from '../../api/resources.ts';
-import type { Plan } from '../spec/plan.ts';
+import type { SloPlan } from '../spec/plan.ts';
 import type { RuleGroup } from './rule.ts';
 
-export const MADE_BY = { key: 'modwarden.dev/made-for', value: 'slo' } as const;
+export const GENERATED_LABEL = { key: 'modwarden.dev/made-for', value: 'slo' } as const;
 
-export interface Made extends KubeObject {
+export interface GeneratedObject extends KubeObject {
   spec: object;
 }
 
-// With it, `kubectl apply --prune` would delete an object that is not among its files.
+// `kubectl apply --prune` deletes objects that have this label and are not among its files.
 const NOT_COPIED = 'applyset.kubernetes.io/part-of';
 
 /** It has the SLO's labels, by which a Prometheus or an Alertmanager selects it. */
-function made(resource: Resource, { metadata: { name, namespace, labels } }: KubeObject, spec: object): Made {
+function generated(
+  resource: Resource,
+  { metadata: { name, namespace, labels } }: KubeObject,
+  spec: object,
+): GeneratedObject {
   const { [NOT_COPIED]: _set, ...copied } = labels ?? {};
-  const metadata = { name, namespace, labels: { ...copied, [MADE_BY.key]: MADE_BY.value } };
+  const metadata = { name, namespace, labels: { ...copied, [GENERATED_LABEL.key]: GENERATED_LABEL.value } };
   return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
 }
 
-export function prometheusRuleOf(slo: KubeObject, groups: readonly RuleGroup[]): Made {
-  return made(PROMETHEUS_RULES, slo, { groups });
+export function prometheusRuleOf(slo: KubeObject, groups: readonly RuleGroup[]): GeneratedObject {
+  return generated(PROMETHEUS_RULES, slo, { groups });
 }
 
 const matching = (name: string, value: string): object[] => [{ name, value, matchType: '=' }];
 
-/** Undefined where no target has a receiver. The operator adds the matcher for the namespace. */
-export function routingOf(slo: KubeObject, { name, policies }: Plan): Made | undefined {
+/** Undefined if no target has a receiver. The Prometheus Operator adds the matcher for the namespace. */
+export function routingOf(slo: KubeObject, { name, policies }: SloPlan): GeneratedObject | undefined {
   const routed = policies.flatMap((policy) =>
     policy.targets.flatMap(({ name: target, receiver }) =>
       receiver ? [{ policy, receiver, id: `${policy.name}/${target}` }] : [],
@@ -46,7 +50,7 @@ export function routingOf(slo: KubeObject, { name, policies }: Plan): Made | und
     matchers: matching('alert_policy', policy.name),
     continue: true,
   }));
-  // It takes only the alerts that it routes. One that it took and dropped would not reach the default receiver either.
+  // The top route matches only alerts that have a child route. Any other would not reach the default receiver.
   const names = [
     ...new Set(
       routed.map(({ policy }) =>
@@ -58,5 +62,8 @@ export function routingOf(slo: KubeObject, { name, policies }: Plan): Made | und
     ...matching('slo_name', name),
     { name: 'alert_policy', value: names.join('|'), matchType: '=~' },
   ];
-  return made(ALERTMANAGER_CONFIGS, slo, { route: { receiver: routed[0]?.id, matchers, routes }, receivers });
+  return generated(ALERTMANAGER_CONFIGS, slo, {
+    route: { receiver: routed[0]?.id, matchers, routes },
+    receivers,
+  });
 }

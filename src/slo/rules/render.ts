@@ -3,98 +3,87 @@ import { describeObject } from '../../api/describe.ts';
 import { FieldError } from '../../api/field-error.ts';
 import { type FieldPath, type KubeObject, objectKey, refKey } from '../../api/object.ts';
 import { DATASOURCES, SLOS } from '../../api/resources.ts';
-import { ProblemError } from '../../problems/errors.ts';
+import type { Problem } from '../../problems/problem.ts';
 import { didYouMean } from '../../text/nearest.ts';
-import { systemAt } from '../spec/datasource.ts';
+import { datasourceTypeAt } from '../spec/datasource.ts';
 import type { Datasource } from '../spec/kinds.ts';
-import { inOther, planOf } from '../spec/plan.ts';
-import { datasourceOf, type Find, referencesOf } from '../spec/references.ts';
+import { BadReference, planOf, readReferenced } from '../spec/plan.ts';
+import { datasourceOf, type FindObject, referencesOf } from '../spec/references.ts';
 import { groupsOf } from './groups.ts';
-import { type Made, prometheusRuleOf, routingOf } from './objects.ts';
+import { type GeneratedObject, prometheusRuleOf, routingOf } from './objects.ts';
 import type { RuleGroup } from './rule.ts';
-import { silencesOf } from './silence.ts';
+import { silentAlertsOf } from './silent-alerts.ts';
 
-export interface Remark {
-  about: KubeObject;
+/** A problem with one of the objects. Its message names that object. */
+export interface ObjectProblem extends Problem {
+  object: KubeObject;
   path: FieldPath;
-  message: string;
 }
 
 export interface Rendering {
   groups: RuleGroup[];
-  objects: Made[];
-  refusals: Remark[];
-  warnings: Remark[];
+  objects: GeneratedObject[];
+  errors: ObjectProblem[];
+  warnings: ObjectProblem[];
 }
 
-function renderOne(slo: KubeObject, find: Find, into: Rendering): void {
-  // The rules do not turn on the Datasource, so it need not be among the files. One that is must answer PromQL.
+function renderOne(slo: KubeObject, find: FindObject, into: Rendering): void {
+  // The rules do not depend on the Datasource, so it need not be among the files. If it is, it must answer PromQL.
   const reference = datasourceOf(slo, find);
   const datasource: Datasource | undefined = reference && find(reference.resource, reference.name);
   if (datasource)
-    inOther(datasource, () => systemAt(datasource.spec?.type || 'prometheus', ['spec', 'type']));
+    readReferenced(datasource, () =>
+      datasourceTypeAt(datasource.spec?.type || 'prometheus', ['spec', 'type']),
+    );
   const plan = planOf(slo, find);
   const [groups, routing] = [groupsOf(plan), routingOf(slo, plan)];
   into.groups.push(...groups);
   into.objects.push(prometheusRuleOf(slo, groups), ...(routing ? [routing] : []));
-  for (const { cause, remedy, path } of silencesOf(plan))
-    into.warnings.push({
-      about: slo,
-      path,
-      message: `${describeObject(slo)} has an alert that can never fire: ${cause} ${remedy}`,
-    });
+  for (const { message: cause, remedy, path = [] } of silentAlertsOf(plan)) {
+    const message = `${describeObject(slo)} has an alert that can never fire: ${cause}`;
+    into.warnings.push({ reason: 'SilentAlert', message, remedy, object: slo, path });
+  }
 }
 
-/** Where an SLO refers to what is not there, and what it may have meant. */
-function lost(
+/** The field that refers to a missing object, and a hint at which object may be meant. */
+function locateMissing(
   slo: KubeObject,
-  find: Find,
+  find: FindObject,
   objects: readonly KubeObject[],
 ): { path: FieldPath; hint: string } {
   const reference = referencesOf(slo, find).find(
     ({ resource, name }) => resource !== DATASOURCES && !find(resource, name),
   );
   if (!reference) return { path: [], hint: '' };
-  const others = objects
-    .filter(({ kind }) => kind === reference.resource.kind)
-    .map(({ metadata }) => metadata);
-  const namesake = others.find(({ name }) => name === reference.name);
-  const hint = namesake
-    ? ` There is one in ${namesake.namespace}.`
-    : didYouMean(
-        reference.name,
-        others.map(({ name }) => name),
-      );
+  const others = objects.filter(({ kind }) => kind === reference.resource.kind);
+  const names = others.map(({ metadata }) => metadata.name);
+  const elsewhere = others[names.indexOf(reference.name)]?.metadata;
+  const hint = elsewhere ? ` There is one in ${elsewhere.namespace}.` : didYouMean(reference.name, names);
   return { path: reference.path, hint };
 }
 
-/** Takes objects that fit their schemas. */
+/** The objects must fit their schemas. */
 export function render(objects: readonly KubeObject[]): Rendering {
-  const rendering: Rendering = { groups: [], objects: [], refusals: [], warnings: [] };
+  const rendering: Rendering = { groups: [], objects: [], errors: [], warnings: [] };
   const known = new Map<string, KubeObject>();
-  for (const about of objects) {
-    if (known.has(objectKey(about)))
-      rendering.refusals.push({
-        about,
-        path: ['metadata', 'name'],
-        message: `${describeObject(about)} is there twice. Rename or delete one.`,
-      });
-    else known.set(objectKey(about), about);
+  for (const object of objects) {
+    if (known.has(objectKey(object))) {
+      const [message, remedy] = [`${describeObject(object)} is there twice.`, 'Rename or delete one.'];
+      rendering.errors.push({ reason: 'Duplicate', message, remedy, object, path: ['metadata', 'name'] });
+    } else known.set(objectKey(object), object);
   }
   for (const slo of objects.filter(({ kind }) => kind === SLOS.kind)) {
     const { namespace = '' } = slo.metadata;
-    const find: Find = (resource, name) => known.get(refKey({ ...resource, namespace, name }));
+    const find: FindObject = (resource, name) => known.get(refKey({ ...resource, namespace, name }));
     try {
       renderOne(slo, find, rendering);
     } catch (error) {
-      if (!(error instanceof ProblemError)) throw error;
+      if (!(error instanceof FieldError || error instanceof BadReference)) throw error;
+      const { reason, message: cause, remedy } = error.problem;
       const { path, hint } =
-        error instanceof FieldError ? { path: error.path, hint: '' } : lost(slo, find, objects);
-      rendering.refusals.push({
-        about: slo,
-        path,
-        message: `${describeObject(slo)} gives no rules: ${error.message}${hint}`,
-      });
+        error instanceof FieldError ? { path: error.path, hint: '' } : locateMissing(slo, find, objects);
+      const message = `${describeObject(slo)} gives no rules: ${cause}`;
+      rendering.errors.push({ reason, message, remedy: `${remedy}${hint}`, object: slo, path });
     }
   }
   return rendering;

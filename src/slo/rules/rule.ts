@@ -29,7 +29,7 @@ export const SERIES = {
 
 /** PromQL reads a JSON string as the same text. `windows` are durations, which need no escaping in a pattern. */
 export function selector(name: string, labels: Labels, windows: readonly string[] = []): string {
-  // An SLO that had several objectives still has their history.
+  // `objective=""` leaves out the old series of an SLO that used to have several objectives.
   const matchers = Object.entries({ ...labels, objective: labels.objective ?? '' }).map(
     ([key, value]) => `${key}=${JSON.stringify(value)}`,
   );
@@ -38,7 +38,7 @@ export function selector(name: string, labels: Labels, windows: readonly string[
   return `${name}{${[...matchers, ...among].join(', ')}}`;
 }
 
-/** With no labels, so that those which a server adds, or which the SLO had until a moment ago, cannot split it. */
+/** Drops all labels, so that those which a server adds, or which the SLO just lost, cannot split the series. */
 export function valueOf(name: string, labels: Labels, window: string): string {
   return `max(${selector(name, labels, [window])})`;
 }

@@ -1,4 +1,4 @@
-// The parts of a custom alert, whether they stand in place or are objects of their own.
+// The conditions and notification targets of an AlertPolicy, whether they are inline or objects of their own.
 import { distance } from 'fastest-levenshtein';
 import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
@@ -11,7 +11,7 @@ const INTEGRATIONS =
     .split(' ')
     .map((name) => `${name}Configs`);
 
-export interface Condition {
+export interface AlertCondition {
   severity: string;
   operator: Operator;
   threshold: number;
@@ -22,18 +22,18 @@ export interface Condition {
 /** The lists of a receiver in an AlertmanagerConfig, such as slackConfigs. */
 export type Receiver = Record<string, Record<string, unknown>[]>;
 
-export interface Policy {
+export interface AlertPolicy {
   name: string;
   /** Where the SLO names it. */
   path: FieldPath;
   description?: string;
   when: { breaching: boolean; noData: boolean; resolved: boolean };
-  condition: Condition;
-  /** One with no receiver is left to the user's own routes. */
+  condition: AlertCondition;
+  /** A target with no receiver is left to the user's own routes. */
   targets: { name: string; receiver?: Receiver }[];
 }
 
-export function readCondition({ severity, condition = {} }: ConditionSpec, path: FieldPath): Condition {
+export function readCondition({ severity, condition = {} }: ConditionSpec, path: FieldPath): AlertCondition {
   const at = (field: string): FieldPath => [...path, 'condition', field];
   const { op, threshold, lookbackWindow, alertAfter } = condition;
   return {
@@ -51,20 +51,20 @@ export function readReceiver({ target = '', receiver }: TargetSpec, path: FieldP
     return /^https?:\/\//.test(target) && URL.canParse(target)
       ? { webhookConfigs: [{ url: target }] }
       : undefined;
-  // The list grows with the Prometheus Operator, so only a near miss is refused.
+  // New versions of the Prometheus Operator add integrations, so only a likely typo is refused.
   for (const [key] of entries.filter(([name]) => !INTEGRATIONS.includes(name))) {
     const meant = INTEGRATIONS.find((known) => distance(known, key) <= 2);
     if (meant)
       throw new FieldError([...path, 'receiver', key], 'there is no such integration.', `Name it ${meant}.`);
   }
-  const [odd] =
+  const [invalid] =
     entries.find(
       ([key, list]) => !key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord),
     ) ?? [];
-  if (odd === undefined) return receiver as Receiver;
+  if (invalid === undefined) return receiver as Receiver;
   throw new FieldError(
-    [...path, 'receiver', odd],
-    'this is no list of integrations.',
+    [...path, 'receiver', invalid],
+    'this is not a list of integrations.',
     'Give lists such as slackConfigs or emailConfigs.',
   );
 }

@@ -9,7 +9,7 @@ import { quoted, required } from './values.ts';
 
 const DETAILS = ['spec', 'connectionDetails'];
 
-export function systemAt(type: string, path: FieldPath): System {
+export function datasourceTypeAt(type: string, path: FieldPath): System {
   const system = SYSTEMS.get(type.toLowerCase());
   if (system) return system;
   throw new FieldError(
@@ -20,25 +20,25 @@ export function systemAt(type: string, path: FieldPath): System {
   );
 }
 
-// It goes into a header, where a bar would name several.
+// It is sent as X-Scope-OrgID, where a `|` would name several tenants.
 function checkTenant(tenant: string, path: FieldPath): void {
   if (!/^[\w!.*'()-]{1,150}$/.test(tenant))
     throw new FieldError(
       path,
-      `${quoted(tenant)} is no name of a tenant.`,
+      `${quoted(tenant)} is not a valid tenant name.`,
       'Use letters, digits, dots and dashes.',
     );
 }
 
-/** osko takes every Datasource for Mimir, so one that has a tenant may not say so. */
+/** osko treats every Datasource as Mimir, so those written for it may have a tenant and no type. */
 function typeOf({ spec }: Pick<Datasource, 'spec'>): string {
   return spec?.type?.toLowerCase() || (spec?.connectionDetails?.targetTenant ? 'mimir' : 'prometheus');
 }
 
-/** Undefined where it has no address, which a system that reads PrometheusRules does without. */
+/** Undefined if it has no address, which a system that reads PrometheusRules does not need. */
 export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): Placement | undefined {
   const type = typeOf({ spec });
-  const system = systemAt(spec.type || type, ['spec', 'type']);
+  const system = datasourceTypeAt(spec.type || type, ['spec', 'type']);
   const { address, targetTenant, sourceTenants = [], secretRef } = spec.connectionDetails ?? {};
   if (targetTenant) checkTenant(targetTenant, [...DETAILS, 'targetTenant']);
   for (const [index, tenant] of sourceTenants.entries())
@@ -59,7 +59,7 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
   if (secretRef && !isObjectName(secretRef.name))
     throw new FieldError(
       [...DETAILS, 'secretRef', 'name'],
-      `${quoted(secretRef.name)} is no name of an object.`,
+      `${quoted(secretRef.name)} is not a valid object name.`,
       'Give the name alone.',
     );
   if (!address) return undefined;
@@ -77,7 +77,7 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
   };
 }
 
-/** Undefined where its system reads PrometheusRules. */
+/** Undefined if its system reads PrometheusRules, so that there is no ruler to send them to. */
 export function rulerOf(datasource: Datasource, policy: HostPolicy): Placement | undefined {
   const placement = readDatasource(datasource, policy);
   if (SYSTEMS.get(typeOf(datasource))?.rules === undefined) return undefined;

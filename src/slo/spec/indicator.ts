@@ -1,6 +1,6 @@
 import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
-import { systemAt } from './datasource.ts';
+import { datasourceTypeAt } from './datasource.ts';
 import type { SliSpec } from './kinds.ts';
 import { type Query, queryAt } from './query.ts';
 import { required } from './values.ts';
@@ -21,7 +21,7 @@ function isGiven(metric: Metric): boolean {
 
 function queryOf(metric: Metric, path: FieldPath): Query {
   const { type, spec } = metric?.metricSource ?? {};
-  if (type) systemAt(type, [...path, 'metricSource', 'type']);
+  if (type) datasourceTypeAt(type, [...path, 'metricSource', 'type']);
   const at = [...path, 'metricSource', 'spec', 'query'];
   return queryAt(required(spec?.query, at, 'Give its PromQL.'), at);
 }
@@ -47,19 +47,19 @@ function readRatio(ratio: Ratio, path: FieldPath): Indicator {
     'spec',
     'query',
   ];
-  // One might count by the second and the other by the window.
+  // Otherwise one could be a rate per second, and the other a count over the window.
   if (part.isTemplate !== total.isTemplate)
     throw new FieldError(
       at(part.isTemplate ? total : part),
-      'it has no {{.window}}, and the other query has.',
+      'it has no {{.window}}, and the other query has one.',
       'Use it in both or in neither.',
       'query',
     );
   const counters = ratio.counter !== false;
-  const odd = [part, total].find(({ isTemplate, rate }) => counters && !isTemplate && !rate);
-  if (odd)
+  const withoutRate = [part, total].find(({ isTemplate, rate }) => counters && !isTemplate && !rate);
+  if (withoutRate)
     throw new FieldError(
-      at(odd),
+      at(withoutRate),
       'it is more than a sum of counters, so no rate can be taken of it.',
       'Write its ranges as [{{.window}}], or set counter to false.',
       'query',

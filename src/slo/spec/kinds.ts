@@ -15,7 +15,7 @@ export type RulerStatus = NonNullable<NonNullable<Slo['status']>['ruler']>;
 /** One tenant of one ruler. */
 export type Placement = NonNullable<RulerStatus['placed']>[number];
 
-/** The keys in an SLO's metadata that mean something. osko's keep their names. */
+/** The labels and annotations of an SLO that we read. Those that osko defined keep their names. */
 export const KEY = {
   datasource: 'osko.dev/datasourceRef',
   magicAlerting: 'osko.dev/magicAlerting',

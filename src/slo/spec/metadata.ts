@@ -5,7 +5,7 @@ import type { KubeObject } from '../../api/object.ts';
 import { KEY } from './kinds.ts';
 import { quoted, type Window, windowAt } from './values.ts';
 
-// Of the four burn-rate alerts, most urgent first.
+// For each alerting tool, the severities of the four burn-rate alerts, most urgent first.
 const SEVERITIES = new Map([
   ['', ['page', 'page', 'ticket', 'ticket']],
   ['opsgenie', ['P1', 'P2', 'P3', 'P4']],
@@ -13,15 +13,15 @@ const SEVERITIES = new Map([
   ['custom', ['critical', 'high', 'medium', 'low']],
 ]);
 
-// The rules find each other's series by these. osko lets a user's label replace service, so that one may.
+// The rules select each other's series by these labels. `service` is not listed, because osko lets users replace it.
 const RESERVED = /^(__.*|namespace|slo_name|sli_name|window|objective|alertname|alert_policy)$/;
 
 const ANNOTATIONS = [KEY.datasource, KEY.magicAlerting, KEY.alertingTool, KEY.baseWindow];
 
-export interface Options {
+export interface SloOptions {
   labels: Record<string, string>;
   baseWindow: Window;
-  /** Missing where the burn-rate alerts are not asked for. */
+  /** Undefined if the burn-rate alerts are not turned on. */
   severities?: string[];
 }
 
@@ -35,7 +35,7 @@ function readLabels(labels: Record<string, string>): Record<string, string> {
         if (!/^[a-zA-Z_]\w*$/.test(name))
           throw new FieldError(
             path,
-            `${quoted(name)} is no name of a Prometheus label.`,
+            `${quoted(name)} is not a valid Prometheus label name.`,
             'Use letters, digits and underscores.',
           );
         if (RESERVED.test(name))
@@ -45,16 +45,16 @@ function readLabels(labels: Record<string, string>): Record<string, string> {
   );
 }
 
-export function readOptions({ metadata: { labels = {}, annotations = {} } }: KubeObject): Options {
+export function readOptions({ metadata: { labels = {}, annotations = {} } }: KubeObject): SloOptions {
   const at = (key: string): string[] => ['metadata', 'annotations', key];
   for (const key of Object.keys(annotations)) {
     const meant = ANNOTATIONS.find(
       (known) => known !== key && distance(known.toLowerCase(), key.toLowerCase()) <= 2,
     );
-    if (meant) throw new FieldError(at(key), 'this annotation would be passed over.', `Name it ${meant}.`);
+    if (meant) throw new FieldError(at(key), 'this annotation would be ignored.', `Name it ${meant}.`);
   }
   const { [KEY.magicAlerting]: magic = 'false', [KEY.alertingTool]: tool = '' } = annotations;
-  // Taken for false, a slip would leave a service without alerts and nobody the wiser.
+  // If a typo were read as false, the service would have no alerts and nobody would notice.
   if (magic !== 'true' && magic !== 'false')
     throw new FieldError(
       at(KEY.magicAlerting),
@@ -65,7 +65,7 @@ export function readOptions({ metadata: { labels = {}, annotations = {} } }: Kub
   if (!severities)
     throw new FieldError(
       at(KEY.alertingTool),
-      `${quoted(tool)} is no known tool.`,
+      `${quoted(tool)} is not a known tool.`,
       'Use opsgenie, pagerduty or custom, or leave it out.',
     );
   return {

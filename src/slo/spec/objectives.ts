@@ -14,20 +14,20 @@ import {
   windowAt,
 } from './values.ts';
 
-type Written = NonNullable<SloSpec['objectives']>[number];
+type ObjectiveSpec = NonNullable<SloSpec['objectives']>[number];
 
-const MOST = 20;
+const MAX_OBJECTIVES = 20;
 const DEFAULT_PERIOD = '28d';
 
 export interface Objective {
-  /** Missing where it is the only one, whose series then have just osko's labels. */
+  /** Undefined for an SLO's only objective, so that its series have the same labels as osko's. */
   name?: string;
   path: FieldPath;
   target: number;
   /** The share that may be bad. */
   budget: number;
-  /** What makes a threshold's value good. */
-  test?: { operator: Operator; value: number };
+  /** The comparison that a good value of a thresholdMetric passes. */
+  threshold?: { operator: Operator; value: number };
   /** Without a target, a slice counts by its share of good events. */
   slices?: { window: Window; target?: number };
 }
@@ -45,7 +45,7 @@ export function readPeriod({ timeWindow: [written] = [] }: SloSpec): Window {
   return windowAt(written?.duration || DEFAULT_PERIOD, [...path, 'duration'], 300);
 }
 
-function readTarget({ target, targetPercent }: Written, path: FieldPath): number {
+function readTarget({ target, targetPercent }: ObjectiveSpec, path: FieldPath): number {
   if (target !== undefined && targetPercent !== undefined)
     throw new FieldError([...path, 'targetPercent'], 'target is set too.', 'Keep one of them.');
   const [field, written, whole, example] =
@@ -68,10 +68,11 @@ function readTarget({ target, targetPercent }: Written, path: FieldPath): number
   );
 }
 
-function readSlices(written: Written, path: FieldPath, spec: SloSpec): Objective['slices'] {
+function readSlices(written: ObjectiveSpec, path: FieldPath, spec: SloSpec): Objective['slices'] {
   const { timeSliceWindow: length, timeSliceTarget } = written;
   const method = spec.budgetingMethod ?? 'Occurrences';
   if (method === 'Occurrences') return undefined;
+  // OpenSLO takes a bare number as minutes.
   const inMinutes = /^"?\d+"?$/.test(toJson(length ?? '')) ? `${Number(length)}m` : length;
   const window = windowAt(inMinutes, [...path, 'timeSliceWindow']);
   if (window.seconds > readPeriod(spec).seconds)
@@ -83,7 +84,7 @@ function readSlices(written: Written, path: FieldPath, spec: SloSpec): Objective
 }
 
 export function readObjectives(spec: SloSpec): Objective[] {
-  const all = atMost(spec.objectives, MOST, ['spec', 'objectives']);
+  const all = atMost(spec.objectives, MAX_OBJECTIVES, ['spec', 'objectives']);
   required(all[0], ['spec', 'objectives'], 'Add one, such as { target: 0.999 }.');
   const names = all.map(({ displayName }) => displayName ?? '');
   const byName = !names.includes('') && new Set(names).size === names.length;
@@ -107,7 +108,7 @@ export function readObjectives(spec: SloSpec): Objective[] {
       path,
       target,
       budget: decimal(1 - target),
-      test:
+      threshold:
         op && value !== undefined
           ? { operator: OPERATORS[op], value: numberAt(value, [...path, 'value'], '0.5') }
           : undefined,

@@ -1,4 +1,4 @@
-// From an SLO and the objects that it refers to, to all that its rules are made from.
+// Reads an SLO, and the objects that it refers to, into a plan: everything that its rules are generated from.
 import { describeObject } from '../../api/describe.ts';
 import { FieldError, orFieldError } from '../../api/field-error.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../../api/object.ts';
@@ -12,19 +12,19 @@ import {
 } from '../../api/resources.ts';
 import type { HostPolicy } from '../../http/addresses/hosts.ts';
 import { ProblemError } from '../../problems/errors.ts';
-import { type Policy, readCondition, readReceiver } from './alerting.ts';
+import { type AlertPolicy, readCondition, readReceiver } from './alerting.ts';
 import { readDatasource } from './datasource.ts';
 import { checkOneDatasource, type Indicator, readIndicator } from './indicator.ts';
 import { KEY, type PolicySpec, type SliSpec, type Slo } from './kinds.ts';
-import { type Options, readOptions } from './metadata.ts';
+import { readOptions, type SloOptions } from './metadata.ts';
 import { type Objective, readObjectives, readPeriod } from './objectives.ts';
-import type { Find } from './references.ts';
+import type { FindObject } from './references.ts';
 import { atMost, quoted, required, type Window } from './values.ts';
 
-const MOST_POLICIES = 20;
-const MOST_TARGETS = 20;
+const MAX_POLICIES = 20;
+const MAX_TARGETS = 20;
 
-export interface Plan extends Options {
+export interface SloPlan extends SloOptions {
   namespace: string;
   name: string;
   service: string;
@@ -32,15 +32,15 @@ export interface Plan extends Options {
   indicator: Indicator;
   period: Window;
   objectives: Objective[];
-  policies: Policy[];
+  policies: AlertPolicy[];
 }
 
-export type Alerting = Pick<Plan, 'severities' | 'period' | 'objectives' | 'policies'>;
+export type AlertingPlan = Pick<SloPlan, 'severities' | 'period' | 'objectives' | 'policies'>;
 
 /** The object itself is valid, but one that it refers to is missing or invalid. */
 export class BadReference extends ProblemError<'MissingReference' | 'InvalidReference'> {}
 
-export function missing({ kind }: Resource, name: string): BadReference {
+export function missingReference({ kind }: Resource, name: string): BadReference {
   return new BadReference(
     'MissingReference',
     `there is no ${kind} ${quoted(name)} in its namespace.`,
@@ -48,14 +48,16 @@ export function missing({ kind }: Resource, name: string): BadReference {
   );
 }
 
-export function inOther<T>(object: KubeObject, read: () => T): T {
+/** Reports an error in a field of the referenced `object` as a bad reference. */
+export function readReferenced<T>(object: KubeObject, read: () => T): T {
   const outcome = orFieldError(read);
   if (!(outcome instanceof FieldError)) return outcome;
   const { message, remedy } = outcome.problem;
   throw new BadReference('InvalidReference', `${describeObject(object)} is invalid: ${message}`, remedy);
 }
 
-interface Slot<Spec> {
+/** A part that OpenSLO lets one write inline, or as the name of another object. */
+interface InlineOrRef<Spec> {
   resource: Resource;
   /** The field that names an object, and its value. */
   ref: [FieldPath, string | undefined];
@@ -64,23 +66,25 @@ interface Slot<Spec> {
 }
 
 /**
- * Reads what stands in place at once, and what is referred to only when the result is called. So an object's own
- * faults are all found, whichever of its references is missing.
+ * Reads an inline part at once, and a referenced one only when the result is called. So errors in the object's own
+ * fields are found even if one of its references is missing.
  */
-function slot<Spec extends object, T>(
-  { resource, ref: [refPath, name], inline: [path, inline], fallbackName }: Slot<Spec>,
-  read: (spec: Spec, path: FieldPath, name: string) => (find: Find) => T,
-): (find: Find) => T {
+function readInlineOrRef<Spec extends object, T>(
+  { resource, ref: [refPath, name], inline: [path, inline], fallbackName }: InlineOrRef<Spec>,
+  read: (spec: Spec, path: FieldPath, name: string) => (find: FindObject) => T,
+): (find: FindObject) => T {
   // osko writes what was left out as an empty object.
   const spec = Object.keys(inline?.spec ?? {}).length > 0 ? inline?.spec : undefined;
   if (name && spec)
-    throw new FieldError(refPath, `an ${resource.kind} stands in place too.`, 'Keep one of them.');
+    throw new FieldError(refPath, `an ${resource.kind} is written inline too.`, 'Keep one of them.');
   if (spec) return read(spec, [...path, 'spec'], inline?.metadata?.name || fallbackName);
-  const wanted = required(name, refPath, `Name an ${resource.kind}, or write one in place.`);
+  const wanted = required(name, refPath, `Name an ${resource.kind}, or write one inline.`);
   return (find) => {
     const object = find(resource, wanted);
-    if (!object) throw missing(resource, wanted);
-    return inOther(object, () => read((fieldAt(object, ['spec']) ?? {}) as Spec, ['spec'], wanted)(find));
+    if (!object) throw missingReference(resource, wanted);
+    return readReferenced(object, () =>
+      read((fieldAt(object, ['spec']) ?? {}) as Spec, ['spec'], wanted)(find),
+    );
   };
 }
 
@@ -94,9 +98,13 @@ function checkDistinct(names: readonly string[], path: FieldPath): void {
     );
 }
 
-function readPolicy(spec: PolicySpec, path: FieldPath, name: string): (find: Find) => Omit<Policy, 'path'> {
+function readPolicy(
+  spec: PolicySpec,
+  path: FieldPath,
+  name: string,
+): (find: FindObject) => Omit<AlertPolicy, 'path'> {
   const [first, at] = [spec.conditions?.[0], [...path, 'conditions', 0]];
-  const condition = slot(
+  const condition = readInlineOrRef(
     {
       resource: ALERT_CONDITIONS,
       ref: [[...at, 'conditionRef'], first?.conditionRef],
@@ -106,11 +114,11 @@ function readPolicy(spec: PolicySpec, path: FieldPath, name: string): (find: Fin
     (inner, place) => constant(readCondition(inner, place)),
   );
   const list = [...path, 'notificationTargets'];
-  const written = atMost(spec.notificationTargets, MOST_TARGETS, list);
+  const written = atMost(spec.notificationTargets, MAX_TARGETS, list);
   const names = written.map((item, index) => item.targetRef || item.metadata?.name || `target-${index + 1}`);
   checkDistinct(names, list);
   const targets = written.map((item, index) =>
-    slot(
+    readInlineOrRef(
       {
         resource: ALERT_TARGETS,
         ref: [[...list, index, 'targetRef'], item.targetRef],
@@ -139,15 +147,15 @@ function constant<T>(value: T): () => T {
   return () => value;
 }
 
-function readPolicies({ spec }: Slo): (find: Find) => Policy[] {
+function readPolicies({ spec }: Slo): (find: FindObject) => AlertPolicy[] {
   const list = ['spec', 'alertPolicies'];
-  const written = atMost(spec?.alertPolicies, MOST_POLICIES, list);
+  const written = atMost(spec?.alertPolicies, MAX_POLICIES, list);
   const names = written.map(
     (item, index) => item.alertPolicyRef || item.metadata?.name || `policy-${index + 1}`,
   );
   checkDistinct(names, list);
   const policies = written.map((item, index) =>
-    slot(
+    readInlineOrRef(
       {
         resource: ALERT_POLICIES,
         ref: [[...list, index, 'alertPolicyRef'], item.alertPolicyRef],
@@ -160,10 +168,10 @@ function readPolicies({ spec }: Slo): (find: Find) => Policy[] {
   return (find) => policies.map((policy, index) => ({ ...policy(find), path: [...list, index] }));
 }
 
-function readSlo(slo: Slo): (find: Find) => Plan {
+function readSlo(slo: Slo): (find: FindObject) => SloPlan {
   const { metadata, spec = {} } = slo;
   const [period, objectives, options] = [readPeriod(spec), readObjectives(spec), readOptions(slo)];
-  const sli = slot<SliSpec, Pick<Plan, 'sliName' | 'indicator'>>(
+  const sli = readInlineOrRef<SliSpec, Pick<SloPlan, 'sliName' | 'indicator'>>(
     {
       resource: SLIS,
       ref: [['spec', 'indicatorRef'], spec.indicatorRef],
@@ -179,10 +187,12 @@ function readSlo(slo: Slo): (find: Find) => Plan {
   const policies = readPolicies(slo);
   return (find) => {
     const measured = sli(find);
-    const untested = objectives.find(({ test }) => measured.indicator.form === 'threshold' && !test);
-    if (untested)
+    const incomplete = objectives.find(
+      ({ threshold }) => measured.indicator.form === 'threshold' && !threshold,
+    );
+    if (incomplete)
       throw new FieldError(
-        untested.path,
+        incomplete.path,
         'a thresholdMetric has nothing to be compared with.',
         'Give op and value.',
       );
@@ -200,13 +210,13 @@ function readSlo(slo: Slo): (find: Find) => Plan {
   };
 }
 
-/** Throws a FieldError of the SLO's own, or else that it is BadReference. */
-export function planOf(slo: Slo, find: Find): Plan {
+/** Throws a FieldError if the SLO itself is invalid, and otherwise a BadReference if an object that it needs is. */
+export function planOf(slo: Slo, find: FindObject): SloPlan {
   return readSlo(slo)(find);
 }
 
-/** The part of a plan that its alerts turn on. */
-export function alertingOf(slo: Slo, find: Find): Alerting {
+/** The part of a plan that its alerts depend on. */
+export function alertingOf(slo: Slo, find: FindObject): AlertingPlan {
   const { spec = {} } = slo;
   return {
     ...readOptions(slo),
@@ -216,8 +226,8 @@ export function alertingOf(slo: Slo, find: Find): Alerting {
   };
 }
 
-/** What is wrong with an object of any of the kinds, as far as it shows without the others. */
-export function faultOf(object: KubeObject, policy: HostPolicy): FieldError | undefined {
+/** The first error in an OpenSLO object of any kind that can be found without reading other objects. */
+export function fieldErrorOf(object: KubeObject, policy: HostPolicy): FieldError | undefined {
   const [spec, path] = [fieldAt(object, ['spec']) ?? {}, ['spec']];
   const readers: Record<string, () => unknown> = {
     SLO: () => planOf(object, () => undefined),

@@ -2,11 +2,12 @@
 import type { SyntaxNode } from '@lezer/common';
 import { RE2JS } from 're2js';
 
-type Type = keyof typeof NAMES;
+type ValueType = keyof typeof TYPE_NAMES;
 
-const NAMES = { v: 'an instant vector', m: 'a range vector', s: 'a scalar', t: 'a string' };
+const TYPE_NAMES = { v: 'an instant vector', m: 'a range vector', s: 'a scalar', t: 'a string' };
 
-// The types of the arguments, as a pattern, and of the result. What needs a feature flag is left out.
+// Each key is the types of the arguments, as a pattern, and then the type of the result.
+// Functions that need a feature flag are left out.
 const SIGNATURES: Record<string, string> = {
   'v v': `abs absent acos acosh asin asinh atan atanh ceil cos cosh deg exp floor histogram_avg histogram_count
     histogram_stddev histogram_stdvar histogram_sum ln log10 log2 rad sgn sin sinh sort sort_desc sqrt tan tanh timestamp
@@ -35,7 +36,7 @@ const FUNCTIONS = new Map(
 );
 
 const COMPARISONS = new Set(['Eql', 'Neq', 'Gte', 'Gtr', 'Lte', 'Lss']);
-const SETS = new Set(['And', 'Or', 'Unless']);
+const SET_OPERATORS = new Set(['And', 'Or', 'Unless']);
 const ESCAPE = /\\(?:([0-7]{3})|(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8})|(.?))/gs;
 
 export class QueryError extends Error {
@@ -80,29 +81,29 @@ function matchesEmpty(matcher: SyntaxNode, text: string): boolean {
   try {
     return RE2JS.compile(value).matches('') === (sign === '=~');
   } catch {
-    throw new QueryError(literal, 'this is no regular expression');
+    throw new QueryError(literal, 'this is not a valid regular expression');
   }
 }
 
-function selectorType(node: SyntaxNode, text: string): Type {
+function selectorType(node: SyntaxNode, text: string): ValueType {
   const matchers = childrenOf(node.getChild('LabelMatchers'));
   const renaming = matchers.find(({ from }) => /^__name__\W/.test(text.slice(from, from + 9)));
   if (renaming && node.getChild('Identifier')) throw new QueryError(renaming, 'the name is given twice');
-  const loose = matchers.map((matcher) => matchesEmpty(matcher, text));
-  if (node.getChild('Identifier') || loose.includes(false)) return 'v';
-  throw new QueryError(node, 'a selector needs a name, or a matcher that an empty label fails');
+  const matchEmpty = matchers.map((matcher) => matchesEmpty(matcher, text));
+  if (node.getChild('Identifier') || matchEmpty.includes(false)) return 'v';
+  throw new QueryError(node, 'a selector needs a name, or a matcher that does not match an empty label');
 }
 
-function callType(node: SyntaxNode, text: string): Type {
+function callType(node: SyntaxNode, text: string): ValueType {
   const { from, to } = node.firstChild ?? node;
   const name = text.slice(from, to).toLowerCase();
   const [pattern, result] = FUNCTIONS.get(name)?.split(' ') ?? [];
   if (pattern === undefined)
     throw new QueryError(node, `${name} is experimental, and most servers refuse it`);
   const given = childrenOf(node.getChild('FunctionCallBody')).map((argument) => typeOf(argument, text));
-  if (new RegExp(`^${pattern}$`).test(given.join(''))) return result as Type;
+  if (new RegExp(`^${pattern}$`).test(given.join(''))) return result as ValueType;
   const listed = (types: readonly string[]): string =>
-    types.map((type) => NAMES[type as Type]).join(', ') || 'nothing';
+    types.map((type) => TYPE_NAMES[type as ValueType]).join(', ') || 'nothing';
   throw new QueryError(
     node,
     `${name} takes ${listed(pattern.match(/\w/g) ?? [])}, and is given ${listed(given)}`,
@@ -117,13 +118,13 @@ function sharesLabel(matching: SyntaxNode | null, text: string): boolean {
   return on.some((label) => copied.includes(label));
 }
 
-function binaryType(node: SyntaxNode, text: string): Type {
+function binaryType(node: SyntaxNode, text: string): ValueType {
   const children = childrenOf(node);
   const operator = children[1] ?? node;
   const sides = [children[0], children.at(-1)].map((side) => side && typeOf(side, text)).join('');
   const [bool, matching] = [node.getChild('BoolModifier'), node.getChild('MatchingModifierClause')];
-  const [compares, combines] = [COMPARISONS.has(operator.name), SETS.has(operator.name)];
-  const fault = [
+  const [compares, combines] = [COMPARISONS.has(operator.name), SET_OPERATORS.has(operator.name)];
+  const mistake = [
     !/^[vs]{2}$/.test(sides) && 'an operator takes only scalars and instant vectors',
     (combines || matching) && sides !== 'vv' && 'this operator needs an instant vector on both sides',
     combines &&
@@ -137,31 +138,34 @@ function binaryType(node: SyntaxNode, text: string): Type {
     bool && !compares && 'only a comparison takes bool',
     compares && !bool && sides === 'ss' && 'a comparison of scalars needs bool',
   ].find(Boolean);
-  if (fault) throw new QueryError(operator, fault);
+  if (mistake) throw new QueryError(operator, mistake);
   return sides === 'ss' ? 's' : 'v';
 }
 
-/** The grammar hangs offset and @ on a whole operation, and Prometheus on its last operand. Gives those that it has already. */
-function shiftsOf(node: SyntaxNode): string[] | undefined {
+/**
+ * The `offset` and `@` modifiers that an expression already has, or undefined if it can take none. The grammar attaches
+ * them to a whole operation, but Prometheus attaches them to its last operand.
+ */
+function timeModifiersOf(node: SyntaxNode): string[] | undefined {
   const children = childrenOf(node);
-  if (/^(BinaryExpr|UnaryExpr)$/.test(node.name)) return shiftsOf(children.at(-1) ?? node);
+  if (/^(BinaryExpr|UnaryExpr)$/.test(node.name)) return timeModifiersOf(children.at(-1) ?? node);
   if (!/^(OffsetExpr|StepInvariantExpr)$/.test(node.name))
     return /Selector$|^SubqueryExpr$/.test(node.name) ? [] : undefined;
-  return [node.name, ...(shiftsOf(children[0] ?? node) ?? [])];
+  return [node.name, ...(timeModifiersOf(children[0] ?? node) ?? [])];
 }
 
-function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): Type {
+function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): ValueType {
   const [type, at] = [typeOf(inner, text), { from: inner.to }];
   if (node.name === 'MatrixSelector' && inner.name !== 'VectorSelector')
     throw new QueryError(at, 'only a selector takes a range', 'Write a subquery as [5m:].');
   if (node.name === 'SubqueryExpr' && (type !== 'v' || /^(Bi|U)naryExpr$/.test(inner.name)))
     throw new QueryError(at, 'only an instant vector takes a subquery', 'Put an operation in parentheses.');
   if (/Matrix|Subquery/.test(node.name)) return 'm';
-  if (shiftsOf(inner)?.includes(node.name) === false) return type;
+  if (timeModifiersOf(inner)?.includes(node.name) === false) return type;
   throw new QueryError(at, 'only a selector or a subquery takes offset or @, and each once');
 }
 
-/** Prometheus 3 takes a number for a duration and a duration for a number. Earlier servers and their forks do not. */
+/** Prometheus 3 accepts a number as a duration, and the reverse. Earlier servers and their forks do not. */
 export function checkLiteral(node: SyntaxNode, text: string): void {
   const literal = text.slice(node.from, node.to);
   const hasUnit = /^[-+\s]*\d+(ms|[smhdwy])/.test(literal);
@@ -175,12 +179,12 @@ export function checkLiteral(node: SyntaxNode, text: string): void {
     node.name === 'NumberDurationLiteral' &&
     (literal.includes('_') || Math.abs(Number(literal)) === Infinity)
   )
-    throw new QueryError(node, 'this is no number that every server reads');
+    throw new QueryError(node, 'not every server can read this number');
   if (node.name === 'NumberDurationLiteral' && hasUnit)
-    throw new QueryError(node, 'a duration stands where a number should');
+    throw new QueryError(node, 'this must be a number, not a duration');
 }
 
-function typeOf(node: SyntaxNode, text: string): Type {
+function typeOf(node: SyntaxNode, text: string): ValueType {
   const children = childrenOf(node);
   switch (node.name) {
     case 'VectorSelector':
@@ -199,7 +203,7 @@ function typeOf(node: SyntaxNode, text: string): Type {
     case 'UnaryExpr': {
       const type = typeOf(children.at(-1) ?? node, text);
       if (node.name === 'ParenExpr' || type === 'v' || type === 's') return type;
-      throw new QueryError(node, `${NAMES[type]} takes no sign`);
+      throw new QueryError(node, `${TYPE_NAMES[type]} takes no sign`);
     }
     default:
       return suffixedType(node, children[0] ?? node, text);
@@ -209,5 +213,6 @@ function typeOf(node: SyntaxNode, text: string): Type {
 /** Takes a tree that has no syntax error. */
 export function checkTypes(root: SyntaxNode, text: string): void {
   const type = typeOf(root, text);
-  if (type !== 'v') throw new QueryError(root, `it gives ${NAMES[type]}, and must give an instant vector`);
+  if (type !== 'v')
+    throw new QueryError(root, `it gives ${TYPE_NAMES[type]}, and must give an instant vector`);
 }

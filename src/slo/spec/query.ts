@@ -6,8 +6,8 @@ import type { FieldPath } from '../../api/object.ts';
 import { checkLiteral, checkTypes, childrenOf, QueryError } from './promql-types.ts';
 import { quoted } from './values.ts';
 
-const LONGEST = 16_384;
-const DEEPEST = 100;
+const MAX_LENGTH = 16_384;
+const MAX_DEPTH = 100;
 const PLACEHOLDER = /\{\{-?\s*\.[wW]indow\s*-?\}\}/g;
 const EXPERIMENTAL =
   /^(QuotedLabel(Name|Matcher)|AnchoredExpr|SmoothedExpr|FillModifier|Trim(Upper|Lower)|Duration(Step|Range|MinOf|MaxOf))$/;
@@ -16,17 +16,17 @@ export interface Query {
   isTemplate: boolean;
   /** The query, with this window in its placeholders. */
   over: (window: string) => string;
-  /** Its rate, as one series. Missing unless it only adds and subtracts counters, since a rate must be taken before a sum. */
+  /** Its rate, as one series. Only a sum or difference of counters has one, since each rate must be taken first. */
   rate?: (window: string) => string;
 }
 
-/** Gives where its comments are. */
+/** Returns the query's comments. */
 function checkSyntax(tree: Tree, text: string): SyntaxNode[] {
   const comments: SyntaxNode[] = [];
   let [depth, plain] = [0, text];
   tree.iterate({
     enter({ node, type, name, from, to }) {
-      if (++depth > DEEPEST) throw new QueryError(node, `it nests more than ${DEEPEST} levels deep`);
+      if (++depth > MAX_DEPTH) throw new QueryError(node, `it nests more than ${MAX_DEPTH} levels deep`);
       if (name === 'LineComment') comments.push(node);
       if (EXPERIMENTAL.test(name) || (name.endsWith('DurationExpr') && childrenOf(node).length > 2))
         throw new QueryError(node, 'this syntax is new or experimental, and many servers refuse it');
@@ -47,33 +47,40 @@ function checkSyntax(tree: Tree, text: string): SyntaxNode[] {
       depth--;
     },
   });
-  const odd = plain.search(/[^\t\n\r -~]/);
-  if (odd >= 0)
-    throw new QueryError({ from: odd }, 'this is a no-break space or the like, as copied from a web page');
+  const nonAscii = plain.search(/[^\t\n\r -~]/);
+  if (nonAscii >= 0)
+    throw new QueryError(
+      { from: nonAscii },
+      'this is a no-break space or the like, as copied from a web page',
+    );
   return comments;
 }
 
-interface Term {
+/** A counter that a query adds or subtracts. */
+interface Summand {
   selector: string;
   added: boolean;
 }
 
-function termsOfOperation(
+function summandsOfOperation(
   [first, operator, second, modified]: SyntaxNode[],
   text: string,
-): Term[] | undefined {
-  const left = first && termsIn(first, text);
+): Summand[] | undefined {
+  const left = first && summandsIn(first, text);
   if (!left || !operator || !second || modified) return undefined;
   if (operator.name === 'Or')
     return text.slice(second.from, second.to).trim() === 'vector(0)' ? left : undefined;
-  const right = /^(Add|Sub)$/.test(operator.name) ? termsIn(second, text) : undefined;
+  const right = /^(Add|Sub)$/.test(operator.name) ? summandsIn(second, text) : undefined;
   return (
-    right && [...left, ...right.map((term) => ({ ...term, added: term.added === (operator.name === 'Add') }))]
+    right && [
+      ...left,
+      ...right.map((summand) => ({ ...summand, added: summand.added === (operator.name === 'Add') })),
+    ]
   );
 }
 
-function termsIn(node: SyntaxNode, text: string): Term[] | undefined {
-  if (node.name === 'BinaryExpr') return termsOfOperation(childrenOf(node), text);
+function summandsIn(node: SyntaxNode, text: string): Summand[] | undefined {
+  if (node.name === 'BinaryExpr') return summandsOfOperation(childrenOf(node), text);
   const selector = text.slice(node.from, node.to).trim();
   // A rate drops the name, so the series of several metrics would collide.
   if (node.name === 'VectorSelector')
@@ -82,19 +89,19 @@ function termsIn(node: SyntaxNode, text: string): Term[] | undefined {
       : undefined;
   const isSum = node.getChild('AggregateOp')?.getChild('Sum');
   const [inner] = childrenOf(isSum ? node.getChild('FunctionCallBody') : node);
-  return inner && (isSum || node.name === 'ParenExpr') ? termsIn(inner, text) : undefined;
+  return inner && (isSum || node.name === 'ParenExpr') ? summandsIn(inner, text) : undefined;
 }
 
-/** PromQL's own operators give nothing where either side has no series yet, or has other labels. */
-function rateOf(terms: readonly Term[], window: string): string {
-  const rate = ({ selector }: Term): string => `sum(rate(${selector}[${window}]))`;
-  const anyAdded = terms
+/** A counter with no series yet counts as 0. PromQL's own `+` would return nothing then, or if the labels differ. */
+function rateOf(summands: readonly Summand[], window: string): string {
+  const rate = ({ selector }: Summand): string => `sum(rate(${selector}[${window}]))`;
+  const anyAdded = summands
     .filter(({ added }) => added)
     .map(rate)
     .join(' or ');
-  if (terms.length === 1) return anyAdded;
-  const sum = terms.map(
-    (term, index) => `${index === 0 ? '' : term.added ? ' + ' : ' - '}(${rate(term)} or vector(0))`,
+  if (summands.length === 1) return anyAdded;
+  const sum = summands.map(
+    (summand, index) => `${index === 0 ? '' : summand.added ? ' + ' : ' - '}(${rate(summand)} or vector(0))`,
   );
   return `((${sum.join('')}) and (${anyAdded}))`;
 }
@@ -107,29 +114,30 @@ function replacing(text: string, nodes: readonly SyntaxNode[], replace: (old: st
 }
 
 function parse(written: string): Query {
-  // Of the same length, so that every position is that in what the user wrote.
+  // The padding keeps each position the same as in what the user wrote.
   const text = written.replaceAll(PLACEHOLDER, (placeholder) => '5m'.padEnd(placeholder.length));
   const tree = parser.parse(text);
-  const glued = written.search(/\w\{\{-?\s*\.[wW]indow\s*-?\}\}\s*[\]:]/);
-  if (glued >= 0) throw new QueryError({ from: glued }, 'the window must be the whole of its range');
+  const partialRange = written.search(/\w\{\{-?\s*\.[wW]indow\s*-?\}\}\s*[\]:]/);
+  if (partialRange >= 0)
+    throw new QueryError({ from: partialRange }, 'the window must be the whole of its range');
   // A comment at the end would swallow whatever is put around the query.
   const bare = replacing(written, checkSyntax(tree, text), (comment) => ' '.repeat(comment.length));
   const [root = tree.topNode] = childrenOf(tree.topNode);
   checkTypes(root, text);
   const isTemplate = bare.search(PLACEHOLDER) >= 0;
-  const terms = isTemplate ? undefined : termsIn(root, bare);
+  const summands = isTemplate ? undefined : summandsIn(root, bare);
   return {
     isTemplate,
     over: (window) => bare.replaceAll(PLACEHOLDER, window).trim(),
-    rate: terms && ((window) => rateOf(terms, window)),
+    rate: summands && ((window) => rateOf(summands, window)),
   };
 }
 
 export function queryAt(written: string, path: FieldPath): Query {
-  if (written.length > LONGEST)
+  if (written.length > MAX_LENGTH)
     throw new FieldError(
       path,
-      `it is longer than the limit of ${LONGEST} characters.`,
+      `it is longer than the limit of ${MAX_LENGTH} characters.`,
       'Move a part into a recording rule.',
       'query',
     );

@@ -1,4 +1,4 @@
-// Which objects an SLO or an AlertPolicy refers to. It asks nothing of their values, so it works on an invalid one too.
+// Which objects an SLO or an AlertPolicy refers to. It validates nothing, so it works on invalid objects too.
 import { fieldAt, type FieldPath, type KubeObject, listAt } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
@@ -15,12 +15,12 @@ import { KEY } from './kinds.ts';
 export interface Reference {
   resource: Resource;
   name: string;
-  /** The field of the first object by which it is reached. */
+  /** The field of the SLO or AlertPolicy that leads to it, directly or through another object. */
   path: FieldPath;
 }
 
-/** Looks in the namespace of the object that refers. */
-export type Find = (resource: Resource, name: string) => KubeObject | undefined;
+/** Looks in the namespace of the object that has the reference. */
+export type FindObject = (resource: Resource, name: string) => KubeObject | undefined;
 
 function named(resource: Resource, holder: unknown, field: FieldPath, path: FieldPath): Reference[] {
   const name = fieldAt(holder, field);
@@ -40,7 +40,7 @@ function ofPolicy(spec: unknown, locate: (field: FieldPath) => FieldPath): Refer
 }
 
 /** The annotation comes first, because osko reads nothing else, and its own samples have stale names in their SLIs. */
-export function datasourceOf(slo: KubeObject, find: Find): Reference | undefined {
+export function datasourceOf(slo: KubeObject, find: FindObject): Reference | undefined {
   const path = ['metadata', 'annotations', KEY.datasource];
   const [annotated] = named(DATASOURCES, slo, path, path);
   if (annotated) return annotated;
@@ -52,8 +52,8 @@ export function datasourceOf(slo: KubeObject, find: Find): Reference | undefined
     : { resource: DATASOURCES, name, path: sli?.path ?? ['spec', 'indicator'] };
 }
 
-/** With those that are reached through others. */
-export function referencesOf(object: KubeObject, find: Find): Reference[] {
+/** Includes indirect references, such as the condition of an SLO's AlertPolicy. */
+export function referencesOf(object: KubeObject, find: FindObject): Reference[] {
   if (object.kind === ALERT_POLICIES.kind)
     return ofPolicy(fieldAt(object, ['spec']), (field) => ['spec', ...field]);
   if (object.kind !== SLOS.kind) return [];
@@ -71,20 +71,20 @@ export function referencesOf(object: KubeObject, find: Find): Reference[] {
   ];
 }
 
-/** Fetches all that `object` refers to, for where looking takes a request. */
+/** Fetches everything that `object` refers to, for callers that have no cache to look in. */
 export async function fetchReferences(
   object: KubeObject,
   get: (resource: Resource, name: string) => Promise<KubeObject | undefined>,
-): Promise<Find> {
+): Promise<FindObject> {
   const known = new Map<string, KubeObject | undefined>();
-  const find: Find = (resource, name) => known.get(`${resource.kind}/${name}`);
+  const find: FindObject = (resource, name) => known.get(`${resource.kind}/${name}`);
   for (;;) {
-    const open = referencesOf(object, find).filter(
+    const unfetched = referencesOf(object, find).filter(
       ({ resource, name }) => !known.has(`${resource.kind}/${name}`),
     );
-    if (open.length === 0) return find;
+    if (unfetched.length === 0) return find;
     await Promise.all(
-      open.map(async ({ resource, name }) =>
+      unfetched.map(async ({ resource, name }) =>
         known.set(`${resource.kind}/${name}`, await get(resource, name)),
       ),
     );

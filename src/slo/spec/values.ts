@@ -1,4 +1,4 @@
-// Numbers, lengths of time and comparisons, as OpenSLO writes them.
+// Numbers, durations and comparisons, as OpenSLO writes them.
 import { FieldError } from '../../api/field-error.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { toJson } from '../../base/json.ts';
@@ -15,7 +15,7 @@ export interface Window {
 
 const UNITS: Record<string, number> = { w: 604_800, d: 86_400, h: 3600, m: 60, s: 1 };
 const DURATION = /^(?=.)(?:(\d+)w)?(?:(\d+)d)?(?:(\d+)h)?(?:(\d+)m)?(?:(\d+)s)?$/;
-const LONGEST_DAYS = 400;
+const MAX_DAYS = 400;
 
 export function quoted(value: unknown): string {
   return oneLine(toJson(value), 100);
@@ -32,10 +32,10 @@ export function numberAt(value: unknown, path: FieldPath, example: string): numb
   const number =
     typeof value === 'string' && /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(value) ? Number(value) : value;
   if (typeof number === 'number' && Number.isFinite(number)) return number;
-  throw new FieldError(path, `${quoted(value)} is no number.`, remedy);
+  throw new FieldError(path, `${quoted(value)} is not a number.`, remedy);
 }
 
-/** Without the error of binary fractions, by which 99.9 / 100 is not 0.999. */
+/** Rounds away floating-point error, by which 99.9 / 100 is not 0.999. */
 export function decimal(number: number): number {
   return Number(number.toFixed(12));
 }
@@ -67,12 +67,12 @@ export function windowAt(value: unknown, path: FieldPath, shortest: number = 60)
       'unsupported',
     );
   const seconds = secondsIn(label);
-  if (seconds === undefined) throw new FieldError(path, `${quoted(value)} is no length of time.`, remedy);
-  if (seconds >= shortest && seconds <= LONGEST_DAYS * 86_400) return { label, seconds };
+  if (seconds === undefined) throw new FieldError(path, `${quoted(value)} is not a duration.`, remedy);
+  if (seconds >= shortest && seconds <= MAX_DAYS * 86_400) return { label, seconds };
   throw new FieldError(
     path,
     `${quoted(value)} is out of range.`,
-    `Give from ${shortest / 60}m to ${LONGEST_DAYS}d.`,
+    `Give from ${shortest / 60}m to ${MAX_DAYS}d.`,
   );
 }
 

@@ -116,15 +116,18 @@ describe('a query', () => {
       ['sum(rate(x[{{ .window }}])))', /at 1:28: "\)" is unexpected/],
       ['sum(\n  rat(x[5m]))', /at 2:3: there is no function rat/],
       ['rate(x)', /at 1:1: rate takes a range vector, and is given an instant vector/],
-      ['x{a=~"("}', /at 1:6: this is no regular expression/],
+      ['x{a=~"("}', /at 1:6: .* regular expression/],
       ['x[{{.period}}]', /at 1:3: .* Use no placeholder but/],
       ['rate(x[1h{{.window}}])', /the whole of its range/],
       ['x{code=500}', /value in quotes/],
       ['x[5m]', /gives a range vector/],
       [`${'('.repeat(5000)}x${')'.repeat(5000)}`, /more than 100 levels/],
       [`x${' + x'.repeat(5000)}`, /limit of 16384 characters/],
-    ])
-      assert.throws(() => read(text), said);
+    ]) {
+      const { problem, path, message } = orFieldError(() => read(text));
+      assert.deepEqual([problem.reason, path], ['query', ['query']]);
+      assert.match(message, said);
+    }
   });
 
   it('has the rate taken of each counter before any sum, whatever its strings and comments hold', () => {

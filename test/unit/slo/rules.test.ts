@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
+import { problemText } from '../../../src/problems/problem.ts';
 import { burnAlerts } from '../../../src/slo/rules/burn-windows.ts';
 import { difference } from '../../../src/slo/rules/difference.ts';
 import { render } from '../../../src/slo/rules/render.ts';
@@ -73,63 +74,73 @@ describe("an SLO's groups", () => {
     );
   });
 
-  it('are refused, with the field and the cause, for what would give wrong rules', () => {
+  it('are refused, with the reason and the field, for what would give wrong rules', () => {
     const other = (metricSource) => ({ metricSource: { spec: { query: 'x' }, ...metricSource } });
-    for (const [spec, said, annotations, labels] of [
-      [{ objectives: [{ target: 1 }] }, /objectives\[0\].target, 1 leaves no error budget/],
-      [{ objectives: [{ targetPercent: -1 }] }, /outside 0..100/],
-      [{ objectives: [{ target: '0,99' }] }, /"0,99" is no number/],
-      [{ objectives: [{ target: 0.9, targetPercent: 90 }] }, /Keep one/],
-      [{ objectives: [] }, /spec.objectives, a value is missing/],
-      [{ objectives: [{ target: 0.9, indicatorRef: 'a' }] }, /composite SLOs are not supported/],
-      [{ timeWindow: [{ duration: '1M' }] }, /months, quarters and years are not supported/],
-      [{ budgetingMethod: 'Timeslices' }, /timeSliceWindow, a value is missing/],
-      [{ indicatorRef: 'a', indicator: inline(REQUESTS) }, /stands in place too/],
-      [{ indicatorRef: 'a' }, /there is no SLI "a"/],
-      [{ indicator: inline({ thresholdMetric: metric('x') }) }, /Give op and value/],
-      [{ indicator: inline(ratio({ good: 'a', bad: 'b', total: 'c' })) }, /it has good and bad and total/],
-      [{ indicator: inline(ratio({ raw: 'a' })) }, /rawType, a value is missing/],
-      [{ indicator: inline(ratio({ good: 'rate(a[5m])', total: 'rate(b[5m])' })) }, /no rate can be taken/],
+    const objective = (fields) => ({ objectives: [fields] });
+    const indicator = (spec) => ({ indicator: inline(spec) });
+    const [first, sli] = ['spec.objectives.0', 'spec.indicator.spec'];
+    const query = (name) => `${sli}.ratioMetric.${name}.metricSource.spec.query`;
+    const [long, four] = [`b{c="${'d'.repeat(16_000)}"}`, Array.from({ length: 4 }, () => ({ target: 0.9 }))];
+    const twoSources = { good: other({ metricSourceRef: 'a' }), total: other({ metricSourceRef: 'b' }) };
+    const misspelt = policy('a', { notificationTargets: [{ spec: { receiver: { emialConfigs: [{}] } } }] });
+    // A `fact` is something that the text must tell, and that the reason and the field do not.
+    for (const [spec, expected, { fact = '', annotations, labels } = {}] of [
+      [objective({ target: 1 }), `value ${first}.target`, { fact: 'error budget' }],
+      [objective({ targetPercent: -1 }), `value ${first}.targetPercent`, { fact: '0..100' }],
+      [objective({ target: '0,99' }), `value ${first}.target`, { fact: '"0,99"' }],
+      [objective({ target: 0.9, targetPercent: 90 }), `value ${first}.targetPercent`],
+      [objective({ targetPercent: 0.999 }), `value ${first}.targetPercent`, { fact: 'one percent' }],
+      [objective({ target: 0.9, indicatorRef: 'a' }), `unsupported ${first}.indicatorRef`],
+      [{ objectives: [] }, 'value spec.objectives'],
+      [{ timeWindow: [{ duration: '1M' }] }, 'unsupported spec.timeWindow.0.duration'],
+      [{ budgetingMethod: 'Timeslices' }, `value ${first}.timeSliceWindow`],
+      [{ indicatorRef: 'a', ...indicator(REQUESTS) }, 'value spec.indicatorRef'],
+      [{ indicatorRef: 'a' }, 'MissingReference spec.indicatorRef', { fact: 'SLI "a"' }],
+      [indicator({ thresholdMetric: metric('x') }), `value ${first}`, { fact: 'op and value' }],
       [
-        { indicator: inline(ratio({ good: 'increase(a[{{.window}}])', total: 'b' })) },
-        /in both or in neither/,
+        indicator(ratio({ good: 'a', bad: 'b', total: 'c' })),
+        `value ${sli}.ratioMetric`,
+        { fact: 'good and bad and total' },
+      ],
+      [indicator(ratio({ raw: 'a' })), `value ${sli}.ratioMetric.rawType`],
+      [indicator(ratio({ good: 'rate(a[5m])', total: 'rate(b[5m])' })), `query ${query('good')}`],
+      [indicator(ratio({ good: 'increase(a[{{.window}}])', total: 'b' })), `query ${query('total')}`],
+      [
+        indicator({ thresholdMetric: other({ type: 'Datadog' }) }),
+        `unsupported ${sli}.thresholdMetric.metricSource.type`,
+        { fact: '"Datadog"' },
+      ],
+      [indicator({ ratioMetric: twoSources }), `unsupported ${sli}`],
+      [{ alertPolicies: [policy('a'), policy('a')] }, 'value spec.alertPolicies.1', { fact: '"a"' }],
+      [
+        { alertPolicies: [misspelt] },
+        'value spec.alertPolicies.0.spec.notificationTargets.0.spec.receiver.emialConfigs',
+        { fact: 'emailConfigs' },
       ],
       [
-        { indicator: inline({ thresholdMetric: other({ type: 'Datadog' }) }) },
-        /the type "Datadog" is not supported/,
+        { ...indicator(ratio({ good: 'a', total: long })), objectives: four },
+        'value spec',
+        { fact: '400 KiB' },
       ],
       [
-        {
-          indicator: inline({
-            ratioMetric: { good: other({ metricSourceRef: 'a' }), total: other({ metricSourceRef: 'b' }) },
-          }),
-        },
-        /several Datasources/,
-      ],
-      [{ alertPolicies: [policy('a'), policy('a')] }, /"a" is there twice/],
-      [{ objectives: [{ targetPercent: 0.999 }] }, /less than one percent/],
-      [{}, /Name it osko.dev\/magicAlerting/, { 'osko.dev/magicalerting': 'true' }],
-      [
-        {
-          alertPolicies: [
-            policy('a', { notificationTargets: [{ spec: { receiver: { emialConfigs: [{}] } } }] }),
-          ],
-        },
-        /Name it emailConfigs/,
+        {},
+        'value metadata.annotations.osko.dev/magicalerting',
+        { fact: 'osko.dev/magicAlerting', annotations: { 'osko.dev/magicalerting': 'true' } },
       ],
       [
-        {
-          indicator: inline(ratio({ good: 'a', total: `b{c="${'d'.repeat(16_000)}"}` })),
-          objectives: Array.from({ length: 4 }, () => ({ target: 0.9 })),
-        },
-        /limit of 400 KiB/,
+        {},
+        'value metadata.annotations.osko.dev/magicAlerting',
+        { fact: '"True"', annotations: { 'osko.dev/magicAlerting': 'True' } },
       ],
-      [{}, /"True" is neither/, { 'osko.dev/magicAlerting': 'True' }],
-      [{}, /"cost-centre" is no name of a Prometheus label/, {}, { 'label.osko.dev/cost-centre': 'a' }],
-      [{}, /set the label window themselves/, {}, { 'label.osko.dev/window': 'a' }],
+      [{}, 'value metadata.labels.label.osko.dev/a-b', { labels: { 'label.osko.dev/a-b': 'a' } }],
+      [{}, 'value metadata.labels.label.osko.dev/window', { labels: { 'label.osko.dev/window': 'a' } }],
     ]) {
-      const { groups, refusals } = render([slo('a/b', spec, annotations, labels)]);
-      assert.match(refusals[0]?.message ?? JSON.stringify(spec), said);
+      const { groups, errors } = render([slo('a/b', spec, annotations, labels)]);
+      assert.deepEqual(
+        errors.map(({ reason, path }) => `${reason} ${path.join('.')}`),
+        [expected],
+      );
+      assert.ok(problemText(errors[0]).includes(fact), `${expected} should tell ${fact}`);
       assert.deepEqual(groups, []);
     }
   });

@@ -9,7 +9,7 @@ import {
   SLOS,
 } from '../../../src/api/resources.ts';
 import type { Contract } from '../../../src/rules/contract.ts';
-import type { Find } from '../../../src/slo/spec/references.ts';
+import type { FindObject } from '../../../src/slo/spec/references.ts';
 
 const KINDS = [DATASOURCES, SLIS, ALERT_POLICIES, ALERT_CONDITIONS, ALERT_TARGETS];
 const OPERATIONS = ['DELETE'] as const;
@@ -30,7 +30,7 @@ export const referenceInUse: Contract = {
       [SLOS, SLIS, ALERT_POLICIES].map((kind) => view.whole.list(kind, ref.namespace)),
     );
     const known = new Map(others.flat().map((object) => [`${object.kind}/${object.metadata.name}`, object]));
-    const find: Find = ({ kind }, name) => known.get(`${kind}/${name}`);
+    const find: FindObject = ({ kind }, name) => known.get(`${kind}/${name}`);
     const users = slos.filter(
       (slo) =>
         !isTerminating(slo) &&

@@ -14,9 +14,9 @@ export const silentAlert = sloContract({
   async findings(slo, view) {
     const standard = fieldAt(slo, ['metadata', 'annotations', KEY.magicAlerting]) === 'true';
     if (!standard && listAt(slo, ['spec', 'alertPolicies']).length === 0) return [];
-    const [{ alertingOf }, { silencesOf }] = await Promise.all([
+    const [{ alertingOf }, { silentAlertsOf }] = await Promise.all([
       import('../../../src/slo/spec/plan.ts'),
-      import('../../../src/slo/rules/silence.ts'),
+      import('../../../src/slo/rules/silent-alerts.ts'),
     ]);
     // Alerts turn on the objectives and the policies, so the SLI and the Datasource need not be there.
     const alerting = {
@@ -26,8 +26,8 @@ export const silentAlert = sloContract({
     };
     const find = await referredTo(alerting, view);
     try {
-      return silencesOf(alertingOf(slo, find)).map(({ cause, remedy, path }) => ({
-        message: `${describeObject(slo)} has an alert that can never fire: ${cause}`,
+      return silentAlertsOf(alertingOf(slo, find)).map(({ message, remedy, path }) => ({
+        message: `${describeObject(slo)} has an alert that can never fire: ${message}`,
         remedy,
         path,
       }));

@@ -7,7 +7,7 @@ import { type Resource, SLO_SERVICES, SLOS } from '../../../src/api/resources.ts
 import { sameJson } from '../../../src/base/json.ts';
 import { METADATA_CHANGES, SPEC_CHANGES } from '../../../src/rules/cel.ts';
 import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
-import type { Find } from '../../../src/slo/spec/references.ts';
+import type { FindObject } from '../../../src/slo/spec/references.ts';
 
 type Header = Pick<Contract, 'id' | 'summary'>;
 
@@ -41,7 +41,7 @@ export function sloContract({ kinds, findings, ...header }: EditContract): Contr
   };
 }
 
-export async function referredTo(object: KubeObject, view: ClusterView): Promise<Find> {
+export async function referredTo(object: KubeObject, view: ClusterView): Promise<FindObject> {
   const { fetchReferences } = await import('../../../src/slo/spec/references.ts');
   return fetchReferences(object, (resource, name) =>
     view.whole.get(resource, { namespace: object.metadata.namespace, name }),
@@ -60,8 +60,8 @@ export function faultContract(header: Header, sort: FieldReason): Contract {
       .map(({ resource }) => resource)
       .filter((resource) => resource !== SLO_SERVICES),
     async findings(object, view) {
-      const { faultOf } = await import('../../../src/slo/spec/plan.ts');
-      if (!faults.has(object)) faults.set(object, faultOf(object, view));
+      const { fieldErrorOf } = await import('../../../src/slo/spec/plan.ts');
+      if (!faults.has(object)) faults.set(object, fieldErrorOf(object, view));
       const fault = faults.get(object);
       if (fault?.problem.reason !== sort) return [];
       const { message, remedy = '' } = fault.problem;

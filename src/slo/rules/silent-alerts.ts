@@ -1,28 +1,22 @@
 // Alerts that can never fire. A burn rate lies between 0 and 1 / budget, which is a total outage.
-import type { FieldPath } from '../../api/object.ts';
-import type { Policy } from '../spec/alerting.ts';
+import type { Finding } from '../../rules/contract.ts';
+import type { AlertPolicy } from '../spec/alerting.ts';
 import type { Objective } from '../spec/objectives.ts';
-import type { Alerting } from '../spec/plan.ts';
+import type { AlertingPlan } from '../spec/plan.ts';
 import { quoted } from '../spec/values.ts';
 import { burnAlerts } from './burn-windows.ts';
 
-export interface Silence {
-  cause: string;
-  remedy: string;
-  path: FieldPath;
-}
-
 const highestBurn = ({ budget }: Objective): number => Number((1 / budget).toPrecision(6));
 
-function ofStandard({ period, severities }: Alerting, objective: Objective): Silence[] {
+function ofStandard({ period, severities }: AlertingPlan, objective: Objective): Finding[] {
   const highest = highestBurn(objective);
   const silent = severities ? burnAlerts(period).filter(({ factor }) => factor >= highest) : [];
   if (silent.length === 0) return [];
   const needs = silent.map(({ name, factor }) => `${name} needs over ${factor}`).join(', ');
-  const cause = `a total outage is a burn rate of ${highest} at this target, and ${needs}.`;
+  const message = `a total outage is a burn rate of ${highest} at this target, and ${needs}.`;
   return [
     {
-      cause,
+      message,
       remedy: 'Raise the target, or add an AlertPolicy with a lower threshold.',
       path: objective.path,
     },
@@ -30,12 +24,12 @@ function ofStandard({ period, severities }: Alerting, objective: Objective): Sil
 }
 
 function ofPolicy(
-  { name, path, when, condition: { operator, threshold } }: Policy,
+  { name, path, when, condition: { operator, threshold } }: AlertPolicy,
   objectives: readonly Objective[],
-): Silence[] {
+): Finding[] {
   if (!when.breaching) {
-    const cause = `the policy ${quoted(name)} alerts neither when breaching nor when there is no data.`;
-    return when.noData ? [] : [{ cause, remedy: 'Set alertWhenBreaching to true.', path }];
+    const message = `the policy ${quoted(name)} alerts neither when breaching nor when there is no data.`;
+    return when.noData ? [] : [{ message, remedy: 'Set alertWhenBreaching to true.', path }];
   }
   const highest = Math.min(...objectives.map(highestBurn));
   const possible = {
@@ -44,11 +38,11 @@ function ofPolicy(
     '<': threshold > 0,
     '<=': threshold >= 0,
   };
-  const cause = `the policy ${quoted(name)} needs a burn rate ${operator} ${threshold}, and it lies between 0 and ${highest}.`;
-  return possible[operator] ? [] : [{ cause, remedy: 'Correct the threshold.', path }];
+  const message = `the policy ${quoted(name)} needs a burn rate ${operator} ${threshold}, and it lies between 0 and ${highest}.`;
+  return possible[operator] ? [] : [{ message, remedy: 'Correct the threshold.', path }];
 }
 
-export function silencesOf(plan: Alerting): Silence[] {
+export function silentAlertsOf(plan: AlertingPlan): Finding[] {
   return [
     ...plan.objectives.flatMap((objective) => ofStandard(plan, objective)),
     ...plan.policies.flatMap((policy) => ofPolicy(policy, plan.objectives)),
