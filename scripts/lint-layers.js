@@ -50,6 +50,7 @@ export const PURE_FOLDERS = [
   'src/catalogue',
   'src/apply/patches',
   'src/apply/schema',
+  'src/sources/kinds',
   'src/sources/references',
   'src/http/addresses',
   'src/rules',

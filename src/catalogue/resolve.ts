@@ -1,6 +1,7 @@
 import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
 import { ANNOTATION, templateName } from '../api/names.ts';
 import { InputError } from '../problems/errors.ts';
+import { sourcesOf } from '../sources/kinds/all.ts';
 import { firstFew } from '../text/wording.ts';
 import { templateErrors } from './template-errors.ts';
 
@@ -81,7 +82,7 @@ function lookUp(catalogue: Catalogue, request: Request): Resolved {
   // Whether plain HTTP will do is for the download to say.
   const [fault] = templateErrors(template, true);
   const release = { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined };
-  if (!fault && (release.link ?? release.component) !== undefined) return { release, template };
+  if (!fault && sourcesOf(release).length > 0) return { release, template };
   const why = fault
     ? `${fault.message} ${fault.remedy}`
     : 'it has no manifest. Add a link named rawManifest to spec.resources, or ocmComponentName to the ModuleReleaseMeta.';

@@ -6,7 +6,7 @@ import { DIGEST } from '../base/hash.ts';
 import { isRecord } from '../base/json.ts';
 import { messageOf } from '../problems/errors.ts';
 import type { Finding } from '../rules/contract.ts';
-import { parseLink } from '../sources/references/link.ts';
+import { sourcesOf } from '../sources/kinds/all.ts';
 import { sentence } from '../text/wording.ts';
 import { parseRequirements } from './requirements.ts';
 
@@ -66,14 +66,14 @@ function annotationFaults({ metadata: { annotations = {} } }: ModuleTemplate): F
 // A template with no such link may be a sound one of Lifecycle Manager's, so only a link that is there is judged.
 function linkFaults({ metadata, spec }: ModuleTemplate, allowHttp: boolean): Finding[] {
   const index = spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
-  const text = spec?.resources?.[index]?.link;
-  if (text === undefined) return [];
+  const release = {
+    link: spec?.resources?.[index]?.link,
+    pin: metadata.annotations?.[ANNOTATION.manifestDigest],
+  };
   const fault = { remedy: 'Correct the rawManifest link.', path: ['spec', 'resources', index, 'link'] };
   try {
-    const link = parseLink(text, allowHttp);
-    const pin = metadata.annotations?.[ANNOTATION.manifestDigest];
-    if (link.from === 'web' || pin === undefined || pin === link.digest) return [];
-    return [{ ...fault, message: `its link names another digest than ${ANNOTATION.manifestDigest}.` }];
+    for (const source of sourcesOf(release)) source.validate(release, allowHttp);
+    return [];
   } catch (error) {
     return [{ ...fault, message: sentence(messageOf(error)) }];
   }

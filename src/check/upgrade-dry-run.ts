@@ -6,13 +6,14 @@ import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { localiseImages } from '../apply/decide/images.ts';
 import { applyPatches, PATCH_REMEDY, PatchMismatch } from '../apply/patches/apply.ts';
 import { sameJson } from '../base/json.ts';
+import { memoize } from '../base/memoize.ts';
 import { movesOf, type Patches, patchesFor } from '../catalogue/moves.ts';
 import { releaseOfTemplate } from '../catalogue/resolve.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { defaultCrMisfit, unshippedManager } from '../catalogue/template-fit.ts';
 import { attempt, type Known } from '../problems/errors.ts';
-import { fetchManifest, type FetchSettings } from '../sources/fetch-manifest.ts';
-import { storedDigestOf } from '../sources/references/link.ts';
+import { fetchManifest, type FetchSettings, missingAccess } from '../sources/fetch-manifest.ts';
+import { sourceKey } from '../sources/kinds/all.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
 import type { Inspection, Inspector, Scene } from './check.ts';
@@ -46,7 +47,6 @@ class Rehearsal {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
   readonly #scene: Scene;
   readonly #settings: FetchSettings;
-  readonly #fetched = new Map<string, Promise<Known<Objects> | undefined>>();
   readonly #done = new Set<string>();
 
   constructor(scene: Scene, settings: FetchSettings) {
@@ -101,24 +101,16 @@ class Rehearsal {
     };
   }
 
-  /** Undefined where this run has not been told where to find it. */
-  #fetch({ link, pin, component, version }: Release): Promise<Known<Objects> | undefined> {
-    const source = { link, pin, component, version };
-    const get = async (): Promise<Known<Objects> | undefined> => {
-      const stored = storedDigestOf(link ?? '');
-      if (link === undefined && component !== undefined && !(await this.#settings.registry()))
-        return undefined;
-      if (stored !== undefined && !this.#scene.hasCluster && !(await this.#settings.store.read(stored)))
-        return undefined;
-      return attempt(async () => {
-        const { objects, images } = await fetchManifest(source, this.#settings);
+  /** Where this run lacks a flag that it needs to fetch the manifest, the result is a text that says so. */
+  readonly #fetch = memoize(
+    async (release: Release): Promise<Known<Objects> | string> =>
+      (await missingAccess(release, this.#settings, this.#scene.hasCluster)) ??
+      attempt(async () => {
+        const { objects, images } = await fetchManifest(release, this.#settings);
         return localiseImages(objects, images);
-      });
-    };
-    const fetched = this.#fetched.get(JSON.stringify(source)) ?? get();
-    this.#fetched.set(JSON.stringify(source), fetched);
-    return fetched;
-  }
+      }),
+    { key: (release) => `${sourceKey(release)} ${release.pin}` },
+  );
 
   #isFirst(...what: unknown[]): boolean {
     return this.#done.size < this.#done.add(JSON.stringify(what)).size;
@@ -137,12 +129,9 @@ class Rehearsal {
 
   async #objectsOf({ template, release }: Version, id: string): Promise<Known<Objects> | undefined> {
     const fetched = await this.#fetch(release);
-    const supply =
-      release.link === undefined
-        ? 'in a registry; add --oci-registry-host'
-        : "in a cluster's manifest store; add --cluster";
-    if (!fetched) this.skip(id, `the manifest of ${template.metadata.name} is ${supply}`);
-    return fetched;
+    if (typeof fetched !== 'string') return fetched;
+    this.skip(id, `the manifest of ${template.metadata.name} is ${fetched}`);
+    return undefined;
   }
 
   async #judge(template: ModuleTemplate, fetched: Known<Objects>, place: Place): Promise<void> {

@@ -5,8 +5,12 @@ import { showLink } from '../http/addresses/web-address.ts';
 import type { Proxies } from '../http/client.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { remedyText } from '../problems/problem.ts';
-import { parseLink } from '../sources/references/link.ts';
-import { parseRegistry, type RegistryAddress } from '../sources/references/registry-address.ts';
+import { parseWebLink } from '../sources/kinds/web-link.ts';
+import {
+  isRepositoryPath,
+  parseRegistry,
+  type RegistryAddress,
+} from '../sources/references/registry-address.ts';
 import { sentence } from '../text/wording.ts';
 
 export interface RegistryFlags {
@@ -24,7 +28,7 @@ function parseHost(text: string): RegistryAddress {
 
 function parseSubpath(text: string): string {
   const path = text.replaceAll(/^\/+|\/+$/g, '');
-  if (/^([a-z0-9][a-z0-9._-]*(\/|$))*$/.test(path)) return path;
+  if (path === '' || isRepositoryPath(path)) return path;
   throw new InvalidArgumentError('Give a path in lower case, such as team/modules.');
 }
 
@@ -61,8 +65,7 @@ export function proxies(): Proxies {
 }
 
 export function linkOf(source: string): URL | undefined {
-  const link = /^https?:\/\//i.test(source) ? parseLink(source, true) : undefined;
-  return link?.from === 'web' ? link.url : undefined;
+  return /^https?:\/\//i.test(source) ? parseWebLink(source, true) : undefined;
 }
 
 /** A file, a link, or `-` for standard input. */

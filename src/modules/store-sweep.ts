@@ -1,6 +1,6 @@
 import type { Manifest, ModuleTemplate } from '../api/kinds.ts';
+import { storedDigestOf } from '../sources/kinds/store-link.ts';
 import type { ManifestStore } from '../sources/manifest-store.ts';
-import { storedDigestOf } from '../sources/references/link.ts';
 import type { LifecycleCache } from './cache.ts';
 
 export function digestsInUse(
@@ -13,7 +13,7 @@ export function digestsInUse(
   ];
   const digests = [
     ...manifests.map(({ status }) => status?.installed?.digest),
-    ...links.map((link) => storedDigestOf(link ?? '')),
+    ...links.map((link) => storedDigestOf(link)),
   ];
   return new Set(digests.filter((digest) => digest !== undefined));
 }

@@ -1,15 +1,18 @@
-// From where a template says that its raw manifest is, to its objects.
+// From a release to the objects of its raw manifest. Each kind of source is a file in kinds/.
+import type { Release } from '../api/kinds.ts';
 import { ANNOTATION } from '../api/names.ts';
 import type { Unstructured } from '../api/object.ts';
 import { digestOf } from '../base/hash.ts';
-import { showLink } from '../http/addresses/web-address.ts';
 import { download, type DownloadOptions } from '../http/download.ts';
 import { attempt, InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { type OcmComponent, readComponent } from './oci/ocm.ts';
+import { sourcesOf } from './kinds/all.ts';
+import type { Fetched, SourceIo } from './kinds/manifest-source.ts';
+import { readComponent } from './oci/ocm.ts';
 import { parseManifest } from './parse.ts';
-import { parseLink } from './references/link.ts';
-import { type RegistryAddress, showRegistry } from './references/registry-address.ts';
+
+const NO_SOURCE =
+  'its template has no rawManifest link, and no OCI registry is configured. Add the link, or pass --oci-registry-host.';
 
 export interface RawManifest {
   digest: string;
@@ -19,22 +22,16 @@ export interface RawManifest {
   images?: string[];
 }
 
-export interface ManifestRequest {
-  link?: string;
-  pin?: string;
-  component?: string;
-  version?: string;
-  /** Content to make do with when the source fails. */
+export interface ManifestRequest extends Release {
+  /** The stored manifest to use when the sources fail. */
   fallback?: Pick<RawManifest, 'digest' | 'images'>;
-  /** The source is asked only where the store lacks the fallback. */
+  /** The sources are tried only where the store lacks the fallback. */
   prefersFallback?: boolean;
 }
 
-/** The places that manifests come from. */
 export interface FetchSettings extends Pick<DownloadOptions, 'allowHttp' | 'proxies'> {
-  store: { read(digest: string): Promise<Uint8Array | undefined> };
-  /** Undefined where none is configured. */
-  registry(): Promise<RegistryAddress | undefined>;
+  store: { read: SourceIo['readStored'] };
+  registry: SourceIo['registry'];
 }
 
 export interface FetchOptions extends FetchSettings {
@@ -47,66 +44,48 @@ interface Content extends Pick<RawManifest, 'bytes' | 'images'> {
   where: string;
 }
 
-async function fromLink(link: string, pin: string | undefined, options: FetchOptions): Promise<Uint8Array> {
-  try {
-    const parsed = parseLink(link, options.allowHttp);
-    const digest = parsed.from === 'store' ? parsed.digest : pin;
-    const stored = digest === undefined ? undefined : await options.store.read(digest);
-    if (stored) return stored;
-    if (parsed.from === 'store') throw new InputError('the manifest store does not hold it');
-    return await download(parsed.url, options);
-  } catch (error) {
-    const remedy = "Fix the template's rawManifest link, or its server.";
-    throw new Error(`cannot fetch ${showLink(link)}: ${sentence(messageOf(error))} ${remedy}`, {
-      cause: error,
-    });
-  }
+function ioOf(options: FetchOptions): SourceIo {
+  return {
+    allowHttp: options.allowHttp,
+    registry: options.registry,
+    download: (url) => download(url, options),
+    readStored: (digest) => options.store.read(digest),
+    readComponent: (registry, request) => readComponent(registry, request, options),
+  };
 }
 
-async function fromRegistry(
-  { component: name, version = '' }: ManifestRequest,
-  withManifest: boolean,
-  options: FetchOptions,
-): Promise<{ where: string; component?: OcmComponent } | undefined> {
-  const registry = name === undefined ? undefined : await options.registry();
-  if (!registry || name === undefined) return undefined;
-  const where = `the component ${name}:${version} in ${showRegistry(registry)}`;
-  try {
-    return { where, component: await readComponent(registry, { name, version, withManifest }, options) };
-  } catch (error) {
-    const remedy = 'Fix the component, the registry or its credentials.';
-    throw new Error(`cannot fetch ${where}: ${sentence(messageOf(error))} ${remedy}`, { cause: error });
+/** Tries every source of the release. One that fails is an error, unless a later one gives the manifest. */
+async function fromSources(release: Release, io: SourceIo): Promise<Content> {
+  const found: Fetched = {};
+  let failures: string[] = [];
+  for (const source of sourcesOf(release)) {
+    const result = await attempt(() => source.fetch(release, io, !found.manifest));
+    if (!result.known) {
+      failures.push(result.reason);
+      continue;
+    }
+    if (!found.manifest && result.value.manifest) failures = [];
+    found.manifest ??= result.value.manifest;
+    found.images ??= result.value.images;
+    found.notFound ??= result.value.notFound;
   }
-}
-
-// The registry is asked even where the link works: only the component says where the images were mirrored to.
-async function fetchContent(source: ManifestRequest, options: FetchOptions): Promise<Content> {
-  const { link, pin } = source;
-  const linked = link === undefined ? undefined : await attempt(() => fromLink(link, pin, options));
-  const asked = await attempt(() => fromRegistry(source, !linked?.known, options));
-  const failures = linked && !linked.known ? [linked.reason] : [];
-  if (!asked.known) throw new Error([...failures, asked.reason].join(' '));
-
-  const { where = '', component } = asked.value ?? {};
-  const images = component?.images.length ? component.images : undefined;
-  if (linked?.known) return { bytes: linked.value, images, where: showLink(link ?? '') };
-  if (component?.rawManifest) return { bytes: component.rawManifest, images, where };
-  const lack = asked.value
-    ? `cannot fetch ${where}: the registry does not have it. Push it, or correct ocmComponentName or the version.`
-    : 'its template has no rawManifest link, and no OCI registry is configured. Add the link, or pass --oci-registry-host.';
-  throw new Error(failures[0] ?? lack);
+  if (failures.length > 0) throw new Error(failures.join(' '));
+  if (!found.manifest) throw new Error(found.notFound ?? NO_SOURCE);
+  return { ...found.manifest, images: found.images };
 }
 
 /** Fetches, verifies and parses a raw manifest. Every error says what to fix. */
-export async function fetchManifest(source: ManifestRequest, options: FetchOptions): Promise<RawManifest> {
-  const { pin, fallback, prefersFallback } = source;
-  const kept = async (): Promise<Content | undefined> => {
+export async function fetchManifest(request: ManifestRequest, options: FetchOptions): Promise<RawManifest> {
+  const { pin, fallback, prefersFallback } = request;
+  const stored = async (): Promise<Content | undefined> => {
     const bytes = fallback && (await options.store.read(fallback.digest));
     return bytes && { bytes, images: fallback?.images, where: 'the installed manifest' };
   };
   const fetched = (): Promise<Content> =>
-    fetchContent(source, options).catch(async (error: unknown) => (await kept()) ?? Promise.reject(error));
-  const { bytes, images, where } = (prefersFallback ? await kept() : undefined) ?? (await fetched());
+    fromSources(request, ioOf(options)).catch(
+      async (error: unknown) => (await stored()) ?? Promise.reject(error),
+    );
+  const { bytes, images, where } = (prefersFallback ? await stored() : undefined) ?? (await fetched());
   const digest = digestOf(bytes);
   if (pin !== undefined && digest !== pin) {
     throw new InputError(
@@ -118,4 +97,13 @@ export async function fetchManifest(source: ManifestRequest, options: FetchOptio
     throw new InputError(`cannot read ${where}: ${sentence(messageOf(error))} Fix the manifest.`);
   });
   return { digest, bytes, objects, images };
+}
+
+/** Where the manifest is and which flag to add, if its preferred source cannot be read with these settings. */
+export async function missingAccess(
+  release: Release,
+  settings: FetchSettings,
+  hasCluster: boolean,
+): Promise<string | undefined> {
+  return sourcesOf(release)[0]?.missingAccess?.(release, ioOf(settings), hasCluster);
 }

@@ -1,5 +1,4 @@
 // How raw manifests reach the modules: directly, or shared among the clusters of a fleet.
-import type { Unstructured } from '../api/object.ts';
 import { memoize } from '../base/memoize.ts';
 import {
   fetchManifest,
@@ -8,6 +7,7 @@ import {
   type ManifestRequest,
   type RawManifest,
 } from './fetch-manifest.ts';
+import { sourceKey } from './kinds/all.ts';
 import type { ManifestStore } from './manifest-store.ts';
 import { parseManifest } from './parse.ts';
 
@@ -17,21 +17,26 @@ const SHARED_MS = 10_000;
 type Objects = RawManifest['objects'];
 
 export interface ManifestFetcher {
-  fetch(source: ManifestRequest, attempt: Pick<FetchOptions, 'signal' | 'previous'>): Promise<RawManifest>;
+  fetch(request: ManifestRequest, options: Pick<FetchOptions, 'signal' | 'previous'>): Promise<RawManifest>;
   /** Undefined where the store lacks it. */
-  stored(digest: string): Promise<Unstructured[] | undefined>;
+  stored(digest: string): Promise<Objects | undefined>;
   keep: ManifestStore['keep'];
 }
 
 export function directFetcher(settings: FetchSettings & { store: ManifestStore }): ManifestFetcher {
   return {
-    fetch: (source, attempt) => fetchManifest(source, { ...settings, ...attempt }),
+    fetch: (request, options) => fetchManifest(request, { ...settings, ...options }),
     async stored(digest) {
       const bytes = await settings.store.read(digest);
       return bytes && parseManifest(bytes);
     },
     keep: (bytes, refer) => settings.store.keep(bytes, refer),
   };
+}
+
+function requestKey(request: ManifestRequest): string {
+  const { pin, fallback, prefersFallback } = request;
+  return JSON.stringify([sourceKey(request), pin, fallback?.digest, fallback?.images, prefersFallback]);
 }
 
 /** Fetches, parses and holds a manifest once, however many runtimes have it. `signal` ends the downloads. */
@@ -44,16 +49,12 @@ export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): Man
     return objects;
   };
   const fetch: ManifestFetcher['fetch'] = memoize(
-    async (source, { previous }) => {
-      const raw = await direct.fetch(source, { signal, previous });
+    async (request, { previous }) => {
+      const raw = await direct.fetch(request, { signal, previous });
       return { ...raw, objects: hold(raw.digest, raw.objects) };
     },
-    {
-      key: ({ link, pin, component, version, fallback, prefersFallback }) =>
-        JSON.stringify([link, pin, component, version, fallback?.digest, fallback?.images, prefersFallback]),
-      // A failure is shared too, briefly, or every runtime in turn would try a dead link.
-      keepMs: { value: SHARED_MS, error: SHARED_MS / 10 },
-    },
+    // A failure is shared too, briefly, or every runtime in turn would try a dead link.
+    { key: requestKey, keepMs: { value: SHARED_MS, error: SHARED_MS / 10 } },
   );
   const read = memoize(
     async (digest: string) => {

@@ -3,25 +3,13 @@ import { fieldAt, listAt } from '../../api/object.ts';
 import { type DownloadOptions, withDownloads } from '../../http/download.ts';
 import { messageOf } from '../../problems/errors.ts';
 import { decodeText, readYaml } from '../../yaml/read.ts';
+import type { OcmComponent, OcmRequest } from '../kinds/manifest-source.ts';
 import type { RegistryAddress } from '../references/registry-address.ts';
 import { fileOfLayer } from './layer.ts';
 import { jsonOf, Repository } from './repository.ts';
 
 // A descriptor is parsed beside admission. Real ones have a few kilobytes.
 const MAX_DESCRIPTOR_BYTES = 1024 * 1024;
-
-export interface OcmComponent {
-  /** The references of its images, as they are after any transfer to another registry. */
-  images: string[];
-  /** Missing where it was not asked for. */
-  rawManifest?: Buffer;
-}
-
-export interface ComponentRequest {
-  name: string;
-  version: string;
-  withManifest: boolean;
-}
 
 async function readDescriptor(repository: Repository, tagged: unknown): Promise<unknown> {
   const listed = listAt(tagged, ['manifests']);
@@ -101,12 +89,9 @@ export async function filesOfComponent(
 /** Undefined where the registry does not have that version. Every blob is verified against its digest. */
 export function readComponent(
   registry: RegistryAddress,
-  { name, version, withManifest }: ComponentRequest,
+  { name, version, withManifest }: OcmRequest,
   options: DownloadOptions,
 ): Promise<OcmComponent | undefined> {
-  if (!/^[a-z0-9][a-z0-9._-]*(\/[a-z0-9][a-z0-9._-]*)*$/.test(name)) {
-    return Promise.reject(new Error('that is no name of an OCM component'));
-  }
   // An http:// registry is the admin's own explicit choice.
   const allowHttp = options.allowHttp || registry.origin.protocol === 'http:';
   return withDownloads({ ...options, allowHttp }, async (get) => {

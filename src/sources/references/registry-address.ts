@@ -1,4 +1,4 @@
-// Which OCI registry to ask, and as whom.
+// Which OCI registry to use, and with which credentials.
 import { fieldAt } from '../../api/object.ts';
 import { isRecord } from '../../base/json.ts';
 import { InputError } from '../../problems/errors.ts';
@@ -14,11 +14,15 @@ export interface RegistryAddress {
   token?: string;
 }
 
+export function isRepositoryPath(text: string): boolean {
+  return text.split('/').every((step) => /^[a-z0-9][a-z0-9._-]*$/.test(step));
+}
+
 /** `host[:port][/path]`, over HTTPS unless it starts with `http://`. */
 export function parseRegistry(text: string): RegistryAddress {
   const url = URL.parse(/^https?:\/\//.test(text) ? text : `https://${text}`);
   const prefix = url?.pathname.replaceAll(/^\/+|\/+$/g, '') ?? '';
-  if (!url || url.href !== url.origin + url.pathname || !/^([a-z0-9][a-z0-9._-]*(\/|$))*$/.test(prefix)) {
+  if (!url || url.href !== url.origin + url.pathname || (prefix !== '' && !isRepositoryPath(prefix))) {
     throw new InputError('it is not the address of a registry.', {
       remedy: 'Write a registry as host[:port][/path], in lower case, after http:// where it has no TLS.',
     });

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { sharedFetcher } from '../../../src/sources/fetcher.ts';
 
-describe("a fleet's fetcher of manifests", () => {
+describe("a fleet's shared fetcher", () => {
   function fetcher() {
     const asked = [];
     const direct = {

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { digestOf } from '../../../src/base/hash.ts';
+import { fetchManifest } from '../../../src/sources/fetch-manifest.ts';
 import { fileOfLayer } from '../../../src/sources/oci/layer.ts';
 import { readComponent } from '../../../src/sources/oci/ocm.ts';
 import {
@@ -69,10 +70,11 @@ describe('reading a component', () => {
   before(async () => ([web, storage] = [await fileServer(), await fileServer()]));
   after(() => Promise.all([web.stop(), storage.stop()]));
   const PATH = '/v2/component-descriptors/example.com/a';
-  const read = (name = 'example.com/a') =>
+  const registry = () => ({ ...parseRegistry(web.origin), login: 'me:pw' });
+  const read = () =>
     readComponent(
-      { ...parseRegistry(web.origin), login: 'me:pw' },
-      { name, version: '1.0.0', withManifest: true },
+      registry(),
+      { name: 'example.com/a', version: '1.0.0', withManifest: true },
       { allowHttp: false },
     );
 
@@ -117,6 +119,9 @@ describe('reading a component', () => {
     await assert.rejects(read(), /no SHA-256 or SHA-512 digest/);
     publish({ type: 's3' });
     await assert.rejects(read(), /access type of its raw-manifest is s3/);
-    await assert.rejects(read('../other'), /no name of an OCM component/);
+    await assert.rejects(
+      fetchManifest({ component: '../other', version: '1.0.0' }, { registry }),
+      /no name of an OCM component/,
+    );
   });
 });

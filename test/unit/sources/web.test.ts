@@ -2,10 +2,14 @@ import assert from 'node:assert/strict';
 import { showLink } from '../../../src/http/addresses/web-address.ts';
 import { download } from '../../../src/http/download.ts';
 import { freePorts } from '../../../src/sandbox/child.ts';
-import { parseLink } from '../../../src/sources/references/link.ts';
+import { sourcesOf } from '../../../src/sources/kinds/all.ts';
+import { parseWebLink } from '../../../src/sources/kinds/web-link.ts';
 import { fileServer } from '../../support/file-server.ts';
 
 describe('a link', () => {
+  const validate = (link, allowHttp) =>
+    sourcesOf({ link }).map((source) => source.validate({ link }, allowHttp));
+
   it('may be plain HTTP only on loopback, or where that is allowed', () => {
     for (const link of [
       'https://example.com/a',
@@ -13,19 +17,19 @@ describe('a link', () => {
       'http://127.1.2.3/a',
       'http://[::1]/a',
     ]) {
-      assert.equal(parseLink(link, false).from, 'web');
+      assert.equal(parseWebLink(link, false).href, link);
     }
     for (const link of ['http://example.com/a', 'http://127.0.0.1.example.com/a']) {
-      assert.throws(() => parseLink(link, false), /--allow-http/);
-      assert.equal(parseLink(link, true).from, 'web');
+      assert.throws(() => validate(link, false), /--allow-http/);
+      assert.equal(parseWebLink(link, true).href, link);
     }
     for (const link of ['file:///a', 'modwarden://sha256/abc', 'a.yaml'])
-      assert.throws(() => parseLink(link, true), { name: 'InputError' });
+      assert.throws(() => validate(link, true), { name: 'InputError' });
   });
 
   it('is shown without its password or query', () => {
     assert.equal(showLink('https://me:secret@example.com/a?token=secret'), 'https://example.com/a');
-    assert.throws(() => parseLink('https://me:sec/ret@example.com/a?token=secret', false), {
+    assert.throws(() => validate('https://me:sec/ret@example.com/a?token=secret', false), {
       message: '"https://example.com/a" is not a URL; percent-encode its password',
     });
   });

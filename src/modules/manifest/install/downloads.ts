@@ -1,19 +1,67 @@
+// Fetches raw manifests outside any worker, so that a slow server holds up no reconciliation.
 import type { Installed, Release } from '../../../api/kinds.ts';
 import { releaseOf } from '../../../api/manifest.ts';
 import { sameJson } from '../../../base/json.ts';
-import { BackgroundFetch } from '../../../sources/background-fetch.ts';
+import { backoffDelay, systemClock } from '../../../controller/clock.ts';
+import { attempt, type Known } from '../../../problems/errors.ts';
 import type { RawManifest } from '../../../sources/fetch-manifest.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
+import { sourceKey } from '../../../sources/kinds/all.ts';
 
-function sourceOf({ link, component, version }: Release): unknown {
-  return [link, component, version];
+const BACKOFF = {
+  soon: { firstMs: 500, longestMs: 20_000 },
+  seldom: { firstMs: 500, longestMs: 600_000 },
+};
+
+type Fetch = (signal: AbortSignal, previous?: RawManifest) => Promise<RawManifest>;
+
+class Download {
+  readonly release: Release;
+  /** Undefined until the first attempt ends. During a later one it keeps the last outcome, so status does not flap. */
+  result: Known<RawManifest> | undefined;
+  readonly #fetch: Fetch;
+  readonly #wake: () => void;
+  readonly #stop = new AbortController();
+  #repeats = 0;
+  #busy = true;
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(release: Release, fetch: Fetch, wake: () => void) {
+    this.release = release;
+    this.#fetch = fetch;
+    this.#wake = wake;
+    void this.#run();
+  }
+
+  /** Fetches again after a backoff, because the manifest proved unusable. A failed fetch repeats by itself. */
+  repeat(pace: keyof typeof BACKOFF = 'soon'): void {
+    if (this.#busy || this.#stop.signal.aborted) return;
+    this.#busy = true;
+    const delay = backoffDelay(BACKOFF[pace], ++this.#repeats);
+    this.#cancelTimer = systemClock.after(delay, () => void this.#run());
+  }
+
+  stop(): void {
+    this.#cancelTimer?.();
+    this.#stop.abort();
+  }
+
+  async #run(): Promise<void> {
+    const previous = this.result?.known ? this.result.value : undefined;
+    const result = await attempt(() => this.#fetch(this.#stop.signal, previous));
+    if (this.#stop.signal.aborted) return;
+    this.result = result;
+    this.#busy = false;
+    if (!result.known) this.repeat();
+    this.#wake();
+  }
 }
 
 /** The raw manifests that one module is fetching. */
 export class Downloads {
   readonly #fetcher: Pick<ManifestFetcher, 'fetch'>;
   readonly #wake: () => void;
-  #all: { release: Release; fetch: BackgroundFetch<RawManifest> }[] = [];
+  #all: Download[] = [];
 
   constructor(fetcher: Pick<ManifestFetcher, 'fetch'>, wake: () => void) {
     this.#fetcher = fetcher;
@@ -21,35 +69,37 @@ export class Downloads {
   }
 
   /** Starts it, unless it has been started. */
-  of(release: Release, installed: Installed | undefined): BackgroundFetch<RawManifest> {
-    const known = this.#all.find((download) => sameJson(download.release, release));
-    if (known) return known.fetch;
-    // An edit of the template that keeps its source must not fail just because that has died since.
-    const unmoved = installed?.digest && sameJson(sourceOf(installed), sourceOf(release));
+  of(release: Release, installed: Installed | undefined): Download {
+    const known = this.#find(release);
+    if (known) return known;
+    // An edit of the template that keeps its source must not fail just because that source has gone since.
+    const sameSource = installed?.digest && sourceKey(installed) === sourceKey(release);
     // A change of patches alone is no reason to take whatever is behind the link by now.
-    const repatched =
+    const prefersFallback =
       installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
-    const source = { ...release, fallback: unmoved ? installed : undefined, prefersFallback: repatched };
-    const fetch = new BackgroundFetch<RawManifest>(
-      (signal, previous) => this.#fetcher.fetch(source, { signal, previous }),
-      this.#wake,
-    );
-    this.#all.push({ release, fetch });
-    return fetch;
+    const request = { ...release, fallback: sameSource ? installed : undefined, prefersFallback };
+    const fetch: Fetch = (signal, previous) => this.#fetcher.fetch(request, { signal, previous });
+    const download = new Download(release, fetch, this.#wake);
+    this.#all.push(download);
+    return download;
   }
 
   /** Whether its first attempt has ended, one way or the other. */
   has(release: Release): boolean {
-    return this.#all.some((download) => sameJson(download.release, release) && download.fetch.result);
+    return this.#find(release)?.result !== undefined;
   }
 
   repeat(): void {
-    for (const { fetch } of this.#all) fetch.repeat();
+    for (const download of this.#all) download.repeat();
   }
 
   keepOnly(releases: readonly Release[]): void {
     const kept = this.#all.filter(({ release }) => releases.some((wanted) => sameJson(wanted, release)));
-    for (const download of this.#all) if (!kept.includes(download)) download.fetch.stop();
+    for (const download of this.#all) if (!kept.includes(download)) download.stop();
     this.#all = kept;
+  }
+
+  #find(release: Release): Download | undefined {
+    return this.#all.find((download) => sameJson(download.release, release));
   }
 }
