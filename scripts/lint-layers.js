@@ -43,8 +43,10 @@ const FEATURES = new Set(['src/modules', 'src/monitors', 'src/slo']);
  */
 export const PURE_FOLDERS = [
   'webhooks/contracts',
+  'src/monitors/formats',
   'src/monitors/sources',
   'src/monitors/spec',
+  'src/monitors/targets',
   'src/slo/rules',
   'src/slo/spec',
   'src/catalogue',

@@ -1,4 +1,4 @@
-// What the core's machinery gives an add-on, and asks of it.
+// What the server gives an add-on, and what it needs from one.
 import type { Registry } from 'prom-client';
 import type { KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
@@ -8,11 +8,11 @@ import type { RecordEvent } from './events.ts';
 import type { Log } from './log.ts';
 import type { Queues } from './queues.ts';
 
-export interface Machinery {
+export interface AddOnContext {
   client: KubeClient;
   namespace: string;
   fieldManager: string;
-  /** Of each of its kinds, in every namespace. */
+  /** One for each of the add-on's kinds, across all namespaces. */
   caches: ReadonlyMap<Resource, WatchCache>;
   metrics: Registry;
   queues: Queues;
@@ -21,11 +21,11 @@ export interface Machinery {
 }
 
 /** Starts the leader's work, and returns the function that stops it. `permit` throws once the Lease is lost. */
-export type Lead = (permit: () => AbortSignal) => () => Promise<void>;
+export type StartLeading = (permit: () => AbortSignal) => () => Promise<void>;
 
 export interface AddOn<Options> {
-  /** How its caches sort their objects. */
+  /** The key by which its caches index their objects. */
   groupBy?: (object: KubeObject) => string;
   /** Called once in each replica. */
-  prepare(machinery: Machinery, options: Options): Lead;
+  prepare(context: AddOnContext, options: Options): StartLeading;
 }

@@ -1,25 +1,25 @@
 // The one loop that polls every kind of monitor.
 import { createHash, randomBytes } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { Counter } from 'prom-client';
 import { FieldError } from '../api/field-error.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
-import type { AddOn, Machinery } from '../controller/add-on.ts';
+import { registerReadiness, writeStatus } from '../controller/add-on-status.ts';
+import type { AddOn, AddOnContext } from '../controller/add-on.ts';
 import { followEdits } from '../controller/edits.ts';
-import { writeStatus } from '../controller/status.ts';
 import { DONE, type ReconcileResult, requeueAfter, type WorkQueue } from '../controller/work-queue.ts';
 import { EgressClient, type EgressOptions, RateLimited } from '../http/egress.ts';
 import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
-import { type MonitorMetrics, monitorMetrics } from './metrics.ts';
 import { poll } from './poll.ts';
 import { ResponseCache } from './response-cache.ts';
 import { nextTick, periodOf } from './schedule.ts';
 import { httpRegistryCache, type PollContext } from './source-client.ts';
-import { claimsOf, describeRival, isSenior, targetKey } from './spec/claims.ts';
-import { type Orders, ordersOf } from './spec/faults.ts';
-import { Halt, type Monitor } from './spec/monitor.ts';
-import { noticeOf, type Outcome, statusAfter } from './status.ts';
+import { claimsOf, describeConflict, isOlder, targetKey } from './spec/conflicts.ts';
+import { type Monitor, PollError } from './spec/monitor.ts';
+import { type PollPlan, pollPlanOf } from './spec/parse.ts';
+import { eventAfter, type PollOutcome, statusAfter } from './status.ts';
 
 // A timer may fire a moment early.
 const SLACK_MS = 20;
@@ -30,35 +30,61 @@ interface Entry {
   name: { namespace?: string; name: string };
   /** When its next poll falls due. Infinite while one runs. */
   due: number;
+  /** In a row. */
   failures: number;
+  /** Whether its source failed last time. */
   failing: boolean;
+  /** Aborted when the monitor is edited or deleted. */
   edited: AbortController;
 }
 
-function pauseIn(error: unknown): number {
+function retryAfterMs(error: unknown): number {
   if (error instanceof RateLimited) return error.until - Date.now();
-  return error instanceof Error ? pauseIn(error.cause) : 0;
+  return error instanceof Error ? retryAfterMs(error.cause) : 0;
+}
+
+type MonitorMetrics = Record<'polls' | 'writes' | 'requests', Counter>;
+
+function monitorMetrics(context: AddOnContext): MonitorMetrics {
+  const registers = [context.metrics];
+  registerReadiness(
+    context,
+    'modwarden_monitor_ready',
+    '1 where the last poll succeeded. A suspended monitor has no series.',
+    (monitor) => !(monitor as Monitor).spec.suspend,
+  );
+  const counter = (name: string, help: string, ...labelNames: string[]): Counter =>
+    new Counter({ name: `modwarden_monitor_${name}_total`, help, labelNames, registers });
+  return {
+    polls: counter('polls', 'Polls, by the reason that Ready was given.', 'kind', 'reason'),
+    writes: counter('writes', 'Writes to targets.', 'kind'),
+    requests: counter(
+      'requests',
+      'Requests to sources, by status; "none" where there was no usable answer.',
+      'status',
+    ),
+  };
 }
 
 class Poller {
-  readonly #machinery: Machinery;
+  readonly #context: AddOnContext;
   readonly #options: EgressOptions;
   readonly #metrics: MonitorMetrics;
-  readonly #outside: EgressClient;
+  readonly #egress: EgressClient;
   readonly #pollContext: PollContext;
   readonly #queue: WorkQueue;
   readonly #entries = new Map<string, Entry>();
-  // Or every cluster that follows a source would ask it at the same moment.
+  // Without it, every cluster that follows a source would poll it at the same moment.
   readonly #salt = randomBytes(8);
   readonly #subscriptions: (() => void)[];
 
-  constructor(machinery: Machinery, options: EgressOptions, metrics: MonitorMetrics) {
-    const { client, namespace, caches, queues } = machinery;
-    this.#machinery = machinery;
+  constructor(context: AddOnContext, options: EgressOptions, metrics: MonitorMetrics) {
+    const { client, namespace, caches, queues } = context;
+    this.#context = context;
     this.#options = options;
     this.#metrics = metrics;
-    this.#outside = new EgressClient(options);
-    const responses = new ResponseCache(this.#outside, (status) =>
+    this.#egress = new EgressClient(options);
+    const responses = new ResponseCache(this.#egress, (status) =>
       metrics.requests.inc({ status: status ?? 'none' }),
     );
     this.#pollContext = {
@@ -68,25 +94,25 @@ class Poller {
       allowHttp: options.allowHttp,
       httpRegistries: httpRegistryCache(),
     };
-    // What is bounded is the requests to each host. A bound on polls would let dead hosts take every worker.
+    // The egress client limits requests for each host. With a limit on workers, dead hosts could take them all.
     this.#queue = queues.make('monitor', {
       workers: Infinity,
       run: (key) => this.#run(key),
       backoff: { firstMs: 1000, longestMs: 60_000 },
     });
     this.#subscriptions = [...caches].map(([resource, cache]) =>
-      followEdits(cache, (monitor) => this.#see(resource, cache, monitor)),
+      followEdits(cache, (monitor) => this.#onEdit(resource, cache, monitor)),
     );
   }
 
   async stop(): Promise<void> {
     for (const unsubscribe of this.#subscriptions) unsubscribe();
     const stopped = this.#queue.stop();
-    this.#outside.close();
+    this.#egress.close();
     await stopped;
   }
 
-  #see(resource: Resource, cache: WatchCache, monitor: KubeObject): void {
+  #onEdit(resource: Resource, cache: WatchCache, monitor: KubeObject): void {
     const { namespace, name } = monitor.metadata;
     const key = `${monitor.kind} ${namespace ?? ''}/${name}`;
     const { failing = false, edited } = this.#entries.get(key) ?? {};
@@ -110,86 +136,96 @@ class Poller {
       this.#entries.delete(key);
       return DONE;
     }
-    // Until all are known, a rival may be among the others.
-    if (![...this.#machinery.caches.values()].every(({ filled }) => filled)) return requeueAfter(100);
-    const orders = ordersOf(monitor, this.#options);
-    if (orders instanceof FieldError)
-      return this.#report(entry, monitor, new Halt('InvalidSpec', orders.message)).then(() => DONE);
+    // A conflict with another monitor cannot be ruled out until every cache is filled.
+    if (![...this.#context.caches.values()].every(({ filled }) => filled)) return requeueAfter(100);
+    const plan = pollPlanOf(monitor, this.#options);
+    if (plan instanceof FieldError) {
+      const { message, remedy } = plan.problem;
+      return this.#report(entry, monitor, new PollError('InvalidSpec', message, remedy)).then(() => DONE);
+    }
     if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => DONE);
 
     const due = entry.due;
-    // If the report fails, the queue's retry must not be given this poll's answers again.
+    // If the report fails, the queue's retry must not reuse this poll's responses.
     entry.due = Infinity;
-    const outcome = await this.#poll(entry, monitor, orders, Math.min(due, performance.now())).catch(
+    const outcome = await this.#poll(entry, monitor, plan, Math.min(due, performance.now())).catch(
       (error: unknown) => {
-        if (error instanceof Halt) return error;
+        if (error instanceof PollError) return error;
         throw error;
       },
     );
-    if (!outcome || this.#queue.isStopped || (outcome instanceof Halt && entry.edited.signal.aborted))
+    if (!outcome || this.#queue.isStopped || (outcome instanceof PollError && entry.edited.signal.aborted))
       return DONE;
     await this.#report(entry, monitor, outcome);
-    return this.#schedule(entry, orders, outcome instanceof Halt ? outcome : undefined);
+    return this.#schedule(entry, plan, outcome instanceof PollError ? outcome : undefined);
   }
 
   async #poll(
     entry: Entry,
     monitor: Monitor,
-    orders: Orders,
+    plan: PollPlan,
     notBefore: number,
-  ): Promise<Outcome | undefined> {
-    const { caches, recordEvent } = this.#machinery;
-    // A store asks for up to a hundred tags at once.
+  ): Promise<PollOutcome | undefined> {
+    const { caches, recordEvent } = this.#context;
+    // A MonitorStore asks for up to a hundred tags at once.
     setMaxListeners(0, entry.edited.signal);
-    const seniors = [...caches.values()]
+    const older = [...caches.values()]
       .flatMap((cache) => cache.group(targetKey(monitor)))
-      .filter((other) => isSenior(other, monitor));
-    const rival = describeRival(monitor, claimsOf(monitor), seniors);
-    if (rival !== undefined) return new Halt('FieldTaken', `${rival} Delete one of the two.`);
-    return poll(this.#pollContext, monitor, orders, {
+      .filter((other) => isOlder(other, monitor));
+    const conflict = describeConflict(monitor, claimsOf(monitor), older);
+    if (conflict !== undefined) return new PollError('FieldTaken', conflict, 'Delete one of the two.');
+    return poll(this.#pollContext, monitor, plan, {
       notBefore,
       lane: entry.failing ? 'failing' : 'healthy',
       signal: entry.edited.signal,
-      tell: (notice) => recordEvent(monitor, notice),
+      recordEvent: (event) => recordEvent(monitor, event),
     });
   }
 
-  #schedule(entry: Entry, { intervalMs, addresses }: Orders, halt: Halt | undefined): ReconcileResult {
-    entry.failures = halt ? entry.failures + 1 : 0;
-    entry.failing = halt?.reason === 'SourceFailed';
+  #schedule(
+    entry: Entry,
+    { intervalMs, addresses }: PollPlan,
+    error: PollError | undefined,
+  ): ReconcileResult {
+    entry.failures = error ? entry.failures + 1 : 0;
+    entry.failing = error?.problem.reason === 'SourceFailed';
     const offset = createHash('sha256')
       .update(this.#salt)
       .update(`${addresses[0]?.url.href}`)
       .digest()
       .readUInt32BE();
     const now = performance.now();
-    const period = periodOf({ intervalMs, failures: entry.failures, trouble: halt?.reason });
-    const tick = nextTick(now + Math.max(SLACK_MS, pauseIn(halt)), period, offset);
+    const period = periodOf(intervalMs, entry.failures, error?.problem.reason);
+    const tick = nextTick(now + Math.max(SLACK_MS, retryAfterMs(error)), period, offset);
     entry.due = tick - SLACK_MS;
     return requeueAfter(tick - now);
   }
 
-  async #report({ resource }: Entry, monitor: Monitor, outcome: Outcome): Promise<void> {
-    const { recordEvent } = this.#machinery;
+  async #report({ resource }: Entry, monitor: Monitor, outcome: PollOutcome): Promise<void> {
+    const { recordEvent } = this.#context;
     const { kind } = monitor;
-    const [status, notice] = [statusAfter(monitor, outcome, new Date()), noticeOf(monitor, outcome)];
+    const [status, event] = [statusAfter(monitor, outcome, new Date()), eventAfter(monitor, outcome)];
     if (outcome !== 'suspended')
-      this.#metrics.polls.inc({ kind, reason: outcome instanceof Halt ? outcome.reason : 'UpToDate' });
-    // A write is told of whatever happens next. Other news is news until the status has it, and would repeat with each retry.
-    const wrote = notice?.reason === 'TargetUpdated';
+      this.#metrics.polls.inc({
+        kind,
+        reason: outcome instanceof PollError ? outcome.problem.reason : 'UpToDate',
+      });
+    // A write gets its Event even if the status update fails. Any other Event follows from a change of status, so it
+    // waits for the update, or each retry would repeat it.
+    const wrote = event?.reason === 'TargetUpdated';
     if (wrote) this.#metrics.writes.inc({ kind });
-    if (wrote) await recordEvent(monitor, notice);
-    await unless([404], writeStatus(this.#machinery, resource, monitor, status));
-    if (notice && !wrote) await recordEvent(monitor, notice);
+    if (wrote) await recordEvent(monitor, event);
+    await unless([404], writeStatus(this.#context, resource, monitor, status));
+    if (event && !wrote) await recordEvent(monitor, event);
   }
 }
 
 export const monitors: AddOn<EgressOptions> = {
   groupBy: targetKey,
-  prepare(machinery, options) {
-    const metrics = monitorMetrics(machinery);
+  prepare(context, options) {
+    const metrics = monitorMetrics(context);
     return () => {
-      const poller = new Poller(machinery, options, metrics);
+      const poller = new Poller(context, options, metrics);
       return () => poller.stop();
     };
   },

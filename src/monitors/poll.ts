@@ -1,4 +1,4 @@
-// One poll of one monitor: look at the source, and point the target at what is there.
+// One poll of one monitor: find the latest at its source, and point its target at that.
 import { describeObject, describeRef } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
@@ -6,148 +6,130 @@ import { MODULE_RELEASE_METAS } from '../api/resources.ts';
 import { sha256 } from '../base/hash.ts';
 import { isRecord, sameJson } from '../base/json.ts';
 import { ApiError, hasStatus, isConflict } from '../kube/api-error.ts';
-import { messageOf } from '../problems/errors.ts';
+import { explanationOf, messageOf } from '../problems/errors.ts';
 import { authorizationOf, type Login, readLogin, withoutCredentials } from '../sources/login.ts';
-import { sentence } from '../text/wording.ts';
 import { type PollContext, type PollOptions, sourceClient } from './source-client.ts';
-import type { Found } from './sources/source.ts';
-import type { Orders } from './spec/faults.ts';
-import { Halt, type Monitor } from './spec/monitor.ts';
+import type { Latest } from './sources/source.ts';
+import { type Monitor, PollError } from './spec/monitor.ts';
+import type { PollPlan } from './spec/parse.ts';
 
 // kpack writes the status of the same object, and each such write is a conflict.
 const ATTEMPTS = 8;
 
-export interface Polled {
-  found: Found;
-  question: string;
+export interface PollResult {
+  latest: Latest;
+  specHash: string;
   /** Names the target. */
   target: string;
   wrote: boolean;
 }
 
-/** How often and as whom it asks is no part of what it asks for. */
-function questionOf({ spec }: Monitor): string {
-  const { interval: _interval, timeout: _timeout, suspend: _suspend, secretRef: _secretRef, ...asked } = spec;
-  const sorted = Object.entries(asked).toSorted(([a], [b]) => a.localeCompare(b));
+/** Identifies what a monitor follows, whatever its timing and credentials. It is stored as `status.question`. */
+function specHashOf({ spec }: Monitor): string {
+  const { interval: _interval, timeout: _timeout, suspend: _suspend, secretRef: _secretRef, ...rest } = spec;
+  const sorted = Object.entries(rest).toSorted(([a], [b]) => a.localeCompare(b));
   return sha256(JSON.stringify(sorted)).slice(0, 16);
 }
 
-function changes(patch: unknown, current: unknown): boolean {
+function wouldChange(patch: unknown, current: unknown): boolean {
   if (!isRecord(patch)) return !sameJson(patch, current);
-  return Object.entries(patch).some(([key, value]) => changes(value, fieldAt(current, [key])));
+  return Object.entries(patch).some(([key, value]) => wouldChange(value, fieldAt(current, [key])));
 }
 
-function refuseStepBack({ status }: Monitor, question: string, found: Found, target: KubeObject): void {
-  if (status?.question !== undefined && status.question !== question) return;
-  const higher = [status?.version, found.versionAt?.(target)].find(
-    (version) => version !== undefined && found.isBelow?.(version),
+/** A version may go down only after an edit of what the monitor follows. */
+function refuseDowngrade({ status }: Monitor, specHash: string, latest: Latest, target: KubeObject): void {
+  if (status?.question !== undefined && status.question !== specHash) return;
+  const higher = [status?.version, latest.versionAt?.(target)].find(
+    (version) => version !== undefined && latest.isBelow?.(version),
   );
   if (higher === undefined) return;
+  const message = `the source offers no more than ${latest.version}, and ${higher} stays.`;
   const remedy =
     higher === status?.version
-      ? 'narrow the range so that it leaves that out'
-      : `edit ${describeObject(target)} yourself`;
-  throw new Halt(
-    'SourceBehind',
-    `the source offers no more than ${found.version}, and ${higher} stays. To go back, ${remedy}.`,
-  );
+      ? 'To go back, narrow the range so that it leaves that out.'
+      : `To go back, edit ${describeObject(target)} yourself.`;
+  throw new PollError('SourceBehind', message, remedy);
 }
 
-async function readTarget(
-  { client, namespace: home }: PollContext,
-  monitor: Monitor,
-  { target }: Orders,
-): Promise<KubeObject> {
-  const { resource, name } = target;
+async function readTarget(context: PollContext, monitor: Monitor, { target }: PollPlan): Promise<KubeObject> {
+  const { resource, name, path } = target;
   const { namespace = '' } = monitor.metadata;
   const described = describeRef({ ...resource, namespace, name });
-  if (resource === MODULE_RELEASE_METAS && namespace !== home)
-    throw new Halt(
-      'TargetMissing',
-      `the catalogue counts only in the namespace ${home}. Create this monitor there.`,
-    );
-  const found = await client.get(resource, { namespace, name }).catch((error: unknown) => {
-    if (hasStatus(error, 404))
-      throw new Halt(
-        'TargetMissing',
-        `this cluster has no kind ${resource.kind} in ${resource.group}/${resource.version}. Install ${resource === MODULE_RELEASE_METAS ? "Modwarden's core" : 'kpack'}.`,
-      );
-    throw new Halt('ClusterFailed', `cannot read ${described}: ${sentence(messageOf(error))}`);
+  const inCatalogue = resource === MODULE_RELEASE_METAS;
+  if (inCatalogue && namespace !== context.namespace) {
+    const message = `the catalogue counts only in the namespace ${context.namespace}.`;
+    throw new PollError('TargetMissing', message, 'Create this monitor there.');
+  }
+  const found = await context.client.get(resource, { namespace, name }).catch((error: unknown) => {
+    if (!hasStatus(error, 404))
+      throw new PollError('ClusterFailed', `cannot read ${described}: ${messageOf(error)}`);
+    const message = `this cluster has no kind ${resource.kind} in ${resource.group}/${resource.version}.`;
+    throw new PollError('TargetMissing', message, `Install ${inCatalogue ? "Modwarden's core" : 'kpack'}.`);
   });
-  if (!found)
-    throw new Halt(
-      'TargetMissing',
-      `${described} does not exist. Create it, or correct spec.${target.path.join('.')}.`,
-    );
-  return found;
+  if (found) return found;
+  throw new PollError(
+    'TargetMissing',
+    `${described} does not exist.`,
+    `Create it, or correct ${path.join('.')}.`,
+  );
 }
 
-async function loginOf(
-  { client, namespace: home }: PollContext,
-  { metadata, spec }: Monitor,
-  { addresses }: Orders,
-): Promise<Login> {
+async function loginOf(context: PollContext, { metadata, spec }: Monitor, plan: PollPlan): Promise<Login> {
   if (!spec.secretRef) return {};
-  const login = await readLogin(client, metadata.namespace ?? home, spec.secretRef.name).catch(
-    (error: unknown) => {
-      throw new Halt('SecretUnusable', messageOf(error));
-    },
-  );
-  if (authorizationOf(login) === undefined || new Set(addresses.map(({ url }) => url.host)).size < 2)
-    return login;
-  throw new Halt(
-    'SecretUnusable',
-    'its Secret does not say which of these registries it is for. Make it with kubectl create secret docker-registry.',
-  );
+  const namespace = metadata.namespace ?? context.namespace;
+  const login = await readLogin(context.client, namespace, spec.secretRef.name).catch((error: unknown) => {
+    throw new PollError('SecretUnusable', messageOf(error));
+  });
+  const hosts = new Set(plan.addresses.map(({ url }) => url.host));
+  if (authorizationOf(login) === undefined || hosts.size < 2) return login;
+  const message = 'its Secret does not say which of these registries it is for.';
+  throw new PollError('SecretUnusable', message, 'Make it with kubectl create secret docker-registry.');
 }
 
-/** Rejects with a Halt. Gives nothing where the monitor changed meanwhile. */
+/** A server's answer may repeat the credentials that it was sent, so they are taken out. */
+function sourceError(error: unknown, { spec }: Monitor, login: Login): PollError {
+  if (error instanceof PollError) return error;
+  const fallback = `If that lasts, check the source and the ${spec.secretRef ? 'Secret' : 'spec'}.`;
+  const { message, remedy } = explanationOf(error);
+  const cause = withoutCredentials(message, login);
+  if (error instanceof ApiError) return new PollError('ClusterFailed', cause);
+  return new PollError('SourceFailed', cause, remedy ? withoutCredentials(remedy, login) : fallback, error);
+}
+
+/** Rejects with a PollError. Returns undefined if the monitor was edited meanwhile. */
 export async function poll(
   context: PollContext,
   monitor: Monitor,
-  orders: Orders,
-  how: Omit<PollOptions, 'login' | 'timeoutMs'>,
-): Promise<Polled | undefined> {
-  const question = questionOf(monitor);
-  let target = await readTarget(context, monitor, orders);
-  const login = await loginOf(context, monitor, orders);
-  const atSource = <T>(work: Promise<T> | undefined): Promise<T | undefined> =>
-    Promise.resolve(work).catch((error: unknown) => {
-      if (error instanceof Halt) throw error;
-      const message = sentence(withoutCredentials(messageOf(error), login));
-      if (error instanceof ApiError) throw new Halt('ClusterFailed', message);
-      throw new Halt(
-        'SourceFailed',
-        message.endsWith('?')
-          ? message
-          : `${message} If that lasts, check the source and the ${monitor.spec.secretRef ? 'Secret' : 'spec'}.`,
-        {
-          cause: error,
-        },
-      );
-    });
-  const found = await atSource(
-    orders.look(sourceClient(context, { ...how, login, timeoutMs: orders.timeoutMs }), target),
-  );
-  if (!found || how.signal.aborted) return undefined;
-  const result = { found, question, target: describeObject(target) };
+  plan: PollPlan,
+  options: Omit<PollOptions, 'login' | 'timeoutMs'>,
+): Promise<PollResult | undefined> {
+  const specHash = specHashOf(monitor);
+  let target = await readTarget(context, monitor, plan);
+  const login = await loginOf(context, monitor, plan);
+  const fail = (error: unknown): never => {
+    throw sourceError(error, monitor, login);
+  };
+  const client = sourceClient(context, { ...options, login, timeoutMs: plan.timeoutMs });
+  const latest = await plan.findLatest(client, target).catch(fail);
+  if (options.signal.aborted) return undefined;
+  const result = { latest, specHash, target: describeObject(target) };
 
   for (let attempt = 1; ; attempt++) {
-    refuseStepBack(monitor, question, found, target);
-    const spec = found.patch(target);
-    if (!changes(spec, fieldAt(target, ['spec']))) return { ...result, wrote: false };
-    if (attempt === 1) await atSource(found.confirm?.());
-    if (how.signal.aborted) return undefined;
+    refuseDowngrade(monitor, specHash, latest, target);
+    const spec = latest.patch(target);
+    if (!wouldChange(spec, fieldAt(target, ['spec']))) return { ...result, wrote: false };
+    if (attempt === 1) await latest.beforeWrite?.().catch(fail);
+    if (options.signal.aborted) return undefined;
     const patch = { metadata: { resourceVersion: target.metadata.resourceVersion }, spec };
     try {
-      await context.client.patch(orders.target.resource, target.metadata, patch, {
+      await context.client.patch(plan.target.resource, target.metadata, patch, {
         fieldManager: FIELD_MANAGER.monitors,
       });
       return { ...result, wrote: true };
     } catch (error) {
       if (!isConflict(error) || attempt === ATTEMPTS)
-        throw new Halt('ClusterFailed', `cannot write ${result.target}: ${sentence(messageOf(error))}`);
+        throw new PollError('ClusterFailed', `cannot write ${result.target}: ${messageOf(error)}`);
     }
-    target = await readTarget(context, monitor, orders);
+    target = await readTarget(context, monitor, plan);
   }
 }

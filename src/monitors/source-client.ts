@@ -25,7 +25,7 @@ import {
 import { sentence } from '../text/wording.ts';
 import type { ResponseCache } from './response-cache.ts';
 import type { ComponentFiles, SourceClient } from './sources/source.ts';
-import { Halt } from './spec/monitor.ts';
+import { PollError } from './spec/monitor.ts';
 
 // The most that a registry must accept as a manifest, and room for 100,000 tags on one page.
 const REGISTRY_LIMIT = 4 * 2 ** 20;
@@ -45,7 +45,7 @@ export interface PollOptions extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
   notBefore: number;
   /** Aborts once the monitor has been edited or deleted, which a slow poll would outlast. */
   signal: AbortSignal;
-  tell(notice: EventSpec): Promise<void>;
+  recordEvent(event: EventSpec): Promise<void>;
 }
 
 export function httpRegistryCache(): PollContext['httpRegistries'] {
@@ -88,9 +88,9 @@ async function readComponent(repository: Repository, version: string): Promise<C
 
 export function sourceClient(
   { responses, client, namespace, allowHttp, httpRegistries }: PollContext,
-  errand: PollOptions,
+  options: PollOptions,
 ): SourceClient {
-  const { login, timeoutMs, lane, notBefore, signal } = errand;
+  const { login, timeoutMs, lane, notBefore, signal } = options;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
   const ask = (
     question: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>,
@@ -172,15 +172,19 @@ export function sourceClient(
         [409],
         client.create(MODULE_TEMPLATES, placed, { fieldManager: FIELD_MANAGER.monitors }),
       ).catch((error: unknown) => {
-        throw new Halt(
+        throw new PollError(
           'ClusterFailed',
           `cannot create ModuleTemplate ${name}: ${sentence(messageOf(error))}`,
         );
       });
       if (created)
-        await errand.tell({ type: 'Normal', reason: 'Published', message: `created ModuleTemplate ${name}` });
+        await options.recordEvent({
+          type: 'Normal',
+          reason: 'Published',
+          message: `created ModuleTemplate ${name}`,
+        });
     },
     warn: (reason, message) =>
-      errand.tell({ type: 'Warning', reason, message: withoutCredentials(message, login) }),
+      options.recordEvent({ type: 'Warning', reason, message: withoutCredentials(message, login) }),
   };
 }

@@ -30,6 +30,11 @@ export function messageOf(error: unknown): string {
   return error.message;
 }
 
+/** An error's message, with the remedy apart if it has one. */
+export function explanationOf(error: unknown): Explanation {
+  return error instanceof InputError ? error.explanation : { message: messageOf(error) };
+}
+
 /** The outcome of a read that may fail. It exists so that "could not tell" is never mistaken for "none". */
 export type Known<T> = { known: true; value: T } | { known: false; reason: string; cause?: unknown };
 

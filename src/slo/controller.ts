@@ -5,10 +5,10 @@ import { sloMetrics } from './metrics.ts';
 import { SloReconciler } from './slo-reconciler.ts';
 
 export const slo: AddOn<EgressOptions> = {
-  prepare(machinery, policy) {
-    const metrics = sloMetrics(machinery);
+  prepare(context, policy) {
+    const metrics = sloMetrics(context);
     return (permit) => {
-      const term = { ...machinery, metrics, policy, permit, outside: new EgressClient(policy) };
+      const term = { ...context, metrics, policy, permit, outside: new EgressClient(policy) };
       const [reconciler, stopProbes] = [new SloReconciler(term), probeDatasources(term)];
       return async () => {
         const stopped = Promise.all([reconciler.stop(), stopProbes()]);

@@ -2,8 +2,8 @@
 import { FieldError, orFieldError } from '../api/field-error.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
+import { type ReadyCondition, readyOf, statusWith, writeStatus } from '../controller/add-on-status.ts';
 import { followEdits } from '../controller/edits.ts';
-import { type Readiness, readyOf, statusWith, writeStatus } from '../controller/status.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -18,7 +18,7 @@ async function probe(
   { client, outside, policy }: Term,
   datasource: KubeObject,
   signal: AbortSignal,
-): Promise<Readiness> {
+): Promise<ReadyCondition> {
   const placement = orFieldError(() => readDatasource(datasource, policy));
   if (placement instanceof FieldError) return notReady('InvalidSpec', placement.message);
   if (!placement) return { status: 'Unknown', reason: 'NoAddress', message: 'it has no address to ask.' };

@@ -1,17 +1,16 @@
 import { Counter } from 'prom-client';
 import { DATASOURCES, SLOS } from '../api/resources.ts';
-import { registerReadiness } from '../controller/add-on-metrics.ts';
-import type { Machinery } from '../controller/add-on.ts';
-import { readyOf } from '../controller/status.ts';
+import { readyOf, registerReadiness } from '../controller/add-on-status.ts';
+import type { AddOnContext } from '../controller/add-on.ts';
 
 export interface SloMetrics {
   rulerWrites: Counter;
 }
 
-export function sloMetrics(machinery: Machinery): SloMetrics {
-  const registers = [machinery.metrics];
+export function sloMetrics(context: AddOnContext): SloMetrics {
+  const registers = [context.metrics];
   registerReadiness(
-    machinery,
+    context,
     'modwarden_slo_ready',
     '1 where an SLO has its rules in force, or a Datasource answers.',
     (object) => [SLOS.kind, DATASOURCES.kind].includes(object.kind) && readyOf(object)?.status !== 'Unknown',

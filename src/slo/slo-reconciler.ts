@@ -2,7 +2,7 @@
 import { FieldError } from '../api/field-error.ts';
 import { hasFinalizer, isTerminating, type KubeObject, listAt } from '../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, SLOS } from '../api/resources.ts';
-import { type Readiness, statusWith, writeStatus } from '../controller/status.ts';
+import { type ReadyCondition, statusWith, writeStatus } from '../controller/add-on-status.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -28,7 +28,7 @@ const NO_RULE_KIND = 'this cluster has no kind PrometheusRule. Install that CRD 
 const NO_ROUTING_KIND = 'Its alerts are not routed, because this cluster has no kind AlertmanagerConfig.';
 
 interface Outcome {
-  ready: Readiness;
+  ready: ReadyCondition;
   order?: Order;
   /** It may mend with no event that we would see. */
   retry?: boolean;

@@ -1,11 +1,11 @@
 // What an SLO's Ready condition says.
 import type { EventSpec } from '../api/conditions.ts';
 import type { KubeObject } from '../api/object.ts';
-import { type Readiness, readyOf } from '../controller/status.ts';
+import { type ReadyCondition, readyOf } from '../controller/add-on-status.ts';
 import type { Order } from './rulers/order.ts';
 import type { RulerStatus } from './spec/kinds.ts';
 
-export function notReady(reason: string, message: string): Readiness {
+export function notReady(reason: string, message: string): ReadyCondition {
   return { status: 'False', reason, message };
 }
 
@@ -15,7 +15,7 @@ export function readinessOf(
   order: Order | undefined,
   { synced, problem, placed }: RulerStatus,
   notes: readonly string[],
-): Readiness {
+): ReadyCondition {
   if (order && synced !== order.hash)
     return problem === undefined || synced !== undefined
       ? notReady('Syncing', `its rules are being sent to ${order.placement.address}`)
@@ -29,7 +29,10 @@ export function readinessOf(
 }
 
 /** Only what is news. */
-export function noticeOf(object: KubeObject, { status, reason, message }: Readiness): EventSpec | undefined {
+export function noticeOf(
+  object: KubeObject,
+  { status, reason, message }: ReadyCondition,
+): EventSpec | undefined {
   if (readyOf(object)?.reason === reason || reason === 'Syncing') return undefined;
   return { type: status === 'False' ? 'Warning' : 'Normal', reason, message };
 }

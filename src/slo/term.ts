@@ -1,12 +1,12 @@
 // What the leader's three loops share.
 import type { KubeObject } from '../api/object.ts';
-import type { Machinery } from '../controller/add-on.ts';
+import type { AddOnContext } from '../controller/add-on.ts';
 import { type ReconcileResult, requeueAfter } from '../controller/work-queue.ts';
 import type { HostPolicy } from '../http/addresses/hosts.ts';
 import type { EgressClient } from '../http/egress.ts';
 import type { SloMetrics } from './metrics.ts';
 
-export interface Term extends Omit<Machinery, 'metrics'> {
+export interface Term extends Omit<AddOnContext, 'metrics'> {
   policy: HostPolicy;
   outside: EgressClient;
   metrics: SloMetrics;

@@ -1,22 +1,24 @@
+// MonitorMavenSource: points a kpack Image at the newest file of a Maven artifact.
 import type { XStatic as Static } from 'typebox/schema';
+import { FieldError, inField } from '../../api/field-error.ts';
 import { fieldAt, type KubeObject } from '../../api/object.ts';
 import { MONITOR_MAVEN_SOURCES } from '../../api/resources.ts';
 import type { monitorMavenSourceSchema } from '../../api/schemas/monitors.ts';
 import { parseBaseUrl } from '../../http/addresses/web-address.ts';
-import { InputError, messageOf } from '../../problems/errors.ts';
+import { listedVersions, type MavenFile, snapshotBuild } from '../formats/maven-metadata.ts';
+import { compareMaven, isMavenName, isSnapshot, parseMavenRange } from '../formats/maven-version.ts';
 import type { Monitor } from '../spec/monitor.ts';
-import { imageSource, sourcePatch } from './kpack.ts';
-import { listedVersions, type MavenFile, snapshotBuild } from './maven-metadata.ts';
-import { compareMaven, isMavenName, isSnapshot, parseMavenRange } from './maven-version.ts';
-import type { Source } from './source.ts';
+import { imageSource, sourcePatch } from '../targets/kpack.ts';
+import { chooseFrom, type MonitorSource } from './source.ts';
 
-// Some 25,000 versions.
+// Enough for about 25,000 versions.
 const LIMIT = 2 ** 20;
 
+/** How a version is chosen: the highest in a range, or the newest build of a snapshot. */
 interface Choice {
   /** Where the metadata is, under the artifact's folder. */
   under: string;
-  /** Whether a file in this folder is among those that it follows. */
+  /** Whether the monitor follows the files in this version's folder. */
   covers(folder: string): boolean;
   choose(metadata: Uint8Array): { folder: string; version: string };
 }
@@ -34,31 +36,25 @@ function highest(range: string): Choice {
   const choose: Choice['choose'] = (metadata) => {
     const versions = listedVersions(metadata).filter((version) => !isSnapshot(version) && fits(version));
     if (versions.length === 0) throw new Error(`it lists no release in the range ${range}`);
-    // Of two that Maven takes for equal, always the same one.
+    // Sorted first, so that the choice between two versions that Maven counts as equal is stable.
     const version = versions.toSorted().reduce((best, next) => (compareMaven(next, best) > 0 ? next : best));
     return { folder: version, version };
   };
   return { under: '', covers: (folder) => !isSnapshot(folder) && fits(folder), choose };
 }
 
-export const maven: Source = {
+export const maven: MonitorSource = {
   resource: MONITOR_MAVEN_SOURCES,
-  read({ spec }: Monitor<Static<typeof monitorMavenSourceSchema>['spec']>, field) {
+  parse({ spec }: Monitor<Static<typeof monitorMavenSourceSchema>['spec']>) {
     const { groupId, artifactId, versions = '(,)', classifier = '', extension = 'jar' } = spec;
-    const repository = field(['repository'], () => parseBaseUrl(spec.repository));
-    for (const [name, value] of Object.entries({
-      groupId,
-      artifactId,
-      extension,
-      ...(classifier && { classifier }),
-    }))
-      field([name], () => {
-        if (!value.split('.').every(isMavenName))
-          throw new InputError(`${JSON.stringify(value)} is no name in Maven.`, {
-            remedy: 'Use letters, digits, dashes and single dots.',
-          });
-      });
-    const choice = field(['versions'], () =>
+    const repository = inField(['spec', 'repository'], () => parseBaseUrl(spec.repository));
+    const names = { groupId, artifactId, extension, ...(classifier && { classifier }) };
+    for (const [name, value] of Object.entries(names)) {
+      if (value.split('.').every(isMavenName)) continue;
+      const message = `${JSON.stringify(value)} is not a valid Maven name.`;
+      throw new FieldError(['spec', name], message, 'Use letters, digits, dashes and single dots.');
+    }
+    const choice = inField(['spec', 'versions'], () =>
       isSnapshot(versions) && isMavenName(versions)
         ? snapshot(versions, { classifier, extension })
         : highest(versions),
@@ -76,24 +72,18 @@ export const maven: Source = {
     };
     return {
       ...imageSource(spec.image),
-      addresses: [{ url: metadata, path: ['repository'] }],
-      async look(client) {
+      addresses: [{ url: metadata, path: ['spec', 'repository'] }],
+      async findLatest(client) {
         const bytes = await client.read(metadata, { limit: LIMIT });
-        let chosen: ReturnType<Choice['choose']>;
-        try {
-          chosen = choice.choose(bytes);
-        } catch (error) {
-          throw new Error(`cannot follow ${metadata.href}: ${messageOf(error)}`, { cause: error });
-        }
-        const { folder, version } = chosen;
+        const { folder, version } = chooseFrom(metadata, () => choice.choose(bytes));
         const url = new URL(`${folder}/${start}${version}${end}`, artifact);
         return {
-          latest: url.href,
+          value: url.href,
           version,
           versionAt,
           isBelow: (other) => compareMaven(version, other) < 0,
           patch: (image) => sourcePatch(image, 'blob', { url: url.href }),
-          confirm: () => client.confirm(url),
+          beforeWrite: () => client.confirm(url),
         };
       },
     };

@@ -1,5 +1,7 @@
+// MonitorModule: publishes the newest version of an OCM component, and moves a channel to it.
 import type { XStatic as Static } from 'typebox/schema';
 import { describeObject } from '../../api/describe.ts';
+import { inField } from '../../api/field-error.ts';
 import { asModuleReleaseMeta } from '../../api/kinds.ts';
 import { defaultComponent, templateName } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
@@ -8,44 +10,45 @@ import type { monitorModuleSchema } from '../../api/schemas/monitors.ts';
 import { withChannel } from '../../catalogue/draft.ts';
 import { attempt } from '../../problems/errors.ts';
 import { parseRegistry, showRegistry } from '../../sources/references/registry-address.ts';
-import { Halt, type Monitor } from '../spec/monitor.ts';
-import { nextTemplate } from './next-template.ts';
-import type { Source } from './source.ts';
-import { ascendingIn, isLower, parseSemverRange } from './versions.ts';
+import { ascendingIn, isLower, parseSemverRange } from '../formats/semver-range.ts';
+import { type Monitor, PollError } from '../spec/monitor.ts';
+import { nextTemplate } from '../targets/next-template.ts';
+import type { MonitorSource } from './source.ts';
 
 const COMPONENTS = 'component-descriptors/';
-// Of the versions that a channel jumps over, these newest are published too, so that they can be pinned.
-const JUMPED = 10;
+// Of the versions that a channel skips, this many are published too, so that a Kyma can pin them.
+const MAX_SKIPPED = 10;
 
 function componentName(target: KubeObject, named: string | undefined): string {
   const { spec, metadata } = asModuleReleaseMeta(target);
-  const unfit = (why: string): Halt => new Halt('TargetUnfit', `${describeObject(target)} ${why}`);
-  if (spec?.mandatory) throw unfit('is mandatory, and has no channels. Delete this monitor.');
+  const unfit = (why: string, remedy: string): PollError =>
+    new PollError('TargetUnfit', `${describeObject(target)} ${why}`, remedy);
+  if (spec?.mandatory) throw unfit('is mandatory, and has no channels.', 'Delete this monitor.');
   const stated = spec?.ocmComponentName || undefined;
   if (stated && named && stated !== named)
-    throw unfit(`has the ocmComponentName ${stated}, and not ${named}. Correct that, or spec.repository.`);
+    throw unfit(`has the ocmComponentName ${stated}, and not ${named}.`, 'Correct that, or spec.repository.');
   return stated ?? named ?? defaultComponent(metadata.name);
 }
 
-export const module: Source = {
+export const module: MonitorSource = {
   resource: MONITOR_MODULES,
-  read({ spec }: Monitor<Static<typeof monitorModuleSchema>['spec']>, field) {
-    const { origin, prefix } = field(['repository'], () =>
+  parse({ spec }: Monitor<Static<typeof monitorModuleSchema>['spec']>) {
+    const { origin, prefix } = inField(['spec', 'repository'], () =>
       parseRegistry(spec.repository.replace(/^oci:\/\//, '')),
     );
-    const range = field(['semver'], () => parseSemverRange(spec.semver ?? '*'));
+    const range = inField(['spec', 'semver'], () => parseSemverRange(spec.semver ?? '*'));
     const [base = '', named] = `${prefix}${prefix && '/'}`.split(new RegExp(`(?<=^|/)${COMPONENTS}`));
     const versionAt = (target: KubeObject): string | undefined =>
       asModuleReleaseMeta(target).spec?.channels?.find(({ channel }) => channel === spec.channel)?.version ||
       undefined;
     return {
-      target: { resource: MODULE_RELEASE_METAS, name: spec.module, path: ['module'] },
-      fields: [`the channel "${spec.channel}"`],
-      addresses: [{ url: new URL(`${base}${spec.module}`, origin), path: ['repository'] }],
-      async look(client, target) {
+      target: { resource: MODULE_RELEASE_METAS, name: spec.module, path: ['spec', 'module'] },
+      fields: [{ id: spec.channel, description: `the channel "${spec.channel}"` }],
+      addresses: [{ url: new URL(`${base}${spec.module}`, origin), path: ['spec', 'repository'] }],
+      async findLatest(client, target) {
         const ocmComponentName = componentName(target, named?.slice(0, -1) || undefined);
         const repository = { origin, prefix: base + COMPONENTS + ocmComponentName };
-        // OCM spells a plus out in a tag. A template's version has no leading v, so such a tag could not be installed.
+        // OCM writes `+` as `.build-` in a tag. A tag with a leading v is left out, since no template can have that version.
         const tags = (await client.tagsOf(repository))
           .filter((tag) => /^\d/.test(tag))
           .map((tag) => tag.replace('.build-', '+'));
@@ -57,18 +60,18 @@ export const module: Source = {
         const current = versionAt(target);
         const publish = async (wanted: string): Promise<void> => {
           if (await client.template(templateName(spec.module, wanted))) return;
-          // A channel that is new takes after any other.
+          // A new channel has no template yet, so the first channel's is the model.
           const model = current ?? asModuleReleaseMeta(target).spec?.channels?.[0]?.version;
           const previous = model ? await client.template(templateName(spec.module, model)) : undefined;
           await client.publish(
             nextTemplate(spec.module, wanted, await client.component(repository, wanted), previous),
           );
         };
-        const jumped = versions
+        const skipped = versions
           .slice(0, -1)
           .filter((other) => current !== undefined && isLower(current, other));
         return {
-          latest: version,
+          value: version,
           version,
           versionAt,
           isBelow: (other) => isLower(version, other),
@@ -81,13 +84,13 @@ export const module: Source = {
               channels: withChannel(asModuleReleaseMeta(meta), offer).spec?.channels,
             };
           },
-          async confirm() {
+          async beforeWrite() {
             await publish(version);
-            // One that is broken is what the newest may be there to mend, so it holds nothing up.
-            for (const other of jumped.slice(-JUMPED)) {
+            // A broken version must not block the newest one, which may be its fix.
+            for (const other of skipped.slice(-MAX_SKIPPED)) {
               const outcome = await attempt(() => publish(other));
               if (!outcome.known)
-                await client.warn('NotPublished', `passed over version ${other}: ${outcome.reason}`);
+                await client.warn('NotPublished', `skipped version ${other}: ${outcome.reason}`);
             }
           },
         };

@@ -2,7 +2,9 @@
 import type { XStatic as Static } from 'typebox/schema';
 import type { KubeObject } from '../../api/object.ts';
 import type { monitorStackSchema } from '../../api/schemas/monitors.ts';
+import { ProblemError } from '../../problems/errors.ts';
 
+// These fields are the same in every monitor's schema, so any one of them will do.
 type AnyKind = Static<typeof monitorStackSchema>;
 type Polling = Pick<AnyKind['spec'], 'interval' | 'timeout' | 'suspend' | 'secretRef'>;
 
@@ -14,7 +16,7 @@ export interface Monitor<Spec = unknown> extends KubeObject {
 }
 
 /** The reasons of a Ready condition that is false. */
-export type Trouble =
+export type PollFailure =
   | 'InvalidSpec'
   | 'FieldTaken'
   | 'TargetMissing'
@@ -24,12 +26,5 @@ export type Trouble =
   | 'SourceBehind'
   | 'ClusterFailed';
 
-/** A poll that leaves its target alone. The message names the cause and the remedy. */
-export class Halt extends Error {
-  readonly reason: Trouble;
-
-  constructor(reason: Trouble, message: string, options?: ErrorOptions) {
-    super(message, options);
-    this.reason = reason;
-  }
-}
+/** Why a poll left its target alone. */
+export class PollError extends ProblemError<PollFailure> {}

@@ -4,7 +4,7 @@ import { ANNOTATION, FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
-import { writeStatus } from '../../controller/status.ts';
+import { writeStatus } from '../../controller/add-on-status.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
 import { isConflict, unless } from '../../kube/api-error.ts';
 import { attempt } from '../../problems/errors.ts';

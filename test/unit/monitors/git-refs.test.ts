@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { readRefs } from '../../../src/monitors/sources/git-refs.ts';
+import { readRefs } from '../../../src/monitors/formats/git-refs.ts';
 import { advertisement } from '../../support/monitors.ts';
 
 const SEEDED = { seed: 8, numRuns: 300 };

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { listedVersions, snapshotBuild } from '../../../src/monitors/sources/maven-metadata.ts';
-import { compareMaven, parseMavenRange } from '../../../src/monitors/sources/maven-version.ts';
+import { listedVersions, snapshotBuild } from '../../../src/monitors/formats/maven-metadata.ts';
+import { compareMaven, parseMavenRange } from '../../../src/monitors/formats/maven-version.ts';
 import { mavenMetadata } from '../../support/monitors.ts';
 import { corpusFile, corpusOrSkip } from '../../support/optional.ts';
 
@@ -18,7 +18,7 @@ const version = fc
   .map(([numbers, qualifier]) => numbers.join('.') + qualifier);
 
 describe('Maven versions', () => {
-  it('are ordered as Maven 3.8.7 orders them', () => {
+  it('are ordered as Maven 3.8.7 plan them', () => {
     const ranked = ORDER.split('<').flatMap((equals, rank) =>
       equals.split('=').map((text) => [text.trim(), rank]),
     );
@@ -56,7 +56,11 @@ describe('Maven versions', () => {
     }))
       assert.equal(all.filter(parseMavenRange(range)).join(' '), inside, range);
     for (const range of ['1.0', '[2,1]', '(1)', '[]', '[1,2', '[1,2,3]', '[1,2) x', '^1'])
-      assert.throws(() => parseMavenRange(range), /Write it like|Put the lower/, range);
+      assert.throws(
+        () => parseMavenRange(range),
+        ({ explanation }) => Boolean(explanation?.remedy),
+        range,
+      );
   });
 });
 
@@ -83,7 +87,7 @@ describe('Maven metadata', () => {
 
   it('is refused with entities, or where it is some other XML', () => {
     assert.throws(() => read(`<!DOCTYPE m [<!ENTITY v "9">]>${mavenMetadata(['&v;'])}`), /document type/);
-    assert.throws(() => read('<Error><Code>AccessDenied</Code></Error>'), /no Maven metadata/);
+    assert.throws(() => read('<Error><Code>AccessDenied</Code></Error>'), /not Maven metadata/);
   });
 
   it("gives each classifier its own snapshot build, and old metadata's one build to all", function () {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { nextTemplate } from '../../../src/monitors/sources/next-template.ts';
+import { nextTemplate } from '../../../src/monitors/targets/next-template.ts';
 import { template } from '../../support/objects.ts';
 
 const kind = (name) => ({ group: 'example.com', version: 'v1', kind: name });

@@ -15,8 +15,7 @@ describe('when a monitor polls', () => {
   });
 
   it('is later after each failure, up to its interval, or 30 s for what is mended inside the cluster', () => {
-    const periods = (trouble) =>
-      [1, 2, 3, 50].map((failures) => periodOf({ intervalMs: 300_000, failures, trouble }) / 1000);
+    const periods = (reason) => [1, 2, 3, 50].map((failures) => periodOf(300_000, failures, reason) / 1000);
     assert.deepEqual(periods('SourceFailed'), [2, 4, 8, 300]);
     assert.deepEqual(periods('TargetMissing'), [2, 4, 8, 30]);
     assert.deepEqual(periods('SourceBehind'), [300, 300, 300, 300]);

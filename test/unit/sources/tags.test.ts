@@ -1,7 +1,7 @@
 // Against a mock, because Debian's registry sends all tags on one page.
 import assert from 'node:assert/strict';
 import { digestOf } from '../../../src/base/hash.ts';
-import { ascendingIn, parseSemverRange } from '../../../src/monitors/sources/versions.ts';
+import { ascendingIn, parseSemverRange } from '../../../src/monitors/formats/semver-range.ts';
 import { Repository } from '../../../src/sources/oci/repository.ts';
 
 function repository(answer) {

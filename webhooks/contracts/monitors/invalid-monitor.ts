@@ -10,8 +10,8 @@ export const invalidMonitor = monitorContract({
   severity: 'deny',
 
   async judge(monitor, old, view) {
-    const { ordersOf } = await import('../../../src/monitors/spec/faults.ts');
-    const [fault, earlier] = [ordersOf(monitor, view), old && ordersOf(old, view)];
+    const { pollPlanOf } = await import('../../../src/monitors/spec/parse.ts');
+    const [fault, earlier] = [pollPlanOf(monitor, view), old && pollPlanOf(old, view)];
     if (!(fault instanceof FieldError)) return [];
     const { path } = fault;
     if (

@@ -11,11 +11,11 @@ export const missingTarget = monitorContract({
   severity: 'warn',
 
   async judge(monitor, old, view) {
-    const [{ watchOf }, { targetKey }] = await Promise.all([
-      import('../../../src/monitors/spec/faults.ts'),
-      import('../../../src/monitors/spec/claims.ts'),
+    const [{ parseMonitor }, { targetKey }] = await Promise.all([
+      import('../../../src/monitors/spec/parse.ts'),
+      import('../../../src/monitors/spec/conflicts.ts'),
     ]);
-    const watch = watchOf(monitor);
+    const watch = parseMonitor(monitor);
     if (watch instanceof FieldError || (old && targetKey(old) === targetKey(monitor))) return [];
     const { resource, name, path } = watch.target;
     const { namespace = '' } = monitor.metadata;
@@ -25,6 +25,6 @@ export const missingTarget = monitorContract({
     }
     if (!isObjectName(name) || (await view.whole.get(resource, { namespace, name }))) return [];
     const message = `${describeObject(monitor)} waits for ${describeRef({ ...resource, namespace, name })}, which does not exist.`;
-    return [{ message, remedy: 'Create it, or correct the name.', path: ['spec', ...path] }];
+    return [{ message, remedy: 'Create it, or correct the name.', path }];
   },
 });

@@ -13,8 +13,9 @@ export const monitorConflict = monitorContract({
   severity: 'deny',
 
   async judge(monitor, old, view) {
-    const { claimsOf, describeRival, targetKey } = await import('../../../src/monitors/spec/claims.ts');
-    const claims = claimsOf(monitor).filter((claim) => !claimsOf(old).includes(claim));
+    const { claimsOf, describeConflict, includesClaim, targetKey } =
+      await import('../../../src/monitors/spec/conflicts.ts');
+    const claims = claimsOf(monitor).filter((claim) => !old || !includesClaim(claimsOf(old), claim));
     if (claims.length === 0) return [];
     const { namespace } = monitor.metadata;
     const kinds = kindsOf('monitors').filter(({ resource }) => resource.namespaced === Boolean(namespace));
@@ -24,7 +25,7 @@ export const monitorConflict = monitorContract({
       indexes.set(list, index);
       return index.get(targetKey(monitor)) ?? [];
     });
-    const rival = describeRival(monitor, claims, others);
+    const rival = describeConflict(monitor, claims, others);
     if (rival === undefined) return [];
     const message = `${describeObject(monitor)} would undo another's work: ${rival}`;
     return [{ message, remedy: 'Edit that monitor, or delete it first.', path: ['spec'] }];

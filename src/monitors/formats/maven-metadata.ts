@@ -1,4 +1,4 @@
-// maven-metadata.xml
+// Reads maven-metadata.xml.
 import { XMLParser, XMLValidator } from 'fast-xml-parser';
 import { fieldAt, listAt } from '../../api/object.ts';
 import { memoizeParser } from '../../base/memoize.ts';
@@ -25,7 +25,7 @@ const versioningOf = memoizeParser((bytes): unknown => {
   const verdict = XMLValidator.validate(text);
   if (verdict !== true) throw new Error(`it is not well-formed XML (line ${verdict.err.line})`);
   const metadata = fieldAt(parser.parse(text), ['metadata']);
-  if (metadata === undefined) throw new Error('it is XML, but no Maven metadata');
+  if (metadata === undefined) throw new Error('it is XML, but not Maven metadata');
   return fieldAt(metadata, ['versioning']);
 });
 
@@ -59,5 +59,5 @@ export function snapshotBuild(
   const stamp = ['timestamp', 'buildNumber'].map((name) => textAt(versioning, 'snapshot', name)).join('-');
   const build = file ? textAt(file, 'value') : snapshot.replace(/SNAPSHOT$/, () => stamp);
   if (isMavenName(build) && /\d{8}\.\d{6}-\d+$/.test(build)) return build;
-  throw new Error('it names no build with a timestamp, so there is no URL that stays the same file');
+  throw new Error('it names no build with a timestamp, so there is no URL that always gives the same file');
 }

@@ -18,7 +18,7 @@ const BEFORE_A_NUMBER = new Map([
   ['m', 'milestone'],
 ]);
 
-/** It goes into a URL and a file name. */
+/** Whether it is safe in a URL and in a file name. */
 export function isMavenName(text: string): boolean {
   return /^\w[\w.+~-]{0,199}$/.test(text);
 }
@@ -27,7 +27,7 @@ export function isSnapshot(version: string): boolean {
   return version.endsWith('SNAPSHOT');
 }
 
-function isNothing(part: Part): boolean {
+function isEmpty(part: Part): boolean {
   return part === 0n || part === '' || (Array.isArray(part) && part.length === 0);
 }
 
@@ -37,7 +37,7 @@ function trimmed(level: Part[]): Part[] {
   const own = Array.isArray(last) ? level.slice(0, -1) : level;
   const rest = Array.isArray(last) ? trimmed(last) : [];
   return [
-    ...own.slice(0, own.findLastIndex((part) => !isNothing(part)) + 1),
+    ...own.slice(0, own.findLastIndex((part) => !isEmpty(part)) + 1),
     ...(rest.length > 0 ? [rest] : []),
   ];
 }
@@ -76,7 +76,7 @@ function rankOf(word: string): string {
   return WORDS.includes(word) ? `${WORDS.indexOf(word)}` : `${WORDS.length}${word}`;
 }
 
-function nothingLike(part: Part): Part {
+function emptyLike(part: Part): Part {
   if (Array.isArray(part)) return [];
   return typeof part === 'string' ? '' : 0n;
 }
@@ -84,11 +84,11 @@ function nothingLike(part: Part): Part {
 function compareParts(a: Part, b: Part): number {
   if (typeof a === 'string' && typeof b === 'string') return order(rankOf(a), rankOf(b));
   if (!Array.isArray(a) || !Array.isArray(b)) {
-    const sorts = ['string', 'object', 'bigint'];
-    return order(sorts.indexOf(typeof a), sorts.indexOf(typeof b)) || order(a, b);
+    const types = ['string', 'object', 'bigint'];
+    return order(types.indexOf(typeof a), types.indexOf(typeof b)) || order(a, b);
   }
   for (const [index, longer] of (a.length > b.length ? a : b).entries()) {
-    const result = compareParts(a[index] ?? nothingLike(longer), b[index] ?? nothingLike(longer));
+    const result = compareParts(a[index] ?? emptyLike(longer), b[index] ?? emptyLike(longer));
     if (result !== 0) return result;
   }
   return 0;

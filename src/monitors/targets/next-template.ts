@@ -4,9 +4,9 @@ import { ANNOTATION, GROUP } from '../../api/names.ts';
 import { kindKey, type KubeObject } from '../../api/object.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { bareTemplate, definedKinds, findManager } from '../../catalogue/draft.ts';
-import type { ComponentFiles } from './source.ts';
+import type { ComponentFiles } from '../sources/source.ts';
 
-// Those of a GitOps tool would have it prune a template that is not in git.
+// Only our own labels and annotations are copied. A GitOps tool's would make it prune the new template.
 function ours(entries: Record<string, string> = {}): Record<string, string> {
   return Object.fromEntries(
     Object.entries(entries).filter(
@@ -18,7 +18,7 @@ function ours(entries: Record<string, string> = {}): Record<string, string> {
 type Metadata = ModuleTemplate['metadata'];
 
 function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, previous?: Metadata): Metadata {
-  // These speak of one version.
+  // These two apply to one version only.
   const {
     [ANNOTATION.allowReplace]: _once,
     [`${GROUP}/module-version`]: _version,
@@ -26,7 +26,7 @@ function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, pr
   } = ours(previous?.annotations);
   return {
     name: bare.metadata.name,
-    // Labels say who may see the module, which is for the catalogue's keeper to decide.
+    // Labels say who may see the module. The catalogue's admin decides that, so the previous template's win.
     labels: { ...ours((previous ?? shipped)?.labels), ...bare.metadata.labels },
     annotations: { ...carried, ...ours(shipped?.annotations), [ANNOTATION.manifestDigest]: digest },
   };
@@ -45,7 +45,7 @@ function isAmong(
 }
 
 /**
- * What the component says comes first. What it leaves out is carried over from the channel's template, since that is
+ * What the component states comes first. What it leaves out is carried over from the channel's template, since that is
  * where the associated resources and the manager's finalizer are declared, which keep a removal safe.
  */
 export function nextTemplate(

@@ -3,18 +3,18 @@ import { InputError } from '../../problems/errors.ts';
 
 export function parseSemverRange(text: string): semver.Range {
   if (text.trim() !== '' && semver.validRange(text) !== null) return new semver.Range(text);
-  throw new InputError(`${JSON.stringify(text)} is no range of versions.`, {
+  throw new InputError(`${JSON.stringify(text)} is not a range of versions.`, {
     remedy: 'Write it like ^1.2 or ">=1.0.0 <3".',
   });
 }
 
-/** Lowest first. What is no semantic version, with or without a leading v, is passed over. */
+/** Lowest first. Names that are not semantic versions, with or without a leading v, are ignored. */
 export function ascendingIn(range: semver.Range, names: Iterable<string>): string[] {
   const versions = [...names].flatMap((name) => {
     const version = semver.parse(name);
     return version && range.test(version) ? [{ name, version }] : [];
   });
-  // Build metadata and spelling settle ties, so that the choice does not turn on the order of a listing.
+  // Build metadata and spelling settle ties, so that the choice does not depend on the order of a listing.
   return versions
     .toSorted(
       (a, b) =>

@@ -1,13 +1,14 @@
-// The status of an add-on's objects.
+// The Ready condition of an add-on's objects: in their status, and as a metric.
 import { withCondition } from '../api/conditions.ts';
 import type { Condition } from '../api/kinds.ts';
 import { CONDITION } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
-import type { Machinery } from './add-on.ts';
+import type { AddOnContext } from './add-on.ts';
+import { scrapedGauge } from './gauge.ts';
 
-export interface Readiness {
+export interface ReadyCondition {
   status: 'True' | 'False' | 'Unknown';
   reason: string;
   message: string;
@@ -17,13 +18,13 @@ function conditionsOf(object: KubeObject): Condition[] | undefined {
   return fieldAt(object, ['status', 'conditions']) as Condition[] | undefined;
 }
 
-export function readyOf(object: KubeObject): Readiness | undefined {
+export function readyOf(object: KubeObject): ReadyCondition | undefined {
   return conditionsOf(object)?.find(({ type }) => type === CONDITION.ready);
 }
 
 export function statusWith(
   object: KubeObject,
-  ready: Readiness,
+  ready: ReadyCondition,
   now: Date,
 ): { observedGeneration?: number; conditions: Condition[] } {
   const { generation: observedGeneration } = object.metadata;
@@ -31,9 +32,9 @@ export function statusWith(
   return { observedGeneration, conditions: withCondition(conditionsOf(object), condition, now) };
 }
 
-/** Writes only these fields, and only where they differ. The UID keeps them from a namesake that was made since. */
+/** Writes those of these fields that differ. The UID is tested, in case the object has been deleted and recreated. */
 export async function writeStatus<T extends KubeObject>(
-  { client, caches, fieldManager }: Pick<Machinery, 'client' | 'caches' | 'fieldManager'>,
+  { client, caches, fieldManager }: Pick<AddOnContext, 'client' | 'caches' | 'fieldManager'>,
   resource: Resource,
   object: T,
   fields: object,
@@ -58,4 +59,21 @@ export async function writeStatus<T extends KubeObject>(
   });
   caches.get(resource)?.absorb(written);
   return written as T;
+}
+
+/** One series for each object that `include` picks. Prometheus uses the label `namespace` for the pod's namespace. */
+export function registerReadiness(
+  { metrics, caches }: AddOnContext,
+  name: string,
+  help: string,
+  include: (object: KubeObject) => boolean,
+): void {
+  scrapedGauge(metrics, name, help, ['kind', 'object_namespace', 'name'], () =>
+    [...caches.values()]
+      .flatMap((cache) => cache.list().filter(include))
+      .map((object) => [
+        { kind: object.kind, object_namespace: object.metadata.namespace ?? '', name: object.metadata.name },
+        Number(readyOf(object)?.status === 'True'),
+      ]),
+  );
 }

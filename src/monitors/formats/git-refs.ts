@@ -1,6 +1,6 @@
 // The list of refs that a git server sends first, in its smart HTTP protocol, version 0 or 1.
 
-export interface Refs {
+export interface GitRefs {
   /** By full name. An annotated tag has the id of its commit. */
   ids: Map<string, string>;
   /** The full name of the default branch, where the server tells it. */
@@ -9,10 +9,10 @@ export interface Refs {
 
 const SERVICE = '# service=git-upload-pack';
 const REF = /^([0-9a-f]{40}|[0-9a-f]{64}) ([^ ]+)$/;
-// A forge has a ref for every pull request, and none of those is followed.
+// GitHub and the like have a ref for every pull request, and no monitor follows those.
 const WANTED = /^(HEAD$|refs\/(heads|tags)\/)/;
 
-const NIBBLES = new Map(
+const HEX_DIGITS = new Map(
   [...'0123456789abcdefABCDEF'.matchAll(/./g)].map(([digit]) => [
     digit.codePointAt(0),
     Number.parseInt(digit, 16),
@@ -23,11 +23,11 @@ const PULL = new TextEncoder().encode(' refs/pull/');
 function lengthAt(bytes: Uint8Array, at: number): number {
   let length = 0;
   for (let index = at; index < at + 4; index++)
-    length = length * 16 + (NIBBLES.get(bytes[index]) ?? Number.NaN);
+    length = length * 16 + (HEX_DIGITS.get(bytes[index]) ?? Number.NaN);
   return length;
 }
 
-/** Gives undefined for the packet that ends a section. Pull requests can be most of a list, and are not even decoded. */
+/** Yields undefined for a flush packet, which ends a section. Pull requests can be most of a list, so they are not decoded. */
 function* packets(bytes: Uint8Array): Generator<string | undefined> {
   const decoder = new TextDecoder();
   for (let at = 0; at < bytes.length;) {
@@ -41,10 +41,10 @@ function* packets(bytes: Uint8Array): Generator<string | undefined> {
   }
 }
 
-export function readRefs(bytes: Uint8Array): Refs {
+export function readRefs(bytes: Uint8Array): GitRefs {
   if (new TextDecoder().decode(bytes.subarray(4, 4 + SERVICE.length)) !== SERVICE)
     throw new Error("the answer is not in git's smart HTTP protocol");
-  const refs: Refs = { ids: new Map() };
+  const refs: GitRefs = { ids: new Map() };
   let sections = 0;
   for (const packet of packets(bytes)) {
     if (packet === undefined && ++sections === 2) return refs;
@@ -55,7 +55,7 @@ export function readRefs(bytes: Uint8Array): Refs {
       throw new Error(
         line.startsWith('ERR ')
           ? 'the server refuses to list it'
-          : 'its list of refs holds a line that is no ref',
+          : 'its list of refs holds a line that is not a ref',
       );
     if (capabilities !== undefined) refs.head = /(?:^| )symref=HEAD:([^ ]+)/.exec(capabilities)?.[1];
     // The line that ends in ^{} comes after the tag's own, and so replaces it.
