@@ -8,7 +8,7 @@ interface MemoizeOptions<A extends unknown[]> {
 /** Runs `work` once for each key. Callers share the promise, also while it is pending and when it rejects. */
 export function memoize<A extends unknown[], R>(
   work: (...args: A) => Promise<R>,
-  { key: keyOf = (...args) => JSON.stringify(args), keepMs }: MemoizeOptions<NoInfer<A>> = {},
+  { key: keyOf = (...args) => JSON.stringify(args), keepMs }: MemoizeOptions<A> = {},
 ): (...args: A) => Promise<R> {
   const results = new Map<string, Promise<R>>();
   return (...args) => {

@@ -48,7 +48,7 @@ export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): Man
     held.set(digest, new WeakRef(objects));
     return objects;
   };
-  const fetch: ManifestFetcher['fetch'] = memoize(
+  const fetch = memoize<Parameters<ManifestFetcher['fetch']>, RawManifest>(
     async (request, { previous }) => {
       const raw = await direct.fetch(request, { signal, previous });
       return { ...raw, objects: hold(raw.digest, raw.objects) };
