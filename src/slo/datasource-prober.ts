@@ -1,4 +1,4 @@
-// Says of each Datasource whether it answers a query. No rule waits for that.
+// Reports in each Datasource's status whether it answers a query. No SLO waits for that.
 import { FieldError, orFieldError } from '../api/field-error.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
@@ -8,29 +8,29 @@ import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller
 import { unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
 import { readLogin } from '../sources/login.ts';
+import { keyOf, requeueInAMinute, type SloContext, splitKey } from './context.ts';
 import { datasourceClient } from './rulers/datasource-client.ts';
+import { DATASOURCE_TYPES } from './spec/datasource-types.ts';
 import { readDatasource } from './spec/datasource.ts';
-import { SYSTEMS } from './spec/ruler-systems.ts';
-import { noticeOf, notReady } from './status.ts';
-import { inAMinute, keyOf, nameIn, type Term } from './term.ts';
+import { eventAfter, notReady } from './status.ts';
 
 async function probe(
-  { client, outside, policy }: Term,
+  { client, egress, policy }: SloContext,
   datasource: KubeObject,
   signal: AbortSignal,
 ): Promise<ReadyCondition> {
-  const placement = orFieldError(() => readDatasource(datasource, policy));
-  if (placement instanceof FieldError) return notReady('InvalidSpec', placement.message);
-  if (!placement) return { status: 'Unknown', reason: 'NoAddress', message: 'it has no address to ask.' };
-  const { type, address, secret } = placement;
+  const endpoint = orFieldError(() => readDatasource(datasource, policy));
+  if (endpoint instanceof FieldError) return notReady('InvalidSpec', endpoint.message);
+  if (!endpoint) return { status: 'Unknown', reason: 'NoAddress', message: 'it has no address to ask.' };
+  const { type, address, secret } = endpoint;
   let reason = 'SecretUnusable';
   try {
     const login =
       secret === undefined ? {} : await readLogin(client, datasource.metadata.namespace ?? '', secret);
     reason = 'Unreachable';
     const lane = readyOf(datasource)?.reason === reason ? 'failing' : 'healthy';
-    await datasourceClient(outside, placement, login, { lane, signal })({
-      path: `${SYSTEMS.get(type)?.query}?query=1`,
+    await datasourceClient(egress, endpoint, login, { lane, signal })({
+      path: `${DATASOURCE_TYPES.get(type)?.query}?query=1`,
       action: 'run a query',
       accepts: ({ status, body }) =>
         status === 200 && /"status"\s*:\s*"success"/.test(body.toString('utf8', 0, 1000)),
@@ -42,24 +42,24 @@ async function probe(
 }
 
 /** Returns the function that stops it. */
-export function probeDatasources(term: Term): () => Promise<void> {
-  const cache = term.caches.get(DATASOURCES);
+export function probeDatasources(context: SloContext): () => Promise<void> {
+  const cache = context.caches.get(DATASOURCES);
   const running = new Map<string, AbortController>();
   const run = async (key: string): Promise<ReconcileResult> => {
-    const [datasource, edited] = [cache?.get(nameIn(key)), new AbortController()];
+    const [datasource, edited] = [cache?.get(splitKey(key)), new AbortController()];
     if (!datasource) return DONE;
     running.set(key, edited);
-    const ready = await probe(term, datasource, edited.signal).finally(() => running.delete(key));
+    const ready = await probe(context, datasource, edited.signal).finally(() => running.delete(key));
     if (edited.signal.aborted || queue.isStopped) return DONE;
-    const notice = noticeOf(datasource, ready);
+    const event = eventAfter(datasource, ready);
     await unless(
       [404],
-      writeStatus(term, DATASOURCES, datasource, statusWith(datasource, ready, new Date())),
+      writeStatus(context, DATASOURCES, datasource, statusWith(datasource, ready, new Date())),
     );
-    if (notice) await term.recordEvent(datasource, notice);
-    return ready.status === 'False' ? RETRY : inAMinute();
+    if (event) await context.recordEvent(datasource, event);
+    return ready.status === 'False' ? RETRY : requeueInAMinute();
   };
-  const queue: WorkQueue = term.queues.make('datasource', {
+  const queue: WorkQueue = context.queues.make('datasource', {
     workers: Infinity,
     run,
     backoff: { firstMs: 2000, longestMs: 60_000 },

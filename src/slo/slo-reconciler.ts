@@ -7,53 +7,53 @@ import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller
 import { isConflict, unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { NameTaken, Owned } from './owned.ts';
-import { type Order, orderOf } from './rulers/order.ts';
-import { RulerSync } from './rulers/ruler-sync.ts';
+import { keyOf, type SloContext, splitKey } from './context.ts';
+import { NameTaken, OwnedObjects } from './owned-objects.ts';
+import { type DesiredRules, desiredRulesOf } from './rulers/desired-rules.ts';
+import { RulerReconciler } from './rulers/ruler-reconciler.ts';
 import { groupsOf } from './rules/groups.ts';
 import { prometheusRuleOf, routingOf } from './rules/objects.ts';
 import type { RuleGroup } from './rules/rule.ts';
 import { silentAlertsOf } from './rules/silent-alerts.ts';
 import { rulerOf } from './spec/datasource.ts';
-import type { Placement, Slo } from './spec/kinds.ts';
+import type { DatasourceEndpoint, Slo } from './spec/kinds.ts';
 import { BadReference, missingReference, planOf, readReferenced } from './spec/plan.ts';
 import { datasourceOf, type FindObject, referencesOf } from './spec/references.ts';
-import { noticeOf, notReady, readinessOf } from './status.ts';
-import { keyOf, nameIn, type Term } from './term.ts';
+import { eventAfter, notReady, readinessOf } from './status.ts';
 
 const WORKERS = 8;
-// Nothing else would ever release it once osko is gone.
+// Once osko is gone, nothing else would remove its finalizer.
 const OSKO_FINALIZER = 'finalizer.slo.osko.dev';
 const NO_RULE_KIND = 'this cluster has no kind PrometheusRule. Install that CRD of the Prometheus Operator.';
 const NO_ROUTING_KIND = 'Its alerts are not routed, because this cluster has no kind AlertmanagerConfig.';
 
-interface Outcome {
+interface SloOutcome {
   ready: ReadyCondition;
-  order?: Order;
-  /** It may mend with no event that we would see. */
+  desired?: DesiredRules;
+  /** Set if the problem may go away without any event that we watch. */
   retry?: boolean;
 }
 
 export class SloReconciler {
-  readonly #term: Term;
+  readonly #context: SloContext;
   readonly #queue: WorkQueue;
-  readonly #rules: Owned;
-  readonly #routes: Owned;
-  readonly #rulers: RulerSync;
-  /** By namespace, then by SLO: what it referred to in its last pass, whether or not that existed. */
-  readonly #needs = new Map<string, Map<string, Set<string>>>();
+  readonly #rules: OwnedObjects;
+  readonly #routes: OwnedObjects;
+  readonly #rulers: RulerReconciler;
+  /** By namespace, then by SLO: what it referred to when it was last reconciled, whether or not that existed. */
+  readonly #references = new Map<string, Map<string, Set<string>>>();
   readonly #subscriptions: (() => void)[];
 
-  constructor(term: Term) {
-    const { client, caches, queues } = term;
-    this.#term = term;
-    this.#rules = new Owned(client, PROMETHEUS_RULES);
-    this.#routes = new Owned(client, ALERTMANAGER_CONFIGS);
-    this.#rulers = new RulerSync(term);
+  constructor(context: SloContext) {
+    const { client, caches, queues } = context;
+    this.#context = context;
+    this.#rules = new OwnedObjects(client, PROMETHEUS_RULES);
+    this.#routes = new OwnedObjects(client, ALERTMANAGER_CONFIGS);
+    this.#rulers = new RulerReconciler(context);
     this.#queue = queues.make('slo', { workers: WORKERS, run: (key) => this.#run(key) });
     const all = [...caches.values(), this.#rules.cache, this.#routes.cache];
-    this.#subscriptions = all.map((cache) => cache.subscribe((changed) => this.#see(changed)));
-    this.#see();
+    this.#subscriptions = all.map((cache) => cache.subscribe((changed) => this.#onChange(changed)));
+    this.#onChange();
   }
 
   async stop(): Promise<void> {
@@ -62,37 +62,40 @@ export class SloReconciler {
     await Promise.all([this.#queue.stop(), this.#rulers.stop()]);
   }
 
-  #see(changed?: KubeObject): void {
+  #onChange(changed?: KubeObject): void {
     if (!changed) {
-      const known = [...this.#needs.values()].flatMap((slos) => [...slos.keys()]);
-      for (const key of [...known, ...(this.#term.caches.get(SLOS)?.list().map(keyOf) ?? [])])
+      const known = [...this.#references.values()].flatMap((slos) => [...slos.keys()]);
+      for (const key of [...known, ...(this.#context.caches.get(SLOS)?.list().map(keyOf) ?? [])])
         this.#queue.add(key);
     } else if ([SLOS, PROMETHEUS_RULES, ALERTMANAGER_CONFIGS].some(({ kind }) => kind === changed.kind)) {
       this.#queue.add(keyOf(changed));
     } else {
       const { namespace = '', name } = changed.metadata;
-      for (const [key, needs] of this.#needs.get(namespace) ?? [])
-        if (needs.has(`${changed.kind}/${name}`)) this.#queue.add(key);
+      for (const [key, references] of this.#references.get(namespace) ?? [])
+        if (references.has(`${changed.kind}/${name}`)) this.#queue.add(key);
     }
   }
 
-  #note(key: string, needs: string[] | undefined): void {
-    const { namespace } = nameIn(key);
-    const slos = this.#needs.get(namespace) ?? new Map<string, Set<string>>();
-    if (needs) slos.set(key, new Set(needs));
+  #setReferences(key: string, references: string[] | undefined): void {
+    const { namespace } = splitKey(key);
+    const slos = this.#references.get(namespace) ?? new Map<string, Set<string>>();
+    if (references) slos.set(key, new Set(references));
     else slos.delete(key);
-    if (slos.size > 0) this.#needs.set(namespace, slos);
-    else this.#needs.delete(namespace);
+    if (slos.size > 0) this.#references.set(namespace, slos);
+    else this.#references.delete(namespace);
   }
 
   async #run(key: string): Promise<ReconcileResult> {
-    const { caches, client, recordEvent } = this.#term;
+    const { caches, client, recordEvent } = this.#context;
     // Each cache wakes every SLO when it fills.
     if (![...caches.values()].every(({ filled }) => filled)) return DONE;
-    const { namespace } = nameIn(key);
-    const slo: Slo | undefined = caches.get(SLOS)?.get(nameIn(key));
+    const { namespace } = splitKey(key);
+    const slo: Slo | undefined = caches.get(SLOS)?.get(splitKey(key));
     const find: FindObject = (resource, name) => caches.get(resource)?.get({ namespace, name });
-    this.#note(key, slo && referencesOf(slo, find).map(({ resource, name }) => `${resource.kind}/${name}`));
+    this.#setReferences(
+      key,
+      slo && referencesOf(slo, find).map(({ resource, name }) => `${resource.kind}/${name}`),
+    );
     if (!slo) {
       this.#rulers.forget(key);
       return DONE;
@@ -102,65 +105,60 @@ export class SloReconciler {
       return DONE;
     }
 
-    const { ready, order, retry } = await this.#reconcile(slo, find).catch((error: unknown) =>
-      this.#hold(slo, error),
+    const { ready, desired, retry } = await this.#reconcile(slo, find).catch((error: unknown) =>
+      this.#keepLastRules(slo, error),
     );
-    const notice = isTerminating(slo) && !slo.status?.ruler?.problem ? undefined : noticeOf(slo, ready);
+    const event = isTerminating(slo) && !slo.status?.ruler?.problem ? undefined : eventAfter(slo, ready);
     const status = { ...statusWith(slo, ready, new Date()), ready: ready.status };
-    const written = await unless([404], writeStatus(this.#term, SLOS, slo, status));
-    if (notice) await recordEvent(slo, notice);
-    // Held with no rules to vouch for, its ruler is left as it is.
-    if (written && (order || ready.status === 'True' || isTerminating(slo)))
-      this.#rulers.want(written, order);
+    const written = await unless([404], writeStatus(this.#context, SLOS, slo, status));
+    if (event) await recordEvent(slo, event);
+    // If the SLO is broken and its last good rules are unknown, its ruler is left as it is.
+    if (written && (desired || ready.status === 'True' || isTerminating(slo)))
+      this.#rulers.setDesired(written, desired);
     return retry ? RETRY : DONE;
   }
 
-  #rulerFor(slo: Slo, find: FindObject): Placement | undefined {
+  #rulerFor(slo: Slo, find: FindObject): DatasourceEndpoint | undefined {
     const reference = datasourceOf(slo, find);
     if (!reference) return undefined;
     const datasource = find(reference.resource, reference.name);
     if (!datasource) throw missingReference(reference.resource, reference.name);
-    return readReferenced(datasource, () => rulerOf(datasource, this.#term.policy));
+    return readReferenced(datasource, () => rulerOf(datasource, this.#context.policy));
   }
 
-  async #reconcile(slo: Slo, find: FindObject): Promise<Outcome> {
+  async #reconcile(slo: Slo, find: FindObject): Promise<SloOutcome> {
     const ruler = slo.status?.ruler ?? {};
     if (isTerminating(slo))
       return {
         ready: notReady(ruler.problem ? 'RulerFailed' : 'Deleting', ruler.problem ?? 'it is being deleted.'),
       };
-    const [plan, placement] = [planOf(slo, find), this.#rulerFor(slo, find)];
+    const [plan, endpoint] = [planOf(slo, find), this.#rulerFor(slo, find)];
     const [groups, routing] = [groupsOf(plan), routingOf(slo, plan)];
-    if (!(await this.#rules.keep(slo, prometheusRuleOf(slo, groups))))
+    if (!(await this.#rules.ensure(slo, prometheusRuleOf(slo, groups))))
       return { ready: notReady('KindMissing', NO_RULE_KIND) };
-    const order = placement && orderOf(placement, groups);
+    const desired = endpoint && desiredRulesOf(endpoint, groups);
     const notes = silentAlertsOf(plan).map(({ message }) => `An alert can never fire: ${message}`);
     try {
-      if (!routing) await this.#routes.drop(slo);
-      else if (!(await this.#routes.keep(slo, routing))) notes.push(NO_ROUTING_KIND);
+      if (!routing) await this.#routes.delete(slo);
+      else if (!(await this.#routes.ensure(slo, routing))) notes.push(NO_ROUTING_KIND);
     } catch (error) {
       if (isConflict(error)) throw error;
-      return {
-        ready: notReady('RoutingFailed', `its alerts cannot be routed: ${sentence(messageOf(error))}`),
-        order,
-        retry: true,
-      };
+      const message = `its alerts cannot be routed: ${sentence(messageOf(error))}`;
+      return { ready: notReady('RoutingFailed', message), desired, retry: true };
     }
-    return { ready: readinessOf(slo.metadata.name, order, ruler, notes), order };
+    return { ready: readinessOf(slo.metadata.name, desired, ruler, notes), desired };
   }
 
   /** The last good rules stay, and are still kept in the ruler that had them. */
-  #hold(slo: Slo, error: unknown): Outcome {
+  #keepLastRules(slo: Slo, error: unknown): SloOutcome {
     if (isConflict(error)) throw error;
-    const [last, placement] = [this.#rules.lastSpec(slo), slo.status?.ruler?.placed?.at(-1)];
-    const order = last && placement ? orderOf(placement, listAt(last, ['groups']) as RuleGroup[]) : undefined;
+    const [last, endpoint] = [this.#rules.lastSpec(slo), slo.status?.ruler?.placed?.at(-1)];
+    const desired =
+      last && endpoint ? desiredRulesOf(endpoint, listAt(last, ['groups']) as RuleGroup[]) : undefined;
     const message = `${sentence(messageOf(error))}${last ? ' Its last good rules stay in force.' : ''}`;
-    if (error instanceof FieldError) return { ready: notReady('InvalidSpec', message), order };
-    if (error instanceof BadReference) return { ready: notReady(error.problem.reason, message), order };
-    return {
-      ready: notReady(error instanceof NameTaken ? 'NameTaken' : 'ClusterFailed', message),
-      order,
-      retry: true,
-    };
+    if (error instanceof FieldError) return { ready: notReady('InvalidSpec', message), desired };
+    if (error instanceof BadReference) return { ready: notReady(error.problem.reason, message), desired };
+    const reason = error instanceof NameTaken ? error.problem.reason : 'ClusterFailed';
+    return { ready: notReady(reason, message), desired, retry: true };
   }
 }

@@ -1,26 +1,26 @@
-// What an SLO's Ready condition says.
+// What the Ready conditions and Events of SLOs and Datasources say.
 import type { EventSpec } from '../api/conditions.ts';
 import type { KubeObject } from '../api/object.ts';
 import { type ReadyCondition, readyOf } from '../controller/add-on-status.ts';
-import type { Order } from './rulers/order.ts';
+import type { DesiredRules } from './rulers/desired-rules.ts';
 import type { RulerStatus } from './spec/kinds.ts';
 
 export function notReady(reason: string, message: string): ReadyCondition {
   return { status: 'False', reason, message };
 }
 
-/** Of an SLO whose PrometheusRule is as it should be. */
+/** For an SLO whose PrometheusRule is up to date. */
 export function readinessOf(
   name: string,
-  order: Order | undefined,
+  desired: DesiredRules | undefined,
   { synced, problem, placed }: RulerStatus,
   notes: readonly string[],
 ): ReadyCondition {
-  if (order && synced !== order.hash)
+  if (desired && synced !== desired.hash)
     return problem === undefined || synced !== undefined
-      ? notReady('Syncing', `its rules are being sent to ${order.placement.address}`)
+      ? notReady('Syncing', `its rules are being sent to ${desired.endpoint.address}`)
       : notReady('RulerFailed', problem);
-  const where = `its rules are in PrometheusRule ${name}${order ? ` and at ${order.placement.address}` : '.'}`;
+  const where = `its rules are in PrometheusRule ${name}${desired ? ` and at ${desired.endpoint.address}` : '.'}`;
   return {
     status: 'True',
     reason: 'RulesInForce',
@@ -28,8 +28,8 @@ export function readinessOf(
   };
 }
 
-/** Only what is news. */
-export function noticeOf(
+/** Only a change of the reason gets an Event. */
+export function eventAfter(
   object: KubeObject,
   { status, reason, message }: ReadyCondition,
 ): EventSpec | undefined {

@@ -7,7 +7,7 @@ import type { HttpRequest, HttpResponse } from '../../http/exchange.ts';
 import { messageOf } from '../../problems/errors.ts';
 import { authorizationOf, type Login, withoutCredentials } from '../../sources/login.ts';
 import { oneLine, sentence } from '../../text/wording.ts';
-import type { Placement } from '../spec/kinds.ts';
+import type { DatasourceEndpoint } from '../spec/kinds.ts';
 
 const TIMEOUT_MS = 30_000;
 // The groups of the largest SLO that the contracts allow take a fraction of this.
@@ -31,7 +31,7 @@ function refusal({ status, reason = '' }: HttpResponse): Error {
 
 export function datasourceClient(
   outside: Pick<EgressClient, 'send'>,
-  { address, tenant }: Placement,
+  { address, tenant }: DatasourceEndpoint,
   login: Login,
   { lane, signal }: { lane: EgressRequest['lane']; signal?: AbortSignal },
 ): DatasourceClient {

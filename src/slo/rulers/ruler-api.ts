@@ -1,28 +1,60 @@
 // The configuration API of Mimir's and Cortex's rulers.
 import { createHash } from 'node:crypto';
-import { listAt } from '../../api/object.ts';
-import { isRecord } from '../../base/json.ts';
+import { fieldAt, listAt } from '../../api/object.ts';
+import { isRecord, sameJson } from '../../base/json.ts';
 import type { HttpResponse } from '../../http/exchange.ts';
 import { readYaml } from '../../yaml/read.ts';
 import { writeYaml } from '../../yaml/write.ts';
-import { difference } from '../rules/difference.ts';
 import type { RuleGroup } from '../rules/rule.ts';
-import type { Placement } from '../spec/kinds.ts';
-import { SYSTEMS } from '../spec/ruler-systems.ts';
+import { DATASOURCE_TYPES } from '../spec/datasource-types.ts';
+import type { DatasourceEndpoint } from '../spec/kinds.ts';
+import { secondsIn } from '../spec/values.ts';
 import type { DatasourceClient } from './datasource-client.ts';
 
-export interface Sync {
+export interface RulerTarget {
   datasource: DatasourceClient;
-  placement: Placement;
-  stem: string;
+  endpoint: DatasourceEndpoint;
+  prefix: string;
   /** Runs before each write, and rejects to forbid it. */
-  beforeWrite(method: 'POST' | 'DELETE'): Promise<void>;
+  beforeWrite: (method: 'POST' | 'DELETE') => Promise<void>;
 }
 
-// Cortex has this for an empty listing. A gateway's 404 for a wrong path is a failed read.
+// This is how Cortex answers if there are no groups. A gateway's 404 for a wrong path is a failed read.
 const isEmptyListing = ({ status, reason }: HttpResponse): boolean =>
   status === 404 && /no rule groups found/.test(reason ?? '');
 const isAccepted = ({ status }: HttpResponse): boolean => status >= 200 && status < 300;
+
+type RulerGroup = RuleGroup & { source_tenants?: string[] };
+
+function isEmpty(value: unknown): boolean {
+  return !value || (typeof value === 'object' && Object.keys(value).length === 0);
+}
+
+/** A ruler writes durations in its own way, and some write the fields that are not set. */
+function normalised(value: unknown, isText: boolean = false): unknown {
+  if (Array.isArray(value)) return value.map((item) => normalised(item));
+  if (!isRecord(value)) return value;
+  const entries = Object.entries(value).map(([key, field]) => {
+    const seconds = !isText && key !== 'name' && typeof field === 'string' ? secondsIn(field) : undefined;
+    return [key, seconds ?? normalised(field, key === 'labels' || key === 'annotations')] as const;
+  });
+  return Object.fromEntries(entries.filter(([, field]) => !isEmpty(field)));
+}
+
+/** Only a group whose name starts with the prefix is the SLO's. */
+export function diffGroups(
+  prefix: string,
+  actual: readonly unknown[],
+  desired: readonly RulerGroup[],
+): { prune: string[]; send: RulerGroup[] } {
+  const byName = new Map(actual.map((group) => [String(fieldAt(group, ['name'])), group]));
+  return {
+    prune: [...byName.keys()].filter(
+      (name) => name.startsWith(`${prefix}:`) && !desired.some((group) => group.name === name),
+    ),
+    send: desired.filter((group) => !sameJson(normalised(group), normalised(byName.get(group.name)))),
+  };
+}
 
 function groupsIn({ status, body }: HttpResponse, namespace: string): unknown[] {
   if (status === 404) return [];
@@ -37,23 +69,19 @@ function groupsIn({ status, body }: HttpResponse, namespace: string): unknown[] 
 }
 
 /**
- * Makes the ruler hold these groups, and no other of the SLO's. Where it wrote nothing, it gives a mark of what it saw.
- * Given that again, it need not parse an answer that is still the same.
+ * Makes the ruler hold these groups, and no other of the SLO's. If it wrote nothing, it returns a fingerprint of what it
+ * saw. Given that fingerprint next time, it need not parse a listing that has not changed.
  */
 export async function syncGroups(
-  sync: Sync,
+  { datasource, endpoint, prefix, beforeWrite }: RulerTarget,
   groups: readonly RuleGroup[],
-  mark?: string,
+  fingerprint?: string,
 ): Promise<string | undefined> {
-  const {
-    datasource,
-    placement: { type, sourceTenants },
-    stem,
-  } = sync;
+  const { type, sourceTenants } = endpoint;
   // One for each SLO, so that listing it costs the same however many there are.
-  const namespace = `modwarden.${stem}`;
-  const path = `${SYSTEMS.get(type)?.rules}${encodeURIComponent(namespace)}`;
-  const wanted = groups.map((group) => ({
+  const namespace = `modwarden.${prefix}`;
+  const path = `${DATASOURCE_TYPES.get(type)?.rules}${encodeURIComponent(namespace)}`;
+  const desired = groups.map((group) => ({
     ...group,
     ...(sourceTenants && { source_tenants: sourceTenants }),
   }));
@@ -62,13 +90,13 @@ export async function syncGroups(
     action: 'list the rules',
     accepts: (answer) => answer.status === 200 || isEmptyListing(answer),
   });
-  const seen = createHash('sha256').update(listing.body).update(JSON.stringify(wanted)).digest('base64');
-  if (seen === mark) return seen;
+  const seen = createHash('sha256').update(listing.body).update(JSON.stringify(desired)).digest('base64');
+  if (seen === fingerprint) return seen;
 
-  const { prune, send } = difference(stem, groupsIn(listing, namespace), wanted);
-  // First, since a tenant that is at its limit of groups is refused even an update.
+  const { prune, send } = diffGroups(prefix, groupsIn(listing, namespace), desired);
+  // Deletions come first, since a tenant that is at its limit of groups is refused even an update.
   for (const name of prune) {
-    await sync.beforeWrite('DELETE');
+    await beforeWrite('DELETE');
     const accepts = (answer: HttpResponse): boolean =>
       isAccepted(answer) || (answer.status === 404 && /group does not exist/.test(answer.reason ?? ''));
     await datasource({
@@ -79,7 +107,7 @@ export async function syncGroups(
     });
   }
   for (const group of send) {
-    await sync.beforeWrite('POST');
+    await beforeWrite('POST');
     await datasource({
       method: 'POST',
       path,

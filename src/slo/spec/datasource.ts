@@ -3,19 +3,19 @@ import { isObjectName } from '../../api/names.ts';
 import type { FieldPath } from '../../api/object.ts';
 import { checkAddress, type HostPolicy } from '../../http/addresses/hosts.ts';
 import { parseBaseUrl } from '../../http/addresses/web-address.ts';
-import type { Datasource, Placement } from './kinds.ts';
-import { type System, SYSTEMS } from './ruler-systems.ts';
+import { DATASOURCE_TYPES, type DatasourceType } from './datasource-types.ts';
+import type { Datasource, DatasourceEndpoint } from './kinds.ts';
 import { quoted, required } from './values.ts';
 
 const DETAILS = ['spec', 'connectionDetails'];
 
-export function datasourceTypeAt(type: string, path: FieldPath): System {
-  const system = SYSTEMS.get(type.toLowerCase());
+export function datasourceTypeAt(type: string, path: FieldPath): DatasourceType {
+  const system = DATASOURCE_TYPES.get(type.toLowerCase());
   if (system) return system;
   throw new FieldError(
     path,
     `the type ${quoted(type)} is not supported.`,
-    `Use one that answers PromQL: ${[...SYSTEMS.keys()].join(', ')}.`,
+    `Use one that answers PromQL: ${[...DATASOURCE_TYPES.keys()].join(', ')}.`,
     'unsupported',
   );
 }
@@ -36,7 +36,10 @@ function typeOf({ spec }: Pick<Datasource, 'spec'>): string {
 }
 
 /** Undefined if it has no address, which a system that reads PrometheusRules does not need. */
-export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): Placement | undefined {
+export function readDatasource(
+  { spec = {} }: Datasource,
+  policy: HostPolicy,
+): DatasourceEndpoint | undefined {
   const type = typeOf({ spec });
   const system = datasourceTypeAt(spec.type || type, ['spec', 'type']);
   const { address, targetTenant, sourceTenants = [], secretRef } = spec.connectionDetails ?? {};
@@ -78,8 +81,8 @@ export function readDatasource({ spec = {} }: Datasource, policy: HostPolicy): P
 }
 
 /** Undefined if its system reads PrometheusRules, so that there is no ruler to send them to. */
-export function rulerOf(datasource: Datasource, policy: HostPolicy): Placement | undefined {
-  const placement = readDatasource(datasource, policy);
-  if (SYSTEMS.get(typeOf(datasource))?.rules === undefined) return undefined;
-  return required(placement, [...DETAILS, 'address'], 'Give the URL of its ruler.');
+export function rulerOf(datasource: Datasource, policy: HostPolicy): DatasourceEndpoint | undefined {
+  const endpoint = readDatasource(datasource, policy);
+  if (DATASOURCE_TYPES.get(typeOf(datasource))?.rules === undefined) return undefined;
+  return required(endpoint, [...DETAILS, 'address'], 'Give the URL of its ruler.');
 }

@@ -12,8 +12,8 @@ export type ConditionSpec = NonNullable<Static<typeof schemas.alertConditionSche
 export type TargetSpec = NonNullable<Static<typeof schemas.alertTargetSchema>['spec']>;
 
 export type RulerStatus = NonNullable<NonNullable<Slo['status']>['ruler']>;
-/** One tenant of one ruler. */
-export type Placement = NonNullable<RulerStatus['placed']>[number];
+/** Where a Datasource is, and as which tenant it is used. `status.ruler.placed` lists those that hold an SLO's rules. */
+export type DatasourceEndpoint = NonNullable<RulerStatus['placed']>[number];
 
 /** The labels and annotations of an SLO that we read. Those that osko defined keep their names. */
 export const KEY = {

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { problemText } from '../../../src/problems/problem.ts';
+import { diffGroups } from '../../../src/slo/rulers/ruler-api.ts';
 import { burnAlerts } from '../../../src/slo/rules/burn-windows.ts';
-import { difference } from '../../../src/slo/rules/difference.ts';
 import { render } from '../../../src/slo/rules/render.ts';
 import { inline, MAGIC, metric, policy, ratio, REQUESTS, slo } from '../../support/slos.ts';
 
@@ -172,8 +172,8 @@ describe("a ruler's copy of a group", () => {
     const held = (rule) => [
       { name: 'a.b:1', interval: '120s', limit: 0, rules: [{ ...wanted[0].rules[0], ...rule }] },
     ];
-    assert.deepEqual(difference('a.b', held({ for: '1h30m', record: '', annotations: {} }), wanted).send, []);
+    assert.deepEqual(diffGroups('a.b', held({ for: '1h30m', record: '', annotations: {} }), wanted).send, []);
     for (const rule of [{ labels: { window: '1d' } }, { expr: 'y' }, { for: '5m' }])
-      assert.deepEqual(difference('a.b', held(rule), wanted).send, wanted);
+      assert.deepEqual(diffGroups('a.b', held(rule), wanted).send, wanted);
   });
 });

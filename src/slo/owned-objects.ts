@@ -1,4 +1,4 @@
-// The objects that an SLO owns, of kinds whose CRDs may come and go.
+// Writes the PrometheusRule or AlertmanagerConfig that an SLO owns. Their CRDs may be installed or removed at any time.
 import { describeObject } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
@@ -7,12 +7,13 @@ import { sameJson } from '../base/json.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { hashOf } from './rulers/order.ts';
+import { ProblemError } from '../problems/errors.ts';
+import { hashOf } from './rulers/desired-rules.ts';
 import { GENERATED_LABEL, type GeneratedObject } from './rules/objects.ts';
 
-// By these it is told which labels were ours, and that a spec is still the one that we wrote.
+// These annotations show whether our labels have changed, and whether the spec is still the one that we wrote.
 const HASH = { labels: 'modwarden.dev/labels-hash', spec: 'modwarden.dev/spec-hash' };
-// Nothing else would ever release it once osko is gone.
+// Once osko is gone, nothing else would remove its finalizer.
 const OSKO_FINALIZER = 'finalizer.osko.dev/prometheusrule';
 
 /** By name and not by UID, so that an SLO which is restored from a backup finds what it had. */
@@ -24,30 +25,33 @@ function isOwnedBy({ metadata }: KubeObject, slo: KubeObject): boolean {
 }
 
 /** One with no owner that has our label came from `slo render`, or was orphaned. */
-function isFree({ metadata: { ownerReferences = [], labels } }: KubeObject): boolean {
+function isAdoptable({ metadata: { ownerReferences = [], labels } }: KubeObject): boolean {
   return ownerReferences.length === 0 && labels?.[GENERATED_LABEL.key] === GENERATED_LABEL.value;
 }
 
-function wantedOver(
+function desiredObject(
   live: KubeObject | undefined,
-  made: GeneratedObject,
+  generated: GeneratedObject,
   { apiVersion, kind, metadata: { name, uid = '' } }: KubeObject,
 ): GeneratedObject {
   const { labels = {}, annotations, finalizers } = live?.metadata ?? {};
-  const hashes = { [HASH.labels]: hashOf(made.metadata.labels), [HASH.spec]: hashOf(made.spec) };
+  const hashes = { [HASH.labels]: hashOf(generated.metadata.labels), [HASH.spec]: hashOf(generated.spec) };
   const metadata = {
-    ...made.metadata,
+    ...generated.metadata,
     resourceVersion: live?.metadata.resourceVersion,
-    // Another's labels stay until ours change. Taking them off at once could start a fight.
-    labels: { ...(annotations?.[HASH.labels] === hashes[HASH.labels] && labels), ...made.metadata.labels },
+    // Labels that others added stay until ours change. Removing them at once could start a fight with a controller.
+    labels: {
+      ...(annotations?.[HASH.labels] === hashes[HASH.labels] && labels),
+      ...generated.metadata.labels,
+    },
     annotations: { ...annotations, ...hashes },
     finalizers: finalizers?.filter((finalizer) => finalizer !== OSKO_FINALIZER),
     ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
   };
-  return { ...made, metadata };
+  return { ...generated, metadata };
 }
 
-function isAsWanted(live: KubeObject, { metadata, spec }: GeneratedObject): boolean {
+function isUpToDate(live: KubeObject, { metadata, spec }: GeneratedObject): boolean {
   const fields = ['labels', 'annotations', 'finalizers', 'ownerReferences'] as const;
   return (
     sameJson(fieldAt(live, ['spec']), spec) &&
@@ -55,9 +59,9 @@ function isAsWanted(live: KubeObject, { metadata, spec }: GeneratedObject): bool
   );
 }
 
-export class NameTaken extends Error {}
+export class NameTaken extends ProblemError<'NameTaken'> {}
 
-export class Owned {
+export class OwnedObjects {
   readonly cache: WatchCache;
   readonly #client: KubeClient;
   readonly #resource: Resource;
@@ -71,15 +75,12 @@ export class Owned {
     });
   }
 
-  /** Gives false where the cluster has no such kind. */
-  async keep(slo: KubeObject, made: GeneratedObject): Promise<boolean> {
-    const [client, resource, options] = [
-      this.#client,
-      this.#resource,
-      { fieldManager: FIELD_MANAGER.slo, strict: true },
-    ];
+  /** Returns false if the cluster has no such kind. */
+  async ensure(slo: KubeObject, generated: GeneratedObject): Promise<boolean> {
+    const [client, resource] = [this.#client, this.#resource];
+    const options = { fieldManager: FIELD_MANAGER.slo, strict: true };
     const cached = this.cache.problem === undefined ? this.cache.get(slo.metadata) : undefined;
-    if (cached && isAsWanted(cached, wantedOver(cached, made, slo))) return true;
+    if (cached && isUpToDate(cached, desiredObject(cached, generated, slo))) return true;
     let live: KubeObject | undefined;
     try {
       live = await client.get(resource, slo.metadata);
@@ -87,20 +88,22 @@ export class Owned {
       if (hasStatus(error, 404)) return false;
       throw error;
     }
-    if (live && !isOwnedBy(live, slo) && !isFree(live))
+    if (live && !isOwnedBy(live, slo) && !isAdoptable(live))
       throw new NameTaken(
-        `${describeObject(live)} exists, and is not this SLO's. Delete it, or rename the SLO.`,
+        'NameTaken',
+        `${describeObject(live)} exists, and is not this SLO's.`,
+        'Delete it, or rename the SLO.',
       );
-    const wanted = wantedOver(live, made, slo);
-    if (live && isAsWanted(live, wanted)) return true;
-    // An update and no apply, which would leave the groups that someone else put in.
+    const desired = desiredObject(live, generated, slo);
+    if (live && isUpToDate(live, desired)) return true;
+    // An update, because server-side apply would leave groups that someone else added.
     this.cache.absorb(
-      await (live ? client.update(resource, wanted, options) : client.create(resource, wanted, options)),
+      await (live ? client.update(resource, desired, options) : client.create(resource, desired, options)),
     );
     return true;
   }
 
-  async drop(slo: KubeObject): Promise<void> {
+  async delete(slo: KubeObject): Promise<void> {
     const cached = this.cache.get(slo.metadata);
     if (cached && isOwnedBy(cached, slo))
       await this.#client.delete(this.#resource, cached.metadata, { uid: cached.metadata.uid });

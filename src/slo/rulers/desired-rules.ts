@@ -1,15 +1,15 @@
 import { sha256 } from '../../base/hash.ts';
 import type { RuleGroup } from '../rules/rule.ts';
-import type { Placement } from '../spec/kinds.ts';
+import type { DatasourceEndpoint } from '../spec/kinds.ts';
 
 /** What one ruler should hold. */
-export interface Order {
-  placement: Placement;
+export interface DesiredRules {
+  endpoint: DatasourceEndpoint;
   groups: readonly RuleGroup[];
   hash: string;
 }
 
-/** The API server gives an object's fields back in its own order. */
+/** Keys are sorted, because the API server returns an object's fields in its own order. */
 export function hashOf(value: unknown): string {
   const sorted = JSON.stringify(value, (_key, field: unknown) =>
     typeof field === 'object' && field && !Array.isArray(field)
@@ -19,6 +19,6 @@ export function hashOf(value: unknown): string {
   return sha256(sorted).slice(0, 16);
 }
 
-export function orderOf(placement: Placement, groups: readonly RuleGroup[]): Order {
-  return { placement, groups, hash: hashOf([placement, groups]) };
+export function desiredRulesOf(endpoint: DatasourceEndpoint, groups: readonly RuleGroup[]): DesiredRules {
+  return { endpoint, groups, hash: hashOf([endpoint, groups]) };
 }

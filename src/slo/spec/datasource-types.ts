@@ -1,9 +1,9 @@
-// The systems that a Datasource may be. Mimir's and Cortex's rulers have one API at two paths, so each is one entry.
+// The values of a Datasource's `spec.type`. Another ruler that has Cortex's API needs only an entry here.
 
-export interface System {
-  /** Under its address. */
+export interface DatasourceType {
+  /** The path of its query API, under its address. */
   query: string;
-  /** Its ruler's API, where it does not read PrometheusRules. */
+  /** The path of its ruler's API. Undefined if it reads PrometheusRules. */
   rules?: string;
   /** Whether a group can read from other tenants. */
   federates?: boolean;
@@ -11,7 +11,7 @@ export interface System {
 
 const PROMETHEUS = { query: 'api/v1/query' };
 
-export const SYSTEMS: ReadonlyMap<string, System> = new Map<string, System>([
+export const DATASOURCE_TYPES: ReadonlyMap<string, DatasourceType> = new Map<string, DatasourceType>([
   ['prometheus', PROMETHEUS],
   ['mimir', { query: 'prometheus/api/v1/query', rules: 'prometheus/config/v1/rules/', federates: true }],
   ['cortex', { query: 'prometheus/api/v1/query', rules: 'api/v1/rules/' }],
