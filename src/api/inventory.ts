@@ -52,3 +52,9 @@ export function deletionRank(kind: GroupKind): number {
 export function isWorkload(kind: GroupKind): boolean {
   return WORKLOADS.some((workload) => sameKind(workload, kind));
 }
+
+/** A template need not name a namespace, and may name one for a kind that has none. */
+export function isAt(ref: ObjectRef, place: ObjectRef): boolean {
+  const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
+  return sameKind(ref, place) && ref.name === place.name && inNamespace;
+}

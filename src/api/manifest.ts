@@ -1,18 +1,8 @@
 // Facts read off a Manifest, the record of one installation.
-import { uniqueBy } from '../base/collections.ts';
-import { isWorkload, keysOf, without } from './inventory.ts';
+import { isAt, keysOf, without } from './inventory.ts';
 import type { Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
-import { ANNOTATION, LABEL, MODULE_NAMESPACE } from './names.ts';
-import {
-  type GroupKind,
-  hasSwitch,
-  kindKey,
-  kindOf,
-  type ObjectRef,
-  refOf,
-  sameKind,
-  type Unstructured,
-} from './object.ts';
+import { ANNOTATION, LABEL } from './names.ts';
+import { hasSwitch, type ObjectRef, refOf, type Unstructured } from './object.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
   return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
@@ -63,16 +53,6 @@ export function shippedBy(manifest: Manifest): InventoryEntry[] {
   return without(inventoryOf(manifest), keysOf(manifest.status?.dropped ?? []));
 }
 
-/** The manager that the template names, else every workload of the manifest. */
-export function managersOf(manifest: Manifest): ObjectRef[] {
-  const objects = shippedBy(manifest);
-  const manager = manifest.status?.installed?.manager;
-  if (!manager) return objects.filter(isWorkload);
-  const { group, kind, name } = manager;
-  const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
-  return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
-}
-
 /** The release that the catalogue asks for, which may not be the installed one. */
 export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
@@ -92,45 +72,10 @@ export function defaultCrOf(release: Release | undefined): Unstructured | undefi
   return (release?.resource ?? undefined) as Unstructured | undefined;
 }
 
-/** Where the default CR is, or else where the installed template would put it. */
-export function defaultPlace({ status }: Manifest): ObjectRef | undefined {
-  const template = defaultCrOf(status?.installed);
-  return status?.defaultResource ?? (template && refOf(template));
-}
-
 /** Whether this is where the default CR is, or where the installed template would put it. */
 export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
   const template = defaultCrOf(status?.installed);
   return [status?.defaultResource, template && refOf(template)].some((at) => at && isAt(ref, at));
-}
-
-/** A template need not name a namespace, and may name one for a kind that has none. */
-export function isAt(ref: ObjectRef, place: ObjectRef): boolean {
-  const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
-  return sameKind(ref, place) && ref.name === place.name && inNamespace;
-}
-
-function distinct(kinds: readonly GroupKind[]): GroupKind[] {
-  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
-}
-
-// Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
-function releases(manifest: Manifest): Release[] {
-  return [manifest.status?.installed ?? {}, wantedRelease(manifest)];
-}
-
-export function moduleKinds(manifest: Manifest): GroupKind[] {
-  const templated = releases(manifest).flatMap((release) => defaultCrOf(release) ?? []);
-  return distinct([...templated.map(kindOf), ...[manifest.status?.defaultResource ?? []].flat()]);
-}
-
-export function associatedKinds(manifest: Manifest): GroupKind[] {
-  return distinct(releases(manifest).flatMap((release) => release.associatedResources ?? []));
-}
-
-/** The kinds that the template names: the module CR's, and the associated ones. */
-export function declaredKinds(manifest: Manifest): GroupKind[] {
-  return distinct([...moduleKinds(manifest), ...associatedKinds(manifest)]);
 }
 
 /**

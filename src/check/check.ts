@@ -4,16 +4,11 @@ import { kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/obj
 import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
+import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import { InputError } from '../problems/errors.ts';
-import type {
-  ClusterView,
-  Contract,
-  LifecycleView,
-  Operation,
-  Settings,
-  Trigger,
-} from '../rules/contract.ts';
-import { rule } from '../rules/judge.ts';
+import type { ClusterView, Contract, LifecycleView, Operation, Settings } from '../rules/contract.ts';
+import { judgeWith } from '../rules/judge.ts';
+import { isTriggered, seesAny, type WebhookRule, webhookRulesOf } from '../rules/triggers.ts';
 import {
   couldBeLive,
   type Difference,
@@ -120,16 +115,16 @@ async function runContract(
   let skip: string | undefined;
   for (const write of writes) {
     if (isKyma(write)) unborn.delete(refKey(write.change.ref));
-    if (!contract.operations.includes(write.change.operation)) continue;
+    if (!isTriggered(contract, write.change, view)) continue;
     lacked = undefined;
-    const rulings = await rule(contract, write.change, view).catch((error: unknown) => {
+    const verdicts = await judgeWith(contract, write.change, view).catch((error: unknown) => {
       if (!(error instanceof MissingState)) throw error;
       lacked = error.message;
       return [];
     });
     // What part of the state shows to be wrong is wrong. That it shows nothing proves nothing.
-    if (rulings.length === 0) skip ??= lacked;
-    for (const { id, severity, message, remedy, path } of rulings) {
+    if (verdicts.length === 0) skip ??= lacked;
+    for (const { id, severity, message, remedy, path } of verdicts) {
       findings.push({ file: write.file, ...write.locate(path), id, severity, message, remedy });
     }
   }
@@ -171,19 +166,23 @@ function unreadableBase(base: Contents | undefined): Unjudged[] {
   }));
 }
 
-function wouldSee(contract: Contract, triggers: readonly Trigger[], { kind, operations }: Unjudged): boolean {
-  if (!contract.operations.some((operation) => operations.includes(operation))) return false;
-  return !kind || triggers.some(({ on }) => typeof on !== 'string' && sameKind(on, kind));
+function wouldSee(
+  contract: Contract,
+  rules: readonly WebhookRule[],
+  { kind, operations }: Unjudged,
+): boolean {
+  if (!seesAny(contract, operations)) return false;
+  return !kind || rules.some(({ on }) => typeof on !== 'string' && sameKind(on, kind));
 }
 
 /** The operations that the input can show. A contract that sees none of them has not been tried. */
-function visibleOperations({ head, base, live }: CheckOptions): Set<Operation> {
+function visibleOperations({ head, base, live }: CheckOptions): Operation[] {
   const fromFiles: Operation[] = base
     ? ['CREATE', 'UPDATE', 'DELETE']
     : live
       ? ['CREATE', 'UPDATE']
       : ['CREATE'];
-  return new Set([...fromFiles, ...head.reviews.map(({ change }) => change.operation)]);
+  return [...fromFiles, ...head.reviews.map(({ change }) => change.operation)];
 }
 
 async function sceneOf(
@@ -256,9 +255,9 @@ export async function check(options: CheckOptions): Promise<Result> {
   );
   for (const contract of contracts.filter(({ addOn }) => !addOn || present.has(addOn))) {
     const outcome = await runContract(contract, writes, world);
-    const blind = !contract.operations.some((operation) => visible.has(operation));
-    const triggers = contract.triggers(manifests, options.settings);
-    const missed = gaps.find((gap) => wouldSee(contract, triggers, gap));
+    const blind = !seesAny(contract, visible);
+    const sent = webhookRulesOf(contract, manifests.map(footprintOf), options.settings);
+    const missed = gaps.find((gap) => wouldSee(contract, sent, gap));
     const reason = blind ? 'it judges edits or deletions; add --base' : (missed?.reason ?? outcome.skip);
     if (reason !== undefined) skipped.push({ id: contract.id, reason });
     for (const finding of outcome.findings) findings.push(finding);

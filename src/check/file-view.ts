@@ -6,6 +6,7 @@ import type { WholeReader } from '../api/reader.ts';
 import { type Crd, CRDS, isLifecycleKind, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { memoize } from '../base/memoize.ts';
+import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
 import type { FileState } from './file-state.ts';
 
@@ -132,9 +133,11 @@ export function fileView(
     if (partial) lack(LACKS.installed);
     return inFiles ? appliedOver(inFiles, inCluster) : inCluster;
   };
+  const lifecycle = lifecycleView(world, lack, isUnborn);
   return {
     ...world.settings,
-    ...lifecycleView(world, lack, isUnborn),
+    ...lifecycle,
+    footprints: async () => (await lifecycle.manifests()).map(footprintOf),
     get,
     whole: wholeView(world),
     runtimeOf() {

@@ -2,7 +2,9 @@ import { type GroupKind, kindKey, type KubeObject, type ObjectRef, sameKind } fr
 import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { groupBy } from '../base/collections.ts';
+import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import type { ClusterView, Contract } from '../rules/contract.ts';
+import { webhookRulesOf } from '../rules/triggers.ts';
 
 /** Finds what the cluster holds of the files' objects. */
 export interface LiveObjects {
@@ -14,7 +16,9 @@ export interface LiveObjects {
 
 export async function liveObjects(live: ClusterView, contracts: readonly Contract[]): Promise<LiveObjects> {
   const manifests = await live.manifests();
-  const subjects = contracts.flatMap((contract) => contract.triggers(manifests, live)).map(({ on }) => on);
+  const subjects = contracts
+    .flatMap((contract) => webhookRulesOf(contract, manifests.map(footprintOf), live))
+    .map(({ on }) => on);
   const kinds = await Promise.all(
     subjects.map(async (on) => (typeof on === 'string' ? live.definedBy(on) : on)),
   );

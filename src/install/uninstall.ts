@@ -39,7 +39,7 @@ const ATTEMPTS = 10;
 // For a running leader to see that it has lost the Lease, and the API server that the webhooks are gone.
 const SETTLE_MS = 1000;
 
-export interface Footprint {
+export interface InstalledObjects {
   webhooks: KubeObject[];
   server: KubeObject[];
   /** Objects that have a finalizer of ours. */
@@ -73,20 +73,20 @@ function servedNamespace(configuration: KubeObject): unknown {
 }
 
 /** One component, or with a selector one shard of the core. */
-export interface Extent {
+export interface UninstallTarget {
   component: ComponentName;
   namespace: string;
   kymaSelector?: string;
 }
 
-function holdersOf({ component, kymaSelector }: Extent): [Resource, string][] {
+function holdersOf({ component, kymaSelector }: UninstallTarget): [Resource, string][] {
   if (component === 'slo') return [[SLOS, FINALIZER.ruler]];
   return component === 'modules' && kymaSelector === undefined ? HOLDERS : [];
 }
 
 async function deploymentsOf(
   { client }: Cluster,
-  { component, namespace, kymaSelector }: Extent,
+  { component, namespace, kymaSelector }: UninstallTarget,
 ): Promise<string[]> {
   if (component !== 'modules') return [installedName(component)];
   if (kymaSelector !== undefined) return [componentName(kymaSelector)];
@@ -99,13 +99,13 @@ async function deploymentsOf(
   return [...new Set([MODULES_COMPONENT, ...names.filter(isComponentName)])];
 }
 
-export async function findFootprint(
+export async function findInstalled(
   cluster: Cluster,
-  extent: Extent,
+  target: UninstallTarget,
   known?: readonly string[],
-): Promise<Footprint> {
-  const { component, namespace } = extent;
-  const [names, whole] = [known ?? (await deploymentsOf(cluster, extent)), extent.kymaSelector === undefined];
+): Promise<InstalledObjects> {
+  const { component, namespace } = target;
+  const [names, whole] = [known ?? (await deploymentsOf(cluster, target)), target.kymaSelector === undefined];
   const webhooks = await present(
     cluster,
     names.flatMap((name) => [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name }))),
@@ -133,7 +133,7 @@ export async function findFootprint(
       Object.values(secretNames(name)).map((secret) => ({ resource: SECRETS, namespace, name: secret })),
     ),
   );
-  const held = await Promise.all(holdersOf(extent).map((holder) => heldOf(cluster, namespace, holder)));
+  const held = await Promise.all(holdersOf(target).map((holder) => heldOf(cluster, namespace, holder)));
   return { webhooks, server: [...server.toReversed(), ...secrets], held: held.flat() };
 }
 
@@ -150,12 +150,12 @@ async function repeating(work: () => Promise<unknown>): Promise<void> {
 
 export async function uninstall(
   cluster: Cluster,
-  extent: Extent,
+  target: UninstallTarget,
   tell: (done: string) => void,
 ): Promise<void> {
   const { client } = cluster;
-  const { namespace } = extent;
-  const names = await deploymentsOf(cluster, extent);
+  const { namespace } = target;
+  const names = await deploymentsOf(cluster, target);
   const leases = names.map((name) => ({ namespace, name }));
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
   for (const name of leases)
@@ -167,7 +167,7 @@ export async function uninstall(
     });
   await sleep(SETTLE_MS);
 
-  const { webhooks, server } = await findFootprint(cluster, extent, names);
+  const { webhooks, server } = await findInstalled(cluster, target, names);
   const remove = async (objects: readonly KubeObject[]): Promise<void> => {
     for (const object of objects) {
       await cluster.delete(object, { unchanged: false });
@@ -177,7 +177,7 @@ export async function uninstall(
   await remove(webhooks);
   await sleep(SETTLE_MS);
   await remove(server);
-  for (const holder of holdersOf(extent)) {
+  for (const holder of holdersOf(target)) {
     await repeating(async () => {
       for (const object of await heldOf(cluster, namespace, holder)) {
         await unless([404], client.setFinalizer(holder[0], object, holder[1], false));

@@ -5,7 +5,6 @@ import { type GroupKind, kindKey, type KubeObject, objectKey, type ObjectRef } f
 import type { ListScope, ObjectReader } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { parseSelector } from '../api/selector.ts';
-import { uniqueBy } from '../base/collections.ts';
 import { type Log, silent } from '../controller/log.ts';
 import { DONE, type ReconcileResult, requeueAfter, RETRY, WorkQueue } from '../controller/work-queue.ts';
 import { isConflict } from '../kube/api-error.ts';
@@ -14,7 +13,7 @@ import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
 import type { Subscription } from '../kube/watches.ts';
 import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
-import { sortByOrigin } from '../protection/ownership.ts';
+import { blockersIn, findUsage } from '../protection/usage.ts';
 import { isAwaitingRelease, nextGuardStep } from './decide.ts';
 import { reportBlockers } from './report-blockers.ts';
 
@@ -121,13 +120,11 @@ class FinalizerGuard implements Guard {
 
   /** A watch may say that something is left. Only an uncached list may say that nothing is. */
   async #blockers(cr: KubeObject): Promise<Known<KubeObject[]>> {
-    const list = async (reader: ObjectReader): Promise<KubeObject[]> => {
-      const lists = await Promise.all(this.#options.watch.map((kind) => reader.list(kind, scopeOf(kind))));
-      // What the CR owns is collected only once the CR is gone, so waiting for it would never end.
-      const ownership = { objects: new Set([objectKey(cr)]) };
-      const { user, garbage } = await sortByOrigin(uniqueBy(lists.flat(), objectKey), ownership, reader);
-      return [...user, ...garbage];
-    };
+    const associatedKinds = this.#options.watch.map((kind) => ({ ...kind, scope: scopeOf(kind) }));
+    // What the CR owns is collected only once the CR is gone, so waiting for it would never end.
+    const footprint = { objects: new Set([objectKey(cr)]), crds: [], associatedKinds };
+    const list = async (reader: ObjectReader): Promise<KubeObject[]> =>
+      blockersIn(await findUsage(footprint, reader));
     const cached = await attempt(() => list(this.#cluster.cached));
     return cached.known && cached.value.length > 0 ? cached : attempt(() => list(this.#cluster.live));
   }

@@ -13,7 +13,9 @@ import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource
 import type { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { wholeReader } from '../kube/whole-reader.ts';
-import type { LifecycleView } from '../rules/contract.ts';
+import type { Footprint } from '../protection/footprint.ts';
+import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
+import { footprintOf } from './manifest/decide/footprint.ts';
 
 type Decode<T> = (object: KubeObject) => T;
 
@@ -48,4 +50,14 @@ export interface CommandSession {
   cluster: Cluster;
   lifecycle: LifecycleReader;
   namespace: string;
+}
+
+/** What the contracts read of a cluster whose operators are these modules. */
+export function clusterView(
+  settings: Settings,
+  { live, whole }: Pick<Cluster, 'live' | 'whole'>,
+  lifecycle: LifecycleView,
+): ClusterView {
+  const footprints = async (): Promise<Footprint[]> => (await lifecycle.manifests()).map(footprintOf);
+  return { ...settings, ...live, ...lifecycle, whole, footprints };
 }

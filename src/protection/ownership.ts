@@ -9,32 +9,36 @@ import {
   sameKind,
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
-import type { Selector } from '../api/selector.ts';
+import { parseSelector, type Selector } from '../api/selector.ts';
 import { each } from '../base/each.ts';
 
-/** What belongs to a module. Everything else is a user's. */
+/** What belongs to an operator. Everything else is a user's. */
 export interface Ownership {
-  /** The keys of the module's own objects. What they own is the module's too. */
+  /** The keys of the objects that it ships. What they own is the operator's too. */
   objects: ReadonlySet<string>;
-  /** What objects of these kinds own is the module's, though they themselves need not be. */
-  ownerKinds?: readonly GroupKind[];
-  operatorMade?: Selector;
+  /** The kinds of its default CR. What objects of these kinds own is the operator's, even where a user made them. */
+  moduleCrKinds?: readonly GroupKind[];
+  /** A label selector for the objects that it makes without an owner reference. */
+  operatorMade?: string;
 }
 
 /** Garbage has outlived all its owners, so Kubernetes is about to delete it. Whose it was cannot be told. */
-export type Origin = 'module' | 'user' | 'garbage';
+export type Origin = 'operator' | 'user' | 'garbage';
 
 type OwnerReader = Pick<ObjectReader, 'get' | 'serves'>;
 type Owner = KubeObject | 'gone' | 'unreadable';
 
 /** Follows ownerReferences, reading each owner at most once. */
-class Tracer {
+class OwnerTracer {
   readonly #ownership: Ownership;
+  readonly #isOperatorMade: Selector | undefined;
   readonly #reader: OwnerReader;
   readonly #owners = new Map<string | undefined, Owner | Promise<Owner>>();
 
   constructor(ownership: Ownership, reader: OwnerReader, known: readonly KubeObject[]) {
     this.#ownership = ownership;
+    this.#isOperatorMade =
+      ownership.operatorMade === undefined ? undefined : parseSelector(ownership.operatorMade);
     this.#reader = reader;
     for (const object of known) this.#owners.set(object.metadata.uid, object);
   }
@@ -42,9 +46,8 @@ class Tracer {
   /** Where the object itself says enough, as most do. */
   evidentOrigin(object: KubeObject): Origin | undefined {
     const { labels, namespace = '', ownerReferences = [] } = object.metadata;
-    if (this.#ownership.objects.has(objectKey(object)) || this.#ownership.operatorMade?.(labels))
-      return 'module';
-    if (ownerReferences.some((owner) => this.#isModules(owner, namespace))) return 'module';
+    if (this.#ownership.objects.has(objectKey(object)) || this.#isOperatorMade?.(labels)) return 'operator';
+    if (ownerReferences.some((owner) => this.#isOperators(owner, namespace))) return 'operator';
     return ownerReferences.length === 0 ? 'user' : undefined;
   }
 
@@ -59,18 +62,18 @@ class Tracer {
       if (owner === 'gone') continue;
       // An owner that cannot be read proves nothing, and the safe guess is a user.
       const above = owner === 'unreadable' ? 'user' : await this.originOf(owner, [...path, object]);
-      if (above === 'module') return above;
+      if (above === 'operator') return above;
       if (above === 'user') origin = above;
     }
     return origin;
   }
 
   // By name and not by UID, so that it still holds once the owner has been deleted.
-  #isModules(owner: OwnerReference, namespace: string): boolean {
-    const { objects, ownerKinds = [] } = this.#ownership;
+  #isOperators(owner: OwnerReference, namespace: string): boolean {
+    const { objects, moduleCrKinds = [] } = this.#ownership;
     const ref = { ...kindOf(owner), name: owner.name };
     return (
-      ownerKinds.some((kind) => sameKind(kind, ref)) ||
+      moduleCrKinds.some((kind) => sameKind(kind, ref)) ||
       [namespace, ''].some((scope) => objects.has(refKey({ ...ref, namespace: scope })))
     );
   }
@@ -99,12 +102,12 @@ export async function sortByOrigin(
   ownership: Ownership,
   reader: OwnerReader,
 ): Promise<Record<Origin, KubeObject[]>> {
-  const tracer = new Tracer(ownership, reader, objects);
+  const tracer = new OwnerTracer(ownership, reader, objects);
   const origins = new Map(objects.map((object) => [object, tracer.evidentOrigin(object)]));
   await each(
     objects.filter((object) => !origins.get(object)),
     async (object) => origins.set(object, await tracer.originOf(object)),
   );
   const of = (origin: Origin): KubeObject[] => objects.filter((object) => origins.get(object) === origin);
-  return { module: of('module'), user: of('user'), garbage: of('garbage') };
+  return { operator: of('operator'), user: of('user'), garbage: of('garbage') };
 }

@@ -1,7 +1,5 @@
-// Who still needs a module: the one count behind the removal steps, their messages and the contracts.
-import { isCrd, without } from '../api/inventory.ts';
-import type { Manifest } from '../api/kinds.ts';
-import { associatedKinds, declaredKinds, inventoryOf, moduleKinds, ownsDefaultCr } from '../api/manifest.ts';
+// Which objects still need an operator. Removals, their messages, the contracts and the manager's guard all count here.
+import { without } from '../api/inventory.ts';
 import {
   type GroupKind,
   isTerminating,
@@ -9,53 +7,44 @@ import {
   kindOf,
   type KubeObject,
   objectKey,
-  refKey,
+  type ObjectRef,
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { each } from '../base/each.ts';
-import { makerOf } from '../modules/manifest/decide/footprint.ts';
+import { type AssociatedKind, declaredKinds, type FootprintObjects, isDefaultCr } from './footprint.ts';
 import { sortByOrigin } from './ownership.ts';
 
 export interface Usage {
   defaultCr?: KubeObject;
-  /** User-made, other than the default CR. Each object stands in the first of these three lists that fits. */
+  /** Users' objects of the default CR's kind. Each user's object is in the first of these three lists that fits. */
   moduleCrs: KubeObject[];
   associated: KubeObject[];
+  /** Users' objects of the operator's other CRDs. */
   instances: KubeObject[];
-  /** Those of the three lists that the module's CRDs would take with them. */
-  doomed: KubeObject[];
-  /** The module's own objects among all these kinds, which teardown deletes while the manager still runs. */
-  leftovers: KubeObject[];
-  /** Those of the leftovers that are associated resources, which a manager's finalizer may wait for. */
+  /** Those of the three lists that Kubernetes would delete along with the operator's CRDs. */
+  deletedWithCrds: KubeObject[];
+  /** The operator's own objects among all these kinds, which teardown deletes while the manager still runs. */
+  operatorOwned: KubeObject[];
+  /** Those of its own objects that are associated resources, which a manager's finalizer may wait for. */
   ownAssociated: KubeObject[];
-  /** Objects that no user made and that are not ours to delete, but that the manager must outlive too. */
+  /** Objects that no user made and that teardown does not delete, but that the manager must outlive too. */
   lingering: KubeObject[];
 }
 
-/** The count as a forced removal sees it: users' objects of the departing kinds are deleted, and the rest are not waited for. */
-export function disregardUsers(usage: Usage): Usage {
-  const leftovers = [...usage.doomed, ...usage.leftovers];
-  return { ...usage, moduleCrs: [], associated: [], instances: [], leftovers };
-}
-
-export function userMade({ moduleCrs, associated, instances }: Usage): KubeObject[] {
+/** The users' objects that block a removal. */
+export function blockersIn({ moduleCrs, associated, instances }: Usage): KubeObject[] {
   return [...moduleCrs, ...associated, ...instances];
 }
 
-export function isDefaultCr(manifest: Manifest, object: KubeObject): boolean {
-  const recorded = manifest.status?.defaultResource;
-  if (!recorded || !ownsDefaultCr(manifest) || refKey(recorded) !== objectKey(object)) return false;
-  return recorded.deletedUid === undefined || recorded.deletedUid === object.metadata.uid;
+/** A forced removal deletes the users' objects of the operator's CRDs, and waits for none of the others. */
+export function asForced(usage: Usage): Usage {
+  const operatorOwned = [...usage.deletedWithCrds, ...usage.operatorOwned];
+  return { ...usage, moduleCrs: [], associated: [], instances: [], operatorOwned };
 }
 
-/** The kinds that go with the module's CRDs. A CRD that another module also ships stays, and is not waited for. */
-export async function departingKinds(
-  manifest: Manifest,
-  shared: ReadonlySet<string>,
-  reader: ObjectReader,
-): Promise<GroupKind[]> {
-  const crds = without(inventoryOf(manifest), shared).filter(isCrd);
+/** The kinds that these CRDs define, where they exist. */
+export async function kindsDefinedBy(crds: readonly ObjectRef[], reader: ObjectReader): Promise<GroupKind[]> {
   return (await each(crds, ({ name }) => reader.definedBy(name))).filter((kind) => kind !== undefined);
 }
 
@@ -64,49 +53,63 @@ function ofKinds(kinds: readonly GroupKind[]): (object: { apiVersion: string; ki
   return (object) => keys.has(kindKey(kindOf(object)));
 }
 
-/** Rejects where any kind cannot be listed. */
-export async function findUsage(
-  manifest: Manifest,
-  shared: ReadonlySet<string>,
-  reader: ObjectReader,
-): Promise<Usage> {
-  const departing = await departingKinds(manifest, shared, reader);
-  const kinds = uniqueBy([...declaredKinds(manifest), ...departing], kindKey);
-  const all = (await each(kinds, (kind) => reader.list(kind))).flat();
+async function listAll(kinds: readonly AssociatedKind[], reader: ObjectReader): Promise<KubeObject[]> {
+  const all = (await each(kinds, (kind) => reader.list(kind, kind.scope))).flat();
+  // Two scopes of one kind may overlap.
+  return kinds.some(({ scope }) => scope) ? uniqueBy(all, objectKey) : all;
+}
 
-  const defaultCr = all.find((object) => isDefaultCr(manifest, object));
-  const ownership = makerOf(manifest);
-  const origins = await sortByOrigin(
-    all.filter((object) => object !== defaultCr),
-    ownership,
+/**
+ * Rejects where any kind cannot be listed. `shared` has the keys of the objects that another operator ships too.
+ * A shared CRD stays, so its objects are not waited for.
+ */
+export async function findUsage(
+  footprint: FootprintObjects,
+  reader: ObjectReader,
+  shared: ReadonlySet<string> = new Set(),
+): Promise<Usage> {
+  const crdKinds = await kindsDefinedBy(without(footprint.crds, shared), reader);
+  const all = await listAll(
+    declaredKinds({ ...footprint, associatedKinds: [...footprint.associatedKinds, ...crdKinds] }),
     reader,
   );
-  const isModuleCr = ofKinds(moduleKinds(manifest));
-  const isAssociated = ofKinds(associatedKinds(manifest));
-  const isDeparting = ofKinds(departing);
+
+  const defaultCr = all.find((object) => isDefaultCr(footprint, object));
+  const origins = await sortByOrigin(
+    all.filter((object) => object !== defaultCr),
+    footprint,
+    reader,
+  );
+  const isModuleCr = ofKinds(footprint.moduleCrKinds ?? []);
+  const isAssociated = ofKinds(footprint.associatedKinds);
+  const goesWithCrd = ofKinds(crdKinds);
   const isShared = (object: KubeObject): boolean => shared.has(objectKey(object));
 
-  // Garbage may have been a user's, with a finalizer that only the manager can release. Once teardown has
-  // begun there was none, so it is what teardown itself has orphaned.
-  const [garbage, orphaned] = manifest.status?.teardown ? [[], origins.garbage] : [origins.garbage, []];
-  // An object that another module also ships is that module's use of this one.
-  const users = [...origins.user, ...garbage, ...origins.module.filter((o) => isShared(o) && isDeparting(o))];
+  // Garbage may have been a user's, with a finalizer that only the manager can release. Teardown begins only when
+  // there is none, so from then on it is what teardown itself has orphaned.
+  const [garbage, orphaned] = footprint.teardown ? [[], origins.garbage] : [origins.garbage, []];
+  // An object that another operator also ships is that operator's use of this one.
+  const users = [
+    ...origins.user,
+    ...garbage,
+    ...origins.operator.filter((o) => isShared(o) && goesWithCrd(o)),
+  ];
 
   const uids = new Set(all.map(({ metadata }) => metadata.uid));
   const outlivedItsCrs = ({ metadata: { ownerReferences: owners = [] } }: KubeObject): boolean =>
     owners.length > 0 && owners.every((owner) => isModuleCr(owner) && !uids.has(owner.uid));
-  const isOurs = (o: KubeObject): boolean =>
-    isDeparting(o) || ownership.objects.has(objectKey(o)) || outlivedItsCrs(o);
-  const own = origins.module.filter((object) => !isShared(object));
-  const leftovers = own.filter(isOurs);
+  const isTornDown = (o: KubeObject): boolean =>
+    goesWithCrd(o) || footprint.objects.has(objectKey(o)) || outlivedItsCrs(o);
+  const own = origins.operator.filter((object) => !isShared(object));
+  const operatorOwned = own.filter(isTornDown);
   return {
     defaultCr,
     moduleCrs: users.filter(isModuleCr),
     associated: users.filter((object) => !isModuleCr(object) && isAssociated(object)),
     instances: users.filter((object) => !isModuleCr(object) && !isAssociated(object)),
-    doomed: users.filter(isDeparting),
-    leftovers,
-    ownAssociated: leftovers.filter((object) => !isModuleCr(object) && isAssociated(object)),
-    lingering: [...orphaned, ...own.filter((o) => !isOurs(o) && (isModuleCr(o) || isTerminating(o)))],
+    deletedWithCrds: users.filter(goesWithCrd),
+    operatorOwned,
+    ownAssociated: operatorOwned.filter((object) => !isModuleCr(object) && isAssociated(object)),
+    lingering: [...orphaned, ...own.filter((o) => !isTornDown(o) && (isModuleCr(o) || isTerminating(o)))],
   };
 }

@@ -1,4 +1,5 @@
 // Pieces of the CEL expressions by which the API server decides what to send us. CEL reads JSON literals.
+import { FIELD_MANAGER } from '../api/names.ts';
 
 export function isOneOf(expression: string, values: readonly string[]): string {
   return `${expression} in ${JSON.stringify([...new Set(values)].toSorted())}`;
@@ -25,3 +26,5 @@ export const METADATA_CHANGES = `${differs('metadata.?labels')} || ${differs('me
 export function annotationChanges(key: string): string {
   return differs(`metadata.?annotations[?${JSON.stringify(key)}]`);
 }
+
+export const NOT_OUR_FIELD_MANAGER = `request.?options.?fieldManager.orValue('') != '${FIELD_MANAGER.own}'`;

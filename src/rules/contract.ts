@@ -2,6 +2,8 @@ import type { Kyma, Manifest, ModuleReleaseMeta, ModuleTemplate } from '../api/k
 import type { ComponentName } from '../api/names.ts';
 import type { FieldPath, GroupKind, KubeObject, ObjectRef } from '../api/object.ts';
 import type { ObjectReader, WholeReader } from '../api/reader.ts';
+import type { Explanation } from '../problems/problem.ts';
+import type { Footprint } from '../protection/footprint.ts';
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE';
 export type Severity = 'deny' | 'warn' | 'mutate';
@@ -40,9 +42,18 @@ export interface LifecycleView {
   template(name: string): Promise<ModuleTemplate | undefined>;
 }
 
-/** The cluster, read-only: the live one, or files that stand for it. */
-export interface ClusterView extends Settings, LifecycleView, ObjectReader {
+/** All that an add-on's contracts read. */
+export interface AddOnView extends Settings {
   readonly whole: WholeReader;
+}
+
+/** All that the deletion guards read: which operators there are, and the metadata of objects. */
+export interface ProtectionView extends Settings, ObjectReader {
+  footprints(): Promise<Footprint[]>;
+}
+
+/** The cluster, read-only: the live one, or files that stand for it. */
+export interface ClusterView extends AddOnView, ProtectionView, LifecycleView {
   /** In a control plane: the cluster of this Kyma. Undefined where it has no Secret. */
   runtimeOf?(kyma: string): ObjectReader | undefined;
 }
@@ -53,32 +64,37 @@ export interface JsonPatchOperation {
   value: unknown;
 }
 
-export interface Finding {
-  /** Names the objects and says what is wrong. */
-  message: string;
-  /** What to do about it. */
+/** A problem with a change. Its reason is the id of the contract that finds it. */
+export interface Finding extends Explanation {
   remedy: string;
   /** The offending field of the changed object. */
   path?: FieldPath;
-  /** Where this case is graver or milder than the contract's default. */
+  /** Where this case is more or less severe than the contract's default. */
   severity?: Severity;
   /** Puts it right, where the severity is `mutate`. */
   patch?: JsonPatchOperation[];
 }
 
-/** Requests that a contract must see. The API server sends us no others. */
-export interface Trigger {
-  /** A kind, or the name of the CRD that defines it. */
-  on: GroupKind | string;
+/** Writes to one kind. Of the kinds in Modwarden's namespace, only the objects there count. */
+export interface KindTrigger {
+  on: GroupKind;
   operations: readonly Operation[];
-  /** A CEL expression that narrows it further. */
-  when?: string;
-  /** For Modwarden's own kinds: those outside its namespace, instead of those inside. */
+  /** A CEL expression that spares the webhook some requests. `check` does not evaluate it. */
+  when?: string | ((footprints: readonly Footprint[], settings: Settings) => string);
+  /** The objects outside Modwarden's namespace count, instead of those inside. */
   elsewhere?: boolean;
 }
 
+/** Writes to kinds that depend on what is installed. A string is the name of the CRD that defines the kind. */
+export interface OperatorTrigger {
+  onEach(footprint: Footprint): { on: GroupKind | string; when?: string }[];
+  operations: readonly Operation[];
+}
+
+export type Trigger = KindTrigger | OperatorTrigger;
+
 /** One named rule. It is a pure function of a change and a view, so it gives one verdict wherever it runs. */
-export interface Contract {
+export interface Contract<View = ClusterView> {
   id: string;
   /** One line: when it fires. */
   summary: string;
@@ -89,15 +105,14 @@ export interface Contract {
   addOn?: Exclude<ComponentName, 'modules'>;
   /** Where it applies; by default, everywhere. */
   modes?: readonly Mode[];
-  /** It sees only these. */
-  operations: readonly Operation[];
+  /** The writes that it judges. The webhook rules are built from these, and it is shown no others. */
+  triggers: readonly Trigger[];
   /**
-   * By default it judges from watch caches, and again uncached before it reports anything. `live` never
-   * uses them, where a stale pass would lose data; `cached` never asks twice, for a mere word of warning.
+   * By default it judges from watch caches, and again from the API server before it reports anything. `live` never
+   * uses the caches, because a stale pass would lose data. `cached` does not ask again for a mere warning.
    */
   reads?: 'live' | 'cached';
   /** It needs to know only which versions are installed, which the earlier files tell well enough. */
   needsOnlyVersions?: boolean;
-  triggers(manifests: readonly Manifest[], settings: Settings): Trigger[];
-  judge(change: Change, view: ClusterView): Promise<Finding[]>;
+  judge(change: Change, view: View): Promise<Finding[]>;
 }

@@ -4,6 +4,7 @@ import { type KubeObject, sameKind } from '../api/object.ts';
 import { NAMESPACES } from '../api/resources.ts';
 import { checker } from '../api/validation/validate.ts';
 import { InputError } from '../problems/errors.ts';
+import { remedyText } from '../problems/problem.ts';
 import { oneLine } from '../text/wording.ts';
 import type { Change } from './contract.ts';
 import type { Verdict } from './judge.ts';
@@ -68,13 +69,14 @@ export function readReview(body: unknown): Review {
   return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager } };
 }
 
-function rulingText({ id, message, remedy }: Verdict): string {
-  return `[${id}] ${message} ${remedy}`;
+function verdictText(verdict: Verdict): string {
+  return `[${verdict.id}] ${verdict.message} ${remedyText(verdict)}`;
 }
 
 // Where it is too long, the list of objects gives way and the remedy stays whole.
-function warningText({ id, message, remedy }: Verdict): string {
-  const end = oneLine(remedy, WARNING_LIMIT / 2);
+function warningText(verdict: Verdict): string {
+  const { id, message } = verdict;
+  const end = oneLine(remedyText(verdict), WARNING_LIMIT / 2);
   return `${oneLine(`[${id}] ${message}`, WARNING_LIMIT - end.length - 1)} ${end}`;
 }
 
@@ -82,19 +84,19 @@ export function envelope(uid: string, response: object): object {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: { uid, ...response } };
 }
 
-export function writeReply(uid: string, rulings: readonly Verdict[]): object {
-  const of = (severity: string): Verdict[] => rulings.filter((ruling) => ruling.severity === severity);
+export function writeReply(uid: string, verdicts: readonly Verdict[]): object {
+  const of = (severity: string): Verdict[] => verdicts.filter((verdict) => verdict.severity === severity);
   const warned = of('warn').map(warningText);
   const warnings = warned.length === 0 ? undefined : warned;
 
   const denials = of('deny');
   if (denials.length > 0) {
-    const message = denials.map((ruling) => oneLine(rulingText(ruling), DENIAL_LINE_LIMIT)).join('\n');
-    const crashed = denials.every((ruling) => 'error' in ruling);
+    const message = denials.map((verdict) => oneLine(verdictText(verdict), DENIAL_LINE_LIMIT)).join('\n');
+    const crashed = denials.every((verdict) => 'cause' in verdict);
     const status = crashed ? { code: 500, reason: 'InternalError' } : { code: 403, reason: 'Forbidden' };
     return envelope(uid, { allowed: false, status: { ...status, message }, warnings });
   }
-  const patch = of('mutate').flatMap((ruling) => ruling.patch ?? []);
+  const patch = of('mutate').flatMap((verdict) => verdict.patch ?? []);
   const mutation = { patchType: 'JSONPatch', patch: Buffer.from(JSON.stringify(patch)).toString('base64') };
   return envelope(uid, { allowed: true, warnings, ...(patch.length > 0 && mutation) });
 }

@@ -17,9 +17,10 @@ import { isWebhookDown } from '../apply/failure.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { dependantsOf } from '../catalogue/requirements.ts';
 import type { Cluster } from '../kube/cluster.ts';
+import { usageAmong } from '../modules/manifest/decide/footprint.ts';
 import { readWorkloads } from '../modules/manifest/workloads.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
-import { findUsage, type Usage, userMade } from '../protection/usage.ts';
+import { blockersIn, type Usage } from '../protection/usage.ts';
 import { oneLine, sentence, shellWord } from '../text/wording.ts';
 import { stepsToKeep, stepsToRemove } from './remedies.ts';
 import type { Blockage, Holder } from './report.ts';
@@ -72,7 +73,7 @@ async function awaitedDeletions(
   if (!teardown) return [];
   const refs =
     teardown === 'Manager' ? without(inventoryOf(manifest), shared).filter((ref) => !isNamespace(ref)) : [];
-  const objects = [...usage.leftovers, ...usage.lingering, ...(await findApplied(refs, cluster.live))];
+  const objects = [...usage.operatorOwned, ...usage.lingering, ...(await findApplied(refs, cluster.live))];
   return uniqueBy(objects.filter(isTerminating), objectKey);
 }
 
@@ -85,12 +86,12 @@ export async function diagnose(
   // Its message says so, and whatever else blocks it may well go with them.
   if (dependantsOf(manifest, all).length > 0) return undefined;
   const shared = sharedKeys(manifest, all);
-  const counted = await attempt(() => findUsage(manifest, shared, cluster.live));
+  const counted = await attempt(() => usageAmong(all, manifest, cluster.live));
   if (!counted.known) return { blockers: [], causes: [sentence(counted.reason)], toRemove: [], toKeep: [] };
 
   const usage = counted.value;
   const { defaultCr } = usage;
-  const blockers = [...userMade(usage), ...(await awaitedDeletions(cluster, manifest, usage, shared))];
+  const blockers = [...blockersIn(usage), ...(await awaitedDeletions(cluster, manifest, usage, shared))];
   const leaving = defaultCr && isTerminating(defaultCr) ? [defaultCr] : [];
   if (blockers.length + leaving.length === 0) return undefined;
 
@@ -108,6 +109,6 @@ export async function diagnose(
     blockers: blockers.toSorted((a, b) => objectKey(a).localeCompare(objectKey(b), 'en')).map(holder),
     causes: causes.flat(),
     toRemove: stepsToRemove(usage, stuck),
-    toKeep: userMade(usage).length === 0 ? [] : stepsToKeep(manifest, usage),
+    toKeep: blockersIn(usage).length === 0 ? [] : stepsToKeep(manifest, usage),
   };
 }

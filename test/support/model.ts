@@ -5,6 +5,7 @@ import { inventoryOf, isRemoving, wantedRelease } from '../../src/api/manifest.t
 import { kindKey, kindOf, objectKey, refKey, refOf } from '../../src/api/object.ts';
 import { sameJson } from '../../src/base/json.ts';
 import { planModules } from '../../src/modules/kyma/decide/plan.ts';
+import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
 import {
   madeDefaultCr,
   nextInstallStep,
@@ -160,7 +161,7 @@ export class Model {
 
   async #remove() {
     const observed = await attempt(async () => ({
-      census: await findUsage(this.manifest, new Set(), this.#reader),
+      usage: await findUsage(footprintOf(this.manifest), this.#reader),
       remaining: inventoryOf(this.manifest).flatMap((ref) => this.objects.get(refKey(ref)) ?? []),
     }));
     const step = nextRemovalStep(this.manifest, observed);

@@ -10,7 +10,8 @@ import {
 } from '../../src/api/resources.ts';
 import { requirementsOf } from '../../src/api/selector.ts';
 import { groupBy } from '../../src/base/collections.ts';
-import type { Operation, Settings, Trigger } from '../../src/rules/contract.ts';
+import type { Operation, Settings } from '../../src/rules/contract.ts';
+import type { WebhookRule } from '../../src/rules/triggers.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
 import { PROBE_HOOK, probeLabel, PROBES } from './probe.ts';
 
@@ -40,7 +41,7 @@ export interface Admittance {
 }
 
 /** One operation of a trigger, with its kind found. */
-export type Match = Pick<Trigger, 'when' | 'elsewhere'> & { resource: Resource; operation: Operation };
+export type Match = Pick<WebhookRule, 'when' | 'elsewhere'> & { resource: Resource; operation: Operation };
 
 // One webhook for each way of selecting and failing. Only `lifecycle` blocks anything in an outage.
 const HOOKS = {

@@ -1,5 +1,3 @@
-import type { Manifest } from '../../src/api/kinds.ts';
-import { associatedKinds } from '../../src/api/manifest.ts';
 import { installedName } from '../../src/api/names.ts';
 import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../../src/api/resources.ts';
@@ -8,7 +6,9 @@ import { unless } from '../../src/kube/api-error.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../src/kube/cluster.ts';
 import type { WatchSpec } from '../../src/kube/watch-cache.ts';
-import type { Contract, Settings, Trigger } from '../../src/rules/contract.ts';
+import type { Footprint } from '../../src/protection/footprint.ts';
+import type { Contract, Settings } from '../../src/rules/contract.ts';
+import { type WebhookRule, webhookRulesOf } from '../../src/rules/triggers.ts';
 import {
   type Admittance,
   configuration,
@@ -55,7 +55,7 @@ export class Registrar {
   /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
   async register(
     writer: KubeClient,
-    manifests: readonly Manifest[],
+    footprints: readonly Footprint[],
     admittance: Admittance,
   ): Promise<boolean> {
     const { endpoint, settings } = this.#options;
@@ -67,7 +67,7 @@ export class Registrar {
     for (const phase of this.#phases) {
       const sent = configuration(
         phase,
-        await this.#matches(phase, manifests),
+        await this.#matches(phase, footprints),
         { ...endpoint, ...settings, owner },
         admittance,
       );
@@ -123,9 +123,9 @@ export class Registrar {
   }
 
   /** So that the live view can count thousands of them without a list. */
-  async followAssociated(manifests: readonly Manifest[]): Promise<void> {
+  async followAssociated(footprints: readonly Footprint[]): Promise<void> {
     const interests = [];
-    for (const kind of manifests.flatMap(associatedKinds)) {
+    for (const kind of footprints.flatMap((footprint) => footprint.associatedKinds)) {
       const resource = await this.#locate(kind);
       if (resource) interests.push({ spec: { resource, metadataOnly: true }, listener() {} });
     }
@@ -137,11 +137,11 @@ export class Registrar {
     return { resource: CONFIGURATIONS[phase], fieldSelector };
   }
 
-  async #matches(phase: Phase, manifests: readonly Manifest[]): Promise<Match[]> {
+  async #matches(phase: Phase, footprints: readonly Footprint[]): Promise<Match[]> {
     const { contracts, settings } = this.#options;
     const triggers = contracts
       .filter((c) => phaseOf(c) === phase)
-      .flatMap((c) => c.triggers(manifests, settings));
+      .flatMap((c) => webhookRulesOf(c, footprints, settings));
     const matches: Match[] = [];
     for (const { on, operations, ...narrowing } of triggers) {
       const resource = await this.#locate(on);
@@ -150,7 +150,7 @@ export class Registrar {
     return matches;
   }
 
-  async #locate(on: Trigger['on']): Promise<Resource | undefined> {
+  async #locate(on: WebhookRule['on']): Promise<Resource | undefined> {
     if (typeof on !== 'string' && 'plural' in on) return on as Resource;
     const { discovery } = this.#options.cluster;
     const known = this.#located;

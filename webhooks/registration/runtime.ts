@@ -4,6 +4,7 @@ import { isWebhookDown } from '../../src/apply/failure.ts';
 import type { Connected } from '../../src/fleet/context.ts';
 import type { Progress } from '../../src/fleet/sync/syncer.ts';
 import { serviceAccountOf } from '../../src/kube/identity.ts';
+import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
 import type { Contract } from '../../src/rules/contract.ts';
 import { contractsFor } from '../contracts/modes.ts';
 import { probeLabel, probeWebhooks } from './probe.ts';
@@ -53,7 +54,7 @@ export function runtimeRegistration(
       } as const;
       registrar = new Registrar({ cluster, contracts, endpoint, settings }, wake);
     }
-    if (!(await registrar.register(cluster.client, manifests(), { authority, route })))
+    if (!(await registrar.register(cluster.client, manifests().map(footprintOf), { authority, route })))
       return {
         state: 'Warning',
         message: "some of the modules' kinds cannot be looked up in the runtime, and go unguarded meanwhile",

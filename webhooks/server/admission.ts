@@ -20,6 +20,7 @@ import type { KubeClient } from '../../src/kube/client.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
 import { serviceAccountOf } from '../../src/kube/identity.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
+import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
 import { attempt, messageOf } from '../../src/problems/errors.ts';
 import type { Contract, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
@@ -236,7 +237,7 @@ export class Admission {
     const manifests = (this.#gate || !lifecycle ? [] : lifecycle.allManifests()).toSorted((a, b) =>
       a.metadata.name.localeCompare(b.metadata.name),
     );
-    await this.#registrar.followAssociated(manifests);
+    await this.#registrar.followAssociated(manifests.map(footprintOf));
     const read = await attempt(async () => this.#source.read());
     const current = read.known ? read.value : this.#listener.serving;
     const writer = this.#writer;
@@ -250,7 +251,8 @@ export class Admission {
     );
     this.#authority = bundle;
     for (const listener of this.#runtimeListeners) listener();
-    if (!(await this.#registrar.register(writer, manifests, { authority: bundle, route }))) return RETRY;
+    if (!(await this.#registrar.register(writer, manifests.map(footprintOf), { authority: bundle, route })))
+      return RETRY;
     return overlapping ? requeueAfter(OVERLAP_CHECK_MS) : DONE;
   }
 

@@ -34,9 +34,9 @@ export interface AppOptions extends ReviewContext {
   deadlineMs?: number;
 }
 
-function outcomeOf(rulings: readonly Verdict[]): 'allowed' | 'denied' | 'error' {
-  if (rulings.some((ruling) => 'error' in ruling)) return 'error';
-  return rulings.some(({ severity }) => severity === 'deny') ? 'denied' : 'allowed';
+function outcomeOf(verdicts: readonly Verdict[]): 'allowed' | 'denied' | 'error' {
+  if (verdicts.some((verdict) => 'cause' in verdict)) return 'error';
+  return verdicts.some(({ severity }) => severity === 'deny') ? 'denied' : 'allowed';
 }
 
 function reviewer(
@@ -53,15 +53,15 @@ function reviewer(
     const deadline = new Promise<never>((_, reject) => {
       timer = setTimeout(() => reject(new Error(`no answer within ${deadlineMs / 1000} s`)), deadlineMs);
     });
-    const rulings = change ? await judge(contracts, change, views, deadline, metrics?.contract) : [];
+    const verdicts = change ? await judge(contracts, change, views, deadline, metrics?.contract) : [];
     clearTimeout(timer);
-    metrics?.review(phase, outcomeOf(rulings), (performance.now() - begun) / 1000);
+    metrics?.review(phase, outcomeOf(verdicts), (performance.now() - begun) / 1000);
 
-    for (const { id, severity, message, error } of rulings) {
-      if (error === undefined) log.info({ ...about, uid, contract: id, severity }, message);
-      else log.error({ ...about, uid, contract: id, err: error }, message);
+    for (const { id, severity, message, cause } of verdicts) {
+      if (cause === undefined) log.info({ ...about, uid, contract: id, severity }, message);
+      else log.error({ ...about, uid, contract: id, err: cause }, message);
     }
-    response.json(writeReply(uid, rulings));
+    response.json(writeReply(uid, verdicts));
   };
 }
 

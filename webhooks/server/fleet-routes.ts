@@ -9,7 +9,8 @@ import { runtimeView } from '../../src/fleet/decide/runtime-view.ts';
 import type { Directory } from '../../src/fleet/directory.ts';
 import { liveManifests } from '../../src/fleet/scope.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
-import type { Change, ClusterView, Contract } from '../../src/rules/contract.ts';
+import { clusterView } from '../../src/modules/reader.ts';
+import type { Change, ClusterView, Contract, LifecycleView } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 import { contractsFor } from '../contracts/modes.ts';
 import type { ReviewContext } from './app.ts';
@@ -89,18 +90,15 @@ export class FleetGate {
     const { lifecycle, directory, views } = this.#options;
     const [kyma, cluster] = [lifecycle.kyma(name), directory.readerOf(name)];
     if (!kyma || !cluster) return undefined;
-    const there = {
+    const settings = {
       mode: 'runtime',
       namespace: RUNTIME_KYMA.namespace,
       allowHttp: views.live.allowHttp,
-      whole: cluster.whole,
-      ...cluster.live,
     } as const;
-    const live = {
-      ...there,
-      ...runtimeView(kyma, views.live, () => liveManifests(lifecycle, lifecycle.client, name)),
-    };
-    const cached = { ...there, ...runtimeView(kyma, views.cached, async () => lifecycle.manifestsOf(name)) };
+    const view = (catalogue: LifecycleView, manifests: LifecycleView['manifests']): ClusterView =>
+      clusterView(settings, cluster, runtimeView(kyma, catalogue, manifests));
+    const live = view(views.live, () => liveManifests(lifecycle, lifecycle.client, name));
+    const cached = view(views.cached, async () => lifecycle.manifestsOf(name));
     return {
       contracts: this.#contracts.runtime,
       views: { live, cached: lifecycle.problem === undefined ? cached : live },

@@ -23,10 +23,10 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
     labelNames,
     registers: [registry],
   });
-  const verdicts = new Counter(
+  const judged = new Counter(
     named(
       'contract_verdicts_total',
-      'Reviews that a contract judged, by its gravest verdict.',
+      'Reviews that a contract judged, by its most severe verdict.',
       'contract',
       'verdict',
     ),
@@ -46,13 +46,13 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
   for (const phase of PHASES) for (const outcome of OUTCOMES) reviews.inc({ phase, outcome }, 0);
   for (const phase of PHASES) duration.zero({ phase });
   return {
-    contract(contract, rulings, seconds) {
-      const gravest = ['deny', 'warn', 'mutate'].find((severity) =>
-        rulings.some((ruling) => ruling.severity === severity),
+    contract(contract, verdicts, seconds) {
+      const severest = ['deny', 'warn', 'mutate'].find((severity) =>
+        verdicts.some((verdict) => verdict.severity === severity),
       );
-      verdicts.inc({
+      judged.inc({
         contract,
-        verdict: rulings.some((ruling) => 'error' in ruling) ? 'error' : (gravest ?? 'allow'),
+        verdict: verdicts.some((verdict) => 'cause' in verdict) ? 'error' : (severest ?? 'allow'),
       });
       latency.observe({ contract }, seconds);
     },

@@ -4,7 +4,7 @@ import type { Resource } from '../../src/api/resources.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
 import type { WatchCache } from '../../src/kube/watch-cache.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
-import { lifecycleReader } from '../../src/modules/reader.ts';
+import { clusterView, lifecycleReader } from '../../src/modules/reader.ts';
 import type { LifecycleView, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 
@@ -19,7 +19,7 @@ export function addOnViews(
   settings: Settings,
 ): Views {
   const { whole, client } = cluster;
-  const live = { ...settings, ...cluster.live, ...lifecycleReader(client, settings.namespace), whole };
+  const live = clusterView(settings, cluster, lifecycleReader(client, settings.namespace));
   const list: WholeReader['list'] = async (resource, namespace) => {
     const cache = caches.get(resource);
     const held = (cache?.problem === undefined ? cache?.list() : undefined) ?? [];
@@ -37,10 +37,9 @@ export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings:
     releaseMeta: async (name) => lifecycle.catalogue.releaseMeta(name),
     template: async (name) => lifecycle.catalogue.template(name),
   };
-  const live = { ...settings, ...cluster.live, ...lifecycle.live, whole: cluster.whole };
+  const live = clusterView(settings, cluster, lifecycle.live);
   const cached: Views['cached'] = {
-    ...live,
-    ...fromWatches,
+    ...clusterView(settings, cluster, fromWatches),
     async list(kind, scope) {
       const resource = await cluster.discovery.locate(kind);
       const held = resource && cluster.watches.current({ ...scope, resource, metadataOnly: true })?.list();

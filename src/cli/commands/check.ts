@@ -6,7 +6,7 @@ import { isLifecycleKind } from '../../api/resources.ts';
 import type { CheckOptions } from '../../check/check.ts';
 import type { InputFile } from '../../check/files.ts';
 import type { Result } from '../../check/result.ts';
-import type { CommandSession } from '../../modules/reader.ts';
+import { clusterView, type CommandSession } from '../../modules/reader.ts';
 import { InputError } from '../../problems/errors.ts';
 import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
 import { addRegistryOptions, type RegistryFlags } from '../fetch-options.ts';
@@ -74,12 +74,7 @@ async function judgeFiles(paths: string[], flags: Flags, command: Command): Prom
     const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
       ({ object }) => object,
     );
-    const live = session && {
-      ...options.settings,
-      ...session.cluster.live,
-      ...session.lifecycle,
-      whole: session.cluster.whole,
-    };
+    const live = session && clusterView(options.settings, session.cluster, session.lifecycle);
     return check({ ...options, live, inspector: fetching?.fetchInspector(flags, objects, session) });
   };
   // A cluster may run an add-on without the core.

@@ -32,8 +32,8 @@ async function removeAddOn(
   component: ComponentName,
   { yes }: Flags,
 ): Promise<void> {
-  const { findFootprint, uninstall } = await import('../../install/uninstall.ts');
-  const extent = { component, namespace };
+  const { findInstalled, uninstall } = await import('../../install/uninstall.ts');
+  const target = { component, namespace };
   const name = installedName(component);
   const module = (await lifecycle.manifests()).find(({ status }) =>
     status?.synced?.some((entry) => entry.kind === 'Deployment' && entry.name === name),
@@ -43,13 +43,13 @@ async function removeAddOn(
     throw new InputError(
       `${name} is installed as a module. Run: modwarden disable ${module.metadata.labels?.[LABEL.moduleName]}`,
     );
-  const { webhooks, server } = await findFootprint(cluster, extent);
+  const { webhooks, server } = await findInstalled(cluster, target);
   if (!yes) {
     say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
     tellDeletions([...webhooks, ...server]);
     if (!(await agrees())) throw new Error('nothing was changed.');
   }
-  await uninstall(cluster, extent, print);
+  await uninstall(cluster, target, print);
   print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
   print(
     `To drop its CRDs too, delete their objects, then: kubectl delete crd ${kindsOf(component)
@@ -62,10 +62,10 @@ async function removeCore(
   { cluster, namespace }: CommandSession,
   { yes, kymaSelector }: Flags,
 ): Promise<void> {
-  const { findFootprint, uninstall } = await import('../../install/uninstall.ts');
+  const { findInstalled, uninstall } = await import('../../install/uninstall.ts');
   const { removeRuntimeWebhooks } = await import('../../fleet/visit.ts');
-  const extent = { component: 'modules', namespace, kymaSelector } as const;
-  const { webhooks, server, held } = await findFootprint(cluster, extent);
+  const target = { component: 'modules', namespace, kymaSelector } as const;
+  const { webhooks, server, held } = await findInstalled(cluster, target);
   if (kymaSelector !== undefined && webhooks.length + server.length === 0)
     throw new InputError(
       `no deployment has the selector ${JSON.stringify(kymaSelector)}. Give it exactly as it was installed.`,
@@ -78,7 +78,7 @@ async function removeCore(
     if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
     if (!(await agrees())) throw new Error('nothing was changed.');
   }
-  await uninstall(cluster, extent, print);
+  await uninstall(cluster, target, print);
   if (kymaSelector !== undefined)
     return print(
       "The shard is uninstalled. Its runtimes' Kymas cannot be edited until another deployment's selector matches them.",

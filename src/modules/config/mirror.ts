@@ -1,6 +1,6 @@
 import { describeObject } from '../../api/describe.ts';
 import type { Manifest, ModuleConfig } from '../../api/kinds.ts';
-import { kymaOf, moduleKinds, moduleOf } from '../../api/manifest.ts';
+import { kymaOf, moduleOf } from '../../api/manifest.ts';
 import { LABEL } from '../../api/names.ts';
 import { type KubeObject, refOf } from '../../api/object.ts';
 import { each } from '../../base/each.ts';
@@ -12,6 +12,7 @@ import { attempt, messageOf } from '../../problems/errors.ts';
 import { counted, sentence } from '../../text/wording.ts';
 import type { LifecycleScope } from '../cache.ts';
 import type { LeaderContext } from '../leader.ts';
+import { footprintOf } from '../manifest/decide/footprint.ts';
 import {
   isMirrored,
   MAX_OTHER_COPIES,
@@ -108,7 +109,7 @@ export class Mirror {
   async #watch(manifests: readonly Manifest[]): Promise<void> {
     const { discovery, watches } = this.#options.cluster;
     const subscriptions = await each(
-      manifests.flatMap(moduleKinds),
+      manifests.flatMap((manifest) => footprintOf(manifest).moduleCrKinds),
       async (kind): Promise<Subscription[]> => {
         const resource = await discovery.locate(kind).catch(() => undefined);
         return resource ? [{ spec: { resource, metadataOnly: true }, listener: this.wake }] : [];
@@ -118,7 +119,9 @@ export class Mirror {
   }
 
   async #crsOf(manifest: Manifest): Promise<KubeObject[]> {
-    return (await each(moduleKinds(manifest), (kind) => this.#options.cluster.cached.list(kind))).flat();
+    return (
+      await each(footprintOf(manifest).moduleCrKinds, (kind) => this.#options.cluster.cached.list(kind))
+    ).flat();
   }
 
   /** Gives whether it is done with. One that fails disturbs no other. */

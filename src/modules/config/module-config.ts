@@ -1,13 +1,15 @@
 // Which module CRs are copied to ModuleConfigs, and what a copy holds.
 import { withCondition, withOperation } from '../../api/conditions.ts';
+import { isAt } from '../../api/inventory.ts';
 import type { Manifest, ModuleConfig } from '../../api/kinds.ts';
-import { defaultPlace, isAt, isInherited, isUnmanaging, kymaOf, moduleOf } from '../../api/manifest.ts';
+import { isInherited, isUnmanaging, kymaOf, moduleOf } from '../../api/manifest.ts';
 import { API_VERSION, LABEL } from '../../api/names.ts';
 import { apiVersionOf, type KubeObject, objectKey, refOf } from '../../api/object.ts';
 import { MODULE_CONFIGS } from '../../api/resources.ts';
 import { sha256 } from '../../base/hash.ts';
 import { toJson } from '../../base/json.ts';
 import { writeYaml } from '../../yaml/write.ts';
+import { footprintOf } from '../manifest/decide/footprint.ts';
 
 /** For each runtime, besides those of default CRs. */
 export const MAX_OTHER_COPIES = 100;
@@ -38,7 +40,7 @@ export function isMirrored(manifest: Manifest): boolean {
 
 /** A module's name has no dot, so no two Kymas and modules share a name. */
 export function originalOf(manifest: Manifest, cr: KubeObject): Original {
-  const place = defaultPlace(manifest);
+  const place = footprintOf(manifest).defaultCr?.at;
   const isDefault = place !== undefined && isAt(refOf(cr), place);
   const stem = `${kymaOf(manifest)}.${moduleOf(manifest)}`;
   return {

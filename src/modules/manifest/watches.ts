@@ -1,7 +1,7 @@
 // The watches that wake one module: for drift, for readiness, and for whatever it is waiting on.
-import { keysOf } from '../../api/inventory.ts';
+import { keysOf, without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
-import { declaredKinds, inventoryOf, isRemoving, managersOf, shippedBy } from '../../api/manifest.ts';
+import { inventoryOf, isRemoving, shippedBy } from '../../api/manifest.ts';
 import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts';
 import type { ListScope } from '../../api/reader.ts';
 import { APPLIED } from '../../apply/applier.ts';
@@ -11,7 +11,9 @@ import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
 import type { WatchListener } from '../../kube/watch-cache.ts';
 import type { Subscription } from '../../kube/watches.ts';
 import { attempt } from '../../problems/errors.ts';
-import { departingKinds } from '../../protection/usage.ts';
+import { declaredKinds } from '../../protection/footprint.ts';
+import { kindsDefinedBy } from '../../protection/usage.ts';
+import { footprintOf } from './decide/footprint.ts';
 import { isDefaultCrDue } from './decide/lifecycle.ts';
 
 interface Want {
@@ -24,8 +26,10 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
   const removing = isRemoving(manifest);
   // While the module stays, only the CRDs that it has dropped are on their way out.
   const staying = removing ? new Set<string>() : keysOf(shippedBy(manifest));
-  const departing = await attempt(() => departingKinds(manifest, staying, cluster.live));
-  const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(manifest) : [];
+  const departing = await attempt(() =>
+    kindsDefinedBy(without(footprintOf(manifest).crds, staying), cluster.live),
+  );
+  const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(footprintOf(manifest)) : [];
   const kinds = [
     ...declared,
     ...(departing.known ? departing.value : []),
@@ -47,8 +51,8 @@ export async function interestsOf(
   };
   const wants: Want[] = [
     ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
-    ...managersOf(manifest)
-      .filter((ref) => !own.has(refKey(ref)))
+    ...footprintOf(manifest)
+      .managers.filter((ref) => !own.has(refKey(ref)))
       .map((ref) => ({
         kind: ref,
         scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },

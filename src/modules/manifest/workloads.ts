@@ -1,6 +1,6 @@
 import { isWorkload } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
-import { managersOf, shippedBy } from '../../api/manifest.ts';
+import { shippedBy } from '../../api/manifest.ts';
 import { type ObjectRef, refKey } from '../../api/object.ts';
 import { PODS } from '../../api/resources.ts';
 import { type Health, healthOf, podSelectorOf, withPods } from '../../apply/decide/readiness.ts';
@@ -8,6 +8,7 @@ import { uniqueBy } from '../../base/collections.ts';
 import { each } from '../../base/each.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { attempt } from '../../problems/errors.ts';
+import { footprintOf } from './decide/footprint.ts';
 import type { WorkloadHealth } from './decide/report.ts';
 
 async function readHealth(cluster: Cluster, ref: ObjectRef): Promise<Health> {
@@ -26,7 +27,7 @@ export function readWorkloads(
   manifest: Manifest,
   which: 'managers' | 'all',
 ): Promise<WorkloadHealth[]> {
-  const managers = managersOf(manifest);
+  const managers = footprintOf(manifest).managers;
   const others = which === 'all' ? shippedBy(manifest).filter(isWorkload) : [];
   const managerKeys = new Set(managers.map(refKey));
   return each(uniqueBy([...managers, ...others], refKey), async (ref) => ({

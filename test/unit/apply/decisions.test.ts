@@ -69,9 +69,9 @@ describe('who made an object', () => {
     return Object.keys(origins).find((origin) => origins[origin].length > 0);
   }
 
-  it('is the module, through any chain of owners, even once the first of them is deleted', async () => {
+  it('is the operator, through any chain of owners, even once the first of them is deleted', async () => {
     const middle = item('middle', shipped);
-    assert.equal(await originOf(item('a', middle), middle), 'module');
+    assert.equal(await originOf(item('a', middle), middle), 'operator');
   });
 
   it("is a user where the chain ends at a user's object, runs in a circle, or cannot be read", async () => {

@@ -19,7 +19,14 @@ describe('the admission endpoint', () => {
   afterEach(() => close(server, 0));
 
   async function serve(severity = 'deny', judge = async (_change, _view) => []) {
-    const contracts = [{ id: 'rule', severity, operations: ['CREATE', 'DELETE'], judge }];
+    const contracts = [
+      {
+        id: 'rule',
+        severity,
+        triggers: [{ on: { group: '', kind: 'ConfigMap' }, operations: ['CREATE', 'DELETE'] }],
+        judge,
+      },
+    ];
     server = createServer(
       admissionApp({ contracts, views: { cached: 'cached', live: 'live' }, log: silent, deadlineMs: 200 }),
     );

@@ -1,10 +1,10 @@
 // Which version a write makes a channel stand for, from either end: the catalogue's or the Kyma's.
 import { asModuleReleaseMeta } from '../../../src/api/kinds.ts';
-import type { FieldPath } from '../../../src/api/object.ts';
+import { type FieldPath, sameKind } from '../../../src/api/object.ts';
 import { MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { versionOn } from '../../../src/catalogue/resolve.ts';
 import type { Change, ClusterView } from '../../../src/rules/contract.ts';
-import { isAtHome, kymaEdit } from '../lifecycle/kyma-edit.ts';
+import { kymaEdit } from '../lifecycle/kyma-edit.ts';
 
 export interface Offer {
   module: string;
@@ -18,7 +18,7 @@ export interface Offer {
 
 /** The channels that a ModuleReleaseMeta moves, or that a Kyma newly follows. */
 export async function changedOffers(change: Change, view: ClusterView): Promise<Offer[]> {
-  if (isAtHome(change, MODULE_RELEASE_METAS, view)) {
+  if (sameKind(change.ref, MODULE_RELEASE_METAS)) {
     const [before, after] = [change.oldObject, change.object].map(
       (meta) => meta && asModuleReleaseMeta(meta),
     );
@@ -44,7 +44,7 @@ export async function changedOffers(change: Change, view: ClusterView): Promise<
     });
   }
   const offers: Offer[] = [];
-  for (const { name, channel, pinned, channelPath } of kymaEdit(change, view).chosen) {
+  for (const { name, channel, pinned, channelPath } of kymaEdit(change).changed) {
     const meta = pinned === undefined ? await view.releaseMeta(name) : undefined;
     const version = versionOn(meta, channel);
     if (version !== undefined && !meta?.spec?.mandatory)

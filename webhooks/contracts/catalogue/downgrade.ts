@@ -3,8 +3,9 @@ import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { isDowngrade } from '../../../src/catalogue/versions.ts';
 import { howToPin } from '../../../src/modules/manifest/decide/downgrade.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 import { counted, firstFew } from '../../../src/text/wording.ts';
-import { isFollowed, specEdits } from '../lifecycle/kyma-edit.ts';
+import { isFollowed } from '../lifecycle/kyma-edit.ts';
 import { changedOffers } from './channel-edit.ts';
 
 /** Only a warning, because the reconciler holds the installed version. */
@@ -12,9 +13,8 @@ export const downgrade: Contract = {
   id: 'downgrade',
   summary: 'A channel edit points an installed module at a lower version',
   severity: 'warn',
-  operations: ['CREATE', 'UPDATE'],
   needsOnlyVersions: true,
-  triggers: () => [specEdits(KYMAS), specEdits(MODULE_RELEASE_METAS)],
+  triggers: [specEdits(KYMAS), specEdits(MODULE_RELEASE_METAS)],
 
   async judge(change, view) {
     const findings: Finding[] = [];

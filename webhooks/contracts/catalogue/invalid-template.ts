@@ -4,15 +4,14 @@ import { MODULE_TEMPLATES } from '../../../src/api/resources.ts';
 import { TEMPLATE_ANNOTATIONS, templateErrors } from '../../../src/catalogue/template-errors.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
-import { isAtHome, specEdits } from '../lifecycle/kyma-edit.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 
 export const invalidTemplate: Contract = {
   id: 'invalid-template',
   summary:
     'A ModuleTemplate has the wrong name, a bad annotation value, an unusable link or a malformed default CR',
   severity: 'deny',
-  operations: ['CREATE', 'UPDATE'],
-  triggers: () => [
+  triggers: [
     specEdits(MODULE_TEMPLATES),
     ...TEMPLATE_ANNOTATIONS.map((key) => ({
       on: MODULE_TEMPLATES,
@@ -22,7 +21,6 @@ export const invalidTemplate: Contract = {
   ],
 
   async judge(change, view) {
-    if (!isAtHome(change, MODULE_TEMPLATES, view)) return [];
     const faults = (template?: KubeObject): Finding[] =>
       template ? templateErrors(asModuleTemplate(template), view.allowHttp) : [];
     const old = new Set(faults(change.oldObject).map(({ message }) => message));

@@ -1,7 +1,7 @@
 import { asKyma, asModuleReleaseMeta, type Kyma } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { ANNOTATION, templateName } from '../../../src/api/names.ts';
-import type { FieldPath } from '../../../src/api/object.ts';
+import { type FieldPath, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { uniqueBy } from '../../../src/base/collections.ts';
 import { versionFor } from '../../../src/catalogue/moves.ts';
@@ -13,7 +13,8 @@ import {
   type Requirement,
 } from '../../../src/catalogue/requirements.ts';
 import type { Contract, Finding, LifecycleView } from '../../../src/rules/contract.ts';
-import { isAtHome, kymaEdit, specEdits } from '../lifecycle/kyma-edit.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
+import { kymaEdit } from '../lifecycle/kyma-edit.ts';
 
 type Catalogue = Pick<LifecycleView, 'releaseMeta' | 'template'>;
 
@@ -92,17 +93,15 @@ export const missingDependency: Contract = {
   id: 'missing-dependency',
   summary: 'A module is enabled without one that it requires, or a required one is disabled',
   severity: 'warn',
-  operations: ['CREATE', 'UPDATE'],
-  triggers: () => [specEdits(KYMAS), specEdits(MODULE_RELEASE_METAS)],
+  triggers: [specEdits(KYMAS), specEdits(MODULE_RELEASE_METAS)],
 
   async judge(change, view) {
     const { ref, object, oldObject } = change;
-    if (object && isAtHome(change, KYMAS, view)) {
-      const { before, chosen, dropped } = kymaEdit(change, view);
-      const after = chosen.length + dropped.length === 0 ? [] : await problemsOf(asKyma(object), view);
+    if (object && sameKind(change.ref, KYMAS)) {
+      const { before, changed, dropped } = kymaEdit(change);
+      const after = changed.length + dropped.length === 0 ? [] : await problemsOf(asKyma(object), view);
       return after.length === 0 ? [] : added(await problemsOf(before, view), after);
     }
-    if (!isAtHome(change, MODULE_RELEASE_METAS, view)) return [];
     const [earlier, later] = [oldObject, object].map((meta): Catalogue => ({
       template: (name) => view.template(name),
       releaseMeta: async (name) =>

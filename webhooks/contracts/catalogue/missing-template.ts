@@ -1,12 +1,12 @@
 import { asModuleTemplate } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { templateName } from '../../../src/api/names.ts';
-import type { KubeObject } from '../../../src/api/object.ts';
+import { type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../../../src/api/resources.ts';
 import { channelsOf, versionOn } from '../../../src/catalogue/resolve.ts';
 import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 import { firstFew } from '../../../src/text/wording.ts';
-import { isAtHome, specEdits } from '../lifecycle/kyma-edit.ts';
 import { changedOffers } from './channel-edit.ts';
 
 async function judgeDeletion(template: KubeObject, view: ClusterView): Promise<Finding[]> {
@@ -30,8 +30,7 @@ export const missingTemplate: Contract = {
   id: 'missing-template',
   summary: 'A channel points at no template, or a template in use is deleted',
   severity: 'warn',
-  operations: ['CREATE', 'UPDATE', 'DELETE'],
-  triggers: () => [
+  triggers: [
     specEdits(KYMAS),
     specEdits(MODULE_RELEASE_METAS),
     { on: MODULE_TEMPLATES, operations: ['DELETE'] },
@@ -39,7 +38,7 @@ export const missingTemplate: Contract = {
 
   async judge(change, view) {
     const { object, oldObject } = change;
-    if (isAtHome(change, MODULE_TEMPLATES, view))
+    if (sameKind(change.ref, MODULE_TEMPLATES))
       return oldObject && !object ? judgeDeletion(oldObject, view) : [];
     const findings: Finding[] = [];
     for (const { module, channel, version, path } of await changedOffers(change, view)) {

@@ -1,16 +1,17 @@
 import { asModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { templateName } from '../../../src/api/names.ts';
-import type { KubeObject } from '../../../src/api/object.ts';
+import { type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { channelsOf, versionOn } from '../../../src/catalogue/resolve.ts';
 import { barrierOf } from '../../../src/catalogue/visibility.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 import { didYouMean } from '../../../src/text/nearest.ts';
 import { firstFew } from '../../../src/text/wording.ts';
-import { type Choice, isAtHome, isFollowed, kymaEdit, specEdits } from '../lifecycle/kyma-edit.ts';
+import { type ChangedEntry, isFollowed, kymaEdit } from '../lifecycle/kyma-edit.ts';
 
-async function judgeChoice(
-  { name, channel, pinned, path, channelPath }: Choice,
+async function judgeEntry(
+  { name, channel, pinned, path, channelPath }: ChangedEntry,
   view: ClusterView,
 ): Promise<Finding[]> {
   if (pinned !== undefined && (await view.template(templateName(name, pinned)))) return [];
@@ -40,7 +41,7 @@ async function judgeChoice(
 }
 
 async function judgeVisibility(
-  { name, channel, pinned, path }: Choice,
+  { name, channel, pinned, path }: ChangedEntry,
   kyma: KubeObject,
   view: ClusterView,
 ): Promise<Finding[]> {
@@ -80,19 +81,18 @@ export const unknownModule: Contract = {
   id: 'unknown-module',
   summary: 'A module, channel or pinned version does not resolve, or not for this Kyma',
   severity: 'warn',
-  operations: ['CREATE', 'UPDATE', 'DELETE'],
-  triggers: () => [
+  triggers: [
     specEdits(KYMAS),
     specEdits(MODULE_RELEASE_METAS),
     { on: MODULE_RELEASE_METAS, operations: ['DELETE'] },
   ],
 
   async judge(change, view) {
-    if (isAtHome(change, MODULE_RELEASE_METAS, view)) return judgeWithdrawal(change, view);
+    if (sameKind(change.ref, MODULE_RELEASE_METAS)) return judgeWithdrawal(change, view);
     const { object: kyma } = change;
-    const findings = kymaEdit(change, view).chosen.map(async (choice) => {
-      const unresolved = await judgeChoice(choice, view);
-      return unresolved.length > 0 || !kyma ? unresolved : judgeVisibility(choice, kyma, view);
+    const findings = kymaEdit(change).changed.map(async (entry) => {
+      const unresolved = await judgeEntry(entry, view);
+      return unresolved.length > 0 || !kyma ? unresolved : judgeVisibility(entry, kyma, view);
     });
     return (await Promise.all(findings)).flat();
   },

@@ -1,33 +1,35 @@
 import { describeRef, summarise } from '../../../src/api/describe.ts';
-import { hasFinalizer } from '../../../src/api/object.ts';
-import { isLifecycleKind } from '../../../src/api/resources.ts';
+import { type GroupKind, hasFinalizer } from '../../../src/api/object.ts';
+import { type Footprint, hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { holdsFinalizer } from '../../../src/rules/cel.ts';
-import type { Contract } from '../../../src/rules/contract.ts';
+import type { Contract, ProtectionView } from '../../../src/rules/contract.ts';
 import { them } from '../../../src/text/wording.ts';
-import { defaultCrAt, defaultCrs } from './default-crs.ts';
+
+function dropsFinalizer({ defaultCr }: Footprint): { on: GroupKind; when: string }[] {
+  if (defaultCr?.finalizer === undefined) return [];
+  const { at: on, finalizer } = defaultCr;
+  return [
+    { on, when: `${holdsFinalizer('oldObject', finalizer)} && !(${holdsFinalizer('object', finalizer)})` },
+  ];
+}
 
 /** Only a warning: this is the way to keep the objects, and the choice is the user's. */
-export const finalizerRemoval: Contract = {
+export const finalizerRemoval: Contract<ProtectionView> = {
   id: 'finalizer-removal',
   summary: 'The manager finalizer is taken off while associated resources exist',
   modes: ['single-cluster', 'runtime'],
   severity: 'warn',
-  operations: ['UPDATE'],
   reads: 'cached',
-  triggers: (manifests) =>
-    defaultCrs(manifests).flatMap(({ at, finalizer }) => {
-      if (finalizer === undefined) return [];
-      const when = `${holdsFinalizer('oldObject', finalizer)} && !(${holdsFinalizer('object', finalizer)})`;
-      return [{ on: at, operations: ['UPDATE'], when }];
-    }),
+  triggers: [{ onEach: dropsFinalizer, operations: ['UPDATE'] }],
 
   async judge({ ref, object, oldObject }, view) {
-    if (!object || !oldObject?.metadata.finalizers?.length || isLifecycleKind(ref)) return [];
-    const { finalizer, manifest } = defaultCrAt(ref, await view.manifests()) ?? {};
-    if (!manifest || finalizer === undefined) return [];
+    if (!object || !oldObject?.metadata.finalizers?.length) return [];
+    const owner = (await view.footprints()).find((footprint) => hasDefaultCrAt(footprint, ref));
+    const finalizer = owner?.defaultCr?.finalizer;
+    if (!owner || finalizer === undefined) return [];
     if (!hasFinalizer(oldObject, finalizer) || hasFinalizer(object, finalizer)) return [];
-    const { associated } = await findUsage(manifest, new Set(), view);
+    const { associated } = await findUsage(owner, view);
     if (associated.length === 0) return [];
     return [
       {

@@ -1,29 +1,43 @@
 // What the contracts that guard a deletion have in common.
-import type { Manifest } from '../../../src/api/kinds.ts';
-import { isForced } from '../../../src/api/manifest.ts';
 import { ANNOTATION } from '../../../src/api/names.ts';
 import { isTerminating, type KubeObject } from '../../../src/api/object.ts';
 import { NAMESPACES } from '../../../src/api/resources.ts';
-import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import type { Footprint } from '../../../src/protection/footprint.ts';
+import type {
+  Change,
+  Contract,
+  Finding,
+  KindTrigger,
+  OperatorTrigger,
+  ProtectionView,
+} from '../../../src/rules/contract.ts';
 
 export function orAnnotate(noun: string): string {
   return `or annotate the ${noun} ${ANNOTATION.allowDeletion}=true`;
 }
 
-type Guard = Pick<Contract, 'id' | 'summary' | 'modes' | 'triggers'> & {
-  judge(object: KubeObject, change: Change, view: ClusterView): Promise<Finding[]>;
-};
-
-/** The installations that are guarded: not one that was released, nor one whose removal is being forced. */
-export function guarded(manifests: readonly Manifest[]): Manifest[] {
-  return manifests.filter((m) => m.status?.installed && m.status.state !== 'Unmanaged' && !isForced(m));
+interface DeletionGuard<View> extends Pick<Contract, 'id' | 'summary' | 'modes'> {
+  /** The objects whose deletion it judges. */
+  triggers: readonly (Omit<KindTrigger, 'operations'> | Omit<OperatorTrigger, 'operations'>)[];
+  judge(object: KubeObject, change: Change, view: View): Promise<Finding[]>;
 }
 
-export function deletionGuard(guard: Guard): Contract {
+export function guarded(footprints: readonly Footprint[]): Footprint[] {
+  return footprints.filter((footprint) => footprint.guarded);
+}
+
+/** The guarded operators of the cluster that is being written to. Those of a control plane run in its runtimes. */
+export async function guardedHere(view: ProtectionView): Promise<Footprint[]> {
+  return view.mode === 'control-plane' ? [] : guarded(await view.footprints());
+}
+
+export function deletionGuard<View extends ProtectionView = ProtectionView>(
+  guard: DeletionGuard<View>,
+): Contract<View> {
   return {
     ...guard,
     severity: 'deny',
-    operations: ['DELETE'],
+    triggers: guard.triggers.map((trigger) => ({ ...trigger, operations: ['DELETE'] })),
     reads: 'live',
     async judge(change, view) {
       const { oldObject, ref } = change;

@@ -1,16 +1,20 @@
 import { describeRef } from '../../../src/api/describe.ts';
 import { FIELD_MANAGER } from '../../../src/api/names.ts';
-import { fieldAt } from '../../../src/api/object.ts';
+import { fieldAt, sameKind } from '../../../src/api/object.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../../../src/api/resources.ts';
 import { sameJson } from '../../../src/base/json.ts';
-import { SPEC_CHANGES } from '../../../src/rules/cel.ts';
-import type { Contract } from '../../../src/rules/contract.ts';
-import { isAtHome } from './kyma-edit.ts';
+import { NOT_OUR_FIELD_MANAGER, SPEC_CHANGES } from '../../../src/rules/cel.ts';
+import type { Contract, Settings } from '../../../src/rules/contract.ts';
 
 const GENERATED = [
   { on: MANIFESTS, from: 'the Kyma and the catalogue', remedy: 'Edit those instead.' },
   { on: MODULE_CONFIGS, from: 'a module CR', remedy: 'Edit that instead.' },
 ];
+
+// Our own writes are left out at the API server, or the reconciler could write no Manifest while the webhooks are down.
+function isForeignEdit(_footprints: unknown, { serviceAccount }: Settings): string {
+  return serviceAccount === undefined ? `${NOT_OUR_FIELD_MANAGER} && (${SPEC_CHANGES})` : SPEC_CHANGES;
+}
 
 /**
  * A ServiceAccount's requests never get here. Any other credential may be shared with a person, so there
@@ -21,17 +25,10 @@ export const generatedObject: Contract = {
   summary: 'Anyone but Modwarden writes the spec of a Manifest or a ModuleConfig',
   modes: ['single-cluster', 'control-plane'],
   severity: 'deny',
-  operations: ['CREATE', 'UPDATE'],
-  triggers(_manifests, { serviceAccount }) {
-    // Left out at the API server as well, or the reconciler could write no Manifest while the webhooks are down.
-    const foreign = `request.?options.?fieldManager.orValue('') != '${FIELD_MANAGER.own}'`;
-    const when = serviceAccount === undefined ? `${foreign} && (${SPEC_CHANGES})` : SPEC_CHANGES;
-    return GENERATED.map(({ on }) => ({ on, operations: ['CREATE', 'UPDATE'], when }));
-  },
+  triggers: GENERATED.map(({ on }) => ({ on, operations: ['CREATE', 'UPDATE'], when: isForeignEdit })),
 
-  async judge(change, view) {
-    const { ref, object, oldObject, fieldManager } = change;
-    const generated = GENERATED.find(({ on }) => isAtHome(change, on, view));
+  async judge({ ref, object, oldObject, fieldManager }, view) {
+    const generated = GENERATED.find(({ on }) => sameKind(ref, on));
     if (!object || !generated) return [];
     if (view.serviceAccount === undefined && fieldManager === FIELD_MANAGER.own) return [];
     if (oldObject && sameJson(fieldAt(object, ['spec']), fieldAt(oldObject, ['spec']))) return [];

@@ -1,21 +1,21 @@
 import { asKyma } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
+import { PatchError, readPatch } from '../../../src/apply/patches/read.ts';
 import { sameJson } from '../../../src/base/json.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 import { sentence } from '../../../src/text/wording.ts';
-import { isAtHome, specEdits } from './kyma-edit.ts';
 
 /** Whether a patch matches anything takes the manifest to tell, and is for the reconciler and `check --fetch`. */
 export const invalidPatch: Contract = {
   id: 'invalid-patch',
   summary: "A patch in a module's entry is malformed",
   severity: 'deny',
-  operations: ['CREATE', 'UPDATE'],
-  triggers: () => [specEdits(KYMAS)],
+  triggers: [specEdits(KYMAS)],
 
-  async judge(change, view) {
-    if (!change.object || !isAtHome(change, KYMAS, view)) return [];
+  async judge(change) {
+    if (!change.object) return [];
     const before = change.oldObject && asKyma(change.oldObject);
     const written = (asKyma(change.object).spec?.modules ?? []).flatMap(({ name, patches = [] }, at) => {
       const old = (before && entryOf(before, name)?.patches) ?? [];
@@ -27,10 +27,6 @@ export const invalidPatch: Contract = {
       }));
       return all.filter(({ patch }) => !old.some((other) => sameJson(other, patch)));
     });
-    if (written.length === 0) return [];
-
-    // Loaded only now, since its libraries would slow every start of `check`.
-    const { PatchError, readPatch } = await import('../../../src/apply/patches/read.ts');
     return written.flatMap(({ name, patch, index, path }): Finding[] => {
       try {
         readPatch(patch);

@@ -2,21 +2,11 @@
 import { asKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
 import { asFollowed, entryOf } from '../../../src/api/kyma.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
-import { type FieldPath, type GroupKind, sameKind } from '../../../src/api/object.ts';
+import { type FieldPath, sameKind } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
-import { SPEC_CHANGES } from '../../../src/rules/cel.ts';
-import type { Change, ClusterView, Settings, Trigger } from '../../../src/rules/contract.ts';
+import type { Change, ClusterView } from '../../../src/rules/contract.ts';
 
-/** Whether this is a write to an object of this kind, where Modwarden acts on it. */
-export function isAtHome({ ref }: Change, kind: GroupKind, { namespace }: Settings): boolean {
-  return sameKind(ref, kind) && ref.namespace === namespace;
-}
-
-export function specEdits(on: GroupKind): Trigger {
-  return { on, operations: ['CREATE', 'UPDATE'], when: SPEC_CHANGES };
-}
-
-export interface Choice {
+export interface ChangedEntry {
   name: string;
   channel: string;
   pinned?: string;
@@ -30,33 +20,33 @@ export interface Choice {
 export interface KymaEdit {
   before?: Kyma;
   /** Managed entries that are new, or that now ask for another channel or version. */
-  chosen: readonly Choice[];
+  changed: readonly ChangedEntry[];
   dropped: readonly ModuleEntry[];
 }
 
-function asked(kyma: Kyma | undefined, entry: ModuleEntry): string | undefined {
+function requested(kyma: Kyma | undefined, entry: ModuleEntry): string | undefined {
   return entry.version ?? entry.channel ?? kyma?.spec?.channel;
 }
 
 // Half a dozen contracts ask this of each review.
 const known = new WeakMap<Change, KymaEdit>();
 
-/** Empty for a write to anything but a Kyma in Modwarden's namespace. A deletion drops every entry. */
-export function kymaEdit(change: Change, settings: Settings): KymaEdit {
-  if (!isAtHome(change, KYMAS, settings)) return { chosen: [], dropped: [] };
-  const edit = known.get(change) ?? editOf(change);
+/** Empty for a write to anything but a Kyma. A deletion drops every entry. */
+export function kymaEdit(change: Change): KymaEdit {
+  if (!sameKind(change.ref, KYMAS)) return { changed: [], dropped: [] };
+  const edit = known.get(change) ?? compareKymas(change);
   known.set(change, edit);
   return edit;
 }
 
-function editOf(change: Change): KymaEdit {
+function compareKymas(change: Change): KymaEdit {
   const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
   const before = stored && asFollowed(stored);
   // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
-  if (after && stored?.status?.runtime) return { before, chosen: [], dropped: [] };
-  const chosen = (after?.spec?.modules ?? []).flatMap((entry, index): Choice[] => {
+  if (after && stored?.status?.runtime) return { before, changed: [], dropped: [] };
+  const changed = (after?.spec?.modules ?? []).flatMap((entry, index): ChangedEntry[] => {
     const old = before && entryOf(before, entry.name);
-    const same = old && old.managed !== false && asked(before, old) === asked(after, entry);
+    const same = old && old.managed !== false && requested(before, old) === requested(after, entry);
     if (entry.managed === false || same) return [];
     const path = ['spec', 'modules', index];
     const channelPath = entry.channel === undefined ? ['spec', 'channel'] : [...path, 'channel'];
@@ -64,7 +54,7 @@ function editOf(change: Change): KymaEdit {
     return [{ name: entry.name, channel, pinned: entry.version, added: !old, path, channelPath }];
   });
   const dropped = (before?.spec?.modules ?? []).filter(({ name }) => !after || !entryOf(after, name));
-  return { before, chosen, dropped };
+  return { before, changed, dropped };
 }
 
 /** The record of this module under the Kyma that is being written. */

@@ -2,19 +2,20 @@ import { describeRef } from '../../../src/api/describe.ts';
 import { FINALIZER } from '../../../src/api/names.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
+import type { ClusterView } from '../../../src/rules/contract.ts';
 import { firstFew } from '../../../src/text/wording.ts';
 import { deletionGuard, orAnnotate } from '../deletion/guard.ts';
 import { kymaEdit } from './kyma-edit.ts';
 
 /** One stray prune by a GitOps tool would otherwise remove every module of the cluster. */
-export const kymaInUse = deletionGuard({
+export const kymaInUse = deletionGuard<ClusterView>({
   id: 'kyma-in-use',
   summary: 'A Kyma that still lists modules is deleted',
   modes: ['single-cluster'],
-  triggers: () => [{ on: KYMAS, operations: ['DELETE'] }],
+  triggers: [{ on: KYMAS }],
 
   async judge(kyma, change, view) {
-    const modules = kymaEdit(change, view).dropped.filter(({ managed }) => managed !== false);
+    const modules = kymaEdit(change).dropped.filter(({ managed }) => managed !== false);
     if (modules.length === 0) return [];
     // A second Kyma, which the cluster never followed, takes nothing with it.
     const another =

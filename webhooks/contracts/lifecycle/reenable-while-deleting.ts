@@ -3,18 +3,22 @@ import type { Manifest } from '../../../src/api/kinds.ts';
 import { moduleOf } from '../../../src/api/manifest.ts';
 import { isTerminating } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
+import { footprintOf } from '../../../src/modules/manifest/decide/footprint.ts';
 import { explainDefaultCr } from '../../../src/modules/manifest/decide/waits.ts';
 import { attempt } from '../../../src/problems/errors.ts';
-import { findUsage, isDefaultCr } from '../../../src/protection/usage.ts';
+import { isDefaultCr } from '../../../src/protection/footprint.ts';
+import { findUsage } from '../../../src/protection/usage.ts';
 import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
-import { kymaEdit, manifestFor, specEdits } from './kyma-edit.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
+import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
 async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Finding | undefined> {
   const at = manifest.status?.defaultResource;
   const defaultCr = at && (await view.get(at));
-  if (!defaultCr || !isDefaultCr(manifest, defaultCr) || !isTerminating(defaultCr)) return undefined;
+  if (!defaultCr || !isDefaultCr(footprintOf(manifest), defaultCr) || !isTerminating(defaultCr))
+    return undefined;
 
-  const usage = await attempt(() => findUsage(manifest, new Set(), view));
+  const usage = await attempt(() => findUsage(footprintOf(manifest), view));
   const { fact, remedy } = usage.known
     ? explainDefaultCr(defaultCr, [...usage.value.moduleCrs, ...usage.value.associated])
     : {
@@ -31,12 +35,11 @@ export const reenableWhileDeleting: Contract = {
   summary: 'A module is added to a Kyma while its default CR is terminating',
   modes: ['single-cluster', 'runtime'],
   severity: 'deny',
-  operations: ['CREATE', 'UPDATE'],
-  triggers: () => [specEdits(KYMAS)],
+  triggers: [specEdits(KYMAS)],
 
   async judge(change, view) {
     const findings: Finding[] = [];
-    for (const { name, path } of kymaEdit(change, view).chosen.filter(({ added }) => added)) {
+    for (const { name, path } of kymaEdit(change).changed.filter(({ added }) => added)) {
       const manifest = await manifestFor(name, change, view);
       const finding = manifest && (await judgeModule(manifest, view));
       if (finding) findings.push({ ...finding, path });

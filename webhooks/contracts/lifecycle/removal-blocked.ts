@@ -1,33 +1,45 @@
 import { summarise } from '../../../src/api/describe.ts';
 import { asManifest, asModuleReleaseMeta, type Manifest } from '../../../src/api/kinds.ts';
-import { isForced, isMandatory, kymaOf, moduleOf, sharedKeys } from '../../../src/api/manifest.ts';
+import { isForced, isMandatory, kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { ANNOTATION } from '../../../src/api/names.ts';
-import { isTerminating } from '../../../src/api/object.ts';
+import { isTerminating, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { each } from '../../../src/base/each.ts';
-import { findUsage, type Usage, userMade } from '../../../src/protection/usage.ts';
+import { usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
+import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 import { them } from '../../../src/text/wording.ts';
-import { isAtHome, kymaEdit, manifestFor, specEdits } from './kyma-edit.ts';
-import { siteOf } from './sites.ts';
+import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
 // Each is asked several questions, within the ten seconds that a review may take.
 const MOST_RUNTIMES = 20;
 
-async function count(manifest: Manifest, view: ClusterView): Promise<Usage | undefined> {
-  const site = manifest.status?.installed && (await siteOf(manifest, view));
-  return site && findUsage(manifest, sharedKeys(manifest, site.manifests), site.reader);
+/** Undefined where nothing is installed, or the runtime is presumed gone. */
+async function usageOf(manifest: Manifest, view: ClusterView): Promise<Usage | undefined> {
+  if (!manifest.status?.installed) return undefined;
+  const [all, kyma] = [await view.manifests(), kymaOf(manifest)];
+  if (view.mode !== 'control-plane') return usageAmong(all, manifest, view);
+  const runtime = view.runtimeOf?.(kyma);
+  return (
+    runtime &&
+    usageAmong(
+      all.filter((other) => kymaOf(other) === kyma),
+      manifest,
+      runtime,
+    )
+  );
 }
 
 async function judgeForce({ object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
   if (!object || !oldObject || !isForced(asManifest(object)) || isForced(asManifest(oldObject))) return [];
-  const usage = await count(asManifest(oldObject), view);
+  const usage = await usageOf(asManifest(oldObject), view);
   if (!usage) return [];
-  const doomed = new Set(usage.doomed);
-  const stranded = userMade(usage).filter((blocker) => !doomed.has(blocker));
+  const deleted = new Set(usage.deletedWithCrds);
+  const stranded = blockersIn(usage).filter((blocker) => !deleted.has(blocker));
   const losses = [
-    ...(doomed.size > 0 ? [`deletes ${summarise(usage.doomed)}`] : []),
+    ...(deleted.size > 0 ? [`deletes ${summarise(usage.deletedWithCrds)}`] : []),
     ...(stranded.length > 0 ? [`leaves ${summarise(stranded)} with no manager`] : []),
   ];
   if (losses.length === 0) return [];
@@ -41,16 +53,16 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
 }
 
 /** The modules whose removal this write asks for. */
-async function leaving(change: Change, view: ClusterView): Promise<Manifest[]> {
+async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]> {
   const { ref, object, oldObject } = change;
   if (!oldObject || isTerminating(oldObject)) return [];
-  if (isAtHome(change, MODULE_RELEASE_METAS, view)) {
+  if (sameKind(change.ref, MODULE_RELEASE_METAS)) {
     if (object || !asModuleReleaseMeta(oldObject).spec?.mandatory) return [];
     return (await view.manifests()).filter(
       (manifest) => isMandatory(manifest) && moduleOf(manifest) === ref.name,
     );
   }
-  const dropped = kymaEdit(change, view).dropped.filter(({ managed }) => managed !== false);
+  const dropped = kymaEdit(change).dropped.filter(({ managed }) => managed !== false);
   const manifests = await Promise.all(dropped.map(({ name }) => manifestFor(name, change, view)));
   return manifests
     .filter((manifest) => manifest !== undefined)
@@ -58,8 +70,8 @@ async function leaving(change: Change, view: ClusterView): Promise<Manifest[]> {
 }
 
 async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Finding[]> {
-  const usage = await count(manifest, view);
-  const blockers = usage ? userMade(usage) : [];
+  const usage = await usageOf(manifest, view);
+  const blockers = usage ? blockersIn(usage) : [];
   if (blockers.length === 0) return [];
   const [where, flag] =
     view.mode === 'control-plane'
@@ -78,10 +90,9 @@ export const removalBlocked: Contract = {
   id: 'removal-blocked',
   summary: 'A module is disabled, its Kyma deleted or its removal forced, and blockers exist',
   severity: 'warn',
-  operations: ['UPDATE', 'DELETE'],
   reads: 'cached',
-  triggers: () => [
-    specEdits(KYMAS),
+  triggers: [
+    specEdits(KYMAS, ['UPDATE']),
     { on: KYMAS, operations: ['DELETE'] },
     { on: MODULE_RELEASE_METAS, operations: ['DELETE'] },
     {
@@ -92,8 +103,8 @@ export const removalBlocked: Contract = {
   ],
 
   async judge(change, view) {
-    if (isAtHome(change, MANIFESTS, view)) return judgeForce(change, view);
-    const manifests = await leaving(change, view);
+    if (sameKind(change.ref, MANIFESTS)) return judgeForce(change, view);
+    const manifests = await removedBy(change, view);
     const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
     const asked = new Set(kymas.slice(0, MOST_RUNTIMES));
     const findings = await each(

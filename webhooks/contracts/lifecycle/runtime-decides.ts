@@ -3,7 +3,7 @@ import { RUNTIME_KYMA } from '../../../src/api/names.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import { sameJson } from '../../../src/base/json.ts';
 import type { Contract } from '../../../src/rules/contract.ts';
-import { isAtHome, specEdits } from './kyma-edit.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
 
 function choices(spec: Kyma['spec']): unknown {
   return [spec?.channel, spec?.modules ?? []];
@@ -15,13 +15,11 @@ export const runtimeDecides: Contract = {
   summary:
     "The channel or modules of a control plane's Kyma are edited, after its runtime's Kyma has taken over",
   severity: 'warn',
-  operations: ['UPDATE'],
   modes: ['control-plane'],
-  triggers: () => [specEdits(KYMAS)],
+  triggers: [specEdits(KYMAS, ['UPDATE'])],
 
-  async judge(change, view) {
-    const { ref, object, oldObject } = change;
-    if (!object || !oldObject || !isAtHome(change, KYMAS, view)) return [];
+  async judge({ ref, object, oldObject }) {
+    if (!object || !oldObject) return [];
     const [before, after] = [asKyma(oldObject), asKyma(object)];
     const followed = before.status?.runtime?.spec;
     if (!followed || [before.spec, followed].some((spec) => sameJson(choices(spec), choices(after.spec))))

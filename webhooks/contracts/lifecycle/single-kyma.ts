@@ -1,6 +1,5 @@
 import { KYMAS } from '../../../src/api/resources.ts';
 import type { Contract } from '../../../src/rules/contract.ts';
-import { isAtHome } from './kyma-edit.ts';
 
 /** Two Kymas would fight over one cluster, so the reconciler ignores the second. */
 export const singleKyma: Contract = {
@@ -8,12 +7,10 @@ export const singleKyma: Contract = {
   summary: 'A second Kyma is created',
   modes: ['single-cluster', 'runtime'],
   severity: 'deny',
-  operations: ['CREATE'],
   reads: 'live',
-  triggers: () => [{ on: KYMAS, operations: ['CREATE'] }],
+  triggers: [{ on: KYMAS, operations: ['CREATE'] }],
 
   async judge(change, view) {
-    if (!isAtHome(change, KYMAS, view)) return [];
     const other = (await view.kymas()).find(({ metadata }) => metadata.name !== change.ref.name)?.metadata
       .name;
     if (other === undefined) return [];

@@ -1,7 +1,8 @@
 import { isMandatory, moduleOf } from '../../../src/api/manifest.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
-import { kymaEdit, manifestFor, specEdits } from './kyma-edit.ts';
+import { specEdits } from '../../../src/rules/triggers.ts';
+import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
 // Its entry steers nothing, so taking that out is harmless.
 async function isMandated(module: string, view: ClusterView): Promise<boolean> {
@@ -14,11 +15,10 @@ export const unmanagePending: Contract = {
   summary: 'An entry is removed after managed: false, and before its state is Unmanaged',
   modes: ['single-cluster', 'runtime'],
   severity: 'deny',
-  operations: ['UPDATE'],
-  triggers: () => [specEdits(KYMAS)],
+  triggers: [specEdits(KYMAS, ['UPDATE'])],
 
   async judge(change, view) {
-    const { before, dropped } = kymaEdit(change, view);
+    const { before, dropped } = kymaEdit(change);
     const findings: Finding[] = [];
     for (const { name } of dropped.filter(({ managed }) => managed === false)) {
       const state = before?.status?.modules?.find((module) => module.name === name)?.state;

@@ -1,16 +1,14 @@
 import { describeRef } from '../../../src/api/describe.ts';
-import { isLifecycleKind, LIFECYCLE_KINDS } from '../../../src/api/resources.ts';
+import { LIFECYCLE_KINDS } from '../../../src/api/resources.ts';
 import type { Contract } from '../../../src/rules/contract.ts';
 
 export const wrongNamespace: Contract = {
   id: 'wrong-namespace',
   summary: "One of Modwarden's kinds is created outside its namespace, where it is ignored",
   severity: 'warn',
-  operations: ['CREATE'],
-  triggers: () => LIFECYCLE_KINDS.map((on) => ({ on, operations: ['CREATE'], elsewhere: true })),
+  triggers: LIFECYCLE_KINDS.map((on) => ({ on, operations: ['CREATE'], elsewhere: true })),
 
   async judge({ ref }, { namespace }) {
-    if (!isLifecycleKind(ref) || ref.namespace === namespace) return [];
     const message = `${describeRef(ref)} has no effect, because Modwarden reads only the namespace ${namespace}.`;
     return [{ message, remedy: 'Create it there.', path: ['metadata', 'namespace'] }];
   },

@@ -17,13 +17,11 @@ export function monitorContract(contract: MonitorContract): Contract {
   return {
     ...contract,
     addOn: 'monitors',
-    operations: OPERATIONS,
-    triggers: () =>
-      kindsOf('monitors').map(({ resource }) => ({
-        on: resource,
-        operations: OPERATIONS,
-        when: SPEC_CHANGES,
-      })),
+    triggers: kindsOf('monitors').map(({ resource }) => ({
+      on: resource,
+      operations: OPERATIONS,
+      when: SPEC_CHANGES,
+    })),
     async judge({ ref, object, oldObject }, view) {
       const isMonitor =
         ref.group === MONITORS_GROUP &&

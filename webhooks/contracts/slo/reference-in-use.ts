@@ -20,8 +20,7 @@ export const referenceInUse: Contract = {
   summary: 'An SLI, Datasource or alert object that an SLO uses is deleted',
   severity: 'warn',
   addOn: 'slo',
-  operations: OPERATIONS,
-  triggers: () => KINDS.map((on) => ({ on, operations: OPERATIONS })),
+  triggers: KINDS.map((on) => ({ on, operations: OPERATIONS })),
 
   async judge({ ref }, view) {
     if (!KINDS.some((kind) => sameKind(kind, ref))) return [];

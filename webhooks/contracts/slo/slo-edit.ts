@@ -25,9 +25,11 @@ export function sloContract({ kinds, findings, ...header }: EditContract): Contr
   return {
     ...header,
     addOn: 'slo',
-    operations: OPERATIONS,
-    triggers: () =>
-      kinds.map((on) => ({ on, operations: OPERATIONS, when: on === SLOS ? SLO_CHANGES : SPEC_CHANGES })),
+    triggers: kinds.map((on) => ({
+      on,
+      operations: OPERATIONS,
+      when: on === SLOS ? SLO_CHANGES : SPEC_CHANGES,
+    })),
     async judge({ ref, object, oldObject }, view) {
       if (!object || !kinds.some((kind) => sameKind(kind, ref))) return [];
       const found = await findings(object, view);

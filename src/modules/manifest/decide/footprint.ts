@@ -1,14 +1,94 @@
-import { keysOf } from '../../../api/inventory.ts';
-import type { Manifest } from '../../../api/kinds.ts';
-import { inventoryOf, moduleKinds } from '../../../api/manifest.ts';
-import { parseSelector } from '../../../api/selector.ts';
-import type { Ownership } from '../../../protection/ownership.ts';
+// The footprint of a module, from its Manifest.
+import { isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
+import type { Manifest, Release } from '../../../api/kinds.ts';
+import {
+  defaultCrOf,
+  inventoryOf,
+  isForced,
+  isRemoving,
+  moduleOf,
+  ownsDefaultCr,
+  sharedKeys,
+  shippedBy,
+  wantedRelease,
+} from '../../../api/manifest.ts';
+import { MODULE_NAMESPACE } from '../../../api/names.ts';
+import { type GroupKind, kindKey, kindOf, type ObjectRef, refOf, sameKind } from '../../../api/object.ts';
+import type { ObjectReader } from '../../../api/reader.ts';
+import { uniqueBy } from '../../../base/collections.ts';
+import type { DefaultCr, Footprint } from '../../../protection/footprint.ts';
+import { findUsage, type Usage } from '../../../protection/usage.ts';
 
-export function makerOf(manifest: Manifest): Ownership {
-  const selector = manifest.status?.installed?.operatorMade;
+/** The manager that the template names, else every workload of the manifest. */
+function managersOf(manifest: Manifest): ObjectRef[] {
+  const objects = shippedBy(manifest);
+  const manager = manifest.status?.installed?.manager;
+  if (!manager) return objects.filter(isWorkload);
+  const { group, kind, name } = manager;
+  const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
+  return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
+}
+
+function distinct(kinds: readonly GroupKind[]): GroupKind[] {
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}
+
+/** Where the default CR is, or else where the installed template would put it. */
+function placeDefaultCr(manifest: Manifest): DefaultCr | undefined {
+  const { installed, defaultResource: recorded } = manifest.status ?? {};
+  const template = defaultCrOf(installed);
+  const at = recorded ?? (template && refOf(template));
+  const managed = recorded !== undefined && ownsDefaultCr(manifest);
+  return at && { at, managed, finalizer: installed?.managerFinalizer, deletedUid: recorded?.deletedUid };
+}
+
+function readFootprint(manifest: Manifest): Footprint {
+  const { installed, defaultResource, state, replacing = [], teardown } = manifest.status ?? {};
+  // Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
+  const releases: Release[] = [installed ?? {}, wantedRelease(manifest)];
+  const defaultCrs = releases.flatMap((release) => defaultCrOf(release) ?? []);
+  const crds = inventoryOf(manifest).filter(isCrd);
+  const shipped = new Set(
+    shippedBy(manifest)
+      .filter(isCrd)
+      .map(({ name }) => name),
+  );
+  const [name, removing] = [moduleOf(manifest), isRemoving(manifest)];
   return {
+    name,
+    title: `module "${name}"`,
+    managers: managersOf(manifest),
+    crds,
+    droppedCrds: crds.map((crd) => crd.name).filter((crd) => !shipped.has(crd)),
+    defaultCr: placeDefaultCr(manifest),
+    moduleCrKinds: distinct([...defaultCrs.map(kindOf), ...(defaultResource ? [defaultResource] : [])]),
+    associatedKinds: distinct(releases.flatMap((release) => release.associatedResources ?? [])),
     objects: keysOf(inventoryOf(manifest)),
-    ownerKinds: moduleKinds(manifest),
-    operatorMade: selector === undefined ? undefined : parseSelector(selector),
+    operatorMade: installed?.operatorMade,
+    guarded: installed !== undefined && state !== 'Unmanaged' && !isForced(manifest),
+    replacing: keysOf(replacing),
+    removing,
+    teardown,
+    howToRemove: removing
+      ? 'See modwarden status for what its removal waits for'
+      : 'Disable the module, which removes it safely',
   };
+}
+
+// A cache hands out the same Manifest until it changes, and each review asks for the footprints of all.
+const known = new WeakMap<Manifest, Footprint>();
+
+export function footprintOf(manifest: Manifest): Footprint {
+  const footprint = known.get(manifest) ?? readFootprint(manifest);
+  known.set(manifest, footprint);
+  return footprint;
+}
+
+/** What blocks the removal of a module, among all the modules of its cluster. */
+export function usageAmong(
+  all: readonly Manifest[],
+  manifest: Manifest,
+  reader: ObjectReader,
+): Promise<Usage> {
+  return findUsage(footprintOf(manifest), reader, sharedKeys(manifest, all));
 }

@@ -6,7 +6,7 @@ import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from '../../../api/m
 import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Known } from '../../../problems/errors.ts';
-import { disregardUsers, type Usage, userMade } from '../../../protection/usage.ts';
+import { asForced, blockersIn, type Usage } from '../../../protection/usage.ts';
 
 export type Progress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
 
@@ -131,7 +131,7 @@ function releaseDefaultCr(
 
 /** Step 4. */
 function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation): RemovalStep {
-  const needManager = [...usage.leftovers, ...usage.lingering];
+  const needManager = [...usage.operatorOwned, ...usage.lingering];
   const phase = needManager.length > 0 ? 'Objects' : 'Manager';
   if (status?.teardown !== phase) return record({ teardown: phase });
 
@@ -141,7 +141,9 @@ function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation
   // Namespaces are not waited for: nothing comes after them, and their deletion needs nothing from us.
   if (batch.every((object) => isNamespace(kindOf(object)))) return { do: 'finish', namespaces: batch };
 
-  const objects = (phase === 'Objects' ? usage.leftovers : batch).filter((object) => !isTerminating(object));
+  const objects = (phase === 'Objects' ? usage.operatorOwned : batch).filter(
+    (object) => !isTerminating(object),
+  );
   if (objects.length === 0) return { do: 'wait', wait: { for: 'deletions', objects: batch } };
   return { do: phase === 'Objects' ? 'delete' : 'retire', objects };
 }
@@ -159,8 +161,8 @@ export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObser
   // Force skips the waits of steps 1 and 3. The default CR's finalizer is still the manager's to release.
   const { usage: counted, remaining } = observed.value;
   const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));
-  const usage = forced ? disregardUsers(counted) : counted;
-  const blockers = userMade(usage);
+  const usage = forced ? asForced(counted) : counted;
+  const blockers = blockersIn(usage);
   if (!usage.defaultCr && blockers.length === 0) return tearDown(manifest, { usage, remaining });
   const ownDeletion = blockers.length === 0 ? releaseDefaultCr(manifest, usage) : undefined;
   if (ownDeletion) return ownDeletion;

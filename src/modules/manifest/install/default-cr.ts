@@ -12,6 +12,7 @@ import { attempt, messageOf } from '../../../problems/errors.ts';
 import { findUsage } from '../../../protection/usage.ts';
 import { sentence } from '../../../text/wording.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
+import { footprintOf } from '../decide/footprint.ts';
 import {
   type InstallObservation,
   isDefaultCrDue,
@@ -85,7 +86,7 @@ export async function advanceInstall(context: ReconcileContext, readiness: Readi
     case 'create-default-cr':
       return create(context, step.at);
     case 'await-old-default-cr': {
-      const usage = await attempt(() => findUsage(manifest, new Set(), cluster.cached));
+      const usage = await attempt(() => findUsage(footprintOf(manifest), cluster.cached));
       const { fact, remedy } = explainDefaultCr(step.defaultCr, usage.known ? usage.value.associated : []);
       const message = `a new default CR follows once the old one is gone: ${fact}. ${remedy}.`;
       return { report: { reason: 'WaitingForOldDefaultCR', message } };

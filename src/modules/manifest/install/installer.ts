@@ -2,7 +2,7 @@ import { describeRef } from '../../../api/describe.ts';
 import { keysOf } from '../../../api/inventory.ts';
 import type { Installed, Manifest, Release } from '../../../api/kinds.ts';
 import { isPaused } from '../../../api/kyma.ts';
-import { declaredKinds, releaseOf } from '../../../api/manifest.ts';
+import { releaseOf } from '../../../api/manifest.ts';
 import { sameKind } from '../../../api/object.ts';
 import { Applier, type ApplyResult } from '../../../apply/applier.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
@@ -11,11 +11,13 @@ import { type Drift, explainRepair } from '../../../apply/drift.ts';
 import { REPAIR_INTERVAL_MS } from '../../../apply/repair-budget.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
+import { declaredKinds } from '../../../protection/footprint.ts';
 import type { RawManifest } from '../../../sources/fetch-manifest.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 import { firstFew, sentence } from '../../../text/wording.ts';
 import { type ReconcileContext, reportFailure } from '../context.ts';
 import { followedChannel, targetRelease } from '../decide/downgrade.ts';
+import { footprintOf } from '../decide/footprint.ts';
 import { isHold, type Report } from '../decide/report.ts';
 import { claimsOn, type Holdings, type HoldingsOf } from './claims.ts';
 import { adopt, type Adoption, type Refusal } from './commit-release.ts';
@@ -42,7 +44,7 @@ export interface Convergence {
 
 /** Without the objects that teardown deletes while the manager still runs, which repair must leave alone. */
 function sparingLeftovers(manifest: Manifest, targets: readonly Target[]): Target[] {
-  const declared = declaredKinds(manifest);
+  const declared = declaredKinds(footprintOf(manifest));
   return targets.filter(
     ({ stage, ref }) => stage !== 'instances' && !declared.some((kind) => sameKind(kind, ref)),
   );

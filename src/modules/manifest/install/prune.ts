@@ -5,7 +5,7 @@ import { isTerminating, objectKey, refKey, refOf } from '../../../api/object.ts'
 import type { Target } from '../../../apply/decide/plan.ts';
 import { findApplied, type Kept, retire } from '../../../apply/delete.ts';
 import type { ReconcileContext } from '../context.ts';
-import { makerOf } from '../decide/footprint.ts';
+import { footprintOf } from '../decide/footprint.ts';
 import type { Report } from '../decide/report.ts';
 
 export function explainKept(kept: Kept): string {
@@ -37,7 +37,7 @@ export async function prune(
   );
   // An inherited inventory may give a namespace to an object that has none, and so list a wanted one under another key.
   const live = (await findApplied(doomed, cluster.live)).filter((object) => !keep.has(objectKey(object)));
-  const kept = await retire(cluster, live, { ownership: makerOf(manifest), keep });
+  const kept = await retire(cluster, live, { ownership: footprintOf(manifest), keep });
 
   const staying = keysOf(kept.map(({ object }) => refOf(object)));
   const dropped = stale.filter((ref) => staying.has(refKey(ref)));

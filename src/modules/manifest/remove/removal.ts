@@ -11,10 +11,9 @@ import { remedyFor } from '../../../apply/failure.ts';
 import { each } from '../../../base/each.ts';
 import { dependantsOf } from '../../../catalogue/requirements.ts';
 import { attempt } from '../../../problems/errors.ts';
-import { findUsage } from '../../../protection/usage.ts';
 import { sentence } from '../../../text/wording.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
-import { makerOf } from '../decide/footprint.ts';
+import { footprintOf, usageAmong } from '../decide/footprint.ts';
 import {
   nextRemovalStep,
   type RemovalObservation,
@@ -40,7 +39,7 @@ async function observe(
   return {
     remaining,
     dependants: dependantsOf(manifest, all),
-    usage: await findUsage(manifest, shared, reader),
+    usage: await usageAmong(all, manifest, reader),
   };
 }
 
@@ -94,7 +93,7 @@ async function retireOwn(
   objects: readonly KubeObject[],
 ): Promise<Kept[]> {
   const keep = sharedKeys(record.manifest, await lifecycle.live.manifests());
-  return retire(cluster, objects, { ownership: makerOf(record.manifest), keep });
+  return retire(cluster, objects, { ownership: footprintOf(record.manifest), keep });
 }
 
 async function finish(context: ReconcileContext, namespaces: readonly KubeObject[]): Promise<Outcome> {
