@@ -1,14 +1,12 @@
-// Downloads, bounded in size and time, through proxies.
-import { Agent, type Dispatcher, EnvHttpProxyAgent } from 'undici';
+// Downloads from addresses that an admin chose, bounded in size and time.
+import type { Dispatcher } from 'undici';
 import { checkWebLink, isLoopback } from './addresses/web-address.ts';
-import type { Proxies } from './client.ts';
-import { bodyOf, exchange, type Get } from './exchange.ts';
-import { explainWebError } from './web-errors.ts';
+import { createAgents, type Proxies, withDeadline } from './client.ts';
+import { bodyOf, exchange, type HttpGet } from './exchange.ts';
 
 /** Six times the largest operator manifest that we know of, kube-prometheus's. */
 export const MAX_MANIFEST_BYTES = 32 * 1024 * 1024;
 
-const CANCELLED = 'the download was cancelled';
 const NO_PROXIES: Proxies = { httpProxy: '', httpsProxy: '', noProxy: '' };
 
 export interface DownloadOptions {
@@ -22,39 +20,26 @@ export interface DownloadOptions {
 /** Runs some requests under one deadline, and leaves no connection open. */
 export async function withDownloads<T>(
   { allowHttp, proxies = NO_PROXIES, signal, idleMs = 15_000 }: DownloadOptions,
-  work: (get: Get) => Promise<T>,
+  work: (get: HttpGet) => Promise<T>,
 ): Promise<T> {
-  if (signal?.aborted) throw new Error(CANCELLED);
-  const timeouts = { connectTimeout: idleMs, headersTimeout: idleMs, bodyTimeout: idleMs };
-  const [direct, proxied] = [new Agent(timeouts), new EnvHttpProxyAgent({ ...timeouts, ...proxies })];
+  const agents = createAgents(proxies, {
+    connectTimeout: idleMs,
+    headersTimeout: idleMs,
+    bodyTimeout: idleMs,
+  });
   const route = (url: URL): Dispatcher => {
     // Checked at each hop, or a redirect could lead from https to plain HTTP.
     checkWebLink(url, allowHttp);
     // Plain HTTP on loopback is trusted only because it never leaves the machine.
-    return url.protocol === 'http:' && isLoopback(url) ? direct : proxied;
+    return url.protocol === 'http:' && isLoopback(url) ? agents.direct : agents.proxied;
   };
-  let deadline: NodeJS.Timeout | undefined;
-  let cancel = (): void => {};
-  const cut = new Promise<never>((_resolve, reject) => {
-    const fail = (why: string) => () => reject(new Error(why));
-    deadline = setTimeout(fail(`it did not arrive within ${(8 * idleMs) / 1000} s`), 8 * idleMs);
-    cancel = fail(CANCELLED);
-    signal?.addEventListener('abort', cancel);
-  });
+  const get: HttpGet = (url, headers = {}, method) =>
+    exchange({ url, method, headers, limit: MAX_MANIFEST_BYTES }, { route });
+  const deadline = { timeoutMs: 8 * idleMs, signal, idleMs, proxies, caRemedy: 'set NODE_EXTRA_CA_CERTS' };
   try {
-    return await Promise.race([
-      work((url, headers = {}, method) =>
-        exchange({ url, method, headers, limit: MAX_MANIFEST_BYTES }, { route }),
-      ),
-      cut,
-    ]);
-  } catch (error) {
-    const plain = explainWebError(error, idleMs, [proxies.httpsProxy, proxies.httpProxy]);
-    throw plain === undefined ? error : new Error(plain, { cause: error });
+    return await withDeadline(deadline, () => work(get));
   } finally {
-    clearTimeout(deadline);
-    signal?.removeEventListener('abort', cancel);
-    for (const agent of [direct, proxied]) agent.destroy(new Error('the download has ended'), () => {});
+    for (const agent of Object.values(agents)) agent.destroy(new Error('the download has ended'), () => {});
   }
 }
 

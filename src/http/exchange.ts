@@ -10,17 +10,17 @@ const DISCARDED_BYTES = 64 * 1024;
 const REASON_BYTES = 16 * 1024;
 
 export interface HttpResponse {
-  /** Who gave it, after redirects. */
+  /** After redirects. */
   url: URL;
   status: number;
   headers: Dispatcher.ResponseData['headers'];
   /** Empty unless the status is 200. */
   body: Buffer;
-  /** The start of any other answer's body, where that was asked for. */
+  /** The start of an error response's body, where `wantsReason` was set. */
   reason?: string;
 }
 
-export type Get = (
+export type HttpGet = (
   url: URL,
   headers?: Record<string, string>,
   method?: 'GET' | 'HEAD',
@@ -37,11 +37,11 @@ export interface HttpRequest {
 }
 
 export interface Transport {
-  /** Asked at each hop. It throws to forbid one. */
+  /** Called for each hop. It throws to forbid one. */
   route(url: URL): Dispatcher | Promise<Dispatcher>;
   signal?: AbortSignal;
-  /** Hears how many bytes of the body are held so far. It throws to stop the reading. */
-  onHeld?(bytes: number): void;
+  /** Called with the number of body bytes read so far. It throws to stop the reading. */
+  onRead?(bytes: number): void;
 }
 
 export function basicAuthorization(login: string): string {
@@ -55,7 +55,7 @@ export function tooLarge(limit: number): Error {
 async function readBody(
   { headers, body }: Dispatcher.ResponseData,
   limit: number,
-  way: Transport,
+  transport: Transport,
 ): Promise<Buffer> {
   if (Number(headers['content-length']) > limit) {
     body.destroy();
@@ -66,7 +66,7 @@ async function readBody(
   for await (const chunk of body as AsyncIterable<Buffer>) {
     size += chunk.length;
     if (size > limit) throw tooLarge(limit);
-    way.onHeld?.(size);
+    transport.onRead?.(size);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -82,33 +82,33 @@ async function startOf(body: AsyncIterable<Buffer>): Promise<string> {
 }
 
 function headersFor(url: URL, start: URL, given: Record<string, string>): Record<string, string> {
-  const { authorization: asked, ...others } = given;
+  const { authorization: own, ...others } = given;
   const inLink =
     url.username === '' ? undefined : basicAuthorization(unescape(`${url.username}:${url.password}`));
   // A registry sends its blobs off to storage that has no business with the registry's credentials.
-  const authorization = (url.origin === start.origin ? asked : undefined) ?? inLink;
+  const authorization = (url.origin === start.origin ? own : undefined) ?? inLink;
   return { 'user-agent': 'modwarden', ...others, ...(authorization !== undefined && { authorization }) };
 }
 
 export async function exchange(
-  { url: start, method = 'GET', limit, ...asked }: HttpRequest,
-  way: Transport,
+  { url: start, method = 'GET', limit, ...given }: HttpRequest,
+  transport: Transport,
 ): Promise<HttpResponse> {
   let url = start;
   for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
     const response = await request(url, {
-      dispatcher: await way.route(url),
+      dispatcher: await transport.route(url),
       method,
-      headers: headersFor(url, start, asked.headers),
-      body: asked.body,
-      signal: way.signal,
+      headers: headersFor(url, start, given.headers),
+      body: given.body,
+      signal: transport.signal,
     });
     const { statusCode: status, headers, body } = response;
     // A body that is left unread reports the end of its connection as an error.
     body.on('error', () => {});
     if (status === 200 && method === 'GET' && limit > 0)
-      return { url, status, headers, body: await readBody(response, limit, way) };
-    if (status >= 400 && asked.wantsReason)
+      return { url, status, headers, body: await readBody(response, limit, transport) };
+    if (status >= 400 && given.wantsReason)
       return { url, status, headers, body: Buffer.alloc(0), reason: await startOf(body) };
     await body.dump({ limit: DISCARDED_BYTES }).catch(() => {});
     if (![301, 302, 303, 307, 308].includes(status) || typeof headers.location !== 'string')

@@ -1,4 +1,4 @@
-// Spares the sources: one request for all who ask the same at the same time, and no body where nothing has changed.
+// Spares the sources: monitors that poll one URL at the same time share a request, and a later one is conditional.
 import { LRUCache } from 'lru-cache';
 import { sha256 } from '../base/hash.ts';
 import type { EgressClient, EgressRequest } from '../http/egress.ts';
@@ -7,22 +7,22 @@ import type { HttpResponse } from '../http/exchange.ts';
 const KEPT_BYTES = 16 * 2 ** 20;
 // What an entry takes besides its body.
 const OVERHEAD_BYTES = 4096;
-// An answer may be a registry's token, and those last 60 s.
+// A response may be a registry's token, and those last 60 s.
 const SHARED_MS = 20_000;
 
-interface Request {
+interface SharedRequest {
   /** Infinite while it waits for its turn. */
   sentAt: number;
-  outcome: Promise<HttpResponse>;
-  answer?: HttpResponse;
-  /** How many still wait for it. The last to leave withdraws it. */
+  result: Promise<HttpResponse>;
+  response?: HttpResponse;
+  /** How many still wait for it. The last to leave cancels it. */
   waiting: number;
-  withdraw(): void;
+  cancel(): void;
 }
 
-function conditionsOf(answer: HttpResponse | undefined): Record<string, string> {
-  if (answer?.status !== 200) return {};
-  const { etag, 'last-modified': modified, date } = answer.headers;
+function conditionsOf(response: HttpResponse | undefined): Record<string, string> {
+  if (response?.status !== 200) return {};
+  const { etag, 'last-modified': modified, date } = response.headers;
   // Servers count in seconds, in their ETags too, so a second change within the same one would go unseen.
   if (Date.parse(String(date)) - Date.parse(String(modified)) < 2000) return {};
   if (typeof etag === 'string') return { 'if-none-match': etag };
@@ -30,78 +30,78 @@ function conditionsOf(answer: HttpResponse | undefined): Record<string, string> 
 }
 
 export class ResponseCache {
-  readonly #outside: Pick<EgressClient, 'send'>;
+  readonly #egress: Pick<EgressClient, 'send'>;
   readonly #onRequest: (status: number | undefined) => void;
-  readonly #open = new Map<string, Request>();
-  readonly #kept = new LRUCache<string, Request>({
+  readonly #open = new Map<string, SharedRequest>();
+  readonly #kept = new LRUCache<string, SharedRequest>({
     maxSize: KEPT_BYTES,
     maxEntrySize: KEPT_BYTES / 2,
-    sizeCalculation: ({ answer }) => OVERHEAD_BYTES + (answer?.body.length ?? 0),
+    sizeCalculation: ({ response }) => OVERHEAD_BYTES + (response?.body.length ?? 0),
   });
 
-  constructor(outside: Pick<EgressClient, 'send'>, onRequest: (status: number | undefined) => void) {
-    this.#outside = outside;
+  constructor(egress: Pick<EgressClient, 'send'>, onRequest: (status: number | undefined) => void) {
+    this.#egress = egress;
     this.#onRequest = onRequest;
   }
 
-  /** Any request that was sent after `notBefore` will do, so sharing never makes an answer stale. */
-  async ask(ask: EgressRequest, notBefore: number, signal: AbortSignal): Promise<HttpResponse> {
+  /** Any request that was sent after `notBefore` will do, so sharing never makes a response stale. */
+  async send(request: EgressRequest, notBefore: number, signal: AbortSignal): Promise<HttpResponse> {
     signal.throwIfAborted();
-    const request = this.#requestFor(ask, notBefore);
-    request.waiting++;
+    const shared = this.#requestFor(request, notBefore);
+    shared.waiting++;
     let leave = (): void => {};
     const left = new Promise<never>((_resolve, reject) => (leave = () => reject(signal.reason)));
     signal.addEventListener('abort', leave);
     try {
-      return await Promise.race([request.outcome, left]);
+      return await Promise.race([shared.result, left]);
     } finally {
       signal.removeEventListener('abort', leave);
-      if (--request.waiting === 0) request.withdraw();
+      if (--shared.waiting === 0) shared.cancel();
     }
   }
 
-  #requestFor({ lane, ...ask }: EgressRequest, notBefore: number): Request {
-    const key = sha256(JSON.stringify(ask));
+  #requestFor({ lane, ...request }: EgressRequest, notBefore: number): SharedRequest {
+    const key = sha256(JSON.stringify(request));
     const [open, kept] = [this.#open.get(key), this.#kept.get(key)];
     if (open && open.sentAt >= notBefore) return open;
     if (kept && kept.sentAt >= Math.max(notBefore, performance.now() - SHARED_MS)) return kept;
 
-    const earlier = ask.method === 'HEAD' ? undefined : kept?.answer;
+    const earlier = request.method === 'HEAD' ? undefined : kept?.response;
     const conditions = conditionsOf(earlier);
     const wanted = new AbortController();
-    const sending = this.#outside.send(
-      { ...ask, lane, headers: { ...ask.headers, ...conditions } },
+    const sending = this.#egress.send(
+      { ...request, lane, headers: { ...request.headers, ...conditions } },
       {
-        onSend: () => (request.sentAt = performance.now()),
+        onSend: () => (shared.sentAt = performance.now()),
         signal: wanted.signal,
       },
     );
     let done = false;
-    const withdraw = (): void => {
+    const cancel = (): void => {
       if (done) return;
-      if (this.#open.get(key) === request) this.#open.delete(key);
+      if (this.#open.get(key) === shared) this.#open.delete(key);
       wanted.abort();
     };
-    const outcome = sending.then(
+    const result = sending.then(
       (given) => {
-        const answer = (given.status === 304 && earlier) || given;
-        finish(answer, given.status);
-        return answer;
+        const response = (given.status === 304 && earlier) || given;
+        finish(response, given.status);
+        return response;
       },
       (error: unknown) => {
         finish();
         throw error;
       },
     );
-    const request: Request = { sentAt: Infinity, outcome, waiting: 0, withdraw };
-    const finish = (answer?: HttpResponse, status?: number): void => {
+    const shared: SharedRequest = { sentAt: Infinity, result, waiting: 0, cancel };
+    const finish = (response?: HttpResponse, status?: number): void => {
       done = true;
-      if (request.sentAt !== Infinity) this.#onRequest(status);
-      if (this.#open.get(key) !== request) return;
+      if (shared.sentAt !== Infinity) this.#onRequest(status);
+      if (this.#open.get(key) !== shared) return;
       this.#open.delete(key);
-      if (request.sentAt !== Infinity) this.#kept.set(key, { ...request, answer });
+      if (shared.sentAt !== Infinity) this.#kept.set(key, { ...shared, response });
     };
-    this.#open.set(key, request);
-    return request;
+    this.#open.set(key, shared);
+    return shared;
   }
 }

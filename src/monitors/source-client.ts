@@ -6,10 +6,10 @@ import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { digestOf, sha256 } from '../base/hash.ts';
 import { isLoopback, showLink } from '../http/addresses/web-address.ts';
+import { NoTlsError } from '../http/client.ts';
 import { MAX_MANIFEST_BYTES } from '../http/download.ts';
 import type { EgressRequest } from '../http/egress.ts';
 import { basicAuthorization, bodyOf, type HttpResponse } from '../http/exchange.ts';
-import { NO_TLS } from '../http/web-errors.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -52,7 +52,7 @@ export function httpRegistryCache(): PollContext['httpRegistries'] {
   return new LRUCache({ max: 1000, ttl: 600_000 });
 }
 
-async function at<T>(action: string, work: () => Promise<T>): Promise<T> {
+async function doing<T>(action: string, work: () => Promise<T>): Promise<T> {
   try {
     return await work();
   } catch (error) {
@@ -60,12 +60,12 @@ async function at<T>(action: string, work: () => Promise<T>): Promise<T> {
   }
 }
 
-function accepted(answer: HttpResponse, sentCredentials: boolean): Buffer {
-  if (answer.status === 401 || answer.status === 403)
+function accepted(response: HttpResponse, sentCredentials: boolean): Buffer {
+  if (response.status === 401 || response.status === 403)
     throw new Error(
-      `the server ${sentCredentials ? 'refuses the credentials' : 'asks for credentials'} (${answer.status})`,
+      `the server ${sentCredentials ? 'refuses the credentials' : 'asks for credentials'} (${response.status})`,
     );
-  return bodyOf(answer);
+  return bodyOf(response);
 }
 
 const WEB_PAGE = 'the server sent an HTML page instead, as a login or error page is';
@@ -92,10 +92,10 @@ export function sourceClient(
 ): SourceClient {
   const { login, timeoutMs, lane, notBefore, signal } = options;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
-  const ask = (
-    question: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>,
+  const send = (
+    request: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>,
   ): Promise<HttpResponse> =>
-    responses.ask({ ...question, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
+    responses.send({ ...request, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
   const authorization = authorizationOf(login);
   const headers: Record<string, string> = authorization ? { authorization } : {};
 
@@ -105,7 +105,7 @@ export function sourceClient(
     work: (repository: Repository) => Promise<T>,
     limit: number = REGISTRY_LIMIT,
   ): Promise<T> =>
-    at(`${action} ${showRegistry(address)}`, async () => {
+    doing(`${action} ${showRegistry(address)}`, async () => {
       const { host } = address.origin;
       const credentials = {
         login: chooseRegistry({ host: address }, login.registries ?? []).login ?? login.basic,
@@ -114,13 +114,13 @@ export function sourceClient(
       const over = (origin: URL): Promise<T> =>
         work(
           new Repository({ ...address, ...credentials, origin }, '', (url, given = {}, method) =>
-            ask({ url, method, headers: given, limit }),
+            send({ url, method, headers: given, limit }),
           ),
         );
       // An image reference has no scheme, so this is the only way to say that a registry has no TLS.
       if (httpRegistries.has(host)) return over(new URL(`http://${host}`));
       return over(address.origin).catch((error: unknown) => {
-        if (messageOf(error) !== NO_TLS || !(allowHttp || isLoopback(address.origin))) throw error;
+        if (!(error instanceof NoTlsError) || !(allowHttp || isLoopback(address.origin))) throw error;
         httpRegistries.set(host, true);
         return over(new URL(`http://${host}`));
       });
@@ -128,25 +128,27 @@ export function sourceClient(
 
   return {
     read: (url, { limit, tokenUser }) =>
-      at(`read ${showLink(url)}`, async () => {
-        let answer = await ask({ url, headers, limit });
-        if (answer.status === 401 && login.token && tokenUser)
-          answer = await ask({
+      doing(`read ${showLink(url)}`, async () => {
+        let response = await send({ url, headers, limit });
+        if (response.status === 401 && login.token && tokenUser)
+          response = await send({
             url,
             headers: { authorization: basicAuthorization(`${tokenUser}:${login.token}`) },
             limit,
           });
-        const body = accepted(answer, Boolean(authorization));
+        const body = accepted(response, Boolean(authorization));
         if (/^\s*<(!doctype )?html/i.test(body.toString('utf8', 0, 200))) throw new Error(WEB_PAGE);
         return body;
       }),
     confirm: (url) =>
-      at(`find ${showLink(url)}`, async () => {
-        const head = await ask({ url, method: 'HEAD', headers, limit: 0 });
+      doing(`find ${showLink(url)}`, async () => {
+        const head = await send({ url, method: 'HEAD', headers, limit: 0 });
         // Storage that signs its links signs them for GET alone.
-        const answer = [403, 405, 501].includes(head.status) ? await ask({ url, headers, limit: 0 }) : head;
-        accepted(answer, Boolean(authorization));
-        if (String(answer.headers['content-type']).startsWith('text/html')) throw new Error(WEB_PAGE);
+        const response = [403, 405, 501].includes(head.status)
+          ? await send({ url, headers, limit: 0 })
+          : head;
+        accepted(response, Boolean(authorization));
+        if (String(response.headers['content-type']).startsWith('text/html')) throw new Error(WEB_PAGE);
       }),
     digestOf: (address, tag) =>
       inRegistry(address, `find the tag ${tag} of`, (repository) => repository.digestOf(tag)),

@@ -10,6 +10,7 @@ import {
   withField,
 } from '../../api/object.ts';
 import { InputError } from '../../problems/errors.ts';
+import { type ImageReference, parseImage } from '../../sources/references/image.ts';
 import { firstFew } from '../../text/wording.ts';
 
 const POD = ['spec', 'template', 'spec'];
@@ -21,39 +22,25 @@ const POD_SPECS = new Map([
   ['CronJob.batch', ['spec', 'jobTemplate', ...POD]],
 ]);
 
-const REFERENCE = /^((?:[\w.-]+(?::\d+)?\/)?(?:[a-z0-9._-]+\/)*)([a-z0-9._-]+)(:[\w.-]+)?(@\w+:[0-9a-f]+)?$/;
-
-interface Image {
-  text: string;
-  /** Host and folders, the innermost first. */
-  place: string[];
-  name: string;
-  tag?: string;
-  digest?: string;
+/** The image's name, then its folders from the innermost, then its host. */
+function stepsOf({ repository }: ImageReference): string[] {
+  return repository.split('/').toReversed();
 }
 
-function imageOf(text: unknown): Image | undefined {
-  const [whole, place = '', name = '', tag, digest] =
-    (typeof text === 'string' && text.length <= 512 && REFERENCE.exec(text)) || [];
-  return whole === undefined
-    ? undefined
-    : { text: whole, place: place.split('/').slice(0, -1).toReversed(), name, tag, digest };
-}
-
-function likeness(image: Image, mirror: Image): number {
+function similarity(image: ImageReference, mirror: ImageReference): number {
   if (image.digest !== undefined && image.digest === mirror.digest) return Infinity;
-  const parting = image.place.findIndex((folder, index) => folder !== mirror.place[index]);
-  return parting < 0 ? image.place.length : parting;
+  const [own, other] = [stepsOf(image), stepsOf(mirror)];
+  const firstDifference = own.findIndex((step, index) => step !== other[index]);
+  return firstDifference < 0 ? own.length : firstDifference;
 }
 
 /** By name and tag; among several, by digest and then by the longest common path. With no tag, only its digest names an image. */
-function mirrorsOf(image: Image, mirrors: readonly Image[]): Image[] {
-  const namesakes = mirrors.filter(({ name, tag, digest }) => {
-    const byDigest = image.tag === undefined && image.digest !== undefined;
-    return name === image.name && (byDigest ? digest === image.digest : tag === image.tag);
-  });
-  const best = Math.max(...namesakes.map((mirror) => likeness(image, mirror)));
-  return namesakes.filter((mirror) => likeness(image, mirror) === best);
+function mirrorsOf(image: ImageReference, mirrors: readonly ImageReference[]): ImageReference[] {
+  const [name] = stepsOf(image);
+  const by = image.tag === undefined && image.digest !== undefined ? 'digest' : 'tag';
+  const candidates = mirrors.filter((mirror) => stepsOf(mirror)[0] === name && mirror[by] === image[by]);
+  const best = Math.max(...candidates.map((mirror) => similarity(image, mirror)));
+  return candidates.filter((mirror) => similarity(image, mirror) === best);
 }
 
 // Operators take the images of what they start from their environment.
@@ -67,10 +54,10 @@ function imagePaths(object: Unstructured): FieldPath[] {
   ]);
 }
 
-function localise(object: Unstructured, path: FieldPath, mirrors: readonly Image[]): Unstructured {
-  const image = imageOf(fieldAt(object, path));
+function localise(object: Unstructured, path: FieldPath, mirrors: readonly ImageReference[]): Unstructured {
+  const image = parseImage(fieldAt(object, path));
   // A bare word in the environment, such as the operator's name, is no image.
-  if (!image || (path.at(-1) === 'value' && image.text === image.name)) return object;
+  if (!image || (path.at(-1) === 'value' && image.text === stepsOf(image)[0])) return object;
   const found = mirrorsOf(image, mirrors);
   if (new Set(found.map(({ digest, text }) => digest ?? text)).size > 1) {
     const candidates = firstFew(found.map(({ text }) => text));
@@ -85,7 +72,7 @@ export function localiseImages(
   objects: readonly Unstructured[],
   images: readonly string[] = [],
 ): readonly Unstructured[] {
-  const mirrors = images.flatMap((text) => imageOf(text) ?? []);
+  const mirrors = images.flatMap((text) => parseImage(text) ?? []);
   if (mirrors.length === 0) return objects;
   return objects.map((object) =>
     imagePaths(object).reduce((result, path) => localise(result, path, mirrors), object),

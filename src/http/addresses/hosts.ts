@@ -1,4 +1,4 @@
-// Which hosts an add-on may ask. Tenants write the addresses, and the requests come from inside the cluster.
+// Which hosts an add-on may send requests to. Tenants write the addresses, and the requests come from inside the cluster.
 import ipaddr from 'ipaddr.js';
 import { InputError } from '../../problems/errors.ts';
 import { firstFew } from '../../text/wording.ts';
@@ -47,7 +47,7 @@ function refusal(what: string): InputError {
   return new InputError(`${what} a link-local or cloud metadata address, and those are never asked`);
 }
 
-/** Throws, with the reason, where this may not be asked. It holds for each hop, redirects and token services too. */
+/** Throws, with the reason, where no request may go to this URL. It holds for each hop, redirects and token services too. */
 export function checkAddress(url: URL, { allowHttp, allowedHosts }: HostPolicy): void {
   if (isForbidden(url.hostname)) throw refusal(`${url.hostname} is`);
   if (allowedHosts && !allowedHosts.some((pattern) => matchesHost(pattern, url)))

@@ -33,7 +33,7 @@ export const stack: MonitorSource = {
         const found = await Promise.all(
           images.map(async (image) => {
             const digest = await client.digestOf(image.address, image.tag);
-            return { ...image, digest, pinned: `${image.written}@${digest}` };
+            return { ...image, digest, pinned: `${image.repository}@${digest}` };
           }),
         );
         return {

@@ -14,11 +14,10 @@ import type { MonitorSource } from './source.ts';
 type Spec = Static<typeof monitorStoreSchema>['spec'];
 type Pinned = RegistryImage & { digest: string };
 
-const show = ({ written, digest }: Pinned): string => `${written}@${digest}`;
+const show = ({ repository, digest }: Pinned): string => `${repository}@${digest}`;
 
 function nameIn(entry: unknown): RegistryImage | undefined {
-  const image = fieldAt(entry, ['image']);
-  return typeof image === 'string' ? parseRegistryImage(image) : undefined;
+  return parseRegistryImage(fieldAt(entry, ['image']));
 }
 
 function isAt(name: RegistryImage | undefined, pinned: Pinned): boolean {

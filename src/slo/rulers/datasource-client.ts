@@ -18,10 +18,10 @@ export interface DatasourceRequest extends Pick<HttpRequest, 'method' | 'body'> 
   path: string;
   /** Goes on from "cannot". */
   action: string;
-  accepts: (answer: HttpResponse) => boolean;
+  accepts: (response: HttpResponse) => boolean;
 }
 
-export type DatasourceClient = (call: DatasourceRequest) => Promise<HttpResponse>;
+export type DatasourceClient = (request: DatasourceRequest) => Promise<HttpResponse>;
 
 function refusal({ status, reason = '' }: HttpResponse): Error {
   const quoted = reason.trim() === '' || reason.trimStart().startsWith('<') ? '' : `: ${reason.trim()}`;
@@ -30,7 +30,7 @@ function refusal({ status, reason = '' }: HttpResponse): Error {
 }
 
 export function datasourceClient(
-  outside: Pick<EgressClient, 'send'>,
+  egress: Pick<EgressClient, 'send'>,
   { address, tenant }: DatasourceEndpoint,
   login: Login,
   { lane, signal }: { lane: EgressRequest['lane']; signal?: AbortSignal },
@@ -38,19 +38,24 @@ export function datasourceClient(
   const authorization = authorizationOf(login);
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
   const account = sha256(JSON.stringify(identity));
-  return async ({ path, action, accepts, ...call }) => {
+  return async ({ path, action, accepts, ...given }) => {
+    let status: number | undefined;
     try {
-      const headers = { ...identity, ...(call.body !== undefined && { 'content-type': 'application/yaml' }) };
-      const question = { ...call, url: new URL(path, address), headers, limit: LIMIT, wantsReason: true };
-      const answer = await outside.send(
-        { ...question, timeoutMs: TIMEOUT_MS, account, lane, ca: login.ca },
+      const headers = {
+        ...identity,
+        ...(given.body !== undefined && { 'content-type': 'application/yaml' }),
+      };
+      const request = { ...given, url: new URL(path, address), headers, limit: LIMIT, wantsReason: true };
+      const response = await egress.send(
+        { ...request, timeoutMs: TIMEOUT_MS, account, lane, ca: login.ca },
         { signal },
       );
-      if (accepts(answer)) return answer;
-      throw refusal(answer);
+      if (accepts(response)) return response;
+      status = response.status;
+      throw refusal(response);
     } catch (error) {
       const cause = oneLine(withoutCredentials(messageOf(error), login), 400);
-      const remedy = / 404 |as its API/.test(cause) ? " Check the Datasource's type and address." : '';
+      const remedy = status === 200 || status === 404 ? " Check the Datasource's type and address." : '';
       throw new Error(
         `cannot ${action} at ${showLink(new URL(path, address))}: ${sentence(cause)}${remedy}`,
         { cause: error },

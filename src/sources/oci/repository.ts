@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { fieldAt, listAt } from '../../api/object.ts';
 import { digestOf } from '../../base/hash.ts';
 import { isRecord } from '../../base/json.ts';
-import { basicAuthorization, bodyOf, type Get, type HttpResponse } from '../../http/exchange.ts';
+import { basicAuthorization, bodyOf, type HttpGet, type HttpResponse } from '../../http/exchange.ts';
 import type { RegistryAddress } from '../references/registry-address.ts';
 
 // All four by name: asked for anything, a registry may hide an index, or convert a list and give another digest.
@@ -49,10 +49,10 @@ export function jsonOf(content: Buffer, what: string): unknown {
 export class Repository {
   readonly #registry: RegistryAddress;
   readonly #name: string;
-  readonly #get: Get;
+  readonly #get: HttpGet;
   #authorization: string | undefined;
 
-  constructor(registry: RegistryAddress, name: string, get: Get) {
+  constructor(registry: RegistryAddress, name: string, get: HttpGet) {
     this.#registry = registry;
     this.#name = [registry.prefix, name].filter(Boolean).join('/');
     this.#get = get;
@@ -62,9 +62,9 @@ export class Repository {
 
   /** Undefined where the registry has no such tag. */
   async tagged(tag: string): Promise<unknown> {
-    const answer = await this.#read(`manifests/${encodeURIComponent(tag)}`, MANIFEST_TYPES);
-    if (answer.status === 404) return undefined;
-    const [content, digest] = [bodyOf(answer), answer.headers['docker-content-digest']];
+    const response = await this.#read(`manifests/${encodeURIComponent(tag)}`, MANIFEST_TYPES);
+    if (response.status === 404) return undefined;
+    const [content, digest] = [bodyOf(response), response.headers['docker-content-digest']];
     return jsonOf(
       digest === undefined ? content : verified(content, checkedDigest(digest)),
       'its OCI manifest',
@@ -102,13 +102,13 @@ export class Repository {
     const tags = new Set<string>();
     let path = `tags/list?n=${TAGS_A_PAGE}`;
     for (let pages = 0; pages < MAX_PAGES && tags.size <= MAX_TAGS; pages++) {
-      const answer = await this.#read(path, 'application/json');
-      if (answer.status === 404) throw new Error('the registry has no such repository (404)');
-      const [page, known] = [listAt(jsonOf(bodyOf(answer), 'its list of tags'), ['tags']), tags.size];
+      const response = await this.#read(path, 'application/json');
+      if (response.status === 404) throw new Error('the registry has no such repository (404)');
+      const [page, known] = [listAt(jsonOf(bodyOf(response), 'its list of tags'), ['tags']), tags.size];
       for (const tag of page) if (typeof tag === 'string' && tag.length <= 128) tags.add(tag);
-      const [, link] = /<([^<>]+)>[^<>]*?rel="?next/.exec(String(answer.headers.link)) ?? [];
+      const [, link] = /<([^<>]+)>[^<>]*?rel="?next/.exec(String(response.headers.link)) ?? [];
       if (link === undefined) return [...tags];
-      const next = new URL(link, answer.url);
+      const next = new URL(link, response.url);
       if (page.length > 0 && tags.size === known) throw new Error('its pages of tags lead in a circle');
       // A registry behind a gateway may name its inner address, and only this one is given the credentials.
       path = next.pathname.replace(/^\/+/, '/') + next.search;
@@ -126,14 +126,14 @@ export class Repository {
 
   async blob(reference: unknown): Promise<Buffer> {
     const digest = checkedDigest(reference);
-    const answer = await this.#read(`blobs/${digest}`, '*/*');
-    if (answer.status === 404) throw new Error(`the registry lacks its blob ${digest}`);
-    return verified(bodyOf(answer), digest);
+    const response = await this.#read(`blobs/${digest}`, '*/*');
+    if (response.status === 404) throw new Error(`the registry lacks its blob ${digest}`);
+    return verified(bodyOf(response), digest);
   }
 
   async #read(path: string, accept: string, method?: 'HEAD'): Promise<HttpResponse> {
     const url = new URL(path, new URL(`/v2/${this.#name}/`, this.#registry.origin));
-    const ask = (): Promise<HttpResponse> =>
+    const send = (): Promise<HttpResponse> =>
       this.#get(
         url,
         {
@@ -142,11 +142,11 @@ export class Repository {
         },
         method,
       );
-    const first = await ask();
+    const first = await send();
     // Only the registry itself may say where its credentials go.
     if (first.status !== 401 || first.url.origin !== url.origin) return this.#permitted(first);
     this.#authorization = await this.#answerChallenge(String(first.headers['www-authenticate'] ?? ''));
-    return this.#permitted(await ask());
+    return this.#permitted(await send());
   }
 
   async #answerChallenge(challenge: string): Promise<string | undefined> {
@@ -163,21 +163,21 @@ export class Repository {
     // A mirror may know the repository under another name.
     for (const scope of (parameter('scope') || `repository:${this.#name}:pull`).split(' '))
       realm.searchParams.append('scope', scope);
-    const answer = this.#permitted(
+    const response = this.#permitted(
       await this.#get(realm, basic === undefined ? {} : { authorization: basic }),
     );
-    const grant = jsonOf(bodyOf(answer), "the answer of the registry's token service");
+    const grant = jsonOf(bodyOf(response), "the answer of the registry's token service");
     const token = fieldAt(grant, ['token']) || fieldAt(grant, ['access_token']);
     if (typeof token !== 'string') throw new Error("the registry's token service gave no token");
     return `Bearer ${token}`;
   }
 
-  #permitted(answer: HttpResponse): HttpResponse {
-    if (answer.status !== 401 && answer.status !== 403) return answer;
+  #permitted(response: HttpResponse): HttpResponse {
+    if (response.status !== 401 && response.status !== 403) return response;
     const why =
       (this.#registry.login ?? this.#registry.token) === undefined
         ? 'asks for credentials'
         : 'refuses the credentials';
-    throw new Error(`the registry ${why} (${answer.status})`);
+    throw new Error(`the registry ${why} (${response.status})`);
   }
 }

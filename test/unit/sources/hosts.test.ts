@@ -64,12 +64,12 @@ describe('the hosts that an add-on may ask', () => {
         .intercept({ path: '/' })
         .reply(200, ({ headers }) => headers.authorization ?? 'none');
       const route = (url) => (checkAddress(url, ANY), agent);
-      const question = {
+      const request = {
         url: new URL('https://a.example/'),
         headers: { authorization: 'Bearer t' },
         limit: 100,
       };
-      return (await exchange(question, { route })).body.toString();
+      return (await exchange(request, { route })).body.toString();
     }
 
     it('are checked again', () => assert.rejects(redirectedTo('http://169.254.1.1/'), REFUSED));
