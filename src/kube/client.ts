@@ -7,11 +7,11 @@ import { parseJson } from '../base/json.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
-import { type ApiRequest, Connection, textIn } from './connection.ts';
+import { type ApiRequest, bodyText, Connection } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
 
 const PAGE_SIZE = 500;
-// Where pings prove the connection, a watch need not be renewed to prove it, and renewals are most of a settled fleet's work.
+// Where pings check the connection, a watch lasts this many times longer. Renewing watches is most of an idle fleet's work.
 const MULTIPLEXED_LIFE = 10;
 
 export interface ObjectName {
@@ -79,7 +79,7 @@ function accept(metadataOnly: boolean | undefined, suffix: '' | 'List' = ''): st
   return `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1,application/json`;
 }
 
-// Items of built-in lists have no kind, and metadata-only answers have the wrong one.
+// Items of built-in lists have no kind, and metadata-only responses have the wrong one.
 function typed(resource: Resource, object: KubeObject): KubeObject {
   return Object.assign(object, { apiVersion: apiVersionOf(resource), kind: resource.kind });
 }
@@ -150,7 +150,7 @@ export class KubeClient {
   }
 
   async getText(path: string): Promise<string> {
-    return textIn(await this.#connection.open({ method: 'GET', path, accept: '*/*' }));
+    return bodyText(await this.#connection.open({ method: 'GET', path, accept: '*/*' }));
   }
 
   /** Undefined where the object does not exist. Rejects with a 404 where its resource is not served. */

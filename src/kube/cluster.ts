@@ -27,7 +27,7 @@ export class Cluster {
     definedBy: (crdName) => this.discovery.definedBy(crdName),
   };
 
-  /** Lists from a watch where one is running and well. Good enough to decide to keep waiting. */
+  /** Lists from a watch where one is running and healthy. Good enough to decide to keep waiting. */
   readonly cached: ObjectReader = { ...this.live, list: (kind, scope) => this.#list(kind, scope, true) };
 
   constructor(client: KubeClient) {
@@ -52,7 +52,7 @@ export class Cluster {
     return this.#get(ref, false);
   }
 
-  /** Deletes this very object: never a namesake made since, nor, with `unchanged`, one edited since. */
+  /** Deletes this very object: never a newer one of the same name, nor, with `unchanged`, one edited since. */
   async delete(object: KubeObject, { unchanged }: { unchanged: boolean }): Promise<void> {
     const { uid, resourceVersion } = object.metadata;
     const preconditions = unchanged ? { uid, resourceVersion } : { uid };

@@ -3,17 +3,19 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
+import { fieldAt } from '../api/object.ts';
 import { isRecord, parseJson, toJson } from '../base/json.ts';
 import { ApiError } from './api-error.ts';
 import type { CredentialSource } from './credentials.ts';
 import type { Credentials } from './kubeconfig.ts';
-import { Multiplex, type Reply } from './multiplex.ts';
-import { withoutSecretData } from './redact.ts';
+import { type ApiResponse, Multiplex } from './multiplex.ts';
 
 // Above the 30 s that one admission webhook may take, so that its failure is what gets reported.
 const REQUEST_TIMEOUT_MS = 35_000;
 const CREDENTIALS_MAX_AGE_MS = 30_000;
 const THROTTLED_RETRIES = 3;
+// Shorter values give nothing away, and redacting them would make the message unreadable.
+const MIN_REDACTED_LENGTH = 4;
 
 export interface ApiRequest {
   method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
@@ -28,21 +30,21 @@ export interface ApiRequest {
   onWarning?: (warning: string) => void;
   /** It stores nothing, whatever its method. */
   dryRun?: boolean;
-  /** For a watch: what to ask instead, where it can share a connection that pings keep proving. */
+  /** For a watch: what to send instead, where it can share an HTTP/2 connection that pings check. */
   multiplexed?: Pick<ApiRequest, 'query' | 'idleMs'>;
 }
 
-interface Lines {
+interface Authenticated {
   dispatcher: Dispatcher;
   multiplex?: Multiplex;
-}
-
-interface Session extends Lines {
   credentials: Credentials;
   since: number;
 }
 
-function dial({ server, proxy, tls }: Credentials, multiplexes: boolean): Lines {
+function dial(
+  { server, proxy, tls }: Credentials,
+  multiplexes: boolean,
+): Pick<Authenticated, 'dispatcher' | 'multiplex'> {
   if (proxy) return { dispatcher: new ProxyAgent({ uri: proxy, requestTls: tls }) };
   // Made once: each socket would otherwise parse the certificates anew, and keep its own copy of them.
   const connect = { ...tls, secureContext: createSecureContext(tls) };
@@ -60,7 +62,7 @@ function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
   return server.pathname.replace(/\/$/, '') + path + search;
 }
 
-function warningsOf({ headers }: Reply): string[] {
+function warningsOf({ headers }: ApiResponse): string[] {
   // Header bytes arrive as Latin-1, and the API server sends UTF-8.
   const header = Buffer.from([headers.warning ?? []].flat().join(), 'latin1').toString();
   return Array.from(header.matchAll(/299 - "((?:[^"\\]|\\.)*)"/g), ([, text = '']) =>
@@ -68,18 +70,40 @@ function warningsOf({ headers }: Reply): string[] {
   );
 }
 
-export function textIn({ body }: Reply): Promise<string> {
+export function bodyText({ body }: ApiResponse): Promise<string> {
   // undici's own way is the quicker.
   return 'text' in body ? (body as Dispatcher.ResponseData['body']).text() : textOf(body);
 }
 
-async function errorOf(response: Reply, sent: unknown): Promise<ApiError> {
-  const text = await textIn(response);
+function leavesOf(value: unknown): string[] {
+  if (Array.isArray(value) || isRecord(value)) return Object.values(value).flatMap(leavesOf);
+  return value === undefined ? [] : [typeof value === 'string' ? value : toJson(value)];
+}
+
+/** The API server quotes what it refuses, and its messages end up in logs, status and Events. */
+function withoutSecretData(message: string, sent: unknown): string {
+  if (fieldAt(sent, ['kind']) !== 'Secret') return message;
+  const values = leavesOf([fieldAt(sent, ['data']), fieldAt(sent, ['stringData'])]);
+  const escaped = (text: string): string => JSON.stringify(text).slice(1, -1);
+  return values
+    .flatMap((value) => [
+      escaped(escaped(value)),
+      escaped(value),
+      value,
+      Buffer.from(value).toString('base64'),
+    ])
+    .filter((form) => form.length >= MIN_REDACTED_LENGTH)
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((text, form) => text.replaceAll(form, '[redacted]'), message);
+}
+
+async function errorOf(response: ApiResponse, sent: unknown): Promise<ApiError> {
+  const text = await bodyText(response);
   let body: unknown = text;
   try {
     body = JSON.parse(text);
   } catch {
-    // A proxy's answer, which is shown as it is.
+    // A proxy's response, which is shown as it is.
   }
   const status = isRecord(body) ? body : { message: text };
   const message = typeof status.message === 'string' ? withoutSecretData(status.message, sent) : undefined;
@@ -90,10 +114,10 @@ async function errorOf(response: Reply, sent: unknown): Promise<ApiError> {
 export class Connection {
   readonly #source: CredentialSource;
   readonly #multiplexes: boolean;
-  #session: Session | undefined;
-  #renewal: Promise<Session> | undefined;
+  #current: Authenticated | undefined;
+  #renewal: Promise<Authenticated> | undefined;
   #closed = false;
-  /** Asked before each write. It throws to forbid one, and its signal cuts one short. */
+  /** Called before each write. It throws to forbid one, and its signal cuts one short. */
   permit: (() => AbortSignal) | undefined;
 
   /** `multiplex` is for a server whose address and certificates stay the same while this lasts. */
@@ -104,21 +128,21 @@ export class Connection {
 
   async json<T>(request: ApiRequest): Promise<T> {
     const response = await this.open(request);
-    return parseJson(await textIn(response)) as T;
+    return parseJson(await bodyText(response)) as T;
   }
 
   /** Resolves with a successful response whose body is still to be read. */
-  async open(request: ApiRequest): Promise<Reply> {
-    let session = await this.#current();
+  async open(request: ApiRequest): Promise<ApiResponse> {
+    let current = await this.#fresh();
     for (let tries = 0; ; tries++) {
-      const response = await this.#send(session, request);
+      const response = await this.#send(current, request);
       if (request.onWarning) for (const warning of warningsOf(response)) request.onWarning(warning);
       if (response.statusCode < 300) return response;
 
-      // Both answers mean that the request was not carried out, so even a write can be repeated.
+      // Both statuses mean that the request was not carried out, so even a write can be repeated.
       const error = await errorOf(response, request.body);
       if (error.status === 401 && tries === 0) {
-        session = await this.#renew(true);
+        current = await this.#renew(true);
       } else if (error.status === 429 && tries < THROTTLED_RETRIES) {
         const seconds = Math.min(Number(response.headers['retry-after']) || 1, 10);
         await sleep(seconds * 1000, undefined, { signal: request.signal });
@@ -129,17 +153,20 @@ export class Connection {
   }
 
   async server(): Promise<string> {
-    return (await this.#current()).credentials.server;
+    return (await this.#fresh()).credentials.server;
   }
 
   /** Fails every request under way, and all later ones. */
   async close(): Promise<void> {
     this.#closed = true;
-    this.#session?.multiplex?.destroy();
-    await this.#session?.dispatcher.destroy();
+    this.#current?.multiplex?.destroy();
+    await this.#current?.dispatcher.destroy();
   }
 
-  async #send({ credentials, dispatcher, multiplex }: Session, request: ApiRequest): Promise<Reply> {
+  async #send(
+    { credentials, dispatcher, multiplex }: Authenticated,
+    request: ApiRequest,
+  ): Promise<ApiResponse> {
     const server = new URL(credentials.server);
     const body = request.body === undefined ? undefined : toJson(request.body);
     const headers = {
@@ -150,13 +177,13 @@ export class Connection {
     };
     if (multiplex && request.multiplexed) {
       const { idleMs = REQUEST_TIMEOUT_MS, ...shared } = { ...request, ...request.multiplexed };
-      const reply = await multiplex.request({
+      const response = await multiplex.request({
         path: pathOf(server, shared),
         headers,
         idleMs,
         signal: request.signal,
       });
-      if (reply) return reply;
+      if (response) return response;
     }
     return dispatcher.request({
       origin: server.origin,
@@ -171,31 +198,31 @@ export class Connection {
     });
   }
 
-  async #current(): Promise<Session> {
-    const session = this.#session;
-    return session && Date.now() - session.since < CREDENTIALS_MAX_AGE_MS ? session : this.#renew(false);
+  async #fresh(): Promise<Authenticated> {
+    const current = this.#current;
+    return current && Date.now() - current.since < CREDENTIALS_MAX_AGE_MS ? current : this.#renew(false);
   }
 
-  #renew(rejected: boolean): Promise<Session> {
+  #renew(rejected: boolean): Promise<Authenticated> {
     this.#renewal ??= this.#source(rejected)
-      .then((credentials) => this.#adopt(credentials))
+      .then((credentials) => this.#use(credentials))
       .finally(() => (this.#renewal = undefined));
     return this.#renewal;
   }
 
-  #adopt(credentials: Credentials): Session {
+  #use(credentials: Credentials): Authenticated {
     if (this.#closed) throw new Error('the connection to the API server is closed');
-    const old = this.#session;
+    const old = this.#current;
     const reusable =
       old && isDeepStrictEqual({ ...old.credentials, headers: {} }, { ...credentials, headers: {} });
     // Closing lets its requests and watches run to their end.
     if (old && !reusable) old.dispatcher.close(() => {});
     if (!reusable) old?.multiplex?.destroy();
-    this.#session = {
+    this.#current = {
       ...(reusable ? old : dial(credentials, this.#multiplexes)),
       credentials,
       since: Date.now(),
     };
-    return this.#session;
+    return this.#current;
   }
 }

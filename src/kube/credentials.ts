@@ -1,26 +1,111 @@
+// Credentials from the user's kubeconfig files, or from the pod's ServiceAccount.
 import { readFileSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
-import { dirname, resolve } from 'node:path';
+import { isIPv6 } from 'node:net';
+import { dirname, join, resolve } from 'node:path';
 import type { KubeConfig, User } from '@kubernetes/client-node';
-import { fieldAt, listAt } from '../api/object.ts';
+import { fieldAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { decodeText, readYaml } from '../yaml/read.ts';
-import type { Credentials } from './kubeconfig.ts';
-import { type KubeconfigFile, plainCredentials, type Pod, podCredentials } from './plain-credentials.ts';
+import {
+  type Credentials,
+  entriesOf,
+  type EntryFields,
+  type EntryKind,
+  inlineCredentials,
+  textField,
+} from './kubeconfig.ts';
+
+const PLAIN_CLUSTER =
+  /^(server|certificate-authority(-data)?|tls-server-name|insecure-skip-tls-verify|extensions)$/;
+const PLAIN_USER = /^(token|tokenFile|client-(certificate|key)(-data)?|extensions)$/;
+
+/** Where a pod finds its API server. */
+interface InCluster {
+  host: string;
+  port: string;
+}
 
 /** The path of a file, or the pod that this runs in. */
-export type Kubeconfig = string | Pod;
+export type Kubeconfig = string | InCluster;
 
 /** Gives the credentials that are valid now. After `rejected`, nothing remembered is used. */
 export type CredentialSource = (rejected: boolean) => Promise<Credentials>;
 
-// The library passes over `tokenFile`, which would leave such a user anonymous.
-function withTokenFile(user: User, path: string, kubeconfig: unknown): User {
-  const entry = listAt(kubeconfig, ['users']).find((item) => fieldAt(item, ['name']) === user.name);
-  const tokenFile = fieldAt(entry, ['user', 'tokenFile']);
+interface KubeconfigFile {
+  path: string;
+  content: unknown;
+}
+
+interface Entry {
+  fields: EntryFields;
+  /** The paths in its fields start here. */
+  folder: string;
+}
+
+/** The first of that name, which is kubectl's rule for a list of files. */
+function findEntry(files: readonly KubeconfigFile[], kind: EntryKind, name: unknown): Entry | undefined {
+  for (const { path, content } of files) {
+    const found = entriesOf(content, kind).find((entry) => entry.name === name);
+    if (found) return found.fields && { fields: found.fields, folder: dirname(path) };
+  }
+  return undefined;
+}
+
+function currentContext(files: readonly KubeconfigFile[]): unknown {
+  return files.map(({ content }) => fieldAt(content, ['current-context'])).find(Boolean);
+}
+
+/** With the content of each file that it names, as `kubectl config view --flatten` has it. */
+function flatten({ fields, folder }: Entry): EntryFields {
+  const flat = { ...fields };
+  const read = (key: string, encoding: BufferEncoding): string | undefined => {
+    const path = textField(fields, key);
+    return path && readFileSync(resolve(folder, path), encoding);
+  };
+  for (const key of ['certificate-authority', 'client-certificate', 'client-key'])
+    flat[`${key}-data`] = read(key, 'base64') ?? fields[`${key}-data`];
+  return { ...flat, token: read('tokenFile', 'utf8') ?? fields.token };
+}
+
+/**
+ * Credentials that are only a token or a certificate. Loading the client library for those would take half a second,
+ * and more memory than all the rest of an idle server. Undefined for anything else, which is left to the library.
+ */
+export function plainCredentials(
+  files: readonly KubeconfigFile[],
+  context?: string,
+): Credentials | undefined {
+  const current = context ?? currentContext(files);
+  const names = current ? findEntry(files, 'context', current)?.fields : undefined;
+  const [cluster, user] = [
+    findEntry(files, 'cluster', names?.cluster),
+    findEntry(files, 'user', names?.user),
+  ];
+  const hasOnly = ({ fields }: Entry, known: RegExp): boolean =>
+    Object.keys(fields).every((key) => known.test(key));
+  if (!cluster || !user || !hasOnly(cluster, PLAIN_CLUSTER) || !hasOnly(user, PLAIN_USER)) return undefined;
+  const server = textField(cluster.fields, 'server')?.replace(/\/$/, '') ?? '';
+  const insecure = cluster.fields['insecure-skip-tls-verify'] === true;
+  if (!server.startsWith('https://') && !(insecure && server.startsWith('http://'))) return undefined;
+  return inlineCredentials({ ...flatten(cluster), server }, flatten(user));
+}
+
+export function podCredentials({ host, port }: InCluster, root: string = '/'): Credentials {
+  const folder = join(root, 'var/run/secrets/kubernetes.io/serviceaccount');
+  const server = `https://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return inlineCredentials(
+    flatten({ fields: { server, 'certificate-authority': 'ca.crt' }, folder }),
+    flatten({ fields: { tokenFile: 'token' }, folder }),
+  );
+}
+
+// The library ignores `tokenFile`, which would leave such a user anonymous.
+function withTokenFile(user: User, file: KubeconfigFile): User {
+  const tokenFile = findEntry([file], 'user', user.name)?.fields.tokenFile;
   if (typeof tokenFile !== 'string') return user;
-  const config = { tokenFile: resolve(dirname(path), tokenFile) };
+  const config = { tokenFile: resolve(dirname(file.path), tokenFile) };
   return { ...user, token: undefined, authProvider: { name: 'tokenFile', config } };
 }
 
@@ -32,18 +117,22 @@ function reading<T>(path: string, read: () => T): T {
   }
 }
 
-function readKubeconfig(path: string): KubeconfigFile {
-  return reading(path, () => {
-    const content = readYaml(decodeText(readFileSync(path)))[0]?.value;
-    if (!isRecord(content)) throw new Error('it is not a YAML mapping');
-    return { path, content };
-  });
+function readFiles(kubeconfigs: readonly Kubeconfig[]): KubeconfigFile[] {
+  return kubeconfigs
+    .filter((path) => typeof path === 'string')
+    .map((path) =>
+      reading(path, () => {
+        const content = readYaml(decodeText(readFileSync(path)))[0]?.value;
+        if (!isRecord(content)) throw new Error('it is not a YAML mapping');
+        return { path, content };
+      }),
+    );
 }
 
 function loadInto(config: KubeConfig, { path, content }: KubeconfigFile): KubeConfig {
   reading(path, () => config.loadFromString(JSON.stringify(content)));
   config.makePathsAbsolute(dirname(resolve(path)));
-  config.users = config.users.map((user) => withTokenFile(user, path, content));
+  config.users = config.users.map((user) => withTokenFile(user, { path, content }));
   return config;
 }
 
@@ -68,7 +157,7 @@ async function load(given: readonly KubeconfigFile[], context: string | undefine
   return config;
 }
 
-async function credentialsOf(config: KubeConfig): Promise<Credentials> {
+async function libraryCredentials(config: KubeConfig): Promise<Credentials> {
   const cluster = config.getCurrentCluster();
   if (!cluster) {
     throw new InputError(
@@ -94,11 +183,24 @@ export function kubeconfigCredentials(
   let files: KubeconfigFile[] | undefined;
   const pod = kubeconfigs.find((kubeconfig) => typeof kubeconfig !== 'string');
   return async (rejected) => {
-    if (rejected || !files)
-      files = kubeconfigs.filter((path) => typeof path === 'string').map(readKubeconfig);
+    if (rejected || !files) files = readFiles(kubeconfigs);
     const plain = pod ? podCredentials(pod) : plainCredentials(files, context);
     if (plain) return plain;
     if (rejected || !config) config = await load(files, context);
-    return credentialsOf(config);
+    return libraryCredentials(config);
   };
+}
+
+/** The name of a context whose cluster has this server: the current context if it does, or else the first. */
+export function contextFor(kubeconfigs: readonly Kubeconfig[], server: string): string | undefined {
+  const files = readFiles(kubeconfigs);
+  const normal = (url: string = ''): string | undefined => URL.parse(url)?.href.replace(/\/$/, '');
+  const all = files.flatMap(({ content }) => entriesOf(content, 'context')).map(({ name }) => name);
+  return [currentContext(files), ...all]
+    .filter((name) => typeof name === 'string')
+    .find((name) => {
+      const cluster = findEntry(files, 'cluster', findEntry(files, 'context', name)?.fields.cluster);
+      const address = cluster && normal(textField(cluster.fields, 'server'));
+      return address !== undefined && address === normal(server);
+    });
 }

@@ -144,6 +144,7 @@ function readableAt(crd: Crd): Resource | undefined {
   throw new Error(`the CRD ${crd.metadata.name} serves no version, so its objects cannot be read`);
 }
 
+// Not `memoize`: a caller that joined a look-up under way could be told of an absence that has ended.
 async function remembered(
   known: Map<string, Resource>,
   key: string,

@@ -12,11 +12,11 @@ const SELF_REVIEWS = {
 
 /** The client's user name, where that is a ServiceAccount's. Any other credential may be shared with a person. */
 export async function serviceAccountOf(client: KubeClient): Promise<string | undefined> {
-  const question: KubeObject & { status?: { userInfo?: { username?: string } } } = {
+  const review: KubeObject & { status?: { userInfo?: { username?: string } } } = {
     apiVersion: `${GROUP}/v1`,
     kind: SELF_REVIEWS.kind,
     metadata: { name: '' },
   };
-  const username = (await client.create(SELF_REVIEWS, question)).status?.userInfo?.username;
+  const username = (await client.create(SELF_REVIEWS, review)).status?.userInfo?.username;
   return username?.startsWith('system:serviceaccount:') ? username : undefined;
 }

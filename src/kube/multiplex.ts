@@ -1,4 +1,5 @@
 // Many watches on one HTTP/2 connection. A socket for each would be most of what a runtime costs its control plane.
+// undici sends pings too, but sets no deadline for their answer, so it does not find a silent connection.
 import { once } from 'node:events';
 import {
   type ClientHttp2Session,
@@ -10,7 +11,7 @@ import {
 import { isIP } from 'node:net';
 import { connect as connectTls, type ConnectionOptions } from 'node:tls';
 
-export interface Reply {
+export interface ApiResponse {
   statusCode: number;
   headers: Record<string, string | string[] | undefined>;
   body: AsyncIterable<Buffer>;
@@ -59,7 +60,7 @@ export class Multiplex {
   }
 
   /** Undefined where the server has no HTTP/2, or no room for another stream. */
-  async request({ path, headers, idleMs, signal }: StreamRequest): Promise<Reply | undefined> {
+  async request({ path, headers, idleMs, signal }: StreamRequest): Promise<ApiResponse | undefined> {
     const session = await (this.#current ??= this.#connect());
     if (!session || this.#streams >= (session.remoteSettings.maxConcurrentStreams ?? 0)) return undefined;
     signal?.throwIfAborted();
@@ -123,7 +124,7 @@ export class Multiplex {
     };
     this.#sessions.add(session);
     keepPinging(session, this.#pingMs);
-    // Each stream hears of an error itself.
+    // Each stream gets the error itself.
     return session
       .on('error', retire)
       .on('goaway', retire)

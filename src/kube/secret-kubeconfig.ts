@@ -1,11 +1,18 @@
-// Reads a kubeconfig that came from a Secret. Whoever wrote it must gain nothing in the process that reads it, so only
-// what is listed here is taken, and anything else that could run a program or read a file is refused.
+// Reads a kubeconfig that came from a Secret. Its author must not be able to make this process run a program or read
+// a file, so only inline values are used, and a field that asks for more is refused.
 import { createSecureContext } from 'node:tls';
-import { fieldAt, listAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 import { InputError } from '../problems/errors.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
-import type { Credentials } from './kubeconfig.ts';
+import {
+  type Credentials,
+  dataField,
+  entriesOf,
+  type EntryFields,
+  type EntryKind,
+  inlineCredentials,
+  textField,
+} from './kubeconfig.ts';
 
 const MAX_BYTES = 128 * 1024;
 
@@ -24,9 +31,7 @@ const REFUSED: Record<string, string> = {
   'as-user-extra': IMPERSONATES,
 };
 
-type Fields = Record<string, unknown>;
-
-function read(bytes: Uint8Array): Fields {
+function read(bytes: Uint8Array): EntryFields {
   if (bytes.length > MAX_BYTES)
     throw new InputError(`it is over ${MAX_BYTES / 1024} KiB. Keep only one context`);
   let value: unknown;
@@ -41,49 +46,31 @@ function read(bytes: Uint8Array): Fields {
   throw new InputError('it is not a YAML mapping. Check that it was base64-encoded only once');
 }
 
-function entry(config: Fields, kind: 'context' | 'cluster' | 'user', name: unknown): Fields {
+function entry(config: EntryFields, kind: EntryKind, name: unknown): EntryFields {
   if (typeof name !== 'string' || name === '') {
     throw new InputError(
       `it names no ${kind === 'context' ? 'current-context' : `${kind} in its context`}. Set one`,
     );
   }
-  const found = fieldAt(
-    listAt(config, [`${kind}s`]).find((item) => fieldAt(item, ['name']) === name),
-    [kind],
-  );
-  if (!isRecord(found))
-    throw new InputError(`it has no ${kind} ${JSON.stringify(name.slice(0, 100))}. Add it`);
+  const found = entriesOf(config, kind).find((other) => other.name === name)?.fields;
+  if (!found) throw new InputError(`it has no ${kind} ${JSON.stringify(name.slice(0, 100))}. Add it`);
   for (const [key, why] of Object.entries(REFUSED)) if (found[key]) throw new InputError(`its ${key} ${why}`);
   return found;
 }
 
-function text(fields: Fields, key: string): string | undefined {
-  const value = fields[key] ?? '';
-  if (typeof value === 'string') return value.trim() || undefined;
-  throw new InputError(`its ${key} is not text. Put it in quotes`);
-}
-
-function pem(fields: Fields, key: string): string | undefined {
-  const encoded = text(fields, key);
-  const decoded = encoded && Buffer.from(encoded, 'base64').toString();
-  if (decoded === undefined || decoded.includes('-----BEGIN ')) return decoded;
-  throw new InputError(`its ${key} is not base64-encoded PEM. Correct it`);
-}
-
-function address(fields: Fields, key: string): string | undefined {
-  const value = text(fields, key);
-  if (value === undefined || /^https?:$/.test(URL.parse(value)?.protocol ?? '')) return value;
-  throw new InputError(`its ${key} is not an https:// URL. Correct it`);
-}
-
-function authorization(user: Fields): Credentials['headers'] {
-  const [token, username, password = ''] = ['token', 'username', 'password'].map((key) => text(user, key));
-  if (token !== undefined && !/^[!-~]+$/.test(token))
-    throw new InputError('its token is not one word of ASCII. Correct it');
-  if (token !== undefined) return { Authorization: `Bearer ${token}` };
-  return username === undefined
-    ? {}
-    : { Authorization: `Basic ${Buffer.from(`${username}:${password}`).toString('base64')}` };
+function checkTexts(fields: EntryFields, keys: readonly string[]): void {
+  for (const key of keys) {
+    if (typeof (fields[key] ?? '') !== 'string')
+      throw new InputError(`its ${key} is not text. Put it in quotes`);
+    const value = textField(fields, key);
+    if (value === undefined) continue;
+    if (key.endsWith('-data') && !dataField(fields, key)?.includes('-----BEGIN '))
+      throw new InputError(`its ${key} is not base64-encoded PEM. Correct it`);
+    if (['server', 'proxy-url'].includes(key) && !/^https?:$/.test(URL.parse(value)?.protocol ?? ''))
+      throw new InputError(`its ${key} is not an https:// URL. Correct it`);
+    if (key === 'token' && !/^[!-~]+$/.test(value))
+      throw new InputError('its token is not one word of ASCII. Correct it');
+  }
 }
 
 /** The credentials of its current context. An error quotes none of them. */
@@ -91,22 +78,17 @@ export function secretCredentials(bytes: Uint8Array): Credentials {
   const config = read(bytes);
   const context = entry(config, 'context', config['current-context']);
   const [cluster, user] = [entry(config, 'cluster', context.cluster), entry(config, 'user', context.user)];
-  const server = address(cluster, 'server');
-  if (server === undefined) throw new InputError('its cluster has no server. Add it');
-  const tls = {
-    ca: pem(cluster, 'certificate-authority-data'),
-    cert: pem(user, 'client-certificate-data'),
-    key: pem(user, 'client-key-data'),
-    servername: text(cluster, 'tls-server-name'),
-    rejectUnauthorized: cluster['insecure-skip-tls-verify'] !== true,
-  };
+  checkTexts(cluster, ['server', 'certificate-authority-data', 'tls-server-name', 'proxy-url']);
+  checkTexts(user, ['client-certificate-data', 'client-key-data', 'token', 'username', 'password']);
+  const credentials = inlineCredentials(cluster, user);
+  if (credentials.server === '') throw new InputError('its cluster has no server. Add it');
+  const { cert, key } = credentials.tls;
   try {
-    if (tls.cert !== undefined || tls.key !== undefined)
-      createSecureContext({ cert: tls.cert ?? ' ', key: tls.key ?? ' ' });
+    if (cert !== undefined || key !== undefined) createSecureContext({ cert: cert ?? ' ', key: key ?? ' ' });
   } catch {
     throw new InputError(
       'its client-certificate-data and client-key-data are not a certificate and its key. Correct them',
     );
   }
-  return { server, proxy: address(cluster, 'proxy-url'), tls, headers: authorization(user) };
+  return credentials;
 }

@@ -24,7 +24,7 @@ export interface WatchTiming {
 
 const TIMING: WatchTiming = { renewSeconds: 45, silenceMs: 60_000, longestRetryMs: 5000 };
 
-/** Hears of each changed object; or of none, when anything may have changed or the watch began to fail. */
+/** Called with each changed object; or with none, when anything may have changed or the watch began to fail. */
 export type WatchListener = (object?: KubeObject) => void;
 
 function keyOf({ namespace, name }: ObjectName): string {
@@ -89,7 +89,7 @@ export class WatchCache {
     return this.#objects.get(keyOf(name));
   }
 
-  /** Takes in the answer to our own write, so that the next read does not see the state before it. */
+  /** Stores the result of our own write, so that the next read does not see the state before it. */
   absorb(object: KubeObject): void {
     // Once the watch is past this version it knows better: the object may be gone by now.
     if (this.#version !== undefined && isNewer(object.metadata.resourceVersion, this.#version)) {
@@ -189,11 +189,11 @@ export class WatchCache {
   // Any failure means listing again. Resuming would be cheaper, but a server that was restored from a
   // backup accepts a watch from a version that it has not reached, and then stays silent.
   #fail(error: unknown): void {
-    const wasWell = this.#problem === undefined;
+    const wasHealthy = this.#problem === undefined;
     const expired = error instanceof ApiError && error.status === 410;
     this.#version = undefined;
     this.#problem = messageOf(error);
-    if (wasWell && !expired) this.#notify();
+    if (wasHealthy && !expired) this.#notify();
   }
 
   #notify(object?: KubeObject): void {

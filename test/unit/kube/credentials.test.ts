@@ -1,8 +1,12 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { kubeconfigCredentials } from '../../../src/kube/credentials.ts';
-import { plainCredentials, podCredentials } from '../../../src/kube/plain-credentials.ts';
+import {
+  contextFor,
+  kubeconfigCredentials,
+  plainCredentials,
+  podCredentials,
+} from '../../../src/kube/credentials.ts';
 import { useFolder } from '../../support/checking.ts';
 
 const some = (fields, requiredKeys = []) =>
@@ -53,7 +57,10 @@ describe('plain credentials', () => {
         assert.equal(plainCredentials(files(unknown)), undefined);
         for (const [index, content] of contents(unknown).entries())
           folder.write(`${index}/config`, JSON.stringify(content));
-        assert.deepEqual(plainCredentials(files({})), await kubeconfigCredentials(paths)(false));
+        const expected = await kubeconfigCredentials(paths)(false);
+        // The library holds PEM as bytes, and we hold it as text.
+        for (const key of ['ca', 'cert', 'key']) expected.tls[key] = expected.tls[key]?.toString();
+        assert.deepEqual(plainCredentials(files({})), expected);
       }),
       { seed: 8, numRuns: 100 },
     );
@@ -81,5 +88,40 @@ describe('plain credentials', () => {
         ['https://[fd00::1]:443', 'ca', true, { Authorization: `Bearer ${token}` }],
       );
     }
+  });
+});
+
+describe('the context for a server', () => {
+  const folder = useFolder();
+  function file(name, servers, contexts, current?) {
+    const content = {
+      clusters: Object.entries(servers).map(([key, server]) => ({ name: key, cluster: { server } })),
+      contexts: Object.entries(contexts).map(([key, value]) => ({ name: key, context: { cluster: value } })),
+      'current-context': current,
+    };
+    folder.write(name, JSON.stringify(content));
+    return join(folder.path, name);
+  }
+
+  it('is the current one where that fits, or else the first, by the first entry of each name', () => {
+    const files = [
+      file('first', { a: 'https://a.example:443/' }, { a1: 'a', b1: 'b', lost: 'none' }),
+      file('second', { a: 'https://hidden.example', b: 'https://b.example/k8s' }, { a2: 'a', b2: 'b' }, 'a2'),
+    ];
+    const servers = [
+      'https://a.example',
+      'https://b.example/k8s/',
+      'https://b.example',
+      'https://hidden.example',
+      '',
+    ];
+    assert.deepEqual(
+      servers.map((server) => contextFor(files, server)),
+      ['a2', 'b1', undefined, undefined, undefined],
+    );
+  });
+
+  it('is none in a pod', () => {
+    assert.equal(contextFor([{ host: 'a.example', port: '443' }], 'https://a.example'), undefined);
   });
 });
