@@ -18,7 +18,7 @@ import { silentAlertsOf } from './rules/silent-alerts.ts';
 import { rulerOf } from './spec/datasource.ts';
 import type { DatasourceEndpoint, Slo } from './spec/kinds.ts';
 import { BadReference, missingReference, planOf, readReferenced } from './spec/plan.ts';
-import { datasourceOf, type FindObject, referencesOf } from './spec/references.ts';
+import { datasourceOf, type FindObject, referenceKey, referencesOf } from './spec/references.ts';
 import { eventAfter, notReady, readinessOf } from './status.ts';
 
 const WORKERS = 8;
@@ -72,7 +72,7 @@ export class SloReconciler {
     } else {
       const { namespace = '', name } = changed.metadata;
       for (const [key, references] of this.#references.get(namespace) ?? [])
-        if (references.has(`${changed.kind}/${name}`)) this.#queue.add(key);
+        if (references.has(referenceKey({ resource: changed, name }))) this.#queue.add(key);
     }
   }
 
@@ -92,10 +92,7 @@ export class SloReconciler {
     const { namespace } = splitKey(key);
     const slo: Slo | undefined = caches.get(SLOS)?.get(splitKey(key));
     const find: FindObject = (resource, name) => caches.get(resource)?.get({ namespace, name });
-    this.#setReferences(
-      key,
-      slo && referencesOf(slo, find).map(({ resource, name }) => `${resource.kind}/${name}`),
-    );
+    this.#setReferences(key, slo && referencesOf(slo, find).map(referenceKey));
     if (!slo) {
       this.#rulers.forget(key);
       return DONE;

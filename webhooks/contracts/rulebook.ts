@@ -21,15 +21,8 @@ import { runtimeDecides } from './lifecycle/runtime-decides.ts';
 import { singleKyma } from './lifecycle/single-kyma.ts';
 import { unmanagePending } from './lifecycle/unmanage-pending.ts';
 import { wrongNamespace } from './lifecycle/wrong-namespace.ts';
-import { invalidMonitor } from './monitors/invalid-monitor.ts';
-import { missingTarget } from './monitors/missing-target.ts';
-import { monitorConflict } from './monitors/monitor-conflict.ts';
-import { invalidQuery } from './slo/invalid-query.ts';
-import { invalidSlo } from './slo/invalid-slo.ts';
-import { missingReference } from './slo/missing-reference.ts';
-import { referenceInUse } from './slo/reference-in-use.ts';
-import { silentAlert } from './slo/silent-alert.ts';
-import { unsupportedFeature } from './slo/unsupported-feature.ts';
+import { MONITOR_CONTRACTS } from './monitors.ts';
+import { SLO_CONTRACTS } from './slo.ts';
 
 export const CONTRACTS: readonly Contract[] = [
   reenableWhileDeleting,
@@ -52,15 +45,8 @@ export const CONTRACTS: readonly Contract[] = [
   generatedObject,
   wrongNamespace,
   runtimeDecides,
-  invalidMonitor,
-  monitorConflict,
-  missingTarget,
-  invalidQuery,
-  invalidSlo,
-  unsupportedFeature,
-  missingReference,
-  referenceInUse,
-  silentAlert,
+  ...MONITOR_CONTRACTS,
+  ...SLO_CONTRACTS,
 ];
 
 function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {

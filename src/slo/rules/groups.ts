@@ -27,8 +27,8 @@ export function groupPrefixOf({ namespace, name }: { namespace?: string; name: s
 }
 
 /**
- * Two rules for each window, and three for all of them inFirstGroup. They must share a group, since only then are good and
- * total evaluated at the same moment.
+ * Two rules for each window, and three for all of them together. They must share a group, since only then are good
+ * and total evaluated at the same moment.
  */
 function windowRules(
   sli: SliExpressions,

@@ -44,7 +44,7 @@ export function measurement(good: string, total: string): string {
 function ofTimeSlice(events: SliExpressions, label: string, target: number | undefined): SliExpressions {
   const total = `(${events.total(label)})`;
   const share = `(${measurement(`(${events.good(label, total)})`, total)})`;
-  // 99 of 100 can come out a hair below 0.99.
+  // 99 of 100 can come out just below 0.99.
   return {
     total: () => `1 + 0 * ${total}`,
     good: () => (target === undefined ? share : `${share} >= bool ${target} - 1e-9`),

@@ -19,6 +19,10 @@ export interface Reference {
   path: FieldPath;
 }
 
+export function referenceKey({ resource, name }: { resource: { kind: string }; name: string }): string {
+  return `${resource.kind}/${name}`;
+}
+
 /** Looks in the namespace of the object that has the reference. */
 export type FindObject = (resource: Resource, name: string) => KubeObject | undefined;
 
@@ -69,24 +73,4 @@ export function referencesOf(object: KubeObject, find: FindObject): Reference[] 
     ...(datasource ? [datasource] : []),
     ...policies,
   ];
-}
-
-/** Fetches everything that `object` refers to, for callers that have no cache to look in. */
-export async function fetchReferences(
-  object: KubeObject,
-  get: (resource: Resource, name: string) => Promise<KubeObject | undefined>,
-): Promise<FindObject> {
-  const known = new Map<string, KubeObject | undefined>();
-  const find: FindObject = (resource, name) => known.get(`${resource.kind}/${name}`);
-  for (;;) {
-    const unfetched = referencesOf(object, find).filter(
-      ({ resource, name }) => !known.has(`${resource.kind}/${name}`),
-    );
-    if (unfetched.length === 0) return find;
-    await Promise.all(
-      unfetched.map(async ({ resource, name }) =>
-        known.set(`${resource.kind}/${name}`, await get(resource, name)),
-      ),
-    );
-  }
 }

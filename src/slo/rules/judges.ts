@@ -1,0 +1,114 @@
+// How the contracts in webhooks/contracts/slo.ts judge OpenSLO objects.
+import { describeObject, describeRef, summarise } from '../../api/describe.ts';
+import { FieldError, type FieldReason } from '../../api/field-error.ts';
+import { fieldAt, isTerminating, type KubeObject, listAt, sameKind } from '../../api/object.ts';
+import { ALERT_POLICIES, SLIS, SLOS } from '../../api/resources.ts';
+import { uniqueBy } from '../../base/collections.ts';
+import { sameJson } from '../../base/json.ts';
+import { remedyText } from '../../problems/problem.ts';
+import type { AddOnView, Change, Contract, Finding } from '../../rules/contract.ts';
+import { alertingOf, BadReference, fieldErrorOf } from '../spec/plan.ts';
+import { type FindObject, referenceKey, referencesOf } from '../spec/references.ts';
+import { silentAlertsOf } from './silent-alerts.ts';
+
+/** What is wrong with an object as it stands. */
+type Inspect = (object: KubeObject, view: AddOnView) => Finding[] | Promise<Finding[]>;
+
+/** Leaves out what the old object had too, so that an old mistake does not block an unrelated edit. */
+function onlyNew(inspect: Inspect): Contract<AddOnView>['judge'] {
+  return async ({ object, oldObject }, view) => {
+    const findings = object ? await inspect(object, view) : [];
+    const earlier = findings.length > 0 && oldObject ? await inspect(oldObject, view) : [];
+    return findings.filter(
+      ({ message, path = [] }) =>
+        !earlier.some((old) => old.message === message) ||
+        !sameJson(fieldAt(object, path), fieldAt(oldObject, path)),
+    );
+  };
+}
+
+// Three contracts ask this about each object.
+const fieldErrors = new WeakMap<KubeObject, FieldError | undefined>();
+
+/** The object's first error, if it has this reason. No other object is read, so the order of applying cannot matter. */
+function fieldError(reason: FieldReason): Inspect {
+  return (object, view) => {
+    if (!fieldErrors.has(object)) fieldErrors.set(object, fieldErrorOf(object, view));
+    const error = fieldErrors.get(object);
+    if (error?.problem.reason !== reason) return [];
+    const message = `${describeObject(object)} cannot be used: ${error.problem.message}`;
+    return [{ message, remedy: remedyText(error.problem), path: error.path }];
+  };
+}
+
+/** Fetches everything that `object` refers to, directly or not. */
+async function fetchReferences(object: KubeObject, { whole }: AddOnView): Promise<FindObject> {
+  const { namespace } = object.metadata;
+  const fetched = new Map<string, KubeObject | undefined>();
+  const find: FindObject = (resource, name) => fetched.get(referenceKey({ resource, name }));
+  for (;;) {
+    const unfetched = referencesOf(object, find).filter((reference) => !fetched.has(referenceKey(reference)));
+    if (unfetched.length === 0) return find;
+    await Promise.all(
+      unfetched.map(async ({ resource, name }) =>
+        fetched.set(referenceKey({ resource, name }), await whole.get(resource, { namespace, name })),
+      ),
+    );
+  }
+}
+
+async function missingReferences(object: KubeObject, view: AddOnView): Promise<Finding[]> {
+  const { namespace = '' } = object.metadata;
+  const find = await fetchReferences(object, view);
+  const missing = referencesOf(object, find).filter(({ resource, name }) => !find(resource, name));
+  return uniqueBy(missing, referenceKey).map(({ resource, name, path }) => ({
+    message: `${describeObject(object)} waits for ${describeRef({ ...resource, namespace, name })}, which does not exist.`,
+    remedy: 'Create it, or correct the name.',
+    path,
+  }));
+}
+
+async function silentAlerts(slo: KubeObject, view: AddOnView): Promise<Finding[]> {
+  // Alerts depend only on the objectives and the policies, so the SLI and the Datasource are not fetched.
+  const metadata = { name: '', namespace: slo.metadata.namespace };
+  const spec = { alertPolicies: listAt(slo, ['spec', 'alertPolicies']) };
+  const policiesOnly = { ...slo, metadata, spec };
+  const find = await fetchReferences(policiesOnly, view);
+  try {
+    return silentAlertsOf(alertingOf(slo, find)).map((finding) => ({
+      ...finding,
+      message: `${describeObject(slo)} has an alert that can never fire: ${finding.message}`,
+    }));
+  } catch (error) {
+    // Another contract reports that.
+    if (error instanceof FieldError || error instanceof BadReference) return [];
+    throw error;
+  }
+}
+
+async function referenceInUse({ ref }: Change, { whole }: AddOnView): Promise<Finding[]> {
+  const [slos = [], ...others] = await Promise.all(
+    [SLOS, SLIS, ALERT_POLICIES].map((kind) => whole.list(kind, ref.namespace)),
+  );
+  const known = new Map(
+    others.flat().map((object) => [referenceKey({ resource: object, name: object.metadata.name }), object]),
+  );
+  const find: FindObject = (resource, name) => known.get(referenceKey({ resource, name }));
+  const users = slos.filter(
+    (slo) =>
+      !isTerminating(slo) &&
+      referencesOf(slo, find).some(({ resource, name }) => sameKind(resource, ref) && name === ref.name),
+  );
+  if (users.length === 0) return [];
+  const message = `${describeRef(ref)} is used by ${summarise(users)}, whose rules will stay as they are and follow no edit.`;
+  return [{ message, remedy: 'Put it back, or refer to another.' }];
+}
+
+export const JUDGES = {
+  'invalid-query': onlyNew(fieldError('query')),
+  'invalid-slo': onlyNew(fieldError('value')),
+  'unsupported-feature': onlyNew(fieldError('unsupported')),
+  'missing-reference': onlyNew(missingReferences),
+  'reference-in-use': referenceInUse,
+  'silent-alert': onlyNew(silentAlerts),
+};
