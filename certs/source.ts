@@ -5,24 +5,24 @@ import { SECRETS } from '../src/api/resources.ts';
 import type { KubeClient } from '../src/kube/client.ts';
 import { WatchCache } from '../src/kube/watch-cache.ts';
 import { InputError, messageOf } from '../src/problems/errors.ts';
-import { decode, ensureCertificates } from './secret.ts';
-import { certificatesIn, flawOf, type Serving } from './trust.ts';
+import { decode, ensureCertificates } from './issuing.ts';
+import { certificatesIn, type ServingCertificate, whyUnusable } from './trust.ts';
 
 // A mounted Secret changes by a swap of links, which file watches miss.
 const POLL_MS = 2000;
 
 export interface CertificateSource {
   /** Throws, with the reason, where there is nothing usable just now. */
-  read(): Serving;
+  read(): ServingCertificate;
   /** The leader's part: makes or renews what is ours to make. */
   maintain(writer: KubeClient): Promise<void>;
   stop(): void;
 }
 
-function checked(serving: Serving, host: string): Serving {
-  const flaw = flawOf(serving, host, new Date());
-  if (flaw === undefined) return serving;
-  throw new Error(flaw);
+function checked(serving: ServingCertificate, host: string): ServingCertificate {
+  const problem = whyUnusable(serving, host, new Date());
+  if (problem === undefined) return serving;
+  throw new Error(problem);
 }
 
 /** The API server calls the last of `hosts`. */
@@ -51,7 +51,7 @@ export function secretSource(
   };
 }
 
-function readDirectory(directory: string): Serving {
+function readDirectory(directory: string): ServingCertificate {
   const [cert = '', key = ''] = ['tls.crt', 'tls.key'].map((file) =>
     readFileSync(join(directory, file), 'utf8'),
   );
@@ -61,7 +61,7 @@ function readDirectory(directory: string): Serving {
 }
 
 export function directorySource(directory: string, host: string, onChange: () => void): CertificateSource {
-  const read = (): Serving => checked(readDirectory(directory), host);
+  const read = (): ServingCertificate => checked(readDirectory(directory), host);
   try {
     read();
   } catch (error) {

@@ -1,7 +1,7 @@
 // Who trusts which certificate, and for how long an old CA stays trusted beside a new one.
 import { createPrivateKey, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
-import type { KeyPair } from './issue.ts';
+import type { KeyPair } from './x509.ts';
 
 // Far longer than a replica's watch can lag.
 const OVERLAP_MS = 600_000;
@@ -9,7 +9,7 @@ const MOST_RETIRED = 3;
 const SKEW_MS = 60_000;
 
 /** What a replica serves, and what the API server must trust for that; nothing, for a public CA. */
-export interface Serving extends KeyPair {
+export interface ServingCertificate extends KeyPair {
   ca: string;
 }
 
@@ -48,7 +48,11 @@ export function fitsKey(certificate: X509Certificate, key: string): boolean {
 }
 
 /** Why the API server would not accept it at this host. */
-export function flawOf({ cert, key, ca }: Serving, host: string, now: Date): string | undefined {
+export function whyUnusable(
+  { cert, key, ca }: ServingCertificate,
+  host: string,
+  now: Date,
+): string | undefined {
   const [leaf] = certificatesIn(cert);
   if (!leaf) return 'tls.crt holds no PEM certificate';
   if (!fitsKey(leaf, key)) return 'tls.key is not the unencrypted key of tls.crt';
@@ -63,7 +67,7 @@ export function flawOf({ cert, key, ca }: Serving, host: string, now: Date): str
 }
 
 /** Works out the CA bundle to publish: the current CAs, and for a while those that they replaced. */
-export class Overlap {
+export class CaOverlap {
   readonly #retiredAt = new Map<string, number>();
 
   bundle(current: string, published: string, now: number): { bundle: string; overlapping: boolean } {

@@ -1,7 +1,7 @@
-// Facts read off a Manifest, the record of one installation.
+// What a Manifest says. It is the record of one installed module.
 import { isAt, keysOf, without } from './inventory.ts';
-import type { Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
-import { ANNOTATION, LABEL } from './names.ts';
+import type { Condition, Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
+import { ANNOTATION, CONDITION, LABEL } from './names.ts';
 import { hasSwitch, type ObjectRef, refOf, type Unstructured } from './object.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
@@ -79,14 +79,18 @@ export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
 }
 
 /**
- * The other modules. One that is itself being dismantled has no claim on any object, or two that leave
+ * The other modules. One that is itself being torn down has no claim on any object, or two that leave
  * together would each leave it to the other.
  */
-export function neighboursOf(manifest: Manifest, all: readonly Manifest[]): Manifest[] {
+export function otherModules(manifest: Manifest, all: readonly Manifest[]): Manifest[] {
   return all.filter((m) => m.metadata.name !== manifest.metadata.name && m.status?.teardown !== 'Manager');
 }
 
 /** The keys of objects that other modules ship. */
 export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<string> {
-  return keysOf(neighboursOf(manifest, all).flatMap(shippedBy));
+  return keysOf(otherModules(manifest, all).flatMap(shippedBy));
+}
+
+export function readyCondition({ status }: Manifest): Condition | undefined {
+  return status?.conditions?.find(({ type }) => type === CONDITION.ready);
 }

@@ -8,7 +8,10 @@ import { attempt } from '../problems/errors.ts';
 import { dataInNamespace, dataOfCrd, type DataSearch } from '../protection/user-data.ts';
 
 /** A CRD or Namespace that stays: for the data that it holds, or because that could not be ruled out. */
-export type Kept = { object: KubeObject } & ({ data: KubeObject[] } | { doubt: string });
+export type KeptObject = { object: KubeObject } & (
+  | { data: KubeObject[] }
+  | { doubt: string; cause: unknown }
+);
 
 // The inventory is written before the objects are. One that we then failed to apply may be a user's by now.
 function wasApplied({ metadata }: KubeObject): boolean {
@@ -22,14 +25,18 @@ export async function findApplied(refs: readonly ObjectRef[], reader: ObjectRead
   return live.filter((object): object is KubeObject => object !== undefined && wasApplied(object));
 }
 
-async function retireContainer(cluster: Cluster, object: KubeObject, search: DataSearch): Promise<Kept[]> {
+async function deleteIfEmpty(
+  cluster: Cluster,
+  object: KubeObject,
+  search: DataSearch,
+): Promise<KeptObject[]> {
   const { name } = object.metadata;
   const data = await attempt(async () =>
     isCrd(kindOf(object))
       ? dataOfCrd(name, search)
       : dataInNamespace(name, await cluster.discovery.namespacedKinds(), search),
   );
-  if (!data.known) return [{ object, doubt: data.reason }];
+  if (!data.known) return [{ object, doubt: data.reason, cause: data.cause }];
   if (data.value.length > 0) return [{ object, data: data.value }];
   await cluster.delete(object, { unchanged: false });
   return [];
@@ -39,11 +46,11 @@ async function retireContainer(cluster: Cluster, object: KubeObject, search: Dat
  * Deletes a module's objects in a safe order. This is the only code that deletes a CRD or a Namespace, and
  * it lists the contents of each, uncached, right before it does.
  */
-export async function retire(
+export async function deleteInOrder(
   cluster: Cluster,
   objects: readonly KubeObject[],
   search: Omit<DataSearch, 'reader'>,
-): Promise<Kept[]> {
+): Promise<KeptObject[]> {
   const rank = (object: KubeObject): number => deletionRank(kindOf(object));
   const isContainer = (object: KubeObject): boolean => isCrd(kindOf(object)) || isNamespace(kindOf(object));
   const due = objects.filter((object) => !isTerminating(object)).toSorted((a, b) => rank(a) - rank(b));
@@ -53,9 +60,9 @@ export async function retire(
     const batch = plain.filter((object) => rank(object) === current);
     await each(batch, (object) => cluster.delete(object, { unchanged: false }));
   }
-  const kept: Kept[] = [];
+  const kept: KeptObject[] = [];
   for (const object of due.filter(isContainer)) {
-    kept.push(...(await retireContainer(cluster, object, { ...search, reader: cluster.live })));
+    kept.push(...(await deleteIfEmpty(cluster, object, { ...search, reader: cluster.live })));
   }
   return kept;
 }

@@ -1,6 +1,6 @@
 import { describeRef } from '../api/describe.ts';
 import type { ObjectRef } from '../api/object.ts';
-import { type ApiError, hasStatus } from '../kube/api-error.ts';
+import { ApiError, hasStatus } from '../kube/api-error.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { oneLine, sentence } from '../text/wording.ts';
 
@@ -21,14 +21,20 @@ export function isInvalidChange(error: unknown): error is ApiError {
   return hasStatus(error, 422) && error.fields.length > 0 && !/admission webhook "/.test(error.message);
 }
 
+/** The API server gives these causes no status of their own, so its words are all that tells them apart. */
+function apiServerSays(pattern: RegExp, error: unknown): boolean {
+  if (error instanceof ApiError) return pattern.test(error.message);
+  return error instanceof Error && apiServerSays(pattern, error.cause);
+}
+
 export function isWebhookDown(error: unknown): boolean {
-  return /failed calling webhook|conversion webhook for/.test(messageOf(error));
+  return apiServerSays(/failed calling webhook|conversion webhook for/, error);
 }
 
 /** What to do about an error of the API server. `source` is where the object came from. */
 export function remedyFor(error: unknown, source: string): string {
   if (isWebhookDown(error)) return 'That webhook is down; bring its workload back.';
-  if (/ is forbidden: User /.test(messageOf(error))) return 'Grant Modwarden that right.';
+  if (apiServerSays(/ is forbidden: User /, error)) return 'Grant Modwarden that right.';
   if (hasStatus(error, 404)) return `Create what is missing, or fix ${source}.`;
   return isRefusal(error) || error instanceof InputError ? `Fix it in ${source}.` : 'Modwarden keeps trying.';
 }

@@ -4,19 +4,18 @@ import {
   asModuleReleaseMeta,
   type Kyma,
   type Manifest,
-  type ModuleReleaseMeta,
   type ModuleTemplate,
   type Patch,
 } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
 import { moduleOf } from '../api/manifest.ts';
 import { LABEL } from '../api/names.ts';
-import { type FieldPath, sameKind } from '../api/object.ts';
+import { fieldAt, type FieldPath, sameKind } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import type { Change, LifecycleView } from '../rules/contract.ts';
 import { versionOn } from './resolve.ts';
-import { isDowngrade } from './versions.ts';
+import { isHeldDowngrade } from './versions.ts';
 
 export interface Move {
   module: string;
@@ -28,54 +27,59 @@ export interface Move {
 
 type Metas = Pick<LifecycleView, 'kymas' | 'releaseMeta'>;
 
-interface Surroundings {
+interface CatalogueStates {
   earlier: Metas;
   later: Metas;
   /** Empty with no cluster. */
   installed: readonly Manifest[];
 }
 
-interface Offer {
+export interface ChangedOffer {
+  module: string;
+  /** Missing for the version of a mandatory module. */
   channel?: string;
-  to: string;
+  version: string;
+  /** What was offered before. */
+  previous?: string;
   path: FieldPath;
 }
 
-function offersOf({ spec }: ModuleReleaseMeta): Offer[] {
-  if (spec?.mandatory) return [{ to: spec.mandatory.version, path: ['spec', 'mandatory', 'version'] }];
-  return (spec?.channels ?? []).map(({ channel, version: to }, index) => ({
-    channel,
-    to,
-    path: ['spec', 'channels', index, 'version'],
-  }));
+/** The versions that a write to a ModuleReleaseMeta newly offers. With `all`, also those that it offered before. */
+export function changedOffers({ ref, object, oldObject }: Change, all: boolean = false): ChangedOffer[] {
+  const [before, after] = [oldObject, object].map((meta) => meta && asModuleReleaseMeta(meta));
+  const { mandatory, channels = [] } = after?.spec ?? {};
+  const offers: Omit<ChangedOffer, 'module'>[] = mandatory
+    ? [{ version: mandatory.version, path: ['spec', 'mandatory', 'version'] }]
+    : channels.map((offer, index) => ({ ...offer, path: ['spec', 'channels', index, 'version'] }));
+  const firstChannel = before?.spec?.channels?.[0]?.channel ?? '';
+  const becomesMandatory = mandatory && !before?.spec?.mandatory;
+  return offers
+    .map((offer) => ({
+      ...offer,
+      module: ref.name,
+      previous: versionOn(before, offer.channel ?? firstChannel),
+    }))
+    .filter(({ version, previous }) => version !== '' && (all || becomesMandatory || version !== previous));
 }
 
-function movesOfChannels(
-  before: ModuleReleaseMeta | undefined,
-  after: ModuleReleaseMeta,
-  installed: readonly Manifest[],
-): Move[] {
-  const module = after.metadata.name;
-  const rerouted = before?.spec?.ocmComponentName !== after.spec?.ocmComponentName;
-  return offersOf(after).flatMap(({ channel, to, path }) => {
-    const offered = versionOn(before, channel ?? before?.spec?.channels?.[0]?.channel ?? '');
-    if (offered === to && !rerouted) return [];
-    // What a cluster runs may lag behind its channel, as when the last upgrade was held.
-    const running = installed
-      .filter(
-        (m) =>
-          moduleOf(m) === module &&
-          !m.spec?.pinned &&
-          (!channel || m.metadata.labels?.[LABEL.channel] === channel),
-      )
-      .flatMap(({ status }) => status?.installed?.version ?? []);
-    return (running.length > 0 ? running : [offered]).map((from) => ({
-      module,
-      from: channel && isDowngrade(from, to) ? undefined : from,
-      to,
-      path,
-    }));
-  });
+function movesOfChannels(change: Change, installed: readonly Manifest[]): Move[] {
+  const [before, after] = [change.oldObject, change.object].map((meta) =>
+    fieldAt(meta, ['spec', 'ocmComponentName']),
+  );
+  // The same version of another component is another release.
+  return changedOffers(change, before !== after).flatMap(
+    ({ module, channel, version: to, previous, path }) => {
+      // What a cluster runs may lag behind its channel, as when the last upgrade was held.
+      const running = installed
+        .filter((m) => moduleOf(m) === module && !m.spec?.pinned)
+        .filter((m) => !channel || m.metadata.labels?.[LABEL.channel] === channel)
+        .flatMap(({ status }) => status?.installed?.version ?? []);
+      return (running.length > 0 ? running : [previous]).map((from) => {
+        const held = isHeldDowngrade({ from, to, mandatory: !channel });
+        return { module, from: held ? undefined : from, to, path };
+      });
+    },
+  );
 }
 
 export async function versionFor(
@@ -106,24 +110,19 @@ async function movesOfEntries(
     // Where the entry asks for what it did before, any move is the catalogue's doing.
     const repatched = !sameJson(patches, before && entryOf(before, module)?.patches);
     if (to === undefined || (to === (await versionFor(before, module, later)) && !repatched)) continue;
-    const held = pinned === undefined && isDowngrade(from, to);
+    const held = isHeldDowngrade({ from, to, pinned: pinned !== undefined });
     moves.push({ module, from: held ? undefined : from, to, path: ['spec', 'modules', index] });
   }
   return moves;
 }
 
-/** A step back that no pin asks for is never taken, so it has no `from`. */
+/** A downgrade that is held has no `from`, because it is never made. */
 export async function movesOf(
-  { ref, object, oldObject }: Change,
-  { earlier, later, installed }: Surroundings,
+  change: Change,
+  { earlier, later, installed }: CatalogueStates,
 ): Promise<Move[]> {
-  if (object && sameKind(ref, MODULE_RELEASE_METAS)) {
-    return movesOfChannels(
-      oldObject && asModuleReleaseMeta(oldObject),
-      asModuleReleaseMeta(object),
-      installed,
-    ).filter(({ to }) => to !== '');
-  }
+  const { ref, object, oldObject } = change;
+  if (sameKind(ref, MODULE_RELEASE_METAS)) return movesOfChannels(change, installed);
   return object && sameKind(ref, KYMAS)
     ? movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), earlier, later)
     : [];
@@ -139,7 +138,7 @@ export interface Patches {
 /** The patches of each Kyma that gets this template, before and after the change; or once none, where no Kyma does. */
 export async function patchesFor(
   { spec }: ModuleTemplate,
-  { earlier, later }: Surroundings,
+  { earlier, later }: CatalogueStates,
 ): Promise<Patches[]> {
   const { moduleName: module = '', version } = spec ?? {};
   const all: Patches[] = [];

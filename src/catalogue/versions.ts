@@ -1,7 +1,42 @@
+// An older operator may not read what a newer one wrote, so only a pin takes a module back.
+import { DEFAULT_NAMESPACE } from '../api/names.ts';
+import type { Command } from '../problems/command.ts';
+
 /** By major, minor and patch alone, as Lifecycle Manager has it: 1.2.0 may follow 1.2.0-rc1 and the other way round. */
 export function isDowngrade(from: string | undefined, to: string | undefined): boolean {
   if (from === undefined || to === undefined) return false;
   const [before = [], after = []] = [from, to].map((version) => version.split(/[.+-]/, 3).map(Number));
   const first = after.findIndex((part, index) => part !== before[index]);
   return (after[first] ?? 0) < (before[first] ?? 0);
+}
+
+interface VersionChange {
+  from?: string;
+  to?: string;
+  pinned?: boolean;
+  mandatory?: boolean;
+}
+
+/** Whether a module keeps the version that it has, because the one that it is offered is lower. */
+export function isHeldDowngrade({ from, to, pinned, mandatory }: VersionChange): boolean {
+  return !pinned && !mandatory && isDowngrade(from, to);
+}
+
+export function pinCommand(
+  module: string,
+  version: string = '',
+  namespace: string = DEFAULT_NAMESPACE,
+): Command {
+  return [
+    'modwarden',
+    'enable',
+    module,
+    '--version',
+    version,
+    ...(namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace]),
+  ];
+}
+
+export function downgradeRemedy(...pin: Parameters<typeof pinCommand>): { remedy: string; command: Command } {
+  return { remedy: 'To go back, pin it', command: pinCommand(...pin) };
 }

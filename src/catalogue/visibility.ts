@@ -3,11 +3,7 @@ import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
 import { LABEL } from '../api/names.ts';
 import { hasSwitch, type KubeObject } from '../api/object.ts';
 import { parseSelector, selectorText } from '../api/selector.ts';
-
-export interface Barrier {
-  fact: string;
-  remedy: string;
-}
+import type { Problem } from '../problems/problem.ts';
 
 // As in Lifecycle Manager, a selector that is empty or malformed admits nobody.
 function admits(selector: string, kyma: KubeObject): boolean {
@@ -18,26 +14,31 @@ function admits(selector: string, kyma: KubeObject): boolean {
   }
 }
 
-export function barrierOfModule(kyma: KubeObject, meta: ModuleReleaseMeta | undefined): Barrier | undefined {
+export function restrictionOnModule(
+  kyma: KubeObject,
+  meta: ModuleReleaseMeta | undefined,
+): Problem<'NotForThisKyma'> | undefined {
   const selector = meta?.spec?.kymaSelector && selectorText(meta.spec.kymaSelector);
   if (selector === undefined || admits(selector, kyma)) return undefined;
   return {
-    fact: `module "${meta?.metadata.name}" is only for Kymas that match ${JSON.stringify(selector)}`,
-    remedy: "Label the Kyma so, or change the ModuleReleaseMeta's kymaSelector",
+    reason: 'NotForThisKyma',
+    message: `module "${meta?.metadata.name}" is only for Kymas that match ${JSON.stringify(selector)}.`,
+    remedy: "Label the Kyma so, or change the ModuleReleaseMeta's kymaSelector.",
   };
 }
 
-export function barrierOf(
+export function restrictionOn(
   kyma: KubeObject,
   meta: ModuleReleaseMeta | undefined,
   template: ModuleTemplate,
-): Barrier | undefined {
+): Problem<'NotForThisKyma'> | undefined {
   const mark = (['internal', 'beta'] as const).find(
     (key) => hasSwitch(template, LABEL[key]) && !hasSwitch(kyma, LABEL[key]),
   );
-  if (mark === undefined) return barrierOfModule(kyma, meta);
+  if (mark === undefined) return restrictionOnModule(kyma, meta);
   return {
-    fact: `ModuleTemplate ${template.metadata.name} is ${mark}, and this Kyma is not`,
-    remedy: `Label the Kyma ${LABEL[mark]}=true, or choose another channel`,
+    reason: 'NotForThisKyma',
+    message: `ModuleTemplate ${template.metadata.name} is ${mark}, and this Kyma is not.`,
+    remedy: `Label the Kyma ${LABEL[mark]}=true, or choose another channel.`,
   };
 }

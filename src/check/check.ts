@@ -6,6 +6,7 @@ import { KYMAS } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import { InputError } from '../problems/errors.ts';
+import { remedyText } from '../problems/problem.ts';
 import type { ClusterView, Contract, LifecycleView, Operation, Settings } from '../rules/contract.ts';
 import { judgeWith } from '../rules/judge.ts';
 import { isTriggered, seesAny, type WebhookRule, webhookRulesOf } from '../rules/triggers.ts';
@@ -124,8 +125,16 @@ async function runContract(
     });
     // What part of the state shows to be wrong is wrong. That it shows nothing proves nothing.
     if (verdicts.length === 0) skip ??= lacked;
-    for (const { id, severity, message, remedy, path } of verdicts) {
-      findings.push({ file: write.file, ...write.locate(path), id, severity, message, remedy });
+    for (const verdict of verdicts) {
+      const { id, severity, message, path } = verdict;
+      findings.push({
+        file: write.file,
+        ...write.locate(path),
+        id,
+        severity,
+        message,
+        remedy: remedyText(verdict),
+      });
     }
   }
   return { findings, skip };

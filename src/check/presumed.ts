@@ -5,13 +5,18 @@ import { defaultCrOf, wantedRelease } from '../api/manifest.ts';
 import { MODULE_NAMESPACE } from '../api/names.ts';
 import { isTerminating, type KubeObject, type ObjectRef, refOf, splitApiVersion } from '../api/object.ts';
 import type { Catalogue } from '../catalogue/resolve.ts';
+import { UPGRADE_GATES } from '../modules/kyma/decide/gates.ts';
 import { planModules } from '../modules/kyma/decide/plan.ts';
+import { requirementsGate } from '../modules/kyma/decide/requirements-gate.ts';
 
 export interface EarlierState extends Catalogue {
   kymas: readonly Kyma[];
   modules: readonly string[];
   find(ref: ObjectRef): KubeObject | undefined;
 }
+
+// Each module is planned alone, so the others that it requires would seem to be missing.
+const GATES = UPGRADE_GATES.filter((gate) => gate !== requirementsGate);
 
 function placeOfDefaultCr(release: Release, state: EarlierState): InventoryEntry | undefined {
   const template = defaultCrOf(release);
@@ -27,7 +32,7 @@ function presume(kyma: Kyma, name: string, state: EarlierState): Manifest[] {
   const reported = kyma.status?.modules?.find((module) => module.name === name);
   const { channel, version } = reported ?? {};
   const spec = { channel: kyma.spec?.channel ?? '', modules: [entry ?? { name, channel }] };
-  const manifest = planModules({ ...kyma, spec }, [], state, { unordered: true })[0]?.desired;
+  const manifest = planModules({ ...kyma, spec }, [], state, { gates: GATES })[0]?.desired;
   if (!manifest?.spec) return [];
 
   const release = wantedRelease(manifest);

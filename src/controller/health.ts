@@ -7,7 +7,7 @@ export interface Readiness {
   /** For `/readyz`: everything works, end to end. */
   problem(): string | undefined;
   /** For `/readyz?serving`, the pod's probe: it can take requests. */
-  unserved(): string | undefined;
+  notServing(): string | undefined;
 }
 
 export function healthServer(readiness: Readiness, metrics: Registry): Server {
@@ -24,7 +24,7 @@ export function healthServer(readiness: Readiness, metrics: Registry): Server {
       );
     }
     if (path !== '/readyz') return reply(404, 'not found; try /metrics, /healthz or /readyz');
-    const reason = new URLSearchParams(query).has('serving') ? readiness.unserved() : readiness.problem();
+    const reason = new URLSearchParams(query).has('serving') ? readiness.notServing() : readiness.problem();
     return reason === undefined ? reply(200, 'ok') : reply(503, reason);
   });
 }

@@ -12,14 +12,14 @@ import { firstFew } from '../text/wording.ts';
 const KEY = 'config';
 const LONGEST_LABEL = 63;
 
-export type Access =
+export type RuntimeAccess =
   | { secret: 'usable'; credentials: Credentials }
   | { secret: 'absent' | 'unusable'; problem: string };
 
 // A cache hands out the same object until it changes.
-const known = new WeakMap<KubeObject, Access>();
+const known = new WeakMap<KubeObject, RuntimeAccess>();
 
-function accessBy(secret: KubeObject): Access {
+function accessBy(secret: KubeObject): RuntimeAccess {
   const { name } = secret.metadata;
   const kubeconfig = secretBytes(secret, KEY);
   if (!kubeconfig)
@@ -39,7 +39,7 @@ function accessBy(secret: KubeObject): Access {
 }
 
 /** `secrets` are those that are labelled with this Kyma's name. */
-export function accessOf(kyma: string, secrets: readonly KubeObject[]): Access {
+export function accessOf(kyma: string, secrets: readonly KubeObject[]): RuntimeAccess {
   const [secret, second] = secrets;
   const label = `${LABEL.kymaName}=${kyma}`;
   if (kyma.length > LONGEST_LABEL) {
@@ -63,7 +63,11 @@ export function accessOf(kyma: string, secrets: readonly KubeObject[]): Access {
 }
 
 /** Uncached. A list that fails rejects, so `absent` is to be believed. */
-export async function readAccess(client: KubeClient, namespace: string, kyma: string): Promise<Access> {
+export async function readAccess(
+  client: KubeClient,
+  namespace: string,
+  kyma: string,
+): Promise<RuntimeAccess> {
   const scope = { namespace, labelSelector: `${LABEL.kymaName}=${kyma}` };
   return accessOf(kyma, kyma.length > LONGEST_LABEL ? [] : (await client.list(SECRETS, scope)).items);
 }

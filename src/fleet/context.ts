@@ -6,10 +6,10 @@ import type { Cluster } from '../kube/cluster.ts';
 import type { LifecycleCache } from '../modules/cache.ts';
 import type { ConfigStore } from '../modules/config/store.ts';
 import type { LeaderContext } from '../modules/leader.ts';
-import type { Directory } from './directory.ts';
-import type { Progress } from './sync/syncer.ts';
+import type { RuntimeDirectory } from './directory.ts';
+import type { SyncState } from './sync/syncer.ts';
 
-export interface Connected {
+export interface ConnectedRuntime {
   kyma: Kyma;
   cluster: Cluster;
   manifests: () => Manifest[];
@@ -20,7 +20,7 @@ export interface Connected {
 /** Admission's part in a runtime. */
 export interface RuntimeWebhooks {
   /** Gives the work that keeps the webhooks registered there. */
-  attach(runtime: Connected): () => Promise<Progress>;
+  attach(runtime: ConnectedRuntime): () => Promise<SyncState>;
   /** Calls back when every registration has to change. Returns the function that ends that. */
   subscribe(listener: () => void): () => void;
 }
@@ -31,7 +31,7 @@ export interface Fleet {
   lifecycle: LifecycleCache;
   /** For Modwarden's namespace. It is throttled, and no request of it waits for a runtime. */
   client: KubeClient;
-  directory: Directory;
+  directory: RuntimeDirectory;
   configs: ConfigStore;
   /** For what would set every runtime to work at once: a new leader, or a channel that moves. */
   pacer: Pacer;

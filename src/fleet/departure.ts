@@ -8,13 +8,13 @@ import { each } from '../base/each.ts';
 import { unless } from '../kube/api-error.ts';
 import { releaseIfAbandoned } from '../modules/abandoned.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
-import { holdKyma } from '../modules/kyma/writes.ts';
+import { setKymaFinalizer } from '../modules/kyma/writes.ts';
 import type { Fleet } from './context.ts';
 import { listManifests } from './scope.ts';
 import { REMOVE_WEBHOOKS } from './withdraw.ts';
 
 /** The cluster is presumed gone, so no finalizer on its Manifests has anything left to wait for. */
-export async function goWithoutRuntime(
+export async function releaseWithoutRuntime(
   { client, configs, leader }: Fleet,
   scope: LifecycleScope,
   kyma: Kyma,
@@ -26,7 +26,7 @@ export async function goWithoutRuntime(
     await unless([404], client.patch(MANIFESTS, metadata, { metadata: { finalizers: null } }));
   });
   await configs.dropAll(name);
-  await holdKyma(scope, kyma, false);
+  await setKymaFinalizer(scope, kyma, false);
   if (!kyma.status?.runtime) return;
   const message = `it has no Secret, so its runtime is presumed gone and nothing was removed there. If that cluster still exists, run there: ${REMOVE_WEBHOOKS}`;
   await leader.recordEvent(kyma, { type: 'Warning', reason: 'RuntimeAbandoned', message });
@@ -37,6 +37,7 @@ export async function releaseRecords({ lifecycle, configs }: Fleet, kyma: string
   const held = lifecycle.manifestsOf(kyma).filter((manifest) => hasFinalizer(manifest, FINALIZER.manifest));
   await each(held, (manifest) => releaseIfAbandoned(lifecycle, manifest));
   if (configs.of(kyma).length === 0) return;
-  const stays = (await lifecycle.live.kyma(kyma)) && (await lifecycle.leaving('server')) === undefined;
+  const stays =
+    (await lifecycle.live.kyma(kyma)) && (await lifecycle.whatIsBeingDeleted('live')) === undefined;
   if (!stays) await configs.dropAll(kyma);
 }

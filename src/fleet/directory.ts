@@ -8,13 +8,13 @@ import { Cluster } from '../kube/cluster.ts';
 import type { Credentials } from '../kube/kubeconfig.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import type { LifecycleCache } from '../modules/cache.ts';
-import { type Access, accessOf } from './access.ts';
+import { accessOf, type RuntimeAccess } from './access.ts';
 
 // Bounds the sockets that one runtime's reviews can hold open.
 const PARALLEL_READS = 8;
 
 /** The runtimes' Secrets, and a way to read each runtime for admission. Every replica has one. */
-export class Directory {
+export class RuntimeDirectory {
   readonly secrets: WatchCache;
   readonly #namespace: string;
   readonly #kymaBySecret = new Map<string, string>();
@@ -49,7 +49,7 @@ export class Directory {
     return () => this.#listeners.delete(listener);
   }
 
-  accessOf(kyma: string): Access {
+  accessOf(kyma: string): RuntimeAccess {
     return accessOf(kyma, this.secrets.group(kyma));
   }
 

@@ -1,10 +1,11 @@
 import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
-import { asFollowed, governs, isPaused } from '../api/kyma.ts';
+import { asFollowed, governs } from '../api/kyma.ts';
 import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
 import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
 import { Edits } from '../controller/edits.ts';
+import { otherShardOf } from '../controller/shard.ts';
 import {
   DONE,
   type ReconcileResult,
@@ -13,30 +14,36 @@ import {
   RETRY,
   type WorkQueue,
 } from '../controller/work-queue.ts';
-import { isConflict } from '../kube/api-error.ts';
-import type { Credentials } from '../kube/kubeconfig.ts';
-import { ignoreKyma, whyLeaving } from '../modules/abandoned.ts';
+import { ignoreKyma, whyAbandoned } from '../modules/abandoned.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
 import { outOfReach } from '../modules/config/mirror.ts';
-import { outOfReachStatus, type SyncCondition } from '../modules/kyma/decide/status.ts';
+import { type SyncCondition, unreachableStatus } from '../modules/kyma/decide/status.ts';
 import { KymaReconciler } from '../modules/kyma/reconciler.ts';
-import { LetGo } from '../modules/kyma/unmanaged-entries.ts';
-import { holdKyma, writeKymaStatus } from '../modules/kyma/writes.ts';
+import { UnmanagedEntries } from '../modules/kyma/unmanaged-entries.ts';
+import { setKymaFinalizer, writeKymaStatus } from '../modules/kyma/writes.ts';
 import { attempt } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { type Access, readAccess } from './access.ts';
+import { readAccess, type RuntimeAccess } from './access.ts';
 import type { Fleet } from './context.ts';
-import { isOwnedBy, rivalIn, RUNTIME_KYMA_NAME, specOf } from './decide/runtime-kyma.ts';
-import { goWithoutRuntime, releaseRecords } from './departure.ts';
-import { rivalShard } from './rival-shard.ts';
-import { explainUnreachable, explainUnsynced, LEAVING } from './runtime-report.ts';
+import { isOwnedBy } from './decide/runtime-kyma.ts';
+import {
+  DELETING,
+  nextRuntimeStep,
+  type RuntimeAnswer,
+  type RuntimeObservation,
+  type RuntimeStep,
+} from './decide/runtime-step.ts';
+import { releaseRecords, releaseWithoutRuntime } from './departure.ts';
+import { explainUnreachable, followRuntimeKyma } from './follow-kyma.ts';
 import { listManifests, runtimeScope } from './scope.ts';
-import { Session } from './session.ts';
+import { RuntimeSession } from './session.ts';
 import { usableSpec } from './sync/kyma.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
 
-const LOOK_AGAIN_MS = 300_000;
-const RIVAL_MS = 10_000;
+const RESYNC_MS = 300_000;
+const OTHER_SHARD_MS = 10_000;
+
+type Observed = Omit<RuntimeObservation, 'hasManifests'> & { access?: RuntimeAccess };
 
 /** One Kyma of a control plane and its runtime. It has its own queues, so whatever it waits for holds up no other. */
 export class Runtime {
@@ -44,12 +51,12 @@ export class Runtime {
   readonly #name: string;
   readonly #scope: LifecycleScope;
   readonly #queue: WorkQueue;
-  readonly #letGo = new LetGo();
+  readonly #unmanaged = new UnmanagedEntries();
   readonly #edits = new Edits('finalizers');
   readonly #due = new Set<string>();
-  #session: Session | undefined;
-  #access: Access | undefined;
-  #rival: string | undefined;
+  #session: RuntimeSession | undefined;
+  #access: RuntimeAccess | undefined;
+  #otherShard: string | undefined;
   #backingOff = false;
 
   constructor(fleet: Fleet, name: string, after: Promise<void> | undefined) {
@@ -61,7 +68,7 @@ export class Runtime {
     });
     const run = async (): Promise<ReconcileResult> => {
       await after;
-      const next = await this.#pass();
+      const next = await this.#reconcile();
       this.#backingOff = next === RETRY;
       return next;
     };
@@ -69,12 +76,13 @@ export class Runtime {
     this.wake();
   }
 
-  get session(): Session | undefined {
+  get session(): RuntimeSession | undefined {
     return this.#session;
   }
 
   readonly wake = (): void => this.#queue.add(this.#name);
 
+  /** Takes each change of its Kyma or of one of its Manifests. */
   see(object: KubeObject, exists: boolean): void {
     this.#session?.see(object, exists);
     if (object.kind !== 'Kyma') return this.wake();
@@ -82,6 +90,7 @@ export class Runtime {
     if (this.#edits.isEdit(object, exists) || !this.#backingOff) this.wake();
   }
 
+  /** For a change that concerns every runtime, so that they do not all start at once. */
   wakeInTurn(what: 'catalogue' | 'everything'): void {
     if (!this.#session) return what === 'everything' ? this.wake() : undefined;
     if (this.#due.has(what)) return;
@@ -103,142 +112,127 @@ export class Runtime {
     await this.#disconnect();
   }
 
-  async #pass(): Promise<ReconcileResult> {
+  async #reconcile(): Promise<ReconcileResult> {
     const [fleet, scope] = [this.#fleet, this.#scope];
-    const found = fleet.lifecycle.kyma(this.#name);
-    if (!found || !fleet.directory.secrets.filled) return DONE;
-    if (await this.#yields(found)) return requeueAfter(RIVAL_MS);
-    const leaving = await whyLeaving(scope, found);
-    if (leaving !== undefined) return this.#abandon(found, leaving);
-    if (isTerminating(found) && !hasFinalizer(found, FINALIZER.kyma))
-      return this.#disconnect().then(() => DONE);
-
-    const kyma = isTerminating(found) || isPaused(found) ? found : await holdKyma(scope, found, true);
-    const cached = (this.#access = fleet.directory.accessOf(this.#name));
-    // Whether its modules are removed or left running turns on the Secret, so no cache may say.
-    const final = isTerminating(kyma);
-    const access = final ? await readAccess(fleet.client, scope.namespace, this.#name) : cached;
-    if (access.secret === 'usable') return this.#reach(kyma, access.credentials);
-    if (access.secret === 'unusable' || !final) return this.#lose(kyma, access.problem).then(() => DONE);
-    await this.#disconnect();
-    await goWithoutRuntime(fleet, scope, kyma);
-    return DONE;
+    const kyma = fleet.lifecycle.kyma(this.#name);
+    if (!kyma || !fleet.directory.secrets.filled) return DONE;
+    const otherShard = await otherShardOf(fleet, kyma);
+    if (otherShard !== undefined && otherShard !== this.#otherShard) {
+      const message = 'leaving it to another deployment, whose --kyma-selector matches it too';
+      fleet.log.warn({ kyma: this.#name, deployment: otherShard }, message);
+    }
+    this.#otherShard = otherShard;
+    const abandoned = otherShard === undefined ? await whyAbandoned(scope, kyma) : undefined;
+    return this.#step({ kyma, otherShard, abandoned });
   }
 
-  async #yields(kyma: Kyma): Promise<boolean> {
-    const rival = await rivalShard(this.#fleet, kyma);
-    if (rival !== undefined && rival !== this.#rival)
-      this.#fleet.log.warn(
-        { kyma: this.#name, deployment: rival },
-        'leaving it to another deployment, whose --kyma-selector matches it too',
-      );
-    this.#rival = rival;
-    if (rival !== undefined) await this.#disconnect();
-    return rival !== undefined;
+  async #step(observed: Observed): Promise<ReconcileResult> {
+    const [fleet, scope, { kyma, runtime }] = [this.#fleet, this.#scope, observed];
+    const step = nextRuntimeStep({ ...observed, hasManifests: scope.allManifests().length > 0 });
+    switch (step.do) {
+      case 'read-secret':
+        return this.#step({ ...observed, ...(await this.#readSecret(kyma, step)) });
+      case 'connect': {
+        const answer = await this.#connect(observed);
+        return answer ? this.#step({ ...observed, runtime: answer }) : DONE;
+      }
+      case 'sync':
+      case 'report-paused':
+        return this.#sync(kyma, runtime?.answered ? runtime.kyma : undefined, step.do === 'report-paused');
+      case 'wait-for-turn':
+        return Promise.race([fleet.pacer.turn(), this.#queue.stopped]).then(() => REQUEUE);
+      case 'wait-for-watch':
+        return requeueAfter(1000);
+      case 'report-unreachable':
+        return this.#reportUnreachable(kyma, step.problem).then(() => (step.retry ? RETRY : DONE));
+      case 'abandon':
+        return this.#abandon(kyma, step.why);
+      case 'disconnect':
+      case 'leave-to-other-shard':
+      case 'release':
+      case 'release-without-runtime':
+        await this.#disconnect();
+        if (step.do === 'release') await setKymaFinalizer(scope, kyma, false);
+        if (step.do === 'release-without-runtime') await releaseWithoutRuntime(fleet, scope, kyma);
+        return step.do === 'leave-to-other-shard' ? requeueAfter(OTHER_SHARD_MS) : DONE;
+    }
   }
 
-  async #reach(kyma: Kyma, credentials: Credentials): Promise<ReconcileResult> {
+  async #readSecret(found: Kyma, step: RuntimeStep & { do: 'read-secret' }): Promise<Observed> {
+    const { client, directory } = this.#fleet;
+    const kyma = step.addFinalizer ? await setKymaFinalizer(this.#scope, found, true) : found;
+    const cached = (this.#access = directory.accessOf(this.#name));
+    return {
+      kyma,
+      access: step.from === 'live' ? await readAccess(client, this.#scope.namespace, this.#name) : cached,
+    };
+  }
+
+  /** Undefined where it has been stopped meanwhile. */
+  async #connect({ kyma, access }: Observed): Promise<RuntimeAnswer | undefined> {
+    const credentials = access?.secret === 'usable' ? access.credentials : undefined;
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
-    if (this.#queue.isStopped) return DONE;
-    const known = this.#session !== undefined;
-    const onSpec = (spec: RuntimeSpec): void => this.#letGo.see(asFollowed(kyma, spec), true);
-    const session = (this.#session ??= new Session({
-      fleet: this.#fleet,
-      scope: this.#scope,
-      credentials,
-      onSpec,
-      wake: this.wake,
-    }));
-    let live: KubeObject | undefined;
+    if (!credentials || this.#queue.isStopped) return undefined;
+    const isFirst = this.#session === undefined;
+    const onSpec = (spec: RuntimeSpec): void => this.#unmanaged.see(asFollowed(kyma, spec), true);
+    const options = { fleet: this.#fleet, scope: this.#scope, credentials, onSpec, wake: this.wake };
+    const { kyma: sync } = (this.#session ??= new RuntimeSession(options));
     try {
       // Twice, so that one dropped connection does not stop everything.
-      live = await session.kyma
+      const live = await sync
         .read()
-        .catch((error: unknown) => (known ? session.kyma.read() : Promise.reject(error)));
+        .catch((error: unknown) => (isFirst ? Promise.reject(error) : sync.read()));
+      return { answered: true, kyma: live, isFirst, watchIsBehind: live !== undefined && sync.isAhead(live) };
     } catch (error) {
-      return this.#lose(kyma, explainUnreachable(error)).then(() => RETRY);
+      return { answered: false, problem: explainUnreachable(error) };
     }
-    const rival = live && rivalIn(live, kyma);
-    if (rival !== undefined) return this.#refuse(kyma, rival);
-    // Only once it has answered, so that dead runtimes take no turns.
-    if (!known) return Promise.race([this.#fleet.pacer.turn(), this.#queue.stopped]).then(() => REQUEUE);
-    if (live && session.kyma.isAhead(live)) return requeueAfter(1000);
-    return isPaused(kyma) ? this.#reconcile(kyma, session, live, []) : this.#follow(kyma, session, live);
   }
 
-  async #refuse(kyma: Kyma, why: string): Promise<ReconcileResult> {
-    // One that never had a runtime has nothing to wait for.
-    if (!isTerminating(kyma) || kyma.status?.runtime || this.#scope.allManifests().length > 0)
-      return this.#lose(kyma, why).then(() => RETRY);
-    await this.#disconnect();
-    await holdKyma(this.#scope, kyma, false);
-    return DONE;
-  }
-
-  async #follow(kyma: Kyma, session: Session, found: KubeObject | undefined): Promise<ReconcileResult> {
-    const crds = isTerminating(kyma) ? [] : [await session.crds.ensure()];
-    const served = crds.every(({ state }) => state !== 'Processing');
-    let live = found;
-    let synced: SyncCondition = { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' };
-    try {
-      if (!isTerminating(kyma) && found) live = await session.kyma.mark(found, kyma);
-      else if (!isTerminating(kyma) && served) live = await this.#create(kyma, session);
-      if (live) await this.#record(session, specOf(live));
-    } catch (error) {
-      if (isConflict(error)) throw error;
-      const cause = crds.find(({ state }) => state === 'Warning');
-      synced = { ...synced, state: 'Warning', message: (!live && cause?.message) || explainUnsynced(error) };
-    }
+  async #sync(kyma: Kyma, found: KubeObject | undefined, paused: boolean): Promise<ReconcileResult> {
+    const session = this.#session;
+    if (!session) return DONE;
+    if (paused) return this.#reconcileModules(kyma, session, found, []);
+    const { live, synced, crds } = await followRuntimeKyma(
+      { fleet: this.#fleet, scope: this.#scope, session },
+      kyma,
+      found,
+    );
     if (this.#scope.kyma(this.#name)?.status?.runtime || isTerminating(kyma))
-      return this.#reconcile(kyma, session, live, [synced, ...crds]);
-    // Until the runtime's spec is known, nothing is installed or removed on the word of this Kyma's.
-    if (synced.state !== 'Ready') await this.#lose(kyma, synced.message);
+      return this.#reconcileModules(kyma, session, live, [synced, ...crds]);
+    // Until the runtime's spec is known, nothing is installed or removed because of this Kyma's.
+    if (synced.state !== 'Ready') await this.#reportUnreachable(kyma, synced.message);
     return RETRY;
   }
 
-  async #create(kyma: Kyma, session: Session): Promise<KubeObject> {
-    const live = await session.kyma.create(kyma, this.#scope.allManifests());
-    const message = `the runtime's ${RUNTIME_KYMA_NAME} was missing, and is restored from the last spec that was seen`;
-    if (kyma.status?.runtime)
-      await this.#fleet.leader.recordEvent(kyma, { type: 'Warning', reason: 'KymaRestored', message });
-    return live;
-  }
-
-  /** Before anything is done about it, so that whatever is installed is in the spec that a restore would use. */
-  async #record(session: Session, spec: RuntimeSpec): Promise<void> {
-    const kyma = this.#fleet.lifecycle.kyma(this.#name);
-    const runtime = { spec, shard: this.#fleet.kymaSelector };
-    if (!kyma || sameJson(runtime, kyma.status?.runtime)) return;
-    await writeKymaStatus(this.#scope, kyma, { ...kyma.status, runtime });
-    session.resync();
-  }
-
-  async #reconcile(
+  async #reconcileModules(
     kyma: Kyma,
-    session: Session,
+    session: RuntimeSession,
     live: KubeObject | undefined,
     own: SyncCondition[],
   ): Promise<ReconcileResult> {
     const scope = this.#scope;
     if (!isTerminating(kyma) || scope.allManifests().some((manifest) => governs(kyma, manifest)))
       session.start(kyma);
-    const duties = (): SyncCondition[] => [...(isTerminating(kyma) ? [LEAVING] : own), ...session.duties];
+    const syncConditions = (): SyncCondition[] => [
+      ...(isTerminating(kyma) ? [DELETING] : own),
+      ...session.syncConditions,
+    ];
     const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session, live);
     const next = await new KymaReconciler({
       ...this.#fleet.leader,
       lifecycle: scope,
-      letGo: this.#letGo,
-      duties,
+      unmanaged: this.#unmanaged,
+      syncConditions,
       beforeRelease,
     }).reconcile(this.#name);
     const status = scope.kyma(this.#name)?.status;
     if (live && status && this.#session === session) await session.kyma.report(live, status);
     if (own.some(({ state }) => state !== 'Ready') || !session.kyma.watching)
       return next === REQUEUE ? next : RETRY;
-    return next === DONE ? requeueAfter(LOOK_AGAIN_MS) : next;
+    return next === DONE ? requeueAfter(RESYNC_MS) : next;
   }
 
-  async #withdraw(kyma: Kyma, session: Session, live: KubeObject | undefined): Promise<void> {
+  async #withdraw(kyma: Kyma, session: RuntimeSession, live: KubeObject | undefined): Promise<void> {
     const { client, configs } = this.#fleet;
     // The cache may not show a Manifest yet that an earlier process made.
     if (
@@ -252,7 +246,7 @@ export class Runtime {
     if (!kyma.status?.runtime && !(live && isOwnedBy(live, kyma))) return this.#disconnect();
     const done = await attempt(() => withdraw(session.cluster));
     if (done.known) return this.#disconnect();
-    await this.#lose(
+    await this.#reportUnreachable(
       kyma,
       `cannot take the webhooks, the catalogue and the Kyma out of the runtime: ${sentence(done.reason)}`,
     );
@@ -276,7 +270,7 @@ export class Runtime {
   }
 
   /** Closes every socket to the runtime, and says why in the Kyma and in its ModuleConfigs. */
-  async #lose(kyma: Kyma, problem: string): Promise<void> {
+  async #reportUnreachable(kyma: Kyma, problem: string): Promise<void> {
     const { lifecycle, configs, leader } = this.#fleet;
     await this.#disconnect();
     const latest = lifecycle.kyma(this.#name);
@@ -288,7 +282,7 @@ export class Runtime {
     const wasLost = latest.status?.conditions?.some(
       ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
     );
-    await writeKymaStatus(this.#scope, latest, outOfReachStatus(latest, message, new Date()));
+    await writeKymaStatus(this.#scope, latest, unreachableStatus(latest, message, new Date()));
     if (!wasLost) await leader.recordEvent(latest, { type: 'Warning', reason: 'RuntimeOutOfReach', message });
     await each(configs.of(this.#name), ({ metadata }) => configs.report(metadata.name, outOfReach(problem)));
   }

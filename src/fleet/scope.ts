@@ -61,7 +61,7 @@ export function runtimeScope(
     kymas: { list: () => [kyma() ?? []].flat(), absorb: (written) => lifecycle.kymas.absorb(written) },
     kyma: (asked) => (asked === name ? kyma() : undefined),
     allManifests: () => lifecycle.manifestsOf(name),
-    leaving: (from) => lifecycle.leaving(from),
+    whatIsBeingDeleted: (from) => lifecycle.whatIsBeingDeleted(from),
     live: {
       releaseMeta: (module) => reader.releaseMeta(module),
       manifests: () => liveManifests(lifecycle, client, name),

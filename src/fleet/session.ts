@@ -17,7 +17,7 @@ import { visibleCatalogue } from './decide/visible-catalogue.ts';
 import { CatalogueSync } from './sync/catalogue.ts';
 import { CrdSync } from './sync/crds.ts';
 import { KymaSync } from './sync/kyma.ts';
-import { type Progress, RuntimeSyncer } from './sync/syncer.ts';
+import { RuntimeSyncer, type SyncState } from './sync/syncer.ts';
 import { removeWebhooks } from './withdraw.ts';
 
 // Bounds the sockets of one runtime, besides its watches.
@@ -25,7 +25,7 @@ const PARALLEL_REQUESTS = 8;
 // Passes under way get this long to end by themselves, so that a rotated Secret shows as no failure.
 const DRAIN_MS = 2000;
 
-export interface SessionOptions {
+export interface RuntimeSessionOptions {
   fleet: Fleet;
   scope: LifecycleScope;
   credentials: Credentials;
@@ -42,15 +42,15 @@ interface Work {
 }
 
 /** One connection to one runtime, and all the work that goes through it. Closing it leaves nothing behind. */
-export class Session {
+export class RuntimeSession {
   readonly credentials: Credentials;
   readonly cluster: Cluster;
   readonly kyma: KymaSync;
   readonly crds: CrdSync;
-  readonly #options: SessionOptions;
+  readonly #options: RuntimeSessionOptions;
   #work: Work | undefined;
 
-  constructor(options: SessionOptions) {
+  constructor(options: RuntimeSessionOptions) {
     const { fleet, credentials } = options;
     const client = new KubeClient(new Connection(async () => credentials, { multiplex: true }));
     client.writeOnlyWith(fleet.permit);
@@ -62,10 +62,10 @@ export class Session {
     this.crds = new CrdSync(this.cluster);
   }
 
-  get duties(): SyncCondition[] {
+  get syncConditions(): SyncCondition[] {
     if (!this.#work) return [];
     const { catalogue, webhooks } = this.#work;
-    return this.#options.fleet.webhooks ? [catalogue.duty, webhooks.duty] : [catalogue.duty];
+    return this.#options.fleet.webhooks ? [catalogue.condition, webhooks.condition] : [catalogue.condition];
   }
 
   /** Starts the watches and the work, unless they run already. */
@@ -82,7 +82,7 @@ export class Session {
       manifests: () => scope.allManifests(),
       wake: () => this.wakeWebhooks(),
     });
-    const chore = (type: string, action: string, run: () => Promise<Progress>): RuntimeSyncer =>
+    const chore = (type: string, action: string, run: () => Promise<SyncState>): RuntimeSyncer =>
       new RuntimeSyncer(leader, { type, action, kyma, run, onChange: wake });
     this.#work = {
       workers: new ModuleWorkers(leader, scope, cluster),
@@ -142,7 +142,7 @@ export class Session {
     await stopped;
   }
 
-  async #copyCatalogue(copies: CatalogueSync, name: string): Promise<Progress> {
+  async #copyCatalogue(copies: CatalogueSync, name: string): Promise<SyncState> {
     const { scope } = this.#options;
     const kyma = scope.kyma(name);
     const metas = scope.releaseMetas.list().map(asModuleReleaseMeta);

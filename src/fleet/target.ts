@@ -12,7 +12,7 @@ import { didYouMean } from '../text/nearest.ts';
 import { firstFew } from '../text/wording.ts';
 import { RUNTIME_KYMA_NAME } from './decide/runtime-kyma.ts';
 import { readRuntimeKyma } from './sync/kyma.ts';
-import { hasRuntime, visitRuntime } from './visit.ts';
+import { hasRuntime, withRuntime } from './with-runtime.ts';
 
 export type Target =
   | { is: 'here'; session: CommandSession }
@@ -78,7 +78,7 @@ export async function atKyma<T>(
   if (target.is === 'runtime') {
     if (isTerminating(target.kyma))
       throw new Error(`the Kyma ${name} is being deleted, so all its modules are being removed.`);
-    return visitRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
+    return withRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
   }
   const names = firstFew(
     target.kymas.map(({ metadata }) => metadata.name),

@@ -7,19 +7,19 @@ import { hasFinalizer, isTerminating } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
 import type { LifecycleScope } from './cache.ts';
 import { ignoredStatus } from './kyma/decide/status.ts';
-import { holdKyma, writeKymaStatus } from './kyma/writes.ts';
+import { setKymaFinalizer, writeKymaStatus } from './kyma/writes.ts';
 import { ManifestRecord } from './manifest/record.ts';
 
 /** Says so where the Kyma goes with its CRD or Namespace. */
-export async function whyLeaving(lifecycle: LifecycleScope, kyma: Kyma): Promise<string | undefined> {
+export async function whyAbandoned(lifecycle: LifecycleScope, kyma: Kyma): Promise<string | undefined> {
   // Letting go is for good, and so is starting a removal, so neither rests on a cache.
-  const suspect = isTerminating(kyma) || (await lifecycle.leaving('cache')) !== undefined;
-  const leaving = suspect ? await lifecycle.leaving('server') : undefined;
+  const suspect = isTerminating(kyma) || (await lifecycle.whatIsBeingDeleted('cached')) !== undefined;
+  const leaving = suspect ? await lifecycle.whatIsBeingDeleted('live') : undefined;
   return leaving && `${leaving} is being deleted, so the modules are left running unmanaged.`;
 }
 
 export async function ignoreKyma(lifecycle: LifecycleScope, found: Kyma, why: string): Promise<void> {
-  const kyma = await holdKyma(lifecycle, found, false);
+  const kyma = await setKymaFinalizer(lifecycle, found, false);
   if (!isTerminating(kyma)) await writeKymaStatus(lifecycle, kyma, ignoredStatus(kyma, why, new Date()));
 }
 
@@ -28,12 +28,14 @@ export async function releaseIfAbandoned(lifecycle: LifecycleScope, manifest: Ma
   const name = kymaOf(manifest);
   if (name === '') return true;
   const cached = lifecycle.kyma(name);
-  if (cached && governs(cached, manifest) && (await lifecycle.leaving('cache')) === undefined) return false;
+  if (cached && governs(cached, manifest) && (await lifecycle.whatIsBeingDeleted('cached')) === undefined)
+    return false;
   const kyma = await lifecycle.live.kyma(name);
-  if (kyma && governs(kyma, manifest) && (await lifecycle.leaving('server')) === undefined) return false;
+  if (kyma && governs(kyma, manifest) && (await lifecycle.whatIsBeingDeleted('live')) === undefined)
+    return false;
   const record = new ManifestRecord(lifecycle, manifest);
   const message = 'the module keeps running, unmanaged until a Kyma lists it again';
-  await record.report({ reason: 'Released', message }, new Date());
+  await record.report([{ reason: 'Released', message }]);
   if (hasFinalizer(manifest, FINALIZER.manifest)) {
     await lifecycle.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
   }

@@ -41,7 +41,7 @@ export interface LifecycleScope {
   readonly releaseMetas: Pick<WatchCache, 'list' | 'absorb'>;
   kyma(name: string): Kyma | undefined;
   allManifests(): Manifest[];
-  leaving(from: 'cache' | 'server'): Promise<string | undefined>;
+  whatIsBeingDeleted(from: 'cached' | 'live'): Promise<string | undefined>;
 }
 
 /** Modwarden's namespace: the Kymas, Manifests and catalogue in it, cached for the reconcilers and the webhooks. */
@@ -109,17 +109,17 @@ export class LifecycleCache implements LifecycleScope {
    * Names the Namespace or CRD that is being deleted, if one is. Kymas and Manifests that go along with it
    * were not deleted by anyone who wanted a module gone.
    */
-  async leaving(from: 'cache' | 'server'): Promise<string | undefined> {
+  async whatIsBeingDeleted(from: 'cached' | 'live'): Promise<string | undefined> {
     const live = await Promise.all(
       this.#anchors.map(async ({ resource, name, cache }) =>
-        from === 'cache' ? cache.get({ name }) : this.client.get(resource, { name }, { metadataOnly: true }),
+        from === 'cached' ? cache.get({ name }) : this.client.get(resource, { name }, { metadataOnly: true }),
       ),
     );
     const gone = this.#anchors[live.findIndex((object) => !object || isTerminating(object))];
     return gone && describeRef({ ...gone.resource, namespace: '', name: gone.name });
   }
 
-  /** Calls back when a cache was listed anew, or one of the objects that `leaving` looks at changed. */
+  /** Calls back when a cache was listed anew, or one of the objects that `whatIsBeingDeleted` looks at changed. */
   onResync(listener: () => void): (() => void)[] {
     return [
       ...this.#anchors.map(({ cache }) => cache.subscribe(listener)),

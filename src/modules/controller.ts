@@ -3,7 +3,7 @@ import type { KubeObject } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { LifecycleCache } from './cache.ts';
 import { KymaReconciler } from './kyma/reconciler.ts';
-import { LetGo } from './kyma/unmanaged-entries.ts';
+import { UnmanagedEntries } from './kyma/unmanaged-entries.ts';
 import type { LeaderContext } from './leader.ts';
 import { ModuleWorkers } from './manifest/workers.ts';
 
@@ -13,8 +13,8 @@ export function startLifecycle(
   lifecycle: LifecycleCache,
   cluster: Cluster,
 ): () => Promise<void> {
-  const letGo = new LetGo();
-  const reconciler = new KymaReconciler({ ...leader, lifecycle, letGo });
+  const unmanaged = new UnmanagedEntries();
+  const reconciler = new KymaReconciler({ ...leader, lifecycle, unmanaged });
   const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
   const workers = new ModuleWorkers(leader, lifecycle, cluster);
 
@@ -23,7 +23,7 @@ export function startLifecycle(
   };
   const onKyma = (changed?: KubeObject): void => {
     for (const kyma of changed ? [changed] : lifecycle.kymas.list())
-      letGo.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
+      unmanaged.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
   };
   const subscriptions = [
     ...[lifecycle.kymas, lifecycle.manifests, lifecycle.templates, lifecycle.releaseMetas].map((cache) =>

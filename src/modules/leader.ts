@@ -1,5 +1,5 @@
 // What the leader has once, however many clusters it manages.
-import { asModuleTemplate } from '../api/kinds.ts';
+import { asModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
 import { sameJson } from '../base/json.ts';
 import { eventRecorder, type RecordEvent } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
@@ -8,12 +8,12 @@ import { DONE, type ReconcileResult, requeueAfter } from '../controller/work-que
 import type { KubeClient } from '../kube/client.ts';
 import type { FetchSettings } from '../sources/fetch-manifest.ts';
 import { directFetcher, type ManifestFetcher } from '../sources/fetcher.ts';
+import { storedDigestOf } from '../sources/kinds/store-link.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 import { findRegistry, type RegistrySettings } from '../sources/oci/registry-secret.ts';
 import type { LifecycleCache } from './cache.ts';
 import type { Maintenance } from './kyma/decide/maintenance.ts';
-import { holdMandatoryMetas } from './kyma/mandatory.ts';
-import { digestsInUse, sweepStore } from './store-sweep.ts';
+import { setMandatoryFinalizers } from './kyma/mandatory.ts';
 
 const SWEEP_AGAIN_MS = 60_000;
 
@@ -44,6 +44,25 @@ export interface LeaderContext {
   stop(): Promise<void>;
 }
 
+function digestsInUse(manifests: readonly Manifest[], templates: readonly ModuleTemplate[]): Set<string> {
+  const links = [
+    ...manifests.map(({ spec }) => spec?.install.source.link),
+    ...templates.flatMap(({ spec }) => spec?.resources ?? []).map(({ link }) => link),
+  ];
+  const digests = [
+    ...manifests.map(({ status }) => status?.installed?.digest),
+    ...links.map((link) => storedDigestOf(link)),
+  ];
+  return new Set(digests.filter((digest) => digest !== undefined));
+}
+
+function sweepStore(lifecycle: LifecycleCache, store: ManifestStore, graceMs: number): Promise<boolean> {
+  return store.sweep(
+    async () => digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates()),
+    graceMs,
+  );
+}
+
 /** Starts the housekeeping of the catalogue and the manifest store. */
 export function startLeader(
   options: LifecycleOptions,
@@ -68,7 +87,7 @@ export function startLeader(
     sweptFor = inUse;
     return DONE;
   };
-  const metas = queue('catalogue', { run: () => holdMandatoryMetas(lifecycle).then(() => DONE) });
+  const metas = queue('catalogue', { run: () => setMandatoryFinalizers(lifecycle).then(() => DONE) });
   const sweeps = queue('store', { run: sweep });
   const tidy = (afterMs: number): void => {
     metas.add('mandatory', afterMs);

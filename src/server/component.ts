@@ -79,9 +79,9 @@ export async function startComponent(
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
   const problem = (): string | undefined =>
     running.phase ?? work.caches.map((cache) => cache.problem).find(Boolean) ?? running.webhooks?.problem;
-  const unserved = (): string | undefined =>
-    running.phase ?? (work.caches.every(({ filled }) => filled) ? running.webhooks?.unserved : problem());
-  const probes = healthServer({ problem, unserved }, metrics);
+  const notServing = (): string | undefined =>
+    running.phase ?? (work.caches.every(({ filled }) => filled) ? running.webhooks?.notServing : problem());
+  const probes = healthServer({ problem, notServing }, metrics);
   if (health) await listen(probes, health);
   const webhooks =
     admission &&

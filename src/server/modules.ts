@@ -3,7 +3,7 @@ import { liveViews } from '../../webhooks/server/views.ts';
 import { checkPrerequisites } from '../controller/prerequisites.ts';
 import { componentName, shardOf } from '../controller/shard.ts';
 import { startFleet } from '../fleet/controller.ts';
-import { Directory } from '../fleet/directory.ts';
+import { RuntimeDirectory } from '../fleet/directory.ts';
 import { LifecycleCache } from '../modules/cache.ts';
 import type { LifecycleOptions } from '../modules/leader.ts';
 import { registerStateMetrics } from '../modules/metrics.ts';
@@ -24,7 +24,7 @@ export function startModules(options: ModulesOptions): Promise<Component> {
     await checkPrerequisites(cluster.client, namespace);
     if (!fleet) await refuseControlPlane(cluster.client, namespace);
     const lifecycle = new LifecycleCache(cluster.client, namespace);
-    const directory = fleet && new Directory(lifecycle);
+    const directory = fleet && new RuntimeDirectory(lifecycle);
     cluster.followCrds();
     registerStateMetrics(metrics, lifecycle, shardOf(kymaSelector), options.maintenance !== undefined);
     const leaderOptions = { ...options, lifecycle, queues };

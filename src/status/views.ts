@@ -4,14 +4,13 @@ import { asKyma, type Kyma } from '../api/kinds.ts';
 import { asFollowed } from '../api/kyma.ts';
 import { MODULES_COMPONENT, RUNTIME_KYMA } from '../api/names.ts';
 import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
-import { isWebhookDown } from '../apply/failure.ts';
 import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName } from '../controller/shard.ts';
 import { runtimeView } from '../fleet/decide/runtime-view.ts';
 import { listManifests } from '../fleet/scope.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import type { Target } from '../fleet/target.ts';
-import { visitRuntime } from '../fleet/visit.ts';
+import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import type { CommandSession } from '../modules/reader.ts';
@@ -38,9 +37,9 @@ async function outageOf({ cluster, namespace }: CommandSession, shard?: string):
   const label = probeLabelIn(
     await unless([403], cluster.client.get(VALIDATING_WEBHOOKS, { name: componentName(shard) })),
   );
-  const probe = label && (await probeWebhooks(cluster.client, namespace, label));
-  return isWebhookDown(probe)
-    ? [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe}`]
+  const probe = label ? await probeWebhooks(cluster.client, namespace, label) : undefined;
+  return probe?.reason === 'WebhookDown'
+    ? [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe.message}`]
     : [];
 }
 
@@ -109,7 +108,7 @@ function runtimeStatusView(
     const record = (of: Kyma): LifecycleView =>
       runtimeView(of, lifecycle, () => listManifests(client, namespace, name));
     const seen = await attempt(() =>
-      visitRuntime(client, kyma, async (runtime) => {
+      withRuntime(client, kyma, async (runtime) => {
         const live = await readRuntimeKyma(runtime.client);
         // Read again, since the control plane's status is written before the runtime's.
         const view = record((await lifecycle.kyma(name)) ?? kyma);

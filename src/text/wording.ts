@@ -24,23 +24,9 @@ export function oneLine(text: string, limit: number): string {
   return `${line.slice(0, half)} ... ${line.slice(-half)}`.replaceAll(/\p{Cs}/gu, '');
 }
 
-const ENDS_IN_COMMAND = /modwarden enable \S+ --version \S+( -n \S+)?$/;
-
-/** Ends someone else's message with a full stop, so that ours can follow it. A command gets none: it would be copied along. */
+/** Ends someone else's message with a full stop, so that ours can follow it. */
 export function sentence(text: string): string {
-  return /[.!?]$/.test(text) || ENDS_IN_COMMAND.test(text) ? text : `${text}.`;
-}
-
-/** Joins messages so that nothing runs on after a command. */
-export function commandLast(messages: readonly string[]): string {
-  const sorted = messages
-    .filter(Boolean)
-    .toSorted((a, b) => Number(ENDS_IN_COMMAND.test(a)) - Number(ENDS_IN_COMMAND.test(b)));
-  return sorted
-    .map((text, index) =>
-      ENDS_IN_COMMAND.test(text) && index < sorted.length - 1 ? `${text} ;` : sentence(text),
-    )
-    .join(' ');
+  return /[.!?]$/.test(text) ? text : `${text}.`;
 }
 
 /**

@@ -1,7 +1,7 @@
 // The sources here are mocks: real servers cannot be made to stall, flood or ask for a pause.
 import assert from 'node:assert/strict';
 import { createServer } from 'node:https';
-import { issueAuthority, issueServing } from '../../certs/issue.ts';
+import { issueAuthority, issueServing } from '../../certs/x509.ts';
 import { close, listen } from '../../src/controller/listen.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { contractsOf } from '../../webhooks/contracts/modes.ts';

@@ -1,7 +1,7 @@
 // Stands in for Lifecycle Manager, which cannot run here: it leaves a module as that would, by its documented formats.
 import { objectKey, refOf, splitApiVersion } from '../../src/api/object.ts';
 import { MANIFESTS } from '../../src/api/resources.ts';
-import { manifestName } from '../../src/modules/kyma/decide/manifest-name.ts';
+import { manifestName } from '../../src/modules/kyma/decide/desired.ts';
 import { API, HOME, namespace, object, ownedBy } from './objects.ts';
 
 const OP = 'operator.kyma-project.io';

@@ -6,7 +6,7 @@ import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { create } from 'tar';
-import { issueAuthority } from '../../certs/issue.ts';
+import { issueAuthority } from '../../certs/x509.ts';
 import { digestOf } from '../../src/base/hash.ts';
 import { close, listen } from '../../src/controller/listen.ts';
 import { freePorts } from '../../src/sandbox/child.ts';

@@ -34,14 +34,17 @@ export interface Endpoint {
 }
 
 /** What the API server needs to call the server, and can change while it runs. */
-export interface Admittance {
-  authority: string;
+export interface ClientConfig {
+  caBundle: string;
   /** Goes before each path. */
   route: string;
 }
 
 /** One operation of a trigger, with its kind found. */
-export type Match = Pick<WebhookRule, 'when' | 'elsewhere'> & { resource: Resource; operation: Operation };
+export type ResourceRule = Pick<WebhookRule, 'when' | 'elsewhere'> & {
+  resource: Resource;
+  operation: Operation;
+};
 
 // One webhook for each way of selecting and failing. Only `lifecycle` blocks anything in an outage.
 const HOOKS = {
@@ -57,17 +60,20 @@ const NOT_A_PROBE = {
   expression: `!(request.?dryRun.orValue(false) && object != null && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,
 };
 
-function hookOf({ resource, operation, elsewhere }: Match): keyof typeof HOOKS {
+function hookOf({ resource, operation, elsewhere }: ResourceRule): keyof typeof HOOKS {
   if (!isLifecycleKind(resource)) return 'modules';
   if (elsewhere) return 'elsewhere';
   return operation === 'DELETE' ? 'deletions' : 'lifecycle';
 }
 
-function grouped(matches: readonly Match[], key: (match: Match) => string): [Match, ...Match[]][] {
+function grouped(
+  matches: readonly ResourceRule[],
+  key: (match: ResourceRule) => string,
+): [ResourceRule, ...ResourceRule[]][] {
   return [...groupBy(matches, key).values()];
 }
 
-function rulesOf(matches: readonly Match[]): object[] {
+function rulesOf(matches: readonly ResourceRule[]): object[] {
   return grouped(matches, ({ resource }) => kindKey(resource)).map((group) => ({
     apiGroups: [group[0].resource.group],
     apiVersions: ['*'],
@@ -81,7 +87,7 @@ function anyOf(expressions: readonly string[]): string {
 }
 
 /** Each kind and operation is let through where any contract wants it. */
-function wanted(matches: readonly Match[]): string {
+function wanted(matches: readonly ResourceRule[]): string {
   const cases = grouped(matches, ({ resource, operation }) => `${kindKey(resource)} ${operation}`).map(
     (group) => {
       const [{ resource, operation }] = group;
@@ -100,7 +106,7 @@ function namespaceSelector(operator: string | undefined, namespace: string): obj
 
 export function configuration(
   phase: Phase,
-  matches: readonly Match[],
+  matches: readonly ResourceRule[],
   {
     component,
     name,
@@ -111,7 +117,7 @@ export function configuration(
     serviceAccount,
     owner,
   }: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
-  { authority, route }: Admittance,
+  { caBundle, route }: ClientConfig,
 ): Unstructured {
   const base = (hook: string, path: string): object => ({
     name: `${hook}.modwarden.dev`,
@@ -122,16 +128,16 @@ export function configuration(
       ...(url
         ? { url: url.href.replace(/\/$/, '') + route + path }
         : { service: { namespace, name, path: route + path, port: 443 } }),
-      caBundle: Buffer.from(authority).toString('base64') || undefined,
+      caBundle: Buffer.from(caBundle).toString('base64') || undefined,
     },
   });
   const exemption = {
     name: 'not-modwarden',
     expression: `request.userInfo.username != ${JSON.stringify(serviceAccount)}`,
   };
-  const selectorOf = ({ resource }: Match): string | undefined =>
+  const selectorOf = ({ resource }: ResourceRule): string | undefined =>
     sameKind(resource, KYMAS) ? kymaSelector : undefined;
-  const nameOf = (match: Match): string =>
+  const nameOf = (match: ResourceRule): string =>
     `${component === 'modules' ? hookOf(match) : component}${selectorOf(match) === undefined ? '' : '-kymas'}`;
   const hooks = grouped(matches, nameOf).map((group) => {
     const [hook, selector] = [hookOf(group[0]), selectorOf(group[0])];

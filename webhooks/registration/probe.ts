@@ -1,9 +1,13 @@
 import { type ComponentName, LABEL } from '../../src/api/names.ts';
 import { apiVersionOf, fieldAt, type KubeObject, listAt } from '../../src/api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource, SLIS } from '../../src/api/resources.ts';
+import { isWebhookDown } from '../../src/apply/failure.ts';
 import { sha256 } from '../../src/base/hash.ts';
+import type { Log } from '../../src/controller/log.ts';
+import { DONE, type ReconcileResult, RETRY } from '../../src/controller/work-queue.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { messageOf } from '../../src/problems/errors.ts';
+import type { Problem } from '../../src/problems/problem.ts';
 import { phasesOf, probeReply } from './phases.ts';
 
 // The API server quotes the URL that it called.
@@ -37,7 +41,7 @@ export function probeLabelIn(stored: KubeObject | undefined): string | undefined
 }
 
 /**
- * Has the API server call the webhooks, by a dry run that stores nothing. Gives the reason where it does
+ * Has the API server call the webhooks, by a dry run that stores nothing. Gives the problem where it does
  * not: a configuration that is stored may not be in force yet, or may lead nowhere.
  */
 export async function probeWebhooks(
@@ -45,7 +49,7 @@ export async function probeWebhooks(
   namespace: string,
   label: string,
   component: ComponentName = 'modules',
-): Promise<string | undefined> {
+): Promise<Problem<'WebhookDown' | 'ProbeFailed' | 'NotInForce'> | undefined> {
   const { resource, spec } = PROBES[component];
   const probe = {
     apiVersion: apiVersionOf(resource),
@@ -61,8 +65,45 @@ export async function probeWebhooks(
       onWarning: (text) => warnings.push(text),
     });
   } catch (error) {
-    return `the API server cannot call the webhooks: ${messageOf(error).replaceAll(TOKEN, '/…/')}`;
+    const message = `the API server cannot call the webhooks: ${messageOf(error).replaceAll(TOKEN, '/…/')}`;
+    return { reason: isWebhookDown(error) ? 'WebhookDown' : 'ProbeFailed', message };
   }
   const answered = phasesOf(component).every((phase) => warnings.join('\n').includes(probeReply(phase)));
-  return answered ? undefined : 'the API server does not call the webhooks yet';
+  return answered
+    ? undefined
+    : { reason: 'NotInForce', message: 'the API server does not call the webhooks yet' };
+}
+
+interface ProberOptions {
+  client: KubeClient;
+  endpoint: { namespace: string; component: ComponentName };
+  log: Log;
+}
+
+/** Probes until the API server is known to call the webhooks as they are registered now. */
+export class Prober {
+  problem: string | undefined = 'the webhooks are not registered yet';
+  readonly #options: ProberOptions;
+  #probed: string | undefined;
+
+  constructor(options: ProberOptions) {
+    this.#options = options;
+  }
+
+  /** Until a probe has passed, a failure elsewhere is the likely cause. */
+  explainDelay(failure: string): void {
+    this.problem &&= failure;
+  }
+
+  /** A probe holds only for the address that was registered then, which may have been an earlier leader's. */
+  async reconcile(configuration: KubeObject | undefined): Promise<ReconcileResult> {
+    const label = probeLabelIn(configuration);
+    if (label === undefined || (this.problem === undefined && label === this.#probed)) return DONE;
+    const { client, endpoint, log } = this.#options;
+    const found = await probeWebhooks(client, endpoint.namespace, label, endpoint.component);
+    this.#probed = label;
+    if (found && found.reason !== 'NotInForce' && found.message !== this.problem) log.warn({}, found.message);
+    this.problem = found?.message;
+    return found ? RETRY : DONE;
+  }
 }

@@ -10,11 +10,11 @@ import type { Footprint } from '../../src/protection/footprint.ts';
 import type { Contract, Settings } from '../../src/rules/contract.ts';
 import { type WebhookRule, webhookRulesOf } from '../../src/rules/triggers.ts';
 import {
-  type Admittance,
+  type ClientConfig,
   configuration,
   CONFIGURATIONS,
   type Endpoint,
-  type Match,
+  type ResourceRule,
 } from './configuration.ts';
 import { type Phase, phaseOf, phasesOf } from './phases.ts';
 
@@ -56,7 +56,7 @@ export class Registrar {
   async register(
     writer: KubeClient,
     footprints: readonly Footprint[],
-    admittance: Admittance,
+    clientConfig: ClientConfig,
   ): Promise<boolean> {
     const { endpoint, settings } = this.#options;
     this.#unsure = false;
@@ -69,7 +69,7 @@ export class Registrar {
         phase,
         await this.#matches(phase, footprints),
         { ...endpoint, ...settings, owner },
-        admittance,
+        clientConfig,
       );
       if (await this.#isInPlace(phase, sent)) continue;
       const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
@@ -137,12 +137,12 @@ export class Registrar {
     return { resource: CONFIGURATIONS[phase], fieldSelector };
   }
 
-  async #matches(phase: Phase, footprints: readonly Footprint[]): Promise<Match[]> {
+  async #matches(phase: Phase, footprints: readonly Footprint[]): Promise<ResourceRule[]> {
     const { contracts, settings } = this.#options;
     const triggers = contracts
       .filter((c) => phaseOf(c) === phase)
       .flatMap((c) => webhookRulesOf(c, footprints, settings));
-    const matches: Match[] = [];
+    const matches: ResourceRule[] = [];
     for (const { on, operations, ...narrowing } of triggers) {
       const resource = await this.#locate(on);
       if (resource) matches.push(...operations.map((operation) => ({ ...narrowing, resource, operation })));

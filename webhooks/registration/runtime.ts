@@ -1,8 +1,7 @@
 // Keeps the webhooks registered in one runtime, and finds out whether its API server really reaches them.
 import { RUNTIME_KYMA, RUNTIME_WEBHOOKS } from '../../src/api/names.ts';
-import { isWebhookDown } from '../../src/apply/failure.ts';
-import type { Connected } from '../../src/fleet/context.ts';
-import type { Progress } from '../../src/fleet/sync/syncer.ts';
+import type { ConnectedRuntime } from '../../src/fleet/context.ts';
+import type { SyncState } from '../../src/fleet/sync/syncer.ts';
 import { serviceAccountOf } from '../../src/kube/identity.ts';
 import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
 import type { Contract } from '../../src/rules/contract.ts';
@@ -10,65 +9,57 @@ import { contractsFor } from '../contracts/modes.ts';
 import { probeLabel, probeWebhooks } from './probe.ts';
 import { Registrar } from './registrar.ts';
 
-const PROOF_MS = 240_000;
+const PROBE_VALID_MS = 240_000;
 
-export interface RegistrationOptions {
+interface RegistrationOptions {
   url: URL;
   failClosed: boolean;
   allowHttp: boolean;
   contracts: readonly Contract[];
   routeOf(runtime: string): string | undefined;
   /** Undefined until the control plane's own webhooks are registered. */
-  authority(): string | undefined;
+  caBundle(): string | undefined;
 }
 
 export function runtimeRegistration(
   options: RegistrationOptions,
-  runtime: Connected,
-): () => Promise<Progress> {
-  const { url, failClosed, allowHttp } = options;
-  const {
-    cluster,
-    kyma: {
-      metadata: { name },
-    },
-    manifests,
-    wake,
-  } = runtime;
+  runtime: ConnectedRuntime,
+): () => Promise<SyncState> {
+  const { url, failClosed } = options;
+  const { cluster, kyma, manifests, wake } = runtime;
   const { namespace } = RUNTIME_KYMA;
   const endpoint = { component: 'modules', name: RUNTIME_WEBHOOKS, namespace, url, failClosed } as const;
   const contracts = contractsFor('runtime', options.contracts);
   let registrar: Registrar | undefined;
-  let proof: { of: string; until: number } | undefined;
+  let probed: { of: string; until: number } | undefined;
 
   return async () => {
-    const [route, authority] = [options.routeOf(name), options.authority()];
-    if (route === undefined || authority === undefined)
+    const [route, caBundle] = [options.routeOf(kyma.metadata.name), options.caBundle()];
+    if (route === undefined || caBundle === undefined)
       return { state: 'Processing', message: "waiting for the control plane's certificate" };
     if (!registrar) {
       const settings = {
         mode: 'runtime',
         namespace,
-        allowHttp,
+        allowHttp: options.allowHttp,
         serviceAccount: await serviceAccountOf(cluster.client),
       } as const;
       registrar = new Registrar({ cluster, contracts, endpoint, settings }, wake);
     }
-    if (!(await registrar.register(cluster.client, manifests().map(footprintOf), { authority, route })))
+    if (!(await registrar.register(cluster.client, manifests().map(footprintOf), { caBundle, route })))
       return {
         state: 'Warning',
         message: "some of the modules' kinds cannot be looked up in the runtime, and go unguarded meanwhile",
       };
 
-    if (proof?.of !== route + authority || performance.now() > proof.until) {
+    if (probed?.of !== route + caBundle || performance.now() > probed.until) {
       const found = await probeWebhooks(cluster.client, namespace, probeLabel(endpoint.name, url, route));
-      if (found !== undefined && !isWebhookDown(found))
-        return { state: 'Processing', message: `in the runtime, ${found}` };
-      if (found !== undefined) {
+      if (found?.reason === 'WebhookDown') {
         const remedy = 'Until it can reach --runtime-webhook-url, its Kyma cannot be edited.';
-        return { state: 'Warning', message: `in the runtime, ${found}. ${remedy}` };
+        return { state: 'Warning', message: `in the runtime, ${found.message}. ${remedy}` };
       }
-      proof = { of: route + authority, until: performance.now() + PROOF_MS };
+      if (found) return { state: 'Processing', message: `in the runtime, ${found.message}` };
+      probed = { of: route + caBundle, until: performance.now() + PROBE_VALID_MS };
     }
     return { state: 'Ready', message: "the runtime's API server calls the webhooks" };
   };

@@ -1,49 +1,42 @@
-// The admission server of one replica. Every replica serves; the leader issues certificates and registers.
+// Puts the admission server of one replica together. Every replica serves; the leader issues certificates and registers.
 import type { Registry } from 'prom-client';
-import { Handover } from '../../certs/handover.ts';
+import { CertificateLoader } from '../../certs/serving.ts';
 import { type CertificateSource, directorySource, secretSource } from '../../certs/source.ts';
-import { isTrusted, Overlap } from '../../certs/trust.ts';
 import { secretNames } from '../../src/api/names.ts';
-import { sameJson } from '../../src/base/json.ts';
 import type { Address } from '../../src/controller/listen.ts';
 import type { Log } from '../../src/controller/log.ts';
-import {
-  DONE,
-  type ReconcileResult,
-  requeueAfter,
-  RETRY,
-  WorkQueue,
-} from '../../src/controller/work-queue.ts';
+import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from '../../src/controller/work-queue.ts';
 import type { RuntimeWebhooks } from '../../src/fleet/context.ts';
-import type { Directory } from '../../src/fleet/directory.ts';
+import type { RuntimeDirectory } from '../../src/fleet/directory.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
 import { serviceAccountOf } from '../../src/kube/identity.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
 import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
-import { attempt, messageOf } from '../../src/problems/errors.ts';
+import { messageOf } from '../../src/problems/errors.ts';
+import type { Footprint } from '../../src/protection/footprint.ts';
 import type { Contract, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 import { contractsFor } from '../contracts/modes.ts';
 import type { Endpoint } from '../registration/configuration.ts';
-import { probeLabelIn, probeWebhooks } from '../registration/probe.ts';
+import { Prober } from '../registration/probe.ts';
 import { Registrar } from '../registration/registrar.ts';
+import { Registration } from '../registration/registration.ts';
 import { runtimeRegistration } from '../registration/runtime.ts';
 import { admissionApp } from './app.ts';
-import { FleetGate } from './fleet-routes.ts';
+import { FleetRoutes } from './fleet-routes.ts';
 import { Listener } from './listener.ts';
 import { admissionMetrics, registerExpiry } from './metrics.ts';
 
 const CERTIFICATE_CHECK_MS = 3_600_000;
-const OVERLAP_CHECK_MS = 60_000;
-const STRANDED_MS = 8000;
+const UNTRUSTED_GRACE_MS = 8000;
 
 export interface AdmissionOptions {
   cluster: Cluster;
   /** The core's records. An add-on has none. */
   lifecycle?: LifecycleCache;
   views: (settings: Settings) => Views;
-  /** Writes whoever leads. */
+  /** It writes even while this replica is not the leader. */
   unfenced: KubeClient;
   contracts: readonly Contract[];
   address: Address;
@@ -53,7 +46,7 @@ export interface AdmissionOptions {
   tlsDirectory?: string;
   clientCaFile?: string;
   /** Given in control-plane mode. */
-  fleet?: { directory: Directory; runtimeUrl?: URL };
+  fleet?: { directory: RuntimeDirectory; runtimeUrl?: URL };
   metrics: Registry;
   log: Log;
 }
@@ -66,127 +59,139 @@ function hostsOf({ endpoint: { name, namespace, url }, fleet }: AdmissionOptions
   return [...hostOf(fleet?.runtimeUrl), `${name}.${namespace}.svc`, ...hostOf(url)];
 }
 
+function certificateSource(options: AdmissionOptions, onChange: () => void): CertificateSource {
+  const [{ cluster, endpoint, tlsDirectory }, hosts] = [options, hostsOf(options)];
+  if (tlsDirectory !== undefined) return directorySource(tlsDirectory, hosts.at(-1) ?? '', onChange);
+  const secret = { namespace: endpoint.namespace, name: secretNames(endpoint.name).tls };
+  return secretSource(cluster.client, secret, hosts, onChange);
+}
+
+/** A control plane's modules run in its runtimes, which have registrations of their own. */
+function footprintsIn({ lifecycle, fleet }: AdmissionOptions): Footprint[] | undefined {
+  if (lifecycle && !lifecycle.manifests.filled) return undefined;
+  const manifests = lifecycle && !fleet ? lifecycle.allManifests() : [];
+  return manifests.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name)).map(footprintOf);
+}
+
 export class Admission {
   readonly #options: AdmissionOptions;
   readonly #listener: Listener;
   readonly #source: CertificateSource;
-  readonly #registrar: Registrar;
-  readonly #gate: FleetGate | undefined;
-  readonly #runtimeListeners = new Set<() => void>();
+  readonly #routes: FleetRoutes | undefined;
+  readonly #certificate: CertificateLoader;
+  readonly #registration: Registration;
+  readonly #prober: Prober;
   readonly #queue: WorkQueue;
-  readonly #handover = new Handover();
-  readonly #overlap = new Overlap();
-  readonly #started = performance.now();
   #leading = false;
-  #authority: string | undefined;
-  #strandedTimer: NodeJS.Timeout | undefined;
-  #flaw: string | undefined;
-  #probed: string | undefined;
-  #unserved: string | undefined = 'there is no certificate yet';
-  #unproved: string | undefined = 'the webhooks are not registered yet';
+  #graceOver = false;
+  #graceTimer: NodeJS.Timeout | undefined;
 
   static async start(options: AdmissionOptions): Promise<Admission> {
-    const admission = new Admission(options, await serviceAccountOf(options.cluster.client));
-    await admission.#listener.listen(options.address);
-    admission.#queue.add('serving');
-    // Looked at again once it would count as stranded.
-    admission.#strandedTimer = setTimeout(
-      () => admission.#wake('issuing', 'registration'),
-      STRANDED_MS + 100,
-    );
-    return admission;
-  }
-
-  private constructor(options: AdmissionOptions, serviceAccount: string | undefined) {
-    const { lifecycle, cluster, endpoint, allowHttp, allowedHosts, tlsDirectory, fleet, metrics, log } =
-      options;
-    const mode = fleet ? 'control-plane' : 'single-cluster';
-    const settings = {
+    const { endpoint, allowHttp, allowedHosts, fleet, cluster } = options;
+    const [mode, serviceAccount] = [
+      fleet ? 'control-plane' : 'single-cluster',
+      await serviceAccountOf(cluster.client),
+    ] as const;
+    const admission = new Admission(options, {
       mode,
       namespace: endpoint.namespace,
       allowHttp,
       allowedHosts,
       serviceAccount,
-    } as const;
-    const [contracts, views] = [contractsFor(mode, options.contracts), options.views(settings)];
+    });
+    await admission.#listener.listen(options.address);
+    admission.#wake('serving');
+    admission.#graceTimer = setTimeout(() => {
+      admission.#graceOver = true;
+      admission.#wake('issuing', 'registration');
+    }, UNTRUSTED_GRACE_MS);
+    return admission;
+  }
+
+  private constructor(options: AdmissionOptions, settings: Settings) {
+    const { lifecycle, cluster, endpoint, fleet, metrics, log } = (this.#options = options);
+    const [contracts, views] = [contractsFor(settings.mode, options.contracts), options.views(settings)];
     const onChange = (): void => this.#wake('issuing', 'registration', 'serving');
-    const gate =
+    const keyName = secretNames(endpoint.name).routes;
+    const routes = (this.#routes =
       fleet &&
       lifecycle &&
-      new FleetGate({
-        ...options,
-        ...fleet,
-        lifecycle,
-        views,
-        keyName: secretNames(endpoint.name).routes,
-        onKeyChange: onChange,
-      });
-    const app = admissionApp({
-      contracts,
-      views,
-      gate: gate?.admit.bind(gate),
-      metrics: admissionMetrics(metrics),
+      new FleetRoutes({ ...options, ...fleet, lifecycle, views, keyName, onKeyChange: onChange }));
+    const authenticator = routes?.authenticate.bind(routes);
+    const app = admissionApp({ contracts, views, authenticator, metrics: admissionMetrics(metrics), log });
+    this.#listener = new Listener(app, options.clientCaFile);
+    this.#source = certificateSource(options, onChange);
+
+    const registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
+      this.#wake('registration', 'serving', 'probe'),
+    );
+    this.#certificate = new CertificateLoader({
+      source: this.#source,
+      published: () => registrar.published(),
+      serve: (certificate) => {
+        this.#listener.serve(certificate);
+        this.#wake('probe');
+      },
       log,
     });
-    this.#gate = gate;
-    this.#options = options;
-    this.#listener = new Listener(app, options.clientCaFile);
-    registerExpiry(metrics, () => this.#listener.serving);
+    this.#registration = new Registration({
+      registrar,
+      footprints: () => footprintsIn(options),
+      ca: () => this.#certificate.newest().certificate?.ca,
+      route: () => (routes ? routes.routeOf() : ''),
+    });
+    this.#prober = new Prober({ client: cluster.client, endpoint, log });
+    registerExpiry(metrics, () => this.#certificate.serving);
+
+    const jobs: Record<Job, () => Promise<ReconcileResult>> = {
+      issuing: () => this.#issue(),
+      registration: () => this.#registration.reconcile(this.#writer),
+      serving: () => this.#certificate.reconcile(),
+      probe: async () =>
+        this.#certificate.problem ? DONE : this.#prober.reconcile(await registrar.stored('validate')),
+    };
     this.#queue = new WorkQueue({
       workers: 4,
-      run: (job) => this.#run(job as Job),
+      run: (job) => jobs[job as Job](),
       backoff: { firstMs: 50, longestMs: 5000 },
       onError: (job, error) => {
         log.warn({ job, error: messageOf(error) }, 'will try again');
-        this.#unproved &&= `${job}: ${messageOf(error)}`;
+        this.#prober.explainDelay(`${job}: ${messageOf(error)}`);
       },
     });
-    const hosts = hostsOf(options);
-    this.#source =
-      tlsDirectory === undefined
-        ? secretSource(
-            cluster.client,
-            { namespace: endpoint.namespace, name: secretNames(endpoint.name).tls },
-            hosts,
-            onChange,
-          )
-        : directorySource(tlsDirectory, hosts.at(-1) ?? '', onChange);
-    this.#registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
-      this.#wake('registration', 'serving', 'probe'),
-    );
     lifecycle?.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
   }
 
-  /** Why this replica should get no reviews. It does not wait for one, since its Service sends none until then. */
-  get unserved(): string | undefined {
-    return this.#gate && !this.#gate.routeOf()
+  /** Why this replica should get no reviews. It does not wait for a probe, since its Service sends none until then. */
+  get notServing(): string | undefined {
+    return this.#routes && !this.#routes.routeOf()
       ? 'the leader has not made the key for the routes yet'
-      : this.#unserved;
+      : this.#certificate.problem;
   }
 
   /** Why the API server is not known to call the webhooks. */
   get problem(): string | undefined {
-    return this.unserved ?? this.#unproved;
+    return this.notServing ?? this.#prober.problem;
   }
 
   /** Undefined where runtimes get no webhooks. */
   get forRuntimes(): RuntimeWebhooks | undefined {
-    const [gate, url] = [this.#gate, this.#options.fleet?.runtimeUrl];
-    if (!gate || !url) return undefined;
-    const { endpoint, ...options } = this.#options;
+    const [routes, registration, { fleet, endpoint, ...options }] = [
+      this.#routes,
+      this.#registration,
+      this.#options,
+    ];
+    if (!routes || !fleet?.runtimeUrl) return undefined;
     const how = {
       ...options,
-      url,
+      url: fleet.runtimeUrl,
       failClosed: endpoint.failClosed,
-      routeOf: gate.routeOf.bind(gate),
-      authority: () => this.#authority,
+      routeOf: routes.routeOf.bind(routes),
+      caBundle: () => registration.caBundle,
     };
     return {
       attach: (runtime) => runtimeRegistration(how, runtime),
-      subscribe: (listener) => {
-        this.#runtimeListeners.add(listener);
-        return () => this.#runtimeListeners.delete(listener);
-      },
+      subscribe: registration.subscribe.bind(registration),
     };
   }
 
@@ -196,101 +201,33 @@ export class Admission {
   }
 
   async stop(delayMs: number): Promise<void> {
-    clearTimeout(this.#strandedTimer);
+    clearTimeout(this.#graceTimer);
     this.#source.stop();
-    this.#gate?.key.stop();
+    this.#routes?.key.stop();
     void this.#queue.stop();
     await this.#listener.drain(delayMs);
   }
 
   /**
-   * Undefined where it is not this replica's turn to write. One whose certificate the leader knows nothing of, as in a
-   * rollout that changes --tls-dir, registers that itself: it could not become ready otherwise, nor the old leader end.
+   * Undefined where this replica may not write. The leader may. So may a replica whose certificate is still not
+   * trusted after a grace period, as in a rollout that changes --tls-dir: otherwise it would never become ready, and
+   * the old leader would never be stopped.
    */
   get #writer(): KubeClient | undefined {
     const { cluster, unfenced } = this.#options;
     if (this.#leading) return cluster.client;
-    return this.unserved !== undefined && performance.now() - this.#started > STRANDED_MS
-      ? unfenced
-      : undefined;
+    return this.#graceOver && this.notServing !== undefined ? unfenced : undefined;
   }
 
   #wake(...jobs: Job[]): void {
     for (const job of jobs) this.#queue.add(job);
   }
 
-  async #run(job: Job): Promise<ReconcileResult> {
-    if (job === 'registration') return this.#register();
-    if (job === 'serving') return this.#serve();
-    if (job === 'probe') return this.#probe();
+  async #issue(): Promise<ReconcileResult> {
     const writer = this.#writer;
     if (!writer) return DONE;
     await this.#source.maintain(writer);
-    await this.#gate?.key.maintain(writer);
+    await this.#routes?.key.maintain(writer);
     return requeueAfter(CERTIFICATE_CHECK_MS);
-  }
-
-  async #register(): Promise<ReconcileResult> {
-    const { lifecycle } = this.#options;
-    // Before the cache is filled, the rules for installed modules would be dropped for a moment.
-    if (lifecycle && !lifecycle.manifests.filled) return DONE;
-    const manifests = (this.#gate || !lifecycle ? [] : lifecycle.allManifests()).toSorted((a, b) =>
-      a.metadata.name.localeCompare(b.metadata.name),
-    );
-    await this.#registrar.followAssociated(manifests.map(footprintOf));
-    const read = await attempt(async () => this.#source.read());
-    const current = read.known ? read.value : this.#listener.serving;
-    const writer = this.#writer;
-    const route = this.#gate ? this.#gate.routeOf() : '';
-    if (!writer || !current || route === undefined) return DONE;
-
-    const { bundle, overlapping } = this.#overlap.bundle(
-      current.ca,
-      (await this.#registrar.published()).join(''),
-      performance.now(),
-    );
-    this.#authority = bundle;
-    for (const listener of this.#runtimeListeners) listener();
-    if (!(await this.#registrar.register(writer, manifests.map(footprintOf), { authority: bundle, route })))
-      return RETRY;
-    return overlapping ? requeueAfter(OVERLAP_CHECK_MS) : DONE;
-  }
-
-  async #serve(): Promise<ReconcileResult> {
-    const { log } = this.#options;
-    const { serving } = this.#listener;
-    const read = await attempt(async () => this.#source.read());
-    const flaw = read.known ? undefined : read.reason;
-    if (flaw !== undefined && serving && flaw !== this.#flaw)
-      log.warn({ error: flaw }, 'keeping the certificate that is being served');
-    this.#flaw = flaw;
-    const next = read.known ? read.value : serving;
-    if (!next) this.#unserved = `there is no certificate: ${flaw}`;
-    if (!next || (this.#unserved === undefined && sameJson(next, serving))) return DONE;
-
-    const published = await this.#registrar.published();
-    const now = performance.now();
-    if (serving && !this.#handover.isDue(serving, next, published, now)) return requeueAfter(500);
-    if (serving && serving.cert !== next.cert) log.info({}, 'serving a new certificate');
-    this.#listener.serve(next);
-    const trusted = next.ca === '' || published.every((bundle) => isTrusted(next.cert, bundle));
-    this.#unserved &&= trusted
-      ? undefined
-      : 'the leader has not registered the webhooks with this certificate yet';
-    this.#wake('probe');
-    return this.#unserved === undefined ? DONE : RETRY;
-  }
-
-  async #probe(): Promise<ReconcileResult> {
-    if (this.#unserved !== undefined) return DONE;
-    // A proof holds only for the address that was registered then, which may have been an earlier leader's.
-    const label = probeLabelIn(await this.#registrar.stored('validate'));
-    if (label === undefined || (this.#unproved === undefined && label === this.#probed)) return DONE;
-    const { cluster, endpoint, log } = this.#options;
-    const found = await probeWebhooks(cluster.client, endpoint.namespace, label, endpoint.component);
-    this.#probed = label;
-    if (found !== this.#unproved && found?.includes('cannot call')) log.warn({}, found);
-    this.#unproved = found;
-    return found === undefined ? DONE : RETRY;
   }
 }

@@ -23,11 +23,11 @@ export interface ReviewContext {
 }
 
 /** Gives nothing where the token is not that of this runtime, or with no runtime that of the control plane. */
-export type Gate = (runtime: string | undefined, token: string) => ReviewContext | undefined;
+export type Authenticator = (runtime: string | undefined, token: string) => ReviewContext | undefined;
 
 export interface AppOptions extends ReviewContext {
   /** With one, there are no routes but those with a token. */
-  gate?: Gate;
+  authenticator?: Authenticator;
   log: Log;
   metrics?: AdmissionMetrics;
   /** Short of the API server's timeout, so that the user hears why from us. */
@@ -87,7 +87,7 @@ const UNKNOWN_CALLER = `the control plane does not know this URL. If it has let 
 function authenticate(options: AppOptions): RequestHandler {
   return (request, response, next) => {
     const { runtime, token = '' } = request.params as Record<string, string | undefined>;
-    response.locals.context = options.gate ? options.gate(runtime, token) : options;
+    response.locals.context = options.authenticator ? options.authenticator(runtime, token) : options;
     if (response.locals.context) next();
     // As plain text, which is all that an API server passes on to its user.
     else response.status(403).type('text').send(UNKNOWN_CALLER);
@@ -97,7 +97,7 @@ function authenticate(options: AppOptions): RequestHandler {
 export function admissionApp(options: AppOptions): Express {
   const app = express().disable('x-powered-by').disable('etag');
   const body = [authenticate(options), requireJson, express.json({ limit: BODY_LIMIT_MIB * 2 ** 20 })];
-  const routes = options.gate ? ['/control-plane/:token', '/runtimes/:runtime/:token'] : [''];
+  const routes = options.authenticator ? ['/control-plane/:token', '/runtimes/:runtime/:token'] : [''];
   for (const phase of PHASES) {
     const paths = (end: string): string[] => routes.map((route) => `${route}/${phase}${end}`);
     app.all(paths(''), body, reviewer(phase, options));
@@ -107,7 +107,7 @@ export function admissionApp(options: AppOptions): Express {
   }
   app.use((_request, response) => {
     response.status(404).json({
-      message: `reviews go to ${options.gate ? 'the URL that was registered' : '/validate or /mutate'}`,
+      message: `reviews go to ${options.authenticator ? 'the URL that was registered' : '/validate or /mutate'}`,
     });
   });
   const onError: ErrorRequestHandler = (error, _request, response, _next) => {

@@ -6,7 +6,7 @@ import { RUNTIME_KYMA } from '../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
 import { runtimeView } from '../../src/fleet/decide/runtime-view.ts';
-import type { Directory } from '../../src/fleet/directory.ts';
+import type { RuntimeDirectory } from '../../src/fleet/directory.ts';
 import { liveManifests } from '../../src/fleet/scope.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
 import { clusterView } from '../../src/modules/reader.ts';
@@ -15,9 +15,9 @@ import type { Views } from '../../src/rules/judge.ts';
 import { contractsFor } from '../contracts/modes.ts';
 import type { ReviewContext } from './app.ts';
 
-export interface GateOptions {
+export interface FleetRoutesOptions {
   lifecycle: LifecycleCache;
-  directory: Directory;
+  directory: RuntimeDirectory;
   contracts: readonly Contract[];
   /** Of the control plane itself. */
   views: Views;
@@ -36,12 +36,12 @@ function withLabelsOf({ metadata: { labels } }: Kyma): (change: Change) => Chang
 }
 
 /** Runtimes can reach the port, so the control plane's own route needs a token too: its verdicts may name any runtime's objects. */
-export class FleetGate {
+export class FleetRoutes {
   readonly key: RouteKey;
-  readonly #options: GateOptions;
+  readonly #options: FleetRoutesOptions;
   readonly #contracts: Record<'control-plane' | 'runtime', Contract[]>;
 
-  constructor(options: GateOptions) {
+  constructor(options: FleetRoutesOptions) {
     const { lifecycle, contracts, keyName, onKeyChange } = options;
     this.#options = options;
     this.#contracts = {
@@ -58,7 +58,7 @@ export class FleetGate {
     return token && `/${runtime === undefined ? CONTROL_PLANE : `runtimes/${runtime}`}/${token}`;
   }
 
-  admit(runtime: string | undefined, token: string): ReviewContext | undefined {
+  authenticate(runtime: string | undefined, token: string): ReviewContext | undefined {
     const caller = this.#callerOf(runtime);
     if (caller === undefined || !this.key.accepts(caller, token)) return undefined;
     return runtime === undefined ? this.#controlPlane() : this.#runtime(runtime);

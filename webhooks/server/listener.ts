@@ -3,7 +3,7 @@ import type { RequestListener, ServerResponse } from 'node:http';
 import { createServer, type Server } from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readClientAuthorities } from '../../certs/source.ts';
-import type { Serving } from '../../certs/trust.ts';
+import type { ServingCertificate } from '../../certs/trust.ts';
 import { type Address, close, listen } from '../../src/controller/listen.ts';
 import { TIMEOUT_SECONDS } from '../registration/phases.ts';
 
@@ -14,7 +14,6 @@ export class Listener {
   readonly #server: Server;
   readonly #clientCa: string | undefined;
   readonly #open = new Set<ServerResponse>();
-  #serving: Serving | undefined;
   #draining = false;
 
   /** With `clientCaFile`, only clients that it signed get past the handshake. */
@@ -32,18 +31,13 @@ export class Listener {
     });
   }
 
-  get serving(): Serving | undefined {
-    return this.#serving;
-  }
-
   listen(address: Address): Promise<number> {
     return listen(this.#server, address);
   }
 
   /** Connections that are open stay as they are. */
-  serve(serving: Serving): void {
+  serve(serving: ServingCertificate): void {
     this.#server.setSecureContext({ cert: serving.cert, key: serving.key, ca: this.#clientCa });
-    this.#serving = serving;
   }
 
   /** Keeps answering while it is taken out of its Service, and has each client hang up after its answer. */

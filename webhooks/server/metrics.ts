@@ -1,5 +1,5 @@
 import { Counter, Histogram, type Registry } from 'prom-client';
-import { certificatesIn, type Serving } from '../../certs/trust.ts';
+import { certificatesIn, type ServingCertificate } from '../../certs/trust.ts';
 import { type Sample, scrapedGauge } from '../../src/controller/gauge.ts';
 import type { Observer } from '../../src/rules/judge.ts';
 import { type Phase, PHASES } from '../registration/phases.ts';
@@ -63,7 +63,7 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
   };
 }
 
-export function registerExpiry(registry: Registry, serving: () => Serving | undefined): void {
+export function registerExpiry(registry: Registry, serving: () => ServingCertificate | undefined): void {
   const help = 'When the certificate that this replica serves, and its CA, expire.';
   scrapedGauge(registry, 'modwarden_certificate_expiry_timestamp_seconds', help, ['certificate'], () =>
     Object.entries({ serving: serving()?.cert, ca: serving()?.ca }).flatMap(

@@ -63,7 +63,7 @@ async function removeCore(
   { yes, kymaSelector }: Flags,
 ): Promise<void> {
   const { findInstalled, uninstall } = await import('../../install/uninstall.ts');
-  const { removeRuntimeWebhooks } = await import('../../fleet/visit.ts');
+  const { removeRuntimeWebhooks } = await import('../../fleet/with-runtime.ts');
   const target = { component: 'modules', namespace, kymaSelector } as const;
   const { webhooks, server, held } = await findInstalled(cluster, target);
   if (kymaSelector !== undefined && webhooks.length + server.length === 0)

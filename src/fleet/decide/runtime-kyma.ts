@@ -22,7 +22,7 @@ function ownerName({ metadata }: Kyma): string {
 }
 
 /** The labels and annotations that it is kept having. */
-export function marksFor(kyma: Kyma): Record<'labels' | 'annotations', Record<string, string>> {
+export function metadataFor(kyma: Kyma): Record<'labels' | 'annotations', Record<string, string>> {
   const copied = Object.entries(kyma.metadata.labels ?? {}).filter(([key]) =>
     COPIED_LABELS.some((known) => known === key),
   );
@@ -37,7 +37,7 @@ export function isOwnedBy(live: KubeObject, kyma: Kyma): boolean {
 }
 
 /** Why this cluster is not this Kyma's to manage: two managers would remove each other's modules. */
-export function rivalIn(live: KubeObject, kyma: Kyma): string | undefined {
+export function whyNotOurs(live: KubeObject, kyma: Kyma): string | undefined {
   if (hasFinalizer(live, FINALIZER.kyma))
     return `the runtime's ${RUNTIME_KYMA_NAME} is managed from inside that cluster. Correct the Secret, or uninstall Modwarden there.`;
   const owner = live.metadata.annotations?.[ANNOTATION.ownedBy];
@@ -77,11 +77,15 @@ function firstSpec(kyma: Kyma, manifests: readonly Manifest[]): RuntimeSpec {
 }
 
 /** What to create where the runtime has no Kyma. */
-export function seedFor(kyma: Kyma, lastSeen: RuntimeSpec | undefined, manifests: readonly Manifest[]): Kyma {
+export function initialKyma(
+  kyma: Kyma,
+  lastSeen: RuntimeSpec | undefined,
+  manifests: readonly Manifest[],
+): Kyma {
   return {
     apiVersion: API_VERSION,
     kind: 'Kyma',
-    metadata: { ...RUNTIME_KYMA, ...marksFor(kyma) },
+    metadata: { ...RUNTIME_KYMA, ...metadataFor(kyma) },
     spec: lastSeen ?? kyma.status?.runtime?.spec ?? firstSpec(kyma, manifests),
   };
 }

@@ -2,7 +2,7 @@
 import type { Kyma, Manifest } from '../../api/kinds.ts';
 import { asFollowed } from '../../api/kyma.ts';
 import { LABEL, RUNTIME_KYMA } from '../../api/names.ts';
-import { barrierOfModule } from '../../catalogue/visibility.ts';
+import { restrictionOnModule } from '../../catalogue/visibility.ts';
 import type { LifecycleView } from '../../rules/contract.ts';
 
 function underRuntimeKyma(manifest: Manifest): Manifest {
@@ -19,7 +19,8 @@ export function runtimeView(
   return {
     kymas: async () => [{ ...asFollowed(kyma), metadata: { ...kyma.metadata, ...RUNTIME_KYMA } }],
     manifests: async () => (await manifests()).map(underRuntimeKyma),
-    releaseMetas: async () => (await catalogue.releaseMetas()).filter((meta) => !barrierOfModule(kyma, meta)),
+    releaseMetas: async () =>
+      (await catalogue.releaseMetas()).filter((meta) => !restrictionOnModule(kyma, meta)),
     releaseMeta: (name) => catalogue.releaseMeta(name),
     template: (name) => catalogue.template(name),
   };

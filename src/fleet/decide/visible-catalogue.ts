@@ -5,7 +5,7 @@ import { LABEL, RUNTIME_KYMA, templateName } from '../../api/names.ts';
 import { isTerminating, type KubeObject, objectKey } from '../../api/object.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import type { Catalogue } from '../../catalogue/resolve.ts';
-import { barrierOf } from '../../catalogue/visibility.ts';
+import { restrictionOn } from '../../catalogue/visibility.ts';
 import { showLink } from '../../http/addresses/web-address.ts';
 
 export type Copy = KubeObject & { spec?: unknown };
@@ -43,7 +43,7 @@ export function visibleCatalogue(
       const module = meta.metadata.name;
       const visible = (version: string | undefined): ModuleTemplate[] => {
         const template = version ? catalogue.template(templateName(module, version)) : undefined;
-        return template && !barrierOf(kyma, meta, template) ? [template] : [];
+        return template && !restrictionOn(kyma, meta, template) ? [template] : [];
       };
       const channels = (meta.spec?.channels ?? []).filter(({ version }) => visible(version).length > 0);
       return {

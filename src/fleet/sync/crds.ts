@@ -55,8 +55,8 @@ export class CrdSync {
         return fault;
       }),
     );
-    const gravest = faults.find((fault) => fault?.state === 'Warning') ?? faults.find(Boolean);
-    return { type: CONDITION.crds, state: 'Ready', message: 'the runtime has the CRDs', ...gravest };
+    const mostSevere = faults.find((fault) => fault?.state === 'Warning') ?? faults.find(Boolean);
+    return { type: CONDITION.crds, state: 'Ready', message: 'the runtime has the CRDs', ...mostSevere };
   }
 
   async #ensure(definition: Crd): Promise<Omit<SyncCondition, 'type'> | undefined> {

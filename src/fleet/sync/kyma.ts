@@ -7,7 +7,7 @@ import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { WatchSpec } from '../../kube/watch-cache.ts';
 import type { Watches } from '../../kube/watches.ts';
-import { marksFor, seedFor, specOf, statusFor } from '../decide/runtime-kyma.ts';
+import { initialKyma, metadataFor, specOf, statusFor } from '../decide/runtime-kyma.ts';
 
 // No webhook is called for a read, so a runtime that takes longer is not answering.
 const READ_TIMEOUT_MS = 10_000;
@@ -88,7 +88,7 @@ export class KymaSync {
   }
 
   async create(kyma: Kyma, manifests: readonly Manifest[]): Promise<KubeObject> {
-    const seed = seedFor(kyma, this.#lastSeen?.spec, manifests);
+    const seed = initialKyma(kyma, this.#lastSeen?.spec, manifests);
     const metadata = { name: RUNTIME_KYMA.namespace, labels: NAMESPACE_LABELS };
     if (!(await this.#client.get(NAMESPACES, metadata, { metadataOnly: true })))
       await unless([409], this.#client.create(NAMESPACES, { apiVersion: 'v1', kind: 'Namespace', metadata }));
@@ -96,7 +96,7 @@ export class KymaSync {
   }
 
   async mark(live: KubeObject, kyma: Kyma): Promise<KubeObject> {
-    const marks = marksFor(kyma);
+    const marks = metadataFor(kyma);
     const inPlace = Object.entries(marks).every(([field, wanted]) =>
       Object.entries(wanted).every(([key, value]) => fieldAt(live.metadata, [field, key]) === value),
     );

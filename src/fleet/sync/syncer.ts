@@ -10,7 +10,7 @@ import { sentence } from '../../text/wording.ts';
 
 const LOOK_AGAIN_MS = 300_000;
 
-export type Progress = Omit<SyncCondition, 'type'>;
+export type SyncState = Omit<SyncCondition, 'type'>;
 
 export interface SyncerOptions {
   /** The condition that reports it. */
@@ -18,7 +18,7 @@ export interface SyncerOptions {
   /** Follows "cannot" and "about to". */
   action: string;
   kyma: Kyma;
-  run(): Promise<Progress>;
+  run(): Promise<SyncState>;
   onChange(): void;
 }
 
@@ -26,7 +26,7 @@ export interface SyncerOptions {
 export class RuntimeSyncer {
   readonly #options: Omit<SyncerOptions, 'kyma'>;
   readonly #queue: WorkQueue;
-  #progress: Progress;
+  #progress: SyncState;
 
   constructor(leader: LeaderContext, { kyma, ...options }: SyncerOptions) {
     this.#options = options;
@@ -41,7 +41,7 @@ export class RuntimeSyncer {
     this.wake();
   }
 
-  get duty(): SyncCondition {
+  get condition(): SyncCondition {
     return { type: this.#options.type, ...this.#progress };
   }
 
@@ -54,7 +54,7 @@ export class RuntimeSyncer {
   }
 
   async #run(): Promise<ReconcileResult> {
-    const progress = await this.#options.run().catch((error: unknown): Progress => {
+    const progress = await this.#options.run().catch((error: unknown): SyncState => {
       if (isConflict(error)) throw error;
       const message = `cannot ${this.#options.action}: ${sentence(messageOf(error))} ${remedyFor(error, 'the runtime')}`;
       return { state: 'Warning', message };

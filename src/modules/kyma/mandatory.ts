@@ -5,9 +5,9 @@ import { FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { crdNameOf, CRDS, MODULE_RELEASE_METAS } from '../../api/resources.ts';
 import { each } from '../../base/each.ts';
-import { barrierOfModule } from '../../catalogue/visibility.ts';
+import { restrictionOnModule } from '../../catalogue/visibility.ts';
 import type { LifecycleScope } from '../cache.ts';
-import type { Circumstances } from './decide/plan.ts';
+import type { PlanInputs } from './decide/plan.ts';
 
 function metasOf(lifecycle: LifecycleScope): ModuleReleaseMeta[] {
   return lifecycle.releaseMetas.list().map(asModuleReleaseMeta);
@@ -23,17 +23,19 @@ async function isWithdrawn(lifecycle: LifecycleScope, name: string): Promise<boo
     { name: crdNameOf(MODULE_RELEASE_METAS) },
     { metadataOnly: true },
   );
-  return crd !== undefined && !isTerminating(crd) && (await lifecycle.leaving('server')) === undefined;
+  return (
+    crd !== undefined && !isTerminating(crd) && (await lifecycle.whatIsBeingDeleted('live')) === undefined
+  );
 }
 
 export async function mandatoryModules(
   lifecycle: LifecycleScope,
   kyma: Kyma,
-): Promise<Pick<Circumstances, 'mandatory' | 'withdrawn'>> {
+): Promise<Pick<PlanInputs, 'mandatory' | 'withdrawn'>> {
   const metas = metasOf(lifecycle).filter(({ spec }) => spec?.mandatory);
   const installed = new Set(lifecycle.allManifests().filter(isMandatory).map(moduleOf));
   const due = metas
-    .filter((meta) => !isTerminating(meta) && !barrierOfModule(kyma, meta))
+    .filter((meta) => !isTerminating(meta) && !restrictionOnModule(kyma, meta))
     .filter((meta) => hasFinalizer(meta, FINALIZER.mandatoryModule) || installed.has(meta.metadata.name));
   const going = metas.filter(isTerminating).map(({ metadata }) => metadata.name);
   const withdrawn = await each(going, async (name) => ((await isWithdrawn(lifecycle, name)) ? [name] : []));
@@ -53,7 +55,7 @@ async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta
 }
 
 /** Holds each mandatory ModuleReleaseMeta until its module has been removed. */
-export async function holdMandatoryMetas(lifecycle: LifecycleScope): Promise<void> {
+export async function setMandatoryFinalizers(lifecycle: LifecycleScope): Promise<void> {
   await each(metasOf(lifecycle), async (meta) => {
     const held = await needsFinalizer(lifecycle, meta);
     if (held === hasFinalizer(meta, FINALIZER.mandatoryModule)) return;

@@ -11,9 +11,9 @@ import { DONE, type ReconcileResult, requeueAfter, RETRY } from '../../controlle
 import { isConflict } from '../../kube/api-error.ts';
 import { messageOf } from '../../problems/errors.ts';
 import { sentence } from '../../text/wording.ts';
-import { ignoreKyma, whyLeaving } from '../abandoned.ts';
+import { ignoreKyma, whyAbandoned } from '../abandoned.ts';
 import type { LifecycleScope } from '../cache.ts';
-import { kymaNotices } from './decide/events.ts';
+import { kymaEvents } from './decide/events.ts';
 import { type Maintenance, windowAt } from './decide/maintenance.ts';
 import { type ModulePlan, planModules } from './decide/plan.ts';
 import {
@@ -24,8 +24,8 @@ import {
   type SyncCondition,
 } from './decide/status.ts';
 import { mandatoryModules } from './mandatory.ts';
-import type { LetGo } from './unmanaged-entries.ts';
-import { holdKyma, writeKymaStatus } from './writes.ts';
+import type { UnmanagedEntries } from './unmanaged-entries.ts';
+import { setKymaFinalizer, writeKymaStatus } from './writes.ts';
 
 // Timers do not follow a clock that is set, or a machine that sleeps.
 const LONGEST_SLEEP_MS = 300_000;
@@ -35,9 +35,9 @@ export interface KymaReconcilerOptions {
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
   /** It must hear of every version of the Kyma. */
-  letGo: LetGo;
+  unmanaged: UnmanagedEntries;
   /** What else must be well for the Kyma to be Ready. */
-  duties?: () => SyncCondition[];
+  syncConditions?: () => SyncCondition[];
   /** The last work for a Kyma that is being deleted. */
   beforeRelease?: () => Promise<void>;
 }
@@ -56,38 +56,41 @@ export class KymaReconciler {
     const lifecycle = this.#lifecycle;
     const found = lifecycle.kyma(name);
     if (!found) return DONE;
-    const ignored = (await whyLeaving(lifecycle, found)) ?? this.#whySecond(found);
+    const ignored = (await whyAbandoned(lifecycle, found)) ?? this.#whySecond(found);
     if (ignored !== undefined) return ignoreKyma(lifecycle, found, ignored).then(() => DONE);
 
     if (!isPaused(found))
-      return this.#follow(isTerminating(found) ? found : await holdKyma(lifecycle, found, true));
+      return this.#follow(isTerminating(found) ? found : await setKymaFinalizer(lifecycle, found, true));
     await writeKymaStatus(lifecycle, found, pausedStatus(found, new Date()));
     return DONE;
   }
 
   async #follow(kyma: Kyma): Promise<ReconcileResult> {
     const lifecycle = this.#lifecycle;
-    const { recordEvent, maintenance, duties, beforeRelease } = this.#options;
+    const { recordEvent, maintenance, syncConditions, beforeRelease } = this.#options;
     const { name, labels = {} } = kyma.metadata;
     const mandatory = await mandatoryModules(lifecycle, kyma);
     const manifests = lifecycle.allManifests().filter((manifest) => kymaOf(manifest) === name);
-    const letGo = this.#options.letGo.among(kyma, manifests.filter((m) => !isMandatory(m)).map(moduleOf));
+    const unmanaged = this.#options.unmanaged.among(
+      kyma,
+      manifests.filter((m) => !isMandatory(m)).map(moduleOf),
+    );
     const window = maintenance && windowAt(maintenance, labels, new Date());
-    const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, letGo, window });
+    const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, unmanaged, window });
     const outcomes = await each(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.
       const left = (await lifecycle.live.manifests()).some((m) => kymaOf(m) === name && governs(kyma, m));
       if (left) return RETRY;
       await beforeRelease?.();
-      await holdKyma(lifecycle, kyma, false);
+      await setKymaFinalizer(lifecycle, kyma, false);
       return DONE;
     }
 
     const modules = outcomes.map(summariseModule);
-    const status = kymaStatus(kyma, modules, duties?.() ?? [], new Date());
+    const status = kymaStatus(kyma, modules, syncConditions?.() ?? [], new Date());
     await writeKymaStatus(lifecycle, kyma, status);
-    await each(kymaNotices(kyma.status, status, modules), (notice) => recordEvent(kyma, notice));
+    await each(kymaEvents(kyma.status, status, modules), (notice) => recordEvent(kyma, notice));
     if (outcomes.some(({ failure }) => failure !== undefined)) return RETRY;
     if (!window?.until) return DONE;
     return requeueAfter(Math.max(1, Math.min(window.until.getTime() - Date.now(), LONGEST_SLEEP_MS)));

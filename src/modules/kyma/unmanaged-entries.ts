@@ -5,7 +5,7 @@ import type { KubeObject } from '../../api/object.ts';
  * Remembers each `managed: false` that the watch showed. A pass sees only the latest Kyma, and an entry that was
  * unmanaged and at once taken out would look to it like one that was disabled.
  */
-export class LetGo {
+export class UnmanagedEntries {
   readonly #modules = new Map<string | undefined, Set<string>>();
 
   see(kyma: KubeObject, exists: boolean): void {

@@ -7,7 +7,7 @@ import { sameJson } from '../../base/json.ts';
 import type { LifecycleScope } from '../cache.ts';
 
 /** Puts our finalizer on, or takes it off. */
-export async function holdKyma(lifecycle: LifecycleScope, kyma: Kyma, held: boolean): Promise<Kyma> {
+export async function setKymaFinalizer(lifecycle: LifecycleScope, kyma: Kyma, held: boolean): Promise<Kyma> {
   const { finalizers: old = [], labels: oldLabels, resourceVersion } = kyma.metadata;
   const kept = old.filter(
     (name) => !INHERITED_FINALIZERS.includes(name) && (held || name !== FINALIZER.kyma),

@@ -4,19 +4,19 @@ import { PatchMismatch } from '../../apply/patches/apply.ts';
 import { isConflict } from '../../kube/api-error.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
-import { sentence } from '../../text/wording.ts';
 import type { LifecycleScope } from '../cache.ts';
 import type { Report } from './decide/report.ts';
 import type { ManifestRecord } from './record.ts';
 
-/** What the parts of one pass over one module work with. */
+/** What the steps of one reconciliation of one module work with. */
 export interface ReconcileContext {
-  readonly lifecycle: LifecycleScope;
+  /** Modwarden's own objects, to read. The only one that a step may write is its record. */
+  readonly lifecycle: Pick<LifecycleScope, 'namespace' | 'live' | 'allManifests' | 'whatIsBeingDeleted'>;
   /** Where the module runs. */
   readonly cluster: Cluster;
-  readonly record: ManifestRecord;
+  readonly record: Pick<ManifestRecord, 'manifest' | 'write' | 'discard' | 'discarded'>;
   /** Records an Event on the Kyma, which outlives the Manifest. */
-  readonly announce: (notice: EventSpec) => Promise<void>;
+  readonly emit: (event: EventSpec) => Promise<void>;
 }
 
 export interface Outcome {
@@ -30,8 +30,5 @@ export function reportFailure(error: unknown): Report {
   if (isConflict(error)) throw error;
   if (error instanceof PatchMismatch) return { reason: 'PatchFailed', message: error.message };
   if (error instanceof InputError) return { reason: 'ApplyFailed', message: error.message };
-  return {
-    reason: 'RequestFailed',
-    message: `${sentence(messageOf(error))} ${remedyFor(error, 'the manifest')}`,
-  };
+  return { reason: 'RequestFailed', message: messageOf(error), remedy: remedyFor(error, 'the manifest') };
 }

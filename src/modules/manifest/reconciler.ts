@@ -11,6 +11,7 @@ import {
   isUnmanaging,
   kymaOf,
   moduleOf,
+  readyCondition,
   wantedRelease,
 } from '../../api/manifest.ts';
 import { templateName } from '../../api/names.ts';
@@ -23,23 +24,24 @@ import type { ManifestFetcher } from '../../sources/fetcher.ts';
 import { releaseIfAbandoned } from '../abandoned.ts';
 import type { LifecycleScope } from '../cache.ts';
 import { type Outcome, type ReconcileContext, reportFailure } from './context.ts';
-import { reportDowngrade } from './decide/downgrade.ts';
+import { reportDowngrade, rollbackAdvice } from './decide/downgrade.ts';
 import { awaitsTakeover, inheritedStatus } from './decide/inherited.ts';
 import { repairScope } from './decide/lifecycle.ts';
-import { combine, isHold, type Report, reportManager, stateOf } from './decide/report.ts';
-import { withWayBack } from './decide/rollback.ts';
-import { PATIENCE_MS } from './decide/waits.ts';
+import { isHold, mostUrgent, type Report, reportManager, stateOf } from './decide/report.ts';
+import { SLOW_DELETION_MS } from './decide/waits.ts';
+import { ClaimRegistry } from './install/claims.ts';
 import { advanceInstall } from './install/default-cr.ts';
-import { type Convergence, Installer } from './install/installer.ts';
+import { Installer, type InstallResult } from './install/installer.ts';
+import { loadInstalled } from './install/loaded.ts';
 import { ManifestRecord } from './record.ts';
 import { advanceRemoval } from './remove/removal.ts';
 import { unmanage } from './remove/unmanage.ts';
-import { interestsOf } from './watches.ts';
+import { subscriptionsOf } from './watches.ts';
 import { readWorkloads } from './workloads.ts';
 
 // Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.
-const LOOK_AGAIN_MS = 30_000;
-const SETTLED_MS = 300_000;
+const RESYNC_MS = 30_000;
+const SETTLED_RESYNC_MS = 300_000;
 
 export interface ManifestReconcilerOptions {
   lifecycle: LifecycleScope;
@@ -49,10 +51,11 @@ export interface ManifestReconcilerOptions {
   wake: (name: string, afterMs?: number) => void;
 }
 
-function nextAfter(report: Report): ReconcileResult {
-  if (stateOf(report) === 'Error' && !isHold(report)) return RETRY;
-  if (report.message === '') return requeueAfter(SETTLED_MS);
-  return requeueAfter(report.reason === 'Removing' ? PATIENCE_MS : LOOK_AGAIN_MS);
+function resultOf(reports: readonly Report[]): ReconcileResult {
+  const reason = mostUrgent(reports);
+  if (stateOf(reason) === 'Error' && !isHold(reason)) return RETRY;
+  if (reports.length === 0) return requeueAfter(SETTLED_RESYNC_MS);
+  return requeueAfter(reason === 'Removing' ? SLOW_DELETION_MS : RESYNC_MS);
 }
 
 /** What other modules' claims depend on. */
@@ -60,29 +63,27 @@ function claimOf({ status }: Manifest): unknown {
   return [status?.installed, status?.teardown];
 }
 
-async function takeOver({ lifecycle, cluster, record }: ReconcileContext): Promise<void> {
-  const { manifest } = record;
-  if (!awaitsTakeover(manifest)) return;
-  const template = lifecycle.catalogue.template(
-    templateName(moduleOf(manifest), manifest.spec?.version ?? ''),
-  );
-  const defaultCr = defaultCrOf(wantedRelease(manifest));
-  const resource = defaultCr && (await cluster.discovery.locate(kindOf(defaultCr)));
-  await record.write(inheritedStatus(manifest, template, resource?.namespaced ?? true));
+async function advanceEnabled(context: ReconcileContext, applied: boolean): Promise<Outcome[]> {
+  const managers = applied ? await readWorkloads(context.cluster, context.record.manifest, 'managers') : [];
+  const managerAvailable = managers.every(({ available }) => available);
+  const outcome = await advanceInstall(context, { applied, managerAvailable });
+  return outcome.moved ? [outcome] : [{ report: reportManager(managers) }, outcome];
 }
 
-/** One pass keeps the module applied, takes the next step of its lifecycle, and reports. */
+/** Each reconciliation keeps one module applied, takes the next step of its lifecycle, and reports. */
 export class ManifestReconciler {
   readonly #options: ManifestReconcilerOptions;
   readonly #installers = new Map<string, Installer>();
-  readonly #inTurn = pLimit(1);
+  readonly #claims: ClaimRegistry;
+  readonly #oneAtATime = pLimit(1);
 
   constructor(options: ManifestReconcilerOptions) {
     this.#options = options;
+    this.#claims = new ClaimRegistry((installed) => loadInstalled(options, installed));
   }
 
   async reconcile(name: string): Promise<ReconcileResult> {
-    const { lifecycle } = this.#options;
+    const { lifecycle, cluster } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
     const manifest = await lifecycle.live.manifest(name);
     if (!manifest || (await releaseIfAbandoned(lifecycle, manifest))) {
@@ -92,121 +93,123 @@ export class ManifestReconciler {
 
     const kyma = lifecycle.kyma(kymaOf(manifest));
     if (isPaused(manifest) || (kyma && isPaused(kyma))) return DONE;
-    const { cluster } = this.#options;
     const record = new ManifestRecord(lifecycle, manifest);
-    const context = {
-      lifecycle,
-      cluster,
-      record,
-      announce: (notice: EventSpec) => this.#announce(manifest, notice),
-    };
+    const context = { lifecycle, cluster, record, emit: (event: EventSpec) => this.#emit(manifest, event) };
     // The Kyma reconciler rewrites its spec next, which brings it back here.
-    if (isInherited(manifest)) return takeOver(context).then(() => DONE);
-    if (isUnmanaging(manifest)) return this.#unmanage(context);
+    if (isInherited(manifest)) return this.#takeOver(record).then(() => DONE);
+    if (isUnmanaging(manifest)) {
+      const { report } = await unmanage(context).catch((error: unknown) => ({
+        report: reportFailure(error),
+      }));
+      return report ? record.report([report]).then(() => resultOf([report])) : REQUEUE;
+    }
 
-    const next = await this.#advance(context);
-    if (!sameJson(claimOf(manifest), claimOf(record.manifest))) this.#wakeEntangled(name);
-    return next;
+    const result = await this.#advance(context, record);
+    if (!sameJson(claimOf(manifest), claimOf(record.manifest))) this.#wakeOthers(name);
+    return result;
   }
 
-  /** The Manifests that it holds something for, and must hear of again even if they vanish unseen. */
+  /** The Manifests that it keeps state for, which must be reconciled again even if they vanish unseen. */
   known(): string[] {
-    return [...this.#installers.keys()];
+    return this.#claims.names();
   }
 
   stop(): void {
     for (const name of this.known()) this.#forget(name);
   }
 
-  async #unmanage(context: ReconcileContext): Promise<ReconcileResult> {
-    const { report } = await unmanage(context).catch((error: unknown) => ({ report: reportFailure(error) }));
-    if (!report) return REQUEUE;
-    await context.record.report(report, new Date());
-    return nextAfter(report);
+  async #takeOver(record: ManifestRecord): Promise<void> {
+    const [{ lifecycle, cluster }, { manifest }] = [this.#options, record];
+    if (!awaitsTakeover(manifest)) return;
+    const template = lifecycle.catalogue.template(
+      templateName(moduleOf(manifest), manifest.spec?.version ?? ''),
+    );
+    const defaultCr = defaultCrOf(wantedRelease(manifest));
+    const resource = defaultCr && (await cluster.discovery.locate(kindOf(defaultCr)));
+    await record.write(inheritedStatus(manifest, template, resource?.namespaced ?? true));
   }
 
-  async #advance(context: ReconcileContext): Promise<ReconcileResult> {
-    const { cluster, record } = context;
+  async #advance(context: ReconcileContext, record: ManifestRecord): Promise<ReconcileResult> {
     const { manifest } = record;
     const { name } = manifest.metadata;
-    // Apart, so that an apply that fails holds up no removal, and a removal that fails no repair.
-    const { applied, reports } = await this.#converge(context).catch((error: unknown) => ({
+    // Caught apart, so that an apply that fails holds up no removal, and a removal that fails holds up no repair.
+    const { applied, reports: ofInstall } = await this.#install(context).catch((error: unknown) => ({
       applied: false,
       reports: [reportFailure(error)],
     }));
-    const advance = isRemoving(manifest) ? advanceRemoval(context) : this.#advanceInstall(context, applied);
-    const outcome = await advance.catch((error: unknown): Outcome => ({ report: reportFailure(error) }));
-    if (outcome.moved && !outcome.report) return REQUEUE;
+    const step = isRemoving(manifest)
+      ? advanceRemoval(context).then((outcome) => [outcome])
+      : advanceEnabled(context, applied);
+    const outcomes = await step.catch((error: unknown): Outcome[] => [{ report: reportFailure(error) }]);
+    const [moved, ofStep] = [outcomes.some((o) => o.moved), outcomes.flatMap((o) => o.report ?? [])];
+    if (moved && ofStep.length === 0) return REQUEUE;
 
-    const report = withWayBack(
-      combine([...reports, reportDowngrade(record.manifest), outcome.report]),
-      record.manifest,
+    const reports = [...ofInstall, reportDowngrade(record.manifest), ...ofStep].filter(
+      (r) => r !== undefined,
     );
+    const advice = rollbackAdvice(reports, record.manifest);
     const { version: lastReadyVersion, patches: lastReadyPatches } = record.manifest.status?.installed ?? {};
     // The installed version works, whatever is the matter with the next.
-    const works = applied && !isRemoving(manifest) && !outcome.report;
-    await record.report(report, new Date(), works ? { lastReadyVersion, lastReadyPatches } : {});
+    const works = applied && !isRemoving(manifest) && ofStep.length === 0;
+    await record.report(
+      advice ? [...reports, advice] : reports,
+      works ? { lastReadyVersion, lastReadyPatches } : {},
+    );
+    const [before, after] = [readyCondition(manifest), readyCondition(record.manifest)];
+    // Only when it starts, since the blockers change with every object that goes.
+    if (after?.reason === 'RemovalBlocked' && before?.reason !== after.reason)
+      await context.emit({ type: 'Warning', reason: after.reason, message: after.message });
+
+    const { cluster, wake } = this.#options;
     cluster.watches.follow(
       `module ${name}`,
-      await interestsOf(cluster, record.manifest, () => this.#options.wake(name)),
+      await subscriptionsOf(cluster, record.manifest, () => wake(name)),
     );
-    // Until just now, the watches took objects that this pass added for someone else's.
+    // Until now the watches ignored the objects that were just added, so a change of one may have been missed.
     const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;
-    return outcome.moved || grew ? REQUEUE : nextAfter(report);
+    return moved || grew ? REQUEUE : resultOf(reports);
   }
 
-  async #converge(context: ReconcileContext): Promise<Convergence> {
+  async #install(context: ReconcileContext): Promise<InstallResult> {
     const { manifest } = context.record;
     const scope = repairScope(manifest);
-    return scope === 'nothing'
-      ? { applied: false, reports: [] }
-      : this.#installerOf(manifest).converge(context, scope);
-  }
-
-  #installerOf({ metadata: { name } }: Manifest): Installer {
-    const { cluster, fetcher, wake } = this.#options;
+    if (scope === 'nothing') return { applied: false, reports: [] };
+    const [{ cluster, fetcher, wake }, { name }] = [this.#options, manifest.metadata];
     const installer =
       this.#installers.get(name) ??
       new Installer({
         cluster,
         fetcher,
-        keep: (bytes, refer) => this.#inTurn(() => fetcher.keep(bytes, refer)),
-        holdingsOf: (other) => this.#installerOf(other).holdings(other),
+        claims: this.#claims,
+        keep: (bytes, refer) => this.#oneAtATime(() => fetcher.keep(bytes, refer)),
         wake: (afterMs) => wake(name, afterMs),
       });
     this.#installers.set(name, installer);
-    return installer;
+    this.#claims.publish(manifest, {});
+    return installer.install(context, scope);
   }
 
-  #wakeEntangled(cause: string): void {
+  /** Wakes the modules that may be waiting for this one's objects to change. */
+  #wakeOthers(changed: string): void {
     const { lifecycle, wake } = this.#options;
-    const entangled = [...this.#installers]
-      .filter(([, installer]) => installer.entangled)
-      .map(([name]) => name);
-    const leaving = lifecycle
+    const removing = lifecycle
       .allManifests()
       .filter(isRemoving)
       .map(({ metadata }) => metadata.name);
-    for (const name of new Set([...entangled, ...leaving])) if (name !== cause) wake(name);
+    for (const name of new Set([...this.#claims.dependingOnOthers(), ...removing]))
+      if (name !== changed) wake(name);
   }
 
-  async #advanceInstall(context: ReconcileContext, applied: boolean): Promise<Outcome> {
-    const managers = applied ? await readWorkloads(context.cluster, context.record.manifest, 'managers') : [];
-    const managerAvailable = managers.every(({ available }) => available);
-    const outcome = await advanceInstall(context, { applied, managerAvailable });
-    const manager = reportManager(managers);
-    return outcome.moved || !manager ? outcome : { report: combine([manager, outcome.report]) };
-  }
-
-  async #announce(manifest: Manifest, notice: EventSpec): Promise<void> {
+  async #emit(manifest: Manifest, event: EventSpec): Promise<void> {
     const { lifecycle, recordEvent } = this.#options;
-    const message = `module "${moduleOf(manifest)}": ${notice.message}`;
-    await recordEvent(lifecycle.kyma(kymaOf(manifest)) ?? manifest, { ...notice, message });
+    const message = `module "${moduleOf(manifest)}": ${event.message}`;
+    await recordEvent(lifecycle.kyma(kymaOf(manifest)) ?? manifest, { ...event, message });
   }
 
   #forget(name: string): void {
     this.#installers.get(name)?.stop();
-    if (this.#installers.delete(name)) this.#wakeEntangled(name);
+    this.#installers.delete(name);
+    if (this.#claims.forget(name)) this.#wakeOthers(name);
     this.#options.cluster.watches.follow(`module ${name}`, []);
   }
 }

@@ -1,23 +1,13 @@
-import { timestamp, withOperation } from '../../api/conditions.ts';
 import { asManifest, type Manifest, type ManifestStatus } from '../../api/kinds.ts';
-import { isRemoving } from '../../api/manifest.ts';
 import { FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { MANIFESTS } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
 import { hasStatus } from '../../kube/api-error.ts';
 import type { LifecycleScope } from '../cache.ts';
-import { manifestConditions } from './decide/conditions.ts';
-import { type Report, stateOf } from './decide/report.ts';
+import { type Report, reportedStatus } from './decide/report.ts';
 
-// A failure in between does not end the wait.
-function blockedSince(manifest: Manifest, report: Report, now: Date): string | undefined {
-  const since = manifest.status?.blockedSince;
-  if (report.reason === 'RemovalBlocked') return since ?? timestamp(now);
-  return isRemoving(manifest) && stateOf(report) === 'Error' ? since : undefined;
-}
-
-/** The one place where a Manifest's status is written. It lasts for one pass. */
+/** The one place where a Manifest's status is written. It lasts for one reconciliation. */
 export class ManifestRecord {
   readonly #lifecycle: LifecycleScope;
   #manifest: Manifest;
@@ -27,7 +17,7 @@ export class ManifestRecord {
     this.#manifest = manifest;
   }
 
-  /** The spec as the pass found it, with the status as last written. */
+  /** The spec as the reconciliation found it, with the status as last written. */
   get manifest(): Manifest {
     return this.#manifest;
   }
@@ -42,7 +32,7 @@ export class ManifestRecord {
       return client.update(MANIFESTS, object, { subresource: 'status' });
     };
     const written = await put(metadata.resourceVersion).catch(async (error: unknown) => {
-      // An edit of the spec must not lose the record of what was just done. Another writer of the status must.
+      // A conflict with an edit of the spec is retried, so that what was just done is recorded. One with the status is not.
       const now = hasStatus(error, 409) ? await this.#lifecycle.live.manifest(metadata.name) : undefined;
       if (!now || now.metadata.uid !== metadata.uid || !sameJson(now.status, old)) throw error;
       return put(now.metadata.resourceVersion);
@@ -56,16 +46,8 @@ export class ManifestRecord {
     };
   }
 
-  report(report: Report, now: Date, along: Partial<ManifestStatus> = {}): Promise<void> {
-    const { metadata, status: old } = this.#manifest;
-    return this.write({
-      ...along,
-      state: stateOf(report),
-      blockedSince: blockedSince(this.#manifest, report, now),
-      observedGeneration: metadata.generation,
-      lastOperation: withOperation(old?.lastOperation, report.message || 'installation is ready', now),
-      conditions: manifestConditions(this.#manifest, report, now),
-    });
+  report(reports: readonly Report[], along: Partial<ManifestStatus> = {}): Promise<void> {
+    return this.write({ ...along, ...reportedStatus(this.#manifest, reports, new Date()) });
   }
 
   /** Whether we are done with it, and only someone else's finalizer keeps it. */
@@ -73,7 +55,7 @@ export class ManifestRecord {
     return isTerminating(this.#manifest) && !hasFinalizer(this.#manifest, FINALIZER.manifest);
   }
 
-  /** One request at a time, each on the version before it: a module enabled meanwhile keeps its record. */
+  /** Each request is conditional on the version before it, so a module that is enabled meanwhile keeps its record. */
   async discard(): Promise<void> {
     const { client } = this.#lifecycle;
     const { metadata } = await client.setFinalizer(MANIFESTS, this.#manifest, FINALIZER.manifest, false);

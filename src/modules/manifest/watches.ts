@@ -16,7 +16,7 @@ import { kindsDefinedBy } from '../../protection/usage.ts';
 import { footprintOf } from './decide/footprint.ts';
 import { isDefaultCrDue } from './decide/lifecycle.ts';
 
-interface Want {
+interface WantedWatch {
   kind: GroupKind;
   scope?: ListScope;
   listener: WatchListener;
@@ -39,7 +39,7 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
 }
 
 /** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */
-export async function interestsOf(
+export async function subscriptionsOf(
   cluster: Cluster,
   manifest: Manifest,
   wake: () => void,
@@ -49,7 +49,7 @@ export async function interestsOf(
   const onOwn: WatchListener = (object) => {
     if (!object || own.has(objectKey(object))) wake();
   };
-  const wants: Want[] = [
+  const wants: WantedWatch[] = [
     ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
     ...footprintOf(manifest)
       .managers.filter((ref) => !own.has(refKey(ref)))

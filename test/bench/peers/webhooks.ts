@@ -4,7 +4,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Pool } from 'undici';
-import { issueAuthority, issueServing } from '../../../certs/issue.ts';
+import { issueAuthority, issueServing } from '../../../certs/x509.ts';
 import { freePorts } from '../../../src/sandbox/child.ts';
 import { eventually } from '../../support/eventually.ts';
 import { crd, namespace, object } from '../../support/objects.ts';

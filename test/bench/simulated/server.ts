@@ -2,7 +2,7 @@
 import { createSecureServer } from 'node:http2';
 import { request as post } from 'node:https';
 import { json } from 'node:stream/consumers';
-import { issueAuthority, issueServing } from '../../../certs/issue.ts';
+import { issueAuthority, issueServing } from '../../../certs/x509.ts';
 import { MUTATING_WEBHOOKS, VALIDATING_WEBHOOKS } from '../../../src/api/resources.ts';
 import { merged, refusal, SimulatedCluster } from './cluster.ts';
 

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { Handover } from '../../../certs/handover.ts';
-import { issueAuthority, issueServing, serialNumber } from '../../../certs/issue.ts';
-import { dueForRenewal } from '../../../certs/renewal.ts';
-import { flawOf, Overlap } from '../../../certs/trust.ts';
+import { dueForRenewal } from '../../../certs/issuing.ts';
+import { Handover } from '../../../certs/serving.ts';
+import { CaOverlap, whyUnusable } from '../../../certs/trust.ts';
+import { issueAuthority, issueServing, serialNumber } from '../../../certs/x509.ts';
 
 describe('certificates', () => {
   const now = new Date('2030-01-01');
@@ -29,7 +29,7 @@ describe('certificates', () => {
 
   it('of an old CA stay in the bundle for ten minutes, and garbage does not', async () => {
     const [old, current] = [bundle.authority.cert, (await issueAuthority(now)).cert];
-    const overlap = new Overlap();
+    const overlap = new CaOverlap();
     assert.deepEqual(overlap.bundle(current, `garbage${old}${old}`, 0), {
       bundle: current + old,
       overlapping: true,
@@ -63,13 +63,13 @@ describe('certificates', () => {
 
   it('are not served where the API server would refuse them', async () => {
     const serving = { ...bundle.serving, ca: bundle.authority.cert };
-    assert.equal(flawOf(serving, hosts[0], now), undefined);
-    assert.match(flawOf(serving, 'modwarden', now), /no subject alternative name/);
-    assert.match(flawOf(serving, hosts[0], new Date('2029-01-01')), /not valid before/);
-    assert.match(flawOf(serving, hosts[0], new Date('2032-01-01')), /expired/);
+    assert.equal(whyUnusable(serving, hosts[0], now), undefined);
+    assert.match(whyUnusable(serving, 'modwarden', now), /no subject alternative name/);
+    assert.match(whyUnusable(serving, hosts[0], new Date('2029-01-01')), /not valid before/);
+    assert.match(whyUnusable(serving, hosts[0], new Date('2032-01-01')), /expired/);
     const late = new Date('2041-01-01');
     assert.match(
-      flawOf({ ...serving, ...(await issueServing(bundle.authority, hosts, late)) }, hosts[0], late),
+      whyUnusable({ ...serving, ...(await issueServing(bundle.authority, hosts, late)) }, hosts[0], late),
       /still valid/,
     );
   });

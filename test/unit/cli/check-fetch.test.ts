@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { createServer as createProxy } from 'node:http';
 import { createServer } from 'node:https';
 import { connect } from 'node:net';
-import { issueAuthority, issueServing } from '../../../certs/issue.ts';
+import { issueAuthority, issueServing } from '../../../certs/x509.ts';
 import { digestOf } from '../../../src/base/hash.ts';
 import { close, listen } from '../../../src/controller/listen.ts';
 import { chunksOf } from '../../../src/sources/manifest-store.ts';

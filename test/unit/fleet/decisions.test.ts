@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { presumedManifests } from '../../../src/check/presumed.ts';
-import { seedFor, statusFor } from '../../../src/fleet/decide/runtime-kyma.ts';
+import { initialKyma, statusFor } from '../../../src/fleet/decide/runtime-kyma.ts';
 import { visibleCatalogue } from '../../../src/fleet/decide/visible-catalogue.ts';
 import { withinCap } from '../../../src/modules/config/module-config.ts';
 import { checkText } from '../../support/checking.ts';
@@ -53,9 +53,9 @@ describe("a runtime's Kyma", () => {
 
   it('is made from the newest spec that is known', () => {
     const recorded = { ...asked, status: { runtime: { spec: specWith('recorded') } } };
-    assert.deepEqual(seedFor(recorded, specWith('seen'), []).spec, specWith('seen'));
-    assert.deepEqual(seedFor(recorded, undefined, []).spec, specWith('recorded'));
-    assert.deepEqual(seedFor(asked, undefined, []).spec, specWith('asked'));
+    assert.deepEqual(initialKyma(recorded, specWith('seen'), []).spec, specWith('seen'));
+    assert.deepEqual(initialKyma(recorded, undefined, []).spec, specWith('recorded'));
+    assert.deepEqual(initialKyma(asked, undefined, []).spec, specWith('asked'));
   });
 
   it('lists what is installed where the record of its spec is lost, as after a restore from a backup', () => {
@@ -66,7 +66,7 @@ describe("a runtime's Kyma", () => {
       releaseMeta: () => releaseMeta('a', { regular: '1.0.0' }),
     });
     assert.deepEqual(
-      seedFor(asked, undefined, manifests).spec.modules.map(({ name, customResourcePolicy }) => [
+      initialKyma(asked, undefined, manifests).spec.modules.map(({ name, customResourcePolicy }) => [
         name,
         customResourcePolicy,
       ]),

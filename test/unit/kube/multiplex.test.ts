@@ -3,7 +3,7 @@ import { createSecureServer } from 'node:http2';
 import { createServer as createHttps } from 'node:https';
 import { connect, createServer as createTcp } from 'node:net';
 import { text } from 'node:stream/consumers';
-import { issueAuthority, issueServing } from '../../../certs/issue.ts';
+import { issueAuthority, issueServing } from '../../../certs/x509.ts';
 import { Multiplex } from '../../../src/kube/multiplex.ts';
 import { eventually } from '../../support/eventually.ts';
 

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { activeKyma } from '../../../src/api/kyma.ts';
 import { resolve } from '../../../src/catalogue/resolve.ts';
-import { manifestName } from '../../../src/modules/kyma/decide/manifest-name.ts';
+import { manifestName } from '../../../src/modules/kyma/decide/desired.ts';
 import { planModules } from '../../../src/modules/kyma/decide/plan.ts';
 import { kyma, releaseMeta, template } from '../../support/objects.ts';
 

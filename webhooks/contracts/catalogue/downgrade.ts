@@ -1,12 +1,11 @@
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
-import { isDowngrade } from '../../../src/catalogue/versions.ts';
-import { howToPin } from '../../../src/modules/manifest/decide/downgrade.ts';
+import { downgradeRemedy, isDowngrade } from '../../../src/catalogue/versions.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
 import { counted, firstFew } from '../../../src/text/wording.ts';
 import { isFollowed } from '../lifecycle/kyma-edit.ts';
-import { changedOffers } from './channel-edit.ts';
+import { newOffers } from './channel-edit.ts';
 
 /** Only a warning, because the reconciler holds the installed version. */
 export const downgrade: Contract = {
@@ -18,14 +17,14 @@ export const downgrade: Contract = {
 
   async judge(change, view) {
     const findings: Finding[] = [];
-    for (const { module, channel, version, path, chosen } of await changedOffers(change, view)) {
+    for (const { module, channel, version, path, byKyma } of await newOffers(change, view)) {
       if (channel === undefined) continue;
       const higher = (await view.manifests()).filter(
         (m) => moduleOf(m) === module && isDowngrade(m.status?.installed?.version, version),
       );
-      const kymas = chosen || higher.length === 0 ? [] : await view.kymas();
+      const kymas = byKyma || higher.length === 0 ? [] : await view.kymas();
       const following = new Set(
-        chosen
+        byKyma
           ? [change.ref.name]
           : kymas.filter((kyma) => isFollowed([kyma], module, channel)).map(({ metadata }) => metadata.name),
       );
@@ -40,7 +39,7 @@ export const downgrade: Contract = {
         : '';
       findings.push({
         message: `module "${module}" stays at ${installed}${where}, because channel "${channel}" offers the lower ${version}.`,
-        remedy: howToPin(module, version, view.namespace),
+        ...downgradeRemedy(module, version, view.namespace),
         path,
       });
     }

@@ -7,7 +7,7 @@ import { channelsOf, versionOn } from '../../../src/catalogue/resolve.ts';
 import type { ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
 import { firstFew } from '../../../src/text/wording.ts';
-import { changedOffers } from './channel-edit.ts';
+import { newOffers } from './channel-edit.ts';
 
 async function judgeDeletion(template: KubeObject, view: ClusterView): Promise<Finding[]> {
   const { moduleName, version } = asModuleTemplate(template).spec ?? {};
@@ -41,7 +41,7 @@ export const missingTemplate: Contract = {
     if (sameKind(change.ref, MODULE_TEMPLATES))
       return oldObject && !object ? judgeDeletion(oldObject, view) : [];
     const findings: Finding[] = [];
-    for (const { module, channel, version, path } of await changedOffers(change, view)) {
+    for (const { module, channel, version, path } of await newOffers(change, view)) {
       const name = templateName(module, version);
       if (await view.template(name)) continue;
       const source = channel === undefined ? 'the mandatory' : `channel "${channel}" of`;

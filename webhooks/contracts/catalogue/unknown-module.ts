@@ -3,7 +3,8 @@ import { templateName } from '../../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { channelsOf, versionOn } from '../../../src/catalogue/resolve.ts';
-import { barrierOf } from '../../../src/catalogue/visibility.ts';
+import { restrictionOn } from '../../../src/catalogue/visibility.ts';
+import { remedyText } from '../../../src/problems/problem.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
 import { didYouMean } from '../../../src/text/nearest.ts';
@@ -57,8 +58,8 @@ async function judgeVisibility(
   }
   const version = pinned ?? versionOn(meta, channel);
   const template = version === undefined ? undefined : await view.template(templateName(name, version));
-  const barrier = template && barrierOf(kyma, meta, template);
-  return barrier ? [{ message: `${barrier.fact}.`, remedy: `${barrier.remedy}.`, path }] : [];
+  const restriction = template && restrictionOn(kyma, meta, template);
+  return restriction ? [{ message: restriction.message, remedy: remedyText(restriction), path }] : [];
 }
 
 async function judgeWithdrawal({ ref, object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {

@@ -2,12 +2,18 @@
 import type { Kyma, Manifest, ManifestSpec, Patch, Release } from '../../../api/kinds.ts';
 import type { Intent } from '../../../api/kyma.ts';
 import { isRemoving } from '../../../api/manifest.ts';
-import { ANNOTATION, API_VERSION, FINALIZER, INHERITED_FINALIZERS, LABEL } from '../../../api/names.ts';
+import {
+  ANNOTATION,
+  API_VERSION,
+  defaultComponent,
+  FINALIZER,
+  INHERITED_FINALIZERS,
+  LABEL,
+} from '../../../api/names.ts';
 import type { ObjectMeta } from '../../../api/object.ts';
-import { manifestName } from './manifest-name.ts';
 
 /** What is asked of one module. */
-export interface Order {
+export interface ModuleRequest {
   name: string;
   intent: Intent;
   /** The channel that it follows; none, if it is mandatory. */
@@ -19,13 +25,32 @@ export interface Order {
   current?: Manifest;
 }
 
+const MAX_LENGTH = 62;
+
+function fnv1(text: string): number {
+  return Buffer.from(text).reduce((hash, byte) => (Math.imul(hash, 0x01000193) ^ byte) >>> 0, 0x811c9dc5);
+}
+
+/** Lifecycle Manager's name for a Manifest, except that a long one keeps its hash and so stays unique. */
+export function manifestName(
+  kyma: string,
+  module: string,
+  component: string = defaultComponent(module),
+): string {
+  const stem = `${kyma}-${component.split('/').at(-1)}`.toLowerCase().replaceAll(/[^a-z0-9.-]/g, '-');
+  const whole = `${stem}-${fnv1(component + module)}`;
+  if (whole.length <= MAX_LENGTH) return whole;
+  const suffix = `-${fnv1(kyma + component + module)}`;
+  return stem.slice(0, MAX_LENGTH - suffix.length).replace(/[.-]+$/, '') + suffix;
+}
+
 function withoutUndefined(map: Record<string, string | undefined>): Record<string, string> | undefined {
   const entries = Object.entries(map).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return entries.length === 0 ? undefined : Object.fromEntries(entries);
 }
 
 function desiredSpec(
-  { name, intent, settings, mandatory, current }: Order,
+  { name, intent, settings, mandatory, current }: ModuleRequest,
   release: Release,
   remote: boolean,
 ): ManifestSpec {
@@ -48,7 +73,10 @@ function desiredSpec(
   };
 }
 
-function desiredAnnotations({ intent, current }: Order, { component }: Release): ObjectMeta['annotations'] {
+function desiredAnnotations(
+  { intent, current }: ModuleRequest,
+  { component }: Release,
+): ObjectMeta['annotations'] {
   // A forced removal is asked for once it is under way, and the request does not outlast it.
   const forcible = intent === 'removed' && current !== undefined && isRemoving(current);
   return withoutUndefined({
@@ -60,7 +88,7 @@ function desiredAnnotations({ intent, current }: Order, { component }: Release):
   });
 }
 
-function desiredFinalizers({ intent, current }: Order): string[] | undefined {
+function desiredFinalizers({ intent, current }: ModuleRequest): string[] | undefined {
   const { finalizers = [], deletionTimestamp } = current?.metadata ?? {};
   const kept = finalizers.filter((finalizer) => !INHERITED_FINALIZERS.includes(finalizer));
   // A terminating object takes no new finalizer, and a module that has just dropped ours is about to go.
@@ -73,11 +101,11 @@ function desiredFinalizers({ intent, current }: Order): string[] | undefined {
 /** `labels` are added to those that every Manifest has. */
 export function desiredManifest(
   kyma: Kyma,
-  order: Order,
+  request: ModuleRequest,
   release: Release,
   labels: Record<string, string | undefined>,
 ): Manifest {
-  const { name, mandatory, current } = order;
+  const { name, mandatory, current } = request;
   const { name: kymaName, namespace, uid = '' } = kyma.metadata;
   const old = current?.metadata ?? { name: manifestName(kymaName, name, release.component), namespace };
   const metadata = {
@@ -90,8 +118,8 @@ export function desiredManifest(
       [LABEL.managedBy]: 'lifecycle-manager',
       [LABEL.mandatoryModule]: mandatory ? 'true' : undefined,
     }),
-    annotations: desiredAnnotations(order, release),
-    finalizers: desiredFinalizers(order),
+    annotations: desiredAnnotations(request, release),
+    finalizers: desiredFinalizers(request),
     ownerReferences: [
       ...(old.ownerReferences ?? []).filter(({ kind }) => kind !== 'Kyma'),
       { apiVersion: API_VERSION, kind: 'Kyma', name: kymaName, uid, controller: true },
@@ -102,6 +130,6 @@ export function desiredManifest(
     apiVersion: API_VERSION,
     kind: 'Manifest',
     metadata,
-    spec: desiredSpec(order, release, kyma.status?.runtime !== undefined),
+    spec: desiredSpec(request, release, kyma.status?.runtime !== undefined),
   };
 }

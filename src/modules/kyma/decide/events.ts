@@ -3,10 +3,14 @@ import type { KymaStatus, ModuleStatus } from '../../../api/kinds.ts';
 import { CONDITION } from '../../../api/names.ts';
 import type { ModuleSummary } from './status.ts';
 
-function noticeFor({ status, blocked }: ModuleSummary): EventSpec | undefined {
+function eventFor({ status, blocked, paused }: ModuleSummary): EventSpec | undefined {
   const { name, state, version, message } = status;
   const module = `module "${name}"`;
-  if (blocked) return { type: 'Warning', reason: 'RemovalBlocked', message: `${module}: ${message}` };
+  // The Manifest reconciler tells of a blocked removal, unless it is paused.
+  if (blocked)
+    return paused
+      ? { type: 'Warning', reason: 'RemovalBlocked', message: `${module}: ${message}` }
+      : undefined;
   if (state === 'Error') return { type: 'Warning', reason: 'ModuleFailed', message: `${module}: ${message}` };
   if (state === 'Warning') return { type: 'Warning', reason: 'ModuleHeld', message: `${module}: ${message}` };
   if (status.maintenance)
@@ -18,32 +22,27 @@ function noticeFor({ status, blocked }: ModuleSummary): EventSpec | undefined {
   return undefined;
 }
 
-// Counts and names of blockers change with every object that goes, and are not worth an Event each.
-function gist({ state, version, message, maintenance }: ModuleStatus): string {
-  if (state === 'Ready' && !maintenance) return `Ready ${version}`;
-  return [state, version, state === 'Deleting' ? message?.replaceAll(/ for .*/g, '') : message].join(' ');
+// A Ready module's remarks come and go, and are not worth an Event each.
+function eventKey({ state, version, message, maintenance }: ModuleStatus): string {
+  return state === 'Ready' && !maintenance ? `Ready ${version}` : [state, version, message].join(' ');
 }
 
-function mandatoryTrouble(status: KymaStatus | undefined): string | undefined {
+function mandatoryProblem(status: KymaStatus | undefined): string | undefined {
   const condition = status?.conditions?.find(({ type }) => type === CONDITION.mandatory);
   return condition?.reason === 'Error' || condition?.reason === 'Warning' ? condition.message : undefined;
 }
 
 /** The Events that the step from one status to the next deserves. */
-export function kymaNotices(
+export function kymaEvents(
   before: KymaStatus | undefined,
   after: KymaStatus,
   modules: readonly ModuleSummary[],
 ): EventSpec[] {
-  const old = new Map(before?.modules?.map((status) => [status.name, gist(status)]));
-  const notices = modules
-    .filter(({ listed }) => listed)
-    .filter(
-      ({ status, blocked }) =>
-        old.get(status.name) !== gist(status) || (blocked && before?.state !== 'Warning'),
-    )
-    .flatMap((summary) => noticeFor(summary) ?? []);
-  const message = mandatoryTrouble(after);
-  if (message === undefined || message === mandatoryTrouble(before)) return notices;
-  return [...notices, { type: 'Warning', reason: 'MandatoryModuleHeld', message }];
+  const old = new Map(before?.modules?.map((status) => [status.name, eventKey(status)]));
+  const events = modules
+    .filter(({ listed, status }) => listed && old.get(status.name) !== eventKey(status))
+    .flatMap((summary) => eventFor(summary) ?? []);
+  const message = mandatoryProblem(after);
+  if (message === undefined || message === mandatoryProblem(before)) return events;
+  return [...events, { type: 'Warning', reason: 'MandatoryModuleHeld', message }];
 }

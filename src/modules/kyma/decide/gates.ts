@@ -1,81 +1,68 @@
-// Why a module does not get the release that the catalogue offers.
-import type { Kyma, Manifest, ModuleReleaseMeta, State } from '../../../api/kinds.ts';
-import type { Resolved } from '../../../catalogue/resolve.ts';
-import { isDowngrade } from '../../../catalogue/versions.ts';
-import { barrierOf } from '../../../catalogue/visibility.ts';
-import { howToPin, pinCommand } from '../../manifest/decide/downgrade.ts';
-import type { WindowState } from './maintenance.ts';
+// Every reason for which a module does not get the release that the catalogue offers.
+import { downgradeRemedy, isDowngrade, isHeldDowngrade, pinCommand } from '../../../catalogue/versions.ts';
+import { restrictionOn } from '../../../catalogue/visibility.ts';
+import { requirementsGate } from './requirements-gate.ts';
+import type { Candidate, UpgradeGate } from './upgrade-gate.ts';
 
-export interface Hold {
-  /** Missing where the module keeps the state that it has. */
-  state?: State;
-  message: string;
-  maintenance?: boolean;
+function runningVersion({ current, leftRunning }: Candidate): string | undefined {
+  return current ? current.status?.installed?.version : leftRunning;
 }
 
-export interface Candidate {
-  kyma: Kyma;
-  module: string;
-  meta?: ModuleReleaseMeta;
-  offer: Resolved;
-  current?: Manifest;
-  pinned: boolean;
-  /** Undefined where there is no maintenance policy. */
-  window?: WindowState;
-}
+const visibilityGate: UpgradeGate = (candidate, { kyma, catalogue }) => {
+  const { name, offer } = candidate;
+  const restriction = offer && restrictionOn(kyma, catalogue.releaseMeta(name), offer.template);
+  const running = runningVersion(candidate);
+  if (!restriction || running === undefined) return restriction && { ...restriction, state: 'Error' };
+  return {
+    ...restriction,
+    state: 'Warning',
+    remedy: `${restriction.remedy} Version ${running} stays installed.`,
+  };
+};
 
-/** The version that a module had when it was let go of. Only the Kyma's status remembers it. */
-export function unmanagedVersion(kyma: Kyma, module: string): string | undefined {
-  const reported = kyma.status?.modules?.find(({ name }) => name === module);
-  return reported?.manifest ? undefined : reported?.version;
-}
+/** For a module that has no Manifest. Where it has one, the Manifest reconciler holds it by the same rule. */
+const downgradeGate: UpgradeGate = ({ name, offer, current, pinned, leftRunning: from }, { kyma }) => {
+  const to = offer?.release.version;
+  if (current || !isHeldDowngrade({ from, to, pinned })) return undefined;
+  const message = `its channel offers ${to}, which is ignored as a higher version (${from}) was left running, and stays unmanaged.`;
+  return {
+    reason: 'DowngradeHeld',
+    state: 'Warning',
+    message,
+    ...downgradeRemedy(name, to, kyma.metadata.namespace),
+  };
+};
 
-function awaitWindow({ kyma, module, offer, window }: Candidate, installed: string): Hold | undefined {
-  if (window?.open) return undefined;
-  const { version } = offer.release;
-  const now = `To upgrade now, set spec.skipMaintenanceWindows, or run: ${pinCommand(module, version, kyma.metadata.namespace)}`;
+const maintenanceGate: UpgradeGate = (candidate, { kyma, window }) => {
+  const { name, offer, pinned } = candidate;
+  const [from, to] = [runningVersion(candidate), offer?.release.version];
+  // A downgrade is not made in any window, and has its own warning.
+  const upgrades = !pinned && from !== undefined && from !== to && !isDowngrade(from, to);
+  if (
+    !upgrades ||
+    !offer?.template.spec?.requiresDowntime ||
+    kyma.spec?.skipMaintenanceWindows ||
+    window?.open
+  )
+    return undefined;
+  const remedy = 'To upgrade now, set spec.skipMaintenanceWindows, or run';
+  const command = pinCommand(name, to, kyma.metadata.namespace);
   if (window?.until) {
     const opens = window.until.toISOString().replace('.000', '');
-    const message = `waiting for next maintenance window to update module version to ${version}; it opens at ${opens}. ${now}`;
-    return { maintenance: true, message };
+    const message = `waiting for next maintenance window to update module version to ${to}; it opens at ${opens}.`;
+    return { reason: 'WaitingForMaintenance', message, remedy, command };
   }
   const lack = window
     ? 'the maintenance policy has no window left for this Kyma'
     : 'Modwarden runs without --maintenance-policy';
-  return {
-    state: 'Error',
-    message: `version ${version} requires downtime, and ${lack}. Version ${installed} stays installed. ${now}`,
-  };
-}
+  const message = `version ${to} requires downtime, and ${lack}. Version ${from} stays installed.`;
+  return { reason: 'NoMaintenanceWindow', state: 'Error', message, remedy, command };
+};
 
-export function holdOf(candidate: Candidate): Hold | undefined {
-  const { kyma, module, meta, offer, current, pinned } = candidate;
-  const left = current ? undefined : unmanagedVersion(kyma, module);
-  const installed = current?.status?.installed?.version ?? left;
-  const barrier = barrierOf(kyma, meta, offer.template);
-  if (barrier) {
-    const message = `${barrier.fact}. ${barrier.remedy}.`;
-    return installed === undefined
-      ? { state: 'Error', message }
-      : { state: 'Warning', message: `${message} Version ${installed} stays installed.` };
-  }
-  if (pinned) return undefined;
-
-  const { version } = offer.release;
-  if (isDowngrade(left, version)) {
-    const fact = `its channel offers ${version}, which is ignored as a higher version (${left}) was left running, and stays unmanaged.`;
-    return { state: 'Warning', message: `${fact} ${howToPin(module, version, kyma.metadata.namespace)}` };
-  }
-  // A step back is not taken in any window, and has its own warning.
-  const upgrades = installed !== undefined && installed !== version && !isDowngrade(installed, version);
-  const waits = upgrades && offer.template.spec?.requiresDowntime && !kyma.spec?.skipMaintenanceWindows;
-  return waits ? awaitWindow(candidate, installed) : undefined;
-}
-
-/** Nobody asked for the removal of a module whose ModuleReleaseMeta just vanished or changed its form. */
-export function orphanHold(module: string): Hold {
-  return {
-    state: 'Warning',
-    message: `it is no longer mandatory, and keeps running as it is. To keep it, run: modwarden enable ${module}. To remove it, do that and then disable it.`,
-  };
-}
+/** The first that holds a module decides. Each sees the other modules as the gates before it have left them. */
+export const UPGRADE_GATES: readonly UpgradeGate[] = [
+  visibilityGate,
+  downgradeGate,
+  maintenanceGate,
+  requirementsGate,
+];

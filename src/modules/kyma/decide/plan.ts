@@ -15,29 +15,28 @@ import { isTerminating } from '../../../api/object.ts';
 import { sameJson } from '../../../base/json.ts';
 import { type Catalogue, type Resolution, resolve } from '../../../catalogue/resolve.ts';
 import { awaitsTakeover } from '../../manifest/decide/inherited.ts';
-import { desiredManifest, type Order } from './desired.ts';
-import { type Hold, holdOf, orphanHold, unmanagedVersion } from './gates.ts';
+import { desiredManifest, type ModuleRequest } from './desired.ts';
+import { UPGRADE_GATES } from './gates.ts';
 import type { WindowState } from './maintenance.ts';
-import { type Ordering, orderingOf, type Peer } from './requirements-gate.ts';
+import type { Candidate, GateContext, Hold, UpgradeGate } from './upgrade-gate.ts';
 
 /** What decides besides the Kyma and the catalogue's channels. */
-export interface Circumstances {
-  /** Modules that are installed unasked. */
+export interface PlanInputs {
+  /** Modules that every Kyma gets, whether it lists them or not. */
   mandatory?: ReadonlySet<string>;
   /** Mandatory modules whose ModuleReleaseMeta someone has deleted. */
   withdrawn?: ReadonlySet<string>;
   /** Modules whose entry was last seen with `managed: false`, however briefly. */
-  letGo?: ReadonlySet<string>;
+  unmanaged?: ReadonlySet<string>;
   window?: WindowState;
-  /** Requirements hold nothing back. */
-  unordered?: boolean;
+  gates?: readonly UpgradeGate[];
 }
 
-export interface ModulePlan extends Order {
+export interface ModulePlan extends ModuleRequest {
   resolution: Resolution;
   hold?: Hold;
   /** For its status, and holding nothing back. */
-  remark?: Hold;
+  advice?: Hold;
   /** It belongs in the Kyma's list of modules. */
   listed: boolean;
   /** The version that it was left running with, where it has no Manifest. */
@@ -46,27 +45,32 @@ export interface ModulePlan extends Order {
   desired?: Manifest;
 }
 
-function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, around: Circumstances): Intent {
+function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, inputs: PlanInputs): Intent {
   const live = !isTerminating(kyma);
-  if (live && around.mandatory?.has(name)) return 'enabled';
+  if (live && inputs.mandatory?.has(name)) return 'enabled';
   if (entryOf(kyma, name) || !current) return intentFor(kyma, name);
-  if (isUnmanaging(current) || around.letGo?.has(name)) return 'unmanaged';
-  const orphaned = isMandatory(current) && !isRemoving(current) && !around.withdrawn?.has(name);
+  if (isUnmanaging(current) || inputs.unmanaged?.has(name)) return 'unmanaged';
+  const orphaned = isMandatory(current) && !isRemoving(current) && !inputs.withdrawn?.has(name);
   return live && orphaned ? 'enabled' : 'removed';
 }
 
 // Lifecycle Manager keeps the channel only in a label.
-export function settingsOf(kyma: Kyma, manifest: Manifest | undefined): Order['settings'] {
+export function settingsOf(kyma: Kyma, manifest: Manifest | undefined): ModuleRequest['settings'] {
   if (!manifest || !isInherited(manifest)) return manifest?.spec ?? {};
   const channel = manifest.metadata.labels?.[LABEL.channel];
   return { ...manifest.spec, channel: channel === kyma.spec?.channel ? undefined : channel };
 }
 
-function orderFor(kyma: Kyma, name: string, current: Manifest | undefined, around: Circumstances): Order {
+function requestFor(
+  kyma: Kyma,
+  name: string,
+  current: Manifest | undefined,
+  inputs: PlanInputs,
+): ModuleRequest {
   const entry = entryOf(kyma, name);
-  const intent = intentOf(kyma, name, current, around);
+  const intent = intentOf(kyma, name, current, inputs);
   const wasMandatory = current !== undefined && isMandatory(current) && (!entry || isTerminating(kyma));
-  const mandatory = (around.mandatory?.has(name) ?? false) || wasMandatory;
+  const mandatory = (inputs.mandatory?.has(name) ?? false) || wasMandatory;
   // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
   const { channel, pinned, customResourcePolicy } = entry
     ? { ...entry, pinned: entry.version }
@@ -95,35 +99,64 @@ function releaseFor({ intent, current, patches, resolution, hold }: ModulePlan):
   return installed ? releaseOf(installed) : current && wantedRelease(current);
 }
 
-/** As if no other module had a say. */
-function draftPlan(kyma: Kyma, order: Order, catalogue: Catalogue, around: Circumstances): ModulePlan {
-  const { name: module, intent, mandatory, channel, settings, current } = order;
-  const resolution = resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned });
-  const orphaned = mandatory && intent === 'enabled' && !around.mandatory?.has(module);
-  const offer = resolution.resolved && !mandatory && intent !== 'unmanaged' ? resolution : undefined;
-  const candidate = {
-    kyma,
-    module,
-    current,
-    meta: catalogue.releaseMeta(module),
-    pinned: settings.pinned !== undefined,
-    window: around.window,
+const STEERS_NOTHING = { reason: 'Mandatory', message: 'it is mandatory, so its entry steers nothing.' };
+
+/** Nobody asked for the removal of a module whose ModuleReleaseMeta just vanished or changed its form. */
+function noLongerMandatory(module: string): Hold {
+  const message = 'it is no longer mandatory, and keeps running as it is.';
+  const remedy = 'To remove it, enable it and then disable it. To keep it, run';
+  return {
+    reason: 'NoLongerMandatory',
+    state: 'Warning',
+    message,
+    remedy,
+    command: ['modwarden', 'enable', module],
   };
-  const hold = orphaned ? orphanHold(module) : offer && holdOf({ ...candidate, offer });
-  const hasEntry = entryOf(kyma, module) !== undefined;
-  const listed = !mandatory || orphaned || isTerminating(kyma) || hasEntry;
-  const remark =
-    mandatory && hasEntry ? { message: 'it is mandatory, so its entry steers nothing.' } : undefined;
-  return { ...order, resolution, hold, remark, listed, leftRunning: unmanagedVersion(kyma, module) };
 }
 
-function finishPlan(kyma: Kyma, draft: ModulePlan, { hold: wait, remark }: Ordering): ModulePlan {
-  const { resolution, current, channel, patches } = draft;
-  const held = draft.hold ?? (resolution.resolved ? wait : undefined);
+/** The plan before any gate has seen it. */
+function draftPlan(kyma: Kyma, request: ModuleRequest, catalogue: Catalogue, inputs: PlanInputs): ModulePlan {
+  const { name: module, intent, mandatory, channel, settings } = request;
+  const orphaned = mandatory && intent === 'enabled' && !inputs.mandatory?.has(module);
+  const hasEntry = entryOf(kyma, module) !== undefined;
+  // Only the Kyma's status remembers the version of an unmanaged module.
+  const reported = kyma.status?.modules?.find(({ name }) => name === module);
+  return {
+    ...request,
+    resolution: resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned }),
+    hold: orphaned ? noLongerMandatory(module) : undefined,
+    advice: mandatory && hasEntry ? STEERS_NOTHING : undefined,
+    listed: !mandatory || orphaned || isTerminating(kyma) || hasEntry,
+    leftRunning: reported?.manifest ? undefined : reported?.version,
+  };
+}
+
+function candidateOf(plan: ModulePlan): Candidate {
+  const { resolution, mandatory, intent, settings } = plan;
+  const offer = resolution.resolved && !mandatory && intent !== 'unmanaged' ? resolution : undefined;
+  return { ...plan, offer, release: releaseFor(plan), pinned: settings.pinned !== undefined };
+}
+
+function applyGate(
+  plans: ModulePlan[],
+  gate: UpgradeGate,
+  context: Omit<GateContext, 'peers'>,
+): ModulePlan[] {
+  const peers = new Map(plans.map((plan) => [plan.name, candidateOf(plan)]));
+  return plans.map((plan) => {
+    const hold = plan.hold ? undefined : gate(candidateOf(plan), { ...context, peers });
+    if (hold?.advisory) return { ...plan, advice: hold };
+    return hold && plan.resolution.resolved ? { ...plan, hold } : plan;
+  });
+}
+
+function finishPlan(kyma: Kyma, gated: ModulePlan): ModulePlan {
+  const { resolution, current, channel, patches, hold } = gated;
   const installed = current?.status?.installed;
-  const patchesWait = held && installed && !sameJson(patches, installed.patches);
-  const hold = patchesWait ? { ...held, message: `its changed patches wait too: ${held.message}` } : held;
-  const plan = { ...draft, hold, remark: remark ?? draft.remark };
+  const patchesWait = hold && installed && !sameJson(patches, installed.patches);
+  const plan = patchesWait
+    ? { ...gated, hold: { ...hold, message: `its changed patches wait too: ${hold.message}` } }
+    : gated;
 
   const release = releaseFor(plan);
   if (!release || (current && awaitsTakeover(current))) return plan;
@@ -140,24 +173,19 @@ export function planModules(
   kyma: Kyma,
   manifests: readonly Manifest[],
   catalogue: Catalogue,
-  around: Circumstances = {},
+  inputs: PlanInputs = {},
 ): ModulePlan[] {
   const current = new Map(manifests.filter((m) => governs(kyma, m)).map((m) => [moduleOf(m), m]));
   const wanted = [
     ...(kyma.spec?.modules ?? []).map(({ name }) => name),
-    ...[...(around.mandatory ?? [])].toSorted(),
+    ...[...(inputs.mandatory ?? [])].toSorted(),
   ];
   const names = new Set([...(isTerminating(kyma) ? [] : wanted), ...[...current.keys()].toSorted()]);
   const drafts = [...names].map((name) =>
-    draftPlan(kyma, orderFor(kyma, name, current.get(name), around), catalogue, around),
+    draftPlan(kyma, requestFor(kyma, name, current.get(name), inputs), catalogue, inputs),
   );
-  const peerOf = (draft: ModulePlan): Peer => ({
-    ...draft,
-    release: releaseFor(draft),
-    pinned: draft.settings.pinned !== undefined,
-  });
-  const peers = new Map(drafts.map((draft) => [draft.name, peerOf(draft)]));
-  return drafts.map((draft) =>
-    finishPlan(kyma, draft, around.unordered ? {} : orderingOf(peerOf(draft), peers)),
-  );
+  const { gates = UPGRADE_GATES, window } = inputs;
+  return gates
+    .reduce((plans, gate) => applyGate(plans, gate, { kyma, catalogue, window }), drafts)
+    .map((plan) => finishPlan(kyma, plan));
 }

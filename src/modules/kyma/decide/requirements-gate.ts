@@ -1,7 +1,6 @@
-// Holds a release back until the modules that it requires are there, and for as long as others cannot do with it.
-import type { Manifest, Release } from '../../../api/kinds.ts';
-import type { Intent } from '../../../api/kyma.ts';
-import { isRemoving, wantedRelease } from '../../../api/manifest.ts';
+// Holds a release back until the modules that it requires are there, and while it is outside a range that another requires.
+import type { Release } from '../../../api/kinds.ts';
+import { isRemoving, readyCondition, wantedRelease } from '../../../api/manifest.ts';
 import { sameJson } from '../../../base/json.ts';
 import {
   accepts,
@@ -10,31 +9,27 @@ import {
   parseRequirements,
   type Requirement,
 } from '../../../catalogue/requirements.ts';
-import { isDowngrade } from '../../../catalogue/versions.ts';
-import type { Hold } from './gates.ts';
+import { isDowngrade, isHeldDowngrade } from '../../../catalogue/versions.ts';
+import { remedyText } from '../../../problems/problem.ts';
+import type { Candidate, GateContext, Hold, UpgradeGate } from './upgrade-gate.ts';
 
-/** A module, and the release that it would get if no other had a say. */
-export interface Peer {
-  name: string;
-  intent: Intent;
-  current?: Manifest;
-  release?: Release;
-  pinned: boolean;
-  leftRunning?: string;
-}
+type Peers = GateContext['peers'];
 
-type Peers = ReadonlyMap<string, Peer>;
-
-function installedOf({ current }: Peer): Release | undefined {
+function installedOf({ current }: Candidate): Release | undefined {
   return current?.status?.installed;
 }
 
-/** The release that it is heading for: a step back is taken only for a pin. */
-function targetOf(peer: Peer): Release | undefined {
+/** The release that it is heading for: only a pin takes it to a lower version. */
+function targetOf(peer: Candidate): Release | undefined {
   const installed = installedOf(peer);
-  const stays =
-    !peer.pinned && !peer.current?.spec?.mandatory && isDowngrade(installed?.version, peer.release?.version);
-  return stays ? installed : peer.release;
+  const { pinned, current, release } = peer;
+  const change = {
+    from: installed?.version,
+    to: release?.version,
+    pinned,
+    mandatory: current?.spec?.mandatory,
+  };
+  return isHeldDowngrade(change) ? installed : release;
 }
 
 function requirementOn(module: string, release: Release | undefined): Requirement | undefined {
@@ -42,7 +37,7 @@ function requirementOn(module: string, release: Release | undefined): Requiremen
 }
 
 /** Whether it can take its next release once `module` has moved, as far as other modules decide that. */
-function canFollow(peer: Peer, module: string, peers: Peers, asking: ReadonlySet<string>): boolean {
+function canFollow(peer: Candidate, module: string, peers: Peers, asking: ReadonlySet<string>): boolean {
   const others = parseRequirements(targetOf(peer)?.requires).filter(
     (requirement) => requirement.module !== module,
   );
@@ -52,12 +47,12 @@ function canFollow(peer: Peer, module: string, peers: Peers, asking: ReadonlySet
       other !== undefined && other.intent !== 'removed' && accepts(requirement, targetOf(other)?.version)
     );
   };
-  return !asking.has(peer.name) && others.every(isMet) && !objectorTo(peer, peers, asking);
+  return !asking.has(peer.name) && others.every(isMet) && !heldBy(peer, peers, asking);
 }
 
 /** The module whose range keeps this one from its next version. One that is about to move on with it does not. */
-function objectorTo(
-  peer: Peer,
+function heldBy(
+  peer: Candidate,
   peers: Peers,
   asking: ReadonlySet<string> = new Set(),
 ): { name: string; requirement: Requirement } | undefined {
@@ -75,14 +70,14 @@ function objectorTo(
   return undefined;
 }
 
-function isHeldByPreflight({ current, release }: Peer): boolean {
-  const ready = current?.status?.conditions?.find(({ type }) => type === 'Ready');
+function isHeldByPreflight({ current, release }: Candidate): boolean {
+  const ready = current && readyCondition(current);
   const isCurrent = current !== undefined && ready?.observedGeneration === current.metadata.generation;
   return isCurrent && ready?.reason === 'UpgradeHeld' && sameJson(wantedRelease(current), release);
 }
 
 /** A range that the installed release has, and that another's installed version is outside of. */
-function brokenRange(peer: Peer, peers: Peers): Hold | undefined {
+function brokenRange(peer: Candidate, peers: Peers): Hold | undefined {
   for (const requirement of parseRequirements(installedOf(peer)?.requires)) {
     const other = peers.get(requirement.module);
     const version = other && installedOf(other)?.version;
@@ -92,83 +87,86 @@ function brokenRange(peer: Peer, peers: Peers): Hold | undefined {
 }
 
 function outOfRange(requirement: Requirement, version: string | undefined): Hold {
-  const fact = `it requires module ${describeRequirement(requirement)}, which is at ${version}`;
-  return { state: 'Warning', message: `${fact}. Move one of the two to a version that fits.` };
+  const message = `it requires module ${describeRequirement(requirement)}, which is at ${version}.`;
+  return {
+    reason: 'RequirementUnmet',
+    state: 'Warning',
+    message,
+    remedy: 'Move one of the two to a version that fits.',
+  };
 }
 
-function isReady({ current, release, intent }: Peer, staysPut: boolean): boolean {
+function isReady({ current, release, intent }: Candidate, staysAtInstalled: boolean): boolean {
   const { state, observedGeneration, installed, teardown } = current?.status ?? {};
   if (!current || observedGeneration !== current.metadata.generation) return false;
-  if (!staysPut && !sameJson(wantedRelease(current), release)) return false;
-  // One that only waits for its dependants to go is as good as ever.
+  if (!staysAtInstalled && !sameJson(wantedRelease(current), release)) return false;
+  // One that only waits for its dependants to go still works.
   if (intent === 'removed') return installed?.complete === true && !teardown;
   return !isRemoving(current) && (state === 'Ready' || state === 'Warning');
 }
 
-/** What is wrong with one requirement. With no state, it is only a matter of time. */
-function lackOf(requirement: Requirement, dependant: Peer, peers: Peers): Hold | undefined {
+/** What is wrong with one requirement. */
+function unmetRequirement(requirement: Requirement, dependant: Candidate, peers: Peers): Hold | undefined {
   const peer = peers.get(requirement.module);
-  const fact = `it requires module ${describeRequirement(requirement)}`;
+  const required = `module ${describeRequirement(requirement)}`;
   if (!peer || (peer.intent === 'removed' && !requirementOn(peer.name, installedOf(dependant)))) {
-    return { state: 'Warning', message: `${fact}, which is not enabled. Enable that as well.` };
+    const message = `it requires ${required}, which is not enabled.`;
+    return { reason: 'RequirementUnmet', state: 'Warning', message, remedy: 'Enable that as well.' };
   }
-  const staysPut = objectorTo(peer, peers) !== undefined || isHeldByPreflight(peer);
+  const staysAtInstalled = heldBy(peer, peers) !== undefined || isHeldByPreflight(peer);
   const version =
-    peer.intent === 'unmanaged' ? peer.leftRunning : (staysPut ? installedOf(peer) : targetOf(peer))?.version;
+    peer.intent === 'unmanaged'
+      ? peer.leftRunning
+      : (staysAtInstalled ? installedOf(peer) : targetOf(peer))?.version;
   if (!accepts(requirement, version)) return outOfRange(requirement, version);
   if (
     peer.intent === 'unmanaged' ||
-    (isReady(peer, staysPut) && accepts(requirement, installedOf(peer)?.version))
+    (isReady(peer, staysAtInstalled) && accepts(requirement, installedOf(peer)?.version))
   )
     return undefined;
-  return { message: `waiting for module ${describeRequirement(requirement)} to be Ready.` };
+  return {
+    reason: 'WaitingForRequirement',
+    state: 'Processing',
+    message: `waiting for ${required} to be Ready.`,
+  };
 }
 
-export interface Ordering {
-  /** Its next release must wait. */
-  hold?: Hold;
-  /** What is amiss for the release that it has. */
-  remark?: Hold;
+function advisory(hold: Hold | undefined): Hold | undefined {
+  return hold && { ...hold, state: 'Warning', advisory: true };
 }
 
-export function orderingOf(peer: Peer, peers: Peers): Ordering {
+/** What is wrong with the release that a module already has is only advice. */
+export const requirementsGate: UpgradeGate = (peer, { peers }) => {
   const [installed, target] = [installedOf(peer), targetOf(peer)];
-  if (peer.intent === 'unmanaged' || !target) return {};
-  const stays = installed ? ` Version ${installed.version} stays installed.` : '';
+  if (peer.intent === 'unmanaged' || !target) return undefined;
+  const held = (hold: Hold): Hold =>
+    installed
+      ? { ...hold, remedy: `${remedyText(hold)} Version ${installed.version} stays installed.`.trim() }
+      : hold;
   const requiredBy = (name: string): string[] => {
     const other = peers.get(name);
-    return parseRequirements(
-      other && other.intent !== 'unmanaged' ? targetOf(other)?.requires : undefined,
-    ).map(({ module }) => module);
+    const requires = other && other.intent !== 'unmanaged' ? targetOf(other)?.requires : undefined;
+    return parseRequirements(requires).map(({ module }) => module);
   };
   const cycle = cycleThrough(peer.name, requiredBy);
   const isNew = installed?.version !== target.version || installed?.requires !== target.requires;
   if (cycle) {
-    const hold: Hold = {
-      state: 'Error',
-      message: `its requirements form a cycle: ${cycle.join(' -> ')}. Take one of them out of its template.`,
-    };
-    return isNew
-      ? { hold: { ...hold, message: hold.message + stays } }
-      : { remark: { ...hold, state: 'Warning' } };
+    const message = `its requirements form a cycle: ${cycle.join(' -> ')}.`;
+    const hold = { reason: 'RequirementCycle', message, remedy: 'Take one of them out of its template.' };
+    return isNew ? held({ ...hold, state: 'Error' }) : advisory(hold);
   }
-  const objector = objectorTo(peer, peers);
-  if (objector) {
-    const fact = `version ${target.version} is held, because module "${objector.name}" requires ${describeRequirement(objector.requirement)}`;
-    return {
-      hold: { state: 'Warning', message: `${fact}. Move that module on, or pin this version.${stays}` },
-    };
+  const dependant = heldBy(peer, peers);
+  if (dependant) {
+    const message = `version ${target.version} is held, because module "${dependant.name}" requires ${describeRequirement(dependant.requirement)}.`;
+    const remedy = 'Move that module on, or pin this version.';
+    return held({ reason: 'RequiredByModule', state: 'Warning', message, remedy });
   }
 
-  const lacks = parseRequirements(target.requires).flatMap(
-    (requirement) => lackOf(requirement, peer, peers) ?? [],
-  );
-  const grave = lacks.find(({ state }) => state !== undefined);
+  const unmet = parseRequirements(target.requires).flatMap((r) => unmetRequirement(r, peer, peers) ?? []);
+  const lasting = unmet.find(({ reason }) => reason === 'RequirementUnmet');
   // A rollback is the way out of trouble, and waits for nobody.
   const rollsBack = peer.pinned && isDowngrade(installed?.version, target.version);
-  if (!isNew || rollsBack) return { remark: grave };
-  const lack = grave ?? lacks[0];
-  return lack
-    ? { hold: { state: lack.state ?? 'Processing', message: lack.message + stays } }
-    : { remark: brokenRange(peer, peers) };
-}
+  if (!isNew || rollsBack) return advisory(lasting);
+  const first = lasting ?? unmet[0];
+  return first ? held(first) : advisory(brokenRange(peer, peers));
+};

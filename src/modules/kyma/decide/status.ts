@@ -1,11 +1,12 @@
 import { statusMessage, withCondition, withOperation } from '../../../api/conditions.ts';
 import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../../../api/kinds.ts';
 import { isPaused } from '../../../api/kyma.ts';
-import { isInherited, ownsDefaultCr } from '../../../api/manifest.ts';
+import { isInherited, ownsDefaultCr, readyCondition } from '../../../api/manifest.ts';
 import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
 import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../../../api/object.ts';
 import { uniqueBy } from '../../../base/collections.ts';
-import { commandLast, firstFew, sentence } from '../../../text/wording.ts';
+import { joinProblems, problemText } from '../../../problems/problem.ts';
+import { firstFew, sentence } from '../../../text/wording.ts';
 import type { ModulePlan } from './plan.ts';
 
 /** A plan, after its Manifest was written or failed to be. */
@@ -17,6 +18,7 @@ export interface ModuleSummary {
   status: ModuleStatus;
   /** Its removal waits for a person, which is neither progress nor a failure. */
   blocked: boolean;
+  paused: boolean;
   /** It belongs in the Kyma's list of modules, as a mandatory one does not. */
   listed: boolean;
 }
@@ -32,11 +34,11 @@ function defaultCrPointer(manifest: Manifest): ModuleStatus['resource'] {
   return pointerTo({ apiVersion: apiVersionOf(at), kind: at.kind, metadata: at });
 }
 
-type Progress = Pick<ModuleStatus, 'state' | 'message'> & { blocked?: boolean };
+type ModuleProgress = Pick<ModuleStatus, 'state' | 'message'> & { blocked?: boolean };
 
 const PAUSED = `nothing is changed or repaired while it has the label ${LABEL.skipReconciliation}=true`;
 
-export function progressOfManifest(manifest: Manifest, removing: boolean): Progress {
+export function progressOfManifest(manifest: Manifest, removing: boolean): ModuleProgress {
   const { metadata, status } = manifest;
   if (isPaused(manifest)) {
     const message = `its Manifest ${metadata.name} is paused: ${PAUSED}.`;
@@ -44,7 +46,7 @@ export function progressOfManifest(manifest: Manifest, removing: boolean): Progr
       ? { state: 'Deleting', message, blocked: true }
       : { state: status?.state || 'Processing', message };
   }
-  const ready = status?.conditions?.find(({ type }) => type === 'Ready');
+  const ready = readyCondition(manifest);
   // A report on an earlier spec is out of date, except that a blocked removal stays so while its channel moves.
   const current =
     status?.observedGeneration === metadata.generation || (removing && status?.state === 'Deleting');
@@ -57,30 +59,30 @@ export function progressOfManifest(manifest: Manifest, removing: boolean): Progr
   };
 }
 
-function progressOfUnmanaged({ current }: ModuleOutcome): Progress {
+function progressOfUnmanaged({ current }: ModuleOutcome): ModuleProgress {
   if (!current || !hasFinalizer(current, FINALIZER.manifest)) return { state: 'Unmanaged' };
   const { state, message } = progressOfManifest(current, false);
   return { state: state === 'Error' ? state : 'Processing', message };
 }
 
-function progressOf(outcome: ModuleOutcome): Progress {
+function progressOf(outcome: ModuleOutcome): ModuleProgress {
   const { intent, resolution, current, failure, hold } = outcome;
   if (failure !== undefined) return { state: 'Error', message: failure };
   if (intent === 'unmanaged') return progressOfUnmanaged(outcome);
   if (intent === 'enabled' && !resolution.resolved && !hold) {
     const running = current?.status?.installed?.version;
-    const comfort = running === undefined ? '' : ` Version ${running} stays installed.`;
-    return { state: 'Error', message: sentence(resolution.problem) + comfort };
+    const stays = running === undefined ? '' : ` Version ${running} stays installed.`;
+    return { state: 'Error', message: sentence(resolution.problem) + stays };
   }
-  const progress: Progress = current
+  const progress: ModuleProgress = current
     ? progressOfManifest(current, intent === 'removed')
     : { state: 'Processing' };
-  const note = hold ?? outcome.remark;
+  const note = hold ?? outcome.advice;
   if (!note) return progress;
   // It hides neither a failure nor what blocks a removal.
   const state =
     progress.state === 'Error' || intent === 'removed' ? progress.state : (note.state ?? progress.state);
-  return { ...progress, state, message: commandLast([progress.message ?? '', note.message]) };
+  return { ...progress, state, message: joinProblems([progress.message ?? '', problemText(note)]) };
 }
 
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
@@ -100,9 +102,9 @@ export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
     resource: record && defaultCrPointer(record),
     ocmComponentName: found?.release.component,
     fqdn: found?.release.component,
-    maintenance: hold?.maintenance ?? false,
+    maintenance: hold?.reason === 'WaitingForMaintenance',
   };
-  return { status, blocked, listed };
+  return { status, blocked, listed, paused: current !== undefined && isPaused(current) };
 }
 
 function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
@@ -113,9 +115,13 @@ function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
   return states.has('Processing') || states.has('Deleting') ? 'Processing' : 'Ready';
 }
 
-type Verdict = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
 
-function verdictOn(type: string, kyma: Kyma, modules: readonly ModuleSummary[]): Verdict & { reason: State } {
+function modulesCondition(
+  type: string,
+  kyma: Kyma,
+  modules: readonly ModuleSummary[],
+): NewCondition & { reason: State } {
   const reason = overall(kyma, modules);
   const unsettled = modules
     .map(({ status }) => status)
@@ -137,16 +143,16 @@ const OUTDATED = new Set([...Object.values(CONDITION), 'SKRImagePullSecretSync']
 
 function statusWith(
   kyma: Kyma,
-  ready: Verdict & { reason: State },
-  others: readonly Verdict[],
+  ready: NewCondition & { reason: State },
+  others: readonly NewCondition[],
   now: Date,
 ): KymaStatus {
   const { status: old, spec, metadata } = kyma;
   const { reason: state, message } = ready;
   const observedGeneration = metadata.generation;
-  const verdicts = uniqueBy([ready, modulesVerdict(ready), ...others], ({ type }) => type);
+  const conditions = uniqueBy([ready, asModulesCondition(ready), ...others], ({ type }) => type);
   const kept = old?.conditions?.filter(
-    ({ type }) => !OUTDATED.has(type) || verdicts.some((v) => v.type === type),
+    ({ type }) => !OUTDATED.has(type) || conditions.some((v) => v.type === type),
   );
   return {
     ...old,
@@ -154,40 +160,43 @@ function statusWith(
     observedGeneration,
     activeChannel: state === 'Ready' || state === 'Warning' ? spec?.channel : old?.activeChannel,
     lastOperation: withOperation(old?.lastOperation, message, now),
-    conditions: verdicts.reduce(
-      (all, verdict) => withCondition(all, { ...verdict, observedGeneration }, now),
+    conditions: conditions.reduce(
+      (all, wanted) => withCondition(all, { ...wanted, observedGeneration }, now),
       kept ?? [],
     ),
   };
 }
 
-function modulesVerdict(ready: Verdict): Verdict {
+function asModulesCondition(ready: NewCondition): NewCondition {
   return { ...ready, type: CONDITION.modules, reason: 'Ready' };
 }
 
-function dutyVerdict({ type, state, message }: SyncCondition): Verdict & { reason: State } {
+function syncCondition({ type, state, message }: SyncCondition): NewCondition & { reason: State } {
   return { type, status: state === 'Ready' ? 'True' : 'False', reason: state, message };
 }
 
-const GRAVEST_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Processing', 'Ready'];
+const MOST_SEVERE_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Processing', 'Ready'];
 
 /** Mandatory modules are the platform's concern, so they have a condition of their own and leave the state alone. */
 export function kymaStatus(
   kyma: Kyma,
   modules: readonly ModuleSummary[],
-  duties: readonly SyncCondition[],
+  syncConditions: readonly SyncCondition[],
   now: Date,
 ): KymaStatus {
   const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
-  const mandatory = unlisted.length === 0 ? [] : [verdictOn(CONDITION.mandatory, kyma, unlisted)];
-  const [ofModules, ofDuties] = [verdictOn(CONDITION.ready, kyma, listed), duties.map(dutyVerdict)];
-  const gravest = ofDuties.reduce(
+  const mandatory = unlisted.length === 0 ? [] : [modulesCondition(CONDITION.mandatory, kyma, unlisted)];
+  const [ofModules, ofSyncs] = [
+    modulesCondition(CONDITION.ready, kyma, listed),
+    syncConditions.map(syncCondition),
+  ];
+  const mostSevere = ofSyncs.reduce(
     (worst, next) =>
-      GRAVEST_FIRST.indexOf(next.reason) < GRAVEST_FIRST.indexOf(worst.reason) ? next : worst,
+      MOST_SEVERE_FIRST.indexOf(next.reason) < MOST_SEVERE_FIRST.indexOf(worst.reason) ? next : worst,
     ofModules,
   );
-  const others = [modulesVerdict(ofModules), ...mandatory, ...ofDuties];
-  const status = statusWith(kyma, { ...gravest, type: CONDITION.ready }, others, now);
+  const others = [asModulesCondition(ofModules), ...mandatory, ...ofSyncs];
+  const status = statusWith(kyma, { ...mostSevere, type: CONDITION.ready }, others, now);
   return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
 }
 
@@ -197,10 +206,10 @@ export function ignoredStatus(kyma: Kyma, message: string, now: Date): KymaStatu
 }
 
 /** Each module keeps its version and its pointers, which are still the best that is known. */
-export function outOfReachStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
-  const duty = dutyVerdict({ type: CONDITION.runtime, state: 'Error', message });
+export function unreachableStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
+  const condition = syncCondition({ type: CONDITION.runtime, state: 'Error', message });
   const ready = {
-    ...duty,
+    ...condition,
     type: CONDITION.ready,
     reason: isTerminating(kyma) ? 'Deleting' : 'Error',
   } as const;
@@ -209,7 +218,7 @@ export function outOfReachStatus(kyma: Kyma, message: string, now: Date): KymaSt
       ? module
       : { ...module, state: 'Error', message: 'the runtime is out of reach' },
   );
-  return { ...statusWith(kyma, ready, [duty], now), modules };
+  return { ...statusWith(kyma, ready, [condition], now), modules };
 }
 
 /** The last status stays, with a word on why it does. */

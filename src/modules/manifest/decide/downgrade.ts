@@ -1,28 +1,15 @@
-// An older operator may not read what a newer one wrote, so only a pin takes a module back.
+// Going back to an earlier version: the hold on a downgrade, and the advice to roll back.
 import type { Manifest, Release } from '../../../api/kinds.ts';
 import { isRemoving, moduleOf, releaseOf, wantedRelease } from '../../../api/manifest.ts';
-import { DEFAULT_NAMESPACE, LABEL } from '../../../api/names.ts';
+import { LABEL } from '../../../api/names.ts';
 import { sameJson } from '../../../base/json.ts';
-import { isDowngrade } from '../../../catalogue/versions.ts';
-import type { Report } from './report.ts';
+import { downgradeRemedy, isHeldDowngrade, pinCommand } from '../../../catalogue/versions.ts';
+import { mostUrgent, type Report, stateOf } from './report.ts';
 
-export function pinCommand(
-  module: string,
-  version: string | undefined,
-  namespace: string = DEFAULT_NAMESPACE,
-): string {
-  return `modwarden enable ${module} --version ${version}${namespace === DEFAULT_NAMESPACE ? '' : ` -n ${namespace}`}`;
-}
-
-/** It ends in the command, with nothing after it that could be copied along. */
-export function howToPin(module: string, version: string | undefined, namespace?: string): string {
-  return `To go back, pin it: ${pinCommand(module, version, namespace)}`;
-}
-
+// Decided here too, and not only by the upgrade gates, because only this reconciler knows for sure what is installed.
 function isHeld({ spec, status }: Manifest): boolean {
-  return (
-    spec?.pinned === undefined && !spec?.mandatory && isDowngrade(status?.installed?.version, spec?.version)
-  );
+  const { version: to, pinned, mandatory } = spec ?? {};
+  return isHeldDowngrade({ from: status?.installed?.version, to, pinned: pinned !== undefined, mandatory });
 }
 
 /** The channel that last offered the installed version. */
@@ -50,6 +37,26 @@ export function reportDowngrade(manifest: Manifest): Report | undefined {
   const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.${waiting}`;
   return {
     reason: 'DowngradeHeld',
-    message: `${message} ${howToPin(moduleOf(manifest), offered, manifest.metadata.namespace)}`,
+    message,
+    ...downgradeRemedy(moduleOf(manifest), offered, manifest.metadata.namespace),
   };
+}
+
+/** How to go back to the last version that was Ready, where these reports show that another one is in trouble. */
+export function rollbackAdvice(reports: readonly Report[], manifest: Manifest): Report | undefined {
+  const { metadata, spec, status } = manifest;
+  const [good, reason] = [status?.lastReadyVersion, mostUrgent(reports)];
+  const inTrouble = stateOf(reason) === 'Error' || reason === 'UpgradeHeld' || reason === 'WaitingForManager';
+  if (!inTrouble || good === undefined || isRemoving(manifest) || reports.some(({ command }) => command))
+    return undefined;
+  // A pin alone would keep the new patches, and with them perhaps the new version's image.
+  const message = sameJson(spec?.patches, status?.lastReadyPatches)
+    ? ''
+    : `Its patches have changed since it was Ready; status.lastReadyPatches of Manifest ${metadata.name} has those to put back.`;
+  const advice = { reason: 'Ready', message } as const;
+  if (good === spec?.version) return advice;
+  const aim = `${good === status?.installed?.version ? 'To stay on' : 'To go back to'} ${good}, which was Ready`;
+  return spec?.mandatory
+    ? { ...advice, remedy: `${aim}, set it as the ModuleReleaseMeta's mandatory version.` }
+    : { ...advice, remedy: `${aim}, run`, command: pinCommand(moduleOf(manifest), good, metadata.namespace) };
 }

@@ -8,7 +8,7 @@ import { sameJson } from '../../../base/json.ts';
 import type { Known } from '../../../problems/errors.ts';
 import { asForced, blockersIn, type Usage } from '../../../protection/usage.ts';
 
-export type Progress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
+export type LifecycleProgress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
 
 export type Wait =
   | { for: 'dependants'; manifests: Manifest[] }
@@ -16,20 +16,22 @@ export type Wait =
   | { for: 'default-cr'; defaultCr: KubeObject; blockers: KubeObject[] }
   | { for: 'deletions'; objects: KubeObject[] };
 
-type Common = { do: 'record'; progress: Progress } | { do: 'hold'; reason: string };
+type RecordOrHold =
+  | { do: 'record'; progress: LifecycleProgress }
+  | { do: 'hold'; reason: string; cause?: unknown };
 
 export type InstallStep =
-  | Common
+  | RecordOrHold
   | { do: 'nothing' }
   | { do: 'await-old-default-cr'; defaultCr: KubeObject }
   | { do: 'create-default-cr'; at: InventoryEntry };
 
 export type RemovalStep =
-  | Common
+  | RecordOrHold
   | { do: 'wait'; wait: Wait }
   /** Objects that are deleted for what they were seen to be, and so only while they are unchanged. */
-  | { do: 'delete'; objects: KubeObject[] }
-  | { do: 'retire'; objects: KubeObject[] }
+  | { do: 'delete-unchanged'; objects: KubeObject[] }
+  | { do: 'delete-shipped'; objects: KubeObject[] }
   | { do: 'finish'; namespaces: KubeObject[] };
 
 export interface InstallObservation {
@@ -44,13 +46,13 @@ export interface InstallObservation {
 
 export interface RemovalObservation {
   usage: Usage;
-  /** What is left of the inventory, bar what stays. Read only once the manager's teardown has begun. */
+  /** What is left of the inventory, except what stays. Read only once the manager's teardown has begun. */
   remaining: KubeObject[];
   /** The modules that require this one. */
   dependants?: Manifest[];
 }
 
-/** What is kept applied and upgraded. Nothing but teardown narrows it: no blocker does, and no failed list. */
+/** What is kept applied and upgraded. Only teardown narrows it. A blocker or a failed list does not. */
 export function repairScope(manifest: Manifest): 'everything' | 'manager' | 'nothing' {
   if (!isRemoving(manifest)) return 'everything';
   const { installed, teardown } = manifest.status ?? {};
@@ -68,11 +70,11 @@ export function isDefaultCrDue(manifest: Manifest): boolean {
 export function madeDefaultCr(
   manifest: Manifest,
   { group, version, kind, namespace, name }: InventoryEntry,
-): Progress {
+): LifecycleProgress {
   return { defaultResource: { group, version, kind, namespace, name, enabling: manifest.spec?.enabling } };
 }
 
-function record(progress: Progress): Common {
+function record(progress: LifecycleProgress): RecordOrHold {
   return { do: 'record', progress };
 }
 
@@ -80,7 +82,7 @@ export function nextInstallStep(manifest: Manifest, observed: Known<InstallObser
   const { teardown, defaultResource: recorded, installed } = manifest.status ?? {};
   if (teardown) return record({ teardown: undefined });
   if (!isDefaultCrDue(manifest)) return { do: 'nothing' };
-  if (!observed.known) return { do: 'hold', reason: observed.reason };
+  if (!observed.known) return { do: 'hold', reason: observed.reason, cause: observed.cause };
 
   const { applied, managerAvailable, place, live } = observed.value;
   const at = recorded ?? place;
@@ -95,7 +97,7 @@ export function nextInstallStep(manifest: Manifest, observed: Known<InstallObser
     : record({ defaultResource: place });
 }
 
-/** Steps 1 and 2. */
+/** The default CR goes once no user's object needs it, and its finalizer is the manager's to release. */
 function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usage): RemovalStep {
   const { moduleCrs, associated } = usage;
   if (isTerminating(defaultCr)) {
@@ -110,14 +112,14 @@ function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usa
   if (recorded && recorded.deletedUid === undefined) {
     return record({ defaultResource: { ...recorded, deletedUid: defaultCr.metadata.uid } });
   }
-  return { do: 'delete', objects: [defaultCr] };
+  return { do: 'delete-unchanged', objects: [defaultCr] };
 }
 
 /**
  * A manager's finalizer cannot tell the module's own associated resources from its users'. Where only those
- * are left, step 4 begins with them while step 2 still waits, or each would wait for the other.
+ * are left, teardown begins with them while the default CR is still terminating, or each would wait for the other.
  */
-function releaseDefaultCr(
+function unblockDefaultCr(
   { status }: Manifest,
   { defaultCr, ownAssociated }: Usage,
 ): RemovalStep | undefined {
@@ -125,11 +127,11 @@ function releaseDefaultCr(
   if (!defaultCr || !isTerminating(defaultCr) || (!begun && ownAssociated.length === 0)) return undefined;
   if (!begun) return record({ teardown: 'Objects' });
   const objects = ownAssociated.filter((object) => !isTerminating(object));
-  if (objects.length > 0) return { do: 'delete', objects };
+  if (objects.length > 0) return { do: 'delete-unchanged', objects };
   return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [] } };
 }
 
-/** Step 4. */
+/** First go the operator's own objects, while the manager still runs, and then the inventory, rank by rank. */
 function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation): RemovalStep {
   const needManager = [...usage.operatorOwned, ...usage.lingering];
   const phase = needManager.length > 0 ? 'Objects' : 'Manager';
@@ -145,12 +147,12 @@ function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation
     (object) => !isTerminating(object),
   );
   if (objects.length === 0) return { do: 'wait', wait: { for: 'deletions', objects: batch } };
-  return { do: phase === 'Objects' ? 'delete' : 'retire', objects };
+  return { do: phase === 'Objects' ? 'delete-unchanged' : 'delete-shipped', objects };
 }
 
 export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObservation>): RemovalStep {
   if (!manifest.status?.installed) return { do: 'finish', namespaces: [] };
-  if (!observed.known) return { do: 'hold', reason: observed.reason };
+  if (!observed.known) return { do: 'hold', reason: observed.reason, cause: observed.cause };
 
   const { dependants = [] } = observed.value;
   if (dependants.length > 0) {
@@ -158,13 +160,13 @@ export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObser
       ? record({ teardown: undefined })
       : { do: 'wait', wait: { for: 'dependants', manifests: dependants } };
   }
-  // Force skips the waits of steps 1 and 3. The default CR's finalizer is still the manager's to release.
+  // Force skips the waits for users' objects. The default CR's finalizer is still the manager's to release.
   const { usage: counted, remaining } = observed.value;
   const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));
   const usage = forced ? asForced(counted) : counted;
   const blockers = blockersIn(usage);
   if (!usage.defaultCr && blockers.length === 0) return tearDown(manifest, { usage, remaining });
-  const ownDeletion = blockers.length === 0 ? releaseDefaultCr(manifest, usage) : undefined;
+  const ownDeletion = blockers.length === 0 ? unblockDefaultCr(manifest, usage) : undefined;
   if (ownDeletion) return ownDeletion;
   // Someone needs the manager again, so repair resumes.
   if (manifest.status.teardown) return record({ teardown: undefined });

@@ -1,9 +1,13 @@
-// What a module's status says, and how the outcomes of one pass add up to it.
+// What a module's status says, and how the reports of one reconciliation add up to it.
+import { timestamp, withCondition, withOperation } from '../../../api/conditions.ts';
 import { describeRef } from '../../../api/describe.ts';
-import type { State } from '../../../api/kinds.ts';
+import type { Condition, Manifest, ManifestStatus, State } from '../../../api/kinds.ts';
+import { defaultCrOf, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
 import type { ObjectRef } from '../../../api/object.ts';
 import type { Health } from '../../../apply/decide/readiness.ts';
-import { commandLast, firstFew, sentence } from '../../../text/wording.ts';
+import { joinProblems, type Problem, problemText } from '../../../problems/problem.ts';
+import { firstFew } from '../../../text/wording.ts';
+import { isDefaultCrDue } from './lifecycle.ts';
 
 /** The reasons of a Manifest's Ready condition, each with the module state that it stands for. */
 const STATES = {
@@ -28,17 +32,15 @@ const STATES = {
 
 export type Reason = keyof typeof STATES;
 
-export interface Report {
-  reason: Reason;
-  message: string;
-}
+/** One thing that a reconciliation found. With the reason Ready it is a remark, which leaves the state alone. */
+export type Report = Problem<Reason>;
 
-export function stateOf({ reason }: Report): State {
+export function stateOf(reason: Reason): State {
   return STATES[reason];
 }
 
 /** The release is sound, and something in the cluster stands in its way. */
-export function isHold({ reason }: Report): boolean {
+export function isHold(reason: Reason): boolean {
   return reason === 'UpgradeHeld' || reason === 'InstallHeld';
 }
 
@@ -49,18 +51,68 @@ export interface WorkloadHealth extends Health {
 
 const URGENCY: readonly State[] = ['Error', 'Deleting', 'Processing', 'Warning', 'Ready'];
 
-/** The most urgent reason, with every message: a failed upgrade must not hide what blocks a removal. */
-export function combine(reports: readonly (Report | undefined)[]): Report {
-  const sorted = reports
-    .filter((report) => report !== undefined)
-    .toSorted((a, b) => URGENCY.indexOf(stateOf(a)) - URGENCY.indexOf(stateOf(b)));
+function byUrgency(reports: readonly Report[]): Report[] {
+  return reports.toSorted((a, b) => URGENCY.indexOf(stateOf(a.reason)) - URGENCY.indexOf(stateOf(b.reason)));
+}
+
+export function mostUrgent(reports: readonly Report[]): Reason {
+  return byUrgency(reports)[0]?.reason ?? 'Ready';
+}
+
+// A failure in between does not end the wait.
+function blockedSince(manifest: Manifest, reason: Reason, now: Date): string | undefined {
+  const since = manifest.status?.blockedSince;
+  if (reason === 'RemovalBlocked') return since ?? timestamp(now);
+  return isRemoving(manifest) && stateOf(reason) === 'Error' ? since : undefined;
+}
+
+/** `Ready`, and the three that Lifecycle Manager writes. */
+function conditionsOf(manifest: Manifest, reason: Reason, message: string, now: Date): Condition[] {
+  const { installed, conditions = [] } = manifest.status ?? {};
+  const wantsCr = ownsDefaultCr(manifest) && defaultCrOf(installed) !== undefined;
+  const wanted: [type: string, holds: boolean, reason: string, message: string][] = [
+    ['Ready', reason === 'Ready', reason, message],
+    [
+      'Resources',
+      Boolean(installed?.digest),
+      'ResourcesAvailable',
+      'whether the raw manifest has been read and stored',
+    ],
+    ['Installation', reason === 'Ready', 'Ready', 'the same as Ready'],
+    ['ModuleCR', !isDefaultCrDue(manifest), 'ModuleCRCreated', 'whether the default CR has been made'],
+  ];
+  const observedGeneration = manifest.metadata.generation;
+  return wanted
+    .reduce(
+      (all, [type, holds, why, text]) =>
+        withCondition(
+          all,
+          { type, status: holds ? 'True' : 'False', reason: why, message: text, observedGeneration },
+          now,
+        ),
+      conditions,
+    )
+    .filter(({ type }) => wantsCr || type !== 'ModuleCR');
+}
+
+/** It has the most urgent reason, and every message: a failed upgrade must not hide what blocks a removal. */
+export function reportedStatus(
+  manifest: Manifest,
+  reports: readonly Report[],
+  now: Date,
+): Partial<ManifestStatus> {
+  const reason = mostUrgent(reports);
+  const message = joinProblems(byUrgency(reports).map((report) => problemText(report)));
   return {
-    reason: sorted[0]?.reason ?? 'Ready',
-    message: commandLast(sorted.map(({ message }) => message)),
+    state: stateOf(reason),
+    blockedSince: blockedSince(manifest, reason, now),
+    observedGeneration: manifest.metadata.generation,
+    lastOperation: withOperation(manifest.status?.lastOperation, message || 'installation is ready', now),
+    conditions: conditionsOf(manifest, reason, message, now),
   };
 }
 
-export function account(workloads: readonly WorkloadHealth[]): string {
+export function describeHealth(workloads: readonly WorkloadHealth[]): string {
   return firstFew(workloads.map(({ ref, detail }) => `${describeRef(ref)} ${detail}`));
 }
 
@@ -70,10 +122,11 @@ export function reportManager(workloads: readonly WorkloadHealth[]): Report | un
   if (stalled.length > 0) {
     return {
       reason: 'ManagerStalled',
-      message: `${sentence(account(stalled))} Look at its pods for the cause.`,
+      message: describeHealth(stalled),
+      remedy: 'Look at its pods for the cause.',
     };
   }
   const rolling = managers.filter(({ rollout }) => rollout === 'under way');
   if (rolling.length === 0) return undefined;
-  return { reason: 'WaitingForManager', message: `waiting for the manager: ${account(rolling)}` };
+  return { reason: 'WaitingForManager', message: `waiting for the manager: ${describeHealth(rolling)}` };
 }

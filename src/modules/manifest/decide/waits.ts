@@ -4,10 +4,10 @@ import { isRemoving, moduleOf } from '../../../api/manifest.ts';
 import { isTerminating, type KubeObject } from '../../../api/object.ts';
 import { firstFew, them } from '../../../text/wording.ts';
 import type { Wait } from './lifecycle.ts';
-import { account, type Report, type WorkloadHealth } from './report.ts';
+import { describeHealth, type Report, type WorkloadHealth } from './report.ts';
 
 /** After this long, a deletion that has not finished is taken to need a person. */
-export const PATIENCE_MS = 10_000;
+export const SLOW_DELETION_MS = 10_000;
 
 export function finalizersOf(objects: readonly KubeObject[]): string {
   const names = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))].toSorted();
@@ -61,16 +61,18 @@ function explainOutage(workloads: readonly WorkloadHealth[], hasHooks: boolean):
   const down = workloads.filter(({ available }) => !available);
   const managers = down.filter(({ isManager }) => isManager);
   if (managers.length > 0) {
-    const victims = hasHooks ? 'neither its finalizers nor its webhooks work' : 'it releases no finalizer';
-    return `The manager is down (${account(managers)}), and until it runs ${victims}.`;
+    const effect = hasHooks ? 'neither its finalizers nor its webhooks work' : 'it releases no finalizer';
+    return `The manager is down (${describeHealth(managers)}), and until it runs ${effect}.`;
   }
-  return hasHooks && down.length > 0 ? `The module's webhook may be down (${account(down)}).` : undefined;
+  return hasHooks && down.length > 0
+    ? `The module's webhook may be down (${describeHealth(down)}).`
+    : undefined;
 }
 
 function needsPerson(wait: Wait, now: Date): boolean {
   const overdue = (object: KubeObject): boolean =>
     !isTerminating(object) ||
-    now.getTime() - Date.parse(object.metadata.deletionTimestamp ?? '') > PATIENCE_MS;
+    now.getTime() - Date.parse(object.metadata.deletionTimestamp ?? '') > SLOW_DELETION_MS;
   if (wait.for === 'dependants') return !wait.manifests.every(isRemoving);
   if (wait.for === 'deletions') return wait.objects.some(overdue);
   return wait.for === 'users' || wait.blockers.length > 0 || overdue(wait.defaultCr);

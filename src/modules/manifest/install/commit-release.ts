@@ -9,23 +9,23 @@ import type { ManifestStore } from '../../../sources/manifest-store.ts';
 import { sentence } from '../../../text/wording.ts';
 import type { ReconcileContext } from '../context.ts';
 import type { Report } from '../decide/report.ts';
-import { claimsOn, type HoldingsOf } from './claims.ts';
+import { ClaimRegistry } from './claims.ts';
 import { judgeConflicts, judgePreflight } from './holds.ts';
-import { type Loaded, targetsOf } from './loaded.ts';
+import { type LoadedRelease, targetsOf } from './loaded.ts';
 import { explainMisfits, toRecord } from './misfits.ts';
 
-export interface Adoption {
-  next: Loaded;
+export interface ReleaseCommit {
+  next: LoadedRelease;
   bytes: Uint8Array;
-  previous?: Loaded;
+  previous?: LoadedRelease;
   /** Narrows targets to those that may differ from the cluster. */
   changed(targets: readonly Target[]): Target[];
   /** Stores the manifest and then runs `refer`, for one module of a cluster at a time. */
   keep: ManifestStore['keep'];
-  holdingsOf: HoldingsOf;
+  claims: ClaimRegistry;
 }
 
-export interface Refusal {
+export interface Rejection {
   report: Report;
   /** Set where only other modules stand in the way. */
   proposed?: Target[];
@@ -34,8 +34,8 @@ export interface Refusal {
 const NOTHING_FOUND: Preflight = { refusals: [], obstacles: [], misfits: [], doubts: [] };
 
 async function recordRelease(
-  { record }: ReconcileContext,
-  { installed }: Loaded,
+  record: ReconcileContext['record'],
+  { installed }: LoadedRelease,
   targets: readonly Target[],
   found: Preflight,
 ): Promise<void> {
@@ -48,36 +48,33 @@ async function recordRelease(
     dropped: without(synced, keysOf(refs)),
     replacing: found.obstacles.length === 0 ? undefined : found.obstacles.map(({ ref }) => ref),
     misfits: toRecord(manifest.status?.misfits, found.misfits),
-    // The last report spoke of the release before, and is void until this pass makes its own.
+    // The last report spoke of the release before, and does not count until this reconciliation makes its own.
     observedGeneration: undefined,
   });
 }
 
-async function announceFindings(
-  { announce }: ReconcileContext,
-  { misfits, doubts }: Preflight,
-): Promise<void> {
+async function emitFindings(emit: ReconcileContext['emit'], { misfits, doubts }: Preflight): Promise<void> {
   if (misfits.length > 0)
-    await announce({ type: 'Warning', reason: 'SchemaTightened', message: explainMisfits(misfits) });
+    await emit({ type: 'Warning', reason: 'SchemaTightened', message: explainMisfits(misfits) });
   if (doubts.length === 0) return;
   const message = `objects were not checked against the new CRD schema: ${doubts.map(sentence).join(' ')}`;
-  await announce({ type: 'Warning', reason: 'SchemaUnchecked', message });
+  await emit({ type: 'Warning', reason: 'SchemaUnchecked', message });
 }
 
 /** The record comes before the first object is applied, so that no crash can leave one that the inventory lacks. */
-export async function adopt(context: ReconcileContext, adoption: Adoption): Promise<Refusal | undefined> {
-  const {
-    lifecycle,
-    cluster: { client },
-    record: { manifest },
-  } = context;
-  const { next, bytes, previous, keep, holdingsOf } = adoption;
+export async function commitRelease(
+  context: ReconcileContext,
+  commit: ReleaseCommit,
+): Promise<Rejection | undefined> {
+  const { lifecycle, cluster, record, emit } = context;
+  const [{ client }, { manifest }] = [cluster, record];
+  const { next, bytes, previous, keep, claims: registry } = commit;
   if (next.plan.waitingFor !== undefined)
     return { report: { reason: 'Installing', message: next.plan.waitingFor } };
   const targets = targetsOf(next, manifest);
   const step = { ...next.installed, isUpgrade: manifest.status?.installed !== undefined };
   const findConflict = async (all: readonly Manifest[]): Promise<Report | undefined> => {
-    const claims = await claimsOn(targets, manifest, all, holdingsOf);
+    const claims = await registry.claimsOn(targets, manifest, all);
     // Where the installed version is only being fetched again, it is in the cluster as it is.
     const refetched = !previous && manifest.status?.installed?.version === next.installed.version;
     return judgeConflicts(
@@ -88,7 +85,7 @@ export async function adopt(context: ReconcileContext, adoption: Adoption): Prom
 
   // With nothing running yet there is nothing to harm, and a first install is spared the dry run.
   const running = step.isUpgrade || (await isAnyPresent(client, targets));
-  const found = running ? await preflight(client, targets, adoption.changed(targets)) : NOTHING_FOUND;
+  const found = running ? await preflight(client, targets, commit.changed(targets)) : NOTHING_FOUND;
   const [obstacle, conflict] = [judgePreflight(found, step), await findConflict(lifecycle.allManifests())];
   // Another module's object is not for allow-replace to settle, so that is not suggested.
   if (obstacle) return { report: conflict ?? obstacle };
@@ -97,10 +94,10 @@ export async function adopt(context: ReconcileContext, adoption: Adoption): Prom
   // Of two that are enabled together, the second sees the first.
   const late = await keep(bytes, async () => {
     const report = await findConflict(await lifecycle.live.manifests());
-    if (!report) await recordRelease(context, next, targets, found);
+    if (!report) await recordRelease(record, next, targets, found);
     return report;
   });
   if (late) return { report: late, proposed: targets };
-  await announceFindings(context, found);
+  await emitFindings(emit, found);
   return undefined;
 }

@@ -10,7 +10,6 @@ import { isConflict } from '../../../kube/api-error.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import { attempt, messageOf } from '../../../problems/errors.ts';
 import { findUsage } from '../../../protection/usage.ts';
-import { sentence } from '../../../text/wording.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { footprintOf } from '../decide/footprint.ts';
 import {
@@ -36,7 +35,7 @@ async function observe(
   return { ...readiness, place, live: at && (await cluster.live.get(at)) };
 }
 
-async function create({ cluster, record, announce }: ReconcileContext, at: InventoryEntry): Promise<Outcome> {
+async function create({ cluster, record, emit }: ReconcileContext, at: InventoryEntry): Promise<Outcome> {
   const { installed } = record.manifest.status ?? {};
   const template = defaultCrOf(installed);
   const resource = template && (await cluster.discovery.served(template));
@@ -54,12 +53,13 @@ async function create({ cluster, record, announce }: ReconcileContext, at: Inven
     await cluster.client.create(resource, object);
   } catch (error) {
     if (isConflict(error)) throw error;
-    const remedy = remedyFor(error, "the template's spec.data");
-    const message = `cannot create the default CR ${describeRef(at)}: ${sentence(messageOf(error))} ${remedy}`;
-    return { report: { reason: 'DefaultCRFailed', message } };
+    const message = `cannot create the default CR ${describeRef(at)}: ${messageOf(error)}`;
+    return {
+      report: { reason: 'DefaultCRFailed', message, remedy: remedyFor(error, "the template's spec.data") },
+    };
   }
   await record.write(madeDefaultCr(record.manifest, at));
-  await announce({ type: 'Normal', reason: 'DefaultCRCreated', message: `created ${describeRef(at)}` });
+  await emit({ type: 'Normal', reason: 'DefaultCRCreated', message: `created ${describeRef(at)}` });
   return { moved: true };
 }
 
@@ -88,8 +88,8 @@ export async function advanceInstall(context: ReconcileContext, readiness: Readi
     case 'await-old-default-cr': {
       const usage = await attempt(() => findUsage(footprintOf(manifest), cluster.cached));
       const { fact, remedy } = explainDefaultCr(step.defaultCr, usage.known ? usage.value.associated : []);
-      const message = `a new default CR follows once the old one is gone: ${fact}. ${remedy}.`;
-      return { report: { reason: 'WaitingForOldDefaultCR', message } };
+      const message = `a new default CR follows once the old one is gone: ${fact}`;
+      return { report: { reason: 'WaitingForOldDefaultCR', message, remedy } };
     }
   }
 }

@@ -8,7 +8,7 @@ import type { Report } from '../decide/report.ts';
 
 const SHOWN = 5;
 
-export interface Step {
+export interface HeldRelease {
   version?: string;
   /** Some version is installed already. */
   isUpgrade: boolean;
@@ -16,7 +16,7 @@ export interface Step {
   patches?: readonly unknown[];
 }
 
-function held({ version, isUpgrade }: Step, why: string): Report {
+function held({ version, isUpgrade }: HeldRelease, why: string): Report {
   return {
     reason: isUpgrade ? 'UpgradeHeld' : 'InstallHeld',
     message: `version ${version} is held, and none of it was applied: ${why}`,
@@ -41,15 +41,18 @@ function explainObstacles(obstacles: readonly Obstacle[]): string {
 
 export function judgePreflight(
   { refusals: [first, ...others], obstacles }: Preflight,
-  step: Step,
+  release: HeldRelease,
 ): Report | undefined {
   if (first)
     return {
       reason: 'ApplyFailed',
-      message: explainFailures([first, ...others], step.patches ? 'the manifest or its patches' : undefined),
+      message: explainFailures(
+        [first, ...others],
+        release.patches ? 'the manifest or its patches' : undefined,
+      ),
     };
-  const standing = obstacles.filter(({ replaceable }) => !replaceable || !step.allowReplace);
-  return standing.length === 0 ? undefined : held(step, explainObstacles(standing));
+  const standing = obstacles.filter(({ replaceable }) => !replaceable || !release.allowReplace);
+  return standing.length === 0 ? undefined : held(release, explainObstacles(standing));
 }
 
 function explainConflicts(conflicts: readonly Conflict[]): string {
@@ -62,12 +65,12 @@ function explainConflicts(conflicts: readonly Conflict[]): string {
 
 const SETTLE = 'Make the two alike, take it out of one manifest, or disable the other module.';
 
-export function judgeConflicts(conflicts: readonly Conflict[], step: Step): Report | undefined {
-  return conflicts.length === 0 ? undefined : held(step, `${explainConflicts(conflicts)}. ${SETTLE}`);
+export function judgeConflicts(conflicts: readonly Conflict[], release: HeldRelease): Report | undefined {
+  return conflicts.length === 0 ? undefined : held(release, `${explainConflicts(conflicts)}. ${SETTLE}`);
 }
 
 /** For modules that are both installed, as Lifecycle Manager would let them be. */
-export function reportContest(conflicts: readonly Conflict[]): Report | undefined {
+export function reportConflicts(conflicts: readonly Conflict[]): Report | undefined {
   if (conflicts.length === 0) return undefined;
   return {
     reason: 'Ready',

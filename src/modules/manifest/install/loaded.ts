@@ -8,8 +8,9 @@ import { applyPatches } from '../../../apply/patches/apply.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import { InputError } from '../../../problems/errors.ts';
+import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 
-export interface Loaded {
+export interface LoadedRelease {
   installed: Installed;
   objects: readonly Unstructured[];
   plan: Plan;
@@ -19,7 +20,7 @@ export async function load(
   installed: Installed,
   objects: readonly Unstructured[],
   { discovery }: Cluster,
-): Promise<Loaded> {
+): Promise<LoadedRelease> {
   const patched = applyPatches(localiseImages(objects, installed.images), installed.patches);
   const { manager } = installed;
   const isManager = ({ kind, metadata }: Unstructured): boolean =>
@@ -37,7 +38,10 @@ function contentOf(installed: Installed): unknown {
   return [installed.digest, installed.images, releaseOf(installed)];
 }
 
-export function holds(loaded: Loaded | undefined, installed: Installed | undefined): loaded is Loaded {
+export function isLoaded(
+  loaded: LoadedRelease | undefined,
+  installed: Installed | undefined,
+): loaded is LoadedRelease {
   return (
     loaded !== undefined &&
     installed !== undefined &&
@@ -46,7 +50,20 @@ export function holds(loaded: Loaded | undefined, installed: Installed | undefin
 }
 
 /** A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted. */
-export function targetsOf({ installed, plan }: Loaded, manifest: Manifest): Target[] {
+export function targetsOf({ installed, plan }: LoadedRelease, manifest: Manifest): Target[] {
   const withIt = { ...manifest, status: { state: '' as const, ...manifest.status, installed } };
   return plan.targets.filter(({ ref }) => !isDefaultPlace(withIt, ref));
+}
+
+/** The installed release: `known` where that is still it, and otherwise from the manifest store. */
+export async function loadInstalled(
+  { cluster, fetcher }: { cluster: Cluster; fetcher: Pick<ManifestFetcher, 'stored'> },
+  installed: Installed | undefined,
+  known?: LoadedRelease,
+): Promise<LoadedRelease | undefined> {
+  const same = isLoaded(known, installed) ? known : undefined;
+  if (!installed?.digest || (same && same.plan.waitingFor === undefined)) return same;
+  const objects = same?.objects ?? (await fetcher.stored(installed.digest));
+  // A kind that the API server no longer has makes this release unusable, but must not keep the next one out.
+  return objects && load(installed, objects, cluster).catch(() => undefined);
 }

@@ -26,7 +26,10 @@ export function toRecord(old: readonly Misfit[] = [], found: readonly Misfit[] =
 }
 
 /** Forgets those that were edited or deleted, and reports the rest. */
-export async function reviewMisfits({ cluster, record }: ReconcileContext): Promise<Report | undefined> {
+export async function reviewMisfits({
+  cluster,
+  record,
+}: Pick<ReconcileContext, 'cluster' | 'record'>): Promise<Report | undefined> {
   const misfits = record.manifest.status?.misfits ?? [];
   if (misfits.length === 0) return undefined;
   const lists = await attempt(() => each(uniqueBy(misfits, kindKey), (kind) => cluster.cached.list(kind)));

@@ -1,4 +1,4 @@
-// Carries out the steps of a removal.
+// Carries out the steps of a removal, which ../decide/lifecycle.ts decides.
 import { summarise } from '../../../api/describe.ts';
 import { isHook, isNamespace, isPermanentNamespace, without } from '../../../api/inventory.ts';
 import type { Manifest } from '../../../api/kinds.ts';
@@ -6,12 +6,11 @@ import { governs, intentFor, isPaused } from '../../../api/kyma.ts';
 import { inventoryOf, kymaOf, moduleOf, sharedKeys } from '../../../api/manifest.ts';
 import type { KubeObject } from '../../../api/object.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
-import { findApplied, type Kept, retire } from '../../../apply/delete.ts';
+import { deleteInOrder, findApplied, type KeptObject } from '../../../apply/delete.ts';
 import { remedyFor } from '../../../apply/failure.ts';
 import { each } from '../../../base/each.ts';
 import { dependantsOf } from '../../../catalogue/requirements.ts';
 import { attempt } from '../../../problems/errors.ts';
-import { sentence } from '../../../text/wording.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { footprintOf, usageAmong } from '../decide/footprint.ts';
 import {
@@ -43,7 +42,7 @@ async function observe(
   };
 }
 
-/** Watches may say "keep waiting", which spares a full list for each of 10,000 blockers. They say nothing else. */
+/** The caches may only say to keep waiting, which spares a full list each time that one of many blockers goes. */
 async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
   const { lifecycle, cluster, record } = context;
   if (!record.manifest.status?.teardown) {
@@ -59,7 +58,7 @@ async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
   return nextRemovalStep(record.manifest, observed);
 }
 
-/** The Manifest's spec trails the Kyma. Whatever cannot be undone asks the Kyma itself first. */
+/** The Manifest's spec may lag behind the Kyma, so the Kyma itself is read before any step that cannot be undone. */
 async function isStillWanted({ lifecycle, record: { manifest } }: ReconcileContext): Promise<boolean> {
   const kyma = await lifecycle.live.kyma(kymaOf(manifest));
   if (
@@ -69,17 +68,19 @@ async function isStillWanted({ lifecycle, record: { manifest } }: ReconcileConte
     intentFor(kyma, moduleOf(manifest)) !== 'removed'
   )
     return false;
-  return (await lifecycle.leaving('server')) === undefined;
+  return (await lifecycle.whatIsBeingDeleted('live')) === undefined;
 }
 
-function held(reason: string): Outcome {
-  const remedy = remedyFor(new Error(reason), 'the manifest');
-  return { report: { reason: 'RemovalHeld', message: `removal is held: ${sentence(reason)} ${remedy}` } };
+function held(reason: string, cause: unknown): Outcome {
+  const remedy = remedyFor(cause, 'the manifest');
+  return { report: { reason: 'RemovalHeld', message: `removal is held: ${reason}`, remedy, cause } };
 }
 
 async function explain({ cluster, record: { manifest } }: ReconcileContext, wait: Wait): Promise<Outcome> {
-  const dismantling = manifest.status?.teardown === 'Manager';
-  const workloads = await attempt(async () => (dismantling ? [] : readWorkloads(cluster, manifest, 'all')));
+  const managerIsGoing = manifest.status?.teardown === 'Manager';
+  const workloads = await attempt(async () =>
+    managerIsGoing ? [] : readWorkloads(cluster, manifest, 'all'),
+  );
   const hasHooks = inventoryOf(manifest).some(isHook);
   return { report: reportWait(wait, workloads.known ? workloads.value : [], hasHooks, new Date()) };
 }
@@ -88,36 +89,37 @@ function deleting(objects: readonly KubeObject[]): Outcome {
   return { moved: true, report: { reason: 'Removing', message: `deleting ${summarise(objects)}` } };
 }
 
-async function retireOwn(
+async function deleteShipped(
   { lifecycle, cluster, record }: ReconcileContext,
   objects: readonly KubeObject[],
-): Promise<Kept[]> {
+): Promise<KeptObject[]> {
   const keep = sharedKeys(record.manifest, await lifecycle.live.manifests());
-  return retire(cluster, objects, { ownership: footprintOf(record.manifest), keep });
+  return deleteInOrder(cluster, objects, { ownership: footprintOf(record.manifest), keep });
 }
 
 async function finish(context: ReconcileContext, namespaces: readonly KubeObject[]): Promise<Outcome> {
-  const { record, announce } = context;
-  const kept = await retireOwn(context, namespaces);
+  const { record, emit } = context;
+  const kept = await deleteShipped(context, namespaces);
   const doubtful = kept.find((namespace) => 'doubt' in namespace);
-  if (doubtful) return held(explainKept(doubtful));
+  if (doubtful) return held(explainKept(doubtful), doubtful.cause);
   if (record.discarded) {
-    const message = `the module is gone, and its Manifest is waiting as other finalizers are present. Have the owner of ${finalizersOf([record.manifest])} release it.`;
-    return { report: { reason: 'RemovalBlocked', message } };
+    const message = `the module is gone, and its Manifest is waiting as other finalizers are present.`;
+    const remedy = `Have the owner of ${finalizersOf([record.manifest])} release it.`;
+    return { report: { reason: 'RemovalBlocked', message, remedy } };
   }
   await each(kept, (namespace) =>
-    announce({ type: 'Warning', reason: 'NamespaceKept', message: explainKept(namespace) }),
+    emit({ type: 'Warning', reason: 'NamespaceKept', message: explainKept(namespace) }),
   );
 
   await record.discard();
-  await announce({ type: 'Normal', reason: 'ModuleRemoved', message: 'removed' });
+  await emit({ type: 'Normal', reason: 'ModuleRemoved', message: 'removed' });
   return { moved: true };
 }
 
 export async function advanceRemoval(context: ReconcileContext): Promise<Outcome> {
   const { cluster, record } = context;
   const step = await chooseStep(context);
-  if (step.do === 'hold') return held(step.reason);
+  if (step.do === 'hold') return held(step.reason, step.cause);
   if (step.do === 'wait') return explain(context, step.wait);
   if (step.do === 'record') {
     await record.write(step.progress);
@@ -126,11 +128,11 @@ export async function advanceRemoval(context: ReconcileContext): Promise<Outcome
   if (!(await isStillWanted(context)))
     return { report: { reason: 'Removing', message: 'the Kyma has changed' } };
   if (step.do === 'finish') return finish(context, step.namespaces);
-  if (step.do === 'delete') {
+  if (step.do === 'delete-unchanged') {
     await each(step.objects, (object) => cluster.delete(object, { unchanged: true }));
     return deleting(step.objects);
   }
-  const kept = await retireOwn(context, step.objects);
+  const kept = await deleteShipped(context, step.objects);
   const doubtful = kept.find((crd) => 'doubt' in crd);
-  return doubtful ? held(explainKept(doubtful)) : deleting(step.objects);
+  return doubtful ? held(explainKept(doubtful), doubtful.cause) : deleting(step.objects);
 }

@@ -10,8 +10,8 @@ import { Cluster } from '../kube/cluster.ts';
 import { lifecycleReader } from '../modules/reader.ts';
 import { attempt, InputError } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { type Access, accessOf, readAccess } from './access.ts';
-import { rivalIn } from './decide/runtime-kyma.ts';
+import { accessOf, readAccess, type RuntimeAccess } from './access.ts';
+import { whyNotOurs } from './decide/runtime-kyma.ts';
 import { readRuntimeKyma } from './sync/kyma.ts';
 import { REMOVE_WEBHOOKS, removeWebhooks } from './withdraw.ts';
 
@@ -23,7 +23,7 @@ export function hasRuntime({ status }: Kyma): boolean {
   );
 }
 
-async function through<T>(access: Access, work: (cluster: Cluster) => Promise<T>): Promise<T> {
+async function through<T>(access: RuntimeAccess, work: (cluster: Cluster) => Promise<T>): Promise<T> {
   if (access.secret !== 'usable') throw new InputError(access.problem);
   const cluster = new Cluster(new KubeClient(async () => access.credentials));
   try {
@@ -34,7 +34,7 @@ async function through<T>(access: Access, work: (cluster: Cluster) => Promise<T>
 }
 
 /** Refuses a cluster that is another Kyma's, as the reconciler does. */
-export async function visitRuntime<T>(
+export async function withRuntime<T>(
   client: KubeClient,
   kyma: Kyma,
   work: (cluster: Cluster) => Promise<T>,
@@ -44,7 +44,7 @@ export async function visitRuntime<T>(
     const live = await attempt(() => readRuntimeKyma(cluster.client));
     if (!live.known)
       throw new Error(`cannot reach the runtime of ${name} by its Secret: ${sentence(live.reason)}`);
-    const rival = live.value && rivalIn(live.value, kyma);
+    const rival = live.value && whyNotOurs(live.value, kyma);
     if (rival !== undefined) throw new Error(rival);
     return work(cluster);
   });

@@ -1,9 +1,38 @@
+// Keeps a CA and a serving certificate in a Secret, and renews them. It is the leader's work.
+import type { X509Certificate } from 'node:crypto';
 import type { KubeObject } from '../src/api/object.ts';
 import { SECRETS } from '../src/api/resources.ts';
 import { secretBytes } from '../src/api/secret.ts';
 import type { KubeClient } from '../src/kube/client.ts';
-import { issueAuthority, issueServing } from './issue.ts';
-import { type Bundle, dueForRenewal } from './renewal.ts';
+import { certificatesIn, covers, fitsKey } from './trust.ts';
+import { issueAuthority, issueServing, type KeyPair } from './x509.ts';
+
+const RENEW_AHEAD_MS = 30 * 86_400_000;
+
+export interface Bundle {
+  authority: KeyPair;
+  serving: KeyPair;
+}
+
+/** The certificate, where it matches its key and will still be valid a month from now. */
+function lasting({ cert, key }: KeyPair, now: Date): X509Certificate | undefined {
+  const [certificate] = certificatesIn(cert);
+  const lasts = certificate && Date.parse(certificate.validTo) > now.getTime() + RENEW_AHEAD_MS;
+  return lasts && fitsKey(certificate, key) ? certificate : undefined;
+}
+
+/** What must be issued anew. A new authority means a new serving certificate too. */
+export function dueForRenewal(
+  bundle: Bundle,
+  hosts: readonly string[],
+  now: Date,
+): 'nothing' | 'serving' | 'authority' {
+  const authority = lasting(bundle.authority, now);
+  if (!authority?.ca) return 'authority';
+  const serving = lasting(bundle.serving, now);
+  const fits = serving?.verify(authority.publicKey) && hosts.every((host) => covers(serving, host));
+  return fits ? 'nothing' : 'serving';
+}
 
 interface TlsSecret extends KubeObject {
   type?: string;
