@@ -64,6 +64,17 @@ export const PURE_FOLDERS = [
   'src/base',
 ];
 
+/** Code is loaded lazily for each command and each component, for the network half of `check`, and for the client library. */
+const LAZY_LOADERS = new Set([
+  'src/cli/main.ts',
+  'src/cli/commands/serve.ts',
+  'src/cli/commands/check.ts',
+  'src/server/add-on.ts',
+  'webhooks/contracts/monitors.ts',
+  'webhooks/contracts/slo.ts',
+  'src/kube/credentials.ts',
+]);
+
 const PURE_PACKAGES = new Set([
   '@lezer/common',
   '@prometheus-io/lezer-promql',
@@ -127,7 +138,11 @@ const direction = {
     };
     return {
       ImportDeclaration: check,
-      ImportExpression: check,
+      ImportExpression(node) {
+        check(node);
+        if (layerOf(from) && !LAZY_LOADERS.has(from))
+          context.report({ node, message: 'only commands and add-ons are loaded lazily' });
+      },
       ExportNamedDeclaration: check,
       ExportAllDeclaration: check,
     };

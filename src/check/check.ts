@@ -5,6 +5,7 @@ import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { footprintOf } from '../modules/manifest/decide/footprint.ts';
+import { type ClusterChoice, forCluster } from '../problems/command.ts';
 import { InputError } from '../problems/errors.ts';
 import { remedyText } from '../problems/problem.ts';
 import type { ClusterView, Contract, LifecycleView, Operation, Settings } from '../rules/contract.ts';
@@ -23,6 +24,7 @@ import type { Contents, Document } from './documents.ts';
 import { FileState } from './file-state.ts';
 import { fileView, LACKS, MissingState, type World } from './file-view.ts';
 import { liveObjects } from './live-objects.ts';
+import { presumedManifests } from './presumed.ts';
 import { remembering } from './remembering.ts';
 import {
   byPlace,
@@ -63,8 +65,8 @@ export interface CheckOptions {
   base?: Contents;
   live?: ClusterView;
   inspector?: Inspector;
-  /** Works out what is installed from what the earlier files ask for. */
-  presume(earlier: FileState): Manifest[];
+  /** The flags that chose the live cluster. */
+  choice?: ClusterChoice;
 }
 
 function sound(documents: readonly Document[]): KubeObject[] {
@@ -88,7 +90,7 @@ function worldOf(options: CheckOptions, { deleted }: Difference): World {
     deleted: new Set(deleted.map(({ object }) => objectKey(object))),
     invalid: new Set(invalid.map(({ object }) => objectKey(object))),
     hasCatalogue: state.hasCatalogue || before.hasCatalogue,
-    presumed: options.presume(before),
+    presumed: presumedManifests(before),
     live: live && remembering(live),
   };
 }
@@ -269,7 +271,8 @@ export async function check(options: CheckOptions): Promise<Result> {
     const missed = gaps.find((gap) => wouldSee(contract, sent, gap));
     const reason = blind ? 'it judges edits or deletions; add --base' : (missed?.reason ?? outcome.skip);
     if (reason !== undefined) skipped.push({ id: contract.id, reason });
-    for (const finding of outcome.findings) findings.push(finding);
+    for (const finding of outcome.findings)
+      findings.push({ ...finding, remedy: forCluster(finding.remedy, options.choice) });
   }
   const distinct = uniqueBy(findings, (finding) => JSON.stringify(finding));
   return {

@@ -1,23 +1,11 @@
 // How the commands that people run find their cluster: as kubectl does.
-import type { Command } from 'commander';
 import { API_VERSION } from '../api/names.ts';
-import type { CommandSession } from '../modules/reader.ts';
+import { KubeClient } from '../kube/client.ts';
+import { Cluster } from '../kube/cluster.ts';
+import { type CommandSession, lifecycleReader } from '../modules/reader.ts';
 import { InputError } from '../problems/errors.ts';
 import { userKubeconfigs } from './environment.ts';
-import { namespaceOption } from './options.ts';
-
-export interface ClusterFlags {
-  kubeconfig?: string;
-  context?: string;
-  namespace: string;
-}
-
-export function addClusterOptions(command: Command): Command {
-  return command
-    .addOption(namespaceOption())
-    .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
-    .option('--context <name>', "the kubeconfig's context to use");
-}
+import { clusterChoice, type ClusterFlags } from './options.ts';
 
 export async function withCluster<T>(
   flags: ClusterFlags,
@@ -26,11 +14,6 @@ export async function withCluster<T>(
 ): Promise<T> {
   const kubeconfigs = userKubeconfigs(flags);
   if (!kubeconfigs) throw new InputError('no cluster is configured. Pass --kubeconfig, or set KUBECONFIG.');
-  const [{ KubeClient }, { Cluster }, { lifecycleReader }] = await Promise.all([
-    import('../kube/client.ts'),
-    import('../kube/cluster.ts'),
-    import('../modules/reader.ts'),
-  ]);
   const cluster = new Cluster(await KubeClient.connect(kubeconfigs, flags.context));
   try {
     if (crds === 'needed' && !(await cluster.discovery.served({ apiVersion: API_VERSION, kind: 'Kyma' }))) {
@@ -40,6 +23,7 @@ export async function withCluster<T>(
       cluster,
       lifecycle: lifecycleReader(cluster.client, flags.namespace),
       namespace: flags.namespace,
+      choice: clusterChoice(flags),
     });
   } finally {
     await cluster.close();

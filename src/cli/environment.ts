@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import type { Command, Option } from 'commander';
+import type { Proxies } from '../http/client.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 
@@ -64,4 +65,26 @@ export function readFlagsFromEnvironment(command: Command): void {
       throw new InputError(`${variable} is ${JSON.stringify(text)}. ${messageOf(error)}`, { cause: error });
     }
   }
+}
+
+function variable(name: string): string {
+  return process.env[name.toLowerCase()] || process.env[name] || '';
+}
+
+function proxyUrl(name: string): string {
+  const text = variable(name);
+  const url = text === '' || text.includes('://') ? text : `http://${text}`;
+  // The value may hold a password, and is not repeated.
+  if (url === '' || /^https?:$/.test(URL.parse(url)?.protocol ?? '')) return url;
+  throw new InputError(
+    `${name} is not the URL of an HTTP proxy. Write it like http://proxy.example.com:3128.`,
+  );
+}
+
+export function proxies(): Proxies {
+  return {
+    httpProxy: proxyUrl('HTTP_PROXY'),
+    httpsProxy: proxyUrl('HTTPS_PROXY'),
+    noProxy: variable('NO_PROXY'),
+  };
 }

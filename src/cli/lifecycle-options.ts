@@ -1,11 +1,13 @@
 // The flags of the reconciler, which `serve` and `sandbox` share.
 import { type Command, Option } from 'commander';
-import type { Maintenance } from '../modules/kyma/decide/maintenance.ts';
+import { readInput } from '../check/files.ts';
+import { type Maintenance, readPolicy } from '../modules/kyma/decide/maintenance.ts';
 import type { LifecycleOptions } from '../modules/leader.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { addRegistryOptions, proxies, type RegistryFlags } from './fetch-options.ts';
-import { parseDuration } from './options.ts';
+import { decodeText, readYaml } from '../yaml/read.ts';
+import { proxies } from './environment.ts';
+import { addRegistryOptions, parseDuration, type RegistryFlags } from './options.ts';
 
 export interface LifecycleFlags extends RegistryFlags {
   allowHttp?: boolean;
@@ -30,11 +32,6 @@ export function addLifecycleOptions(command: Command): Command {
 }
 
 async function readMaintenance(path: string, minimumMs: number): Promise<Maintenance> {
-  const [{ readInput }, { decodeText, readYaml }, { readPolicy }] = await Promise.all([
-    import('../check/files.ts'),
-    import('../yaml/read.ts'),
-    import('../modules/kyma/decide/maintenance.ts'),
-  ]);
   const { bytes } = await readInput(path, () => process.stdin);
   try {
     const documents = readYaml(decodeText(bytes), { uniqueKeys: true });

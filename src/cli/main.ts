@@ -2,7 +2,8 @@
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { Command, CommanderError } from 'commander';
-import { InputError, messageOf } from '../problems/errors.ts';
+import { errorText, InputError } from '../problems/errors.ts';
+import { clusterChoice } from './options.ts';
 import { printable } from './output.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
@@ -39,8 +40,10 @@ const program = new Command(isPlugin ? 'kubectl modwarden' : 'modwarden')
   )
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();
+let running = program;
+program.hook('preAction', (_program, command) => void (running = command));
 
-// Only the command that was named is loaded, and it imports what it runs only when it runs: `check` must start quickly.
+// Only the command that was named is loaded, because `check` must start quickly.
 const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
 for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) {
   program.addCommand((await load()).copyInheritedSettings(program));
@@ -51,7 +54,7 @@ try {
 } catch (error) {
   if (error instanceof CommanderError) process.exit(error.exitCode === 0 ? 0 : 2);
   // Exits outright, since a start that failed half-way may have left a socket open.
-  process.stderr.write(`modwarden: ${printable(messageOf(error))}\n`, () =>
+  process.stderr.write(`modwarden: ${printable(errorText(error, clusterChoice(running.opts())))}\n`, () =>
     process.exit(error instanceof InputError ? 2 : 1),
   );
 }

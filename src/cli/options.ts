@@ -1,12 +1,19 @@
 // Flags that several commands share.
-import { InvalidArgumentError, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import { durationMs } from '../api/duration.ts';
 import { DEFAULT_NAMESPACE, isNamespaceName } from '../api/names.ts';
 import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
 import { isHostPattern } from '../http/addresses/host-pattern.ts';
-import { messageOf } from '../problems/errors.ts';
+import type { ClusterChoice } from '../problems/command.ts';
+import { InputError, messageOf } from '../problems/errors.ts';
+import { remedyText } from '../problems/problem.ts';
+import {
+  isRepositoryPath,
+  parseRegistry,
+  type RegistryAddress,
+} from '../sources/references/registry-address.ts';
 
 export function parsePort(text: string): number {
   if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
@@ -111,4 +118,57 @@ export function parseDuration(text: string): number {
   const ms = durationMs(/\d$/.test(text) ? `${text}s` : text);
   if (ms !== undefined) return ms;
   throw new InvalidArgumentError('Give a duration, such as 90s, 5m or 1h30m.');
+}
+
+export interface RegistryFlags {
+  ociRegistryHost?: RegistryAddress;
+  modulesRepositorySubpath?: string;
+}
+
+function parseHost(text: string): RegistryAddress {
+  try {
+    return parseRegistry(text);
+  } catch (error) {
+    throw error instanceof InputError ? new InvalidArgumentError(remedyText(error.explanation)) : error;
+  }
+}
+
+function parseSubpath(text: string): string {
+  const path = text.replaceAll(/^\/+|\/+$/g, '');
+  if (path === '' || isRepositoryPath(path)) return path;
+  throw new InvalidArgumentError('Give a path in lower case, such as team/modules.');
+}
+
+export function addRegistryOptions(command: Command): Command {
+  return command
+    .option(
+      '--oci-registry-host <host[/path]>',
+      'the OCI registry that holds OCM components; http:// selects plain HTTP',
+      parseHost,
+    )
+    .option('--modules-repository-subpath <path>', 'where in that registry they are', parseSubpath);
+}
+
+export interface ClusterFlags {
+  kubeconfig?: string;
+  context?: string;
+  namespace: string;
+  kyma?: string;
+}
+
+/** The flags for the commands that we print. */
+export function clusterChoice({
+  kubeconfig,
+  context,
+  kyma,
+  namespace,
+}: Partial<ClusterFlags>): ClusterChoice {
+  return { kubeconfig, context, kyma, namespace: namespace === DEFAULT_NAMESPACE ? undefined : namespace };
+}
+
+export function addClusterOptions(command: Command): Command {
+  return command
+    .addOption(namespaceOption())
+    .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
+    .option('--context <name>', "the kubeconfig's context to use");
 }

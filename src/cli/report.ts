@@ -1,15 +1,20 @@
 // The reports and exit codes that `check` and `diff` share.
 import { type Command, Option } from 'commander';
+import { githubReport } from '../check/reports/github.ts';
+import { jsonReport } from '../check/reports/json.ts';
+import { junitReport } from '../check/reports/junit.ts';
+import { sarifReport } from '../check/reports/sarif.ts';
+import { textReport } from '../check/reports/text.ts';
 import { fails, INPUT_RULE, type Result } from '../check/result.ts';
 import { inert } from '../text/wording.ts';
 import { say, wantsColour } from './output.ts';
 
 const REPORTS = {
-  text: async () => (await import('../check/reports/text.ts')).textReport,
-  json: async () => (await import('../check/reports/json.ts')).jsonReport,
-  sarif: async () => (await import('../check/reports/sarif.ts')).sarifReport,
-  junit: async () => (await import('../check/reports/junit.ts')).junitReport,
-  github: async () => (await import('../check/reports/github.ts')).githubReport,
+  text: textReport,
+  json: jsonReport,
+  sarif: sarifReport,
+  junit: junitReport,
+  github: githubReport,
 };
 
 export interface ReportFlags {
@@ -29,14 +34,13 @@ export function addReportOptions(command: Command, failOn: ReportFlags['failOn']
     );
 }
 
-export async function printReport(result: Result, { output, failOn }: ReportFlags): Promise<void> {
+export function printReport(result: Result, { output, failOn }: ReportFlags): void {
   const unreadable = result.findings.filter(({ id }) => id === INPUT_RULE.id);
   for (const { file, line, column, message } of unreadable)
     say(inert(`${file}:${line}:${column}: ${message}`));
   // A pipeline that collects a report gets one even then.
   if (unreadable.length === 0 || output !== 'text') {
-    const report = await REPORTS[output]();
-    process.stdout.write(report(result, { colour: wantsColour(), failOn }));
+    process.stdout.write(REPORTS[output](result, { colour: wantsColour(), failOn }));
   }
   process.exitCode =
     unreadable.length > 0 ? 2 : Number(result.findings.some((finding) => fails(finding, failOn)));

@@ -4,6 +4,7 @@ import { fieldAt } from '../api/object.ts';
 import { CRDS, NAMESPACES } from '../api/resources.ts';
 import { isRecord } from '../base/json.ts';
 import type { KubeClient } from '../kube/client.ts';
+import { ProblemError } from '../problems/errors.ts';
 
 const SCHEMA = ['spec', 'versions', 0, 'schema', 'openAPIV3Schema'];
 
@@ -25,26 +26,30 @@ export async function checkCrds(client: KubeClient, component: ComponentName): P
     component === 'modules'
       ? ''
       : `They are in what modwarden manifests ${component} prints, and in a checkout. `;
-  const remedy = `${printed}Run: kubectl apply --server-side --force-conflicts -R -f manifests/${crdFolder(component)}`;
+  const folder = `manifests/${crdFolder(component)}`;
+  const command = ['kubectl', 'apply', '--server-side', '--force-conflicts', '-R', '-f', folder] as const;
+  const unusable = (message: string): Error =>
+    new ProblemError('UnusableCrd', message, `${printed}Run`, { command });
   for (const own of crdsOf(component)) {
     const { name } = own.metadata;
     const crd = await client.get(CRDS, { name });
-    if (!crd) throw new Error(`the CRD ${name} is not installed. ${remedy}`);
+    if (!crd) throw unusable(`the CRD ${name} is not installed.`);
     const lacking = missingField(fieldAt(own, SCHEMA), fieldAt(crd, SCHEMA));
     // An add-on that is installed as a module has a module's labels.
     if (
       crd.metadata.labels?.[CRD_LABEL.key] !== CRD_LABEL.value &&
       (component === 'modules' || lacking !== undefined)
     )
-      throw new Error(`the CRD ${name} is not Modwarden's, and would drop fields that it needs. ${remedy}`);
+      throw unusable(`the CRD ${name} is not Modwarden's, and would drop fields that it needs.`);
     if (lacking !== undefined)
-      throw new Error(`the CRD ${name} is from an older Modwarden, and would drop ${lacking}. ${remedy}`);
+      throw unusable(`the CRD ${name} is from an older Modwarden, and would drop ${lacking}.`);
   }
 }
 
 export async function checkPrerequisites(client: KubeClient, namespace: string): Promise<void> {
   await checkCrds(client, 'modules');
   if (!(await client.get(NAMESPACES, { name: namespace }, { metadataOnly: true }))) {
-    throw new Error(`the namespace ${namespace} does not exist. Run: kubectl create namespace ${namespace}`);
+    const command = ['kubectl', 'create', 'namespace', namespace] as const;
+    throw new ProblemError('NoNamespace', `the namespace ${namespace} does not exist.`, 'Run', { command });
   }
 }

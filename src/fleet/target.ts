@@ -7,6 +7,7 @@ import { hasStatus, unless } from '../kube/api-error.ts';
 import { groupPath } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { type CommandSession, lifecycleReader } from '../modules/reader.ts';
+import { commandText } from '../problems/command.ts';
 import { InputError } from '../problems/errors.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { firstFew } from '../text/wording.ts';
@@ -19,7 +20,7 @@ export type Target =
   | { is: 'runtime'; kyma: Kyma }
   | { is: 'fleet'; kymas: Kyma[] };
 
-export function runtimeSession(cluster: Cluster): CommandSession {
+function runtimeSession({ choice }: CommandSession, cluster: Cluster): CommandSession {
   const { namespace } = RUNTIME_KYMA;
   const kymas = async (): Promise<Kyma[]> => {
     const live = await readRuntimeKyma(cluster.client);
@@ -29,7 +30,7 @@ export function runtimeSession(cluster: Cluster): CommandSession {
       `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it, if one still manages this cluster.`,
     );
   };
-  return { cluster, namespace, lifecycle: { ...lifecycleReader(cluster.client, namespace), kymas } };
+  return { cluster, namespace, choice, lifecycle: { ...lifecycleReader(cluster.client, namespace), kymas } };
 }
 
 export async function isRuntime({ client }: Cluster): Promise<boolean> {
@@ -45,8 +46,8 @@ export async function isRuntime({ client }: Cluster): Promise<boolean> {
   return serves(KYMAS) && !serves(MANIFESTS);
 }
 
-export async function findTarget(session: CommandSession, name: string | undefined): Promise<Target> {
-  const { cluster, lifecycle, namespace } = session;
+export async function findTarget(session: CommandSession): Promise<Target> {
+  const [{ cluster, lifecycle, namespace }, name] = [session, session.choice.kyma];
   // A runtime's users may have no right to look anywhere but at its Kyma.
   const kymas = await lifecycle
     .kymas()
@@ -55,30 +56,34 @@ export async function findTarget(session: CommandSession, name: string | undefin
     );
   const mayBeRuntime = kymas.length === 0 || namespace === RUNTIME_KYMA.namespace;
   if (mayBeRuntime && (await isRuntime(cluster))) {
-    if (name === undefined) return { is: 'here', session: runtimeSession(cluster) };
+    if (name === undefined) return { is: 'here', session: runtimeSession(session, cluster) };
     throw new InputError('--kyma is for a control plane, and this cluster is a runtime. Leave it out.');
   }
   if (name === undefined) return kymas.some(hasRuntime) ? { is: 'fleet', kymas } : { is: 'here', session };
   const names = kymas.map(({ metadata }) => metadata.name);
   const kyma = kymas[names.indexOf(name)];
   if (kyma) return { is: 'runtime', kyma };
+  const status = commandText(['modwarden', 'status'], { ...session.choice, kyma: undefined });
   throw new InputError(
-    `there is no Kyma "${name}" in ${namespace}.${didYouMean(name, names)} See modwarden status.`,
+    `there is no Kyma "${name}" in ${namespace}.${didYouMean(name, names)} To list them: ${status}`,
   );
 }
 
 /** Runs `work` where the Kyma that counts can be edited. */
 export async function atKyma<T>(
   session: CommandSession,
-  name: string | undefined,
   work: (session: CommandSession) => Promise<T>,
 ): Promise<T> {
-  const target = await findTarget(session, name);
+  const target = await findTarget(session);
   if (target.is === 'here') return work(target.session);
   if (target.is === 'runtime') {
     if (isTerminating(target.kyma))
-      throw new Error(`the Kyma ${name} is being deleted, so all its modules are being removed.`);
-    return withRuntime(session.cluster.client, target.kyma, (cluster) => work(runtimeSession(cluster)));
+      throw new Error(
+        `the Kyma ${session.choice.kyma} is being deleted, so all its modules are being removed.`,
+      );
+    return withRuntime(session.cluster.client, target.kyma, (cluster) =>
+      work(runtimeSession(session, cluster)),
+    );
   }
   const names = firstFew(
     target.kymas.map(({ metadata }) => metadata.name),

@@ -152,7 +152,10 @@ async function load(given: readonly KubeconfigFile[], context: string | undefine
     currentContext: context ?? files.find((file) => file.currentContext)?.currentContext ?? '',
   });
   if (context !== undefined && !config.getContextObject(context)) {
-    throw new InputError(`the kubeconfig has no context "${context}". See kubectl config get-contexts.`);
+    throw new InputError(`the kubeconfig has no context "${context}".`, {
+      remedy: 'To list its contexts',
+      command: ['kubectl', 'config', 'get-contexts'],
+    });
   }
   return config;
 }

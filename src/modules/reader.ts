@@ -13,6 +13,7 @@ import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource
 import type { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { wholeReader } from '../kube/whole-reader.ts';
+import type { ClusterChoice } from '../problems/command.ts';
 import type { Footprint } from '../protection/footprint.ts';
 import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
 import { footprintOf } from './manifest/decide/footprint.ts';
@@ -46,10 +47,13 @@ export function lifecycleReader(client: KubeClient, namespace: string): Lifecycl
   };
 }
 
+/** What a command that a person runs has, once it has connected. */
 export interface CommandSession {
   cluster: Cluster;
   lifecycle: LifecycleReader;
   namespace: string;
+  /** The flags that chose the cluster. */
+  choice: ClusterChoice;
 }
 
 /** What the contracts read of a cluster whose operators are these modules. */

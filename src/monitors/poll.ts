@@ -93,7 +93,9 @@ function sourceError(error: unknown, { spec }: Monitor, login: Login): PollError
   const { message, remedy } = explanationOf(error);
   const cause = withoutCredentials(message, login);
   if (error instanceof ApiError) return new PollError('ClusterFailed', cause);
-  return new PollError('SourceFailed', cause, remedy ? withoutCredentials(remedy, login) : fallback, error);
+  return new PollError('SourceFailed', cause, remedy ? withoutCredentials(remedy, login) : fallback, {
+    cause: error,
+  });
 }
 
 /** Rejects with a PollError. Returns undefined if the monitor was edited meanwhile. */

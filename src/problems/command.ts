@@ -12,16 +12,36 @@ export interface ClusterChoice {
   namespace?: string;
 }
 
-export function commandText(command: Command, cluster: ClusterChoice = {}): string {
-  const { kubeconfig, context, kyma, namespace } = cluster;
-  const given = command[0] === 'kubectl' ? { context, kubeconfig } : { kyma, context, kubeconfig, namespace };
-  const flags = Object.entries(given).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, value],
+/** Those that `words` lack. */
+function flagsFor(
+  words: readonly string[],
+  { kubeconfig, context, kyma, namespace }: ClusterChoice,
+): string[] {
+  const ours = { kyma, context, kubeconfig, namespace: words.includes('-n') ? undefined : namespace };
+  return Object.entries(words[0] === 'kubectl' ? { context, kubeconfig } : ours).flatMap(([name, value]) =>
+    value === undefined || words.includes(`--${name}`) ? [] : [`--${name}`, value],
   );
+}
+
+export function commandText(command: Command, cluster: ClusterChoice = {}): string {
   // Whatever follows `--` is no flag.
   const end = command.includes('--') ? command.indexOf('--') : command.length;
   return command
-    .toSpliced(end, 0, ...flags)
+    .toSpliced(end, 0, ...flagsFor(command, cluster))
     .map(shellWord)
     .join(' ');
+}
+
+const SERVER_COMMAND =
+  /\bmodwarden (?:status|(?:enable|disable) [a-z0-9-]+)(?: (?:-n|--[a-z-]+) [\w.+-]*\w)*/g;
+
+/**
+ * Adds the flags to the commands in a text from the server, such as a status or an admission warning. The server
+ * cannot know how its reader reached the cluster, and Kubernetes carries only text from there. The commands are found
+ * by their syntax, which is public, and not by the words around them.
+ */
+export function forCluster(text: string, cluster: ClusterChoice = {}): string {
+  return text.replaceAll(SERVER_COMMAND, (command) =>
+    [command, ...flagsFor(command.split(' '), cluster).map(shellWord)].join(' '),
+  );
 }

@@ -1,3 +1,4 @@
+import { type ClusterChoice, forCluster } from './command.ts';
 import { type Explanation, type Problem, problemText } from './problem.ts';
 
 /** Arguments or input that cannot be used. Its message names the cause and then the remedy. */
@@ -17,9 +18,14 @@ export class InputError extends Error {
 export class ProblemError<Reason extends string> extends Error {
   readonly problem: Problem<Reason>;
 
-  constructor(reason: Reason, message: string, remedy?: string, cause?: unknown) {
-    super(problemText({ message, remedy }), cause ? { cause } : {});
-    this.problem = { reason, message, remedy, cause };
+  constructor(
+    reason: Reason,
+    message: string,
+    remedy?: string,
+    more: Pick<Problem, 'command' | 'cause'> = {},
+  ) {
+    super(problemText({ message, remedy, ...more }), more.cause ? { cause: more.cause } : {});
+    this.problem = { reason, message, remedy, ...more };
   }
 }
 
@@ -33,6 +39,14 @@ export function messageOf(error: unknown): string {
 /** An error's message, with the remedy apart if it has one. */
 export function explanationOf(error: unknown): Explanation {
   return error instanceof InputError ? error.explanation : { message: messageOf(error) };
+}
+
+/** For a person who chose the cluster with these flags. */
+export function errorText(error: unknown, cluster: ClusterChoice): string {
+  const explanation = error instanceof ProblemError ? error.problem : explanationOf(error);
+  if (explanation.command) return problemText(explanation, cluster);
+  // An error in the input quotes the user's text. Any other may come from the server.
+  return error instanceof InputError ? error.message : forCluster(messageOf(error), cluster);
 }
 
 /** The outcome of a read that may fail. It exists so that "could not tell" is never mistaken for "none". */

@@ -12,7 +12,7 @@ import { isDowngrade } from '../catalogue/versions.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { LifecycleReader } from '../modules/reader.ts';
-import { InputError } from '../problems/errors.ts';
+import { InputError, ProblemError } from '../problems/errors.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 
 const ATTEMPTS = 20;
@@ -64,9 +64,8 @@ export class Editor {
     const read = async (): Promise<Kyma | undefined> => {
       const kyma = activeKyma(await this.#lifecycle.kymas());
       if (!kyma || !isTerminating(kyma)) return kyma && asKyma(kyma);
-      throw new Error(
-        `${describeObject(kyma)} is being deleted, and its modules with it. See modwarden status.`,
-      );
+      const message = `${describeObject(kyma)} is being deleted, and its modules with it.`;
+      throw new ProblemError('KymaDeleting', message, 'See', { command: ['modwarden', 'status'] });
     };
     return this.#edit(KYMAS, read, change);
   }

@@ -21,11 +21,11 @@ import { usageAmong } from '../modules/manifest/decide/footprint.ts';
 import { readWorkloads } from '../modules/manifest/workloads.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { blockersIn, type Usage } from '../protection/usage.ts';
-import { oneLine, sentence, shellWord } from '../text/wording.ts';
-import { stepsToKeep, stepsToRemove } from './remedies.ts';
-import type { Blockage, Holder } from './report.ts';
+import { oneLine, sentence } from '../text/wording.ts';
+import { type Remedy, stepsToKeep, stepsToRemove, type WriteCommand } from './remedies.ts';
+import type { BlockedRemoval, Blocker, RemedyStep } from './report.ts';
 
-function holder(object: KubeObject): Holder {
+function blockerOf(object: KubeObject): Blocker {
   return {
     ...refOf(object),
     terminating: isTerminating(object),
@@ -33,16 +33,14 @@ function holder(object: KubeObject): Holder {
   };
 }
 
-async function deadManagers(cluster: Cluster, manifest: Manifest): Promise<string[]> {
+async function deadManagers(cluster: Cluster, manifest: Manifest, write: WriteCommand): Promise<string[]> {
   if (manifest.status?.teardown === 'Manager') return [];
   const managers = await attempt(() => readWorkloads(cluster, manifest, 'managers'));
   if (!managers.known) return [`the manager cannot be read: ${sentence(managers.reason)}`];
   return managers.value
     .filter(({ available }) => !available)
     .map(({ ref, detail }) => {
-      const look = ['kubectl', 'describe', ref.kind.toLowerCase(), '-n', ref.namespace, ref.name]
-        .map(shellWord)
-        .join(' ');
+      const look = write(['kubectl', 'describe', ref.kind.toLowerCase(), '-n', ref.namespace, ref.name]);
       return `the manager is down: ${describeRef(ref)} ${detail}, so no finalizer is released. See: ${look}`;
     });
 }
@@ -82,7 +80,8 @@ export async function diagnose(
   cluster: Cluster,
   manifest: Manifest,
   all: readonly Manifest[],
-): Promise<Blockage | undefined> {
+  write: WriteCommand,
+): Promise<BlockedRemoval | undefined> {
   // Its message says so, and whatever else blocks it may well go with them.
   if (dependantsOf(manifest, all).length > 0) return undefined;
   const shared = sharedKeys(manifest, all);
@@ -97,18 +96,19 @@ export async function diagnose(
 
   const samples = uniqueBy([...leaving, ...blockers], (object) => kindKey(kindOf(object)));
   const causes = await Promise.all([
-    deadManagers(cluster, manifest),
+    deadManagers(cluster, manifest, write),
     ...samples.map((object) => deadWebhook(cluster, object)),
   ]);
+  const step = ({ command, loses }: Remedy): RemedyStep => ({ command: write(command), loses });
   const declared = manifest.status?.installed?.managerFinalizer;
   const stuck = (blockers.length === 0 ? leaving : blockers).filter(isTerminating);
   return {
-    defaultCr: defaultCr && holder(defaultCr),
+    defaultCr: defaultCr && blockerOf(defaultCr),
     finalizer:
       declared !== undefined && leaving.some((cr) => hasFinalizer(cr, declared)) ? declared : undefined,
-    blockers: blockers.toSorted((a, b) => objectKey(a).localeCompare(objectKey(b), 'en')).map(holder),
+    blockers: blockers.toSorted((a, b) => objectKey(a).localeCompare(objectKey(b), 'en')).map(blockerOf),
     causes: causes.flat(),
-    toRemove: stepsToRemove(usage, stuck),
-    toKeep: blockersIn(usage).length === 0 ? [] : stepsToKeep(manifest, usage),
+    toRemove: stepsToRemove(usage, stuck).map(step),
+    toKeep: blockersIn(usage).length === 0 ? [] : stepsToKeep(manifest, usage).map(step),
   };
 }

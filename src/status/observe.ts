@@ -5,11 +5,13 @@ import { CONDITION } from '../api/names.ts';
 import { isTerminating } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { progressOfManifest } from '../modules/kyma/decide/status.ts';
+import { type ClusterChoice, forCluster } from '../problems/command.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { diagnose } from './diagnose.ts';
-import type { ModulePicture, Picture } from './report.ts';
+import type { WriteCommand } from './remedies.ts';
+import type { ModuleReport, StatusReport } from './report.ts';
 
-function modulesOf(kyma: Kyma): ModulePicture[] {
+function modulesOf(kyma: Kyma): ModuleReport[] {
   const { spec, status } = kyma;
   const reported = (status?.modules ?? []).map(
     ({ name, version, lastReadyVersion, channel, state, message }) => ({
@@ -34,8 +36,8 @@ function modulesOf(kyma: Kyma): ModulePicture[] {
 function mandatoryOf(
   kyma: Kyma,
   manifests: readonly Manifest[],
-  listed: readonly ModulePicture[],
-): ModulePicture[] {
+  listed: readonly ModuleReport[],
+): ModuleReport[] {
   return manifests
     .filter(
       (m) =>
@@ -62,7 +64,11 @@ const RUNTIME_WORK: readonly string[] = [
   CONDITION.webhooks,
 ];
 
-export function pictureOf(kyma: Kyma, manifests: readonly Manifest[], module: string | undefined): Picture {
+export function reportOf(
+  kyma: Kyma,
+  manifests: readonly Manifest[],
+  module: string | undefined,
+): StatusReport {
   const { name, namespace = '', generation } = kyma.metadata;
   const { state = '', observedGeneration, conditions = [] } = kyma.status ?? {};
   const [paused, mandatory, runtime] = [CONDITION.paused, CONDITION.mandatory, CONDITION.runtime].map(
@@ -89,32 +95,45 @@ export function pictureOf(kyma: Kyma, manifests: readonly Manifest[], module: st
 }
 
 /** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
-export async function glance(lifecycle: LifecycleView, module: string | undefined): Promise<Picture> {
+export async function readStatus(
+  lifecycle: LifecycleView,
+  module: string | undefined,
+): Promise<StatusReport> {
   const found = activeKyma(await lifecycle.kymas());
   if (!found) return { modules: [], problems: [] };
   const kyma = asKyma(found);
   const mandatory = kyma.status?.conditions?.some(({ type }) => type === CONDITION.mandatory);
-  return pictureOf(kyma, mandatory ? await lifecycle.manifests() : [], module);
+  return reportOf(kyma, mandatory ? await lifecycle.manifests() : [], module);
 }
 
 /** Adds what blocks each removal. */
-export async function inDepth(
-  picture: Picture,
+export async function withBlockers(
+  report: StatusReport,
   lifecycle: LifecycleView,
   cluster: Cluster,
-): Promise<Picture> {
-  const manifests = picture.modules.length === 0 ? [] : await lifecycle.manifests();
+  write: WriteCommand,
+): Promise<StatusReport> {
+  const manifests = report.modules.length === 0 ? [] : await lifecycle.manifests();
   const removals = manifests.filter(
-    (manifest) => isRemoving(manifest) && kymaOf(manifest) === picture.kyma?.name,
+    (manifest) => isRemoving(manifest) && kymaOf(manifest) === report.kyma?.name,
   );
-  const modules = picture.modules.map(async (module) => {
+  const modules = report.modules.map(async (module) => {
     const manifest = removals.find((removal) => moduleOf(removal) === module.name);
-    const blocked = manifest && (await diagnose(cluster, manifest, manifests));
+    const blocked = manifest && (await diagnose(cluster, manifest, manifests, write));
     // Enabling a module again does nothing for a Kyma that is being deleted.
     return {
       ...module,
-      blocked: blocked && picture.kyma?.terminating ? { ...blocked, toKeep: [] } : blocked,
+      blocked: blocked && report.kyma?.terminating ? { ...blocked, toKeep: [] } : blocked,
     };
   });
-  return { ...picture, modules: await Promise.all(modules) };
+  return { ...report, modules: await Promise.all(modules) };
+}
+
+/** Adds the flags that chose the cluster to the commands in the server's messages. */
+export function withFlags(report: StatusReport, choice: ClusterChoice): StatusReport {
+  return {
+    ...report,
+    modules: report.modules.map((m) => ({ ...m, message: m.message && forCluster(m.message, choice) })),
+    problems: report.problems.map((problem) => forCluster(problem, choice)),
+  };
 }

@@ -4,14 +4,22 @@ import type { Manifest } from '../api/kinds.ts';
 import { moduleOf, ownsDefaultCr } from '../api/manifest.ts';
 import { DEFAULT_NAMESPACE } from '../api/names.ts';
 import { isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
+import type { Command } from '../problems/command.ts';
 import type { Usage } from '../protection/usage.ts';
-import { shellWord, them } from '../text/wording.ts';
-import type { Step } from './report.ts';
+import { them } from '../text/wording.ts';
+
+/** Writes a command with the flags for the cluster that it is meant for. */
+export type WriteCommand = (command: Command) => string;
+
+export interface Remedy {
+  command: Command;
+  loses: string;
+}
 
 // Keeps a command far below any system's limit on its length.
 const NAMES_PER_COMMAND = 200;
 
-function kubectl(verb: string, objects: readonly [KubeObject, ...KubeObject[]], ...flags: string[]): string {
+function kubectl(verb: string, objects: readonly [KubeObject, ...KubeObject[]], ...flags: string[]): Command {
   const { namespace } = objects[0].metadata;
   const names = objects.map(({ metadata }) => metadata.name).toSorted();
   const words = [
@@ -22,11 +30,11 @@ function kubectl(verb: string, objects: readonly [KubeObject, ...KubeObject[]], 
   ];
   // RBAC objects and the like may have a name that starts with a dash.
   const end = names.some((name) => name.startsWith('-')) ? ['--'] : [];
-  return ['kubectl', ...[...words, ...end, ...names].map(shellWord)].join(' ');
+  return ['kubectl', ...words, ...end, ...names];
 }
 
 /** Kinds whose objects are younger go first: a binding is made after its instance, and must go before it. */
-function deletions(objects: readonly KubeObject[]): Step[] {
+function deletions(objects: readonly KubeObject[]): Remedy[] {
   const oldestFirst = objects
     .filter((object) => !isTerminating(object))
     .toSorted((a, b) =>
@@ -49,7 +57,7 @@ function deletions(objects: readonly KubeObject[]): Step[] {
 }
 
 /** Takes off the finalizers that were shown, and fails if they have changed since. */
-function release(object: KubeObject): string {
+function release(object: KubeObject): Command {
   const held = object.metadata.finalizers ?? [];
   const path = '/metadata/finalizers';
   const patch = [
@@ -59,7 +67,7 @@ function release(object: KubeObject): string {
   return kubectl('patch', [object], '--type=json', '-p', JSON.stringify(patch));
 }
 
-function giveUpOn(object: KubeObject): Step {
+function dropFinalizers(object: KubeObject): Remedy {
   return {
     command: release(object),
     loses: `the clean-up that ${describeObject(object)} waits for; a last resort, if its controller cannot be mended`,
@@ -70,11 +78,11 @@ function giveUpOn(object: KubeObject): Step {
 export function stepsToRemove(
   { instances, associated, moduleCrs }: Usage,
   stuck: readonly KubeObject[],
-): Step[] {
-  return [...deletions([...instances, ...associated]), ...deletions(moduleCrs), ...stuck.map(giveUpOn)];
+): Remedy[] {
+  return [...deletions([...instances, ...associated]), ...deletions(moduleCrs), ...stuck.map(dropFinalizers)];
 }
 
-export function stepsToKeep(manifest: Manifest, { defaultCr }: Usage): Step[] {
+export function stepsToKeep(manifest: Manifest, { defaultCr }: Usage): Remedy[] {
   const { metadata, spec } = manifest;
   // The entry is gone from the Kyma, so what it said has to be said again.
   const flags = [
@@ -83,8 +91,8 @@ export function stepsToKeep(manifest: Manifest, { defaultCr }: Usage): Step[] {
     ...(ownsDefaultCr(manifest) ? [] : ['--policy', 'Ignore']),
     ...(metadata.namespace === DEFAULT_NAMESPACE ? [] : ['-n', metadata.namespace ?? '']),
   ];
-  const enable = {
-    command: ['modwarden', 'enable', moduleOf(manifest), ...flags].map(shellWord).join(' '),
+  const enable: Remedy = {
+    command: ['modwarden', 'enable', moduleOf(manifest), ...flags],
     loses: spec?.patches?.length
       ? `its patches. To keep them, write its entry by hand, with spec.patches of Manifest ${metadata.name}`
       : 'nothing',

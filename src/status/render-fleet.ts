@@ -1,18 +1,20 @@
 import { groupBy } from '../base/collections.ts';
+import type { CommandSession } from '../modules/reader.ts';
+import { commandText } from '../problems/command.ts';
 import { table } from '../text/table.ts';
 import { counted, firstFew, inert } from '../text/wording.ts';
 import { moduleCells } from './render.ts';
-import type { FleetPicture, Picture } from './report.ts';
+import type { FleetReport, StatusReport } from './report.ts';
 
-function nameOf({ kyma }: Picture): string {
+function nameOf({ kyma }: StatusReport): string {
   return kyma?.name ?? '';
 }
 
-function stateOf({ kyma }: Picture): string {
+function stateOf({ kyma }: StatusReport): string {
   return kyma?.state || 'not reconciled yet';
 }
 
-function overview(runtimes: readonly Picture[]): string[] {
+function overview(runtimes: readonly StatusReport[]): string[] {
   const rows = runtimes.map((runtime) => {
     const ready = runtime.modules.filter(({ state }) => state === 'Ready' || state === 'Unmanaged').length;
     return [nameOf(runtime), stateOf(runtime), `${ready}/${runtime.modules.length}`];
@@ -20,7 +22,7 @@ function overview(runtimes: readonly Picture[]): string[] {
   return table([['KYMA', 'STATE', 'MODULES READY'], ...rows]);
 }
 
-function ofModule(runtimes: readonly Picture[], module: string): string[] {
+function ofModule(runtimes: readonly StatusReport[], module: string): string[] {
   const rows = runtimes.flatMap((runtime) =>
     runtime.modules.map((found) => [nameOf(runtime), ...moduleCells(found)]),
   );
@@ -29,8 +31,8 @@ function ofModule(runtimes: readonly Picture[], module: string): string[] {
     : table([['KYMA', 'VERSION', 'CHANNEL', 'STATE'], ...rows]);
 }
 
-// One bad release says the same thing in every runtime, and is told once.
-function notices(runtimes: readonly Picture[]): string[] {
+// One bad release says the same thing in every runtime, and is shown once.
+function notices(runtimes: readonly StatusReport[]): string[] {
   const all = runtimes.flatMap((runtime) => {
     const ofModules = runtime.modules.flatMap(({ name, message }) =>
       message && !runtime.kyma?.outOfReach ? [`${name}: ${message}`] : [],
@@ -43,18 +45,20 @@ function notices(runtimes: readonly Picture[]): string[] {
 }
 
 export function renderFleet(
-  { runtimes, problems }: FleetPicture,
-  namespace: string,
+  { runtimes, problems }: FleetReport,
+  { namespace, choice }: Pick<CommandSession, 'namespace' | 'choice'>,
   module?: string,
 ): string {
   const states = [...groupBy(runtimes, stateOf)].map(([state, all]) => `${all.length} ${state}`).toSorted();
-  const told = notices(runtimes);
+  const shown = notices(runtimes);
   const lines = [
     `${counted(runtimes.length, 'runtime')} in ${namespace}: ${states.join(', ')}`,
     '',
     ...(module === undefined ? overview(runtimes) : ofModule(runtimes, module)),
-    ...[...told, ...problems].flatMap((line) => ['', line]),
-    ...(told.length === 0 ? [] : ['', 'To look into one: modwarden status --kyma <name>']),
+    ...[...shown, ...problems].flatMap((line) => ['', line]),
+    ...(shown.length === 0
+      ? []
+      : ['', `To look into one: ${commandText(['modwarden', 'status'], choice)} --kyma <name>`]),
   ];
   return `${lines.map(inert).join('\n')}\n`;
 }

@@ -1,7 +1,9 @@
 import { describeRef } from '../api/describe.ts';
+import type { CommandSession } from '../modules/reader.ts';
+import { commandText } from '../problems/command.ts';
 import { table } from '../text/table.ts';
 import { inert } from '../text/wording.ts';
-import type { Blockage, Holder, ModulePicture, Picture, Step } from './report.ts';
+import type { BlockedRemoval, Blocker, ModuleReport, RemedyStep, StatusReport } from './report.ts';
 
 const SHOWN = 10;
 const SEE_JSON = '-o json has them all';
@@ -17,7 +19,7 @@ export function moduleCells({
   channel = mandatory ? '(mandatory)' : '-',
   state,
   pinned,
-}: ModulePicture): string[] {
+}: ModuleReport): string[] {
   const pin = pinned === version ? 'pinned' : `pin: ${pinned}`;
   return [pinned === undefined ? version : `${version} (${pin})`, channel, state];
 }
@@ -33,12 +35,12 @@ function finalizerNode(name: string): Node {
   return { label: `finalizer ${name}` };
 }
 
-function blockerNode(blocker: Holder): Node {
+function blockerNode(blocker: Blocker): Node {
   if (!blocker.terminating) return { label: describeRef(blocker) };
   return { label: `${describeRef(blocker)} (terminating)`, children: blocker.finalizers.map(finalizerNode) };
 }
 
-function tree({ defaultCr, finalizer, blockers }: Blockage): Node[] {
+function tree({ defaultCr, finalizer, blockers }: BlockedRemoval): Node[] {
   const leaves = [...new Set(blockers.map(({ kind }) => kind))].flatMap((kind) => {
     const ofKind = blockers.filter((blocker) => blocker.kind === kind);
     const more = ofKind.length > SHOWN ? [{ label: `and ${ofKind.length - SHOWN} more (${SEE_JSON})` }] : [];
@@ -57,7 +59,7 @@ function tree({ defaultCr, finalizer, blockers }: Blockage): Node[] {
   ];
 }
 
-function steps(title: string, all: readonly Step[]): string[] {
+function steps(title: string, all: readonly RemedyStep[]): string[] {
   if (all.length === 0) return [];
   const lines = all
     .slice(0, SHOWN)
@@ -70,7 +72,7 @@ function steps(title: string, all: readonly Step[]): string[] {
   ];
 }
 
-function details({ name, message, blocked }: ModulePicture): string[] {
+function details({ name, message, blocked }: ModuleReport): string[] {
   if (!blocked) return message ? ['', `${name}: ${message}`] : [];
   return [
     '',
@@ -83,17 +85,20 @@ function details({ name, message, blocked }: ModulePicture): string[] {
 }
 
 export function renderStatus(
-  { kyma, runtime, modules, problems }: Picture,
-  namespace: string,
+  { kyma, runtime, modules, problems }: StatusReport,
+  { namespace, choice }: Pick<CommandSession, 'namespace' | 'choice'>,
   module?: string,
 ): string {
-  // A failure beside a blockage, such as an upgrade's, is told only by the message.
+  // A failure beside a blockage, such as an upgrade's, is shown only by the message.
   const failures = modules
     .filter(({ blocked, state }) => blocked && state === 'Error')
     .map(({ name, message }) => `${name}: ${message}`);
   const elsewhere =
     runtime && modules.some(({ blocked }) => blocked)
-      ? ['', `The kubectl commands below are for the runtime, at ${runtime}.`]
+      ? [
+          '',
+          `The kubectl commands below are for the runtime, at ${runtime}. If they name no --context, switch to that cluster first.`,
+        ]
       : [];
   const body =
     modules.length === 0
@@ -108,7 +113,9 @@ export function renderStatus(
         ];
   const lines = kyma
     ? [`Kyma ${kyma.namespace}/${kyma.name}: ${kyma.state || 'not reconciled yet'}`, '', ...body]
-    : [`There is no Kyma in ${namespace}, so no module is enabled. To enable one: modwarden enable <module>`];
+    : [
+        `There is no Kyma in ${namespace}, so no module is enabled. To enable one: ${commandText(['modwarden', 'enable'], choice)} <module>`,
+      ];
   const notices = [...failures, ...problems].flatMap((line) => ['', line]);
   return `${[...lines, ...notices].map(inert).join('\n')}\n`;
 }

@@ -2,30 +2,30 @@
 import type { State } from '../api/kinds.ts';
 import type { ObjectRef } from '../api/object.ts';
 
-export interface Holder extends ObjectRef {
+export interface Blocker extends ObjectRef {
   terminating: boolean;
   finalizers: string[];
 }
 
-export interface Step {
+export interface RemedyStep {
   command: string;
   loses: string;
 }
 
-export interface Blockage {
-  defaultCr?: Holder;
+export interface BlockedRemoval {
+  defaultCr?: Blocker;
   /** The finalizer of the default CR that waits for the blockers, where one does. */
   finalizer?: string;
-  blockers: Holder[];
+  blockers: Blocker[];
   /** What is broken, and must be mended before any of the steps can work. */
   causes: string[];
   /** In order: they finish the removal. */
-  toRemove: Step[];
+  toRemove: RemedyStep[];
   /** In order: they keep the blockers and bring the module back. */
-  toKeep: Step[];
+  toKeep: RemedyStep[];
 }
 
-export interface ModulePicture {
+export interface ModuleReport {
   name: string;
   version?: string;
   lastReadyVersion?: string;
@@ -35,10 +35,10 @@ export interface ModulePicture {
   mandatory?: boolean;
   state: State;
   message?: string;
-  blocked?: Blockage;
+  blocked?: BlockedRemoval;
 }
 
-export interface Picture {
+export interface StatusReport {
   /** Missing where there is no Kyma. */
   kyma?: {
     name: string;
@@ -51,18 +51,18 @@ export interface Picture {
   };
   /** The address of the runtime, where that was reached by way of its control plane. */
   runtime?: string;
-  modules: ModulePicture[];
+  modules: ModuleReport[];
   /** What is wrong with Modwarden itself, or keeps it from acting. */
   problems: string[];
 }
 
-export interface FleetPicture {
-  runtimes: Picture[];
+export interface FleetReport {
+  runtimes: StatusReport[];
   problems: string[];
 }
 
 /** What `--wait` still waits for, a line each. A module that is gone is done. */
-export function pending({ kyma, modules, problems }: Picture, module: string | undefined): string[] {
+export function pending({ kyma, modules, problems }: StatusReport, module: string | undefined): string[] {
   if (!kyma) return [];
   if (kyma.paused && !kyma.upToDate) return [`Kyma ${kyma.name} is paused`];
   if (!kyma.upToDate) return [`waiting for Modwarden to see the last change of Kyma ${kyma.name}`];

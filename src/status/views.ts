@@ -12,15 +12,22 @@ import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import type { Target } from '../fleet/target.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
-import type { Cluster } from '../kube/cluster.ts';
+import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
 import type { CommandSession } from '../modules/reader.ts';
+import { commandText } from '../problems/command.ts';
 import { attempt } from '../problems/errors.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
-import { glance, inDepth, pictureOf } from './observe.ts';
+import { readStatus, reportOf, withBlockers, withFlags } from './observe.ts';
+import type { WriteCommand } from './remedies.ts';
 import { renderFleet } from './render-fleet.ts';
 import { renderStatus } from './render.ts';
-import { type ModulePicture, pending, type Picture } from './report.ts';
+import { pending, type StatusReport } from './report.ts';
+
+interface Output {
+  json: unknown;
+  text: string;
+}
 
 export interface StatusView {
   pollMs: number;
@@ -28,12 +35,12 @@ export interface StatusView {
   modules(): Promise<string[]>;
   /** What `--wait` still waits for. */
   pending(): Promise<string[]>;
-  report(): Promise<{ json: unknown; text: string }>;
+  report(): Promise<Output>;
 }
 
 const UNSEEN = 'Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.';
 
-async function outageOf({ cluster, namespace }: CommandSession, shard?: string): Promise<string[]> {
+async function webhookOutage({ cluster, namespace }: CommandSession, shard?: string): Promise<string[]> {
   const label = probeLabelIn(
     await unless([403], cluster.client.get(VALIDATING_WEBHOOKS, { name: componentName(shard) })),
   );
@@ -44,7 +51,7 @@ async function outageOf({ cluster, namespace }: CommandSession, shard?: string):
 }
 
 /** With no webhook registered to fail, only the Lease tells that nobody is at work. */
-async function absenceOf({ cluster, namespace }: CommandSession): Promise<string[]> {
+async function missingLeader({ cluster, namespace }: CommandSession): Promise<string[]> {
   // A runtime is managed from elsewhere.
   if (namespace === RUNTIME_KYMA.namespace) return [];
   const leases = await unless([403], cluster.client.list(LEASES, { namespace }));
@@ -55,36 +62,35 @@ async function absenceOf({ cluster, namespace }: CommandSession): Promise<string
   ];
 }
 
-function withProblems(seen: Picture, outage: readonly string[]): Picture {
+function present(
+  session: CommandSession,
+  seen: StatusReport,
+  outage: readonly string[],
+  module?: string,
+): Output {
   const behind = outage.length === 0 && seen.kyma && !seen.kyma.upToDate && !seen.kyma.paused;
-  return { ...seen, problems: [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])] };
+  const json = withFlags(
+    { ...seen, problems: [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])] },
+    session.choice,
+  );
+  return { json, text: renderStatus(json, session, module) };
 }
 
-function names({ modules }: Picture): string[] {
+function names({ modules }: StatusReport): string[] {
   return modules.map(({ name }) => name);
 }
 
-function fromControlPlane(module: ModulePicture, kyma: string): ModulePicture {
-  if (!module.blocked) return module;
-  const toKeep = module.blocked.toKeep.map((step) =>
-    step.command.startsWith('modwarden ') ? { ...step, command: `${step.command} --kyma ${kyma}` } : step,
-  );
-  return { ...module, blocked: { ...module.blocked, toKeep } };
-}
-
-function clusterView(session: CommandSession, module: string | undefined): StatusView {
-  const { lifecycle, cluster, namespace } = session;
+function oneClusterView(session: CommandSession, module: string | undefined): StatusView {
+  const { lifecycle, cluster, choice } = session;
   return {
     pollMs: 250,
-    modules: async () => names(await glance(lifecycle, undefined)),
-    pending: async () => pending(await glance(lifecycle, module), module),
+    modules: async () => names(await readStatus(lifecycle, undefined)),
+    pending: async () => pending(await readStatus(lifecycle, module), module),
     async report() {
-      const [seen, outage] = [
-        await inDepth(await glance(lifecycle, module), lifecycle, cluster),
-        await outageOf(session),
-      ];
-      const json = withProblems(seen, outage.length > 0 ? outage : await absenceOf(session));
-      return { json, text: renderStatus(json, namespace, module) };
+      const write: WriteCommand = (command) => commandText(command, choice);
+      const seen = await withBlockers(await readStatus(lifecycle, module), lifecycle, cluster, write);
+      const outage = await webhookOutage(session);
+      return present(session, seen, outage.length > 0 ? outage : await missingLeader(session), module);
     },
   };
 }
@@ -93,16 +99,17 @@ function runtimeStatusView(
   session: CommandSession,
   { metadata: { name } }: Kyma,
   module: string | undefined,
+  kubeconfigs: readonly Kubeconfig[],
 ): StatusView {
-  const {
-    lifecycle,
-    cluster: { client },
-    namespace,
-  } = session;
-  /** Only the runtime's own Kyma tells whether its last edit has been seen. Out of reach, the control plane's record must do. */
-  const look = async (
-    deepen?: (picture: Picture, view: LifecycleView, runtime: Cluster) => Promise<Picture>,
-  ): Promise<Picture> => {
+  const [{ lifecycle, namespace, choice }, { client }] = [session, session.cluster];
+  // The flags lead to the control plane, and kubectl must be sent to the runtime.
+  const writeFor = (server: string): WriteCommand => {
+    const context = contextFor(kubeconfigs, server);
+    const runtime = context === undefined ? {} : { context, kubeconfig: choice.kubeconfig };
+    return (command) => commandText(command, command[0] === 'kubectl' ? runtime : choice);
+  };
+  /** Only the runtime's own Kyma tells whether its last edit was seen. Without it, the control plane's record is shown. */
+  const look = async (depth: 'summary' | 'blockers'): Promise<StatusReport> => {
     const kyma = await lifecycle.kyma(name);
     if (!kyma) return { modules: [], problems: [] };
     const record = (of: Kyma): LifecycleView =>
@@ -112,64 +119,65 @@ function runtimeStatusView(
         const live = await readRuntimeKyma(runtime.client);
         // Read again, since the control plane's status is written before the runtime's.
         const view = record((await lifecycle.kyma(name)) ?? kyma);
-        const picture = await glance(view, module);
+        const report = await readStatus(view, module);
         const taken = !live || asKyma(live).status?.observedGeneration === live.metadata.generation;
-        const state = picture.kyma && { ...picture.kyma, upToDate: picture.kyma.upToDate && taken };
-        const whole = { ...picture, kyma: state, runtime: await runtime.client.server() };
-        return deepen ? deepen(whole, view, runtime) : whole;
+        const state = report.kyma && { ...report.kyma, upToDate: report.kyma.upToDate && taken };
+        const whole = { ...report, kyma: state, runtime: await runtime.client.server() };
+        return depth === 'summary' ? whole : withBlockers(whole, view, runtime, writeFor(whole.runtime));
       }),
     );
-    const picture = seen.known ? seen.value : await glance(record(kyma), module);
+    const report = seen.known ? seen.value : await readStatus(record(kyma), module);
     const problems = seen.known
       ? []
       : [
           `the runtime cannot be read from here, so this is the control plane's record: ${sentence(seen.reason)}`,
         ];
     return {
-      ...picture,
-      kyma: picture.kyma && { ...picture.kyma, name, namespace },
-      modules: picture.modules.map((known) => fromControlPlane(known, name)),
-      problems: [...picture.problems, ...problems],
+      ...report,
+      kyma: report.kyma && { ...report.kyma, name, namespace },
+      problems: [...report.problems, ...problems],
     };
   };
   return {
     pollMs: 250,
     modules: async () => ((await lifecycle.kyma(name))?.status?.modules ?? []).map((known) => known.name),
-    pending: async () => pending(await look(), module),
+    pending: async () => pending(await look('summary'), module),
     async report() {
-      const json = withProblems(
-        await look(inDepth),
-        await outageOf(session, (await lifecycle.kyma(name))?.status?.runtime?.shard),
-      );
-      return { json, text: renderStatus(json, namespace, module) };
+      const shard = (await lifecycle.kyma(name))?.status?.runtime?.shard;
+      return present(session, await look('blockers'), await webhookOutage(session, shard), module);
     },
   };
 }
 
 function fleetView(session: CommandSession, module: string | undefined): StatusView {
-  const pictures = (kymas: readonly Kyma[], only: string | undefined): Picture[] =>
-    kymas.map((kyma) => pictureOf(asFollowed(kyma), [], only));
-  const { lifecycle, namespace } = session;
+  const reports = (kymas: readonly Kyma[], only: string | undefined): StatusReport[] =>
+    kymas.map((kyma) => reportOf(asFollowed(kyma), [], only));
+  const { lifecycle, choice } = session;
   return {
     pollMs: 1000,
-    modules: async () => pictures(await lifecycle.kymas(), undefined).flatMap(names),
+    modules: async () => reports(await lifecycle.kymas(), undefined).flatMap(names),
     pending: async () =>
-      pictures(await lifecycle.kymas(), module).flatMap((picture) =>
-        pending(picture, module).map((line) => `${picture.kyma?.name}: ${line}`),
+      reports(await lifecycle.kymas(), module).flatMap((report) =>
+        pending(report, module).map((line) => `${report.kyma?.name}: ${line}`),
       ),
     async report() {
       const kymas = await lifecycle.kymas();
       const shards = [...new Set(kymas.map(({ status }) => status?.runtime?.shard))];
-      const problems = (await Promise.all(shards.map((shard) => outageOf(session, shard)))).flat();
-      const json = { runtimes: pictures(kymas, module), problems };
-      return { json, text: renderFleet(json, namespace, module) };
+      const problems = (await Promise.all(shards.map((shard) => webhookOutage(session, shard)))).flat();
+      const json = { runtimes: reports(kymas, module).map((report) => withFlags(report, choice)), problems };
+      return { json, text: renderFleet(json, session, module) };
     },
   };
 }
 
-export function viewOf(session: CommandSession, target: Target, module: string | undefined): StatusView {
-  if (target.is === 'here') return clusterView(target.session, module);
+export function viewOf(
+  session: CommandSession,
+  target: Target,
+  module: string | undefined,
+  kubeconfigs: readonly Kubeconfig[],
+): StatusView {
+  if (target.is === 'here') return oneClusterView(target.session, module);
   return target.is === 'runtime'
-    ? runtimeStatusView(session, target.kyma, module)
+    ? runtimeStatusView(session, target.kyma, module, kubeconfigs)
     : fleetView(session, module);
 }

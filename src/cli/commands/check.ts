@@ -1,25 +1,27 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { Command } from 'commander';
-import { kindOf } from '../../api/object.ts';
-import { isLifecycleKind } from '../../api/resources.ts';
-import type { CheckOptions } from '../../check/check.ts';
-import type { InputFile } from '../../check/files.ts';
+import { contractsFor } from '../../../webhooks/contracts/modes.ts';
+import { rulebook } from '../../../webhooks/contracts/rulebook.ts';
+import { check, type CheckOptions } from '../../check/check.ts';
+import { readContents } from '../../check/documents.ts';
+import { type InputFile, readInputs } from '../../check/files.ts';
+import { readAtRef } from '../../check/git.ts';
 import type { Result } from '../../check/result.ts';
-import { clusterView, type CommandSession } from '../../modules/reader.ts';
 import { InputError } from '../../problems/errors.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
-import { addRegistryOptions, type RegistryFlags } from '../fetch-options.ts';
-import { allowedHostsOption, contractOption, modeOption } from '../options.ts';
+import type { OnlineFlags } from '../check-online.ts';
+import {
+  addClusterOptions,
+  addRegistryOptions,
+  allowedHostsOption,
+  contractOption,
+  modeOption,
+} from '../options.ts';
 import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
 
-interface Flags extends ClusterFlags, ReportFlags, RegistryFlags {
+interface Flags extends OnlineFlags, ReportFlags {
   mode: 'single-cluster' | 'control-plane';
   base?: string;
-  cluster?: boolean;
-  fetch?: boolean;
-  contract?: string[];
-  allowHttp?: boolean;
   allowedHosts?: string[];
 }
 
@@ -27,7 +29,6 @@ async function readFiles(
   paths: string[],
   base: string | undefined,
 ): Promise<{ head: InputFile[]; base?: InputFile[] }> {
-  const { readInputs } = await import('../../check/files.ts');
   const read = (from: string[]): Promise<InputFile[]> => readInputs(from, () => process.stdin);
   if (base === undefined) return { head: await read(paths) };
   if (existsSync(base)) {
@@ -40,24 +41,16 @@ async function readFiles(
     return { head: await read(paths), base: await read([base]) };
   }
 
-  const { readAtRef } = await import('../../check/git.ts');
   // A path that only the base has was deleted by the change.
   const present = paths.filter((path) => existsSync(path) || readAtRef(base, [path]).length === 0);
   return { base: readAtRef(base, paths), head: await read(present) };
 }
 
 async function judgeFiles(paths: string[], flags: Flags, command: Command): Promise<Result> {
-  const [{ rulebook }, { contractsFor }, { presumedManifests }, { check }, { readContents }] =
-    await Promise.all([
-      import('../../../webhooks/contracts/rulebook.ts'),
-      import('../../../webhooks/contracts/modes.ts'),
-      import('../../check/presumed.ts'),
-      import('../../check/check.ts'),
-      import('../../check/documents.ts'),
-    ]);
-  const fetching = flags.fetch ? await import('../check-fetch.ts') : undefined;
+  // Loaded apart, like a command of its own: the HTTP and Kubernetes clients would slow every offline run.
+  const online = flags.cluster || flags.fetch ? await import('../check-online.ts') : undefined;
   const contracts = rulebook(
-    (flags.contract ?? []).filter((override) => !fetching?.isFetchOverride(override)),
+    (flags.contract ?? []).filter((override) => !(flags.fetch && online?.isFetchOverride(override))),
   );
   const { mode, namespace, allowHttp = false, allowedHosts } = flags;
   const files = await readFiles(paths, flags.base);
@@ -68,19 +61,8 @@ async function judgeFiles(paths: string[], flags: Flags, command: Command): Prom
     settings: { mode, namespace, allowHttp, allowedHosts },
     head: readContents(files.head, namespace, tenants),
     base: files.base && readContents(files.base, namespace, tenants),
-    presume: presumedManifests,
   };
-  const judge = async (session?: CommandSession): Promise<Result> => {
-    const objects = [...options.head.documents, ...(options.base?.documents ?? [])].map(
-      ({ object }) => object,
-    );
-    const live = session && clusterView(options.settings, session.cluster, session.lifecycle);
-    return check({ ...options, live, inspector: fetching?.fetchInspector(flags, objects, session) });
-  };
-  // A cluster may run an add-on without the core.
-  const own = options.head.documents.filter(({ ours }) => ours);
-  const addOnsAlone = own.length > 0 && !own.some(({ object }) => isLifecycleKind(kindOf(object)));
-  return flags.cluster ? withCluster(flags, judge, addOnsAlone ? 'optional' : 'needed') : judge();
+  return online ? online.checkOnline(options, flags) : check(options);
 }
 
 export function checkCommand(): Command {

@@ -1,6 +1,7 @@
 import { Command } from 'commander';
+import { diff } from '../../check/diff.ts';
 import { InputError } from '../../problems/errors.ts';
-import { readSource } from '../fetch-options.ts';
+import { readSource } from '../read-source.ts';
 import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
 
 interface Flags extends ReportFlags {
@@ -12,8 +13,7 @@ async function run(old: string, now: string, flags: Flags): Promise<void> {
   if (old === '-' && now === '-')
     throw new InputError('only one input can come from standard input. Put the other into a file.');
   const { allowReplace = false, allowHttp = false } = flags;
-  const { diff } = await import('../../check/diff.ts');
-  await printReport(
+  printReport(
     await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), allowReplace),
     flags,
   );

@@ -1,25 +1,24 @@
 import { Command } from 'commander';
 import type { CommandSession } from '../../modules/reader.ts';
-import { addClusterOptions, withCluster } from '../connect.ts';
-import { kymaOption } from '../options.ts';
+import { commandText } from '../../problems/command.ts';
+import { withoutEntry } from '../../publish/entries.ts';
+import { didYouMean } from '../../text/nearest.ts';
+import { withCluster } from '../connect.ts';
+import { addClusterOptions, type ClusterFlags, kymaOption } from '../options.ts';
 import { print } from '../output.ts';
-import { commandFor, editKyma, type TargetFlags } from './enable.ts';
+import { editKyma } from './enable.ts';
 
-async function disable(session: CommandSession, name: string, flags: TargetFlags): Promise<void> {
-  const [{ withoutEntry }, { didYouMean }] = await Promise.all([
-    import('../../publish/entries.ts'),
-    import('../../text/nearest.ts'),
-  ]);
+async function disable(session: CommandSession, name: string): Promise<void> {
   let enabled: string[] = [];
   let hint = '';
-  const changed = await editKyma(session, flags.kyma, (kyma) => {
+  const changed = await editKyma(session, (kyma) => {
     enabled = (kyma?.spec?.modules ?? []).map((entry) => entry.name);
     const status = kyma?.status?.modules?.find((module) => module.name === name);
     // A name that never resolved leaves nothing to follow, and status would not know it.
     hint =
       status?.version === undefined
         ? ''
-        : ` To follow its removal: ${commandFor(flags, 'status', name, '--wait')}`;
+        : ` To follow its removal: ${commandText(['modwarden', 'status', name, '--wait'], session.choice)}`;
     if (status?.state === 'Unmanaged') hint = ' It was unmanaged, and is left running.';
     return withoutEntry(kyma, name);
   });
@@ -33,7 +32,5 @@ export function disableCommand(): Command {
     .argument('<module>', 'its name in the Kyma');
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden disable keda')
-    .action((name: string, flags: TargetFlags) =>
-      withCluster(flags, (session) => disable(session, name, flags)),
-    );
+    .action((name: string, flags: ClusterFlags) => withCluster(flags, (session) => disable(session, name)));
 }

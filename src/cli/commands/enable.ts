@@ -1,61 +1,45 @@
 import { Command, Option } from 'commander';
-import { DEFAULT_NAMESPACE } from '../../api/names.ts';
+import { atKyma } from '../../fleet/target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
-import type { Editor } from '../../publish/editor.ts';
-import type { EntryWish } from '../../publish/entries.ts';
-import { shellWord } from '../../text/wording.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
-import { kymaOption, parseChannel, parseModuleName, parseVersion } from '../options.ts';
+import { commandText, forCluster } from '../../problems/command.ts';
+import { Editor } from '../../publish/editor.ts';
+import { type EntryWish, withEntry } from '../../publish/entries.ts';
+import { withCluster } from '../connect.ts';
+import {
+  addClusterOptions,
+  type ClusterFlags,
+  kymaOption,
+  parseChannel,
+  parseModuleName,
+  parseVersion,
+} from '../options.ts';
 import { print, say } from '../output.ts';
 
-export async function editorOf({ cluster, lifecycle }: CommandSession): Promise<Editor> {
-  const { Editor } = await import('../../publish/editor.ts');
-  return new Editor(cluster.client, lifecycle, (warning) => say(`Warning: ${warning}`));
+export function editorOf({ cluster, lifecycle, choice }: CommandSession): Editor {
+  return new Editor(cluster.client, lifecycle, (warning) => say(`Warning: ${forCluster(warning, choice)}`));
 }
 
-/** Edits the Kyma that counts, which on a control plane is in the runtime that `name` says. */
-export async function editKyma(
+/** Edits the Kyma that counts, which on a control plane is in the runtime that `--kyma` names. */
+export function editKyma(
   session: CommandSession,
-  name: string | undefined,
   change: Parameters<Editor['editKyma']>[0],
 ): Promise<boolean> {
-  const { atKyma } = await import('../../fleet/target.ts');
-  return atKyma(session, name, async (there) => (await editorOf(there)).editKyma(change));
+  return atKyma(session, (there) => editorOf(there).editKyma(change));
 }
 
-export type TargetFlags = ClusterFlags & { kyma?: string };
-
-/** With the flags that chose the cluster, or it would ask another. */
-export function commandFor(
-  { kyma, context, kubeconfig, namespace }: TargetFlags,
-  ...words: string[]
-): string {
-  const given = {
-    kyma,
-    context,
-    kubeconfig,
-    namespace: namespace === DEFAULT_NAMESPACE ? undefined : namespace,
-  };
-  const flags = Object.entries(given).flatMap(([flag, value]) =>
-    value === undefined ? [] : [`--${flag}`, value],
-  );
-  return ['modwarden', ...words, ...flags].map(shellWord).join(' ');
-}
-
-export async function enable(session: CommandSession, wish: EntryWish, flags: TargetFlags): Promise<void> {
-  const { withEntry } = await import('../../publish/entries.ts');
+export async function enable(session: CommandSession, wish: EntryWish): Promise<void> {
   let pinned: string | undefined;
-  const changed = await editKyma(session, flags.kyma, (kyma) => {
+  const changed = await editKyma(session, (kyma) => {
     pinned = kyma?.spec?.modules?.find(({ name }) => name === wish.name)?.version;
     return withEntry(kyma, wish, session.namespace);
   });
   if (pinned !== undefined && wish.version === undefined) {
     say(
-      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandFor(flags, 'enable', wish.name, '--no-version')}`,
+      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandText(['modwarden', 'enable', wish.name, '--no-version'], session.choice)}`,
     );
   }
   print(
-    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandFor(flags, 'status', wish.name, '--wait')}`,
+    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandText(['modwarden', 'status', wish.name, '--wait'], session.choice)}`,
   );
 }
 
@@ -74,7 +58,7 @@ export function enableCommand(): Command {
     );
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
-    .action((name: string, flags: TargetFlags & Omit<EntryWish, 'name'>) =>
-      withCluster(flags, (session) => enable(session, { ...flags, name }, flags)),
+    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'>) =>
+      withCluster(flags, (session) => enable(session, { ...flags, name })),
     );
 }

@@ -1,6 +1,8 @@
 import { Command, InvalidArgumentError } from 'commander';
+import { pino } from 'pino';
 import { MODULE_NAMESPACE } from '../../api/names.ts';
 import type { GroupKind } from '../../api/object.ts';
+import { startGuard } from '../../manager/finalizer-guard.ts';
 import { serverKubeconfigs } from '../environment.ts';
 import { collectKinds, kubeconfigOption, parseKind, parseNamespace } from '../options.ts';
 import { interruption } from '../signals.ts';
@@ -23,10 +25,6 @@ function parseCr(text: string): Flags['cr'] {
 
 async function run(flags: Flags): Promise<void> {
   const { interrupted } = interruption();
-  const [{ pino }, { startGuard }] = await Promise.all([
-    import('pino'),
-    import('../../manager/finalizer-guard.ts'),
-  ]);
   const log = pino({ base: undefined });
   const running = await startGuard(serverKubeconfigs(flags.kubeconfig), {
     defaultCr: { ...flags.cr, namespace: flags.namespace },

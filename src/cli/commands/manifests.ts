@@ -1,6 +1,8 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { type ComponentName, COMPONENTS } from '../../api/names.ts';
+import { installObjects } from '../../install/objects.ts';
 import { InputError } from '../../problems/errors.ts';
+import { writeYaml } from '../../yaml/write.ts';
 import { kymaSelectorOption, namespaceOption } from '../options.ts';
 import { say } from '../output.ts';
 import { checkServeArguments } from './serve.ts';
@@ -39,14 +41,14 @@ Examples:
   modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
   modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`,
     )
-    .action(async (named: ComponentName[], { arg: args = [], ...flags }: Flags) => {
+    .action((named: ComponentName[], { arg: args = [], ...flags }: Flags) => {
       const components: ComponentName[] = named.length > 0 ? [...new Set(named)] : ['modules'];
       if (flags.kymaSelector !== undefined && components.join() !== 'modules')
         throw new InputError('--kyma-selector shards only the modules. Print the other components apart.');
       // Kubernetes fills in $(NAME) when the pod starts.
       if (!args.some((arg) => arg.includes('$(')))
         for (const component of components)
-          await checkServeArguments(component, [
+          checkServeArguments(component, [
             ...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']),
             ...args,
           ]);
@@ -54,10 +56,6 @@ Examples:
         say(
           "Warning: the container's ports stay 9443 and 8080, and its Service and probes use those. Patch them to match.",
         );
-      const [{ installObjects }, { writeYaml }] = await Promise.all([
-        import('../../install/objects.ts'),
-        import('../../yaml/write.ts'),
-      ]);
       process.stdout.write(writeYaml(installObjects({ ...flags, components, args })));
     });
 }

@@ -1,14 +1,26 @@
 import { Command, Option } from 'commander';
 import type { ModuleTemplate } from '../../api/kinds.ts';
 import type { GroupKind, KubeObject } from '../../api/object.ts';
-import type { Offer } from '../../catalogue/draft.ts';
+import { bareTemplate, type Offer, withAdditions, withChannel, withContent } from '../../catalogue/draft.ts';
+import { defaultCrMisfit, unshippedManager } from '../../catalogue/template-fit.ts';
 import type { InputFile } from '../../check/files.ts';
+import { atKyma, isRuntime } from '../../fleet/target.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
+import { finish, readDefaultCr, readManifest, readTemplate } from '../../publish/inputs.ts';
+import { chunksOf } from '../../sources/manifest-store.ts';
+import { writeYaml } from '../../yaml/write.ts';
+import { withCluster } from '../connect.ts';
 import { userKubeconfigs } from '../environment.ts';
-import { linkOf, readSource } from '../fetch-options.ts';
-import { collectKinds, parseChannel, parseModuleName, parseVersion } from '../options.ts';
+import {
+  addClusterOptions,
+  type ClusterFlags,
+  collectKinds,
+  parseChannel,
+  parseModuleName,
+  parseVersion,
+} from '../options.ts';
 import { print, say } from '../output.ts';
+import { linkOf, readSource } from '../read-source.ts';
 import { editorOf, enable } from './enable.ts';
 
 interface Flags extends ClusterFlags {
@@ -20,7 +32,6 @@ interface Flags extends ClusterFlags {
   managerFinalizer?: string;
   channel: string;
   enable?: boolean;
-  kyma?: string;
   replace?: boolean;
   output?: 'yaml';
   allowHttp?: boolean;
@@ -49,17 +60,12 @@ function checkFlags(file: string | undefined, flags: Flags): void {
   }
 }
 
-async function warnOfMisfits(template: ModuleTemplate, objects: readonly KubeObject[]): Promise<void> {
-  const { defaultCrMisfit, unshippedManager } = await import('../../catalogue/template-fit.ts');
+function warnOfMisfits(template: ModuleTemplate, objects: readonly KubeObject[]): void {
   for (const doubt of [defaultCrMisfit(template, objects)?.message, unshippedManager(template, objects)])
     if (doubt) say(`Warning: ${doubt}`);
 }
 
 async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
-  const [draft, inputs] = await Promise.all([
-    import('../../catalogue/draft.ts'),
-    import('../../publish/inputs.ts'),
-  ]);
   const { namespace, channel, allowHttp = false } = flags;
   if (file === undefined && flags.manifest === undefined) {
     return { offer: { module: flags.name ?? '', version: flags.version ?? '', channel, namespace } };
@@ -67,32 +73,26 @@ async function prepare(file: string | undefined, flags: Flags): Promise<Publicat
   const read = (source: string): Promise<InputFile> => readSource(source, allowHttp);
   const base =
     file === undefined
-      ? draft.bareTemplate(flags.name ?? '', flags.version ?? '')
-      : inputs.readTemplate(await read(file), namespace);
+      ? bareTemplate(flags.name ?? '', flags.version ?? '')
+      : readTemplate(await read(file), namespace);
   const content =
     flags.manifest === undefined
       ? undefined
-      : inputs.readManifest(await read(flags.manifest), linkOf(flags.manifest));
-  const defaultCr =
-    flags.defaultCr === undefined ? undefined : inputs.readDefaultCr(await read(flags.defaultCr));
+      : readManifest(await read(flags.manifest), linkOf(flags.manifest));
+  const defaultCr = flags.defaultCr === undefined ? undefined : readDefaultCr(await read(flags.defaultCr));
   for (const warning of content?.warnings ?? []) say(`Warning: ${warning}`);
 
-  const drafted = draft.withAdditions(content ? draft.withContent(base, content) : base, {
+  const drafted = withAdditions(content ? withContent(base, content) : base, {
     ...flags,
     defaultCr,
   });
-  const template = inputs.finish(drafted, namespace, allowHttp);
-  if (content) await warnOfMisfits(template, content.objects);
+  const template = finish(drafted, namespace, allowHttp);
+  if (content) warnOfMisfits(template, content.objects);
   const { moduleName: module = '', version = '' } = template.spec ?? {};
   return { template, offer: { module, version, channel, namespace }, toStore: content?.toStore };
 }
 
 async function printYaml({ template, offer, toStore }: Publication, flags: Flags): Promise<void> {
-  const [{ withChannel }, { writeYaml }, { chunksOf }] = await Promise.all([
-    import('../../catalogue/draft.ts'),
-    import('../../yaml/write.ts'),
-    import('../../sources/manifest-store.ts'),
-  ]);
   const current =
     userKubeconfigs(flags) &&
     (await withCluster(flags, ({ lifecycle }) => lifecycle.releaseMeta(offer.module)).catch(
@@ -112,18 +112,17 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   if (flags.output) return printYaml(publication, flags);
   const { template, offer, toStore } = publication;
   await withCluster(flags, async (session) => {
-    const { atKyma, isRuntime } = await import('../../fleet/target.ts');
     if (await isRuntime(session.cluster))
       throw new InputError(
         'this cluster is a runtime, and its catalogue is a copy. Publish to its control plane.',
       );
     // Asked first, since moving the channel upgrades the whole fleet.
-    if (flags.enable) await atKyma(session, flags.kyma, async () => {});
-    const editor = await editorOf(session);
+    if (flags.enable) await atKyma(session, async () => {});
+    const editor = editorOf(session);
     if (template) await editor.publish(template, toStore, flags.replace ?? false);
     await editor.moveChannel(offer);
     print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
-    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel }, flags);
+    if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel });
   });
 }
 

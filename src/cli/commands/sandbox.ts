@@ -1,7 +1,12 @@
 import { dirname, join } from 'node:path';
 import { Command, InvalidArgumentError } from 'commander';
-import type { Binaries } from '../../sandbox/binaries.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { destination, pino } from 'pino';
+import { rulebook } from '../../../webhooks/contracts/rulebook.ts';
+import { type Binaries, findBinaries } from '../../sandbox/binaries.ts';
+import { freePorts } from '../../sandbox/child.ts';
+import { addRuntimes } from '../../sandbox/runtimes.ts';
+import { type Sandbox, startSandbox, waitUntil } from '../../sandbox/sandbox.ts';
+import { startModules } from '../../server/modules.ts';
 import { shellWord } from '../../text/wording.ts';
 import { binarySearch } from '../environment.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from '../lifecycle-options.ts';
@@ -51,23 +56,6 @@ function announce(
 }
 
 async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof interruption>): Promise<void> {
-  const [
-    { pino, destination },
-    { rulebook },
-    { findBinaries },
-    { freePorts },
-    { startSandbox, waitUntil },
-    { addRuntimes },
-    { startModules },
-  ] = await Promise.all([
-    import('pino'),
-    import('../../../webhooks/contracts/rulebook.ts'),
-    import('../../sandbox/binaries.ts'),
-    import('../../sandbox/child.ts'),
-    import('../../sandbox/sandbox.ts'),
-    import('../../sandbox/runtimes.ts'),
-    import('../../server/modules.ts'),
-  ]);
   const { namespace, contract = [], runtimes: count = 0 } = flags;
   const contracts = rulebook(contract);
   const settings = await lifecycleSettings(flags);

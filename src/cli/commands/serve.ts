@@ -1,10 +1,11 @@
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { pino } from 'pino';
+import { rulebook } from '../../../webhooks/contracts/rulebook.ts';
 import { type ComponentName, COMPONENTS } from '../../api/names.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import type { Component, ComponentOptions } from '../../server/component.ts';
 import type { ModulesOptions } from '../../server/modules.ts';
-import { readFlagsFromEnvironment, serverKubeconfigs } from '../environment.ts';
-import { proxies } from '../fetch-options.ts';
+import { proxies, readFlagsFromEnvironment, serverKubeconfigs } from '../environment.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from '../lifecycle-options.ts';
 import {
   allowedHostsOption,
@@ -75,7 +76,10 @@ async function start(component: ComponentName, flags: Flags, options: ComponentO
   if (component !== 'modules') {
     const { allowHttp = false, allowedHosts } = flags;
     if (!allowedHosts)
-      log.warn({}, 'without --allowed-hosts, whoever can create its objects can have any host asked');
+      log.warn(
+        {},
+        "without --allowed-hosts, anyone who can create this add-on's objects can make this pod send requests to any host",
+      );
     return (await import('../../server/add-on.ts')).startAddOn(component, options, {
       allowHttp,
       allowedHosts,
@@ -93,10 +97,6 @@ async function serve(component: ComponentName, flags: Flags, command: Command): 
   checkFlagsFit(command, component);
   if (component === 'modules') fleetOf(flags);
   const { interrupted } = interruption();
-  const [{ pino }, { rulebook }] = await Promise.all([
-    import('pino'),
-    import('../../../webhooks/contracts/rulebook.ts'),
-  ]);
   const contracts = rulebook(flags.contract ?? []);
   const log = pino({ base: undefined });
   const running = await start(component, flags, {
@@ -124,7 +124,7 @@ async function serve(component: ComponentName, flags: Flags, command: Command): 
 }
 
 /** Refuses what `serve` would refuse before it starts. */
-export async function checkServeArguments(component: ComponentName, args: readonly string[]): Promise<void> {
+export function checkServeArguments(component: ComponentName, args: readonly string[]): void {
   const command = serveCommand()
     .exitOverride()
     .configureOutput({ outputError() {} });
@@ -133,7 +133,7 @@ export async function checkServeArguments(component: ComponentName, args: readon
     if (unknown !== undefined) throw new Error(`it has no flag ${unknown}. See modwarden serve --help.`);
     checkFlagsFit(command, component);
     fleetOf(command.opts<Flags>());
-    (await import('../../../webhooks/contracts/rulebook.ts')).rulebook(command.opts<Flags>().contract ?? []);
+    rulebook(command.opts<Flags>().contract ?? []);
   } catch (error) {
     throw new InputError(
       `serve would not start with these --arg: ${messageOf(error).replace(/^error: /, '')}`,

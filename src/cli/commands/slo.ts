@@ -3,11 +3,13 @@ import { describeObject } from '../../api/describe.ts';
 import { OPENSLO_GROUP } from '../../api/names.ts';
 import { kindOf } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
-import type { Contents } from '../../check/documents.ts';
+import { type Contents, readContents } from '../../check/documents.ts';
+import { readInputs } from '../../check/files.ts';
 import { InputError } from '../../problems/errors.ts';
 import { problemText } from '../../problems/problem.ts';
-import type { ObjectProblem } from '../../slo/rules/render.ts';
+import { type ObjectProblem, render } from '../../slo/rules/render.ts';
 import { inert } from '../../text/wording.ts';
+import { writeYaml } from '../../yaml/write.ts';
 import { namespaceOption } from '../options.ts';
 import { say } from '../output.ts';
 
@@ -39,12 +41,6 @@ function misfitsIn({ documents }: Contents): Located[] {
 }
 
 async function renderFiles(paths: string[], { format, namespace }: Flags): Promise<void> {
-  const [{ readInputs }, { readContents }, { render }, { writeYaml }] = await Promise.all([
-    import('../../check/files.ts'),
-    import('../../check/documents.ts'),
-    import('../../slo/rules/render.ts'),
-    import('../../yaml/write.ts'),
-  ]);
   const contents = readContents(await readInputs(paths, () => process.stdin), namespace);
   const sources = new Map(contents.documents.map((document) => [document.object, document]));
   const located = ({ object, path, ...problem }: Located): string => {

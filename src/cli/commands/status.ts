@@ -1,16 +1,20 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
+import { printableJson } from '../../base/json.ts';
+import { findTarget } from '../../fleet/target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
+import { type ClusterChoice, forCluster } from '../../problems/command.ts';
 import { attempt, InputError } from '../../problems/errors.ts';
-import type { StatusView } from '../../status/views.ts';
+import { type StatusView, viewOf } from '../../status/views.ts';
+import { didYouMean } from '../../text/nearest.ts';
 import { inert } from '../../text/wording.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
-import { kymaOption, parseDuration } from '../options.ts';
+import { withCluster } from '../connect.ts';
+import { userKubeconfigs } from '../environment.ts';
+import { addClusterOptions, type ClusterFlags, kymaOption, parseDuration } from '../options.ts';
 import { say } from '../output.ts';
 
 interface Flags extends ClusterFlags {
   output: 'text' | 'json';
-  kyma?: string;
   wait?: boolean;
   timeout: number;
 }
@@ -23,36 +27,30 @@ async function checkName(
 ): Promise<void> {
   const offered = (await lifecycle.releaseMetas()).map(({ metadata }) => metadata.name);
   if ([...known, ...offered].includes(module)) return;
-  const { didYouMean } = await import('../../text/nearest.ts');
   throw new InputError(
     `neither the Kyma nor the catalogue has a module "${module}".${didYouMean(module, [...known, ...offered])}`,
   );
 }
 
 /** Gives whether it came about in time. A failed read is progress to report, not the end of the wait. */
-async function wait(view: StatusView, timeoutMs: number): Promise<boolean> {
+async function wait(view: StatusView, timeoutMs: number, choice: ClusterChoice): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   for (let said: string[] = []; ; await sleep(view.pollMs)) {
     const pending = await attempt(() => view.pending());
     const progress = pending.known ? pending.value : [pending.reason];
     if (progress.length === 0) return true;
-    for (const line of progress.filter((news) => !said.includes(news))) say(inert(line));
+    for (const line of progress.filter((news) => !said.includes(news))) say(inert(forCluster(line, choice)));
     said = progress;
     if (Date.now() >= deadline) return false;
   }
 }
 
 async function status(session: CommandSession, module: string | undefined, flags: Flags): Promise<void> {
-  const [{ findTarget }, { viewOf }, { printableJson }] = await Promise.all([
-    import('../../fleet/target.ts'),
-    import('../../status/views.ts'),
-    import('../../base/json.ts'),
-  ]);
-  const target = await findTarget(session, flags.kyma);
-  const view = viewOf(session, target, module);
+  const target = await findTarget(session);
+  const view = viewOf(session, target, module, userKubeconfigs(flags) ?? []);
   if (module !== undefined)
     await checkName(target.is === 'here' ? target.session : session, module, await view.modules());
-  const inTime = !flags.wait || (await wait(view, flags.timeout));
+  const inTime = !flags.wait || (await wait(view, flags.timeout, session.choice));
 
   const { json, text } = await view.report();
   process.stdout.write(flags.output === 'json' ? printableJson(json) : text);

@@ -1,15 +1,19 @@
 import { createInterface } from 'node:readline';
 import { Argument, Command } from 'commander';
 import { summarise } from '../../api/describe.ts';
-import { type ComponentName, COMPONENTS, installedName, LABEL, MODULES_COMPONENT } from '../../api/names.ts';
+import { moduleOf } from '../../api/manifest.ts';
+import { type ComponentName, COMPONENTS, installedName, MODULES_COMPONENT } from '../../api/names.ts';
 import { isTerminating, type KubeObject } from '../../api/object.ts';
 import { kindsOf } from '../../api/own-kinds.ts';
-import { crdNameOf, CRDS, LEASES, LIFECYCLE_KINDS, MANIFESTS, NAMESPACES } from '../../api/resources.ts';
+import { crdNameOf, CRDS, LEASES, MANIFESTS, NAMESPACES } from '../../api/resources.ts';
+import { removeRuntimeWebhooks } from '../../fleet/with-runtime.ts';
+import { findInstalled, uninstall } from '../../install/uninstall.ts';
 import type { CommandSession } from '../../modules/reader.ts';
+import { type ClusterChoice, commandText } from '../../problems/command.ts';
 import { InputError } from '../../problems/errors.ts';
 import { inert } from '../../text/wording.ts';
-import { addClusterOptions, type ClusterFlags, withCluster } from '../connect.ts';
-import { kymaSelectorOption } from '../options.ts';
+import { withCluster } from '../connect.ts';
+import { addClusterOptions, type ClusterFlags, kymaSelectorOption } from '../options.ts';
 import { print, say } from '../output.ts';
 
 async function agrees(): Promise<boolean> {
@@ -22,17 +26,23 @@ function tellDeletions(objects: readonly KubeObject[]): void {
   if (objects.length > 0) say(`It deletes:\n  ${objects.map((object) => summarise([object])).join('\n  ')}`);
 }
 
+function deleteCrds(component: ComponentName, choice: ClusterChoice): string {
+  return commandText(
+    ['kubectl', 'delete', 'crd', ...kindsOf(component).map(({ resource }) => crdNameOf(resource))],
+    choice,
+  );
+}
+
 interface Flags extends ClusterFlags {
   yes?: boolean;
   kymaSelector?: string;
 }
 
 async function removeAddOn(
-  { cluster, lifecycle, namespace }: CommandSession,
+  { cluster, lifecycle, namespace, choice }: CommandSession,
   component: ComponentName,
   { yes }: Flags,
 ): Promise<void> {
-  const { findInstalled, uninstall } = await import('../../install/uninstall.ts');
   const target = { component, namespace };
   const name = installedName(component);
   const module = (await lifecycle.manifests()).find(({ status }) =>
@@ -40,9 +50,10 @@ async function removeAddOn(
   );
   // The core would put it back at once.
   if (module && (await cluster.client.get(LEASES, { namespace, name: MODULES_COMPONENT })))
-    throw new InputError(
-      `${name} is installed as a module. Run: modwarden disable ${module.metadata.labels?.[LABEL.moduleName]}`,
-    );
+    throw new InputError(`${name} is installed as a module.`, {
+      remedy: 'Run',
+      command: ['modwarden', 'disable', moduleOf(module)],
+    });
   const { webhooks, server } = await findInstalled(cluster, target);
   if (!yes) {
     say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
@@ -51,19 +62,13 @@ async function removeAddOn(
   }
   await uninstall(cluster, target, print);
   print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
-  print(
-    `To drop its CRDs too, delete their objects, then: kubectl delete crd ${kindsOf(component)
-      .map(({ resource }) => crdNameOf(resource))
-      .join(' ')}`,
-  );
+  print(`To drop its CRDs too, delete their objects, then: ${deleteCrds(component, choice)}`);
 }
 
 async function removeCore(
-  { cluster, namespace }: CommandSession,
+  { cluster, namespace, choice }: CommandSession,
   { yes, kymaSelector }: Flags,
 ): Promise<void> {
-  const { findInstalled, uninstall } = await import('../../install/uninstall.ts');
-  const { removeRuntimeWebhooks } = await import('../../fleet/with-runtime.ts');
   const target = { component: 'modules', namespace, kymaSelector } as const;
   const { webhooks, server, held } = await findInstalled(cluster, target);
   if (kymaSelector !== undefined && webhooks.length + server.length === 0)
@@ -94,7 +99,7 @@ async function removeCore(
   ]);
   if (holders.some((holder) => !holder || isTerminating(holder))) return;
   print('Its CRDs and records stay, so that installing it again resumes.');
-  print(`To drop those too: kubectl delete crd ${LIFECYCLE_KINDS.map(crdNameOf).join(' ')}`);
+  print(`To drop those too: ${deleteCrds('modules', choice)}`);
 }
 
 async function run(session: CommandSession, named: readonly ComponentName[], flags: Flags): Promise<void> {

@@ -1,11 +1,13 @@
-// Where `check --fetch` gets manifests from.
+// The part of `check` that uses the network: `--cluster` and `--fetch`.
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { KubeObject } from '../api/object.ts';
-import type { Inspector } from '../check/check.ts';
+import { kindOf, type KubeObject } from '../api/object.ts';
+import { isLifecycleKind } from '../api/resources.ts';
+import { check, type CheckOptions, type Inspector } from '../check/check.ts';
+import type { Result } from '../check/result.ts';
 import { FETCH_RULES, rehearser } from '../check/upgrade-dry-run.ts';
-import type { CommandSession } from '../modules/reader.ts';
+import { clusterView, type CommandSession } from '../modules/reader.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
 import {
@@ -13,7 +15,16 @@ import {
   readDockerConfig,
   type RegistryAddress,
 } from '../sources/references/registry-address.ts';
-import { proxies, type RegistryFlags } from './fetch-options.ts';
+import { withCluster } from './connect.ts';
+import { proxies } from './environment.ts';
+import type { ClusterFlags, RegistryFlags } from './options.ts';
+
+export interface OnlineFlags extends ClusterFlags, RegistryFlags {
+  cluster?: boolean;
+  fetch?: boolean;
+  contract?: string[];
+  allowHttp?: boolean;
+}
 
 /** As `docker login` left them. Credential helpers are not run. */
 function dockerLogins(): RegistryAddress[] {
@@ -50,8 +61,8 @@ function overridden(inspector: Inspector, overrides: readonly string[]): Inspect
 }
 
 /** `objects` are those of the files, among which `publish -o yaml` may have put a stored manifest. */
-export function fetchInspector(
-  flags: RegistryFlags & { allowHttp?: boolean; contract?: string[] },
+function fetchInspector(
+  flags: OnlineFlags,
   objects: readonly KubeObject[],
   session?: CommandSession,
 ): Inspector {
@@ -67,4 +78,18 @@ export function fetchInspector(
     store: { read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest) },
   });
   return overridden(inspector, flags.contract ?? []);
+}
+
+export function checkOnline(options: CheckOptions, flags: OnlineFlags): Promise<Result> {
+  const { head, base, settings } = options;
+  const judge = async (session?: CommandSession): Promise<Result> => {
+    const objects = [...head.documents, ...(base?.documents ?? [])].map(({ object }) => object);
+    const live = session && clusterView(settings, session.cluster, session.lifecycle);
+    const inspector = flags.fetch ? fetchInspector(flags, objects, session) : undefined;
+    return check({ ...options, live, inspector, choice: session?.choice });
+  };
+  // A cluster may run an add-on without the core.
+  const own = head.documents.filter(({ ours }) => ours);
+  const addOnsAlone = own.length > 0 && !own.some(({ object }) => isLifecycleKind(kindOf(object)));
+  return flags.cluster ? withCluster(flags, judge, addOnsAlone ? 'optional' : 'needed') : judge();
 }
