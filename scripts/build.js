@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 
 // Node spends more time finding a few hundred small modules than `check` spends judging a file, so the source is joined
 // with the packages that `check` loads. They stay among the dependencies, where scanners look for them.
-const JOINED = new Set(['ajv', 'commander', 'js-yaml', 'lossless-json', 'semver', 'yaml']);
+const JOINED = new Set(['ajv', 'commander', 'js-yaml', 'lossless-json', 'semver']);
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 

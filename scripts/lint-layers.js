@@ -91,7 +91,6 @@ const PURE_PACKAGES = new Set([
   'semver',
   'semver/classes/range.js',
   'typebox/schema',
-  'yaml',
 ]);
 
 /** @param {string} file */

@@ -1,4 +1,4 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { faultsAgainst, type FitQuestion } from './schema/crd-fit.ts';
+import { type CrdValidation, validateAgainstCrd } from './schema/crd-fit.ts';
 
-parentPort?.postMessage((workerData as FitQuestion[]).map(faultsAgainst), []);
+parentPort?.postMessage((workerData as CrdValidation[]).map(validateAgainstCrd), []);

@@ -151,10 +151,10 @@ export async function preflight(
   if (refusals.length > 0 || obstacles.some(({ ref }) => isCrd(ref)))
     return { refusals, obstacles, misfits: [], doubts: [] };
 
-  const { invalid, misfits, doubts } = await checkSchemas(client, schemaChanges, targets);
-  const unfit = invalid.map(({ target, fault }) => ({
+  const { invalid, misfits, unchecked } = await checkSchemas(client, schemaChanges, targets);
+  const unfit = invalid.map(({ target, message }) => ({
     ref: target.ref,
-    error: new InputError(`it does not fit its own CRD: ${fault}`),
+    error: new InputError(`it does not fit its own CRD: ${message}`),
   }));
-  return { refusals: unfit, obstacles, misfits, doubts };
+  return { refusals: unfit, obstacles, misfits, doubts: unchecked };
 }

@@ -3,13 +3,14 @@ import { isCrd } from '../api/inventory.ts';
 import type { Misfit } from '../api/kinds.ts';
 import { type KubeObject, objectKey, refKey, refOf, splitApiVersion } from '../api/object.ts';
 import { type Crd, CRDS, servedBy } from '../api/resources.ts';
+import type { SchemaError } from '../api/validation/validate.ts';
 import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
 import { onThread } from '../controller/thread.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { attempt } from '../problems/errors.ts';
 import type { Target } from './decide/plan.ts';
-import type { Fault, FitQuestion } from './schema/crd-fit.ts';
+import type { CrdValidation } from './schema/crd-fit.ts';
 
 export interface SchemaChange {
   crd: Crd;
@@ -18,11 +19,11 @@ export interface SchemaChange {
 
 export interface SchemaFindings {
   /** Objects of the manifest that its own CRDs would refuse. */
-  invalid: { target: Target; fault: string }[];
+  invalid: { target: Target; message: string }[];
   /** Objects in the cluster that no longer fit. */
   misfits: Misfit[];
   /** Why some objects could not be checked. */
-  doubts: string[];
+  unchecked: string[];
 }
 
 function schemasOf({ spec }: Crd): unknown {
@@ -42,23 +43,25 @@ export async function findSchemaChanges(
 }
 
 // Compiling one large schema takes seconds.
-async function ask(questions: readonly FitQuestion[]): Promise<Map<KubeObject, Fault | undefined>> {
-  const open = questions.filter(({ objects }) => objects.length > 0);
+async function validateOnThread(
+  validations: readonly CrdValidation[],
+): Promise<Map<KubeObject, SchemaError | undefined>> {
+  const needed = validations.filter(({ objects }) => objects.length > 0);
   const script = new URL('crd-fit-worker.js', import.meta.url);
-  const answers = open.length === 0 ? [] : await onThread<(Fault | undefined)[][]>(script, open);
+  const errors = needed.length === 0 ? [] : await onThread<(SchemaError | undefined)[][]>(script, needed);
   return new Map(
-    open.flatMap(({ objects }, at) => objects.map((object, index) => [object, answers[at]?.[index]])),
+    needed.flatMap(({ objects }, at) => objects.map((object, index) => [object, errors[at]?.[index]])),
   );
 }
 
-function misfitOf(object: KubeObject, { text }: Fault): Misfit {
+function misfitOf(object: KubeObject, { message }: SchemaError): Misfit {
   const { uid, generation } = object.metadata;
   return {
     ...refOf(object),
     version: splitApiVersion(object.apiVersion).version,
     uid,
     generation,
-    fault: text,
+    fault: message,
   };
 }
 
@@ -69,11 +72,11 @@ export async function checkSchemas(
   targets: readonly Target[],
 ): Promise<SchemaFindings> {
   const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
-  const doubts: string[] = [];
-  const stored = await each(changes, async ({ crd, live }): Promise<FitQuestion> => {
+  const unchecked: string[] = [];
+  const stored = await each(changes, async ({ crd, live }): Promise<CrdValidation> => {
     const [resource] = live ? servedBy(live) : [];
     const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
-    if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
+    if (!list.known) unchecked.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
     return {
       crd,
       stored: true,
@@ -86,17 +89,17 @@ export async function checkSchemas(
     objects: targets.filter(({ crdName }) => crdName === crd.metadata.name).map(({ object }) => object),
   }));
 
-  const answers = await attempt(() => ask([...own, ...stored]));
-  if (!answers.known) return { invalid: [], misfits: [], doubts: [...doubts, answers.reason] };
+  const errors = await attempt(() => validateOnThread([...own, ...stored]));
+  if (!errors.known) return { invalid: [], misfits: [], unchecked: [...unchecked, errors.reason] };
   const invalid = targets.flatMap((target) => {
-    const fault = answers.value.get(target.object);
-    return fault ? [{ target, fault: fault.text }] : [];
+    const error = errors.value.get(target.object);
+    return error ? [{ target, message: error.message }] : [];
   });
   const misfits = stored
     .flatMap(({ objects }) => objects)
     .flatMap((object) => {
-      const fault = answers.value.get(object);
-      return fault ? [misfitOf(object, fault)] : [];
+      const error = errors.value.get(object);
+      return error ? [misfitOf(object, error)] : [];
     });
-  return { invalid, misfits, doubts };
+  return { invalid, misfits, unchecked };
 }

@@ -3,7 +3,7 @@ import { isCrd } from '../api/inventory.ts';
 import type { ModuleTemplate } from '../api/kinds.ts';
 import { kindOf, type KubeObject, sameKind } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
-import { faultsAgainst } from '../apply/schema/crd-fit.ts';
+import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import type { Finding } from '../rules/contract.ts';
 
 export function defaultCrMisfit(
@@ -16,10 +16,10 @@ export function defaultCrMisfit(
     cr && crds.find((own) => sameKind({ group: own.spec?.group, kind: own.spec?.names?.kind }, kindOf(cr)));
   if (!crd) return undefined;
   try {
-    const [fault] = faultsAgainst({ crd, objects: [cr], stored: false, lenient: true });
+    const [error] = validateAgainstCrd({ crd, objects: [cr], stored: false, lenient: true });
     return (
-      fault && {
-        message: `its default CR does not fit its own CRD: ${fault.text}.`,
+      error && {
+        message: `its default CR does not fit its own CRD: ${error.message}.`,
         remedy: 'Correct the default CR.',
       }
     );

@@ -5,7 +5,7 @@ import { ownKind } from '../api/own-kinds.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import type { Change, Operation } from '../rules/contract.ts';
-import type { CapturedReview, Document, Source } from './documents.ts';
+import type { CapturedReview, Document, Origin } from './documents.ts';
 import { appliedOver } from './file-view.ts';
 import type { LiveObjects } from './live-objects.ts';
 
@@ -17,7 +17,7 @@ export interface Unjudged {
   reason: string;
 }
 
-export interface Write extends Source {
+export interface Write extends Origin {
   change: Change;
 }
 
@@ -61,8 +61,8 @@ export function difference(
 }
 
 /** Whether a cluster could have taken it. One that does not refuse unknown fields just drops them. */
-export function couldBeLive({ faults }: Document): boolean {
-  return faults.every(({ unknownField }) => unknownField);
+export function couldBeLive({ schemaErrors }: Document): boolean {
+  return schemaErrors.every(({ unknownField }) => unknownField);
 }
 
 // A file may leave the namespace to whoever applies it. For an object known to exist, one namesake settles it.
@@ -89,7 +89,7 @@ async function writeOf(
   objects?: LiveObjects,
 ): Promise<(Write | Unjudged)[]> {
   // The API server refuses it for its schema before any contract is asked.
-  if (document.faults.length > 0)
+  if (document.schemaErrors.length > 0)
     return [unjudged(document, ['CREATE', 'UPDATE'], 'does not fit its schema')];
   const live = await findLive(objects, document.object, before !== undefined);
   if (live === 'ambiguous') return [unjudged(document, ['UPDATE'], AMBIGUOUS)];

@@ -70,7 +70,7 @@ export interface CheckOptions {
 }
 
 function sound(documents: readonly Document[]): KubeObject[] {
-  return documents.filter(({ faults }) => faults.length === 0).map(({ object }) => object);
+  return documents.filter(({ schemaErrors }) => schemaErrors.length === 0).map(({ object }) => object);
 }
 
 function worldOf(options: CheckOptions, { deleted }: Difference): World {
@@ -82,7 +82,7 @@ function worldOf(options: CheckOptions, { deleted }: Difference): World {
     ? base.documents.filter(couldBeLive).map(({ object }) => object)
     : sound(head.reviews.length > 0 ? head.documents : []);
   const before = new FileState([...earlier, ...reviewed], settings.namespace);
-  const invalid = head.documents.filter(({ faults }) => faults.length > 0);
+  const invalid = head.documents.filter(({ schemaErrors }) => schemaErrors.length > 0);
   return {
     settings,
     state,
@@ -144,7 +144,7 @@ async function runContract(
 
 function schemaFindings({ written }: Difference): Located[] {
   return written.flatMap(({ document }) =>
-    document.faults.map(({ message, remedy, path }) => ({
+    document.schemaErrors.map(({ message, remedy, path }) => ({
       file: document.file,
       ...document.locate(path),
       id: SCHEMA_RULE.id,

@@ -3,7 +3,8 @@ import { markChecked } from '../api/kinds.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
 import { MONITOR_MODULES } from '../api/resources.ts';
-import { checkSchema, intendedKind, type SchemaFault } from '../api/validation/schema-errors.ts';
+import { checkSchema, intendedKind } from '../api/validation/own-objects.ts';
+import type { SchemaError } from '../api/validation/validate.ts';
 import { isRecord } from '../base/json.ts';
 import { InputError } from '../problems/errors.ts';
 import type { Change } from '../rules/contract.ts';
@@ -16,24 +17,24 @@ import type { InputFile } from './files.ts';
 import { fromPlainOpenSlo } from './plain-openslo.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
-export interface Source {
+export interface Origin {
   file: string;
   locate(path?: FieldPath): Position;
 }
 
-export interface Document extends Source {
+export interface Document extends Origin {
   object: KubeObject;
   /** Of one of Modwarden's kinds. */
   ours: boolean;
-  faults: SchemaFault[];
+  schemaErrors: SchemaError[];
 }
 
-export interface CapturedReview extends Source {
+export interface CapturedReview extends Origin {
   change: Change;
 }
 
 interface Namespaces {
-  home: string;
+  modwarden: string;
   tenants: string;
 }
 
@@ -43,7 +44,7 @@ export interface Contents {
   unreadable: Located[];
 }
 
-// A default CR may hold templates of the operator's own, so only Helm's words give one away.
+// A default CR may hold templates of the operator's own, so only Helm's own keywords count.
 const HELM_ACTION = /\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include\s|tpl\s)/;
 
 function findHelmAction(value: unknown): FieldPath | undefined {
@@ -59,8 +60,8 @@ function text(value: unknown): string | undefined {
   return typeof value === 'string' && value !== '' ? value : undefined;
 }
 
-/** With a header that can be relied on, whatever the document had. */
-function identified(value: Record<string, unknown>, defaultNamespace?: string): KubeObject {
+/** Gives it an apiVersion, a kind and a name that are text, whatever the document had. */
+function withHeader(value: Record<string, unknown>, defaultNamespace?: string): KubeObject {
   const metadata = isRecord(value.metadata) ? value.metadata : {};
   const given = Object.fromEntries(Object.entries(metadata).filter(([, field]) => field !== null));
   const names = { name: text(metadata.name) ?? '', namespace: text(metadata.namespace) ?? defaultNamespace };
@@ -72,22 +73,23 @@ function identified(value: Record<string, unknown>, defaultNamespace?: string): 
   };
 }
 
-function changeOf(review: Record<string, unknown>, source: Source): Change | undefined {
+function changeOf(review: Record<string, unknown>, origin: Origin): Change | undefined {
   let change: Change | undefined;
   try {
     ({ change } = readReview(review));
   } catch (error) {
-    throw error instanceof InputError ? new YamlError(error.message, source.locate()) : error;
+    throw error instanceof InputError ? new YamlError(error.message, origin.locate()) : error;
   }
   if (!change || !ownKind(change.ref)) return change;
   // No API server sends an object that fails its schema, and the contracts rely on that.
   for (const holder of ['object', 'oldObject'] as const) {
     const object = change[holder];
-    const fault = object && checkSchema({ ...object }, change.ref.kind).faults.find((f) => !f.unknownField);
-    if (fault)
+    const error =
+      object && checkSchema({ ...object }, change.ref.kind).errors.find((found) => !found.unknownField);
+    if (error)
       throw new YamlError(
-        `the review's ${holder} is invalid: ${fault.message}`,
-        source.locate(['request', holder, ...fault.path]),
+        `the review's ${holder} is invalid: ${error.message}`,
+        origin.locate(['request', holder, ...error.path]),
       );
   }
   return change;
@@ -95,42 +97,42 @@ function changeOf(review: Record<string, unknown>, source: Source): Change | und
 
 function readItem(
   written: Record<string, unknown>,
-  source: Source,
+  origin: Origin,
   namespaces: Namespaces,
   into: Contents,
 ): void {
   const value = fromPlainOpenSlo(written);
   if (value.kind === 'AdmissionReview') {
-    const change = changeOf(value, source);
-    if (change) into.reviews.push({ ...source, change });
+    const change = changeOf(value, origin);
+    if (change) into.reviews.push({ ...origin, change });
     return;
   }
   const kind = intendedKind(value);
   if (kind === undefined) {
     // Anything without a kind is some other file of the repository, such as a chart's values.
     if (text(value.apiVersion) && text(value.kind))
-      into.documents.push({ ...source, object: identified(value), ours: false, faults: [] });
+      into.documents.push({ ...origin, object: withHeader(value), ours: false, schemaErrors: [] });
     return;
   }
   const action = findHelmAction(value);
   if (action)
     throw new YamlError(
       'this is an unrendered Helm template. Render it first, with helm template',
-      source.locate(action),
+      origin.locate(action),
     );
-  const { value: stored, faults: all } = checkSchema(value, kind);
+  const { value: stored, errors } = checkSchema(value, kind);
   // OpenSLO's own files may name freely what never becomes an object.
   const freelyNamed =
     value !== written && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
-  const faults = all.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name');
+  const schemaErrors = errors.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name');
   const own = OWN_KINDS.find(({ resource }) => resource.kind === kind);
-  const isTenants = own && own.component !== 'modules' && own.resource !== MONITOR_MODULES;
-  const placed = identified(stored, isTenants ? namespaces.tenants : namespaces.home);
+  const madeByTenants = own && own.component !== 'modules' && own.resource !== MONITOR_MODULES;
+  const placed = withHeader(stored, madeByTenants ? namespaces.tenants : namespaces.modwarden);
   // The API server drops the namespace of a kind that has none, and kustomize adds one to kinds that it does not know.
   const clusterWide = own?.resource.namespaced === false;
   const object = clusterWide ? { ...placed, metadata: { ...placed.metadata, namespace: undefined } } : placed;
-  if (faults.length === 0) markChecked(object);
-  into.documents.push({ ...source, object, ours: true, faults });
+  if (schemaErrors.length === 0) markChecked(object);
+  into.documents.push({ ...origin, object, ours: true, schemaErrors });
 }
 
 function readFile(file: string, bytes: Uint8Array, namespaces: Namespaces, into: Contents): void {
@@ -150,12 +152,16 @@ export function unreadableFinding(file: string, error: unknown): Located {
   return { file, ...position, id: INPUT_RULE.id, severity: 'deny', message: sentence(message), remedy: '' };
 }
 
-/** An object of ours that names no namespace is taken to be in `home`, or if it is of a kind that tenants make, in `tenants`. */
-export function readContents(files: readonly InputFile[], home: string, tenants: string = home): Contents {
+/** An object of ours that names no namespace is taken to be in `modwarden`, or if it is of a kind that tenants make, in `tenants`. */
+export function readContents(
+  files: readonly InputFile[],
+  modwarden: string,
+  tenants: string = modwarden,
+): Contents {
   const contents: Contents = { documents: [], reviews: [], unreadable: [] };
   for (const { name: file, bytes } of files) {
     try {
-      readFile(file, bytes, { home, tenants }, contents);
+      readFile(file, bytes, { modwarden, tenants }, contents);
     } catch (error) {
       contents.unreadable.push(unreadableFinding(file, error));
     }

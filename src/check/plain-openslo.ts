@@ -14,7 +14,7 @@ function keeping(value: unknown, wanted: (key: string, field: unknown) => boolea
     : value;
 }
 
-/** Any other document comes back as it is. Every field keeps its path, so that a fault can be located. */
+/** Any other document comes back as it is. Every field keeps its path, so that an error can be located. */
 export function fromPlainOpenSlo(document: Record<string, unknown>): Record<string, unknown> {
   if (document.apiVersion !== PLAIN_OPENSLO) return document;
   const { kind, metadata, spec } = document;

@@ -18,7 +18,7 @@ import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
 import type { Inspection, Inspector, Scene } from './check.ts';
 import { LACKS, MissingState } from './file-view.ts';
-import { compareManifests, faultsOfManifest } from './upgrade.ts';
+import { compareManifests, validateManifest } from './upgrade.ts';
 
 const UNUSABLE = {
   id: 'unusable-manifest',
@@ -139,7 +139,7 @@ class Rehearsal {
     if (!fetched.known)
       return this.#report(place, UNUSABLE.id, `${subject}: ${sentence(fetched.reason)}`, '');
     for (const fault of [
-      ...(await faultsOfManifest(fetched.value)),
+      ...(await validateManifest(fetched.value)),
       defaultCrMisfit(template, fetched.value),
     ])
       if (fault) this.#report(place, UNUSABLE.id, `${subject}: ${fault.message}`, fault.remedy);

@@ -7,7 +7,7 @@ import { differingFields } from '../apply/decide/difference.ts';
 import { breachesOf, isReplaceable } from '../apply/decide/immutable.ts';
 import { planOffline } from '../apply/decide/offline-plan.ts';
 import type { Target } from '../apply/decide/plan.ts';
-import { faultsAgainst } from '../apply/schema/crd-fit.ts';
+import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../apply/schema/schema-changes.ts';
 import { messageOf } from '../problems/errors.ts';
 import { firstFew } from '../text/wording.ts';
@@ -40,31 +40,34 @@ export interface UpgradeReport {
   findings: UpgradeFinding[];
 }
 
-type Found = Pick<UpgradeFinding, 'id' | 'severity' | 'remedy' | 'path'> & { fact: string };
+/** `fact` continues a sentence that begins with the object. */
+type ObjectFinding = Pick<UpgradeFinding, 'id' | 'severity' | 'remedy' | 'path'> & { fact: string };
 
 function crdOf({ object }: Target): Crd {
   return object as KubeObject as Crd;
 }
 
-function crdWarnings(before: Crd, after: Crd): Found[] {
-  const tightenings = tighteningsOf(before, after).map(({ version, property, rule, path }): Found => ({
-    id: 'schema-tightened',
-    severity: 'warn',
-    fact: `has a tighter ${version}: ${property} ${rule}`,
-    remedy:
-      'The upgrade goes ahead, and names the objects that no longer fit. Tell your users, or keep the schema as it was.',
-    path,
-  }));
+function crdWarnings(before: Crd, after: Crd): ObjectFinding[] {
+  const tightenings = tighteningsOf(before, after).map(
+    ({ version, property, rule, path }): ObjectFinding => ({
+      id: 'schema-tightened',
+      severity: 'warn',
+      fact: `has a tighter ${version}: ${property} ${rule}`,
+      remedy:
+        'The upgrade goes ahead, and names the objects that no longer fit. Tell your users, or keep the schema as it was.',
+      path,
+    }),
+  );
   const now = (name: string): { served: boolean } | undefined =>
     after.spec.versions?.find((version) => version.name === name);
-  // Dropping the storage version outright is a breach, and is reported as one.
+  // Dropping the storage version outright is denied as stored-version, so it needs no warning.
   const unserved = (before.spec.versions ?? []).filter(
     ({ name, served, storage }) => served && !now(name)?.served && (!storage || now(name)),
   );
   if (unserved.length === 0) return tightenings;
   const fact = `no longer serves ${firstFew(unserved.map(({ name }) => name))}`;
   const remedy =
-    'Its clients break, and a cluster that ever stored objects at a version that is gone holds the upgrade. Keep it, unless neither can be.';
+    'Its clients break, and a cluster that ever stored objects at a version that is gone holds the upgrade. Keep this version until no client uses it and it has left status.storedVersions.';
   return [
     { id: 'version-dropped', severity: 'warn', fact, remedy, path: ['spec', 'versions'] },
     ...tightenings,
@@ -75,18 +78,26 @@ function compare(
   before: Target,
   after: Target,
   allowReplace: boolean,
-): { action: ObjectChange['action']; found: Found[] } {
+): { action: ObjectChange['action']; found: ObjectFinding[] } {
   const breaches = breachesOf(before.object, after.object);
   if (breaches.length > 0 && allowReplace && isReplaceable(before.object))
     return { action: 'replace', found: [] };
-  const held = breaches.map(({ rule, ...breach }): Found => ({ ...breach, id: rule, severity: 'deny' }));
+  const held = breaches.map(({ rule, ...breach }): ObjectFinding => ({
+    ...breach,
+    id: rule,
+    severity: 'deny',
+  }));
   return {
     action: 'change',
     found: [...held, ...(isCrd(after.ref) ? crdWarnings(crdOf(before), crdOf(after)) : [])],
   };
 }
 
-function findingOf(target: Target, side: UpgradeFinding['side'], { fact, ...found }: Found): UpgradeFinding {
+function findingOf(
+  target: Target,
+  side: UpgradeFinding['side'],
+  { fact, ...found }: ObjectFinding,
+): UpgradeFinding {
   return { ...found, target, side, message: `${describeRef(target.ref)} ${fact}.` };
 }
 
@@ -104,14 +115,14 @@ function invalidObjects(targets: readonly Target[]): UpgradeFinding[] {
     .flatMap((definition) => {
       const own = targets.filter(({ crdName }) => crdName === definition.ref.name);
       try {
-        const faults = faultsAgainst({
+        const errors = validateAgainstCrd({
           crd: crdOf(definition),
           objects: own.map(({ object }) => object),
           stored: false,
         });
         return own.flatMap((target, index) => {
-          const fault = faults[index];
-          return fault ? [invalid(target, `does not fit its own CRD: ${fault.text}`, fault.path)] : [];
+          const error = errors[index];
+          return error ? [invalid(target, `does not fit its own CRD: ${error.message}`, error.path)] : [];
         });
       } catch (error) {
         return [
@@ -121,8 +132,8 @@ function invalidObjects(targets: readonly Target[]): UpgradeFinding[] {
     });
 }
 
-/** What is wrong with it whichever version came before. */
-export async function faultsOfManifest(objects: readonly Unstructured[]): Promise<UpgradeFinding[]> {
+/** What is wrong with a manifest, whichever version came before. */
+export async function validateManifest(objects: readonly Unstructured[]): Promise<UpgradeFinding[]> {
   return invalidObjects(await planOffline(objects, objects));
 }
 
@@ -130,7 +141,7 @@ function changeOf(action: ObjectChange['action'], { group, kind, namespace, name
   return { action, group, kind, namespace, name };
 }
 
-const CRD_DROPPED: Found = {
+const CRD_DROPPED: ObjectFinding = {
   id: 'crd-dropped',
   severity: 'warn',
   fact: 'is no longer shipped',

@@ -2,7 +2,7 @@
 import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
 import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
-import { checkSchema } from '../api/validation/schema-errors.ts';
+import { checkSchema } from '../api/validation/own-objects.ts';
 import { placed } from '../apply/decide/plan.ts';
 import { digestOf } from '../base/hash.ts';
 import type { Content } from '../catalogue/draft.ts';
@@ -46,13 +46,13 @@ export function readTemplate(file: InputFile, namespace: string): ModuleTemplate
   if (
     !document ||
     others.length > 0 ||
-    !(document.faults.length > 0 || sameKind(kindOf(document.object), MODULE_TEMPLATES))
+    !(document.schemaErrors.length > 0 || sameKind(kindOf(document.object), MODULE_TEMPLATES))
   ) {
     throw new InputError(
       `${inert(file.name)} should hold one ModuleTemplate. For an operator's install YAML, use --name, --version and --manifest.`,
     );
   }
-  const [fault] = document.faults;
+  const [fault] = document.schemaErrors;
   if (fault) throw new InputError(`${at(document.locate(fault.path))}: ${fault.message} ${fault.remedy}`);
   return asModuleTemplate(document.object);
 }
@@ -66,7 +66,7 @@ export function finish(template: ModuleTemplate, namespace: string, allowHttp: b
     ...metadata
   } = placed(template, ref).metadata;
   const result = { ...template, metadata };
-  const [fault] = [...checkSchema({ ...result }, result.kind).faults, ...templateErrors(result, allowHttp)];
+  const [fault] = [...checkSchema({ ...result }, result.kind).errors, ...templateErrors(result, allowHttp)];
   if (fault)
     throw new InputError(`ModuleTemplate ${ref.name} cannot be used: ${fault.message} ${fault.remedy}`);
   return result;

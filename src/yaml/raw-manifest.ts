@@ -44,7 +44,8 @@ const checkCrd = checker({
   },
 });
 
-export function faultOfObject(value: unknown): string | undefined {
+/** Why a value is not a complete Kubernetes object, or undefined if it is one. */
+export function whyIncomplete(value: unknown): string | undefined {
   return checkObject(value) ?? (sameKind(kindOf(value as Unstructured), CRDS) ? checkCrd(value) : undefined);
 }
 
@@ -84,16 +85,16 @@ export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
   const objects = readYaml(decodeText(bytes)).flatMap((document) =>
     itemsOf(document.value).map(({ value, path }) => {
       const object = value as Unstructured;
-      const fault = faultOfObject(value);
-      if (fault === undefined)
+      const reason = whyIncomplete(value);
+      if (reason === undefined)
         return { object, locate: (field: FieldPath = []) => document.locate([...path, ...field]) };
       throw new YamlError(
-        `this document is not a complete Kubernetes object: ${fault}`,
+        `this document is not a complete Kubernetes object: ${reason}`,
         document.locate(path),
       );
     }),
   );
-  // Taken at its word, an empty file would prune a whole module.
+  // An empty file would prune a whole module.
   if (objects.length === 0) throw new InputError('it holds no objects');
   return objects;
 }

@@ -1,9 +1,13 @@
 import type { FieldPath } from '../api/object.ts';
 import { InputError } from '../problems/errors.ts';
-import { likelyCause } from './cause.ts';
-import { jsonValues, type Position, positions } from './position.ts';
-import { readQuickly } from './quick.ts';
-import { Fault, placedLater, readThoroughly, ValueReader, type YamlOptions } from './thorough.ts';
+import { offsetOf, ParseError } from './node.ts';
+import { Parser } from './parse.ts';
+import { type Position, positions } from './position.ts';
+
+export interface YamlOptions {
+  /** Refuses a key that stands twice in one mapping, where kubectl silently takes the later one. */
+  uniqueKeys?: boolean;
+}
 
 export interface YamlDocument {
   value: unknown;
@@ -35,23 +39,38 @@ export function decodeText(bytes: Uint8Array): string {
   throw new InputError('it is not text in UTF-8, or in UTF-16 with a byte order mark. Save it as UTF-8.');
 }
 
+/** Cuts JSON objects that follow one another, which kubectl reads and YAML does not. Any other text stays whole. */
+function jsonValues(text: string): { start: number; slice: string }[] {
+  const whole = [{ start: 0, slice: text }];
+  if (!/^\s*\{\s*"/.test(text)) return whole;
+  const values: typeof whole = [];
+  let [depth, start] = [0, 0];
+  for (const { 0: token, index } of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|[{}]/g)) {
+    if (token === '{' && depth++ === 0 && text.slice(start, index).trim() !== '') return whole;
+    if (token !== '}' || --depth > 0) continue;
+    values.push({ start, slice: text.slice(start, index + 1) });
+    start = index + 1;
+  }
+  return text.slice(start).trim() === '' ? values : whole;
+}
+
 /** Reads every document that is not empty, with the values that kubectl would send. */
-export function readYaml(source: string, options: YamlOptions = {}): YamlDocument[] {
+export function readYaml(source: string, { uniqueKeys = false }: YamlOptions = {}): YamlDocument[] {
   // A lone carriage return ends a line for kubectl, and files that were joined keep their byte order marks.
   const text = source.replaceAll(/\r(?!\n)/g, '\n').replaceAll(/^\uFEFF/gm, '');
   const positionOf = positions(text);
-  const reader = new ValueReader(options);
+  const parser = new Parser(uniqueKeys);
   return jsonValues(text).flatMap(({ start, slice }) => {
     try {
-      const quick = readQuickly(slice);
-      return (quick ? placedLater(slice, quick) : readThoroughly(slice, reader)).map((found) => ({
-        value: found.value,
-        locate: (path: FieldPath = []) => positionOf(start + found.offsetOf(path)),
+      const roots = parser.parse(slice).filter(({ value }) => value !== null);
+      return roots.map((root) => ({
+        value: root.value,
+        locate: (path: FieldPath = []) => positionOf(start + offsetOf(root, path)),
       }));
     } catch (error) {
-      if (!(error instanceof Fault)) throw error;
-      const { message, offset } = likelyCause(slice, error);
-      throw new YamlError(message, positionOf(start + offset));
+      throw error instanceof ParseError
+        ? new YamlError(error.message, positionOf(start + error.offset))
+        : error;
     }
   });
 }

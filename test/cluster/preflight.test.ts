@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
 import { breachesOf } from '../../src/apply/decide/immutable.ts';
-import { faultsAgainst } from '../../src/apply/schema/crd-fit.ts';
+import { validateAgainstCrd } from '../../src/apply/schema/crd-fit.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { FROZEN_CASES } from '../support/frozen-cases.ts';
@@ -190,7 +190,7 @@ describe('an upgrade that would fail part-way', () => {
     const status = await world.module(
       module.name,
       'Error',
-      /Extra kyma-system\/shipped: it does not fit its own CRD: in v1, spec must have required property 'size'/,
+      /Extra kyma-system\/shipped: it does not fit its own CRD: in v1, spec.size is missing/,
     );
     assert.deepEqual([status.version, (await world.get(tight)).metadata.generation], ['1.0.0', 1]);
   });
@@ -229,7 +229,7 @@ describe('an upgrade that would fail part-way', () => {
       verdicts.push([
         JSON.stringify(spec),
         accepted,
-        !faultsAgainst({ crd: definition, objects: [item], stored: false })[0],
+        !validateAgainstCrd({ crd: definition, objects: [item], stored: false })[0],
       ]);
     }
     assert.deepEqual(

@@ -1,7 +1,7 @@
 // A manager that runs in the control plane, and learns each runtime's settings from ModuleConfigs.
 // Run it as: node manager.js <module>
 import { CustomObjectsApi, KubeConfig, makeInformer } from '@kubernetes/client-node';
-import { parse } from 'yaml';
+import { load } from 'js-yaml';
 
 const [group, version, namespace, plural] = [
   'operator.kyma-project.io',
@@ -25,7 +25,7 @@ const informer = makeInformer(
 function reconcile({ spec, status }) {
   // In any other state the copy may be out of date, so nothing new is started on it.
   if (status?.state === 'Ready')
-    console.log(`${spec.kyma} wants ${JSON.stringify(parse(spec.resource).spec)}`);
+    console.log(`${spec.kyma} wants ${JSON.stringify(load(spec.resource).spec)}`);
 }
 
 informer.on('add', reconcile);

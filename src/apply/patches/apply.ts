@@ -7,7 +7,7 @@ import type { Crd } from '../../api/resources.ts';
 import { toJson } from '../../base/json.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { sentence } from '../../text/wording.ts';
-import { faultOfObject } from '../../yaml/raw-manifest.ts';
+import { whyIncomplete } from '../../yaml/raw-manifest.ts';
 import { isNamespaced } from '../decide/offline-plan.ts';
 import { type Edit, readPatch } from './read.ts';
 
@@ -38,25 +38,24 @@ function namespacesOf(object: KubeObject, crds: readonly Crd[]): string[] {
 const MAX_GROWTH = 3 * 1024 * 1024;
 const MAX_WORK = 64 * 1024 * 1024;
 
-type Sized = Edit & { size: number };
+type SizedEdit = Edit & { size: number };
 
 /** In characters, for all the patches of one entry. */
-interface Spent {
+interface Cost {
   growth: number;
   work: number;
 }
 
-function edited(object: Unstructured, edit: Sized, spent: Spent): Unstructured[] {
+function edited(object: Unstructured, edit: SizedEdit, cost: Cost): Unstructured[] {
   try {
     const result = edit.apply(object);
-    const fault = result === undefined ? undefined : faultOfObject(result);
-    if (fault !== undefined) throw new InputError(`it leaves no complete object, as ${fault}`);
+    const reason = result === undefined ? undefined : whyIncomplete(result);
+    if (reason !== undefined) throw new InputError(`it leaves no complete object, as ${reason}`);
     const before = toJson(object).length;
-    spent.growth += toJson(result ?? null).length - before;
-    spent.work += before + edit.size;
-    if (spent.growth > MAX_GROWTH)
-      throw new InputError('the patches have added more than the limit of 3 MiB');
-    if (spent.work > MAX_WORK)
+    cost.growth += toJson(result ?? null).length - before;
+    cost.work += before + edit.size;
+    if (cost.growth > MAX_GROWTH) throw new InputError('the patches have added more than the limit of 3 MiB');
+    if (cost.work > MAX_WORK)
       throw new InputError('the patches have gone through more than the limit of 64 MiB');
     return result === undefined ? [] : [result as Unstructured];
   } catch (error) {
@@ -64,12 +63,12 @@ function edited(object: Unstructured, edit: Sized, spent: Spent): Unstructured[]
   }
 }
 
-function applyEdit(objects: readonly Unstructured[], edit: Sized, spent: Spent): Unstructured[] {
+function applyEdit(objects: readonly Unstructured[], edit: SizedEdit, cost: Cost): Unstructured[] {
   const crds = objects.filter((object) => isCrd(kindOf(object))) as KubeObject[] as Crd[];
   const selected = new Set(objects.filter((object) => edit.selects(object, namespacesOf(object, crds))));
-  // kustomize lets this pass, and a renamed Deployment would then lose its limits without a word.
+  // kustomize lets this pass, and a renamed Deployment would then lose its limits silently.
   if (selected.size === 0) throw new InputError(`no object of the manifest matches ${edit.wanted}`);
-  const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit, spent) : [object]));
+  const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit, cost) : [object]));
   if (result.length === 0) throw new InputError('it deletes every object');
   return result;
 }
@@ -79,12 +78,12 @@ export function applyPatches(
   objects: readonly Unstructured[],
   patches: readonly Patch[] = [],
 ): readonly Unstructured[] {
-  const spent = { growth: 0, work: 0 };
+  const cost = { growth: 0, work: 0 };
   return patches.reduce((result, patch, index) => {
     try {
       const edits = readPatch(patch);
       const size = patch.patch.length / edits.length;
-      return edits.reduce((so, edit) => applyEdit(so, { ...edit, size }, spent), result);
+      return edits.reduce((patched, edit) => applyEdit(patched, { ...edit, size }, cost), result);
     } catch (error) {
       throw error instanceof InputError ? new PatchMismatch(index, error.message) : error;
     }

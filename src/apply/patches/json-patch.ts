@@ -1,12 +1,13 @@
 // JSON patches (RFC 6902).
 import { applyPatch, type Operation } from 'rfc6902';
 import { fieldAt } from '../../api/object.ts';
+import { pointerPath } from '../../api/validation/validate.ts';
 import { isRecord, toJson } from '../../base/json.ts';
 import { InputError } from '../../problems/errors.ts';
 
 // Each copy can double an object. No object may be larger than this anyway.
 const MAX_COPIED_CHARACTERS = 3 * 1024 * 1024;
-const NEEDS = new Map([
+const REQUIRED_FIELD = new Map([
   ['add', 'value'],
   ['replace', 'value'],
   ['test', 'value'],
@@ -15,26 +16,19 @@ const NEEDS = new Map([
   ['remove', 'path'],
 ]);
 
-function stepsOf(pointer: string): string[] {
-  return pointer
-    .split('/')
-    .slice(1)
-    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
-}
-
 function readOperation(written: unknown, index: number): Operation {
   const fields = isRecord(written) ? written : {};
-  const needed = NEEDS.get(fields.op as string);
-  const fault = (what: string): InputError => new InputError(`its operation ${index + 1} ${what}`);
-  if (needed === undefined) throw fault(`needs an op of ${[...NEEDS.keys()].join(', ')}`);
-  if (!(needed in fields)) throw fault(`needs a ${needed}`);
+  const needed = REQUIRED_FIELD.get(fields.op as string);
+  const invalid = (what: string): InputError => new InputError(`its operation ${index + 1} ${what}`);
+  if (needed === undefined) throw invalid(`needs an op of ${[...REQUIRED_FIELD.keys()].join(', ')}`);
+  if (!(needed in fields)) throw invalid(`needs a ${needed}`);
   for (const key of needed === 'from' ? ['path', 'from'] : ['path']) {
     const pointer = fields[key];
     if (typeof pointer !== 'string' || !pointer.startsWith('/'))
-      throw fault(`needs a ${key} that starts with /`);
+      throw invalid(`needs a ${key} that starts with /`);
     // The library would pass over these steps, and patch the wrong field.
-    if (stepsOf(pointer).some((step) => ['__proto__', 'constructor', 'prototype'].includes(step)))
-      throw fault(`has a ${key} that cannot be used`);
+    if (pointerPath(pointer).some((step) => ['__proto__', 'constructor', 'prototype'].includes(step)))
+      throw invalid(`has a ${key} that cannot be used`);
   }
   return fields as unknown as Operation;
 }
@@ -45,7 +39,7 @@ export function readOperations(written: readonly unknown[]): Operation[] {
 
 /** The operation that does what kustomize would, or undefined where it leads nowhere. */
 function resolved(document: unknown, operation: Operation): Operation | undefined {
-  const steps = stepsOf(operation.path);
+  const steps = pointerPath(operation.path);
   const [parent, last = ''] = [fieldAt(document, steps.slice(0, -1)), steps.at(-1)];
   // kustomize lets replace set a field that is not there yet, and people rely on that.
   if (isRecord(parent)) return operation.op === 'replace' ? { ...operation, op: 'add' } : operation;
@@ -60,7 +54,7 @@ export function applyOperations(object: unknown, operations: readonly Operation[
   const document = unshared(object);
   let copied = 0;
   for (const written of operations) {
-    if (written.op === 'copy') copied += toJson(fieldAt(document, stepsOf(written.from)) ?? null).length;
+    if (written.op === 'copy') copied += toJson(fieldAt(document, pointerPath(written.from)) ?? null).length;
     if (copied > MAX_COPIED_CHARACTERS) throw new InputError('it copies more than the limit of 3 MiB');
     const operation = resolved(document, written);
     const [failure] = operation ? applyPatch(document, [operation]) : ['missing'];

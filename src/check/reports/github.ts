@@ -19,6 +19,6 @@ export function githubReport(result: Result): string {
     const place = `file=${property(file.replace(/^\.\//, ''))},line=${line},col=${column}`;
     return `::${COMMANDS[severity]} ${place},title=${id}::${data(findingText(finding))}`;
   });
-  const asides = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
-  return [...changeLines(result), ...annotations, ...asides.map(inert), summaryLine(result), ''].join('\n');
+  const notes = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
+  return [...changeLines(result), ...annotations, ...notes.map(inert), summaryLine(result), ''].join('\n');
 }

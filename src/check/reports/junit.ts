@@ -23,11 +23,11 @@ export function junitReport(
     const body = fails(finding, failOn) ? failure : `<system-out>${text}</system-out>`;
     return testCase(finding.id, `${finding.id} ${placeText(finding)}`, body, finding.file);
   };
-  const heard = new Set([...findings, ...skipped].map(({ id }) => id));
+  const reported = new Set([...findings, ...skipped].map(({ id }) => id));
   const cases = [
     ...findings.map(ofFinding),
     ...skipped.map(({ id, reason }) => testCase(id, id, `<skipped message="${xml(reason)}"/>`)),
-    ...rules.filter(({ id }) => !heard.has(id)).map(({ id }) => testCase(id, id, '')),
+    ...rules.filter(({ id }) => !reported.has(id)).map(({ id }) => testCase(id, id, '')),
   ];
   const failures = findings.filter((finding) => fails(finding, failOn)).length;
   const counts = `tests="${cases.length}" failures="${failures}" errors="0" skipped="${skipped.length}"`;

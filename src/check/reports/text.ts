@@ -49,11 +49,11 @@ export function textReport(result: Result, { colour }: { colour: boolean }): str
     const head = `${inert(placeText(finding))}: ${paint(severity, severity)} [${id}] ${inert(message)}`;
     return remedy === '' ? head : `${head}\n    ${inert(remedy)}`;
   });
-  const asides = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
+  const notes = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
   return [
     ...changeLines(result),
     ...findings,
-    ...asides.map((line) => paint('faint', inert(line))),
+    ...notes.map((line) => paint('faint', inert(line))),
     summaryLine(result),
     '',
   ].join('\n');

@@ -22,7 +22,7 @@ type Located = Omit<ObjectProblem, 'reason'>;
 
 /** What keeps an OpenSLO document from being read at all. */
 function misfitsIn({ documents }: Contents): Located[] {
-  return documents.flatMap(({ object, faults }) => {
+  return documents.flatMap(({ object, schemaErrors }) => {
     if (object.apiVersion.startsWith('openslo/'))
       return [
         {
@@ -32,7 +32,7 @@ function misfitsIn({ documents }: Contents): Located[] {
         },
       ];
     if (!object.apiVersion.startsWith('openslo')) return [];
-    return faults.map(({ message, remedy, path }) => ({
+    return schemaErrors.map(({ message, remedy, path }) => ({
       object,
       path,
       message: `${describeObject(object)}: ${message} ${remedy}`,

@@ -77,8 +77,8 @@ describe('a patch', () => {
               { target, patch },
             ],
           ),
-        ({ message }) =>
-          message.startsWith('patches[1] cannot be applied: in Deployment web') && says.test(message),
+        ({ index, message }) =>
+          index === 1 && /^patches\[1].*Deployment web/.test(message) && says.test(message),
         patch,
       );
     }

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { faultsAgainst } from '../../../src/apply/schema/crd-fit.ts';
+import { validateAgainstCrd } from '../../../src/apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../../../src/apply/schema/schema-changes.ts';
 import { crd, object } from '../../support/objects.ts';
 
@@ -7,12 +7,12 @@ const text = { type: 'string' };
 const map = (properties, more = {}) => ({ type: 'object', properties, ...more });
 const definition = (spec, root = {}) =>
   crd('example.com', 'Thing', { schema: map({ spec, status: map({ ok: text }) }, root) });
-const faultOf = (schema, spec, root) =>
-  faultsAgainst({
+const errorOf = (schema, spec, root) =>
+  validateAgainstCrd({
     crd: definition(schema, root),
     objects: [object('example.com/v1', 'Thing', 'a', { spec, status: { other: 1 } })],
     stored: true,
-  })[0]?.text;
+  })[0]?.message;
 
 describe('an object against a CRD that is yet to be applied', () => {
   const FITS = {
@@ -44,20 +44,20 @@ describe('an object against a CRD that is yet to be applied', () => {
     'a status that is required': [map({}), {}, { required: ['status'] }],
   };
   for (const [what, [schema, spec, root]] of Object.entries(FITS)) {
-    it(`fits with ${what}`, () => assert.equal(faultOf(schema, spec, root), undefined));
+    it(`fits with ${what}`, () => assert.equal(errorOf(schema, spec, root), undefined));
   }
 
   it('names version, field and rule, and no value', () => {
     const list = map({
       a: { type: 'array', items: map({ n: { type: 'integer', minimum: 0, exclusiveMinimum: true } }) },
     });
-    assert.equal(faultOf(list, { a: [{ n: 1 }, { n: 0 }] }), 'in v1, spec.a[1].n must be > 0');
+    assert.equal(errorOf(list, { a: [{ n: 1 }, { n: 0 }] }), 'in v1, spec.a[1].n must be > 0');
     assert.equal(
-      faultOf(map({}), { password: 'secret' }),
+      errorOf(map({}), { password: 'secret' }),
       'in v1, spec.password is not in the schema, and is lost',
     );
     assert.match(
-      faultOf(map({ a: { ...text, pattern: '^(a+)+$' }, b: { ...text, pattern: 'b' } }), {
+      errorOf(map({ a: { ...text, pattern: '^(a+)+$' }, b: { ...text, pattern: 'b' } }), {
         a: `${'a'.repeat(5000)}!`,
         b: 'b',
       }),
@@ -73,14 +73,14 @@ describe('an object against a CRD that is yet to be applied', () => {
       { ...next, name: 'v2' },
     ];
     const objects = [object('example.com/v1', 'Thing', 'a', { spec: { old: 'x' } })];
-    const fault = (conversion) =>
-      faultsAgainst({
+    const error = (conversion) =>
+      validateAgainstCrd({
         crd: { ...base, spec: { ...base.spec, versions, conversion } },
         objects,
         stored: true,
-      })[0]?.text;
+      })[0]?.message;
     assert.deepEqual(
-      [fault(), fault({ strategy: 'Webhook' })],
+      [error(), error({ strategy: 'Webhook' })],
       ['in v2, spec.old is not in the schema, and is lost', undefined],
     );
   });

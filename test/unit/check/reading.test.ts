@@ -30,8 +30,6 @@ const places = async (text) =>
 const utf16 = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
 
 describe('reading files for check', () => {
-  const VERDICT = '[unknown-module] the catalogue has no module "kéda". Did you mean "keda"?';
-
   for (const [form, content, place] of [
     ['as it is', CLEAN, '16:7'],
     ['with CRLF', CLEAN.replaceAll('\n', '\r\n'), '16:7'],
@@ -42,6 +40,11 @@ describe('reading files for check', () => {
     ['in big-endian UTF-16', utf16(CLEAN).swap16(), '16:7'],
     ['with no final newline', CLEAN.trimEnd(), '16:7'],
     ['with comments', `# {{ a }}\n${CLEAN.replaceAll('\n', ' # note\n')}`, '17:7'],
+    [
+      'with a quoted text that goes on under its key',
+      CLEAN.replace('  name: keda', "  name: keda\n  annotations:\n    a: 'b\n    c'# d"),
+      '19:7',
+    ],
     ['with empty documents', `---\n---\n${CLEAN}...\n---\n`, '18:7'],
     [
       'with an anchor and a merge',
@@ -64,11 +67,15 @@ describe('reading files for check', () => {
     ],
   ]) {
     it(`gives the same verdict, at the offending field, ${form}`, async () => {
-      assert.deepEqual(await places(content), [`${place} ${VERDICT}`]);
+      const { findings } = await checkText(content);
+      assert.deepEqual(
+        findings.map(({ line, column, id, message }) => [`${line}:${column}`, id, message.match(/".*?"/g)]),
+        [[place, 'unknown-module', ['"kéda"', '"keda"']]],
+      );
     });
   }
 
-  for (const [fault, content, says] of [
+  for (const [mistake, content, says] of [
     [
       'a duplicate key',
       KYMA.replace('  modules', '  channel: fast\n  modules'),
@@ -102,14 +109,14 @@ describe('reading files for check', () => {
       /aliases expand/,
     ],
   ]) {
-    it(`refuses ${fault} with line and cause, and calls nothing passed`, async () => {
+    it(`refuses ${mistake} with line and cause, and calls nothing passed`, async () => {
       assert.match((await places(content)).join('\n'), says);
       const { rules, skipped } = await checkText(content);
       assert.equal(skipped.length, rules.length - 1);
     });
   }
 
-  for (const [fault, content, says] of [
+  for (const [mistake, content, says] of [
     [
       'an unknown field',
       KYMA.replace('modules', 'modlues'),
@@ -153,7 +160,7 @@ describe('reading files for check', () => {
     ],
     ['a misspelt kind', KYMA.replace('kind: Kyma', 'kind: kyma'), /^2:1 .*Did you mean "Kyma"/],
   ]) {
-    it(`reports ${fault} against the schema`, async () => {
+    it(`reports ${mistake} against the schema`, async () => {
       assert.match((await places(content)).join('\n'), says);
     });
   }

@@ -34,11 +34,9 @@ describe('the reports', () => {
 
   it('as text give place, id, message and remedy, in colour only when asked', () => {
     const lines = textReport(result, { colour: false }).split('\n');
-    assert.match(
-      lines[2],
-      /^a\.yaml:32:7: deny \[invalid-template\] ModuleTemplate b-1\.0\.0 cannot be used: ftp/,
-    );
-    assert.equal(lines[3], '    Correct the rawManifest link.');
+    const { message, remedy } = result.findings[1];
+    assert.match(message, /b-1\.0\.0.*ftp/);
+    assert.deepEqual(lines.slice(2, 4), [`a.yaml:30:7: deny [invalid-template] ${message}`, `    ${remedy}`]);
     assert.match(lines.at(-2), /^3 objects: 1 denial, 1 warning, \d+ contracts skipped$/);
     assert.ok(textReport(result, { colour: true }).includes('\u001B[31mdeny\u001B[0m'));
   });
@@ -53,7 +51,7 @@ describe('the reports', () => {
       first,
       /^::warning file=[^:,]*%3A%3Aa%2Cb[^:,]*,line=18,col=7,title=unknown-module::\[unknown-module\] .*%250A/,
     );
-    assert.match(second, /^::error file=a\.yaml,line=32,col=7,title=invalid-template::/);
+    assert.match(second, /^::error file=a\.yaml,line=30,col=7,title=invalid-template::/);
   });
 
   it('as JUnit are well-formed, fail what --fail-on fails, and skip what was skipped', () => {

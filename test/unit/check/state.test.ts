@@ -119,7 +119,7 @@ describe('files as the cluster', () => {
     );
   });
 
-  it('skip the contracts that a schema fault kept an object from', async () => {
+  it('skip the contracts that a schema error kept an object from', async () => {
     const { skipped } = await verdicts([...catalogue, { ...kyma(['typo']), oops: 1 }], catalogue);
     assert.match(skipped.get('unknown-module'), /Kyma kcp-system\/default does not fit its schema/);
     assert.equal(skipped.has('invalid-template'), false);

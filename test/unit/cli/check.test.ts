@@ -47,8 +47,15 @@ describe('modwarden check', () => {
     folder.write('b.yaml', 'a:\n\tb: 1');
     const { code, stdout, stderr } = await check(['.', '-o', 'json']);
     assert.equal(code, 2);
+    const { findings } = JSON.parse(stdout);
+    assert.deepEqual(
+      findings.map(({ id, file, line, column }) => [id, file, line, column]),
+      [
+        ['unreadable-input', 'a.yaml', 2, 1],
+        ['unreadable-input', 'b.yaml', 2, 1],
+      ],
+    );
     assert.match(stderr, /^a\.yaml:2:1: duplicate key.*\nb\.yaml:2:1: Tabs/);
-    assert.equal(JSON.parse(stdout).findings.length, 2);
   });
 
   it('exits 2 on nothing to check, a missing path, and input over the limit', async () => {

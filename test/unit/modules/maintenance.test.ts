@@ -85,8 +85,8 @@ describe('a maintenance window', () => {
   const FAULTS = [
     [{}, /has no window/],
     [[], /must be object/],
-    [{ defaults: sunday }, /unknown key "defaults"/],
-    [{ default: { ...sunday, days: ['Sunday'] } }, /default.days.0 must be one of Sun, Mon/],
+    [{ defaults: sunday }, /defaults is an unknown field/],
+    [{ default: { ...sunday, days: ['Sunday'] } }, /default.days\[0\] must be one of Sun, Mon/],
     [{ default: { ...sunday, begin: '03:00' } }, /default.begin is "03:00"; write it like 22:00:00\+01:00/],
     [{ default: { ...sunday, days: [] } }, /default.begin .* or add days/],
     [{ default: { begin: '2027-02-30T00:00:00Z', end: '2027-03-09T00:00:00Z' } }, /default.begin is/],

@@ -52,7 +52,7 @@ describe('the admission endpoint', () => {
       .expect(400, /apiVersion/);
     await post()
       .send(review({ uid: undefined }))
-      .expect(400, /request must have required property 'uid'/);
+      .expect(400, /request.uid is missing/);
     await post()
       .send(review({ object: 'text' }))
       .expect(400, /request\.object/);

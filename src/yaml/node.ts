@@ -1,0 +1,116 @@
+// A part of a YAML document: the value that kubectl gives it, and where it is written.
+import type { FieldPath } from '../api/object.ts';
+import { readPlainScalar } from './scalar.ts';
+
+/** The tag of a scalar that is written with no tag and no quotes. */
+export const PLAIN = '?';
+
+const TYPED_TAGS = new Set([
+  PLAIN,
+  ...['int', 'float', 'bool', 'null'].map((name) => `tag:yaml.org,2002:${name}`),
+]);
+
+export interface Span {
+  offset: number;
+  end: number;
+}
+
+interface Entry {
+  key: YamlNode;
+  value: YamlNode;
+}
+
+export interface YamlNode extends Span {
+  value: unknown;
+  /** In values and characters, with its aliases expanded. */
+  size: number;
+  /** Of a scalar, before it is typed. */
+  text?: string;
+  tag?: string | null;
+  items?: YamlNode[];
+  /** With those that `<<` merges in. */
+  entries?: Entry[];
+}
+
+/** An error at an offset, before that is turned into a line and a column. */
+export class ParseError extends Error {
+  readonly offset: number;
+
+  constructor(reason: string, offset: number) {
+    super(reason);
+    this.offset = offset;
+  }
+}
+
+/** A key is a mapping, a list or null. That is how YAML reads `{{ .Values.name }}`. */
+export class KeyError extends ParseError {}
+
+export function scalarNode({ offset, end }: Span, text: string, tag: string | null): YamlNode {
+  let value: unknown = text;
+  if (TYPED_TAGS.has(tag ?? '')) value = readPlainScalar(text);
+  else if (tag === 'tag:yaml.org,2002:binary') value = Buffer.from(text, 'base64').toString();
+  if (Number.isNaN(value)) throw new ParseError(`${text} has no JSON form; quote it if it is text`, offset);
+  return { offset, end, value, size: 1 + text.length, text, tag };
+}
+
+export function emptyNode(offset: number): YamlNode {
+  return scalarNode({ offset, end: offset }, '', PLAIN);
+}
+
+export function sequenceNode({ offset, end }: Span, items: YamlNode[]): YamlNode {
+  const size = items.reduce((sum, item) => sum + item.size, 1);
+  return { offset, end, value: items.map((item) => item.value), size, items };
+}
+
+// Of several mappings the first wins, so it comes last.
+function mergedEntries({ key, value }: Entry): Entry[] {
+  return (value.items ?? [value]).toReversed().flatMap(({ entries }) => {
+    if (!entries) throw new ParseError('<< takes a mapping or a list of mappings', key.offset);
+    return entries;
+  });
+}
+
+function isMerge({ key }: Entry): boolean {
+  return key.text === '<<' && key.tag === PLAIN;
+}
+
+function checkKeys(written: readonly Entry[], uniqueKeys: boolean): void {
+  const names = new Set<string>();
+  for (const entry of written) {
+    const { value, offset } = entry.key;
+    if (typeof value === 'object') throw new KeyError('a key must be text', offset);
+    if (!uniqueKeys || isMerge(entry)) continue;
+    const name = nameOf(entry);
+    if (names.has(name))
+      throw new ParseError(
+        `duplicate key ${JSON.stringify(name)}. Delete one, or put --- between two objects`,
+        offset,
+      );
+    names.add(name);
+  }
+}
+
+function nameOf({ key }: Entry): string {
+  return String(key.value);
+}
+
+/** A later entry wins, even when it comes from a `<<` merge: kubectl departs from the standard here. */
+export function mappingNode({ offset, end }: Span, written: Entry[], uniqueKeys: boolean): YamlNode {
+  checkKeys(written, uniqueKeys);
+  const entries = written.some(isMerge)
+    ? written.flatMap((entry) => (isMerge(entry) ? mergedEntries(entry) : entry))
+    : written;
+  const size = written.reduce((sum, entry) => sum + entry.key.size + entry.value.size, 1);
+  // Unlike an assignment, this takes __proto__ for a key like any other.
+  const value = Object.fromEntries(entries.map((entry) => [nameOf(entry), entry.value.value]));
+  return { offset, end, value, size, entries };
+}
+
+/** The offset of a field's key or a list's item, followed through aliases and merges to where it is written. */
+export function offsetOf(node: YamlNode, [step, ...rest]: FieldPath, start = node.offset): number {
+  if (step === undefined) return start;
+  const item = node.items?.[Number(step)];
+  if (item) return offsetOf(item, rest);
+  const entry = node.entries?.findLast((candidate) => nameOf(candidate) === String(step));
+  return entry ? offsetOf(entry.value, rest, entry.key.offset) : start;
+}
