@@ -21,7 +21,7 @@ const LANES = { healthy: 6, failing: 2 };
 // A request in the healthy lane that takes this long lets the next one start, up to this many in all.
 const OVERDUE_MS = 1000;
 const MAX_OPEN = 32;
-// A lookup takes one of a few threads and cannot be cancelled, so a name that hangs must take only one.
+// A DNS lookup takes one of a few threads and cannot be cancelled, so a name that hangs must take only one.
 const RESOLVED_MS = 10_000;
 // undici's default.
 const CONNECT_TIMEOUT_MS = 10_000;

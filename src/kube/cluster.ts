@@ -1,14 +1,14 @@
 import { describeObject, describeRef } from '../api/describe.ts';
+import { isObjectName } from '../api/names.ts';
 import { type GroupKind, kindKey, type KubeObject, type ObjectRef, refOf } from '../api/object.ts';
 import type { ListScope, ObjectReader, WholeReader } from '../api/reader.ts';
 import { CRDS, type Resource } from '../api/resources.ts';
 import { messageOf } from '../problems/errors.ts';
-import { hasStatus } from './api-error.ts';
+import { hasStatus, unless } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
 import type { WatchSpec } from './watch-cache.ts';
 import { Watches } from './watches.ts';
-import { wholeReader } from './whole-reader.ts';
 
 export const ALL_CRDS: WatchSpec = { resource: CRDS, metadataOnly: true };
 
@@ -99,4 +99,15 @@ export class Cluster {
       }
     }
   }
+}
+
+/** Uncached. It needs no discovery, and so no right but that to read the kind itself. */
+export function wholeReader(client: KubeClient): WholeReader {
+  return {
+    // The name may be whatever someone typed into a spec.
+    get: async (resource, name) =>
+      isObjectName(name.name) ? unless([404], client.get(resource, name)) : undefined,
+    list: async (resource, namespace) =>
+      (await unless([404], client.list(resource, { namespace })))?.items ?? [],
+  };
 }

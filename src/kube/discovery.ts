@@ -8,6 +8,7 @@ import {
   type Resource,
   servedBy,
 } from '../api/resources.ts';
+import { uniqueBy } from '../base/collections.ts';
 import { messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
 import { groupPath, type KubeClient } from './client.ts';
@@ -26,9 +27,7 @@ type Discovered = Resource & { verbs: string[] };
 /** Finds out where kinds are served. What it finds is remembered; that something is missing never is. */
 export class Discovery {
   readonly #client: KubeClient;
-  readonly #byVersion = new Map<string, Resource>();
-  readonly #byKind = new Map<string, Resource>();
-  readonly #byCrd = new Map<string, Resource>();
+  readonly #known = new Map<string, Resource>();
 
   constructor(client: KubeClient) {
     this.#client = client;
@@ -36,15 +35,13 @@ export class Discovery {
 
   /** Drops what is remembered of a group, after one of its CRDs changed or a request to it failed. */
   forget(group: string): void {
-    for (const known of [this.#byVersion, this.#byKind, this.#byCrd]) {
-      for (const [key, resource] of known) if (resource.group === group) known.delete(key);
-    }
+    for (const [key, resource] of this.#known) if (resource.group === group) this.#known.delete(key);
   }
 
   /** The resource that takes objects of this apiVersion and kind. */
   served({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource | undefined> {
     const { group, version } = splitApiVersion(apiVersion);
-    return remembered(this.#byVersion, `${apiVersion}/${kind}`, async () => {
+    return this.#remembered(`version ${apiVersion}/${kind}`, async () => {
       const found = (await this.#resourcesOf(group, version)).find((resource) => resource.kind === kind);
       if (found) return found;
       const crd = await this.#searchCrds({ group, kind });
@@ -54,7 +51,7 @@ export class Discovery {
 
   /** The resource to read a kind from; a CRD's is at its storage version. Undefined: the kind has no objects. */
   locate(kind: GroupKind): Promise<Resource | undefined> {
-    return remembered(this.#byKind, kindKey(kind), async () => {
+    return this.#remembered(`kind ${kindKey(kind)}`, async () => {
       const found = await this.#discover(kind);
       if (!canBeCustom(kind.group)) return found;
       // With no right to read CRDs, the preferred version will do. Absence has no such fallback: it must be proved.
@@ -65,13 +62,13 @@ export class Discovery {
 
   /** The same as `locate`, from the name of a CRD. */
   definedBy(crdName: string): Promise<Resource | undefined> {
-    return remembered(this.#byCrd, crdName, async () => {
+    return this.#remembered(`crd ${crdName}`, async () => {
       const crd = await this.#crd(crdName);
       return crd && readableAt(crd);
     });
   }
 
-  /** Every kind that the deletion of a Namespace would take with it. Rejects if any group cannot be asked. */
+  /** Every kind that the deletion of a Namespace would take with it. Rejects if any group cannot be discovered. */
   async namespacedKinds(): Promise<GroupKind[]> {
     const { groups } = await this.#client.getPath<{ groups: ApiGroup[] }>('/apis');
     const all = await Promise.all(
@@ -82,9 +79,14 @@ export class Discovery {
     const stored = all
       .flat()
       .filter((r) => r.namespaced && r.verbs.includes('list') && r.verbs.includes('delete'));
-    return [
-      ...new Map(stored.map(({ group, kind }) => [kindKey({ group, kind }), { group, kind }])).values(),
-    ];
+    return uniqueBy(stored, kindKey).map(({ group, kind }) => ({ group, kind }));
+  }
+
+  // Not `memoize`: a caller that joined a look-up under way could be told of an absence that has ended.
+  async #remembered(key: string, find: () => Promise<Resource | undefined>): Promise<Resource | undefined> {
+    const resource = this.#known.get(key) ?? (await find());
+    if (resource) this.#known.set(key, resource);
+    return resource;
   }
 
   #crd(name: string): Promise<Crd | undefined> {
@@ -142,15 +144,4 @@ function readableAt(crd: Crd): Resource | undefined {
   const [resource] = servedBy(crd);
   if (resource) return resource;
   throw new Error(`the CRD ${crd.metadata.name} serves no version, so its objects cannot be read`);
-}
-
-// Not `memoize`: a caller that joined a look-up under way could be told of an absence that has ended.
-async function remembered(
-  known: Map<string, Resource>,
-  key: string,
-  find: () => Promise<Resource | undefined>,
-): Promise<Resource | undefined> {
-  const resource = known.get(key) ?? (await find());
-  if (resource) known.set(key, resource);
-  return resource;
 }

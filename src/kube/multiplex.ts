@@ -70,7 +70,7 @@ export class Multiplex {
     signal?.addEventListener('abort', cancel);
     // Until the server has answered, which it does at once, and then as long as the caller allows.
     stream.setTimeout(this.#pingMs, () => stream.destroy(new Error('the server has gone silent')));
-    const answer = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
+    const head = await new Promise<IncomingHttpHeaders>((resolve, reject) => {
       stream.once('response', resolve).on('error', reject);
       stream.once('close', () => {
         this.#streams--;
@@ -79,7 +79,7 @@ export class Multiplex {
       });
     });
     stream.setTimeout(idleMs);
-    return { statusCode: Number(answer[':status']), headers: answer, body: bodyOf(stream, session) };
+    return { statusCode: Number(head[':status']), headers: head, body: bodyOf(stream, session) };
   }
 
   /** Cuts every stream. */
@@ -118,7 +118,7 @@ export class Multiplex {
 
   #keep(session: ClientHttp2Session): ClientHttp2Session {
     const mine = this.#current;
-    // A server that asks its clients to go lets the open streams end, and new ones need a new connection.
+    // After GOAWAY the open streams may run to their end, and new ones need a new connection.
     const retire = (): void => {
       if (this.#current === mine) this.#current = undefined;
     };

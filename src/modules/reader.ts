@@ -11,8 +11,7 @@ import {
 import type { KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { Cluster } from '../kube/cluster.ts';
-import { wholeReader } from '../kube/whole-reader.ts';
+import { Cluster, wholeReader } from '../kube/cluster.ts';
 import type { ClusterChoice } from '../problems/command.ts';
 import type { Footprint } from '../protection/footprint.ts';
 import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';

@@ -9,7 +9,13 @@ import { isLoopback, showLink } from '../http/addresses/web-address.ts';
 import { NoTlsError } from '../http/client.ts';
 import { MAX_MANIFEST_BYTES } from '../http/download.ts';
 import type { EgressRequest } from '../http/egress.ts';
-import { basicAuthorization, bodyOf, type HttpResponse } from '../http/exchange.ts';
+import {
+  basicAuthorization,
+  bodyOf,
+  type HttpGet,
+  type HttpRequest,
+  type HttpResponse,
+} from '../http/exchange.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -72,11 +78,8 @@ const WEB_PAGE = 'the server sent an HTML page instead, as a login or error page
 
 async function readComponent(repository: Repository, version: string): Promise<ComponentFiles> {
   const files = await filesOfComponent(repository, version);
-  const [template, defaultCr] = await Promise.all(
-    [files.template, files.defaultCr].map(async (file) =>
-      file ? (await parseManifest(file))[0] : undefined,
-    ),
-  );
+  const [template] = files.template ? await parseManifest(files.template) : [];
+  const [defaultCr] = files.defaultCr ? await parseManifest(files.defaultCr) : [];
   const objects = await parseManifest(files.rawManifest);
   return {
     digest: digestOf(files.rawManifest),
@@ -92,9 +95,7 @@ export function sourceClient(
 ): SourceClient {
   const { login, timeoutMs, lane, notBefore, signal } = options;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
-  const send = (
-    request: Pick<EgressRequest, 'url' | 'method' | 'headers' | 'limit'>,
-  ): Promise<HttpResponse> =>
+  const send = (request: HttpRequest): Promise<HttpResponse> =>
     responses.send({ ...request, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
   const authorization = authorizationOf(login);
   const headers: Record<string, string> = authorization ? { authorization } : {};
@@ -107,16 +108,13 @@ export function sourceClient(
   ): Promise<T> =>
     doing(`${action} ${showRegistry(address)}`, async () => {
       const { host } = address.origin;
+      const get: HttpGet = (url, given = {}, method) => send({ url, method, headers: given, limit });
       const credentials = {
         login: chooseRegistry({ host: address }, login.registries ?? []).login ?? login.basic,
         token: login.token,
       };
       const over = (origin: URL): Promise<T> =>
-        work(
-          new Repository({ ...address, ...credentials, origin }, '', (url, given = {}, method) =>
-            send({ url, method, headers: given, limit }),
-          ),
-        );
+        work(new Repository({ ...address, ...credentials, origin }, '', get));
       // An image reference has no scheme, so this is the only way to say that a registry has no TLS.
       if (httpRegistries.has(host)) return over(new URL(`http://${host}`));
       return over(address.origin).catch((error: unknown) => {
@@ -130,12 +128,10 @@ export function sourceClient(
     read: (url, { limit, tokenUser }) =>
       doing(`read ${showLink(url)}`, async () => {
         let response = await send({ url, headers, limit });
-        if (response.status === 401 && login.token && tokenUser)
-          response = await send({
-            url,
-            headers: { authorization: basicAuthorization(`${tokenUser}:${login.token}`) },
-            limit,
-          });
+        if (response.status === 401 && login.token && tokenUser) {
+          const basic = basicAuthorization(`${tokenUser}:${login.token}`);
+          response = await send({ url, headers: { authorization: basic }, limit });
+        }
         const body = accepted(response, Boolean(authorization));
         if (/^\s*<(!doctype )?html/i.test(body.toString('utf8', 0, 200))) throw new Error(WEB_PAGE);
         return body;

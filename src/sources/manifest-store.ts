@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { gunzip, gzip } from 'node:zlib';
+import pLimit from 'p-limit';
 import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
@@ -68,7 +69,7 @@ export async function readChunks(
 export class ManifestStore {
   readonly #client: KubeClient;
   readonly #namespace: string;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
   /** Those that are being stored, or are about to be referred to. */
   readonly #pinned = new Map<string, { stored: Promise<void>; users: number }>();
 
@@ -131,11 +132,5 @@ export class ManifestStore {
       await this.#client.delete(SECRETS, chunk.metadata);
       await this.#client.create(SECRETS, chunk);
     }
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const done = this.#turn.then(work);
-    this.#turn = done.catch(() => {});
-    return done;
   }
 }

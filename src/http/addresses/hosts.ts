@@ -44,7 +44,7 @@ export function isForbidden(text: string): boolean {
 }
 
 function refusal(what: string): InputError {
-  return new InputError(`${what} a link-local or cloud metadata address, and those are never asked`);
+  return new InputError(`${what} a link-local or cloud metadata address, and no request is ever sent to one`);
 }
 
 /** Throws, with the reason, where no request may go to this URL. It holds for each hop, redirects and token services too. */

@@ -50,14 +50,14 @@ export class Repository {
   readonly #registry: RegistryAddress;
   readonly #name: string;
   readonly #get: HttpGet;
-  #authorization: string | undefined;
+  #credentials: Record<string, string> = {};
 
   constructor(registry: RegistryAddress, name: string, get: HttpGet) {
     this.#registry = registry;
     this.#name = [registry.prefix, name].filter(Boolean).join('/');
     this.#get = get;
     if (registry.token !== undefined && registry.login === undefined)
-      this.#authorization = `Bearer ${registry.token}`;
+      this.#credentials = { authorization: `Bearer ${registry.token}` };
   }
 
   /** Undefined where the registry has no such tag. */
@@ -133,25 +133,18 @@ export class Repository {
 
   async #read(path: string, accept: string, method?: 'HEAD'): Promise<HttpResponse> {
     const url = new URL(path, new URL(`/v2/${this.#name}/`, this.#registry.origin));
-    const send = (): Promise<HttpResponse> =>
-      this.#get(
-        url,
-        {
-          accept,
-          ...(this.#authorization !== undefined && { authorization: this.#authorization }),
-        },
-        method,
-      );
+    const send = (): Promise<HttpResponse> => this.#get(url, { accept, ...this.#credentials }, method);
     const first = await send();
     // Only the registry itself may say where its credentials go.
     if (first.status !== 401 || first.url.origin !== url.origin) return this.#permitted(first);
-    this.#authorization = await this.#answerChallenge(String(first.headers['www-authenticate'] ?? ''));
+    this.#credentials = await this.#answerChallenge(String(first.headers['www-authenticate'] ?? ''));
     return this.#permitted(await send());
   }
 
-  async #answerChallenge(challenge: string): Promise<string | undefined> {
+  async #answerChallenge(challenge: string): Promise<Record<string, string>> {
     const { login } = this.#registry;
-    const basic = login === undefined ? undefined : basicAuthorization(login);
+    const basic: Record<string, string> =
+      login === undefined ? {} : { authorization: basicAuthorization(login) };
     if (!/^bearer\s/i.test(challenge)) return basic;
 
     const parameter = (name: string): string | undefined =>
@@ -163,13 +156,11 @@ export class Repository {
     // A mirror may know the repository under another name.
     for (const scope of (parameter('scope') || `repository:${this.#name}:pull`).split(' '))
       realm.searchParams.append('scope', scope);
-    const response = this.#permitted(
-      await this.#get(realm, basic === undefined ? {} : { authorization: basic }),
-    );
+    const response = this.#permitted(await this.#get(realm, basic));
     const grant = jsonOf(bodyOf(response), "the answer of the registry's token service");
     const token = fieldAt(grant, ['token']) || fieldAt(grant, ['access_token']);
     if (typeof token !== 'string') throw new Error("the registry's token service gave no token");
-    return `Bearer ${token}`;
+    return { authorization: `Bearer ${token}` };
   }
 
   #permitted(response: HttpResponse): HttpResponse {

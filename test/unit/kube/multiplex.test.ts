@@ -7,7 +7,7 @@ import { issueAuthority, issueServing } from '../../../certs/x509.ts';
 import { Multiplex } from '../../../src/kube/multiplex.ts';
 import { eventually } from '../../support/eventually.ts';
 
-const ask = (multiplex, path = '/open', more = {}) =>
+const send = (multiplex, path = '/open', more = {}) =>
   multiplex.request({ path, headers: {}, idleMs: 60_000, ...more });
 
 describe('watches that share a connection', () => {
@@ -54,37 +54,37 @@ describe('watches that share a connection', () => {
 
   it('opens one socket for many', async () => {
     const { multiplex, sockets } = await start();
-    const replies = await Promise.all(Array.from({ length: 20 }, () => ask(multiplex, '/whole')));
+    const replies = await Promise.all(Array.from({ length: 20 }, () => send(multiplex, '/whole')));
     assert.deepEqual(await Promise.all(replies.map(({ body }) => text(body))), Array(20).fill('whole'));
     assert.equal(sockets.length, 1);
   });
 
   it('fails a stream whose connection is cut, and connects again', async () => {
     const { multiplex, sockets } = await start();
-    const { body } = await ask(multiplex);
+    const { body } = await send(multiplex);
     sockets[0].end();
     await assert.rejects(text(body));
-    assert.equal(await text((await ask(multiplex, '/whole')).body), 'whole');
+    assert.equal(await text((await send(multiplex, '/whole')).body), 'whole');
   });
 
   it('finds out by pings that a connection has gone silent', async () => {
     const { multiplex, sockets } = await start({ pingMs: 500 });
-    const { body } = await ask(multiplex);
+    const { body } = await send(multiplex);
     sockets[0].unpipe();
     await assert.rejects(text(body), /no answer for 0.5 s/);
   });
 
-  it('fails a stream that is silent on a sound connection', async () => {
+  it('fails a stream that is silent on a healthy connection', async () => {
     const { multiplex } = await start();
-    await assert.rejects(text((await ask(multiplex, '/open', { idleMs: 50 })).body), /gone silent/);
+    await assert.rejects(text((await send(multiplex, '/open', { idleMs: 50 })).body), /gone silent/);
   });
 
   it('takes a new connection once the server has asked it to go', async () => {
     const { multiplex, sessions } = await start();
-    await ask(multiplex);
+    await send(multiplex);
     sessions[0].goaway();
     await eventually(async () => {
-      await text((await ask(multiplex, '/whole')).body);
+      await text((await send(multiplex, '/whole')).body);
       assert.equal(sessions.length, 2);
     });
   });
@@ -92,16 +92,19 @@ describe('watches that share a connection', () => {
   it('declines while the server has no room, and a cancelled stream makes room', async () => {
     const { multiplex } = await start({ settings: { maxConcurrentStreams: 1 } });
     const cancel = new AbortController();
-    const { body } = await ask(multiplex, '/open', { signal: cancel.signal });
-    assert.equal(await ask(multiplex), undefined);
+    const { body } = await send(multiplex, '/open', { signal: cancel.signal });
+    assert.equal(await send(multiplex), undefined);
     cancel.abort();
     await assert.rejects(text(body));
-    await eventually(async () => assert.equal((await ask(multiplex)).statusCode, 200));
+    await eventually(async () => assert.equal((await send(multiplex)).statusCode, 200));
   });
 
-  it('declines where the server has no HTTP/2, and does not ask again', async () => {
+  it('declines where the server has no HTTP/2, and does not try again', async () => {
     const { port, sockets } = await listening(createHttps(serving));
     const multiplex = client(port);
-    assert.deepEqual([await ask(multiplex), await ask(multiplex), sockets.length], [undefined, undefined, 1]);
+    assert.deepEqual(
+      [await send(multiplex), await send(multiplex), sockets.length],
+      [undefined, undefined, 1],
+    );
   });
 });

@@ -7,7 +7,7 @@ import { exchange } from '../../../src/http/exchange.ts';
 const ANY = { allowHttp: true };
 const REFUSED = /link-local or cloud metadata/;
 
-describe('the hosts that an add-on may ask', () => {
+describe('the hosts that an add-on may send requests to', () => {
   it('are never link-local, however the address is written', () => {
     for (const host of [
       '169.254.1.1',
