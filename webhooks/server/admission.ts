@@ -122,6 +122,23 @@ export class Admission {
     this.#listener = new Listener(app, options.clientCaFile);
     this.#source = certificateSource(options, onChange);
 
+    const jobs: Record<Job, () => Promise<ReconcileResult>> = {
+      issuing: () => this.#issue(),
+      registration: () => this.#registration.reconcile(this.#writer),
+      serving: () => this.#certificate.reconcile(),
+      probe: async () =>
+        this.#certificate.problem ? DONE : this.#prober.reconcile(await registrar.stored('validate')),
+    };
+    this.#queue = new WorkQueue({
+      workers: 4,
+      run: (job) => jobs[job as Job](),
+      backoff: { firstMs: 50, longestMs: 5000 },
+      onError: (job, error) => {
+        log.warn({ job, error: messageOf(error) }, 'will try again');
+        this.#prober.explainDelay(`${job}: ${messageOf(error)}`);
+      },
+    });
+    // The queue comes first, because the registrar wakes it at once where a shared watch is already filled.
     const registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
       this.#wake('registration', 'serving', 'probe'),
     );
@@ -143,22 +160,6 @@ export class Admission {
     this.#prober = new Prober({ client: cluster.client, endpoint, log });
     registerExpiry(metrics, () => this.#certificate.serving);
 
-    const jobs: Record<Job, () => Promise<ReconcileResult>> = {
-      issuing: () => this.#issue(),
-      registration: () => this.#registration.reconcile(this.#writer),
-      serving: () => this.#certificate.reconcile(),
-      probe: async () =>
-        this.#certificate.problem ? DONE : this.#prober.reconcile(await registrar.stored('validate')),
-    };
-    this.#queue = new WorkQueue({
-      workers: 4,
-      run: (job) => jobs[job as Job](),
-      backoff: { firstMs: 50, longestMs: 5000 },
-      onError: (job, error) => {
-        log.warn({ job, error: messageOf(error) }, 'will try again');
-        this.#prober.explainDelay(`${job}: ${messageOf(error)}`);
-      },
-    });
     lifecycle?.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
   }
 
