@@ -6,13 +6,13 @@ import type { TargetField } from '../sources/source.ts';
 import { parseMonitor } from './parse.ts';
 
 /** A field that a monitor writes. */
-export interface Claim {
+export interface FieldClaim {
   target: ObjectRef;
   field: TargetField;
 }
 
 /** A monitor whose spec cannot be read writes nothing. */
-export function claimsOf(monitor: KubeObject): Claim[] {
+export function claimsOf(monitor: KubeObject): FieldClaim[] {
   const parsed = parseMonitor(monitor);
   if (parsed instanceof FieldError) return [];
   const { resource, name } = parsed.target;
@@ -31,14 +31,14 @@ export function targetKey(monitor: KubeObject): string {
   return claim ? refKey(claim.target) : '';
 }
 
-export function includesClaim(claims: readonly Claim[], { target, field }: Claim): boolean {
+export function includesClaim(claims: readonly FieldClaim[], { target, field }: FieldClaim): boolean {
   return claims.some((other) => other.field.id === field.id && refKey(other.target) === refKey(target));
 }
 
 /** Says which of `others` already writes one of these fields, if any does. */
 export function describeConflict(
   monitor: KubeObject,
-  claims: readonly Claim[],
+  claims: readonly FieldClaim[],
   others: readonly KubeObject[],
 ): string | undefined {
   for (const other of others) {

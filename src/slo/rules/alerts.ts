@@ -2,7 +2,7 @@ import type { AlertPolicy } from '../spec/alerting.ts';
 import type { SloPlan } from '../spec/plan.ts';
 import { windowOf } from '../spec/values.ts';
 import { burnAlerts } from './burn-windows.ts';
-import { type Labels, type Rule, SERIES, valueOf } from './rule.ts';
+import { type PromRule, SERIES, type SeriesLabels, valueOf } from './rule.ts';
 
 // Long enough for a restart, and for a new SLO's first series to be recorded.
 const NO_DATA_FOR = '5m';
@@ -18,10 +18,10 @@ function escapeTemplate(text: string): string {
 function alert(
   name: string,
   expr: string,
-  labels: Labels,
+  labels: SeriesLabels,
   summary: string,
   more: { for?: string; description?: string } = {},
-): Rule {
+): PromRule {
   return {
     alert: name,
     expr,
@@ -33,14 +33,14 @@ function alert(
 
 const subject = ({ namespace, name }: SloPlan): string => `SLO ${namespace}/${name}`;
 
-function noData(plan: SloPlan, name: string, series: Labels, labels: Labels): Rule {
+function noData(plan: SloPlan, name: string, series: SeriesLabels, labels: SeriesLabels): PromRule {
   const summary = `${subject(plan)} has no data: its metric has vanished, or its rules fail.`;
   return alert(name, `absent(${valueOf(SERIES.burnRate, series, '5m')})`, labels, summary, {
     for: NO_DATA_FOR,
   });
 }
 
-function standardAlerts(plan: SloPlan, series: Labels): Rule[] {
+function standardAlerts(plan: SloPlan, series: SeriesLabels): PromRule[] {
   const { name: slo, severities } = plan;
   if (!severities) return [];
   const burning = burnAlerts(plan.period).map(({ name, long, short, factor }, index) =>
@@ -62,9 +62,9 @@ function standardAlerts(plan: SloPlan, series: Labels): Rule[] {
 
 function policyAlerts(
   plan: SloPlan,
-  series: Labels,
+  series: SeriesLabels,
   { name, description, when, condition, targets }: AlertPolicy,
-): Rule[] {
+): PromRule[] {
   const { severity, operator, threshold, window, afterSeconds } = condition;
   const targetNames = targets.map((target) => target.name).join();
   const labels = {
@@ -87,7 +87,7 @@ function policyAlerts(
 }
 
 /** The alerts of one objective, whose series have these labels. */
-export function alertsOf(plan: SloPlan, series: Labels): Rule[] {
+export function alertsOf(plan: SloPlan, series: SeriesLabels): PromRule[] {
   return [
     ...standardAlerts(plan, series),
     ...plan.policies.flatMap((policy) => policyAlerts(plan, series, policy)),

@@ -6,7 +6,7 @@ import type { Objective } from '../spec/objectives.ts';
 import type { SloPlan } from '../spec/plan.ts';
 import { alertsOf } from './alerts.ts';
 import { burnAlerts, STANDARD_WINDOWS } from './burn-windows.ts';
-import { type Labels, type Rule, type RuleGroup, selector, SERIES, valueOf } from './rule.ts';
+import { type PromRule, type RuleGroup, selector, SERIES, type SeriesLabels, valueOf } from './rule.ts';
 import { expressionsOf, measurement, type SliExpressions } from './sli-expressions.ts';
 
 // Mimir's default limit for one group.
@@ -33,9 +33,9 @@ export function groupPrefixOf({ namespace, name }: { namespace?: string; name: s
 function windowRules(
   sli: SliExpressions,
   windows: readonly string[],
-  labels: Labels,
+  labels: SeriesLabels,
   { budget }: Objective,
-): Rule[] {
+): PromRule[] {
   const each = (name: string): string => `max by (window) (${selector(name, labels, windows)})`;
   // A single window is stated as a label, or promtool would report the rules of several groups as duplicates.
   const shared = windows.length === 1 ? { ...labels, window: windows.join() } : labels;
@@ -67,7 +67,7 @@ function windowsOf({ period, baseWindow, severities, policies }: SloPlan): strin
     .map(({ label }) => label);
 }
 
-function inGroups(rules: readonly Rule[]): Rule[][] {
+function inGroups(rules: readonly PromRule[]): PromRule[][] {
   return Array.from({ length: Math.ceil(rules.length / MAX_RULES) }, (_, index) =>
     rules.slice(index * MAX_RULES, (index + 1) * MAX_RULES),
   );
@@ -86,7 +86,7 @@ function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): R
     ),
   );
   const { sli, rules: samples } = expressionsOf(plan.indicator, objective, baseWindow.label, identity);
-  const named = (purpose: string) => (rules: Rule[], index: number) => ({
+  const named = (purpose: string) => (rules: PromRule[], index: number) => ({
     name: `${prefix}:${purpose}${index > 0 ? `-${index + 1}` : ''}`,
     rules,
   });

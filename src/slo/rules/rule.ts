@@ -1,20 +1,20 @@
 // Prometheus rules, and how one rule finds another's series.
 
-export type Labels = Record<string, string>;
+export type SeriesLabels = Record<string, string>;
 
-export interface Rule {
+export interface PromRule {
   record?: string;
   alert?: string;
   expr: string;
   for?: string;
-  labels: Labels;
-  annotations?: Labels;
+  labels: SeriesLabels;
+  annotations?: SeriesLabels;
 }
 
 export interface RuleGroup {
   name: string;
   interval?: string;
-  rules: Rule[];
+  rules: PromRule[];
 }
 
 export const SERIES = {
@@ -28,7 +28,7 @@ export const SERIES = {
 } as const;
 
 /** PromQL reads a JSON string as the same text. `windows` are durations, which need no escaping in a pattern. */
-export function selector(name: string, labels: Labels, windows: readonly string[] = []): string {
+export function selector(name: string, labels: SeriesLabels, windows: readonly string[] = []): string {
   // `objective=""` leaves out the old series of an SLO that used to have several objectives.
   const matchers = Object.entries({ ...labels, objective: labels.objective ?? '' }).map(
     ([key, value]) => `${key}=${JSON.stringify(value)}`,
@@ -39,6 +39,6 @@ export function selector(name: string, labels: Labels, windows: readonly string[
 }
 
 /** Drops all labels, so that those which a server adds, or which the SLO just lost, cannot split the series. */
-export function valueOf(name: string, labels: Labels, window: string): string {
+export function valueOf(name: string, labels: SeriesLabels, window: string): string {
   return `max(${selector(name, labels, [window])})`;
 }

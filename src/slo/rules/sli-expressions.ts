@@ -2,7 +2,7 @@
 import type { Indicator } from '../spec/indicator.ts';
 import type { Objective } from '../spec/objectives.ts';
 import type { Query } from '../spec/query.ts';
-import { type Labels, type Rule, selector } from './rule.ts';
+import { type PromRule, selector, type SeriesLabels } from './rule.ts';
 
 /** Each returns one series with no labels. The total is 0 if there is no traffic, and absent if there is no metric. */
 export interface SliExpressions {
@@ -56,8 +56,8 @@ function sampled(
   sli: SliExpressions,
   window: string,
   name: string,
-  identity: Labels,
-): { sli: SliExpressions; rules: Rule[] } {
+  identity: SeriesLabels,
+): { sli: SliExpressions; rules: PromRule[] } {
   const [total, good] = [`modwarden_sli_${name}_total`, `modwarden_sli_${name}_good`];
   const now = `max(${selector(total, identity)})`;
   const average = (series: string) => (over: string) =>
@@ -95,8 +95,8 @@ export function expressionsOf(
   indicator: Indicator,
   objective: Objective,
   base: string,
-  identity: Labels,
-): { sli: SliExpressions; rules: Rule[] } {
+  identity: SeriesLabels,
+): { sli: SliExpressions; rules: PromRule[] } {
   const { sli, takesWindow } = ofEvents(indicator, objective);
   const events = takesWindow ? { sli, rules: [] } : sampled(sli, base, 'sample', identity);
   if (!objective.slices) return events;

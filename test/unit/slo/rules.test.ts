@@ -140,7 +140,7 @@ describe("an SLO's groups", () => {
         errors.map(({ reason, path }) => `${reason} ${path.join('.')}`),
         [expected],
       );
-      assert.ok(problemText(errors[0]).includes(fact), `${expected} should tell ${fact}`);
+      assert.ok(problemText(errors[0]).includes(fact), problemText(errors[0]));
       assert.deepEqual(groups, []);
     }
   });
