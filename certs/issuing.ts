@@ -15,7 +15,7 @@ export interface Bundle {
 }
 
 /** The certificate, where it matches its key and will still be valid a month from now. */
-function lasting({ cert, key }: KeyPair, now: Date): X509Certificate | undefined {
+function validForAMonth({ cert, key }: KeyPair, now: Date): X509Certificate | undefined {
   const [certificate] = certificatesIn(cert);
   const lasts = certificate && Date.parse(certificate.validTo) > now.getTime() + RENEW_AHEAD_MS;
   return lasts && fitsKey(certificate, key) ? certificate : undefined;
@@ -27,9 +27,9 @@ export function dueForRenewal(
   hosts: readonly string[],
   now: Date,
 ): 'nothing' | 'serving' | 'authority' {
-  const authority = lasting(bundle.authority, now);
+  const authority = validForAMonth(bundle.authority, now);
   if (!authority?.ca) return 'authority';
-  const serving = lasting(bundle.serving, now);
+  const serving = validForAMonth(bundle.serving, now);
   const fits = serving?.verify(authority.publicKey) && hosts.every((host) => covers(serving, host));
   return fits ? 'nothing' : 'serving';
 }

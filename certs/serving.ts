@@ -10,7 +10,7 @@ import { isTrusted, type ServingCertificate } from './trust.ts';
 const SETTLE_MS = 3000;
 
 /** Decides when a replica changes its certificate. One of a new CA must wait until the API server trusts that. */
-export class Handover {
+export class CertificateHandover {
   #trusted: { cert: string; since: number } | undefined;
 
   isDue(
@@ -21,7 +21,7 @@ export class Handover {
   ): boolean {
     const isAccepted = ({ cert }: ServingCertificate): boolean =>
       published.every((bundle) => isTrusted(cert, bundle));
-    // Nothing is gained by keeping one that is no longer trusted itself.
+    // There is no reason to wait where the current certificate is no longer trusted either.
     if (next.ca === '' || isTrusted(next.cert, serving.ca) || !isAccepted(serving)) return true;
     if (!isAccepted(next)) this.#trusted = undefined;
     else if (this.#trusted?.cert !== next.cert) this.#trusted = { cert: next.cert, since: now };
@@ -43,7 +43,7 @@ export class CertificateLoader {
   /** Why the API server would not accept this replica yet. */
   problem: string | undefined = 'there is no certificate yet';
   readonly #options: LoaderOptions;
-  readonly #handover = new Handover();
+  readonly #handover = new CertificateHandover();
   #unreadable: string | undefined;
 
   constructor(options: LoaderOptions) {

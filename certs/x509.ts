@@ -18,14 +18,17 @@ export function serialNumber(random: Buffer = randomBytes(16)): string {
   return Buffer.concat([Buffer.of(0x40 | (random.readUInt8(0) & 0x3f)), random.subarray(1)]).toString('hex');
 }
 
-interface Request {
+interface CertificateRequest {
   commonName: string;
   days: number;
   extensions: object[];
   issuer?: KeyPair;
 }
 
-async function issue({ commonName, days, extensions, issuer }: Request, now: Date): Promise<KeyPair> {
+async function issue(
+  { commonName, days, extensions, issuer }: CertificateRequest,
+  now: Date,
+): Promise<KeyPair> {
   // Node makes the key off the event loop; forge would make it on it.
   const { publicKey, privateKey } = await promisify(generateKeyPair)('rsa', {
     modulusLength: 2048,

@@ -20,7 +20,7 @@ export function isNamespace(kind: GroupKind): boolean {
   return sameKind(kind, NAMESPACES);
 }
 
-/** Puts the module in the API server's request path, so it must come after its backend and go before it. */
+/** Whether the API server sends requests to the module through it. It is applied after its backend, and deleted before. */
 export function isHook(kind: GroupKind): boolean {
   return HOOKS.has(kindKey(kind));
 }
@@ -54,7 +54,7 @@ export function isWorkload(kind: GroupKind): boolean {
 }
 
 /** A template need not name a namespace, and may name one for a kind that has none. */
-export function isAt(ref: ObjectRef, place: ObjectRef): boolean {
+export function isAtPlace(ref: ObjectRef, place: ObjectRef): boolean {
   const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
   return sameKind(ref, place) && ref.name === place.name && inNamespace;
 }

@@ -43,12 +43,12 @@ export function markChecked(object: KubeObject): void {
 function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => T {
   const check = checker(schema);
   return (object) => {
-    const fault = checked.has(object) ? undefined : check(object);
-    if (fault === undefined) {
+    const error = checked.has(object) ? undefined : check(object);
+    if (error === undefined) {
       checked.add(object);
       return object as T;
     }
-    throw new InputError(`${describeObject(object)} is invalid: ${fault}. Correct that field.`);
+    throw new InputError(`${describeObject(object)} is invalid: ${error}. Correct that field.`);
   };
 }
 

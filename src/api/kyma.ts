@@ -2,7 +2,7 @@
 import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
 import { isMandatory, moduleOf } from './manifest.ts';
 import { FINALIZER, LABEL } from './names.ts';
-import { hasFinalizer, hasSwitch, isTerminating, type KubeObject } from './object.ts';
+import { hasFinalizer, isLabelTrue, isTerminating, type KubeObject } from './object.ts';
 
 export type Intent = 'enabled' | 'removed' | 'unmanaged';
 
@@ -10,8 +10,11 @@ export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
   return kyma.spec?.modules?.find(({ name }) => name === module);
 }
 
-/** A control plane's Kyma with the spec that counts: its runtime's, from when that has first been seen. */
-export function asFollowed(kyma: Kyma, spec: RuntimeSpec | undefined = kyma.status?.runtime?.spec): Kyma {
+/** In a control plane, the spec of the runtime's own Kyma is the one in effect, once it has been seen. */
+export function withEffectiveSpec(
+  kyma: Kyma,
+  spec: RuntimeSpec | undefined = kyma.status?.runtime?.spec,
+): Kyma {
   return spec ? { ...kyma, spec: { ...kyma.spec, channel: spec.channel, modules: spec.modules } } : kyma;
 }
 
@@ -24,7 +27,7 @@ export function intentFor(kyma: Kyma, module: string): Intent {
 
 /** Someone has asked for this to be left alone. Deleting a Kyma overrules that. */
 export function isPaused(object: KubeObject): boolean {
-  return hasSwitch(object, LABEL.skipReconciliation) && !(object.kind === 'Kyma' && isTerminating(object));
+  return isLabelTrue(object, LABEL.skipReconciliation) && !(object.kind === 'Kyma' && isTerminating(object));
 }
 
 /**

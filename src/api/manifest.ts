@@ -1,8 +1,8 @@
 // What a Manifest says. It is the record of one installed module.
-import { isAt, keysOf, without } from './inventory.ts';
+import { isAtPlace, keysOf, without } from './inventory.ts';
 import type { Condition, Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
 import { ANNOTATION, CONDITION, LABEL } from './names.ts';
-import { hasSwitch, type ObjectRef, refOf, type Unstructured } from './object.ts';
+import { isLabelTrue, type ObjectRef, refOf, type Unstructured } from './object.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
   return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
@@ -24,7 +24,7 @@ export function isInherited({ spec }: Manifest): boolean {
 
 export function isMandatory(manifest: Manifest): boolean {
   return isInherited(manifest)
-    ? hasSwitch(manifest, LABEL.mandatoryModule)
+    ? isLabelTrue(manifest, LABEL.mandatoryModule)
     : manifest.spec?.mandatory === true;
 }
 
@@ -75,7 +75,7 @@ export function defaultCrOf(release: Release | undefined): Unstructured | undefi
 /** Whether this is where the default CR is, or where the installed template would put it. */
 export function isDefaultPlace({ status }: Manifest, ref: ObjectRef): boolean {
   const template = defaultCrOf(status?.installed);
-  return [status?.defaultResource, template && refOf(template)].some((at) => at && isAt(ref, at));
+  return [status?.defaultResource, template && refOf(template)].some((at) => at && isAtPlace(ref, at));
 }
 
 /**

@@ -92,8 +92,8 @@ export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata.finalizers?.includes(finalizer) ?? false;
 }
 
-/** Lifecycle Manager reads its switches in any letter case. */
-export function hasSwitch({ metadata }: Pick<KubeObject, 'metadata'>, label: string): boolean {
+/** Lifecycle Manager reads "true" in any letter case. */
+export function isLabelTrue({ metadata }: Pick<KubeObject, 'metadata'>, label: string): boolean {
   return metadata.labels?.[label]?.toLowerCase() === 'true';
 }
 

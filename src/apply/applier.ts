@@ -9,12 +9,12 @@ import { sameJson } from '../base/json.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { withoutApplyMetadata } from '../kube/watch-cache.ts';
 import { attempt } from '../problems/errors.ts';
+import { applyObject, applyOrReplace } from './apply-object.ts';
 import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
 import { explainFailures, type Failure } from './failure.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
 import { RepairBudget } from './repair-budget.ts';
-import { send, sendOrReplace } from './send.ts';
 
 /** What every applied object matches, and so what the watches for drift select. */
 export const APPLIED = { labelSelector: LABEL.managedBy };
@@ -34,21 +34,21 @@ export interface ApplyOptions {
 }
 
 /** What was sent for one object, and what the cluster then held. */
-interface Memo {
+interface LastApplied {
   sent: unknown;
   live: KubeObject;
   established: boolean;
-  /** It was contested when last seen, so any edit was let stand. */
+  /** Two modules disagreed on it when it was last seen, so it was not checked for drift. */
   unchecked?: boolean;
 }
 
-interface Due {
+interface PendingWrite {
   target: Target;
-  /** Set where the write is a repair that is worth telling of. */
+  /** Set where the write is a repair that gets an Event. */
   drift?: Drift;
 }
 
-// The generation leaves out status writes, which are no drift. Kinds that have none get no such favour.
+// The generation ignores status writes, which are not drift. For kinds without one, every write counts.
 function fingerprint(object: KubeObject): unknown {
   const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } =
     withoutApplyMetadata(object).metadata;
@@ -57,7 +57,7 @@ function fingerprint(object: KubeObject): unknown {
     : [uid, generation, labels, annotations, deletionTimestamp];
 }
 
-// Restoring it would run it again after each expiry. With no memo, it runs once for each release.
+// Restoring it would run it again after each expiry. So it runs once for each release.
 function expires({ ref, object }: Target): boolean {
   return kindKey(ref) === 'Job.batch' && fieldAt(object, ['spec', 'ttlSecondsAfterFinished']) !== undefined;
 }
@@ -69,7 +69,7 @@ function dependsOn({ ref, crdName }: Target, definition: Target): boolean {
 /** Applies one module's objects in stages. It remembers what it sent, so a settled module costs no write. */
 export class Applier {
   readonly #cluster: Cluster;
-  readonly #memos = new Map<string, Memo>();
+  readonly #lastApplied = new Map<string, LastApplied>();
   readonly #budget = new RepairBudget();
 
   constructor(cluster: Cluster) {
@@ -78,24 +78,28 @@ export class Applier {
 
   async apply(targets: readonly Target[], options: ApplyOptions): Promise<ApplyResult> {
     const wanted = new Set(targets.map(({ ref }) => refKey(ref)));
-    for (const key of this.#memos.keys()) if (!wanted.has(key)) this.#memos.delete(key);
+    for (const key of this.#lastApplied.keys()) if (!wanted.has(key)) this.#lastApplied.delete(key);
 
-    let leaving: Target[] = [];
+    let terminating: Target[] = [];
     for (const stage of STAGES) {
       // A hook whose backend may be among the objects held back would fail every request that it matches.
-      if (stage === 'hooks' && leaving.some(({ ref }) => !isCrd(ref))) break;
-      const batch = targets.filter((t) => t.stage === stage && !leaving.some((gone) => dependsOn(t, gone)));
-      const [first, ...others] = await this.#send(await this.#due(batch, options), options);
+      if (stage === 'hooks' && terminating.some(({ ref }) => !isCrd(ref))) break;
+      const batch = targets.filter(
+        (t) => t.stage === stage && !terminating.some((gone) => dependsOn(t, gone)),
+      );
+      const [first, ...others] = await this.#send(await this.#pending(batch, options), options);
       if (first) return { state: 'failed', message: explainFailures([first, ...others]) };
       if (stage !== 'definitions') continue;
 
-      leaving = batch.filter((target) => this.#isLeaving(target));
-      const unready = await this.#unestablished(batch.filter((t) => isCrd(t.ref) && !leaving.includes(t)));
+      terminating = batch.filter((target) => this.#isTerminating(target));
+      const unready = await this.#unestablished(
+        batch.filter((t) => isCrd(t.ref) && !terminating.includes(t)),
+      );
       if (unready) return unready;
     }
     const [gone] = [
-      ...leaving,
-      ...targets.filter((t) => options.replacing.has(refKey(t.ref)) && this.#isLeaving(t)),
+      ...terminating,
+      ...targets.filter((t) => options.replacing.has(refKey(t.ref)) && this.#isTerminating(t)),
     ];
     if (!gone) return { state: 'applied' };
     return {
@@ -107,25 +111,25 @@ export class Applier {
   /** Those that this applier has not already sent as they are. */
   changed(targets: readonly Target[]): Target[] {
     return targets.filter(({ ref, object }) => {
-      const sent = this.#memos.get(refKey(ref))?.sent;
+      const sent = this.#lastApplied.get(refKey(ref))?.sent;
       return sent !== object && !sameJson(sent, object);
     });
   }
 
-  #isLeaving({ ref }: Target): boolean {
-    const memo = this.#memos.get(refKey(ref));
-    return memo !== undefined && isTerminating(memo.live);
+  #isTerminating({ ref }: Target): boolean {
+    const last = this.#lastApplied.get(refKey(ref));
+    return last !== undefined && isTerminating(last.live);
   }
 
-  #isAsLeft({ ref }: Target, live: KubeObject | undefined): boolean {
-    const memo = this.#memos.get(refKey(ref));
-    return live !== undefined && memo !== undefined && sameJson(fingerprint(live), fingerprint(memo.live));
+  #isUnchanged({ ref }: Target, live: KubeObject | undefined): boolean {
+    const last = this.#lastApplied.get(refKey(ref));
+    return live !== undefined && last !== undefined && sameJson(fingerprint(live), fingerprint(last.live));
   }
 
   #remember({ ref, object }: Target, stored: KubeObject, unchecked: boolean = false): void {
     const { apiVersion, kind, metadata } = withoutApplyMetadata(stored);
     const established = isCrd(ref) && isEstablished(stored as Crd);
-    this.#memos.set(refKey(ref), {
+    this.#lastApplied.set(refKey(ref), {
       sent: object,
       live: { apiVersion, kind, metadata },
       established,
@@ -133,15 +137,15 @@ export class Applier {
     });
   }
 
-  async #due(targets: readonly Target[], options: ApplyOptions): Promise<Due[]> {
-    for (const [key, { unchecked }] of this.#memos)
-      if (unchecked && !options.contested.has(key)) this.#memos.delete(key);
+  async #pending(targets: readonly Target[], options: ApplyOptions): Promise<PendingWrite[]> {
+    for (const [key, { unchecked }] of this.#lastApplied)
+      if (unchecked && !options.contested.has(key)) this.#lastApplied.delete(key);
     const isNew = ({ ref }: Target): boolean =>
-      this.#memos.has(refKey(ref)) || !(options.complete || options.contested.has(refKey(ref)));
-    const fresh = new Set(this.changed(targets).filter(isNew));
-    const rest = targets.filter((target) => !fresh.has(target));
+      this.#lastApplied.has(refKey(ref)) || !(options.complete || options.contested.has(refKey(ref)));
+    const unsent = new Set(this.changed(targets).filter(isNew));
+    const rest = targets.filter((target) => !unsent.has(target));
     const kinds = uniqueBy(
-      rest.filter(({ ref }) => this.#memos.has(refKey(ref))),
+      rest.filter(({ ref }) => this.#lastApplied.has(refKey(ref))),
       ({ ref }) => kindKey(ref),
     );
     // A read that fails must not hold a repair: the object is then looked at by itself.
@@ -150,18 +154,18 @@ export class Applier {
       lists.flatMap((list) => (list.known ? list.value : [])).map((o) => [objectKey(o), o]),
     );
 
-    const suspects = rest.filter((target) => !this.#isAsLeft(target, cached.get(refKey(target.ref))));
-    const repairs = await each(suspects, async (target): Promise<Due[]> => {
+    const maybeDrifted = rest.filter((target) => !this.#isUnchanged(target, cached.get(refKey(target.ref))));
+    const repairs = await each(maybeDrifted, async (target): Promise<PendingWrite[]> => {
       const key = refKey(target.ref);
       const awaited = options.replacing.has(key);
       const drift = await this.#inspect(target, options.contested.has(key));
       if (!drift) return [];
-      const allowance = this.#budget.spend(key);
-      if (allowance === 'wait') options.onPostponed();
-      const told = allowance === 'tell' && !awaited && (drift.deleted || drift.fields.length > 0);
-      return allowance === 'wait' ? [] : [{ target, drift: told ? drift : undefined }];
+      const pace = this.#budget.spend(key);
+      if (pace === 'wait') options.onPostponed();
+      const worthAnEvent = pace === 'report' && !awaited && (drift.deleted || drift.fields.length > 0);
+      return pace === 'wait' ? [] : [{ target, drift: worthAnEvent ? drift : undefined }];
     });
-    return [...Array.from(fresh, (target) => ({ target })), ...repairs.flat()];
+    return [...Array.from(unsent, (target) => ({ target })), ...repairs.flat()];
   }
 
   // The watch may only be behind our own write, and an edit may be of fields that are not ours.
@@ -170,28 +174,28 @@ export class Applier {
     const { resource, ref } = target;
     const read = await attempt(() => client.get(resource, ref));
     if (read.known && !read.value && expires(target)) {
-      this.#memos.delete(refKey(ref));
+      this.#lastApplied.delete(refKey(ref));
       return undefined;
     }
     if (!read.known || !read.value) return { ref, deleted: read.known, fields: [], by: [] };
     const live = read.value;
-    if (this.#isAsLeft(target, live)) return undefined;
+    if (this.#isUnchanged(target, live)) return undefined;
     const drift = contested ? undefined : await driftOf(client, target, live);
     if (!drift) this.#remember(target, live, contested);
     return drift;
   }
 
-  async #send(due: readonly Due[], options: ApplyOptions): Promise<Failure[]> {
+  async #send(pending: readonly PendingWrite[], options: ApplyOptions): Promise<Failure[]> {
     const { client } = this.#cluster;
-    if (due.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
+    if (pending.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
       await ensureModuleNamespace(client);
-    const failures = await each(due, async ({ target, drift }): Promise<Failure[]> => {
+    const failures = await each(pending, async ({ target, drift }): Promise<Failure[]> => {
       const { ref } = target;
-      this.#memos.delete(refKey(ref));
+      this.#lastApplied.delete(refKey(ref));
       try {
         this.#remember(
           target,
-          await (options.replacing.has(refKey(ref)) ? sendOrReplace : send)(client, target),
+          await (options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject)(client, target),
         );
         if (drift) options.onRepair(drift);
         return [];
@@ -204,11 +208,11 @@ export class Applier {
 
   async #unestablished(crds: readonly Target[]): Promise<ApplyResult | undefined> {
     const results = await each(crds, async ({ ref }): Promise<ApplyResult | undefined> => {
-      const memo = this.#memos.get(refKey(ref));
-      if (!memo || memo.established) return undefined;
+      const last = this.#lastApplied.get(refKey(ref));
+      if (!last || last.established) return undefined;
       const crd = await this.#cluster.client.get<Crd>(CRDS, ref);
-      memo.established = crd !== undefined && isEstablished(crd);
-      if (memo.established) return undefined;
+      last.established = crd !== undefined && isEstablished(crd);
+      if (last.established) return undefined;
 
       const clash = crd?.status?.conditions?.find((c) => c.type === 'NamesAccepted' && c.status === 'False');
       if (!clash) return { state: 'waiting', message: `waiting for CRD ${ref.name} to be established` };

@@ -1,4 +1,4 @@
-// Tells an edit of a module's object from what others may rightly do to it.
+// Finds drift: an edit of a field that the manifest sets. Edits of other fields are left alone.
 import { describePath, describeRef } from '../api/describe.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import type { FieldPath, KubeObject, ObjectRef } from '../api/object.ts';
@@ -7,14 +7,14 @@ import type { KubeClient } from '../kube/client.ts';
 import { attempt } from '../problems/errors.ts';
 import { firstFew } from '../text/wording.ts';
 import { differingFields } from './decide/difference.ts';
-import { overruled, ownFields, withoutInstallers } from './decide/field-owners.ts';
-import { blanksOf, keepingValuesOf } from './decide/placeholders.ts';
+import { managersLosingFields, ownFields, withoutInstallers } from './decide/field-owners.ts';
+import { emptySecretKeys, keepingValuesOf } from './decide/placeholders.ts';
 import type { Target } from './decide/plan.ts';
 
 export interface Drift {
   ref: ObjectRef;
   deleted?: boolean;
-  /** Empty where there is nothing to tell: only the ownership of fields is off, or the dry run failed. */
+  /** Empty where there is nothing to report: only the ownership of fields is off, or the dry run failed. */
   fields: FieldPath[];
   by: string[];
 }
@@ -28,20 +28,20 @@ export async function driftOf(
 ): Promise<Drift | undefined> {
   const { resource, ref, object } = target;
   const options = { dryRun: true, fieldManager: FIELD_MANAGER.applier };
-  const trial = await attempt(() => client.apply(resource, keepingValuesOf(live, object), options));
-  if (!trial.known) return { ref, fields: [], by: [] };
-  const repaired = trial.value;
-  // Someone wrote between the two requests, so their difference is not all ours to tell of.
+  const dryRun = await attempt(() => client.apply(resource, keepingValuesOf(live, object), options));
+  if (!dryRun.known) return { ref, fields: [], by: [] };
+  const repaired = dryRun.value;
+  // Someone wrote between the two requests, so part of the difference is not drift.
   if (repaired.metadata.resourceVersion !== live.metadata.resourceVersion && retries > 0) {
     const now = await attempt(() => client.get(resource, ref));
     if (now.known && now.value) return driftOf(client, target, now.value, retries - 1);
     return { ref, deleted: now.known, fields: [], by: [] };
   }
   const fields = differingFields(live, repaired);
-  if (fields.length > 0) return { ref, fields, by: overruled(live, repaired) };
-  // Whoever fills a blank is welcome to own it.
+  if (fields.length > 0) return { ref, fields, by: managersLosingFields(live, repaired) };
+  // Another field manager may own the Secret keys that the manifest leaves empty.
   const owned =
-    (blanksOf(object).length > 0 || sameJson(ownFields(live), ownFields(repaired))) &&
+    (emptySecretKeys(object).length > 0 || sameJson(ownFields(live), ownFields(repaired))) &&
     !withoutInstallers(repaired);
   return owned ? undefined : { ref, fields, by: [] };
 }

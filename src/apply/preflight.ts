@@ -17,34 +17,34 @@ import { sameJson } from '../base/json.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { attempt, InputError } from '../problems/errors.ts';
+import { withLiveSecretValues } from './apply-object.ts';
 import { type Breach, breachesOf, frozenField, isReplaceable } from './decide/immutable.ts';
 import { placed, type Target } from './decide/plan.ts';
 import { type Failure, isInvalidChange, isRefusal, isWebhookDown } from './failure.ts';
 import { checkSchemas, findSchemaChanges } from './schema-preflight.ts';
-import { filledIn } from './send.ts';
 
 const DRY_RUN = { dryRun: true, fieldManager: FIELD_MANAGER.applier, strict: true };
 
-/** An object that is sound, but cannot take the place of the live one. */
-export interface Obstacle {
+/** A valid object that cannot be applied over the live one, because an immutable field differs. */
+export interface BlockedUpdate {
   ref: InventoryEntry;
   breaches: Breach[];
   replaceable: boolean;
 }
 
 export interface Preflight {
-  /** Objects that are at fault themselves. */
+  /** Objects that the API server refuses, whatever is in the cluster. */
   refusals: Failure[];
-  obstacles: Obstacle[];
+  blockedUpdates: BlockedUpdate[];
   misfits: Misfit[];
   doubts: string[];
 }
 
-type Trial = Failure | Obstacle | undefined;
+type DryRunResult = Failure | BlockedUpdate | undefined;
 
-// Its Namespace does not exist yet, so it is tried as a new object in one that does. Only a fault of
+// Its Namespace does not exist yet, so it is tried as a new object in one that does. Only an error in
 // the object itself counts: that Namespace's quota and policies are not the ones it will meet.
-async function tryElsewhere(client: KubeClient, { resource, object, ref }: Target): Promise<Trial> {
+async function dryRunElsewhere(client: KubeClient, { resource, object, ref }: Target): Promise<DryRunResult> {
   try {
     await client.create(resource, placed(object, { ...ref, namespace: 'default' }), DRY_RUN);
     return undefined;
@@ -54,7 +54,7 @@ async function tryElsewhere(client: KubeClient, { resource, object, ref }: Targe
 }
 
 /** A Service without the address and ports that are free once the live one has gone. */
-function successorOf(live: KubeObject, object: Unstructured): Unstructured {
+function asReplacement(live: KubeObject, object: Unstructured): Unstructured {
   if (kindKey(kindOf(object)) !== 'Service') return object;
   const claims = (service: KubeObject): FieldPath[] => [
     ['spec', 'clusterIP'],
@@ -70,14 +70,14 @@ function successorOf(live: KubeObject, object: Unstructured): Unstructured {
     .reduce((rest, path) => withField(rest, path, undefined), object);
 }
 
-// The name is found to be taken only after validation and admission have passed.
+// The API server answers 409 only after validation and admission have passed, so 409 means that it is valid.
 async function refusalToCreate(
   client: KubeClient,
   { resource, object }: Target,
   live: KubeObject,
 ): Promise<ApiError | undefined> {
   try {
-    await unless([409], client.create(resource, successorOf(live, object), DRY_RUN));
+    await unless([409], client.create(resource, asReplacement(live, object), DRY_RUN));
     return undefined;
   } catch (error) {
     if (hasStatus(error, 400, 403, 422)) return error;
@@ -86,8 +86,8 @@ async function refusalToCreate(
   }
 }
 
-/** A change that is refused, of an object that would be accepted as a new one, is blocked by what is there. */
-async function explainInvalid(client: KubeClient, target: Target, error: ApiError): Promise<Trial> {
+/** If the update is refused and a create would be accepted, an immutable field is the cause. */
+async function explainInvalid(client: KubeClient, target: Target, error: ApiError): Promise<DryRunResult> {
   const { resource, ref, object } = target;
   const live: KubeObject | undefined = await client.get(resource, ref);
   if (!live) return { ref, error };
@@ -104,14 +104,18 @@ async function explainInvalid(client: KubeClient, target: Target, error: ApiErro
   return { ref, breaches, replaceable };
 }
 
-async function rehearse(client: KubeClient, target: Target, coming: ReadonlySet<string>): Promise<Trial> {
+async function dryRun(
+  client: KubeClient,
+  target: Target,
+  newNamespaces: ReadonlySet<string>,
+): Promise<DryRunResult> {
   const { resource, ref } = target;
   try {
-    await client.apply(resource, await filledIn(client, target), DRY_RUN);
+    await client.apply(resource, await withLiveSecretValues(client, target), DRY_RUN);
     return undefined;
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
-    if (noNamespace && coming.has(ref.namespace)) return tryElsewhere(client, target);
+    if (noNamespace && newNamespaces.has(ref.namespace)) return dryRunElsewhere(client, target);
     if (isInvalidChange(error)) return explainInvalid(client, target, error);
     if (noNamespace || isRefusal(error)) return { ref, error };
     // The upgrade may be the very thing that repairs a dead webhook.
@@ -135,26 +139,26 @@ export async function preflight(
   targets: readonly Target[],
   changed: readonly Target[],
 ): Promise<Preflight> {
-  const coming = new Set([
+  const newNamespaces = new Set([
     MODULE_NAMESPACE,
     ...targets.filter((t) => isNamespace(t.ref)).map((t) => t.ref.name),
   ]);
   const schemaChanges = await findSchemaChanges(client, changed);
   // The API server would judge these by the schema that is about to be replaced.
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
-  const trials = await each(
+  const results = await each(
     changed.filter(({ crdName }) => !redefined.has(crdName)),
-    (target) => rehearse(client, target, coming),
+    (target) => dryRun(client, target, newNamespaces),
   );
-  const refusals = trials.filter((trial) => trial !== undefined && 'error' in trial);
-  const obstacles = trials.filter((trial) => trial !== undefined && 'breaches' in trial);
-  if (refusals.length > 0 || obstacles.some(({ ref }) => isCrd(ref)))
-    return { refusals, obstacles, misfits: [], doubts: [] };
+  const refusals = results.filter((result) => result !== undefined && 'error' in result);
+  const blockedUpdates = results.filter((result) => result !== undefined && 'breaches' in result);
+  if (refusals.length > 0 || blockedUpdates.some(({ ref }) => isCrd(ref)))
+    return { refusals, blockedUpdates, misfits: [], doubts: [] };
 
   const { invalid, misfits, unchecked } = await checkSchemas(client, schemaChanges, targets);
   const unfit = invalid.map(({ target, message }) => ({
     ref: target.ref,
     error: new InputError(`it does not fit its own CRD: ${message}`),
   }));
-  return { refusals: unfit, obstacles, misfits, doubts: unchecked };
+  return { refusals: unfit, blockedUpdates, misfits, doubts: unchecked };
 }

@@ -8,7 +8,7 @@ import { uniqueBy } from '../base/collections.ts';
 
 type Spec = NonNullable<ModuleTemplate['spec']>;
 
-export interface Content {
+export interface ManifestContent {
   link: string;
   digest: string;
   objects: readonly KubeObject[];
@@ -66,7 +66,10 @@ function annotated(template: ModuleTemplate, key: string, value: string | undefi
 }
 
 /** Links and pins the manifest, and fills in what the template does not say yet. */
-export function withContent(template: ModuleTemplate, { link, digest, objects }: Content): ModuleTemplate {
+export function withContent(
+  template: ModuleTemplate,
+  { link, digest, objects }: ManifestContent,
+): ModuleTemplate {
   const { spec = {} } = template;
   const defined = definedKinds(objects);
   return {
@@ -111,7 +114,7 @@ export function droppedSettings(before: ModuleTemplate, after: ModuleTemplate): 
   return settings(before).filter((setting) => !settings(after).includes(setting));
 }
 
-export interface Offer {
+export interface ChannelVersion {
   module: string;
   channel: string;
   version: string;
@@ -121,7 +124,7 @@ export interface Offer {
 /** Moves one channel, and keeps the others. */
 export function withChannel(
   meta: ModuleReleaseMeta | undefined,
-  { module, channel, version, namespace }: Offer,
+  { module, channel, version, namespace }: ChannelVersion,
 ): ModuleReleaseMeta {
   const channels = uniqueBy(
     [...(meta?.spec?.channels ?? []), { channel, version }],

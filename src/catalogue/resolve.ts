@@ -10,7 +10,7 @@ export interface Catalogue {
   template(name: string): ModuleTemplate | undefined;
 }
 
-export interface Request {
+export interface VersionRequest {
   module: string;
   channel: string;
   /** A version that overrules the channel. */
@@ -50,7 +50,7 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
   };
 }
 
-function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }: Request): string {
+function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }: VersionRequest): string {
   if (!meta) {
     throw new InputError(
       `the catalogue has no ModuleReleaseMeta "${module}". Correct the name, or add the module.`,
@@ -63,7 +63,7 @@ function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }
   throw new InputError(`module "${module}" has no channel "${channel}". ${remedy}.`);
 }
 
-function lookUp(catalogue: Catalogue, request: Request): Resolved {
+function lookUp(catalogue: Catalogue, request: VersionRequest): Resolved {
   const { module, channel, pinned } = request;
   const meta = catalogue.releaseMeta(module);
   const version = pinned ?? offeredVersion(meta, request);
@@ -90,7 +90,7 @@ function lookUp(catalogue: Catalogue, request: Request): Resolved {
 }
 
 /** Channel, then version, then template. */
-export function resolve(catalogue: Catalogue, request: Request): Resolution {
+export function resolve(catalogue: Catalogue, request: VersionRequest): Resolution {
   try {
     return { resolved: true, ...lookUp(catalogue, request) };
   } catch (error) {

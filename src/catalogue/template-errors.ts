@@ -41,7 +41,7 @@ const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form:
 
 export const TEMPLATE_ANNOTATIONS = Object.keys(ANNOTATION_FORMS);
 
-function nameFaults({ metadata, spec: { moduleName, version } = {} }: ModuleTemplate): Finding[] {
+function nameErrors({ metadata, spec: { moduleName, version } = {} }: ModuleTemplate): Finding[] {
   if (!moduleName || !version) {
     const message = 'it lacks spec.moduleName or spec.version, as the old form did, and is never installed.';
     return [
@@ -54,7 +54,7 @@ function nameFaults({ metadata, spec: { moduleName, version } = {} }: ModuleTemp
   return [{ message, remedy: `Name it ${name}.`, path: ['metadata', 'name'] }];
 }
 
-function annotationFaults({ metadata: { annotations = {} } }: ModuleTemplate): Finding[] {
+function annotationErrors({ metadata: { annotations = {} } }: ModuleTemplate): Finding[] {
   return Object.entries(ANNOTATION_FORMS).flatMap(([key, { fits, form }]) => {
     const value = annotations[key];
     if (value === undefined || fits(value)) return [];
@@ -64,43 +64,43 @@ function annotationFaults({ metadata: { annotations = {} } }: ModuleTemplate): F
 }
 
 // A template with no such link may be a sound one of Lifecycle Manager's, so only a link that is there is judged.
-function linkFaults({ metadata, spec }: ModuleTemplate, allowHttp: boolean): Finding[] {
+function linkErrors({ metadata, spec }: ModuleTemplate, allowHttp: boolean): Finding[] {
   const index = spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
   const release = {
     link: spec?.resources?.[index]?.link,
     pin: metadata.annotations?.[ANNOTATION.manifestDigest],
   };
-  const fault = { remedy: 'Correct the rawManifest link.', path: ['spec', 'resources', index, 'link'] };
+  const finding = { remedy: 'Correct the rawManifest link.', path: ['spec', 'resources', index, 'link'] };
   try {
     for (const source of sourcesOf(release)) source.validate(release, allowHttp);
     return [];
   } catch (error) {
-    return [{ ...fault, message: sentence(messageOf(error)) }];
+    return [{ ...finding, message: sentence(messageOf(error)) }];
   }
 }
 
-function defaultCrFaults({ spec }: ModuleTemplate): Finding[] {
+function defaultCrErrors({ spec }: ModuleTemplate): Finding[] {
   const data: unknown = spec?.data;
   if (!isRecord(data)) return [];
   const { name, namespace } = isRecord(data.metadata) ? data.metadata : ({} as Record<string, unknown>);
-  const fault = (field: string, value: unknown): Finding[] => [
+  const finding = (field: string, value: unknown): Finding[] => [
     {
       message: `its default CR has ${value ? `the invalid ${field} ${JSON.stringify(value)}` : `no ${field}`}.`,
       remedy: `Set spec.data.metadata.${field}, in lower-case letters, digits and dashes.`,
       path: ['spec', 'data', 'metadata', field],
     },
   ];
-  if (typeof name !== 'string' || !isObjectName(name)) return fault('name', name);
+  if (typeof name !== 'string' || !isObjectName(name)) return finding('name', name);
   const placeable = !namespace || (typeof namespace === 'string' && isNamespaceName(namespace));
-  return placeable ? [] : fault('namespace', namespace);
+  return placeable ? [] : finding('namespace', namespace);
 }
 
 /** Each message goes on from "ModuleTemplate x cannot be used:". */
 export function templateErrors(template: ModuleTemplate, allowHttp: boolean): Finding[] {
   return [
-    ...nameFaults(template),
-    ...annotationFaults(template),
-    ...linkFaults(template, allowHttp),
-    ...defaultCrFaults(template),
+    ...nameErrors(template),
+    ...annotationErrors(template),
+    ...linkErrors(template, allowHttp),
+    ...defaultCrErrors(template),
   ];
 }

@@ -24,12 +24,12 @@ export function defaultCrMisfit(
       }
     );
   } catch {
-    // A schema that cannot be used is the manifest's fault, and is reported as that.
+    // A schema that cannot be used is an error in the manifest, and is reported as that.
     return undefined;
   }
 }
 
-/** Only a doubt, since an operator may make that workload itself. */
+/** Only a warning, since an operator may make that workload itself. */
 export function unshippedManager(
   { spec }: ModuleTemplate,
   objects: readonly KubeObject[],

@@ -1,7 +1,7 @@
 // Which Kymas may install which templates.
 import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
 import { LABEL } from '../api/names.ts';
-import { hasSwitch, type KubeObject } from '../api/object.ts';
+import { isLabelTrue, type KubeObject } from '../api/object.ts';
 import { parseSelector, selectorText } from '../api/selector.ts';
 import type { Problem } from '../problems/problem.ts';
 
@@ -33,7 +33,7 @@ export function restrictionOn(
   template: ModuleTemplate,
 ): Problem<'NotForThisKyma'> | undefined {
   const mark = (['internal', 'beta'] as const).find(
-    (key) => hasSwitch(template, LABEL[key]) && !hasSwitch(kyma, LABEL[key]),
+    (key) => isLabelTrue(template, LABEL[key]) && !isLabelTrue(kyma, LABEL[key]),
   );
   if (mark === undefined) return restrictionOnModule(kyma, meta);
   return {

@@ -10,7 +10,7 @@ import { appliedOver } from './file-view.ts';
 import type { LiveObjects } from './live-objects.ts';
 
 /** A write that could not be put to the contracts. Those that would have seen it have not passed. */
-export interface Unjudged {
+export interface SkippedWrite {
   /** Any kind, where it is missing. */
   kind?: GroupKind;
   operations: readonly Operation[];
@@ -27,7 +27,7 @@ export interface Difference {
   deleted: Document[];
 }
 
-// With no cluster to ask, an object with a UID was exported to stand for it.
+// Without --cluster, an object with a UID is an export that stands for the cluster's state, and is not a write.
 // Those that people edit and apply again still count.
 function isExport({ object }: Document): boolean {
   const kind = kindOf(object);
@@ -65,19 +65,19 @@ export function couldBeLive({ schemaErrors }: Document): boolean {
   return schemaErrors.every(({ unknownField }) => unknownField);
 }
 
-// A file may leave the namespace to whoever applies it. For an object known to exist, one namesake settles it.
+// A file may leave the namespace to whoever applies it. For an object known to exist, a single object of that name must be the one.
 async function findLive(
   live: LiveObjects | undefined,
   object: KubeObject,
   existed: boolean,
 ): Promise<KubeObject | 'ambiguous' | undefined> {
-  const namesakes = (await live?.namesakes(refOf(object))) ?? [];
-  const exact = namesakes.find((other) => objectKey(other) === objectKey(object));
+  const candidates = (await live?.withName(refOf(object))) ?? [];
+  const exact = candidates.find((other) => objectKey(other) === objectKey(object));
   if (exact || !existed || object.metadata.namespace !== undefined) return exact;
-  return namesakes.length > 1 ? 'ambiguous' : namesakes[0];
+  return candidates.length > 1 ? 'ambiguous' : candidates[0];
 }
 
-function unjudged({ object }: Document, operations: Operation[], why: string): Unjudged {
+function skippedWrite({ object }: Document, operations: Operation[], why: string): SkippedWrite {
   return { kind: kindOf(object), operations, reason: `${describeObject(object)} ${why}` };
 }
 
@@ -87,12 +87,12 @@ async function writeOf(
   document: Document,
   before: Document | undefined,
   objects?: LiveObjects,
-): Promise<(Write | Unjudged)[]> {
+): Promise<(Write | SkippedWrite)[]> {
   // The API server refuses it for its schema before any contract is asked.
   if (document.schemaErrors.length > 0)
-    return [unjudged(document, ['CREATE', 'UPDATE'], 'does not fit its schema')];
+    return [skippedWrite(document, ['CREATE', 'UPDATE'], 'does not fit its schema')];
   const live = await findLive(objects, document.object, before !== undefined);
-  if (live === 'ambiguous') return [unjudged(document, ['UPDATE'], AMBIGUOUS)];
+  if (live === 'ambiguous') return [skippedWrite(document, ['UPDATE'], AMBIGUOUS)];
   const oldObject = live ?? (before && couldBeLive(before) ? before.object : undefined);
   const object = appliedOver(document.object, live);
   const change: Change = {
@@ -102,15 +102,15 @@ async function writeOf(
     oldObject,
   };
   const lost =
-    before && !oldObject ? [unjudged(document, ['UPDATE'], 'did not fit its schema in the base')] : [];
+    before && !oldObject ? [skippedWrite(document, ['UPDATE'], 'did not fit its schema in the base')] : [];
   return [{ ...document, change }, ...lost];
 }
 
-async function deletionOf(document: Document, objects?: LiveObjects): Promise<Write | Unjudged> {
+async function deletionOf(document: Document, objects?: LiveObjects): Promise<Write | SkippedWrite> {
   const live = await findLive(objects, document.object, true);
-  if (live === 'ambiguous') return unjudged(document, ['DELETE'], AMBIGUOUS);
+  if (live === 'ambiguous') return skippedWrite(document, ['DELETE'], AMBIGUOUS);
   if (!live && !couldBeLive(document))
-    return unjudged(document, ['DELETE'], 'did not fit its schema in the base');
+    return skippedWrite(document, ['DELETE'], 'did not fit its schema in the base');
   // The cluster gives only the metadata of other kinds than ours, and a CRD is judged by its spec.
   const oldObject = document.ours && live ? live : appliedOver(document.object, live);
   return { ...document, change: { operation: 'DELETE', ref: refOf(oldObject), oldObject } };
@@ -119,8 +119,8 @@ async function deletionOf(document: Document, objects?: LiveObjects): Promise<Wr
 export async function writesOf(
   { written, deleted }: Difference,
   live?: LiveObjects,
-): Promise<(Write | Unjudged)[]> {
-  const writes: (Write | Unjudged)[] = [];
+): Promise<(Write | SkippedWrite)[]> {
+  const writes: (Write | SkippedWrite)[] = [];
   for (const { document, before } of written) writes.push(...(await writeOf(document, before, live)));
   for (const document of deleted) writes.push(await deletionOf(document, live));
   return writes;

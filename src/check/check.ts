@@ -15,17 +15,16 @@ import {
   couldBeLive,
   type Difference,
   difference,
-  type Unjudged,
+  type SkippedWrite,
   type Write,
   writeOfReview,
   writesOf,
 } from './changes.ts';
 import type { Contents, Document } from './documents.ts';
 import { FileState } from './file-state.ts';
-import { fileView, LACKS, MissingState, type World } from './file-view.ts';
-import { liveObjects } from './live-objects.ts';
+import { type CheckState, fileView, MissingState, SKIP_REASONS } from './file-view.ts';
+import { liveObjects, memoizedView } from './live-objects.ts';
 import { presumedManifests } from './presumed.ts';
-import { remembering } from './remembering.ts';
 import {
   byPlace,
   INPUT_RULE,
@@ -40,7 +39,7 @@ import {
 type CatalogueView = Pick<LifecycleView, 'kymas' | 'releaseMeta' | 'template'>;
 
 /** A change as a whole: its writes in Modwarden's namespace, and the catalogue before and after them. */
-export interface Scene {
+export interface ChangeSet {
   writes: readonly Write[];
   earlier: CatalogueView;
   later: CatalogueView;
@@ -52,10 +51,10 @@ export interface Scene {
 
 export type Inspection = Pick<Result, 'findings' | 'skipped' | 'notes'>;
 
-/** Rules that are no contracts, because they need more than admission could wait for. */
+/** Rules that are not contracts, because they take longer than admission could wait. */
 export interface Inspector {
   rules: Rule[];
-  inspect(scene: Scene): Promise<Inspection>;
+  inspect(changes: ChangeSet): Promise<Inspection>;
 }
 
 export interface CheckOptions {
@@ -69,18 +68,18 @@ export interface CheckOptions {
   choice?: ClusterChoice;
 }
 
-function sound(documents: readonly Document[]): KubeObject[] {
+function validObjects(documents: readonly Document[]): KubeObject[] {
   return documents.filter(({ schemaErrors }) => schemaErrors.length === 0).map(({ object }) => object);
 }
 
-function worldOf(options: CheckOptions, { deleted }: Difference): World {
+function stateOf(options: CheckOptions, { deleted }: Difference): CheckState {
   const { settings, head, base, live } = options;
   // A captured review happened in a cluster that the other files describe, and that held its old object.
   const reviewed = head.reviews.flatMap(({ change }) => change.oldObject ?? []);
-  const state = new FileState([...reviewed, ...sound(head.documents)], settings.namespace);
+  const state = new FileState([...reviewed, ...validObjects(head.documents)], settings.namespace);
   const earlier = base
     ? base.documents.filter(couldBeLive).map(({ object }) => object)
-    : sound(head.reviews.length > 0 ? head.documents : []);
+    : validObjects(head.reviews.length > 0 ? head.documents : []);
   const before = new FileState([...earlier, ...reviewed], settings.namespace);
   const invalid = head.documents.filter(({ schemaErrors }) => schemaErrors.length > 0);
   return {
@@ -91,42 +90,42 @@ function worldOf(options: CheckOptions, { deleted }: Difference): World {
     invalid: new Set(invalid.map(({ object }) => objectKey(object))),
     hasCatalogue: state.hasCatalogue || before.hasCatalogue,
     presumed: presumedManifests(before),
-    live: live && remembering(live),
+    live: live && memoizedView(live),
   };
 }
 
 async function runContract(
   contract: Contract,
   writes: readonly Write[],
-  world: World,
+  known: CheckState,
 ): Promise<{ findings: Located[]; skip?: string }> {
   const isKyma = ({ change }: Write): boolean => sameKind(change.ref, KYMAS);
   const created = writes.filter((write) => isKyma(write) && write.change.operation === 'CREATE');
-  const unborn = new Set(created.map(({ change }) => refKey(change.ref)));
-  let lacked: string | undefined;
-  const lack = (what: string): void => {
-    if (!(contract.needsOnlyVersions && what === LACKS.installed && world.presumed.length > 0))
-      lacked ??= what;
+  const createdLater = new Set(created.map(({ change }) => refKey(change.ref)));
+  let missing: string | undefined;
+  const noteMissing = (what: string): void => {
+    if (!(contract.needsOnlyVersions && what === SKIP_REASONS.installed && known.presumed.length > 0))
+      missing ??= what;
   };
   const view = fileView(
-    world,
-    lack,
-    (kyma: Kyma) => unborn.has(objectKey(kyma)) && kyma.metadata.uid === undefined,
+    known,
+    noteMissing,
+    (kyma: Kyma) => createdLater.has(objectKey(kyma)) && kyma.metadata.uid === undefined,
   );
 
   const findings: Located[] = [];
   let skip: string | undefined;
   for (const write of writes) {
-    if (isKyma(write)) unborn.delete(refKey(write.change.ref));
+    if (isKyma(write)) createdLater.delete(refKey(write.change.ref));
     if (!isTriggered(contract, write.change, view)) continue;
-    lacked = undefined;
+    missing = undefined;
     const verdicts = await judgeWith(contract, write.change, view).catch((error: unknown) => {
       if (!(error instanceof MissingState)) throw error;
-      lacked = error.message;
+      missing = error.message;
       return [];
     });
-    // What part of the state shows to be wrong is wrong. That it shows nothing proves nothing.
-    if (verdicts.length === 0) skip ??= lacked;
+    // A finding from part of the state stands. No finding from part of the state is not a pass.
+    if (verdicts.length === 0) skip ??= missing;
     for (const verdict of verdicts) {
       const { id, severity, message, path } = verdict;
       findings.push({
@@ -168,8 +167,8 @@ function notesOn({ head }: CheckOptions): string[] {
   });
 }
 
-// The change may be the very one that mends the file, so this fails nothing.
-function unreadableBase(base: Contents | undefined): Unjudged[] {
+// The change may be the one that mends the file, so this fails nothing.
+function unreadableBase(base: Contents | undefined): SkippedWrite[] {
   const operations = ['UPDATE', 'DELETE'] as const;
   return (base?.unreadable ?? []).map(({ file, line }) => ({
     operations,
@@ -180,7 +179,7 @@ function unreadableBase(base: Contents | undefined): Unjudged[] {
 function wouldSee(
   contract: Contract,
   rules: readonly WebhookRule[],
-  { kind, operations }: Unjudged,
+  { kind, operations }: SkippedWrite,
 ): boolean {
   if (!seesAny(contract, operations)) return false;
   return !kind || rules.some(({ on }) => typeof on !== 'string' && sameKind(on, kind));
@@ -196,14 +195,14 @@ function visibleOperations({ head, base, live }: CheckOptions): Operation[] {
   return [...fromFiles, ...head.reviews.map(({ change }) => change.operation)];
 }
 
-async function sceneOf(
+async function changeSetOf(
   { base, settings }: CheckOptions,
   writes: readonly Write[],
-  world: World,
-): Promise<Scene> {
-  const { before, live } = world;
+  known: CheckState,
+): Promise<ChangeSet> {
+  const { before, live } = known;
   const later = fileView(
-    world,
+    known,
     () => {},
     () => false,
   );
@@ -214,9 +213,9 @@ async function sceneOf(
       (await live?.releaseMeta(name)) ?? before.releaseMeta(name) ?? later.releaseMeta(name),
     template: async (name) => (await live?.template(name)) ?? before.template(name) ?? later.template(name),
   };
-  const atHome = writes.filter(({ change }) => change.ref.namespace === settings.namespace);
+  const inNamespace = writes.filter(({ change }) => change.ref.namespace === settings.namespace);
   return {
-    writes: atHome,
+    writes: inNamespace,
     earlier,
     later,
     installed: (await live?.manifests()) ?? [],
@@ -237,8 +236,8 @@ export async function check(options: CheckOptions): Promise<Result> {
   if (head.unreadable.length > 0) return unreadableResult(rules, head.unreadable);
 
   const changed = difference(head.documents, base?.documents, options.live !== undefined);
-  const world = worldOf(options, changed);
-  const live = world.live && (await liveObjects(world.live, contracts));
+  const known = stateOf(options, changed);
+  const live = known.live && (await liveObjects(known.live, contracts));
   const all = [...(await writesOf(changed, live)), ...head.reviews.map(writeOfReview)];
   const writes = all.filter((write) => 'change' in write);
   const gaps = [...all.filter((write) => 'reason' in write), ...unreadableBase(base)];
@@ -251,25 +250,27 @@ export async function check(options: CheckOptions): Promise<Result> {
   }
 
   const visible = visibleOperations(options);
-  const manifests = (await world.live?.manifests()) ?? [...world.state.manifests, ...world.presumed];
-  const inspected: Inspection = (await inspector?.inspect(await sceneOf(options, writes, world))) ?? {
+  const manifests = (await known.live?.manifests()) ?? [...known.state.manifests, ...known.presumed];
+  const inspected: Inspection = (await inspector?.inspect(await changeSetOf(options, writes, known))) ?? {
     findings: [],
     skipped: [],
     notes: [],
   };
   const findings = [...schemaFindings(changed), ...inspected.findings];
   const skipped: Skip[] = [...inspected.skipped];
-  // An add-on's contracts judge only its own kinds, so without those they are not skipped but beside the point.
+  // An add-on's contracts judge only its own kinds, so without those they do not count as skipped.
   const kinds = [...head.documents, ...changed.deleted].map(({ object }) => kindOf(object));
   const present = new Set(
     [...kinds, ...head.reviews.map(({ change }) => change.ref)].map((kind) => ownKind(kind)?.component),
   );
   for (const contract of contracts.filter(({ addOn }) => !addOn || present.has(addOn))) {
-    const outcome = await runContract(contract, writes, world);
-    const blind = !seesAny(contract, visible);
+    const outcome = await runContract(contract, writes, known);
+    const neverTriggered = !seesAny(contract, visible);
     const sent = webhookRulesOf(contract, manifests.map(footprintOf), options.settings);
     const missed = gaps.find((gap) => wouldSee(contract, sent, gap));
-    const reason = blind ? 'it judges edits or deletions; add --base' : (missed?.reason ?? outcome.skip);
+    const reason = neverTriggered
+      ? 'it judges edits or deletions; add --base'
+      : (missed?.reason ?? outcome.skip);
     if (reason !== undefined) skipped.push({ id: contract.id, reason });
     for (const finding of outcome.findings)
       findings.push({ ...finding, remedy: forCluster(finding.remedy, options.choice) });

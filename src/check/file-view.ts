@@ -10,17 +10,17 @@ import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts';
 import type { FileState } from './file-state.ts';
 
-export const LACKS = {
+export const SKIP_REASONS = {
   installed: 'only the cluster knows what is installed and in use; add --cluster',
   catalogue: 'the files hold no catalogue; add it, or --cluster',
   kyma: 'the files hold no Kyma; add it, or --cluster',
   runtime: 'only the runtimes know what is in use, and they are not asked',
 } as const;
 
-/** Thrown where any answer would mislead: "not in the catalogue", say, of files that have none. */
+/** Thrown where any answer would mislead, such as "not in the catalogue" for files that hold no catalogue. */
 export class MissingState extends Error {}
 
-export interface World {
+export interface CheckState {
   settings: Settings;
   /** As things are once the files are applied. */
   state: FileState;
@@ -44,17 +44,17 @@ export function appliedOver<T extends KubeObject>(object: T, live: KubeObject | 
   return { ...object, metadata, ...('status' in live && { status: live.status }) };
 }
 
-function overlay<T extends KubeObject>(world: World, files: readonly T[], live: readonly T[] = []): T[] {
-  const kept = new Map(live.filter((o) => !world.deleted.has(objectKey(o))).map((o) => [objectKey(o), o]));
+function overlay<T extends KubeObject>(known: CheckState, files: readonly T[], live: readonly T[] = []): T[] {
+  const kept = new Map(live.filter((o) => !known.deleted.has(objectKey(o))).map((o) => [objectKey(o), o]));
   return uniqueBy([...kept.values(), ...files.map((o) => appliedOver(o, kept.get(objectKey(o))))], objectKey);
 }
 
 function lifecycleView(
-  world: World,
-  lack: (what: string) => void,
-  isUnborn: (kyma: Kyma) => boolean,
+  known: CheckState,
+  noteMissing: (what: string) => void,
+  isCreatedLater: (kyma: Kyma) => boolean,
 ): LifecycleView {
-  const { state, live, settings } = world;
+  const { state, live, settings } = known;
   const fromCatalogue = async <T>(
     kind: GroupKind,
     name: string,
@@ -63,9 +63,9 @@ function lifecycleView(
   ): Promise<T | undefined> => {
     const ref = { ...kind, namespace: settings.namespace, name };
     if (inFiles) return inFiles;
-    if (world.invalid.has(refKey(ref))) throw new MissingState(`${describeRef(ref)} does not fit its schema`);
-    if (!live && !world.hasCatalogue) throw new MissingState(LACKS.catalogue);
-    return world.deleted.has(refKey(ref)) ? undefined : ask?.();
+    if (known.invalid.has(refKey(ref))) throw new MissingState(`${describeRef(ref)} does not fit its schema`);
+    if (!live && !known.hasCatalogue) throw new MissingState(SKIP_REASONS.catalogue);
+    return known.deleted.has(refKey(ref)) ? undefined : ask?.();
   };
   let releaseMetas: ReturnType<LifecycleView['releaseMetas']> | undefined;
   return {
@@ -79,73 +79,73 @@ function lifecycleView(
     template: (name) =>
       fromCatalogue(MODULE_TEMPLATES, name, state.template(name), live && (() => live.template(name))),
     releaseMetas: () =>
-      (releaseMetas ??= (async () => overlay(world, state.releaseMetas, await live?.releaseMetas()))()),
+      (releaseMetas ??= (async () => overlay(known, state.releaseMetas, await live?.releaseMetas()))()),
     async kymas() {
-      if (!live && state.kymas.length === 0) lack(LACKS.kyma);
-      return overlay(world, state.kymas, await live?.kymas()).filter((kyma) => !isUnborn(kyma));
+      if (!live && state.kymas.length === 0) noteMissing(SKIP_REASONS.kyma);
+      return overlay(known, state.kymas, await live?.kymas()).filter((kyma) => !isCreatedLater(kyma));
     },
     async manifests() {
       if (live) return live.manifests();
       if (state.manifests.length > 0) return state.manifests;
-      lack(LACKS.installed);
-      return world.presumed;
+      noteMissing(SKIP_REASONS.installed);
+      return known.presumed;
     },
   };
 }
 
-function wholeView(world: World): WholeReader {
-  const { state, live } = world;
+function wholeView(known: CheckState): WholeReader {
+  const { state, live } = known;
   return {
     async get(resource, { name, namespace = '' }) {
       const ref = { ...resource, name, namespace };
       // Another's object that names no namespace goes wherever the files are applied.
       const inFiles = state.find(ref) ?? state.find({ ...ref, namespace: '' });
-      if (inFiles || world.deleted.has(refKey(ref))) return inFiles;
-      if (world.invalid.has(refKey(ref)))
+      if (inFiles || known.deleted.has(refKey(ref))) return inFiles;
+      if (known.invalid.has(refKey(ref)))
         throw new MissingState(`${describeRef(ref)} does not fit its schema`);
       if (live) return live.whole.get(resource, { name, namespace });
-      if (state.list(resource).length + world.before.list(resource).length > 0) return undefined;
+      if (state.list(resource).length + known.before.list(resource).length > 0) return undefined;
       throw new MissingState(`the files hold no ${resource.kind}; add it, or --cluster`);
     },
     list: memoize(async (resource, namespace) => {
       const inFiles = state
         .list(resource)
         .filter(({ metadata }) => !namespace || metadata.namespace === namespace);
-      return overlay(world, inFiles, await live?.whole.list(resource, namespace));
+      return overlay(known, inFiles, await live?.whole.list(resource, namespace));
     }),
   };
 }
 
-/** `isUnborn` hides the Kymas that a later change creates, so that of two new ones only the second is a second. */
+/** `isCreatedLater` hides the Kymas that a later change creates, so that of two new ones only the second is a second. */
 export function fileView(
-  world: World,
-  lack: (what: string) => void,
-  isUnborn: (kyma: Kyma) => boolean,
+  known: CheckState,
+  noteMissing: (what: string) => void,
+  isCreatedLater: (kyma: Kyma) => boolean,
 ): ClusterView {
-  const { state, live } = world;
+  const { state, live } = known;
   // Files that hold Manifests were exported from a cluster, and are taken to hold what else matters in it.
   const partial = !live && state.manifests.length === 0;
   const get = async (ref: ObjectRef): Promise<KubeObject | undefined> => {
     const [inFiles, inCluster] = [
       state.find(ref),
-      world.deleted.has(refKey(ref)) ? undefined : await live?.get(ref),
+      known.deleted.has(refKey(ref)) ? undefined : await live?.get(ref),
     ];
-    if (partial) lack(LACKS.installed);
+    if (partial) noteMissing(SKIP_REASONS.installed);
     return inFiles ? appliedOver(inFiles, inCluster) : inCluster;
   };
-  const lifecycle = lifecycleView(world, lack, isUnborn);
+  const lifecycle = lifecycleView(known, noteMissing, isCreatedLater);
   return {
-    ...world.settings,
+    ...known.settings,
     ...lifecycle,
     footprints: async () => (await lifecycle.manifests()).map(footprintOf),
     get,
-    whole: wholeView(world),
+    whole: wholeView(known),
     runtimeOf() {
-      throw new MissingState(LACKS.runtime);
+      throw new MissingState(SKIP_REASONS.runtime);
     },
     async list(kind) {
-      if (partial && !isLifecycleKind(kind)) lack(LACKS.installed);
-      return overlay(world, state.list(kind), await live?.list(kind));
+      if (partial && !isLifecycleKind(kind)) noteMissing(SKIP_REASONS.installed);
+      return overlay(known, state.list(kind), await live?.list(kind));
     },
     serves: async (kind) => state.list(kind).length > 0 || ((await live?.serves(kind)) ?? false),
     async definedBy(name) {

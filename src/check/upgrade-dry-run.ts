@@ -16,8 +16,8 @@ import { fetchManifest, type FetchSettings, missingAccess } from '../sources/fet
 import { sourceKey } from '../sources/kinds/all.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
-import type { Inspection, Inspector, Scene } from './check.ts';
-import { LACKS, MissingState } from './file-view.ts';
+import type { ChangeSet, Inspection, Inspector } from './check.ts';
+import { MissingState, SKIP_REASONS } from './file-view.ts';
 import { compareManifests, validateManifest } from './upgrade.ts';
 
 const UNUSABLE = {
@@ -43,18 +43,18 @@ interface Place {
   path: FieldPath;
 }
 
-class Rehearsal {
+class UpgradeDryRun {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
-  readonly #scene: Scene;
+  readonly #changes: ChangeSet;
   readonly #settings: FetchSettings;
   readonly #done = new Set<string>();
 
-  constructor(scene: Scene, settings: FetchSettings) {
-    this.#scene = scene;
+  constructor(changes: ChangeSet, settings: FetchSettings) {
+    this.#changes = changes;
     this.#settings = settings;
   }
 
-  /** A template that is new, or that is edited under those who have it installed. */
+  /** A template that is new, or that is edited while it is installed. */
   async template(write: Write): Promise<void> {
     const { object, oldObject } = write.change;
     const [before, after] = [
@@ -63,15 +63,15 @@ class Rehearsal {
     ];
     const index = after?.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
     if (after)
-      await this.#rehearse(before, after, {
+      await this.#tryUpgrade(before, after, {
         write,
         path: index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'],
       });
   }
 
   async moves(write: Write): Promise<void> {
-    const { earlier, later } = this.#scene;
-    for (const { module, from, to, path } of await movesOf(write.change, this.#scene)) {
+    const { earlier, later } = this.#changes;
+    for (const { module, from, to, path } of await movesOf(write.change, this.#changes)) {
       const after = await this.#versionOf(await later.template(templateName(module, to)), 'later');
       const before =
         from === undefined
@@ -79,7 +79,7 @@ class Rehearsal {
           : await this.#versionOf(await earlier.template(templateName(module, from)), 'earlier');
       if (from !== undefined && !(before && after))
         this.skip(HELD.id, `${module} ${before ? to : from} has no usable ModuleTemplate`);
-      if (after) await this.#rehearse(before, after, { write, path });
+      if (after) await this.#tryUpgrade(before, after, { write, path });
       else this.skip(MISMATCH.id, `${module} ${to} has no usable ModuleTemplate`);
     }
   }
@@ -88,13 +88,13 @@ class Rehearsal {
     if (this.#isFirst(id, reason)) this.result.skipped.push({ id, reason });
   }
 
-  // A faulty template is for its own contract to report.
+  // The contract invalid-template reports an unusable one.
   async #versionOf(
     template: ModuleTemplate | undefined,
     when: 'earlier' | 'later',
   ): Promise<Version | undefined> {
     if (!template || templateErrors(template, this.#settings.allowHttp).length > 0) return undefined;
-    const meta = await this.#scene[when].releaseMeta(template.spec?.moduleName ?? '');
+    const meta = await this.#changes[when].releaseMeta(template.spec?.moduleName ?? '');
     return {
       template,
       release: { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined },
@@ -104,7 +104,7 @@ class Rehearsal {
   /** Where this run lacks a flag that it needs to fetch the manifest, the result is a text that says so. */
   readonly #fetch = memoize(
     async (release: Release): Promise<Known<Objects> | string> =>
-      (await missingAccess(release, this.#settings, this.#scene.hasCluster)) ??
+      (await missingAccess(release, this.#settings, this.#changes.hasCluster)) ??
       attempt(async () => {
         const { objects, images } = await fetchManifest(release, this.#settings);
         return localiseImages(objects, images);
@@ -147,14 +147,14 @@ class Rehearsal {
     if (doubt) this.result.notes.push(`${subject}: ${doubt}`);
   }
 
-  async #rehearse(before: Version | undefined, after: Version, place: Place): Promise<void> {
+  async #tryUpgrade(before: Version | undefined, after: Version, place: Place): Promise<void> {
     const { name } = after.template.metadata;
     const next = await this.#objectsOf(after, UNUSABLE.id);
     if (next && this.#isFirst(name)) await this.#judge(after.template, next, place);
 
-    if (!this.#scene.hasCluster && (await this.#scene.later.kymas()).length === 0)
-      this.skip(MISMATCH.id, LACKS.kyma);
-    for (const patches of await patchesFor(after.template, this.#scene)) {
+    if (!this.#changes.hasCluster && (await this.#changes.later.kymas()).length === 0)
+      this.skip(MISMATCH.id, SKIP_REASONS.kyma);
+    for (const patches of await patchesFor(after.template, this.#changes)) {
       if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
       const patched = next?.known ? this.#patched(next.value, patches, after, place) : undefined;
       if (before && this.#isFirst(before.template.metadata.name, name, patches))
@@ -173,7 +173,7 @@ class Rehearsal {
     } catch (error) {
       if (!(error instanceof PatchMismatch)) throw error;
       // Where the change leaves the Kyma alone, the finding goes on the line that it does change.
-      const write = this.#scene.writes.find(
+      const write = this.#changes.writes.find(
         ({ change }) => sameKind(change.ref, KYMAS) && change.ref.name === kyma,
       );
       const { moduleName, version } = template.spec ?? {};
@@ -201,7 +201,7 @@ class Rehearsal {
     const old = fetched?.known
       ? await attempt(async () => applyPatches(fetched.value, patches.earlier))
       : fetched;
-    // The change may be the very one that moves off a dead link, or mends a patch.
+    // The change may be the one that moves off a dead link, or mends a patch.
     if (!old?.known) return old && this.skip(HELD.id, `${before.template.metadata.name}: ${old.reason}`);
     if (sameJson(old.value, next)) return;
 
@@ -223,23 +223,21 @@ class Rehearsal {
 
 export const FETCH_RULES = [UNUSABLE, HELD, MISMATCH];
 
-export function rehearser(settings: FetchSettings): Inspector {
+export function upgradeDryRun(settings: FetchSettings): Inspector {
   return {
     rules: FETCH_RULES,
-    async inspect(scene) {
-      const rehearsal = new Rehearsal(scene, settings);
-      if (!scene.hasEarlier) rehearsal.skip(HELD.id, 'it judges edits or deletions; add --base');
+    async inspect(changes) {
+      const dryRun = new UpgradeDryRun(changes, settings);
+      if (!changes.hasEarlier) dryRun.skip(HELD.id, 'it judges edits or deletions; add --base');
       const isTemplate = ({ change }: Write): boolean => sameKind(change.ref, MODULE_TEMPLATES);
       // Templates first, so that a bad link is reported where it is written.
-      for (const write of scene.writes.toSorted((a, b) => Number(isTemplate(b)) - Number(isTemplate(a)))) {
-        await (isTemplate(write) ? rehearsal.template(write) : rehearsal.moves(write)).catch(
-          (error: unknown) => {
-            if (!(error instanceof MissingState)) throw error;
-            for (const { id } of FETCH_RULES) rehearsal.skip(id, error.message);
-          },
-        );
+      for (const write of changes.writes.toSorted((a, b) => Number(isTemplate(b)) - Number(isTemplate(a)))) {
+        await (isTemplate(write) ? dryRun.template(write) : dryRun.moves(write)).catch((error: unknown) => {
+          if (!(error instanceof MissingState)) throw error;
+          for (const { id } of FETCH_RULES) dryRun.skip(id, error.message);
+        });
       }
-      return rehearsal.result;
+      return dryRun.result;
     },
   };
 }

@@ -6,7 +6,7 @@ import { kindOf, type KubeObject } from '../api/object.ts';
 import { isLifecycleKind } from '../api/resources.ts';
 import { check, type CheckOptions, type Inspector } from '../check/check.ts';
 import type { Result } from '../check/result.ts';
-import { FETCH_RULES, rehearser } from '../check/upgrade-dry-run.ts';
+import { FETCH_RULES, upgradeDryRun } from '../check/upgrade-dry-run.ts';
 import { clusterView, type CommandSession } from '../modules/reader.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
@@ -50,8 +50,8 @@ function overridden(inspector: Inspector, overrides: readonly string[]): Inspect
   const inForce = ({ id }: { id: string }): boolean => chosen.get(id) !== 'off';
   return {
     rules: inspector.rules.filter(inForce),
-    async inspect(scene) {
-      const { findings, skipped, notes } = await inspector.inspect(scene);
+    async inspect(changes) {
+      const { findings, skipped, notes } = await inspector.inspect(changes);
       const graded = findings
         .filter(inForce)
         .map((f) => (chosen.get(f.id) === 'warn' ? { ...f, severity: 'warn' as const } : f));
@@ -71,7 +71,7 @@ function fetchInspector(
   const live = session && new ManifestStore(session.cluster.client, session.namespace);
   const inFiles = async (name: string): Promise<KubeObject | undefined> =>
     objects.find(({ kind, metadata }) => kind === 'Secret' && metadata.name === name);
-  const inspector = rehearser({
+  const inspector = upgradeDryRun({
     allowHttp,
     proxies: proxies(),
     registry: async () => registry,

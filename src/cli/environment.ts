@@ -67,12 +67,12 @@ export function readFlagsFromEnvironment(command: Command): void {
   }
 }
 
-function variable(name: string): string {
+function proxyVariable(name: string): string {
   return process.env[name.toLowerCase()] || process.env[name] || '';
 }
 
 function proxyUrl(name: string): string {
-  const text = variable(name);
+  const text = proxyVariable(name);
   const url = text === '' || text.includes('://') ? text : `http://${text}`;
   // The value may hold a password, and is not repeated.
   if (url === '' || /^https?:$/.test(URL.parse(url)?.protocol ?? '')) return url;
@@ -85,6 +85,6 @@ export function proxies(): Proxies {
   return {
     httpProxy: proxyUrl('HTTP_PROXY'),
     httpsProxy: proxyUrl('HTTPS_PROXY'),
-    noProxy: variable('NO_PROXY'),
+    noProxy: proxyVariable('NO_PROXY'),
   };
 }

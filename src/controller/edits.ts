@@ -2,8 +2,8 @@ import { type KubeObject, objectKey } from '../api/object.ts';
 import { sameJson } from '../base/json.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 
-/** Tells an edit from a status write. Our own come back as events, and waking on them would defeat any backoff. */
-export class Edits {
+/** Tells an edit from a status write. Our own status writes come back as events, and waking on them would defeat any backoff. */
+export class EditFilter {
   readonly #seen = new Map<string, unknown>();
   readonly #also: 'finalizers' | 'ownerReferences' | undefined;
 
@@ -12,7 +12,7 @@ export class Edits {
     this.#also = also;
   }
 
-  /** Takes each change, and gives whether it is more than one of the status. */
+  /** Takes each watch event, and gives whether more than the status changed. */
   isEdit({ kind, metadata }: KubeObject, exists: boolean): boolean {
     const { namespace, name, uid, generation, labels, annotations } = metadata;
     const key = `${kind}/${namespace}/${name}`;
@@ -23,18 +23,18 @@ export class Edits {
     return true;
   }
 
-  /** For when anything may have changed unseen. */
+  /** For when watch events may have been missed. */
   clear(): void {
     this.#seen.clear();
   }
 }
 
-/** Tells of each object that is there now, and of each later edit or deletion. Returns the function that ends that. */
+/** Calls back for each object that exists now, and for each later edit or deletion. Returns the function that unsubscribes. */
 export function followEdits(
   cache: Pick<WatchCache, 'get' | 'list' | 'subscribe'>,
   onEdit: (object: KubeObject) => void,
 ): () => void {
-  const [edits, known] = [new Edits(), new Map<string, KubeObject>()];
+  const [edits, known] = [new EditFilter(), new Map<string, KubeObject>()];
   const see = (changed?: KubeObject): void => {
     // A new list does not say what was deleted meanwhile.
     const vanished = (): KubeObject[] => [...known.values()].filter(({ metadata }) => !cache.get(metadata));

@@ -39,16 +39,16 @@ export function isRenewed(lease: Lease | undefined): boolean {
 export function leaseFor(holder: string, name: ObjectName, old: Lease | undefined): Lease {
   const now = new Date().toISOString().replace('Z', '000Z');
   const { holderIdentity, acquireTime, leaseTransitions = 0 } = old?.spec ?? {};
-  const term =
+  const leadership =
     holderIdentity === holder
       ? { acquireTime, leaseTransitions }
       : { acquireTime: now, leaseTransitions: old ? leaseTransitions + 1 : 0 };
-  const spec = { holderIdentity: holder, leaseDurationSeconds: DURATION_S, renewTime: now, ...term };
+  const spec = { holderIdentity: holder, leaseDurationSeconds: DURATION_S, renewTime: now, ...leadership };
   return { apiVersion: 'coordination.k8s.io/v1', kind: 'Lease', metadata: old?.metadata ?? name, spec };
 }
 
 export interface ElectionOptions {
-  /** One of its own, which may write whoever leads. */
+  /** A client of its own, which may write while this replica is not the leader. */
   client: KubeClient;
   lease: ObjectName;
   identity: string;
@@ -58,7 +58,7 @@ export interface ElectionOptions {
   log: Log;
 }
 
-interface Term {
+interface Leadership {
   ended: AbortController;
   until: number;
   timer?: NodeJS.Timeout;
@@ -69,7 +69,7 @@ export class Election {
   readonly #options: ElectionOptions;
   readonly #cache: WatchCache;
   readonly #queue: WorkQueue;
-  #term: Term | undefined;
+  #leadership: Leadership | undefined;
   #stopping: Promise<void> = Promise.resolve();
   /** Another's Lease expires by our own clock, from when we saw it change, so clocks need not agree. */
   #seen: { holder: string; version?: string; at: number } | undefined;
@@ -79,7 +79,7 @@ export class Election {
     const { client, lease, log } = options;
     this.#options = options;
     this.#queue = new WorkQueue({
-      run: () => this.#campaign(),
+      run: () => this.#acquire(),
       backoff: { firstMs: 200, longestMs: RENEW_MS / 2 },
       onError: (_key, error) =>
         isConflict(error) || log.warn({ error: messageOf(error) }, 'cannot use the Lease; will try again'),
@@ -91,19 +91,19 @@ export class Election {
     });
     this.#cache.subscribe((changed?: Lease) => {
       const holder = changed?.spec?.holderIdentity;
-      if (holder === UNINSTALLER && this.#cache.get(lease)) return this.#retire();
-      if (holder !== options.identity || !this.#cache.get(lease)) this.#queue.add('campaign');
+      if (holder === UNINSTALLER && this.#cache.get(lease)) return this.#onUninstall();
+      if (holder !== options.identity || !this.#cache.get(lease)) this.#queue.add('acquire');
     });
-    this.#queue.add('campaign');
+    this.#queue.add('acquire');
   }
 
   get leading(): boolean {
-    return this.#term !== undefined && performance.now() < this.#term.until;
+    return this.#leadership !== undefined && performance.now() < this.#leadership.until;
   }
 
-  /** A signal that ends with the term. It throws outside one, also where the process was frozen and no timer has run yet. */
+  /** A signal that aborts when this replica stops leading. It throws on a follower, also where the process was frozen and no timer has run yet. */
   permit(): AbortSignal {
-    if (this.#term && this.leading) return this.#term.ended.signal;
+    if (this.#leadership && this.leading) return this.#leadership.ended.signal;
     throw new Error('this replica does not hold the Lease');
   }
 
@@ -112,9 +112,9 @@ export class Election {
     const held = this.leading;
     this.#cache.stop();
     const idle = this.#queue.stop();
-    this.#endTerm('it is stopping');
+    this.#stopLeading('it is stopping');
     await idle;
-    this.#endTerm('it is stopping');
+    this.#stopLeading('it is stopping');
     const lease = this.#written;
     if (held && lease)
       await this.#options.client
@@ -122,24 +122,25 @@ export class Election {
         .catch(() => {});
   }
 
-  #retire(): void {
+  #onUninstall(): void {
     void this.#queue.stop();
-    this.#endTerm('Modwarden is being uninstalled');
+    this.#stopLeading('Modwarden is being uninstalled');
     this.#options.onUninstall();
   }
 
-  async #campaign(): Promise<ReconcileResult> {
+  async #acquire(): Promise<ReconcileResult> {
     const { client, lease: name, identity } = this.#options;
-    // From before the request: others count from no earlier than that.
+    // Taken before the request, so that our deadline is never later than the other replicas think.
     const begun = performance.now();
     const lease = await client.get<Lease>(LEASES, name);
     const { holderIdentity: holder, leaseDurationSeconds = DURATION_S } = lease?.spec ?? {};
-    // One that started during an uninstall ends with it. The mark of one that was broken off expires like any other.
-    if ((holder === UNINSTALLER && this.#term) || (!lease && this.#seen?.holder === UNINSTALLER)) {
-      this.#retire();
+    // A replica that started during an uninstall ends with it. After an interrupted uninstall, the Lease expires as usual.
+    if ((holder === UNINSTALLER && this.#leadership) || (!lease && this.#seen?.holder === UNINSTALLER)) {
+      this.#onUninstall();
       return DONE;
     }
-    if (holder !== identity) this.#endTerm(holder ? `${holder} has the Lease` : 'the Lease was taken away');
+    if (holder !== identity)
+      this.#stopLeading(holder ? `${holder} has the Lease` : 'the Lease was taken away');
     if (holder && holder !== identity) {
       const version = lease?.metadata.resourceVersion;
       if (!this.#seen || this.#seen.version !== version)
@@ -147,34 +148,37 @@ export class Election {
       const left = this.#seen.at + leaseDurationSeconds * 1000 - performance.now();
       if (left > 0) return requeueAfter(Math.min(left, DURATION_S * 1000));
     }
-    // No pass of an earlier term may run on into this one.
+    // No work from an earlier time as leader may run on into this one.
     await this.#stopping;
     const claim = leaseFor(identity, name, lease);
     this.#written = await (lease ? client.update(LEASES, claim) : client.create(LEASES, claim));
     this.#seen = undefined;
-    this.#extendTerm(begun + LEAD_MS);
+    this.#leadUntil(begun + LEAD_MS);
     return requeueAfter(this.leading ? RENEW_MS : 0);
   }
 
-  #extendTerm(until: number): void {
-    const term = (this.#term ??= { ended: new AbortController(), until });
+  #leadUntil(until: number): void {
+    const leadership = (this.#leadership ??= { ended: new AbortController(), until });
     // Every write in flight listens to it.
-    setMaxListeners(0, term.ended.signal);
-    term.until = until;
-    clearTimeout(term.timer);
-    term.timer = setTimeout(() => this.#endTerm('the Lease could not be renewed'), until - performance.now());
-    if (term.stop) return;
+    setMaxListeners(0, leadership.ended.signal);
+    leadership.until = until;
+    clearTimeout(leadership.timer);
+    leadership.timer = setTimeout(
+      () => this.#stopLeading('the Lease could not be renewed'),
+      until - performance.now(),
+    );
+    if (leadership.stop) return;
     this.#options.log.info({ identity: this.#options.identity }, 'leading');
-    term.stop = this.#options.lead();
+    leadership.stop = this.#options.lead();
   }
 
-  #endTerm(why: string): void {
-    const term = this.#term;
-    if (!term) return;
-    this.#term = undefined;
-    clearTimeout(term.timer);
-    this.#stopping = term.stop?.() ?? this.#stopping;
-    term.ended.abort(new Error('this replica no longer holds the Lease'));
+  #stopLeading(why: string): void {
+    const leadership = this.#leadership;
+    if (!leadership) return;
+    this.#leadership = undefined;
+    clearTimeout(leadership.timer);
+    this.#stopping = leadership.stop?.() ?? this.#stopping;
+    leadership.ended.abort(new Error('this replica no longer holds the Lease'));
     this.#options.log.info({ reason: why }, 'no longer leading');
   }
 }

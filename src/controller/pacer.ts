@@ -3,7 +3,7 @@ import { type Clock, systemClock } from './clock.ts';
 
 const TICK_MS = 25;
 const BUSY = 0.6;
-// However busy the process stays, the line moves.
+// However busy the process stays, one piece of work begins in this time.
 const LONGEST_GAP_MS = 1000;
 
 /** Gives the share of the time since its last call in which the event loop was busy. */

@@ -5,7 +5,7 @@ import { scrapedGauge } from './gauge.ts';
 import type { Log } from './log.ts';
 import { type QueueOptions, type ReconcileResult, RETRY, WorkQueue } from './work-queue.ts';
 
-/** Makes the queues of each term as leader, and keeps their metrics across terms. */
+/** Makes the leader's work queues, and keeps their metrics when leadership changes. */
 export class Queues {
   readonly #queues = new Map<string, Set<WorkQueue>>();
   readonly #requeues: Counter;
@@ -43,7 +43,7 @@ export class Queues {
       },
       onError: (key, error) => {
         this.#count(name, RETRY);
-        // Neither is news: someone else wrote or deleted the object first, and the next pass sees that.
+        // Neither is worth a log line: someone else wrote or deleted the object first, and the next run sees that.
         if (!isConflict(error) && !hasStatus(error, 404))
           this.#log.warn({ ...about, [name]: key, error: messageOf(error) }, 'will try again');
       },

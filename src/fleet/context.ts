@@ -17,11 +17,11 @@ export interface ConnectedRuntime {
   wake: () => void;
 }
 
-/** Admission's part in a runtime. */
+/** What the admission server does for each runtime. */
 export interface RuntimeWebhooks {
   /** Gives the work that keeps the webhooks registered there. */
   attach(runtime: ConnectedRuntime): () => Promise<SyncState>;
-  /** Calls back when every registration has to change. Returns the function that ends that. */
+  /** Calls back when every registration has to change. Returns the function that unsubscribes. */
   subscribe(listener: () => void): () => void;
 }
 

@@ -8,7 +8,7 @@ import { ConfigStore, kymaOfConfig } from '../modules/config/store.ts';
 import { type LifecycleOptions, startLeader } from '../modules/leader.ts';
 import { sharedFetcher } from '../sources/fetcher.ts';
 import type { Fleet } from './context.ts';
-import { releaseRecords } from './departure.ts';
+import { releaseRecords } from './release-records.ts';
 import { Runtime } from './runtime.ts';
 
 // The whole fleet's requests to the control plane. Admission and the Lease do not queue behind them.
@@ -29,17 +29,17 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     run: (name) => releaseRecords(fleet, name).then(() => DONE),
   });
 
-  const retire = (name: string, runtime: Runtime): void => {
+  const stopRuntime = (name: string, runtime: Runtime): void => {
     runtimes.delete(name);
     const stopped = runtime.stop().finally(() => stopping.get(name) === stopped && stopping.delete(name));
     stopping.set(name, stopped);
   };
   /** Gives the Runtime of this name, having started or stopped it where its Kyma has come or gone. */
-  const settle = (name: string): Runtime | undefined => {
+  const ensureRuntime = (name: string): Runtime | undefined => {
     const kyma = lifecycle.kymas.get({ namespace: lifecycle.namespace, name })?.metadata;
     const wanted = kyma && isOurs(kyma.labels) ? kyma : undefined;
     const running = runtimes.get(name);
-    if (running && running.uid !== wanted?.uid) retire(name, running.runtime);
+    if (running && running.uid !== wanted?.uid) stopRuntime(name, running.runtime);
     if (wanted && !runtimes.has(name))
       runtimes.set(name, { uid: wanted.uid, runtime: new Runtime(fleet, name, stopping.get(name)) });
     if (!kyma) leftovers.add(name);
@@ -54,21 +54,22 @@ function dispatch(fleet: Fleet): () => Promise<void> {
       ...lifecycle.manifests.list().map(kymaOf),
       ...configs.cache.list().map(kymaOfConfig),
     ];
-    for (const name of new Set(names)) settle(name)?.wakeInTurn('everything');
+    for (const name of new Set(names)) ensureRuntime(name)?.wakeInTurn('everything');
   };
   const onCatalogue = everyRuntime((runtime) => runtime.wakeInTurn('catalogue'));
   const subscriptions = [
     lifecycle.kymas.subscribe(
       (kyma) =>
-        kyma && settle(kyma.metadata.name)?.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined),
+        kyma &&
+        ensureRuntime(kyma.metadata.name)?.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined),
     ),
     lifecycle.manifests.subscribe(
-      (m) => m && settle(kymaOf(m))?.see(m, lifecycle.manifests.get(m.metadata) !== undefined),
+      (m) => m && ensureRuntime(kymaOf(m))?.see(m, lifecycle.manifests.get(m.metadata) !== undefined),
     ),
     lifecycle.templates.subscribe(onCatalogue),
     lifecycle.releaseMetas.subscribe(onCatalogue),
     configs.cache.subscribe((config) =>
-      config ? settle(kymaOfConfig(config))?.session?.wakeMirror() : resync(),
+      config ? ensureRuntime(kymaOfConfig(config))?.session?.wakeMirror() : resync(),
     ),
     directory.subscribe((kyma) => runtimes.get(kyma)?.runtime.checkSecret()),
     // Its first list also tells those that have no Secret.
@@ -80,7 +81,7 @@ function dispatch(fleet: Fleet): () => Promise<void> {
 
   return async () => {
     for (const unsubscribe of subscriptions) unsubscribe?.();
-    for (const [name, { runtime }] of runtimes) retire(name, runtime);
+    for (const [name, { runtime }] of runtimes) stopRuntime(name, runtime);
     await Promise.all([leftovers.stop(), ...stopping.values()]);
   };
 }

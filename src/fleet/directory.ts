@@ -43,7 +43,7 @@ export class RuntimeDirectory {
     );
   }
 
-  /** Hears the name of each Kyma whose Secret may have changed. Returns the function that ends that. */
+  /** Hears the name of each Kyma whose Secret may have changed. Returns the function that unsubscribes. */
   subscribe(listener: (kyma: string) => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);

@@ -1,10 +1,10 @@
 import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
-import { asFollowed, governs } from '../api/kyma.ts';
+import { governs, withEffectiveSpec } from '../api/kyma.ts';
 import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
 import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
-import { Edits } from '../controller/edits.ts';
+import { EditFilter } from '../controller/edits.ts';
 import { otherShardOf } from '../controller/shard.ts';
 import {
   DONE,
@@ -33,12 +33,12 @@ import {
   type RuntimeObservation,
   type RuntimeStep,
 } from './decide/runtime-step.ts';
-import { releaseRecords, releaseWithoutRuntime } from './departure.ts';
 import { explainUnreachable, followRuntimeKyma } from './follow-kyma.ts';
+import { releaseRecords, releaseWithoutRuntime } from './release-records.ts';
+import { cleanUpRuntime, REMOVE_WEBHOOKS, removeWebhooks } from './runtime-cleanup.ts';
 import { listManifests, runtimeScope } from './scope.ts';
 import { RuntimeSession } from './session.ts';
 import { usableSpec } from './sync/kyma.ts';
-import { REMOVE_WEBHOOKS, removeWebhooks, withdraw } from './withdraw.ts';
 
 const RESYNC_MS = 300_000;
 const OTHER_SHARD_MS = 10_000;
@@ -52,7 +52,7 @@ export class Runtime {
   readonly #scope: LifecycleScope;
   readonly #queue: WorkQueue;
   readonly #unmanaged = new UnmanagedEntries();
-  readonly #edits = new Edits('finalizers');
+  readonly #edits = new EditFilter('finalizers');
   readonly #due = new Set<string>();
   #session: RuntimeSession | undefined;
   #access: RuntimeAccess | undefined;
@@ -174,7 +174,7 @@ export class Runtime {
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
     if (!credentials || this.#queue.isStopped) return undefined;
     const isFirst = this.#session === undefined;
-    const onSpec = (spec: RuntimeSpec): void => this.#unmanaged.see(asFollowed(kyma, spec), true);
+    const onSpec = (spec: RuntimeSpec): void => this.#unmanaged.see(withEffectiveSpec(kyma, spec), true);
     const options = { fleet: this.#fleet, scope: this.#scope, credentials, onSpec, wake: this.wake };
     const { kyma: sync } = (this.#session ??= new RuntimeSession(options));
     try {
@@ -217,7 +217,7 @@ export class Runtime {
       ...(isTerminating(kyma) ? [DELETING] : own),
       ...session.syncConditions,
     ];
-    const beforeRelease = (): Promise<void> => this.#withdraw(kyma, session, live);
+    const beforeRelease = (): Promise<void> => this.#cleanUpRuntime(kyma, session, live);
     const next = await new KymaReconciler({
       ...this.#fleet.leader,
       lifecycle: scope,
@@ -232,7 +232,7 @@ export class Runtime {
     return next === DONE ? requeueAfter(RESYNC_MS) : next;
   }
 
-  async #withdraw(kyma: Kyma, session: RuntimeSession, live: KubeObject | undefined): Promise<void> {
+  async #cleanUpRuntime(kyma: Kyma, session: RuntimeSession, live: KubeObject | undefined): Promise<void> {
     const { client, configs } = this.#fleet;
     // The cache may not show a Manifest yet that an earlier process made.
     if (
@@ -244,7 +244,7 @@ export class Runtime {
     await session.stop();
     await configs.dropAll(this.#name);
     if (!kyma.status?.runtime && !(live && isOwnedBy(live, kyma))) return this.#disconnect();
-    const done = await attempt(() => withdraw(session.cluster));
+    const done = await attempt(() => cleanUpRuntime(session.cluster));
     if (done.known) return this.#disconnect();
     await this.#reportUnreachable(
       kyma,
@@ -253,7 +253,7 @@ export class Runtime {
     throw new Error(done.reason);
   }
 
-  /** Modwarden itself is being removed, so one try is all that the runtime's webhooks get. */
+  /** Modwarden itself is being removed, so removing the runtime's webhooks is tried only once. */
   async #abandon(kyma: Kyma, why: string): Promise<ReconcileResult> {
     const session = this.#session;
     await session?.stop();

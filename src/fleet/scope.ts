@@ -1,5 +1,5 @@
 import { asManifest, type Kyma, type Manifest, type RuntimeSpec } from '../api/kinds.ts';
-import { asFollowed } from '../api/kyma.ts';
+import { withEffectiveSpec } from '../api/kyma.ts';
 import { kymaOf } from '../api/manifest.ts';
 import { LABEL } from '../api/names.ts';
 import { objectKey } from '../api/object.ts';
@@ -50,7 +50,7 @@ export function runtimeScope(
   const reader = lifecycleReader(client, lifecycle.namespace);
   const kyma = (): Kyma | undefined => {
     const found = lifecycle.kyma(name);
-    return found && asFollowed(found);
+    return found && withEffectiveSpec(found);
   };
   return {
     client,
@@ -71,7 +71,7 @@ export function runtimeScope(
       },
       async kyma() {
         const found = await reader.kyma(name);
-        return found && asFollowed(found, await liveSpec());
+        return found && withEffectiveSpec(found, await liveSpec());
       },
     },
   };

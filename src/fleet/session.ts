@@ -14,11 +14,11 @@ import type { SyncCondition } from '../modules/kyma/decide/status.ts';
 import { ModuleWorkers } from '../modules/manifest/workers.ts';
 import type { Fleet } from './context.ts';
 import { visibleCatalogue } from './decide/visible-catalogue.ts';
+import { removeWebhooks } from './runtime-cleanup.ts';
 import { CatalogueSync } from './sync/catalogue.ts';
 import { CrdSync } from './sync/crds.ts';
 import { KymaSync } from './sync/kyma.ts';
 import { RuntimeSyncer, type SyncState } from './sync/syncer.ts';
-import { removeWebhooks } from './withdraw.ts';
 
 // Bounds the sockets of one runtime, besides its watches.
 const PARALLEL_REQUESTS = 8;
@@ -30,11 +30,11 @@ export interface RuntimeSessionOptions {
   scope: LifecycleScope;
   credentials: Credentials;
   onSpec: (spec: RuntimeSpec) => void;
-  /** Asks for a pass over the Kyma. */
+  /** Asks for the Kyma to be reconciled. */
   wake: () => void;
 }
 
-interface Work {
+interface RuntimeWork {
   workers: ModuleWorkers;
   mirror: Mirror;
   catalogue: RuntimeSyncer;
@@ -48,7 +48,7 @@ export class RuntimeSession {
   readonly kyma: KymaSync;
   readonly crds: CrdSync;
   readonly #options: RuntimeSessionOptions;
-  #work: Work | undefined;
+  #work: RuntimeWork | undefined;
 
   constructor(options: RuntimeSessionOptions) {
     const { fleet, credentials } = options;
@@ -132,7 +132,9 @@ export class RuntimeSession {
 
   /** Ends the work and keeps the connection. */
   async stop(): Promise<void> {
-    await Promise.all(Object.values(this.#work ?? {}).map((part) => (part as Work[keyof Work]).stop()));
+    await Promise.all(
+      Object.values(this.#work ?? {}).map((part) => (part as RuntimeWork[keyof RuntimeWork]).stop()),
+    );
   }
 
   async close(): Promise<void> {

@@ -15,7 +15,7 @@ import { RUNTIME_KYMA_NAME } from './decide/runtime-kyma.ts';
 import { readRuntimeKyma } from './sync/kyma.ts';
 import { hasRuntime, withRuntime } from './with-runtime.ts';
 
-export type Target =
+export type KymaTarget =
   | { is: 'here'; session: CommandSession }
   | { is: 'runtime'; kyma: Kyma }
   | { is: 'fleet'; kymas: Kyma[] };
@@ -46,7 +46,7 @@ export async function isRuntime({ client }: Cluster): Promise<boolean> {
   return serves(KYMAS) && !serves(MANIFESTS);
 }
 
-export async function findTarget(session: CommandSession): Promise<Target> {
+export async function findTarget(session: CommandSession): Promise<KymaTarget> {
   const [{ cluster, lifecycle, namespace }, name] = [session, session.choice.kyma];
   // A runtime's users may have no right to look anywhere but at its Kyma.
   const kymas = await lifecycle
@@ -70,7 +70,7 @@ export async function findTarget(session: CommandSession): Promise<Target> {
 }
 
 /** Runs `work` where the Kyma that counts can be edited. */
-export async function atKyma<T>(
+export async function withKyma<T>(
   session: CommandSession,
   work: (session: CommandSession) => Promise<T>,
 ): Promise<T> {

@@ -12,8 +12,8 @@ import { attempt, InputError } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import { accessOf, readAccess, type RuntimeAccess } from './access.ts';
 import { whyNotOurs } from './decide/runtime-kyma.ts';
+import { REMOVE_WEBHOOKS, removeWebhooks } from './runtime-cleanup.ts';
 import { readRuntimeKyma } from './sync/kyma.ts';
-import { REMOVE_WEBHOOKS, removeWebhooks } from './withdraw.ts';
 
 /** Whether a control plane has dealt with this Kyma. */
 export function hasRuntime({ status }: Kyma): boolean {
@@ -23,7 +23,7 @@ export function hasRuntime({ status }: Kyma): boolean {
   );
 }
 
-async function through<T>(access: RuntimeAccess, work: (cluster: Cluster) => Promise<T>): Promise<T> {
+async function withAccess<T>(access: RuntimeAccess, work: (cluster: Cluster) => Promise<T>): Promise<T> {
   if (access.secret !== 'usable') throw new InputError(access.problem);
   const cluster = new Cluster(new KubeClient(async () => access.credentials));
   try {
@@ -40,7 +40,7 @@ export async function withRuntime<T>(
   work: (cluster: Cluster) => Promise<T>,
 ): Promise<T> {
   const { name, namespace = '' } = kyma.metadata;
-  return through(await readAccess(client, namespace, name), async (cluster) => {
+  return withAccess(await readAccess(client, namespace, name), async (cluster) => {
     const live = await attempt(() => readRuntimeKyma(cluster.client));
     if (!live.known)
       throw new Error(`cannot reach the runtime of ${name} by its Secret: ${sentence(live.reason)}`);
@@ -64,7 +64,7 @@ export async function removeRuntimeWebhooks(
   );
   const failures = await each(kymas, async ({ metadata: { name } }) => {
     const done = await attempt(() =>
-      through(accessOf(name, secrets.get(name) ?? []), (runtime) => removeWebhooks(runtime.client)),
+      withAccess(accessOf(name, secrets.get(name) ?? []), (runtime) => removeWebhooks(runtime.client)),
     );
     if (done.known) tell(`runtime ${name} has no webhooks of ours`);
     return done.known

@@ -30,7 +30,7 @@ import type { Cluster } from '../kube/cluster.ts';
 import { InputError } from '../problems/errors.ts';
 import { isSharedByShards, serverObjects } from './objects.ts';
 
-const HOLDERS: [Resource, string][] = [
+const OUR_FINALIZERS: [Resource, string][] = [
   [KYMAS, FINALIZER.kyma],
   [MANIFESTS, FINALIZER.manifest],
   [MODULE_RELEASE_METAS, FINALIZER.mandatoryModule],
@@ -54,7 +54,7 @@ async function present(
   return found.filter((object) => object !== undefined);
 }
 
-async function heldOf(
+async function withFinalizer(
   { client }: Cluster,
   namespace: string,
   [resource, finalizer]: [Resource, string],
@@ -79,9 +79,9 @@ export interface UninstallTarget {
   kymaSelector?: string;
 }
 
-function holdersOf({ component, kymaSelector }: UninstallTarget): [Resource, string][] {
+function finalizersOf({ component, kymaSelector }: UninstallTarget): [Resource, string][] {
   if (component === 'slo') return [[SLOS, FINALIZER.ruler]];
-  return component === 'modules' && kymaSelector === undefined ? HOLDERS : [];
+  return component === 'modules' && kymaSelector === undefined ? OUR_FINALIZERS : [];
 }
 
 async function deploymentsOf(
@@ -133,11 +133,13 @@ export async function findInstalled(
       Object.values(secretNames(name)).map((secret) => ({ resource: SECRETS, namespace, name: secret })),
     ),
   );
-  const held = await Promise.all(holdersOf(target).map((holder) => heldOf(cluster, namespace, holder)));
+  const held = await Promise.all(
+    finalizersOf(target).map((holder) => withFinalizer(cluster, namespace, holder)),
+  );
   return { webhooks, server: [...server.toReversed(), ...secrets], held: held.flat() };
 }
 
-async function repeating(work: () => Promise<unknown>): Promise<void> {
+async function retryOnConflict(work: () => Promise<unknown>): Promise<void> {
   for (let attempts = 1; ; attempts++) {
     try {
       await work();
@@ -151,7 +153,7 @@ async function repeating(work: () => Promise<unknown>): Promise<void> {
 export async function uninstall(
   cluster: Cluster,
   target: UninstallTarget,
-  tell: (done: string) => void,
+  report: (done: string) => void,
 ): Promise<void> {
   const { client } = cluster;
   const { namespace } = target;
@@ -159,7 +161,7 @@ export async function uninstall(
   const leases = names.map((name) => ({ namespace, name }));
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
   for (const name of leases)
-    await repeating(async () => {
+    await retryOnConflict(async () => {
       const old = await client.get<Lease>(LEASES, name);
       const mark = leaseFor(UNINSTALLER, name, old);
       // A namespace that is going or gone takes no Lease, and has no leader either.
@@ -171,17 +173,17 @@ export async function uninstall(
   const remove = async (objects: readonly KubeObject[]): Promise<void> => {
     for (const object of objects) {
       await cluster.delete(object, { unchanged: false });
-      tell(`deleted ${describeObject(object)}`);
+      report(`deleted ${describeObject(object)}`);
     }
   };
   await remove(webhooks);
   await sleep(SETTLE_MS);
   await remove(server);
-  for (const holder of holdersOf(target)) {
-    await repeating(async () => {
-      for (const object of await heldOf(cluster, namespace, holder)) {
+  for (const holder of finalizersOf(target)) {
+    await retryOnConflict(async () => {
+      for (const object of await withFinalizer(cluster, namespace, holder)) {
         await unless([404], client.setFinalizer(holder[0], object, holder[1], false));
-        tell(`released ${describeObject(object)}`);
+        report(`released ${describeObject(object)}`);
       }
     });
   }

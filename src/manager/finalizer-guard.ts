@@ -1,4 +1,4 @@
-// The manager's side of the finalizer contract.
+// The guard that runs in an operator's manager, and holds its finalizer on the default CR.
 import { describeRef } from '../api/describe.ts';
 import { isFinalizerName, MODULE_NAMESPACE } from '../api/names.ts';
 import { type GroupKind, kindKey, type KubeObject, objectKey, type ObjectRef } from '../api/object.ts';
@@ -14,7 +14,7 @@ import type { Kubeconfig } from '../kube/credentials.ts';
 import type { Subscription } from '../kube/watches.ts';
 import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
 import { blockersIn, findUsage } from '../protection/usage.ts';
-import { isAwaitingRelease, nextGuardStep } from './decide.ts';
+import { isAwaitingRelease, nextGuardStep } from './decide/guard-step.ts';
 import { reportBlockers } from './report-blockers.ts';
 
 /** A kind whose objects need the manager. Narrow it where several managers share its CRD. */
@@ -40,7 +40,7 @@ export interface Guard {
 }
 
 // Watches bring every change of an object. This covers a kind that is not served yet.
-const LOOK_AGAIN: ReconcileResult = requeueAfter(5000);
+const RESYNC: ReconcileResult = requeueAfter(5000);
 
 function checkOptions({ finalizer, watch }: GuardOptions): void {
   if (!isFinalizerName(finalizer)) {
@@ -89,7 +89,7 @@ class FinalizerGuard implements Guard {
     const resource = await this.#cluster.discovery.locate(this.#at);
     if (!resource) {
       this.#notice(`waiting for the kind ${kindKey(this.#at)} to be served`);
-      return LOOK_AGAIN;
+      return RESYNC;
     }
     const { finalizer } = this.#options;
     const cr = await this.#cluster.read(this.#at);
@@ -99,7 +99,7 @@ class FinalizerGuard implements Guard {
       this.#notice(`waiting for ${describeRef(this.#at)} to exist`);
       return DONE;
     }
-    await this.#doubtKinds();
+    await this.#warnOfUnservedKinds();
 
     const step = nextGuardStep(
       cr,
@@ -111,14 +111,14 @@ class FinalizerGuard implements Guard {
       const { reason, message } = step;
       this.#notice(message);
       await reportBlockers(this.#cluster.client, resource, cr, { reason, message });
-      return reason === 'ListFailed' ? RETRY : LOOK_AGAIN;
+      return reason === 'ListFailed' ? RETRY : RESYNC;
     }
     await this.#cluster.client.setFinalizer(resource, cr, finalizer, step.do === 'hold-finalizer');
     this.#notice(`${step.do === 'release' ? 'released' : 'took'} the finalizer ${finalizer}`);
     return DONE;
   }
 
-  /** A watch may say that something is left. Only an uncached list may say that nothing is. */
+  /** The cache is trusted when it shows blockers. That there are none is confirmed by the API server. */
   async #blockers(cr: KubeObject): Promise<Known<KubeObject[]>> {
     const associatedKinds = this.#options.watch.map((kind) => ({ ...kind, scope: scopeOf(kind) }));
     // What the CR owns is collected only once the CR is gone, so waiting for it would never end.
@@ -146,8 +146,8 @@ class FinalizerGuard implements Guard {
     this.#cluster.watches.follow('guard', subscriptions);
   }
 
-  /** A kind that does not exist has no objects, so a slip in its name must be heard of before the CR is deleted. */
-  async #doubtKinds(): Promise<void> {
+  /** A misspelt kind has no objects and blocks nothing, so it is reported before the CR is deleted. */
+  async #warnOfUnservedKinds(): Promise<void> {
     for (const kind of this.#options.watch.filter((other) => !this.#looked.has(other))) {
       const found = await attempt(() => this.#cluster.discovery.locate(kind));
       if (!found.known) continue;

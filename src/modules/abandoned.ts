@@ -1,4 +1,4 @@
-// Kymas and Manifests that are let go of with their modules still running, since nobody asked for a removal.
+// Kymas and Manifests that are abandoned: their finalizers go and their modules keep running, because nobody asked for a removal.
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import { governs } from '../api/kyma.ts';
 import { kymaOf } from '../api/manifest.ts';
@@ -10,9 +10,9 @@ import { ignoredStatus } from './kyma/decide/status.ts';
 import { setKymaFinalizer, writeKymaStatus } from './kyma/writes.ts';
 import { ManifestRecord } from './manifest/record.ts';
 
-/** Says so where the Kyma goes with its CRD or Namespace. */
+/** Gives the reason where the Kyma is being deleted along with its CRD or Namespace. */
 export async function whyAbandoned(lifecycle: LifecycleScope, kyma: Kyma): Promise<string | undefined> {
-  // Letting go is for good, and so is starting a removal, so neither rests on a cache.
+  // Neither abandoning nor removing can be undone, so neither is decided from a cache.
   const suspect = isTerminating(kyma) || (await lifecycle.whatIsBeingDeleted('cached')) !== undefined;
   const leaving = suspect ? await lifecycle.whatIsBeingDeleted('live') : undefined;
   return leaving && `${leaving} is being deleted, so the modules are left running unmanaged.`;

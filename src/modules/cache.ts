@@ -24,7 +24,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import { type LifecycleReader, lifecycleReader } from './reader.ts';
 
-interface Anchor {
+interface Container {
   resource: Resource;
   name: string;
   cache: WatchCache;
@@ -54,7 +54,7 @@ export class LifecycleCache implements LifecycleScope {
   readonly templates: WatchCache;
   readonly releaseMetas: WatchCache;
   /** The objects whose deletion takes Kymas or Manifests with it. */
-  readonly #anchors: Anchor[];
+  readonly #containers: Container[];
 
   readonly catalogue: Catalogue = {
     releaseMeta: (name) => this.#cached(this.releaseMetas, name, asModuleReleaseMeta),
@@ -70,14 +70,14 @@ export class LifecycleCache implements LifecycleScope {
     this.manifests = new WatchCache(client, { resource: MANIFESTS, namespace, groupBy: kymaOf });
     this.templates = follow(MODULE_TEMPLATES);
     this.releaseMetas = follow(MODULE_RELEASE_METAS);
-    const anchor = (resource: Resource, name: string): Anchor => {
+    const container = (resource: Resource, name: string): Container => {
       const spec = { resource, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
       return { resource, name, cache: new WatchCache(client, spec) };
     };
-    this.#anchors = [
-      anchor(NAMESPACES, namespace),
-      anchor(CRDS, crdNameOf(KYMAS)),
-      anchor(CRDS, crdNameOf(MANIFESTS)),
+    this.#containers = [
+      container(NAMESPACES, namespace),
+      container(CRDS, crdNameOf(KYMAS)),
+      container(CRDS, crdNameOf(MANIFESTS)),
     ];
   }
 
@@ -111,18 +111,18 @@ export class LifecycleCache implements LifecycleScope {
    */
   async whatIsBeingDeleted(from: 'cached' | 'live'): Promise<string | undefined> {
     const live = await Promise.all(
-      this.#anchors.map(async ({ resource, name, cache }) =>
+      this.#containers.map(async ({ resource, name, cache }) =>
         from === 'cached' ? cache.get({ name }) : this.client.get(resource, { name }, { metadataOnly: true }),
       ),
     );
-    const gone = this.#anchors[live.findIndex((object) => !object || isTerminating(object))];
+    const gone = this.#containers[live.findIndex((object) => !object || isTerminating(object))];
     return gone && describeRef({ ...gone.resource, namespace: '', name: gone.name });
   }
 
   /** Calls back when a cache was listed anew, or one of the objects that `whatIsBeingDeleted` looks at changed. */
   onResync(listener: () => void): (() => void)[] {
     return [
-      ...this.#anchors.map(({ cache }) => cache.subscribe(listener)),
+      ...this.#containers.map(({ cache }) => cache.subscribe(listener)),
       ...this.#caches.map((cache) => cache.subscribe((object) => object ?? listener())),
     ];
   }
@@ -137,7 +137,7 @@ export class LifecycleCache implements LifecycleScope {
       this.manifests,
       this.templates,
       this.releaseMetas,
-      ...this.#anchors.map(({ cache }) => cache),
+      ...this.#containers.map(({ cache }) => cache),
     ];
   }
 

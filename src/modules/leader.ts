@@ -1,4 +1,4 @@
-// What the leader has once, however many clusters it manages.
+// What the leader has one of, however many clusters it manages, and its housekeeping.
 import { asModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
 import { sameJson } from '../base/json.ts';
 import { eventRecorder, type RecordEvent } from '../controller/events.ts';
@@ -26,7 +26,7 @@ export interface LifecycleOptions {
   log: Log;
 }
 
-export interface Pace {
+export interface LeaderOptions {
   /** For the reconcilers' requests to Modwarden's namespace. */
   client: KubeClient;
   /** Housekeeping reads every Manifest, so it waits this long for more changes. */
@@ -66,7 +66,7 @@ function sweepStore(lifecycle: LifecycleCache, store: ManifestStore, graceMs: nu
 /** Starts the housekeeping of the catalogue and the manifest store. */
 export function startLeader(
   options: LifecycleOptions,
-  { client, housekeepingMs, graceMs }: Pace,
+  { client, housekeepingMs, graceMs }: LeaderOptions,
 ): LeaderContext {
   const { lifecycle, maintenance, queues, log } = options;
   const queue: LeaderContext['queue'] = (name, settings, about) =>
@@ -89,16 +89,18 @@ export function startLeader(
   };
   const metas = queue('catalogue', { run: () => setMandatoryFinalizers(lifecycle).then(() => DONE) });
   const sweeps = queue('store', { run: sweep });
-  const tidy = (afterMs: number): void => {
+  const scheduleHousekeeping = (afterMs: number): void => {
     metas.add('mandatory', afterMs);
     sweeps.add('sweep', housekeepingMs);
   };
   const subscriptions = [
-    ...[lifecycle.manifests, lifecycle.templates].map((cache) => cache.subscribe(() => tidy(housekeepingMs))),
-    lifecycle.releaseMetas.subscribe(() => tidy(0)),
-    ...lifecycle.onResync(() => tidy(0)),
+    ...[lifecycle.manifests, lifecycle.templates].map((cache) =>
+      cache.subscribe(() => scheduleHousekeeping(housekeepingMs)),
+    ),
+    lifecycle.releaseMetas.subscribe(() => scheduleHousekeeping(0)),
+    ...lifecycle.onResync(() => scheduleHousekeeping(0)),
   ];
-  tidy(0);
+  scheduleHousekeeping(0);
 
   const registry: FetchSettings['registry'] = () =>
     findRegistry(options.registry, client, lifecycle.namespace);

@@ -19,7 +19,7 @@ type Stop = () => Promise<void>;
 
 const KUBECONFIGS = { labelSelector: LABEL.kymaName, metadataOnly: true };
 
-function signOfFleet(
+function evidenceOfFleet(
   kymas: readonly Kyma[],
   secrets: readonly KubeObject[],
 ): { kyma: Kyma; message: string } | undefined {
@@ -28,10 +28,10 @@ function signOfFleet(
     const secret = secrets.find((item) => kymaOfSecret(item) === metadata.name);
     if (!secret && !status?.runtime) continue;
     const otherwise = status?.runtime ? '' : '; or, if that Secret leads to this very cluster, delete it';
-    const sign = secret ? `Secret ${secret.metadata.name}` : 'status.runtime';
+    const evidence = secret ? `Secret ${secret.metadata.name}` : 'status.runtime';
     return {
       kyma,
-      message: `the Kyma ${metadata.name} has a runtime of its own (${sign}). Pass --mode control-plane${otherwise}.`,
+      message: `the Kyma ${metadata.name} has a runtime of its own (${evidence}). Pass --mode control-plane${otherwise}.`,
     };
   }
   return undefined;
@@ -39,8 +39,8 @@ function signOfFleet(
 
 export async function refuseControlPlane(client: KubeClient, namespace: string): Promise<void> {
   const { items } = await client.list(SECRETS, { namespace, ...KUBECONFIGS });
-  const sign = signOfFleet(await lifecycleReader(client, namespace).kymas(), items);
-  if (sign) throw new InputError(sign.message);
+  const evidence = evidenceOfFleet(await lifecycleReader(client, namespace).kymas(), items);
+  if (evidence) throw new InputError(evidence.message);
 }
 
 function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
@@ -58,7 +58,7 @@ function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: 
   };
 }
 
-/** It rests for as long as any Kyma stands for a runtime. */
+/** It does nothing for as long as any Kyma stands for a runtime. */
 export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): Stop {
   const { lifecycle } = options;
   const leader = startLeader(options, { client: lifecycle.client, housekeepingMs: 0, graceMs: 0 });
@@ -69,21 +69,21 @@ export function startSingleCluster(options: LifecycleOptions, cluster: Cluster):
   });
   let running: Stop[] = [];
   let halting: Promise<unknown> | undefined;
-  let told: string | undefined;
+  let reported: string | undefined;
   let ended = false;
 
   const halt = (): Promise<unknown> => Promise.all(running.splice(0).map((stop) => stop()));
   const decide = (): void => {
     if (ended || halting || !secrets.filled) return;
-    const sign = signOfFleet(lifecycle.kymas.list().map(asKyma), secrets.list());
-    if (sign && sign.message !== told) {
-      const message = `in single-cluster mode, nothing is installed, repaired or removed while ${sign.message}`;
-      void leader.recordEvent(sign.kyma, { type: 'Warning', reason: 'WrongMode', message });
+    const evidence = evidenceOfFleet(lifecycle.kymas.list().map(asKyma), secrets.list());
+    if (evidence && evidence.message !== reported) {
+      const message = `in single-cluster mode, nothing is installed, repaired or removed while ${evidence.message}`;
+      void leader.recordEvent(evidence.kyma, { type: 'Warning', reason: 'WrongMode', message });
     }
-    told = sign?.message;
-    if (!sign && running.length === 0)
+    reported = evidence?.message;
+    if (!evidence && running.length === 0)
       running = [startLifecycle(leader, lifecycle, cluster), startMirror(leader, lifecycle, cluster)];
-    if (sign && running.length > 0)
+    if (evidence && running.length > 0)
       halting = halt()
         .then(() => (halting = undefined))
         .then(decide);

@@ -1,5 +1,5 @@
 // What one operator occupies in a cluster. Blockers and deletion guards work from this alone, whoever installed it.
-import { isAt } from '../api/inventory.ts';
+import { isAtPlace } from '../api/inventory.ts';
 import {
   type GroupKind,
   kindKey,
@@ -70,5 +70,5 @@ export function isDefaultCr({ defaultCr }: FootprintObjects, object: KubeObject)
 
 /** By its place alone, whoever made it: that is all that a manager goes by. */
 export function hasDefaultCrAt({ defaultCr }: FootprintObjects, ref: ObjectRef): boolean {
-  return defaultCr !== undefined && isAt(ref, defaultCr.at);
+  return defaultCr !== undefined && isAtPlace(ref, defaultCr.at);
 }

@@ -22,7 +22,7 @@ export interface Ownership {
   operatorMade?: string;
 }
 
-/** Garbage has outlived all its owners, so Kubernetes is about to delete it. Whose it was cannot be told. */
+/** Garbage is an object whose owners are all gone. Kubernetes is about to delete it, and whose it was is unknown. */
 export type Origin = 'operator' | 'user' | 'garbage';
 
 type OwnerReader = Pick<ObjectReader, 'get' | 'serves'>;
@@ -43,7 +43,7 @@ class OwnerTracer {
     for (const object of known) this.#owners.set(object.metadata.uid, object);
   }
 
-  /** Where the object itself says enough, as most do. */
+  /** Where no owner has to be read, as for most objects. */
   evidentOrigin(object: KubeObject): Origin | undefined {
     const { labels, namespace = '', ownerReferences = [] } = object.metadata;
     if (this.#ownership.objects.has(objectKey(object)) || this.#isOperatorMade?.(labels)) return 'operator';

@@ -6,7 +6,7 @@ import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
-import { droppedSettings, type Offer, withChannel } from '../catalogue/draft.ts';
+import { type ChannelVersion, droppedSettings, withChannel } from '../catalogue/draft.ts';
 import { releaseOfTemplate, versionOn } from '../catalogue/resolve.ts';
 import { isDowngrade } from '../catalogue/versions.ts';
 import { isConflict } from '../kube/api-error.ts';
@@ -18,7 +18,7 @@ import { ManifestStore } from '../sources/manifest-store.ts';
 const ATTEMPTS = 20;
 
 /** Makes a person's edits to the catalogue and the Kyma, without losing anyone else's. */
-export class Editor {
+export class ClusterEditor {
   readonly #client: KubeClient;
   readonly #lifecycle: LifecycleReader;
   readonly #warn: (warning: string) => void;
@@ -36,7 +36,7 @@ export class Editor {
     if (toStore) await new ManifestStore(this.#client, template.metadata.namespace ?? '').keep(toStore);
   }
 
-  async moveChannel(offer: Offer): Promise<void> {
+  async moveChannel(offer: ChannelVersion): Promise<void> {
     const name = templateName(offer.module, offer.version);
     const template = await this.#lifecycle.template(name);
     if (!template) {

@@ -3,7 +3,7 @@ import type { Kyma, ModuleEntry } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
 import { API_VERSION } from '../api/names.ts';
 
-export interface EntryWish {
+export interface EntryEdit {
   name: string;
   channel?: string;
   /** `false` takes a pin away. */
@@ -11,10 +11,10 @@ export interface EntryWish {
   policy?: ModuleEntry['customResourcePolicy'];
 }
 
-/** What the wish does not mention stays as it is, in this entry and in all others. */
+/** What the edit does not mention stays as it is, in this entry and in all others. */
 export function withEntry(
   kyma: Kyma | undefined,
-  { name, channel, version, policy }: EntryWish,
+  { name, channel, version, policy }: EntryEdit,
   namespace: string,
 ): Kyma {
   const base = kyma ?? { apiVersion: API_VERSION, kind: 'Kyma', metadata: { name: 'default', namespace } };

@@ -5,7 +5,7 @@ import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/validation/own-objects.ts';
 import { placed } from '../apply/decide/plan.ts';
 import { digestOf } from '../base/hash.ts';
-import type { Content } from '../catalogue/draft.ts';
+import type { ManifestContent } from '../catalogue/draft.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
@@ -58,7 +58,11 @@ export function readTemplate(file: InputFile, namespace: string): ModuleTemplate
 }
 
 /** Refuses here what admission would, since printed output and a cluster with no webhooks never get there. */
-export function finish(template: ModuleTemplate, namespace: string, allowHttp: boolean): ModuleTemplate {
+export function validatedTemplate(
+  template: ModuleTemplate,
+  namespace: string,
+  allowHttp: boolean,
+): ModuleTemplate {
   const ref = { ...MODULE_TEMPLATES, namespace, name: template.metadata.name };
   const {
     creationTimestamp: _created,
@@ -72,7 +76,7 @@ export function finish(template: ModuleTemplate, namespace: string, allowHttp: b
   return result;
 }
 
-export interface ManifestInput extends Content {
+export interface ManifestInput extends ManifestContent {
   /** Set where the manifest has no link of its own, and goes into the manifest store. */
   toStore?: Uint8Array;
   warnings: string[];

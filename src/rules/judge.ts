@@ -41,7 +41,7 @@ async function judgeConfirmed(
   return settled ? suspected : judgeWith(contract, change, live);
 }
 
-// Not knowing is no pass: a contract that would deny does so, and any other warns.
+// A contract that could not decide has not passed. One that would deny does so, and any other warns.
 function undecided(contract: Contract, error: unknown): Verdict {
   return {
     id: contract.id,

@@ -53,8 +53,8 @@ export interface Review {
 }
 
 export function readReview(body: unknown): Review {
-  const fault = checkReview(body);
-  if (fault !== undefined) throw new InputError(`this is no admission.k8s.io/v1 AdmissionReview: ${fault}`);
+  const error = checkReview(body);
+  if (error !== undefined) throw new InputError(`this is no admission.k8s.io/v1 AdmissionReview: ${error}`);
   const { uid, kind, operation, subResource, ...request } = (body as Static<typeof reviewSchema>).request;
   if (operation === 'CONNECT' || subResource) return { uid };
 

@@ -30,7 +30,7 @@ export interface ComponentOptions {
   log: Log;
 }
 
-export interface Parts {
+export interface ComponentParts {
   /** It writes only while this replica leads. */
   cluster: Cluster;
   metrics: Registry;
@@ -38,7 +38,7 @@ export interface Parts {
 }
 
 /** What sets one component apart from the others. */
-export interface Work {
+export interface ComponentWork {
   admission: Pick<AdmissionOptions, 'views' | 'lifecycle' | 'fleet' | 'allowHttp' | 'allowedHosts'>;
   /** Every replica keeps these, and is ready only while they follow the cluster. */
   caches: readonly { readonly filled: boolean; readonly problem: string | undefined }[];
@@ -68,7 +68,7 @@ function processMetrics(leading: () => boolean): Registry {
 export async function startComponent(
   identity: { component: ComponentName; name: string; kymaSelector?: string },
   { kubeconfigs, namespace, health, admission, log }: ComponentOptions,
-  prepare: (parts: Parts) => Promise<Work>,
+  prepare: (parts: ComponentParts) => Promise<ComponentWork>,
 ): Promise<Component> {
   const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
   const cluster = new Cluster(client);

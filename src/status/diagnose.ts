@@ -45,7 +45,7 @@ async function deadManagers(cluster: Cluster, manifest: Manifest, write: WriteCo
     });
 }
 
-/** Rehearses the two writes that an object needs to go, its deletion and the update that releases it, as dry runs. */
+/** Dry-runs the two writes that an object needs to go: its deletion, and the update that removes its finalizer. */
 async function deadWebhook(cluster: Cluster, object: KubeObject): Promise<string[]> {
   const { client, discovery } = cluster;
   const resource = await discovery.locate(kindOf(object));

@@ -1,7 +1,7 @@
 // What `status` looks at: one cluster, one runtime by way of its control plane, or the whole fleet.
 import { probeLabelIn, probeWebhooks } from '../../webhooks/registration/probe.ts';
 import { asKyma, type Kyma } from '../api/kinds.ts';
-import { asFollowed } from '../api/kyma.ts';
+import { withEffectiveSpec } from '../api/kyma.ts';
 import { MODULES_COMPONENT, RUNTIME_KYMA } from '../api/names.ts';
 import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { isRenewed, type Lease } from '../controller/lease.ts';
@@ -9,7 +9,7 @@ import { componentName } from '../controller/shard.ts';
 import { runtimeView } from '../fleet/decide/runtime-view.ts';
 import { listManifests } from '../fleet/scope.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
-import type { Target } from '../fleet/target.ts';
+import type { KymaTarget } from '../fleet/target.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
 import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
@@ -50,7 +50,7 @@ async function webhookOutage({ cluster, namespace }: CommandSession, shard?: str
     : [];
 }
 
-/** With no webhook registered to fail, only the Lease tells that nobody is at work. */
+/** Without webhooks to probe, only the Lease shows that no replica runs. */
 async function missingLeader({ cluster, namespace }: CommandSession): Promise<string[]> {
   // A runtime is managed from elsewhere.
   if (namespace === RUNTIME_KYMA.namespace) return [];
@@ -151,7 +151,7 @@ function runtimeStatusView(
 
 function fleetView(session: CommandSession, module: string | undefined): StatusView {
   const reports = (kymas: readonly Kyma[], only: string | undefined): StatusReport[] =>
-    kymas.map((kyma) => reportOf(asFollowed(kyma), [], only));
+    kymas.map((kyma) => reportOf(withEffectiveSpec(kyma), [], only));
   const { lifecycle, choice } = session;
   return {
     pollMs: 1000,
@@ -172,7 +172,7 @@ function fleetView(session: CommandSession, module: string | undefined): StatusV
 
 export function viewOf(
   session: CommandSession,
-  target: Target,
+  target: KymaTarget,
   module: string | undefined,
   kubeconfigs: readonly Kubeconfig[],
 ): StatusView {

@@ -54,7 +54,7 @@ const HOOKS = {
   modules: { failurePolicy: 'Ignore', namespaces: undefined },
 } as const;
 
-// Or one shard's outage would fail the probes of the others, and an add-on's contracts would judge its probe.
+// Without this, one shard's outage would fail the probes of the others, and an add-on's contracts would judge its probe.
 const NOT_A_PROBE = {
   name: 'not-a-probe',
   expression: `!(request.?dryRun.orValue(false) && object != null && '${LABEL.probe}' in object.metadata.?labels.orValue({}))`,

@@ -122,7 +122,7 @@ export class Registrar {
     );
   }
 
-  /** So that the live view can count thousands of them without a list. */
+  /** Watches the associated kinds, so that a contract can count thousands of objects without a list. */
   async followAssociated(footprints: readonly Footprint[]): Promise<void> {
     const interests = [];
     for (const kind of footprints.flatMap((footprint) => footprint.associatedKinds)) {

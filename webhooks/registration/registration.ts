@@ -28,7 +28,7 @@ export class Registration {
     this.#options = options;
   }
 
-  /** Calls back when the bundle or the routes may have changed. Returns the function that ends that. */
+  /** Calls back when the bundle or the routes may have changed. Returns the function that unsubscribes. */
   subscribe(listener: () => void): () => void {
     this.#listeners.add(listener);
     return () => this.#listeners.delete(listener);

@@ -1,7 +1,7 @@
 import express, { type ErrorRequestHandler, type Express, type RequestHandler } from 'express';
 import { isRecord } from '../../src/base/json.ts';
 import type { Log } from '../../src/controller/log.ts';
-import { REMOVE_WEBHOOKS } from '../../src/fleet/withdraw.ts';
+import { REMOVE_WEBHOOKS } from '../../src/fleet/runtime-cleanup.ts';
 import { InputError, messageOf } from '../../src/problems/errors.ts';
 import type { Change, Contract } from '../../src/rules/contract.ts';
 import { judge, type Verdict, type Views } from '../../src/rules/judge.ts';
@@ -22,7 +22,7 @@ export interface ReviewContext {
   about?: object;
 }
 
-/** Gives nothing where the token is not that of this runtime, or with no runtime that of the control plane. */
+/** Gives nothing for a wrong token. With no runtime named, the token must be the control plane's. */
 export type Authenticator = (runtime: string | undefined, token: string) => ReviewContext | undefined;
 
 export interface AppOptions extends ReviewContext {

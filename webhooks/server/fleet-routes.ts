@@ -1,7 +1,7 @@
-// Admission in a control plane: who may ask, and what each caller's reviews are judged against.
+// Admission in a control plane: each caller has a route with a token, and its reviews are judged against its own cluster.
 import { RouteKey } from '../../certs/route-key.ts';
 import { asKyma, type Kyma } from '../../src/api/kinds.ts';
-import { asFollowed } from '../../src/api/kyma.ts';
+import { withEffectiveSpec } from '../../src/api/kyma.ts';
 import { RUNTIME_KYMA } from '../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
@@ -27,7 +27,7 @@ export interface FleetRoutesOptions {
 
 const CONTROL_PLANE = 'control-plane';
 
-/** What a runtime may install is for the labels of the control plane's Kyma to say. */
+/** The labels of the control plane's Kyma decide what a runtime may install. */
 function withLabelsOf({ metadata: { labels } }: Kyma): (change: Change) => Change {
   const relabelled = (object?: KubeObject): KubeObject | undefined =>
     object && { ...object, metadata: { ...object.metadata, labels } };
@@ -77,7 +77,7 @@ export class FleetRoutes {
     const { views, directory } = this.#options;
     const widened = (view: ClusterView): ClusterView => ({
       ...view,
-      kymas: async () => (await view.kymas()).map((kyma) => asFollowed(asKyma(kyma))),
+      kymas: async () => (await view.kymas()).map((kyma) => withEffectiveSpec(asKyma(kyma))),
       runtimeOf: (kyma) => directory.readerOf(kyma)?.live,
     });
     return {

@@ -33,7 +33,7 @@ function overlap(a: unknown, b: unknown): boolean {
 }
 
 /**
- * The owners once an earlier installer's claim is lifted, or undefined where there is none. While it shares a field
+ * The managedFields without an earlier installer's entry, or undefined where there is none. While it shares a field
  * with us, a later release could not drop that field. What it alone had set stays as it is.
  */
 export function withoutInstallers(object: KubeObject): FieldOwner[] | undefined {
@@ -43,8 +43,8 @@ export function withoutInstallers(object: KubeObject): FieldOwner[] | undefined 
   return kept.length === owners.length ? undefined : kept;
 }
 
-/** Who loses fields to a repair. Whoever only deleted a field leaves no trace. */
-export function overruled(live: KubeObject, repaired: KubeObject): string[] {
+/** The field managers that lose fields to a repair. One that only deleted a field leaves no trace. */
+export function managersLosingFields(live: KubeObject, repaired: KubeObject): string[] {
   const keeps = ({ manager, fieldsV1 }: FieldOwner): boolean =>
     ownersOf(repaired).some((owner) => owner.manager === manager && sameJson(owner.fieldsV1, fieldsV1));
   const losers = ownersOf(live).filter((owner) => owner.manager !== FIELD_MANAGER.applier && !keeps(owner));

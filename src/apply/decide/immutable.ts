@@ -1,4 +1,4 @@
-// What an upgrade cannot change in place. The API server has the last word; this names the field, and works offline.
+// What an upgrade cannot change in place. The API server decides; this table names the field, and works offline.
 import { isCrd } from '../../api/inventory.ts';
 import { ANNOTATION } from '../../api/names.ts';
 import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject } from '../../api/object.ts';
@@ -16,7 +16,7 @@ export interface Breach {
   remedy: string;
 }
 
-interface Frozen {
+interface ImmutableField {
   field: string;
   /** What the API server fills in. */
   fallback?: unknown;
@@ -29,15 +29,15 @@ interface Frozen {
 }
 
 const STORAGE = 'spec.resources.requests.storage';
-const selector: Frozen = { field: 'spec.selector' };
-const roleRef: Frozen[] = [{ field: 'roleRef.kind' }, { field: 'roleRef.name' }];
-const sealed = (field: string): Frozen => ({
+const selector: ImmutableField = { field: 'spec.selector' };
+const roleRef: ImmutableField[] = [{ field: 'roleRef.kind' }, { field: 'roleRef.name' }];
+const ifImmutable = (field: string): ImmutableField => ({
   field,
   when: (before) => fieldAt(before, ['immutable']) === true,
 });
 
 /** These hold no data of their own, so deleting one and creating it again loses none. */
-const REPLACEABLE: Record<string, Frozen[]> = {
+const REPLACEABLE: Record<string, ImmutableField[]> = {
   'Deployment.apps': [selector, { field: 'spec.strategy.type', when: leavesRollingDefaults }],
   'DaemonSet.apps': [selector],
   'ReplicaSet.apps': [selector],
@@ -75,7 +75,7 @@ const REPLACEABLE: Record<string, Frozen[]> = {
   'ClusterRoleBinding.rbac.authorization.k8s.io': roleRef,
 };
 
-const IRREPLACEABLE: Record<string, Frozen[]> = {
+const IRREPLACEABLE: Record<string, ImmutableField[]> = {
   'CustomResourceDefinition.apiextensions.k8s.io': [{ field: 'spec.names.kind' }],
   PersistentVolumeClaim: [
     { field: 'spec.accessModes' },
@@ -87,10 +87,10 @@ const IRREPLACEABLE: Record<string, Frozen[]> = {
   ],
   Secret: [
     { field: 'type', fallback: 'Opaque' },
-    sealed('immutable'),
-    { ...sealed('data'), read: secretDataOf },
+    ifImmutable('immutable'),
+    { ...ifImmutable('data'), read: secretDataOf },
   ],
-  ConfigMap: [sealed('immutable'), sealed('data'), sealed('binaryData')],
+  ConfigMap: [ifImmutable('immutable'), ifImmutable('data'), ifImmutable('binaryData')],
   'StorageClass.storage.k8s.io': [
     { field: 'provisioner' },
     { field: 'parameters' },
@@ -105,7 +105,7 @@ const IRREPLACEABLE: Record<string, Frozen[]> = {
   'RuntimeClass.node.k8s.io': [{ field: 'handler' }],
 };
 
-function isBroken(rule: Frozen, before: KubeObject, after: KubeObject, isLive: boolean): boolean {
+function isChanged(rule: ImmutableField, before: KubeObject, after: KubeObject, isLive: boolean): boolean {
   const {
     field,
     fallback,
@@ -189,7 +189,7 @@ function crdBreaches(before: Crd, after: Crd): Breach[] {
   return breaches;
 }
 
-/** What the API server would refuse of a change from one object to the other, as far as we know its rules. A live object has fields that no manifest gave it, so leaving one out changes nothing. */
+/** What the API server would refuse of this change, as far as we know. Leaving out a field of a `live` object changes nothing. */
 export function breachesOf(
   before: KubeObject,
   after: KubeObject,
@@ -202,7 +202,7 @@ export function breachesOf(
   return [
     ...(isCrd(kindOf(after)) ? crdBreaches(before as Crd, after as Crd) : []),
     ...rules
-      .filter((rule) => isBroken(rule, before, after, from === 'live'))
+      .filter((rule) => isChanged(rule, before, after, from === 'live'))
       .map(({ field }) => frozenField(before, field)),
   ];
 }

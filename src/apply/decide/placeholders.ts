@@ -1,4 +1,4 @@
-// Fields that a manifest only holds open for someone else to fill. Applying them would undo that work.
+// Fields that a manifest leaves for another controller to fill. Applying them would undo that work.
 import { isCrd, isHook } from '../../api/inventory.ts';
 import {
   fieldAt,
@@ -44,7 +44,7 @@ export function withoutPlaceholders(object: Unstructured): Unstructured {
 }
 
 /** The empty values of a Secret. They cannot just be left out: a TLS Secret is not created without its keys. */
-export function blanksOf(object: Unstructured): [string, string][] {
+export function emptySecretKeys(object: Unstructured): [string, string][] {
   if (kindKey(kindOf(object)) !== 'Secret') return [];
   return ['data', 'stringData'].flatMap((field) => {
     const values = object[field];
@@ -54,9 +54,9 @@ export function blanksOf(object: Unstructured): [string, string][] {
   });
 }
 
-/** With the live values in its blanks. It is then tied to that version of the live object, so no newer value is undone. */
+/** Fills the empty keys with the live values. It gets the live resourceVersion, so that no newer value is undone. */
 export function keepingValuesOf(live: KubeObject | undefined, object: Unstructured): Unstructured {
-  return blanksOf(object)
+  return emptySecretKeys(object)
     .filter(([, key]) => fieldAt(live, ['data', key]))
     .reduce((rest, [field, key]) => {
       const { data, metadata, ...others } = withField(rest, [field, key], undefined);

@@ -66,7 +66,7 @@ function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {
   return isHook(ref) ? 'hooks' : 'objects';
 }
 
-/** Any version counts: one that the CRD does not serve is the manifest's fault, and nothing to wait for. */
+/** Any version counts: one that the CRD does not serve is an error in the manifest, and nothing to wait for. */
 function definedIn(objects: readonly Unstructured[]): Map<string, { resource: Resource; crdName: string }> {
   const crds = objects.filter(
     (o) => isCrd(kindOf(o)) && o.apiVersion.endsWith('/v1'),

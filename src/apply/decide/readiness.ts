@@ -83,11 +83,11 @@ interface Pod extends KubeObject {
   status?: { containerStatuses?: ContainerStatus[]; initContainerStatuses?: ContainerStatus[] };
 }
 
-const IMAGE_TROUBLE = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull)$/;
+const IMAGE_ERRORS = /^(ErrImagePull|ImagePullBackOff|InvalidImageName|ErrImageNeverPull)$/;
 
 // Each pair of states that a pod swings between gets one wording, so that status does not swing with it.
-function troubleOf({ ready, restartCount = 0, state }: ContainerStatus): string | undefined {
-  if (IMAGE_TROUBLE.test(state?.waiting?.reason ?? '')) return 'cannot pull its image';
+function podProblem({ ready, restartCount = 0, state }: ContainerStatus): string | undefined {
+  if (IMAGE_ERRORS.test(state?.waiting?.reason ?? '')) return 'cannot pull its image';
   return !ready && restartCount >= 3 ? 'keeps crashing' : undefined;
 }
 
@@ -98,7 +98,7 @@ export function withPods(health: Health, pods: readonly Pod[]): Health {
     .flatMap(({ metadata, status }) =>
       [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].flatMap(
         (container) => {
-          const what = troubleOf(container);
+          const what = podProblem(container);
           return what === undefined ? [] : [`container ${container.name} of Pod ${metadata.name} ${what}`];
         },
       ),

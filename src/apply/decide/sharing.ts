@@ -4,10 +4,10 @@ import { fieldAt, type FieldPath, refKey } from '../../api/object.ts';
 import { differingFields } from './difference.ts';
 import type { Target } from './plan.ts';
 
-/** Another module's hold on an object. */
+/** Says that another module ships the same object. */
 export interface Claim {
   module: string;
-  /** The object as that module has it installed; missing while its manifest is not at hand. */
+  /** The object as that module has it installed; missing while its manifest has not been fetched. */
   installed?: Target;
   /** The object as in that module's next release, where only objects that it shares hold that back. */
   proposed?: Target;
@@ -22,7 +22,7 @@ export interface Conflict {
 }
 
 function disagreement(a: Target, b: Target): FieldPath | undefined {
-  // Modules label a common Namespace each in its own way. Only two values for one key cannot both be had.
+  // Modules label a common Namespace each in its own way. They conflict only where one key has two values.
   const canHaveBoth = (path: FieldPath): boolean =>
     isNamespace(a.ref) && [a, b].some(({ object }) => (fieldAt(object, path) ?? undefined) === undefined);
   return differingFields(a.object, b.object).find((path) => !canHaveBoth(path));

@@ -1,9 +1,9 @@
 import { Command, Option } from 'commander';
-import { atKyma } from '../../fleet/target.ts';
+import { withKyma } from '../../fleet/target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { commandText, forCluster } from '../../problems/command.ts';
-import { Editor } from '../../publish/editor.ts';
-import { type EntryWish, withEntry } from '../../publish/entries.ts';
+import { ClusterEditor } from '../../publish/editor.ts';
+import { type EntryEdit, withEntry } from '../../publish/entries.ts';
 import { withCluster } from '../connect.ts';
 import {
   addClusterOptions,
@@ -15,31 +15,33 @@ import {
 } from '../options.ts';
 import { print, say } from '../output.ts';
 
-export function editorOf({ cluster, lifecycle, choice }: CommandSession): Editor {
-  return new Editor(cluster.client, lifecycle, (warning) => say(`Warning: ${forCluster(warning, choice)}`));
+export function editorOf({ cluster, lifecycle, choice }: CommandSession): ClusterEditor {
+  return new ClusterEditor(cluster.client, lifecycle, (warning) =>
+    say(`Warning: ${forCluster(warning, choice)}`),
+  );
 }
 
 /** Edits the Kyma that counts, which on a control plane is in the runtime that `--kyma` names. */
 export function editKyma(
   session: CommandSession,
-  change: Parameters<Editor['editKyma']>[0],
+  change: Parameters<ClusterEditor['editKyma']>[0],
 ): Promise<boolean> {
-  return atKyma(session, (there) => editorOf(there).editKyma(change));
+  return withKyma(session, (there) => editorOf(there).editKyma(change));
 }
 
-export async function enable(session: CommandSession, wish: EntryWish): Promise<void> {
+export async function enable(session: CommandSession, edit: EntryEdit): Promise<void> {
   let pinned: string | undefined;
   const changed = await editKyma(session, (kyma) => {
-    pinned = kyma?.spec?.modules?.find(({ name }) => name === wish.name)?.version;
-    return withEntry(kyma, wish, session.namespace);
+    pinned = kyma?.spec?.modules?.find(({ name }) => name === edit.name)?.version;
+    return withEntry(kyma, edit, session.namespace);
   });
-  if (pinned !== undefined && wish.version === undefined) {
+  if (pinned !== undefined && edit.version === undefined) {
     say(
-      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandText(['modwarden', 'enable', wish.name, '--no-version'], session.choice)}`,
+      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandText(['modwarden', 'enable', edit.name, '--no-version'], session.choice)}`,
     );
   }
   print(
-    `module "${wish.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandText(['modwarden', 'status', wish.name, '--wait'], session.choice)}`,
+    `module "${edit.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandText(['modwarden', 'status', edit.name, '--wait'], session.choice)}`,
   );
 }
 
@@ -58,7 +60,7 @@ export function enableCommand(): Command {
     );
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
-    .action((name: string, flags: ClusterFlags & Omit<EntryWish, 'name'>) =>
+    .action((name: string, flags: ClusterFlags & Omit<EntryEdit, 'name'>) =>
       withCluster(flags, (session) => enable(session, { ...flags, name })),
     );
 }

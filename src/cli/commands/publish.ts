@@ -1,12 +1,18 @@
 import { Command, Option } from 'commander';
 import type { ModuleTemplate } from '../../api/kinds.ts';
 import type { GroupKind, KubeObject } from '../../api/object.ts';
-import { bareTemplate, type Offer, withAdditions, withChannel, withContent } from '../../catalogue/draft.ts';
+import {
+  bareTemplate,
+  type ChannelVersion,
+  withAdditions,
+  withChannel,
+  withContent,
+} from '../../catalogue/draft.ts';
 import { defaultCrMisfit, unshippedManager } from '../../catalogue/template-fit.ts';
 import type { InputFile } from '../../check/files.ts';
-import { atKyma, isRuntime } from '../../fleet/target.ts';
+import { isRuntime, withKyma } from '../../fleet/target.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
-import { finish, readDefaultCr, readManifest, readTemplate } from '../../publish/inputs.ts';
+import { readDefaultCr, readManifest, readTemplate, validatedTemplate } from '../../publish/inputs.ts';
 import { chunksOf } from '../../sources/manifest-store.ts';
 import { writeYaml } from '../../yaml/write.ts';
 import { withCluster } from '../connect.ts';
@@ -40,7 +46,7 @@ interface Flags extends ClusterFlags {
 interface Publication {
   /** Missing where only the channel moves. */
   template?: ModuleTemplate;
-  offer: Offer;
+  offer: ChannelVersion;
   toStore?: Uint8Array;
 }
 
@@ -86,7 +92,7 @@ async function prepare(file: string | undefined, flags: Flags): Promise<Publicat
     ...flags,
     defaultCr,
   });
-  const template = finish(drafted, namespace, allowHttp);
+  const template = validatedTemplate(drafted, namespace, allowHttp);
   if (content) warnOfMisfits(template, content.objects);
   const { moduleName: module = '', version = '' } = template.spec ?? {};
   return { template, offer: { module, version, channel, namespace }, toStore: content?.toStore };
@@ -117,7 +123,7 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
         'this cluster is a runtime, and its catalogue is a copy. Publish to its control plane.',
       );
     // Asked first, since moving the channel upgrades the whole fleet.
-    if (flags.enable) await atKyma(session, async () => {});
+    if (flags.enable) await withKyma(session, async () => {});
     const editor = editorOf(session);
     if (template) await editor.publish(template, toStore, flags.replace ?? false);
     await editor.moveChannel(offer);

@@ -21,11 +21,11 @@ interface Flags extends LifecycleFlags {
 }
 
 // Each takes about 400 MB.
-const MOST_RUNTIMES = 20;
+const MAX_RUNTIMES = 20;
 
 function parseRuntimes(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MOST_RUNTIMES) return Number(text);
-  throw new InvalidArgumentError(`Give a number from 1 to ${MOST_RUNTIMES}.`);
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_RUNTIMES) return Number(text);
+  throw new InvalidArgumentError(`Give a number from 1 to ${MAX_RUNTIMES}.`);
 }
 
 function announce(

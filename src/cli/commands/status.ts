@@ -32,7 +32,7 @@ async function checkName(
   );
 }
 
-/** Gives whether it came about in time. A failed read is progress to report, not the end of the wait. */
+/** Gives whether everything settled in time. A failed read is reported, and the wait goes on. */
 async function wait(view: StatusView, timeoutMs: number, choice: ClusterChoice): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   for (let said: string[] = []; ; await sleep(view.pollMs)) {

@@ -22,7 +22,7 @@ async function agrees(): Promise<boolean> {
   throw new InputError('there was no answer, so nothing was changed. Pass --yes to go ahead unasked.');
 }
 
-function tellDeletions(objects: readonly KubeObject[]): void {
+function listDeletions(objects: readonly KubeObject[]): void {
   if (objects.length > 0) say(`It deletes:\n  ${objects.map((object) => summarise([object])).join('\n  ')}`);
 }
 
@@ -57,7 +57,7 @@ async function removeAddOn(
   const { webhooks, server } = await findInstalled(cluster, target);
   if (!yes) {
     say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
-    tellDeletions([...webhooks, ...server]);
+    listDeletions([...webhooks, ...server]);
     if (!(await agrees())) throw new Error('nothing was changed.');
   }
   await uninstall(cluster, target, print);
@@ -79,7 +79,7 @@ async function removeCore(
     say(
       `This stops ${kymaSelector === undefined ? '' : 'one shard of '}Modwarden in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`,
     );
-    tellDeletions([...webhooks, ...server]);
+    listDeletions([...webhooks, ...server]);
     if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
     if (!(await agrees())) throw new Error('nothing was changed.');
   }

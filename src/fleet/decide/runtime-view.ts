@@ -1,6 +1,6 @@
 // Modwarden's own objects as they look from inside one runtime: one Kyma, its Manifests, and nothing of any other's.
 import type { Kyma, Manifest } from '../../api/kinds.ts';
-import { asFollowed } from '../../api/kyma.ts';
+import { withEffectiveSpec } from '../../api/kyma.ts';
 import { LABEL, RUNTIME_KYMA } from '../../api/names.ts';
 import { restrictionOnModule } from '../../catalogue/visibility.ts';
 import type { LifecycleView } from '../../rules/contract.ts';
@@ -17,7 +17,7 @@ export function runtimeView(
   manifests: () => Promise<Manifest[]>,
 ): LifecycleView {
   return {
-    kymas: async () => [{ ...asFollowed(kyma), metadata: { ...kyma.metadata, ...RUNTIME_KYMA } }],
+    kymas: async () => [{ ...withEffectiveSpec(kyma), metadata: { ...kyma.metadata, ...RUNTIME_KYMA } }],
     manifests: async () => (await manifests()).map(underRuntimeKyma),
     releaseMetas: async () =>
       (await catalogue.releaseMetas()).filter((meta) => !restrictionOnModule(kyma, meta)),

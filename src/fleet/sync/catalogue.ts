@@ -17,13 +17,13 @@ const WATCHES: WatchSpec[] = [MODULE_TEMPLATES, MODULE_RELEASE_METAS].map((resou
 const AS_SYNC = { fieldManager: FIELD_MANAGER.catalogue };
 
 /** What was decided about one object, at which version of it. */
-interface Memo {
+interface SyncRecord {
   wanted?: Copy;
   resourceVersion?: string;
-  theirs: boolean;
+  isUsers: boolean;
 }
 
-// Not by its label, which the templates that users add have too.
+// By field manager and not by label, because the templates that users add have the label too.
 function isCopy({ metadata }: KubeObject): boolean {
   return metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER.catalogue) ?? false;
 }
@@ -33,33 +33,34 @@ function isCurrent(live: Copy, { metadata, spec }: Copy): boolean {
   return sameJson([live.spec, labels, annotations], [spec, metadata.labels, metadata.annotations]);
 }
 
-async function settle(
+async function syncCopy(
   client: KubeClient,
   resource: Resource,
   name: string,
   wanted: Copy | undefined,
   listed: boolean,
-): Promise<Memo> {
+): Promise<SyncRecord> {
   const live = listed ? await client.get(resource, { namespace: RUNTIME_KYMA.namespace, name }) : undefined;
-  const memo = (stored: KubeObject | undefined, theirs: boolean = false): Memo => ({
+  const record = (stored: KubeObject | undefined, isUsers: boolean = false): SyncRecord => ({
     wanted,
     resourceVersion: stored?.metadata.resourceVersion,
-    theirs,
+    isUsers,
   });
-  if (!live) return memo(wanted && (await client.create(resource, wanted, AS_SYNC)));
-  if (!isCopy(live)) return memo(live, true);
+  if (!live) return record(wanted && (await client.create(resource, wanted, AS_SYNC)));
+  if (!isCopy(live)) return record(live, true);
   const { uid, resourceVersion, finalizers } = live.metadata;
-  if (!wanted) return client.delete(resource, live.metadata, { uid, resourceVersion }).then(() => memo(live));
-  if (isCurrent(live, wanted)) return memo(live);
+  if (!wanted)
+    return client.delete(resource, live.metadata, { uid, resourceVersion }).then(() => record(live));
+  if (isCurrent(live, wanted)) return record(live);
   // Replaced whole: an apply would leave a channel that someone has added.
   const metadata = { ...wanted.metadata, resourceVersion, finalizers };
-  return memo(await client.update(resource, { ...wanted, metadata }, AS_SYNC));
+  return record(await client.update(resource, { ...wanted, metadata }, AS_SYNC));
 }
 
 /** Keeps one runtime's copy of the catalogue. What its users have put beside that is never touched. */
 export class CatalogueSync {
   readonly #cluster: Cluster;
-  #memos = new Map<string, Memo>();
+  #records = new Map<string, SyncRecord>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -72,11 +73,11 @@ export class CatalogueSync {
     );
   }
 
-  /** Gives the copies whose place a user's own object has. */
+  /** Gives the copies that were not made, because a user's own object has their name. */
   async sync(copies: readonly Copy[]): Promise<Copy[]> {
     const { client, watches } = this.#cluster;
-    const old = this.#memos;
-    this.#memos = new Map();
+    const old = this.#records;
+    this.#records = new Map();
     for (const spec of WATCHES) {
       const { resource } = spec;
       const listed =
@@ -87,17 +88,17 @@ export class CatalogueSync {
       );
       await each([...new Set([...wanted.keys(), ...live.keys()])], async (name) => {
         const key = `${resource.kind}/${name}`;
-        const memo = old.get(key);
+        const record = old.get(key);
         const stands =
-          memo && memo.resourceVersion === live.get(name) && sameJson(memo.wanted, wanted.get(name));
+          record && record.resourceVersion === live.get(name) && sameJson(record.wanted, wanted.get(name));
         // The watch may be behind our own create.
-        const mayExist = live.has(name) || memo !== undefined;
-        this.#memos.set(
+        const mayExist = live.has(name) || record !== undefined;
+        this.#records.set(
           key,
-          stands ? memo : await settle(client, resource, name, wanted.get(name), mayExist),
+          stands ? record : await syncCopy(client, resource, name, wanted.get(name), mayExist),
         );
       });
     }
-    return copies.filter(({ kind, metadata }) => this.#memos.get(`${kind}/${metadata.name}`)?.theirs);
+    return copies.filter(({ kind, metadata }) => this.#records.get(`${kind}/${metadata.name}`)?.isUsers);
   }
 }

@@ -24,7 +24,7 @@ const DEFINITIONS = lifecycleCrds().filter(({ metadata }) => NAMES.includes(meta
 export class CrdSync {
   readonly #cluster: Cluster;
   /** Those that were as they should be, and have not changed since. */
-  readonly #sound = new Set<string>();
+  readonly #upToDate = new Set<string>();
 
   constructor(cluster: Cluster) {
     this.#cluster = cluster;
@@ -33,7 +33,7 @@ export class CrdSync {
   watch(wake: () => void): void {
     const listener = (changed?: { metadata: { name: string } }): void => {
       const names = changed ? NAMES.filter((name) => name === changed.metadata.name) : NAMES;
-      for (const name of names) this.#sound.delete(name);
+      for (const name of names) this.#upToDate.delete(name);
       if (names.length > 0) wake();
     };
     this.#cluster.watches.follow('crds', [{ spec: ALL_CRDS, listener }]);
@@ -41,21 +41,21 @@ export class CrdSync {
 
   /** Never rejects. */
   async ensure(): Promise<SyncCondition> {
-    const due = DEFINITIONS.filter(({ metadata }) => !this.#sound.has(metadata.name));
-    const faults = await Promise.all(
+    const due = DEFINITIONS.filter(({ metadata }) => !this.#upToDate.has(metadata.name));
+    const problems = await Promise.all(
       due.map(async (definition) => {
         const { name } = definition.metadata;
         // First, so that a change during the requests is not forgotten.
-        this.#sound.add(name);
-        const fault = await this.#ensure(definition as unknown as Crd).catch((error: unknown) => ({
+        this.#upToDate.add(name);
+        const problem = await this.#ensure(definition as unknown as Crd).catch((error: unknown) => ({
           state: 'Warning' as const,
           message: `cannot apply the CRD ${name} in the runtime: ${sentence(messageOf(error))} ${remedyFor(error, 'the runtime')}`,
         }));
-        if (fault) this.#sound.delete(name);
-        return fault;
+        if (problem) this.#upToDate.delete(name);
+        return problem;
       }),
     );
-    const mostSevere = faults.find((fault) => fault?.state === 'Warning') ?? faults.find(Boolean);
+    const mostSevere = problems.find((problem) => problem?.state === 'Warning') ?? problems.find(Boolean);
     return { type: CONDITION.crds, state: 'Ready', message: 'the runtime has the CRDs', ...mostSevere };
   }
 
@@ -63,7 +63,7 @@ export class CrdSync {
     const { client } = this.#cluster;
     const { name } = definition.metadata;
     const live = await client.get<Crd>(CRDS, { name });
-    // Stated, or a conversion webhook that an earlier manager set would stay.
+    // Set explicitly, or a conversion webhook that an earlier manager set would stay.
     const wanted = { ...definition, spec: { ...definition.spec, conversion: { strategy: 'None' } } };
     const crd = live && sameJson(live.spec, wanted.spec) ? live : await client.apply(CRDS, wanted);
     if (isEstablished(crd) && !isTerminating(crd)) return undefined;

@@ -8,7 +8,7 @@ import type { LeaderContext } from '../../modules/leader.ts';
 import { messageOf } from '../../problems/errors.ts';
 import { sentence } from '../../text/wording.ts';
 
-const LOOK_AGAIN_MS = 300_000;
+const RESYNC_MS = 300_000;
 
 export type SyncState = Omit<SyncCondition, 'type'>;
 
@@ -22,7 +22,7 @@ export interface SyncerOptions {
   onChange(): void;
 }
 
-/** Work for one runtime that runs apart from its modules, so that neither holds the other up. */
+/** RuntimeKeeps one thing in a runtime in sync, such as its catalogue. It has its own queue, so it holds up no module. */
 export class RuntimeSyncer {
   readonly #options: Omit<SyncerOptions, 'kyma'>;
   readonly #queue: WorkQueue;
@@ -30,7 +30,7 @@ export class RuntimeSyncer {
 
   constructor(leader: LeaderContext, { kyma, ...options }: SyncerOptions) {
     this.#options = options;
-    // What an earlier leader found stands until it is looked at, or each restart would make every Kyma flap.
+    // What an earlier leader reported stays until it is checked, or each restart would make every Kyma flap.
     const was = kyma.status?.conditions?.find(
       ({ type, status }) => type === options.type && status === 'True',
     );
@@ -62,6 +62,6 @@ export class RuntimeSyncer {
     const changed = !sameJson(progress, this.#progress);
     this.#progress = progress;
     if (changed) this.#options.onChange();
-    return progress.state === 'Ready' ? requeueAfter(LOOK_AGAIN_MS) : RETRY;
+    return progress.state === 'Ready' ? requeueAfter(RESYNC_MS) : RETRY;
   }
 }

@@ -14,15 +14,15 @@ import type { LifecycleScope } from '../cache.ts';
 import type { LeaderContext } from '../leader.ts';
 import { footprintOf } from '../manifest/decide/footprint.ts';
 import {
+  type ConfigProblem,
   isMirrored,
   MAX_OTHER_COPIES,
-  type Original,
+  type MirroredCr,
   originalOf,
   resourceText,
   sizeLimitOf,
-  type Trouble,
   withinCap,
-} from './module-config.ts';
+} from './decide/copies.ts';
 import type { ConfigStore } from './store.ts';
 
 export interface MirrorOptions {
@@ -34,7 +34,7 @@ export interface MirrorOptions {
   kyma?: string;
 }
 
-export function outOfReach(reason: string): Trouble {
+export function outOfReach(reason: string): ConfigProblem {
   return { reason: 'OutOfReach', message: `this is the last content that was seen: ${sentence(reason)}` };
 }
 
@@ -76,8 +76,8 @@ export class Mirror {
     const originals = found.flatMap(({ manifest, crs }) =>
       crs.known ? crs.value.map((cr) => originalOf(manifest, cr)) : [],
     );
-    // Not knowing is not "none": these keep their content.
-    const doubtful = found.flatMap(({ manifest, crs }) =>
+    // A failed list is not an empty one, so these keep their content.
+    const unknown = found.flatMap(({ manifest, crs }) =>
       crs.known
         ? []
         : store
@@ -86,21 +86,21 @@ export class Mirror {
             .map((config) => ({ config, why: crs.reason })),
     );
     const room =
-      MAX_OTHER_COPIES - doubtful.filter(({ config }) => !config.metadata.labels?.[LABEL.defaultCr]).length;
+      MAX_OTHER_COPIES - unknown.filter(({ config }) => !config.metadata.labels?.[LABEL.defaultCr]).length;
     const wanted = withinCap(originals, (name) => store.get(name) !== undefined, room);
     const kept = new Set([
       ...wanted.map(({ name }) => name),
-      ...doubtful.map(({ config }) => config.metadata.name),
+      ...unknown.map(({ config }) => config.metadata.name),
     ]);
 
     const before = this.#settled;
     this.#settled = new Map();
-    await each(doubtful, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
+    await each(unknown, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
     await each(
       store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name)),
       (config) => store.drop(config),
     );
-    await this.#tellOfCap(manifests[0], originals.length - wanted.length);
+    await this.#reportCap(manifests[0], originals.length - wanted.length);
     // Last, since a create that a quota refuses ends the pass.
     const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
     return copied.every(Boolean) && found.every(({ crs }) => crs.known) ? DONE : RETRY;
@@ -124,8 +124,8 @@ export class Mirror {
     ).flat();
   }
 
-  /** Gives whether it is done with. One that fails disturbs no other. */
-  async #copy(original: Original, before: string | undefined): Promise<boolean> {
+  /** Gives whether it succeeded. One that fails does not stop the others. */
+  async #copy(original: MirroredCr, before: string | undefined): Promise<boolean> {
     const { store } = this.#options;
     const { name, manifest, cr } = original;
     const versions = (): string =>
@@ -150,7 +150,7 @@ export class Mirror {
     }
   }
 
-  async #write(original: Original): Promise<void> {
+  async #write(original: MirroredCr): Promise<void> {
     const { cluster, store } = this.#options;
     const { name, cr } = original;
     // Where it has just gone, the watch is about to say so.
@@ -163,7 +163,7 @@ export class Mirror {
     await store.report(name, text === undefined ? { reason: 'TooLarge', message } : undefined);
   }
 
-  async #tellOfCap(manifest: Manifest | undefined, over: number): Promise<void> {
+  async #reportCap(manifest: Manifest | undefined, over: number): Promise<void> {
     const { lifecycle, leader } = this.#options;
     const kyma = manifest && lifecycle.kyma(kymaOf(manifest));
     const isNews = over > 0 && !this.#capped;

@@ -7,7 +7,7 @@ import { sameJson } from '../../base/json.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
-import { configFor, configStatus, type Original, type Trouble } from './module-config.ts';
+import { configFor, type ConfigProblem, configStatus, type MirroredCr } from './decide/copies.ts';
 
 export function kymaOfConfig(object: KubeObject): string {
   return asModuleConfig(object).spec?.kyma ?? '';
@@ -19,7 +19,7 @@ function withFingerprint(object: KubeObject): ModuleConfig {
   return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource) } };
 }
 
-/** The ModuleConfigs of Modwarden's namespace. It writes only what differs. Those that it gives have a hash for their text. */
+/** The ModuleConfigs of Modwarden's namespace. It writes only what differs. In the cached ones, a hash replaces the text. */
 export class ConfigStore {
   readonly cache: WatchCache;
   readonly #client: KubeClient;
@@ -47,7 +47,7 @@ export class ConfigStore {
     return held && asModuleConfig(held);
   }
 
-  async put(original: Original, resource: string): Promise<void> {
+  async put(original: MirroredCr, resource: string): Promise<void> {
     const old = this.get(original.name);
     const wanted = configFor(original, resource, old);
     if (old && sameJson([old.metadata, old.spec], [wanted.metadata, withFingerprint(wanted).spec])) return;
@@ -56,9 +56,9 @@ export class ConfigStore {
     );
   }
 
-  async report(name: string, trouble: Trouble | undefined): Promise<void> {
+  async report(name: string, problem: ConfigProblem | undefined): Promise<void> {
     const old = this.get(name);
-    const status = configStatus(old?.status, trouble, new Date());
+    const status = configStatus(old?.status, problem, new Date());
     if (!old || sameJson(status, old.status)) return;
     const written = await unless(
       [404],

@@ -34,9 +34,9 @@ export interface KymaReconcilerOptions {
   lifecycle: LifecycleScope;
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
-  /** It must hear of every version of the Kyma. */
+  /** It must be shown every version of the Kyma. */
   unmanaged: UnmanagedEntries;
-  /** What else must be well for the Kyma to be Ready. */
+  /** What else must be Ready for the Kyma to be Ready. */
   syncConditions?: () => SyncCondition[];
   /** The last work for a Kyma that is being deleted. */
   beforeRelease?: () => Promise<void>;

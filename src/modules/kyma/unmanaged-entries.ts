@@ -2,7 +2,7 @@ import { asKyma } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 
 /**
- * Remembers each `managed: false` that the watch showed. A pass sees only the latest Kyma, and an entry that was
+ * Remembers each `managed: false` that the watch showed. A reconciliation sees only the latest Kyma, and an entry that was
  * unmanaged and at once taken out would look to it like one that was disabled.
  */
 export class UnmanagedEntries {
@@ -19,7 +19,7 @@ export class UnmanagedEntries {
     else this.#modules.delete(uid);
   }
 
-  /** Forgets the modules that no longer have a Manifest of their entry's. */
+  /** Gives those of them that are installed, and forgets the others. */
   among(kyma: KubeObject, installed: readonly string[]): Set<string> {
     const modules = this.#modules.get(kyma.metadata.uid) ?? new Set<string>();
     for (const name of modules) if (!installed.includes(name)) modules.delete(name);

@@ -1,5 +1,5 @@
 import type { KubeObject } from '../../api/object.ts';
-import { Edits } from '../../controller/edits.ts';
+import { EditFilter } from '../../controller/edits.ts';
 import type { WorkQueue } from '../../controller/work-queue.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import type { LifecycleScope } from '../cache.ts';
@@ -14,7 +14,7 @@ export class ModuleWorkers {
   readonly #lifecycle: LifecycleScope;
   readonly #reconciler: ManifestReconciler;
   readonly #queue: WorkQueue;
-  readonly #edits = new Edits('ownerReferences');
+  readonly #edits = new EditFilter('ownerReferences');
 
   constructor(leader: LeaderContext, lifecycle: LifecycleScope, cluster: Cluster) {
     const wake = (name: string, afterMs?: number): void => this.#queue.add(name, afterMs);
@@ -27,7 +27,7 @@ export class ModuleWorkers {
     this.wakeAll();
   }
 
-  /** Takes each change of a Kyma or a Manifest, and gives whether it is more than one of its status. */
+  /** Takes each watch event of a Kyma or a Manifest, and gives whether more than the status changed. */
   see(object: KubeObject, exists: boolean): boolean {
     if (!this.#edits.isEdit(object, exists)) return false;
     if (object.kind === 'Kyma') this.wakeAll();
@@ -35,7 +35,7 @@ export class ModuleWorkers {
     return true;
   }
 
-  /** For when anything may have changed unseen. */
+  /** For when watch events may have been missed. */
   resync(): void {
     this.#edits.clear();
     this.wakeAll();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { dueForRenewal } from '../../../certs/issuing.ts';
-import { Handover } from '../../../certs/serving.ts';
+import { CertificateHandover } from '../../../certs/serving.ts';
 import { CaOverlap, whyUnusable } from '../../../certs/trust.ts';
 import { issueAuthority, issueServing, serialNumber } from '../../../certs/x509.ts';
 
@@ -47,7 +47,7 @@ describe('certificates', () => {
       { ...bundle.serving, ca: bundle.authority.cert },
       { ...(await issueServing(authority, hosts, now)), ca: authority.cert },
     ];
-    const [handover, both] = [new Handover(), serving.ca + next.ca];
+    const [handover, both] = [new CertificateHandover(), serving.ca + next.ca];
     const steps = [
       [[serving.ca, both], 9000],
       [[both, both], 10_000],
@@ -58,7 +58,7 @@ describe('certificates', () => {
       steps.map(([published, time]) => handover.isDue(serving, next, published, time)),
       [false, false, false, true],
     );
-    assert.equal(new Handover().isDue(serving, next, [next.ca, next.ca], 0), true);
+    assert.equal(new CertificateHandover().isDue(serving, next, [next.ca, next.ca], 0), true);
   });
 
   it('are not served where the API server would refuse them', async () => {

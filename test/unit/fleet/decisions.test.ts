@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { presumedManifests } from '../../../src/check/presumed.ts';
 import { initialKyma, statusFor } from '../../../src/fleet/decide/runtime-kyma.ts';
 import { visibleCatalogue } from '../../../src/fleet/decide/visible-catalogue.ts';
-import { withinCap } from '../../../src/modules/config/module-config.ts';
+import { withinCap } from '../../../src/modules/config/decide/copies.ts';
 import { checkText } from '../../support/checking.ts';
 import { edited, kyma, mandatoryMeta, releaseMeta, template } from '../../support/objects.ts';
 

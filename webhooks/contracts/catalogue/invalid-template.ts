@@ -21,14 +21,14 @@ export const invalidTemplate: Contract = {
   ],
 
   async judge(change, view) {
-    const faults = (template?: KubeObject): Finding[] =>
+    const errors = (template?: KubeObject): Finding[] =>
       template ? templateErrors(asModuleTemplate(template), view.allowHttp) : [];
-    const old = new Set(faults(change.oldObject).map(({ message }) => message));
-    return faults(change.object)
+    const old = new Set(errors(change.oldObject).map(({ message }) => message));
+    return errors(change.object)
       .filter(({ message }) => !old.has(message))
-      .map((fault) => ({
-        ...fault,
-        message: `ModuleTemplate ${change.ref.name} cannot be used: ${fault.message}`,
+      .map((error) => ({
+        ...error,
+        message: `ModuleTemplate ${change.ref.name} cannot be used: ${error.message}`,
       }));
   },
 };

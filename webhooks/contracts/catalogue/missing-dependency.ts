@@ -30,7 +30,7 @@ async function requirementsOf(module: string, kyma: Kyma, catalogue: Catalogue):
   }
 }
 
-async function lackOf(
+async function unmetRequirement(
   requirement: Requirement,
   kyma: Kyma,
   catalogue: Catalogue,
@@ -45,7 +45,7 @@ async function lackOf(
   return { message: `which would be at ${version}.`, remedy: 'Choose versions that fit.' };
 }
 
-/** Everything that is amiss among a Kyma's modules. */
+/** Every unmet requirement and every cycle among a Kyma's modules. */
 async function problemsOf(kyma: Kyma | undefined, catalogue: Catalogue): Promise<Finding[]> {
   if (!kyma) return [];
   const names = (kyma.spec?.modules ?? []).map(({ name }) => name);
@@ -70,11 +70,11 @@ async function problemsOf(kyma: Kyma | undefined, catalogue: Catalogue): Promise
       });
     }
     for (const requirement of all.get(name) ?? []) {
-      const lack = await lackOf(requirement, kyma, catalogue);
-      if (lack)
+      const unmet = await unmetRequirement(requirement, kyma, catalogue);
+      if (unmet)
         findings.push({
-          ...lack,
-          message: `module "${name}" requires ${describeRequirement(requirement)}, ${lack.message}`,
+          ...unmet,
+          message: `module "${name}" requires ${describeRequirement(requirement)}, ${unmet.message}`,
           path,
         });
     }

@@ -1,5 +1,5 @@
 import { describeRef } from '../../../src/api/describe.ts';
-import { isAt } from '../../../src/api/inventory.ts';
+import { isAtPlace } from '../../../src/api/inventory.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
 import type { DefaultCr, Footprint } from '../../../src/protection/footprint.ts';
 import { named } from '../../../src/rules/cel.ts';
@@ -26,7 +26,7 @@ export const managerFinalizer: Contract<ProtectionView> = {
 
   async judge({ ref, object }, view) {
     const owner = (await view.footprints()).find((footprint) =>
-      withFinalizer(footprint).some(({ at }) => isAt(ref, at)),
+      withFinalizer(footprint).some(({ at }) => isAtPlace(ref, at)),
     );
     const finalizer = owner?.defaultCr?.finalizer;
     if (!object || !owner || finalizer === undefined || hasFinalizer(object, finalizer)) return [];

@@ -1,6 +1,6 @@
 // What a write to a Kyma changes, for the contracts that judge such writes.
 import { asKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
-import { asFollowed, entryOf } from '../../../src/api/kyma.ts';
+import { entryOf, withEffectiveSpec } from '../../../src/api/kyma.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { type FieldPath, sameKind } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
@@ -41,7 +41,7 @@ export function kymaEdit(change: Change): KymaEdit {
 
 function compareKymas(change: Change): KymaEdit {
   const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
-  const before = stored && asFollowed(stored);
+  const before = stored && withEffectiveSpec(stored);
   // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
   if (after && stored?.status?.runtime) return { before, changed: [], dropped: [] };
   const changed = (after?.spec?.modules ?? []).flatMap((entry, index): ChangedEntry[] => {

@@ -14,7 +14,7 @@ import { them } from '../../../src/text/wording.ts';
 import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
 // Each is asked several questions, within the ten seconds that a review may take.
-const MOST_RUNTIMES = 20;
+const MAX_RUNTIMES = 20;
 
 /** Undefined where nothing is installed, or the runtime is presumed gone. */
 async function usageOf(manifest: Manifest, view: ClusterView): Promise<Usage | undefined> {
@@ -106,7 +106,7 @@ export const removalBlocked: Contract = {
     if (sameKind(change.ref, MANIFESTS)) return judgeForce(change, view);
     const manifests = await removedBy(change, view);
     const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
-    const asked = new Set(kymas.slice(0, MOST_RUNTIMES));
+    const asked = new Set(kymas.slice(0, MAX_RUNTIMES));
     const findings = await each(
       manifests.filter((m) => asked.has(kymaOf(m))),
       (m) => judgeRemoval(m, view),

@@ -4,8 +4,8 @@ import type { ClusterView, Contract, Finding } from '../../../src/rules/contract
 import { specEdits } from '../../../src/rules/triggers.ts';
 import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
-// Its entry steers nothing, so taking that out is harmless.
-async function isMandated(module: string, view: ClusterView): Promise<boolean> {
+// The entry of a mandatory module has no effect, so taking it out is harmless.
+async function isMandatoryModule(module: string, view: ClusterView): Promise<boolean> {
   return (await view.manifests()).some((manifest) => moduleOf(manifest) === module && isMandatory(manifest));
 }
 
@@ -23,7 +23,7 @@ export const unmanagePending: Contract = {
     for (const { name } of dropped.filter(({ managed }) => managed === false)) {
       const state = before?.status?.modules?.find((module) => module.name === name)?.state;
       const pending = state === undefined ? await manifestFor(name, change, view) : state !== 'Unmanaged';
-      if (!pending || (await isMandated(name, view))) continue;
+      if (!pending || (await isMandatoryModule(name, view))) continue;
       findings.push({
         message: `module "${name}" is not Unmanaged yet, so taking its entry out now would uninstall it.`,
         remedy: 'Wait until status shows it as Unmanaged, then take the entry out.',

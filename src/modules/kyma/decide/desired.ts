@@ -1,4 +1,4 @@
-// The Manifest that carries out a plan.
+// Builds the Manifest that a module should have.
 import type { Kyma, Manifest, ManifestSpec, Patch, Release } from '../../../api/kinds.ts';
 import type { Intent } from '../../../api/kyma.ts';
 import { isRemoving } from '../../../api/manifest.ts';
@@ -56,7 +56,7 @@ function desiredSpec(
 ): ManifestSpec {
   const { link, pin, component, ...fields } = release;
   const reenabled = intent === 'enabled' && (!current || isRemoving(current));
-  // Letting go must not look like an enabling to whoever resumes from here.
+  // A module that becomes unmanaged during its removal must not look enabled after a restart.
   const removing =
     intent === 'removed' || (intent === 'unmanaged' && current !== undefined && isRemoving(current));
   return {

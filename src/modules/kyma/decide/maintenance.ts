@@ -117,18 +117,20 @@ function readMatch(
 const KEYS = ['rules', 'default', 'match', 'windows', 'days', 'begin', 'end', ...Object.keys(LABELS)];
 
 // Go reads JSON keys in any letter case, so policies that work with Lifecycle Manager may spell them so.
-function respelt(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(respelt);
+function withProperKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withProperKeys);
   if (!isRecord(value)) return value;
   const proper = (key: string): string =>
     KEYS.find((known) => known.toLowerCase() === key.toLowerCase()) ?? key;
-  return Object.fromEntries(Object.entries(value).map(([key, field]) => [proper(key), respelt(field)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, field]) => [proper(key), withProperKeys(field)]),
+  );
 }
 
 export function readPolicy(written: unknown): MaintenancePolicy {
-  const value = respelt(written);
-  const fault = checkPolicy(value);
-  if (fault !== undefined) throw new InputError(fault);
+  const value = withProperKeys(written);
+  const error = checkPolicy(value);
+  if (error !== undefined) throw new InputError(error);
   const { rules, default: fallback } = value as WrittenPolicy;
   if (!fallback && !rules?.some(({ windows }) => windows.length > 0))
     throw new InputError('it has no window');

@@ -35,7 +35,7 @@ export interface PlanInputs {
 export interface ModulePlan extends ModuleRequest {
   resolution: Resolution;
   hold?: Hold;
-  /** For its status, and holding nothing back. */
+  /** Shown in its status. It holds nothing back. */
   advice?: Hold;
   /** It belongs in the Kyma's list of modules. */
   listed: boolean;
@@ -90,7 +90,7 @@ function requestFor(
 }
 
 /**
- * Where the catalogue has no answer, a module stays with what it was told. Under a hold it stays with what it has,
+ * Where the catalogue has no answer, the Manifest keeps its spec. Under a hold the installed release stays,
  * patches included: new ones may be meant for the version that is held, as that of an image is.
  */
 function releaseFor({ intent, current, patches, resolution, hold }: ModulePlan): Release | undefined {
@@ -99,7 +99,7 @@ function releaseFor({ intent, current, patches, resolution, hold }: ModulePlan):
   return installed ? releaseOf(installed) : current && wantedRelease(current);
 }
 
-const STEERS_NOTHING = { reason: 'Mandatory', message: 'it is mandatory, so its entry steers nothing.' };
+const ENTRY_IS_IGNORED = { reason: 'Mandatory', message: 'it is mandatory, so its entry steers nothing.' };
 
 /** Nobody asked for the removal of a module whose ModuleReleaseMeta just vanished or changed its form. */
 function noLongerMandatory(module: string): Hold {
@@ -125,7 +125,7 @@ function draftPlan(kyma: Kyma, request: ModuleRequest, catalogue: Catalogue, inp
     ...request,
     resolution: resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned }),
     hold: orphaned ? noLongerMandatory(module) : undefined,
-    advice: mandatory && hasEntry ? STEERS_NOTHING : undefined,
+    advice: mandatory && hasEntry ? ENTRY_IS_IGNORED : undefined,
     listed: !mandatory || orphaned || isTerminating(kyma) || hasEntry,
     leftRunning: reported?.manifest ? undefined : reported?.version,
   };

@@ -16,7 +16,7 @@ export interface ModuleOutcome extends ModulePlan {
 
 export interface ModuleSummary {
   status: ModuleStatus;
-  /** Its removal waits for a person, which is neither progress nor a failure. */
+  /** Its removal waits for a person to act. That is neither progress nor a failure. */
   blocked: boolean;
   paused: boolean;
   /** It belongs in the Kyma's list of modules, as a mandatory one does not. */
@@ -131,14 +131,14 @@ function modulesCondition(
   return { type, status: reason === 'Ready' ? 'True' : 'False', reason, message };
 }
 
-/** Work for a runtime besides its modules, named as its condition is. */
+/** The state of something that is synced to a runtime besides its modules. It becomes a condition of the Kyma. */
 export interface SyncCondition {
   type: string;
   state: 'Ready' | 'Processing' | 'Warning' | 'Error';
   message: string;
 }
 
-// Those of Lifecycle Manager's that speak of work which we do not do would stay for ever.
+// Conditions that are dropped unless they are written again. Some are Lifecycle Manager's, and would stay for ever.
 const OUTDATED = new Set([...Object.values(CONDITION), 'SKRImagePullSecretSync']);
 
 function statusWith(
@@ -221,7 +221,7 @@ export function unreachableStatus(kyma: Kyma, message: string, now: Date): KymaS
   return { ...statusWith(kyma, ready, [condition], now), modules };
 }
 
-/** The last status stays, with a word on why it does. */
+/** The last status stays, with a condition that says why. */
 export function pausedStatus({ status }: Kyma, now: Date): KymaStatus {
   const message = `the Kyma is paused: ${PAUSED}`;
   const paused = { type: CONDITION.paused, status: 'True', reason: 'SkipReconciliation', message } as const;

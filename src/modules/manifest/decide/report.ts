@@ -39,7 +39,7 @@ export function stateOf(reason: Reason): State {
   return STATES[reason];
 }
 
-/** The release is sound, and something in the cluster stands in its way. */
+/** The release is valid, and something in the cluster stands in its way. */
 export function isHold(reason: Reason): boolean {
   return reason === 'UpgradeHeld' || reason === 'InstallHeld';
 }

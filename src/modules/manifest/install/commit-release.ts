@@ -1,4 +1,4 @@
-// Makes a fetched release the recorded one, if all of it can go in.
+// Records a fetched release as the installed one, if all of it can be applied.
 import { keysOf, union, without } from '../../../api/inventory.ts';
 import type { Manifest } from '../../../api/kinds.ts';
 import { inventoryOf } from '../../../api/manifest.ts';
@@ -31,7 +31,7 @@ export interface Rejection {
   proposed?: Target[];
 }
 
-const NOTHING_FOUND: Preflight = { refusals: [], obstacles: [], misfits: [], doubts: [] };
+const NOTHING_FOUND: Preflight = { refusals: [], blockedUpdates: [], misfits: [], doubts: [] };
 
 async function recordRelease(
   record: ReconcileContext['record'],
@@ -46,7 +46,7 @@ async function recordRelease(
     installed: { ...installed, channel: manifest.status?.installed?.channel },
     synced,
     dropped: without(synced, keysOf(refs)),
-    replacing: found.obstacles.length === 0 ? undefined : found.obstacles.map(({ ref }) => ref),
+    replacing: found.blockedUpdates.length === 0 ? undefined : found.blockedUpdates.map(({ ref }) => ref),
     misfits: toRecord(manifest.status?.misfits, found.misfits),
     // The last report spoke of the release before, and does not count until this reconciliation makes its own.
     observedGeneration: undefined,
@@ -83,15 +83,15 @@ export async function commitRelease(
     );
   };
 
-  // With nothing running yet there is nothing to harm, and a first install is spared the dry run.
+  // A first install can harm nothing that runs, so it skips the dry run.
   const running = step.isUpgrade || (await isAnyPresent(client, targets));
   const found = running ? await preflight(client, targets, commit.changed(targets)) : NOTHING_FOUND;
-  const [obstacle, conflict] = [judgePreflight(found, step), await findConflict(lifecycle.allManifests())];
-  // Another module's object is not for allow-replace to settle, so that is not suggested.
-  if (obstacle) return { report: conflict ?? obstacle };
+  const [blocked, conflict] = [judgePreflight(found, step), await findConflict(lifecycle.allManifests())];
+  // allow-replace must not be suggested for another module's object.
+  if (blocked) return { report: conflict ?? blocked };
   if (conflict) return { report: conflict, proposed: targets };
 
-  // Of two that are enabled together, the second sees the first.
+  // Checked again, one module at a time: of two that are enabled together, the second must see the first.
   const late = await keep(bytes, async () => {
     const report = await findConflict(await lifecycle.live.manifests());
     if (!report) await recordRelease(record, next, targets, found);

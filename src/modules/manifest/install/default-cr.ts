@@ -20,12 +20,12 @@ import {
 } from '../decide/lifecycle.ts';
 import { explainDefaultCr } from '../decide/waits.ts';
 
-type Readiness = Pick<InstallObservation, 'applied' | 'managerAvailable'>;
+type InstallReadiness = Pick<InstallObservation, 'applied' | 'managerAvailable'>;
 
 async function observe(
   cluster: Cluster,
   manifest: Manifest,
-  readiness: Readiness,
+  readiness: InstallReadiness,
 ): Promise<InstallObservation> {
   const template = defaultCrOf(manifest.status?.installed);
   if (!template || !isDefaultCrDue(manifest)) return readiness;
@@ -70,7 +70,10 @@ function explainDelay(manifest: Manifest, { applied, place }: InstallObservation
   return { report: { reason: 'Installing', message } };
 }
 
-export async function advanceInstall(context: ReconcileContext, readiness: Readiness): Promise<Outcome> {
+export async function advanceInstall(
+  context: ReconcileContext,
+  readiness: InstallReadiness,
+): Promise<Outcome> {
   const { cluster, record } = context;
   const { manifest } = record;
   const observed = await attempt(() => observe(cluster, manifest, readiness));

@@ -1,8 +1,8 @@
-// From the findings of a preflight to whether a release goes ahead.
+// Decides from the results of a preflight whether a release is applied or held.
 import { describePath, describeRef } from '../../../api/describe.ts';
 import type { Conflict } from '../../../apply/decide/sharing.ts';
 import { explainFailures } from '../../../apply/failure.ts';
-import type { Obstacle, Preflight } from '../../../apply/preflight.ts';
+import type { BlockedUpdate, Preflight } from '../../../apply/preflight.ts';
 import { firstFew } from '../../../text/wording.ts';
 import type { Report } from '../decide/report.ts';
 
@@ -23,9 +23,9 @@ function held({ version, isUpgrade }: HeldRelease, why: string): Report {
   };
 }
 
-// What no annotation can lift comes first, and each remedy is given once.
-function explainObstacles(obstacles: readonly Obstacle[]): string {
-  const breaches = obstacles
+// What allow-replace cannot solve comes first, and each remedy is given once.
+function explainBlocked(blockedUpdates: readonly BlockedUpdate[]): string {
+  const breaches = blockedUpdates
     .toSorted((a, b) => Number(a.replaceable) - Number(b.replaceable))
     .flatMap(({ ref, breaches: own }) =>
       own.map(({ fact, remedy }) => ({ fact: `${describeRef(ref)} ${fact}`, remedy })),
@@ -40,7 +40,7 @@ function explainObstacles(obstacles: readonly Obstacle[]): string {
 }
 
 export function judgePreflight(
-  { refusals: [first, ...others], obstacles }: Preflight,
+  { refusals: [first, ...others], blockedUpdates }: Preflight,
   release: HeldRelease,
 ): Report | undefined {
   if (first)
@@ -51,8 +51,8 @@ export function judgePreflight(
         release.patches ? 'the manifest or its patches' : undefined,
       ),
     };
-  const standing = obstacles.filter(({ replaceable }) => !replaceable || !release.allowReplace);
-  return standing.length === 0 ? undefined : held(release, explainObstacles(standing));
+  const standing = blockedUpdates.filter(({ replaceable }) => !replaceable || !release.allowReplace);
+  return standing.length === 0 ? undefined : held(release, explainBlocked(standing));
 }
 
 function explainConflicts(conflicts: readonly Conflict[]): string {

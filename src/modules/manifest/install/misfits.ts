@@ -1,4 +1,4 @@
-// Objects that an upgrade's tighter schema leaves behind. They are reported until someone has seen to them.
+// A misfit is a stored object that the stricter CRD schema of an upgrade refuses. It is reported until it is edited or deleted.
 import { describeRef } from '../../../api/describe.ts';
 import type { Misfit } from '../../../api/kinds.ts';
 import { kindKey, refKey } from '../../../api/object.ts';

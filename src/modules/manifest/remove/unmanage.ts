@@ -1,4 +1,4 @@
-// Lets go of a module whose entry says `managed: false`.
+// Stops managing a module whose entry says `managed: false`, and leaves it running.
 import { without } from '../../../api/inventory.ts';
 import { inventoryOf, sharedKeys } from '../../../api/manifest.ts';
 import { LABEL } from '../../../api/names.ts';

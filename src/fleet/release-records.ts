@@ -1,4 +1,4 @@
-// What is left to do in the control plane for a Kyma that goes, or has gone.
+// Releases the control plane's Manifests and ModuleConfigs of a Kyma that is being deleted, or is gone.
 import type { Kyma } from '../api/kinds.ts';
 import { FINALIZER } from '../api/names.ts';
 import { hasFinalizer, objectKey } from '../api/object.ts';
@@ -10,8 +10,8 @@ import { releaseIfAbandoned } from '../modules/abandoned.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
 import { setKymaFinalizer } from '../modules/kyma/writes.ts';
 import type { Fleet } from './context.ts';
+import { REMOVE_WEBHOOKS } from './runtime-cleanup.ts';
 import { listManifests } from './scope.ts';
-import { REMOVE_WEBHOOKS } from './withdraw.ts';
 
 /** The cluster is presumed gone, so no finalizer on its Manifests has anything left to wait for. */
 export async function releaseWithoutRuntime(

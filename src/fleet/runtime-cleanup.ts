@@ -20,7 +20,7 @@ export async function removeWebhooks(client: KubeClient): Promise<void> {
 }
 
 /** The CRDs stay, since they may hold templates that the runtime's users have added. */
-export async function withdraw(cluster: Cluster): Promise<void> {
+export async function cleanUpRuntime(cluster: Cluster): Promise<void> {
   cluster.watches.stop();
   await removeWebhooks(cluster.client);
   await new CatalogueSync(cluster).sync([]);

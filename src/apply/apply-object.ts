@@ -5,20 +5,25 @@ import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { withoutInstallers } from './decide/field-owners.ts';
 import { isReplaceable } from './decide/immutable.ts';
-import { blanksOf, keepingValuesOf } from './decide/placeholders.ts';
+import { emptySecretKeys, keepingValuesOf } from './decide/placeholders.ts';
 import type { Target } from './decide/plan.ts';
 import { isInvalidChange } from './failure.ts';
 
 const ATTEMPTS = 5;
 
-/** The object as it is to be sent: a Secret's blanks have the values that they were given. */
-export async function filledIn(client: KubeClient, { resource, ref, object }: Target): Promise<Unstructured> {
-  return blanksOf(object).length === 0 ? object : keepingValuesOf(await client.get(resource, ref), object);
+/** The object as it is to be sent. Keys that the manifest leaves empty in a Secret keep their live values. */
+export async function withLiveSecretValues(
+  client: KubeClient,
+  { resource, ref, object }: Target,
+): Promise<Unstructured> {
+  return emptySecretKeys(object).length === 0
+    ? object
+    : keepingValuesOf(await client.get(resource, ref), object);
 }
 
-async function sendOnce(client: KubeClient, target: Target): Promise<KubeObject> {
+async function applyOnce(client: KubeClient, target: Target): Promise<KubeObject> {
   const { resource, ref } = target;
-  const stored = await client.apply(resource, await filledIn(client, target), {
+  const stored = await client.apply(resource, await withLiveSecretValues(client, target), {
     fieldManager: FIELD_MANAGER.applier,
   });
   const managedFields = withoutInstallers(stored);
@@ -29,26 +34,26 @@ async function sendOnce(client: KubeClient, target: Target): Promise<KubeObject>
 }
 
 /** Applies it, and takes over from whatever installed it before. Gives the object as stored. */
-export async function send(client: KubeClient, target: Target): Promise<KubeObject> {
+export async function applyObject(client: KubeClient, target: Target): Promise<KubeObject> {
   for (let attempts = 1; ; attempts++) {
     try {
-      return await sendOnce(client, target);
+      return await applyOnce(client, target);
     } catch (error) {
       if (!hasStatus(error, 409) || attempts === ATTEMPTS) throw error;
     }
   }
 }
 
-/** The same, but where the live object cannot be changed it is deleted first. Gives the old one while that lingers. */
-export async function sendOrReplace(client: KubeClient, target: Target): Promise<KubeObject> {
+/** The same, but where the live object cannot be changed it is deleted first. Gives the old one while that is terminating. */
+export async function applyOrReplace(client: KubeClient, target: Target): Promise<KubeObject> {
   const { resource, ref } = target;
   try {
-    return await send(client, target);
+    return await applyObject(client, target);
   } catch (error) {
     const live = isInvalidChange(error) ? await client.get(resource, ref) : undefined;
     if (!live || !isReplaceable(live)) throw error;
     if (!isTerminating(live)) await client.delete(resource, ref, { uid: live.metadata.uid });
     const lingering = await client.get(resource, ref);
-    return lingering && isTerminating(lingering) ? lingering : send(client, target);
+    return lingering && isTerminating(lingering) ? lingering : applyObject(client, target);
   }
 }

@@ -1,7 +1,7 @@
-import { summarise } from '../api/describe.ts';
-import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
-import type { Known } from '../problems/errors.ts';
-import { sentence, them } from '../text/wording.ts';
+import { summarise } from '../../api/describe.ts';
+import { hasFinalizer, isTerminating, type KubeObject } from '../../api/object.ts';
+import type { Known } from '../../problems/errors.ts';
+import { sentence, them } from '../../text/wording.ts';
 
 export type GuardStep =
   | { do: 'nothing' }

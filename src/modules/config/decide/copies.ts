@@ -1,25 +1,26 @@
 // Which module CRs are copied to ModuleConfigs, and what a copy holds.
-import { withCondition, withOperation } from '../../api/conditions.ts';
-import { isAt } from '../../api/inventory.ts';
-import type { Manifest, ModuleConfig } from '../../api/kinds.ts';
-import { isInherited, isUnmanaging, kymaOf, moduleOf } from '../../api/manifest.ts';
-import { API_VERSION, LABEL } from '../../api/names.ts';
-import { apiVersionOf, type KubeObject, objectKey, refOf } from '../../api/object.ts';
-import { MODULE_CONFIGS } from '../../api/resources.ts';
-import { sha256 } from '../../base/hash.ts';
-import { toJson } from '../../base/json.ts';
-import { writeYaml } from '../../yaml/write.ts';
-import { footprintOf } from '../manifest/decide/footprint.ts';
+import { withCondition, withOperation } from '../../../api/conditions.ts';
+import { isAtPlace } from '../../../api/inventory.ts';
+import type { Manifest, ModuleConfig } from '../../../api/kinds.ts';
+import { isInherited, isUnmanaging, kymaOf, moduleOf } from '../../../api/manifest.ts';
+import { API_VERSION, LABEL } from '../../../api/names.ts';
+import { apiVersionOf, type KubeObject, objectKey, refOf } from '../../../api/object.ts';
+import { MODULE_CONFIGS } from '../../../api/resources.ts';
+import { sha256 } from '../../../base/hash.ts';
+import { toJson } from '../../../base/json.ts';
+import type { Problem } from '../../../problems/problem.ts';
+import { writeYaml } from '../../../yaml/write.ts';
+import { footprintOf } from '../../manifest/decide/footprint.ts';
 
 /** For each runtime, besides those of default CRs. */
 export const MAX_OTHER_COPIES = 100;
 
 /** etcd takes 1.5 MiB for a whole ModuleConfig. The others are many, and must not let one runtime fill the control plane. */
-export function sizeLimitOf({ isDefault }: Original): { bytes: number; words: string } {
+export function sizeLimitOf({ isDefault }: MirroredCr): { bytes: number; words: string } {
   return isDefault ? { bytes: 2 ** 20, words: '1 MiB' } : { bytes: 2 ** 16, words: '64 KiB' };
 }
 
-export interface Original {
+export interface MirroredCr {
   /** Of its ModuleConfig. */
   name: string;
   manifest: Manifest;
@@ -39,9 +40,9 @@ export function isMirrored(manifest: Manifest): boolean {
 }
 
 /** A module's name has no dot, so no two Kymas and modules share a name. */
-export function originalOf(manifest: Manifest, cr: KubeObject): Original {
+export function originalOf(manifest: Manifest, cr: KubeObject): MirroredCr {
   const place = footprintOf(manifest).defaultCr?.at;
-  const isDefault = place !== undefined && isAt(refOf(cr), place);
+  const isDefault = place !== undefined && isAtPlace(refOf(cr), place);
   const stem = `${kymaOf(manifest)}.${moduleOf(manifest)}`;
   return {
     name: isDefault ? stem : `${stem}.${sha256(objectKey(cr)).slice(0, 10)}`,
@@ -53,11 +54,11 @@ export function originalOf(manifest: Manifest, cr: KubeObject): Original {
 
 /** Those that have a copy keep it, so that a flood of new CRs takes none away. Then the oldest come first. */
 export function withinCap(
-  originals: readonly Original[],
+  originals: readonly MirroredCr[],
   hasCopy: (name: string) => boolean,
   room: number,
-): Original[] {
-  const rank = ({ name, cr }: Original): string =>
+): MirroredCr[] {
+  const rank = ({ name, cr }: MirroredCr): string =>
     `${hasCopy(name) ? 0 : 1} ${cr.metadata.creationTimestamp} ${name}`;
   const others = originals
     .filter(({ isDefault }) => !isDefault)
@@ -83,7 +84,7 @@ export function resourceText(cr: KubeObject, maxBytes: number): string | undefin
 
 /** Labels that others have added stay. */
 export function configFor(
-  { name, manifest, isDefault }: Original,
+  { name, manifest, isDefault }: MirroredCr,
   resource: string,
   old: ModuleConfig | undefined,
 ): ModuleConfig {
@@ -107,26 +108,23 @@ export function configFor(
   };
 }
 
-export interface Trouble {
-  reason: 'TooLarge' | 'OutOfReach' | 'SyncFailed';
-  message: string;
-}
+export type ConfigProblem = Problem<'TooLarge' | 'OutOfReach' | 'SyncFailed'>;
 
 export function configStatus(
   old: ModuleConfig['status'],
-  trouble: Trouble | undefined,
+  problem: ConfigProblem | undefined,
   now: Date,
 ): ModuleConfig['status'] {
-  const { reason, message } = trouble ?? {
+  const { reason, message } = problem ?? {
     reason: 'Synced',
     message: 'it is a copy of the module CR as that is now',
   };
   return {
-    state: trouble ? 'Error' : 'Ready',
+    state: problem ? 'Error' : 'Ready',
     lastOperation: withOperation(old?.lastOperation, message, now),
     conditions: withCondition(
       old?.conditions,
-      { type: 'ModuleConfig', status: trouble ? 'False' : 'True', reason, message },
+      { type: 'ModuleConfig', status: problem ? 'False' : 'True', reason, message },
       now,
     ),
   };
