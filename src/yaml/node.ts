@@ -10,12 +10,14 @@ const TYPED_TAGS = new Set([
   ...['int', 'float', 'bool', 'null'].map((name) => `tag:yaml.org,2002:${name}`),
 ]);
 
+const DATA_PROPERTY = { enumerable: true, writable: true, configurable: true };
+
 export interface Span {
   offset: number;
   end: number;
 }
 
-interface Entry {
+export interface Entry {
   key: YamlNode;
   value: YamlNode;
 }
@@ -70,39 +72,39 @@ function mergedEntries({ key, value }: Entry): Entry[] {
   });
 }
 
-function isMerge({ key }: Entry): boolean {
-  return key.text === '<<' && key.tag === PLAIN;
-}
-
-function checkKeys(written: readonly Entry[], uniqueKeys: boolean): void {
-  const names = new Set<string>();
-  for (const entry of written) {
-    const { value, offset } = entry.key;
-    if (typeof value === 'object') throw new KeyError('a key must be text', offset);
-    if (!uniqueKeys || isMerge(entry)) continue;
-    const name = nameOf(entry);
-    if (names.has(name))
-      throw new ParseError(
-        `duplicate key ${JSON.stringify(name)}. Delete one, or put --- between two objects`,
-        offset,
-      );
-    names.add(name);
-  }
-}
-
 function nameOf({ key }: Entry): string {
   return String(key.value);
 }
 
 /** A later entry wins, even when it comes from a `<<` merge: kubectl departs from the standard here. */
 export function mappingNode({ offset, end }: Span, written: Entry[], uniqueKeys: boolean): YamlNode {
-  checkKeys(written, uniqueKeys);
-  const entries = written.some(isMerge)
-    ? written.flatMap((entry) => (isMerge(entry) ? mergedEntries(entry) : entry))
-    : written;
-  const size = written.reduce((sum, entry) => sum + entry.key.size + entry.value.size, 1);
-  // Unlike an assignment, this takes __proto__ for a key like any other.
-  const value = Object.fromEntries(entries.map((entry) => [nameOf(entry), entry.value.value]));
+  const value: Record<string, unknown> = {};
+  const entries: Entry[] = [];
+  const names = new Set<string>();
+  let size = 1;
+  const add = (entry: Entry, name = nameOf(entry)): void => {
+    entries.push(entry);
+    // An assignment to __proto__ would set the prototype.
+    if (name === '__proto__')
+      Object.defineProperty(value, name, { ...DATA_PROPERTY, value: entry.value.value });
+    else value[name] = entry.value.value;
+  };
+  for (const entry of written) {
+    const { key } = entry;
+    size += key.size + entry.value.size;
+    if (key.text === '<<' && key.tag === PLAIN) {
+      for (const merged of mergedEntries(entry)) add(merged);
+      continue;
+    }
+    if (typeof key.value === 'object') throw new KeyError('a key must be text', key.offset);
+    const name = nameOf(entry);
+    if (uniqueKeys && names.size === names.add(name).size)
+      throw new ParseError(
+        `duplicate key ${JSON.stringify(name)}. Delete one, or put --- between two objects`,
+        key.offset,
+      );
+    add(entry, name);
+  }
   return { offset, end, value, size, entries };
 }
 

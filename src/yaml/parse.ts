@@ -4,6 +4,7 @@ import { type EventType, load, loadAll, Schema, type State, Type, YAMLException 
 import { checkClosingQuote, explainSyntaxError, foreignSyntax } from './cause.ts';
 import {
   emptyNode,
+  type Entry,
   KeyError,
   mappingNode,
   ParseError,
@@ -141,10 +142,11 @@ export class Parser {
   }
 
   #mapping(span: Span, pairs: Pairs, children: YamlNode[]): YamlNode {
-    const entries = Object.entries(pairs).map(([keyIndex, valueIndex]) => {
-      const key = children[Number(keyIndex)] ?? emptyNode(span.offset);
-      return { key, value: valueIndex === null ? emptyNode(key.end) : (children[valueIndex] as YamlNode) };
-    });
+    const entries: Entry[] = [];
+    for (const index in pairs) {
+      const key = children[Number(index)] ?? emptyNode(span.offset);
+      entries.push({ key, value: children[pairs[index] ?? -1] ?? emptyNode(key.end) });
+    }
     return mappingNode(span, entries, this.#uniqueKeys);
   }
 

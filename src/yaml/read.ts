@@ -1,6 +1,6 @@
 import type { FieldPath } from '../api/object.ts';
 import { InputError } from '../problems/errors.ts';
-import { offsetOf, ParseError } from './node.ts';
+import { offsetOf, ParseError, type YamlNode } from './node.ts';
 import { Parser } from './parse.ts';
 import { type Position, positions } from './position.ts';
 
@@ -54,6 +54,20 @@ function jsonValues(text: string): { start: number; slice: string }[] {
   return text.slice(start).trim() === '' ? values : whole;
 }
 
+// Keeping the nodes of every document would slow a large run down, so one that has a finding is parsed again.
+function locator(
+  text: string,
+  start: number,
+  end: number,
+  positionOf: (offset: number) => Position,
+): YamlDocument['locate'] {
+  let root: YamlNode | undefined;
+  return (path = []) => {
+    root ??= new Parser(false).parse(text.slice(start, end)).at(-1) as YamlNode;
+    return positionOf(start + offsetOf(root, path));
+  };
+}
+
 /** Reads every document that is not empty, with the values that kubectl would send. */
 export function readYaml(source: string, { uniqueKeys = false }: YamlOptions = {}): YamlDocument[] {
   // A lone carriage return ends a line for kubectl, and files that were joined keep their byte order marks.
@@ -62,11 +76,11 @@ export function readYaml(source: string, { uniqueKeys = false }: YamlOptions = {
   const parser = new Parser(uniqueKeys);
   return jsonValues(text).flatMap(({ start, slice }) => {
     try {
-      const roots = parser.parse(slice).filter(({ value }) => value !== null);
-      return roots.map((root) => ({
-        value: root.value,
-        locate: (path: FieldPath = []) => positionOf(start + offsetOf(root, path)),
-      }));
+      const roots = parser.parse(slice);
+      return roots.flatMap(({ value, end }, index) => {
+        const from = roots[index - 1]?.end ?? 0;
+        return value === null ? [] : { value, locate: locator(text, start + from, start + end, positionOf) };
+      });
     } catch (error) {
       throw error instanceof ParseError
         ? new YamlError(error.message, positionOf(start + error.offset))
