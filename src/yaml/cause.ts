@@ -8,7 +8,7 @@ const FOREIGN_SYNTAX: [RegExp, string][] = [
   [/^[ \t]*(?=\/\/|\/\*)/m, 'neither YAML nor JSON has such comments. Delete it'],
   [/^(?=<{7} |={7}$|>{7} )/m, 'this is the marker of a merge conflict. Resolve the conflict'],
   [/^[^#\n]*?(?=\{\{)/m, 'this looks like an unrendered Helm template. Render it first, with helm template'],
-  [/^ *(?:-|[^#\n]*?:)?(?=\u00A0)/m, 'this is a no-break space, as copied from a web page. Type a plain one'],
+  [/^(?: *-?|[^#\n]*?:)(?=\u00A0)/m, 'this is a no-break space, as copied from a web page. Type a plain one'],
 ];
 
 const QUOTES = `"'`;

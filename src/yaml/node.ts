@@ -64,12 +64,14 @@ export function sequenceNode({ offset, end }: Span, items: YamlNode[]): YamlNode
   return { offset, end, value: items.map((item) => item.value), size, items };
 }
 
-// Of several mappings the first wins, so it comes last.
-function mergedEntries({ key, value }: Entry): Entry[] {
-  return (value.items ?? [value]).toReversed().flatMap(({ entries }) => {
+// Of several mappings the first wins. Each key is kept once, or merges of merges would multiply the work.
+function mergedEntries({ key, value }: Entry): Iterable<Entry> {
+  const merged = new Map<string, Entry>();
+  for (const { entries } of (value.items ?? [value]).toReversed()) {
     if (!entries) throw new ParseError('<< takes a mapping or a list of mappings', key.offset);
-    return entries;
-  });
+    for (const entry of entries) merged.set(nameOf(entry), entry);
+  }
+  return merged.values();
 }
 
 function nameOf({ key }: Entry): string {

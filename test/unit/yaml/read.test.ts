@@ -214,6 +214,8 @@ describe('YAML, as kubectl reads it', () => {
   it('refuses an alias bomb and endless nesting', () => {
     const levels = Array.from({ length: 30 }, (_, n) => `a${n + 1}: &a${n + 1} [${`*a${n},`.repeat(9)}]`);
     assert.throws(() => read(`a0: &a0 x\n${levels.join('\n')}`), /aliases expand to more than/);
+    const merges = levels.map((level) => level.replace(/\[.*/, '{<<: $&}'));
+    assert.throws(() => read(`a0: &a0 {x: 1}\n${merges.join('\n')}`), /aliases expand to more than/);
     assert.equal(read('['.repeat(200) + ']'.repeat(200)).length, 1);
     assert.throws(() => read('['.repeat(300) + ']'.repeat(300)), /nests more than 200/);
     assert.throws(() => read('['.repeat(50_000) + ']'.repeat(50_000)), { name: 'InputError' });
