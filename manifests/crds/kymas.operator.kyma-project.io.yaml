@@ -85,8 +85,7 @@ spec:
                         minLength: 1
                       patches:
                         type: array
-                        description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
-                          that matches nothing is an error.
+                        description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
                         maxItems: 100
                         x-kubernetes-list-type: atomic
                         items:
@@ -125,8 +124,7 @@ spec:
                                   description: A selector of the same form, over annotations.
                       customResourcePolicy:
                         type: string
-                        description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
-                          you, and removal waits until they are gone.
+                        description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
                         enum:
                           - CreateAndDelete
                           - Ignore
@@ -350,8 +348,7 @@ spec:
                   properties:
                     spec:
                       type: object
-                      description: The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma
-                        is restored from it.
+                      description: The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma is restored from it.
                       required:
                         - channel
                       properties:
@@ -388,8 +385,7 @@ spec:
                                 minLength: 1
                               patches:
                                 type: array
-                                description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
-                                  that matches nothing is an error.
+                                description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
                                 maxItems: 100
                                 x-kubernetes-list-type: atomic
                                 items:
@@ -428,8 +424,7 @@ spec:
                                           description: A selector of the same form, over annotations.
                               customResourcePolicy:
                                 type: string
-                                description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
-                                  you, and removal waits until they are gone.
+                                description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
                                 enum:
                                   - CreateAndDelete
                                   - Ignore

@@ -42,8 +42,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: The record of one installed module. Modwarden writes it, and deletes it when the removal is
-            complete.
+          description: The record of one installed module. Modwarden writes it, and deletes it when the removal is complete.
           properties:
             apiVersion:
               type: string
@@ -74,8 +73,7 @@ spec:
                   nullable: true
                 manager:
                   type: object
-                  description: The operator's workload, which decides readiness. Without it, every workload of the manifest
-                    does.
+                  description: The operator's workload, which decides readiness. Without it, every workload of the manifest does.
                   required:
                     - group
                     - version
@@ -130,8 +128,7 @@ spec:
                   description: The modules that it requires, as name[@range],…
                 patches:
                   type: array
-                  description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
-                    that matches nothing is an error.
+                  description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
                   maxItems: 100
                   x-kubernetes-list-type: atomic
                   items:
@@ -200,8 +197,7 @@ spec:
                   description: The version that the module's entry pinned.
                 customResourcePolicy:
                   type: string
-                  description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to
-                    you, and removal waits until they are gone.
+                  description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
                   enum:
                     - CreateAndDelete
                     - Ignore
@@ -537,8 +533,7 @@ spec:
                       nullable: true
                     manager:
                       type: object
-                      description: The operator's workload, which decides readiness. Without it, every workload of the manifest
-                        does.
+                      description: The operator's workload, which decides readiness. Without it, every workload of the manifest does.
                       required:
                         - group
                         - version
@@ -593,8 +588,7 @@ spec:
                       description: The modules that it requires, as name[@range],…
                     patches:
                       type: array
-                      description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one
-                        that matches nothing is an error.
+                      description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
                       maxItems: 100
                       x-kubernetes-list-type: atomic
                       items:
@@ -688,9 +682,7 @@ spec:
                       description: The object that the removal deleted. A later one of that name is a user's.
                 teardown:
                   type: string
-                  description: "Set once nothing blocks the removal. Objects: the operator's own objects are being deleted, and
-                    the manager is still repaired. Manager: the rest is being deleted, and nothing is
-                    repaired."
+                  description: "Set once nothing blocks the removal. Objects: the operator's own objects are being deleted, and the manager is still repaired. Manager: the rest is being deleted, and nothing is repaired."
                   enum:
                     - Objects
                     - Manager

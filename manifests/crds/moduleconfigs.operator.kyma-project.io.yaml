@@ -42,8 +42,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: A copy of one module CR, for a manager that runs outside the module's cluster. Modwarden writes
-            it; edit the module CR instead.
+          description: A copy of one module CR, for a manager that runs outside the module's cluster. Modwarden writes it; edit the module CR instead.
           properties:
             apiVersion:
               type: string
@@ -69,8 +68,7 @@ spec:
                   description: The module.
                 resource:
                   type: string
-                  description: The module CR as YAML, with its status and without managedFields. Empty where it has been too
-                    large all along.
+                  description: The module CR as YAML, with its status and without managedFields. Empty where it has been too large all along.
             status:
               type: object
               description: How the last sync went.

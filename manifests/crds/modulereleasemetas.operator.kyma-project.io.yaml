@@ -32,8 +32,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Which version of a module each channel offers. It has the name of the module. Whoever can write
-            one is in effect cluster-admin.
+          description: Which version of a module each channel offers. It has the name of the module. Whoever can write one is in effect cluster-admin.
           properties:
             apiVersion:
               type: string

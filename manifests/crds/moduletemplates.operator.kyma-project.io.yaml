@@ -32,8 +32,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: One version of a module, named <moduleName>-<version>. Whoever can write one is in effect
-            cluster-admin.
+          description: One version of a module, named <moduleName>-<version>. Whoever can write one is in effect cluster-admin.
           properties:
             apiVersion:
               type: string
@@ -81,8 +80,7 @@ spec:
                   description: "The default CR: made once, and never updated."
                 manager:
                   type: object
-                  description: The operator's workload, which decides readiness. Without it, every workload of the manifest
-                    does.
+                  description: The operator's workload, which decides readiness. Without it, every workload of the manifest does.
                   required:
                     - group
                     - version

@@ -8,19 +8,15 @@ export interface Resource extends GroupKind {
   namespaced: boolean;
 }
 
-function resource(group: string, version: string, kind: string, plural: string): Resource {
-  return { group, version, kind, plural, namespaced: true };
+function resource(group: string, version: string, kind: string, namespaced: boolean = true): Resource {
+  return { group, version, kind, plural: `${kind.toLowerCase().replace(/y$/, 'ie')}s`, namespaced };
 }
 
-function clusterResource(group: string, kind: string): Resource {
-  return { group, version: 'v1', kind, plural: `${kind.toLowerCase()}s`, namespaced: false };
-}
-
-export const KYMAS = resource(GROUP, 'v1beta2', 'Kyma', 'kymas');
-export const MANIFESTS = resource(GROUP, 'v1beta2', 'Manifest', 'manifests');
-export const MODULE_TEMPLATES = resource(GROUP, 'v1beta2', 'ModuleTemplate', 'moduletemplates');
-export const MODULE_RELEASE_METAS = resource(GROUP, 'v1beta2', 'ModuleReleaseMeta', 'modulereleasemetas');
-export const MODULE_CONFIGS = resource(GROUP, 'v1alpha1', 'ModuleConfig', 'moduleconfigs');
+export const KYMAS = resource(GROUP, 'v1beta2', 'Kyma');
+export const MANIFESTS = resource(GROUP, 'v1beta2', 'Manifest');
+export const MODULE_TEMPLATES = resource(GROUP, 'v1beta2', 'ModuleTemplate');
+export const MODULE_RELEASE_METAS = resource(GROUP, 'v1beta2', 'ModuleReleaseMeta');
+export const MODULE_CONFIGS = resource(GROUP, 'v1alpha1', 'ModuleConfig');
 
 export const LIFECYCLE_KINDS = [KYMAS, MANIFESTS, MODULE_TEMPLATES, MODULE_RELEASE_METAS, MODULE_CONFIGS];
 
@@ -28,55 +24,41 @@ export function isLifecycleKind(kind: GroupKind): boolean {
   return LIFECYCLE_KINDS.some((own) => sameKind(own, kind));
 }
 
-function monitor(kind: string, namespaced: boolean): Resource {
-  return { group: MONITORS_GROUP, version: 'v1alpha1', kind, plural: `${kind.toLowerCase()}s`, namespaced };
-}
+export const MONITOR_STORES = resource(MONITORS_GROUP, 'v1alpha1', 'MonitorStore', false);
+export const MONITOR_STACKS = resource(MONITORS_GROUP, 'v1alpha1', 'MonitorStack', false);
+export const MONITOR_MAVEN_SOURCES = resource(MONITORS_GROUP, 'v1alpha1', 'MonitorMavenSource');
+export const MONITOR_GIT_SOURCES = resource(MONITORS_GROUP, 'v1alpha1', 'MonitorGitSource');
+export const MONITOR_MODULES = resource(MONITORS_GROUP, 'v1alpha1', 'MonitorModule');
 
-export const MONITOR_STORES = monitor('MonitorStore', false);
-export const MONITOR_STACKS = monitor('MonitorStack', false);
-export const MONITOR_MAVEN_SOURCES = monitor('MonitorMavenSource', true);
-export const MONITOR_GIT_SOURCES = monitor('MonitorGitSource', true);
-export const MONITOR_MODULES = monitor('MonitorModule', true);
-
-export const SLOS = resource(OPENSLO_GROUP, 'v1', 'SLO', 'slos');
-export const SLIS = resource(OPENSLO_GROUP, 'v1', 'SLI', 'slis');
-export const DATASOURCES = resource(OPENSLO_GROUP, 'v1', 'Datasource', 'datasources');
-export const SLO_SERVICES = resource(OPENSLO_GROUP, 'v1', 'Service', 'services');
-export const ALERT_POLICIES = resource(OPENSLO_GROUP, 'v1', 'AlertPolicy', 'alertpolicies');
-export const ALERT_CONDITIONS = resource(OPENSLO_GROUP, 'v1', 'AlertCondition', 'alertconditions');
-export const ALERT_TARGETS = resource(
-  OPENSLO_GROUP,
-  'v1',
-  'AlertNotificationTarget',
-  'alertnotificationtargets',
-);
+export const SLOS = resource(OPENSLO_GROUP, 'v1', 'SLO');
+export const SLIS = resource(OPENSLO_GROUP, 'v1', 'SLI');
+export const DATASOURCES = resource(OPENSLO_GROUP, 'v1', 'Datasource');
+export const SLO_SERVICES = resource(OPENSLO_GROUP, 'v1', 'Service');
+export const ALERT_POLICIES = resource(OPENSLO_GROUP, 'v1', 'AlertPolicy');
+export const ALERT_CONDITIONS = resource(OPENSLO_GROUP, 'v1', 'AlertCondition');
+export const ALERT_TARGETS = resource(OPENSLO_GROUP, 'v1', 'AlertNotificationTarget');
 
 const OPERATOR = 'monitoring.coreos.com';
-export const PROMETHEUS_RULES = resource(OPERATOR, 'v1', 'PrometheusRule', 'prometheusrules');
-export const ALERTMANAGER_CONFIGS = resource(
-  OPERATOR,
-  'v1alpha1',
-  'AlertmanagerConfig',
-  'alertmanagerconfigs',
-);
+export const PROMETHEUS_RULES = resource(OPERATOR, 'v1', 'PrometheusRule');
+export const ALERTMANAGER_CONFIGS = resource(OPERATOR, 'v1alpha1', 'AlertmanagerConfig');
 
-export const SECRETS = resource('', 'v1', 'Secret', 'secrets');
-export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease', 'leases');
-export const CLUSTER_ROLE_BINDINGS = clusterResource('rbac.authorization.k8s.io', 'ClusterRoleBinding');
-export const PODS = resource('', 'v1', 'Pod', 'pods');
-export const EVENTS = resource('', 'v1', 'Event', 'events');
-export const NAMESPACES = clusterResource('', 'Namespace');
-export const CRDS = clusterResource('apiextensions.k8s.io', 'CustomResourceDefinition');
+export const SECRETS = resource('', 'v1', 'Secret');
+export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease');
+export const CLUSTER_ROLE_BINDINGS = resource('rbac.authorization.k8s.io', 'v1', 'ClusterRoleBinding', false);
+export const PODS = resource('', 'v1', 'Pod');
+export const EVENTS = resource('', 'v1', 'Event');
+export const NAMESPACES = resource('', 'v1', 'Namespace', false);
+export const CRDS = resource('apiextensions.k8s.io', 'v1', 'CustomResourceDefinition', false);
 
 const ADMISSION = 'admissionregistration.k8s.io';
-export const VALIDATING_WEBHOOKS = clusterResource(ADMISSION, 'ValidatingWebhookConfiguration');
-export const MUTATING_WEBHOOKS = clusterResource(ADMISSION, 'MutatingWebhookConfiguration');
+export const VALIDATING_WEBHOOKS = resource(ADMISSION, 'v1', 'ValidatingWebhookConfiguration', false);
+export const MUTATING_WEBHOOKS = resource(ADMISSION, 'v1', 'MutatingWebhookConfiguration', false);
 
-export const DEPLOYMENTS = resource('apps', 'v1', 'Deployment', 'deployments');
+export const DEPLOYMENTS = resource('apps', 'v1', 'Deployment');
 export const WORKLOADS = [
   DEPLOYMENTS,
-  resource('apps', 'v1', 'StatefulSet', 'statefulsets'),
-  resource('apps', 'v1', 'DaemonSet', 'daemonsets'),
+  resource('apps', 'v1', 'StatefulSet'),
+  resource('apps', 'v1', 'DaemonSet'),
 ];
 
 export interface CrdVersion {

@@ -101,8 +101,7 @@ spec:
                   description: True stops the polling, and leaves the target as it is.
                 secretRef:
                   type: object
-                  description: A Secret with credentials, a ca.crt, or both. It is in the monitor's namespace, or for a monitor
-                    that has none, in Modwarden's.
+                  description: A Secret with credentials, a ca.crt, or both. It is in the monitor's namespace, or for a monitor that has none, in Modwarden's.
                   required:
                     - name
                   properties:

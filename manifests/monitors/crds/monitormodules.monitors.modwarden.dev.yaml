@@ -47,8 +47,7 @@ spec:
       schema:
         openAPIV3Schema:
           type: object
-          description: Follows a module's OCM component, publishes each new version, and moves a channel to it. Whoever
-            can write one is in effect cluster-admin.
+          description: Follows a module's OCM component, publishes each new version, and moves a channel to it. Whoever can write one is in effect cluster-admin.
           required:
             - spec
           properties:
@@ -82,8 +81,7 @@ spec:
                   description: The channel to move.
                 repository:
                   type: string
-                  description: The registry and path that hold the components, which may go on with /component-descriptors/ and
-                    this one's name.
+                  description: The registry and path that hold the components, which may go on with /component-descriptors/ and this one's name.
                   minLength: 1
                   maxLength: 2048
                 semver:
@@ -104,8 +102,7 @@ spec:
                   description: True stops the polling, and leaves the target as it is.
                 secretRef:
                   type: object
-                  description: A Secret with credentials, a ca.crt, or both. It is in the monitor's namespace, or for a monitor
-                    that has none, in Modwarden's.
+                  description: A Secret with credentials, a ca.crt, or both. It is in the monitor's namespace, or for a monitor that has none, in Modwarden's.
                   required:
                     - name
                   properties:

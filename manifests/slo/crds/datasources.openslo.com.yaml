@@ -61,8 +61,7 @@ spec:
                   maxLength: 1050
                 type:
                   type: string
-                  description: prometheus, mimir, cortex, thanos or victoriametrics. The rulers of mimir and cortex are sent the
-                    rules.
+                  description: prometheus, mimir, cortex, thanos or victoriametrics. The rulers of mimir and cortex are sent the rules.
                 connectionDetails:
                   type: object
                   description: How to reach it.

@@ -625,8 +625,7 @@ spec:
                   properties:
                     placed:
                       type: array
-                      description: Every ruler that may hold its groups, the current one last. Each is recorded before it is written
-                        to.
+                      description: Every ruler that may hold its groups, the current one last. Each is recorded before it is written to.
                       items:
                         type: object
                         description: ""

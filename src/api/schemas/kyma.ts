@@ -1,5 +1,5 @@
 import * as part from './parts.ts';
-import { ACCEPTED_ONLY, flag, integer, keyedBy, text } from './parts.ts';
+import { ACCEPTED_ONLY, flag, integer, keyedBy, list, object, shape, text } from './parts.ts';
 
 const entry = {
   type: 'object',
@@ -25,15 +25,11 @@ const pointer = {
   properties: {
     apiVersion: text('Its API version.'),
     kind: text('Its kind.'),
-    metadata: {
-      type: 'object',
-      description: 'Which object it is.',
-      properties: {
-        name: text('Its name.'),
-        namespace: text('Its namespace.'),
-        generation: integer('Its generation.'),
-      },
-    },
+    metadata: shape('Which object it is.', {
+      name: text('Its name.'),
+      namespace: text('Its namespace.'),
+      generation: integer('Its generation.'),
+    }),
   },
 } as const;
 
@@ -66,35 +62,22 @@ const choices = {
   },
 } as const;
 
-const runtime = {
-  type: 'object',
-  description: "Only in a control plane: what is known of this Kyma's runtime.",
-  required: ['spec'],
-  properties: {
-    spec: {
-      type: 'object',
-      description:
-        "The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma is restored from it.",
-      required: ['channel'],
-      properties: choices,
-    },
-    shard: text('The --kyma-selector of the deployment that manages it.'),
-  },
-} as const;
+const runtime = object("Only in a control plane: what is known of this Kyma's runtime.", ['spec'], {
+  spec: object(
+    "The spec of the runtime's Kyma, as last seen. It is followed instead of this one's, and that Kyma is restored from it.",
+    ['channel'],
+    choices,
+  ),
+  shard: text('The --kyma-selector of the deployment that manages it.'),
+});
 
-export const kymaSchema = {
-  type: 'object',
-  description: 'The modules that a cluster should run. Whoever can write a Kyma is in effect cluster-admin.',
-  properties: {
-    spec: {
-      type: 'object',
-      description: 'What should be installed.',
-      required: ['channel'],
-      properties: {
-        ...choices,
-        skipMaintenanceWindows: flag('True upgrades at once, even to a version that requires downtime.'),
-      },
-    },
+export const kymaSchema = shape(
+  'The modules that a cluster should run. Whoever can write a Kyma is in effect cluster-admin.',
+  {
+    spec: object('What should be installed.', ['channel'], {
+      ...choices,
+      skipMaintenanceWindows: flag('True upgrades at once, even to a version that requires downtime.'),
+    }),
     status: {
       type: 'object',
       description: 'What is installed.',
@@ -109,13 +92,12 @@ export const kymaSchema = {
         observedGeneration: part.observedGeneration,
         lastOperation: part.lastOperation,
         conditions: part.conditions,
-        modules: {
-          type: 'array',
-          description: 'Each module that is enabled or still being removed. Mandatory ones are not listed.',
-          items: moduleStatus,
-        },
+        modules: list(
+          'Each module that is enabled or still being removed. Mandatory ones are not listed.',
+          moduleStatus,
+        ),
         runtime,
       },
     },
   },
-} as const;
+);

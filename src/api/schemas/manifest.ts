@@ -1,5 +1,5 @@
 import * as part from './parts.ts';
-import { ACCEPTED_ONLY, flag, integer, text } from './parts.ts';
+import { ACCEPTED_ONLY, flag, integer, list, object, shape, text } from './parts.ts';
 
 /** What a template says about one version, copied so that removal needs no catalogue. */
 const release = {
@@ -35,54 +35,39 @@ const objectRef = {
   },
 } as const;
 
-const spec = {
-  type: 'object',
-  description: 'What the Kyma and the catalogue ask for. Modwarden writes it.',
-  required: ['remote', 'install'],
-  properties: {
-    module: text('The module. A label says so too, but anyone may edit labels.'),
-    ...release,
-    install: {
-      type: 'object',
-      description: 'What to install.',
-      required: ['name', 'source'],
-      properties: {
-        name: text('Always raw-manifest.'),
-        source: {
-          ...part.freeForm,
-          description: 'Where to get it.',
-          properties: { ...source, name: component },
-        },
-      },
+const spec = object('What the Kyma and the catalogue ask for. Modwarden writes it.', ['remote', 'install'], {
+  module: text('The module. A label says so too, but anyone may edit labels.'),
+  ...release,
+  install: object('What to install.', ['name', 'source'], {
+    name: text('Always raw-manifest.'),
+    source: {
+      ...part.freeForm,
+      description: 'Where to get it.',
+      properties: { ...source, name: component },
     },
-    channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
-    pinned: text("The version that the module's entry pinned."),
-    customResourcePolicy: part.policy,
-    removing: flag('True once the module is disabled or its Kyma deleted.'),
-    unmanaged: flag('True once the module is being let go of, to run on by itself.'),
-    mandatory: flag('True where its ModuleReleaseMeta had the module installed unasked.'),
-    enabling: integer('Counts how often the module was enabled. Each enabling makes one default CR.'),
-    remote: flag('Whether the module runs in another cluster.'),
-    localizedImages: { type: 'array', description: ACCEPTED_ONLY, items: { type: 'string' } },
-    config: {
-      type: 'object',
-      description: ACCEPTED_ONLY,
-      properties: {
-        repo: text('The repository.'),
-        name: text('The name.'),
-        ref: text('The reference.'),
-        type: text('The type.'),
-        credSecretSelector: { ...part.labelSelector, description: 'Selects the credentials.' },
-      },
-    },
-  },
-} as const;
+  }),
+  channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
+  pinned: text("The version that the module's entry pinned."),
+  customResourcePolicy: part.policy,
+  removing: flag('True once the module is disabled or its Kyma deleted.'),
+  unmanaged: flag('True once the module is being let go of, to run on by itself.'),
+  mandatory: flag('True where its ModuleReleaseMeta had the module installed unasked.'),
+  enabling: integer('Counts how often the module was enabled. Each enabling makes one default CR.'),
+  remote: flag('Whether the module runs in another cluster.'),
+  localizedImages: list(ACCEPTED_ONLY, { type: 'string' }),
+  config: shape(ACCEPTED_ONLY, {
+    repo: text('The repository.'),
+    name: text('The name.'),
+    ref: text('The reference.'),
+    type: text('The type.'),
+    credSecretSelector: { ...part.labelSelector, description: 'Selects the credentials.' },
+  }),
+});
 
-const status = {
-  type: 'object',
-  description: 'The record of what is installed. Editing it can delete any object in the cluster.',
-  required: ['state'],
-  properties: {
+const status = object(
+  'The record of what is installed. Editing it can delete any object in the cluster.',
+  ['state'],
+  {
     state: { ...part.state, description: 'The state of the module.' },
     observedGeneration: part.observedGeneration,
     lastReadyVersion: part.lastReadyVersion,
@@ -125,37 +110,24 @@ const status = {
         },
       },
     },
-    installed: {
-      type: 'object',
-      description: 'The release that was last applied, recorded before its first object is.',
-      required: ['digest'],
-      properties: {
-        ...release,
-        ...source,
-        component,
-        digest: text(
-          'The digest under which the manifest store keeps its raw manifest; empty until it does.',
-        ),
-        images: {
-          type: 'array',
-          description: "The component's images, which replace their namesakes.",
-          items: { type: 'string' },
-        },
-        channel: text('The channel that last offered it.'),
-        complete: flag('True once all of it has been applied.'),
-      },
-    },
-    defaultResource: {
-      type: 'object',
-      description:
-        'The default CR, recorded before it is made. It stays put when a new template names another.',
-      required: objectRef.required,
-      properties: {
+    installed: object('The release that was last applied, recorded before its first object is.', ['digest'], {
+      ...release,
+      ...source,
+      component,
+      digest: text('The digest under which the manifest store keeps its raw manifest; empty until it does.'),
+      images: list("The component's images, which replace their namesakes.", { type: 'string' }),
+      channel: text('The channel that last offered it.'),
+      complete: flag('True once all of it has been applied.'),
+    }),
+    defaultResource: object(
+      'The default CR, recorded before it is made. It stays put when a new template names another.',
+      objectRef.required,
+      {
         ...objectRef.properties,
         enabling: integer('The value of spec.enabling for which it was made; unset until it is.'),
         deletedUid: text("The object that the removal deleted. A later one of that name is a user's."),
       },
-    },
+    ),
     teardown: {
       type: 'string',
       description:
@@ -163,11 +135,9 @@ const status = {
       enum: ['Objects', 'Manager'],
     },
   },
-} as const;
+);
 
-export const manifestSchema = {
-  type: 'object',
-  description:
-    'The record of one installed module. Modwarden writes it, and deletes it when the removal is complete.',
-  properties: { spec, status },
-} as const;
+export const manifestSchema = shape(
+  'The record of one installed module. Modwarden writes it, and deletes it when the removal is complete.',
+  { spec, status },
+);

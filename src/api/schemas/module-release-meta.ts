@@ -1,11 +1,9 @@
 import * as part from './parts.ts';
-import { ACCEPTED_ONLY, flag, keyedBy, text } from './parts.ts';
+import { ACCEPTED_ONLY, flag, keyedBy, object, shape, text } from './parts.ts';
 
-export const moduleReleaseMetaSchema = {
-  type: 'object',
-  description:
-    'Which version of a module each channel offers. It has the name of the module. Whoever can write one is in effect cluster-admin.',
-  properties: {
+export const moduleReleaseMetaSchema = shape(
+  'Which version of a module each channel offers. It has the name of the module. Whoever can write one is in effect cluster-admin.',
+  {
     spec: {
       type: 'object',
       description: 'The channels of the module.',
@@ -35,12 +33,11 @@ export const moduleReleaseMetaSchema = {
           ...text("The module's OCM component, which the OCI registry holds."),
           maxLength: 255,
         },
-        mandatory: {
-          type: 'object',
-          description: 'Installs the module unasked, until this ModuleReleaseMeta is deleted.',
-          required: ['version'],
-          properties: { version: { ...part.version, description: 'The version.', minLength: 1 } },
-        },
+        mandatory: object(
+          'Installs the module unasked, until this ModuleReleaseMeta is deleted.',
+          ['version'],
+          { version: { ...part.version, description: 'The version.', minLength: 1 } },
+        ),
         kymaSelector: {
           ...part.labelSelector,
           description: 'Only Kymas with these labels may install the module.',
@@ -50,4 +47,4 @@ export const moduleReleaseMetaSchema = {
       },
     },
   },
-} as const;
+);

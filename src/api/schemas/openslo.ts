@@ -1,22 +1,5 @@
 // OpenSLO v1 as Kubernetes objects. They take whatever osko's CRDs take, so the contracts judge the values.
-import { conditions, flag, freeForm, observedGeneration, text } from './parts.ts';
-
-interface Shape<P> {
-  type: 'object';
-  description: string;
-  properties: P;
-}
-
-function shape<const P extends object>(description: string, properties: P): Shape<P> {
-  return { type: 'object', description, properties };
-}
-
-function list<const T extends object>(
-  description: string,
-  items: T,
-): { type: 'array'; description: string; items: T } {
-  return { type: 'array', description, items };
-}
+import { conditions, flag, freeForm, list, observedGeneration, shape, text } from './parts.ts';
 
 /** A CRD has no type for a number or a string, and osko writes the one where OpenSLO writes the other. */
 function numeric(description: string): { description: string } {

@@ -12,6 +12,38 @@ export function integer(description: string): { type: 'integer'; format: 'int64'
   return { type: 'integer', format: 'int64', description };
 }
 
+type ObjectSchema<Required, Properties> = {
+  type: 'object';
+  description: string;
+  required: Required;
+  properties: Properties;
+};
+
+export function object<const R extends readonly string[], const P extends object>(
+  description: string,
+  required: R,
+  properties: P,
+): ObjectSchema<R, P> {
+  return {
+    type: 'object',
+    description,
+    ...(required.length > 0 && { required }),
+    properties,
+  } as ObjectSchema<R, P>;
+}
+
+/** An object that requires no field. */
+export function shape<const P extends object>(description: string, properties: P): ObjectSchema<[], P> {
+  return object(description, [], properties);
+}
+
+export function list<const I>(
+  description: string,
+  items: I,
+): { type: 'array'; description: string; items: I } {
+  return { type: 'array', description, items };
+}
+
 /** Makes a list merge by key under server-side apply, and refuses two items with one key. */
 export function keyedBy(key: string): Record<`x-kubernetes-${string}`, unknown> {
   return { 'x-kubernetes-list-type': 'map', 'x-kubernetes-list-map-keys': [key] };
@@ -57,23 +89,20 @@ export const groupVersionKind = {
   },
 } as const;
 
-export const manager = {
-  type: 'object',
-  description:
-    "The operator's workload, which decides readiness. Without it, every workload of the manifest does.",
-  required: ['group', 'version', 'kind', 'name'],
-  properties: {
+export const manager = object(
+  "The operator's workload, which decides readiness. Without it, every workload of the manifest does.",
+  ['group', 'version', 'kind', 'name'],
+  {
     ...groupVersionKind.properties,
     name: text('Its name.'),
     namespace: text('Its namespace; by default, where the manifest puts it.'),
   },
-} as const;
+);
 
-export const associatedResources = {
-  type: 'array',
-  description: 'Kinds whose objects need the manager alive. Those that users made hold back a removal.',
-  items: groupVersionKind,
-} as const;
+export const associatedResources = list(
+  'Kinds whose objects need the manager alive. Those that users made hold back a removal.',
+  groupVersionKind,
+);
 
 export const labelSelector = {
   type: 'object',
@@ -84,19 +113,15 @@ export const labelSelector = {
       description: 'Labels that must have these values.',
       additionalProperties: { type: 'string' },
     },
-    matchExpressions: {
-      type: 'array',
-      description: 'Requirements that must all hold.',
-      items: {
-        type: 'object',
-        required: ['key', 'operator'],
-        properties: {
-          key: text('The label.'),
-          operator: text('In, NotIn, Exists or DoesNotExist.'),
-          values: { type: 'array', description: 'The values, for In and NotIn.', items: { type: 'string' } },
-        },
+    matchExpressions: list('Requirements that must all hold.', {
+      type: 'object',
+      required: ['key', 'operator'],
+      properties: {
+        key: text('The label.'),
+        operator: text('In, NotIn, Exists or DoesNotExist.'),
+        values: list('The values, for In and NotIn.', { type: 'string' }),
       },
-    },
+    }),
   },
 } as const;
 
@@ -111,10 +136,10 @@ export const patches = {
     required: ['patch'],
     properties: {
       patch: { ...text('A strategic-merge patch or a JSON patch, as YAML or JSON text.'), maxLength: 65_536 },
-      target: {
-        type: 'object',
-        description: 'The objects to patch. A strategic-merge patch may name its object itself instead.',
-        properties: {
+      target: object(
+        'The objects to patch. A strategic-merge patch may name its object itself instead.',
+        [],
+        {
           group: text('A regular expression for the whole API group.'),
           version: text('A regular expression for the whole API version.'),
           kind: text('A regular expression for the whole kind.'),
@@ -123,7 +148,7 @@ export const patches = {
           labelSelector: text('A label selector.'),
           annotationSelector: text('A selector of the same form, over annotations.'),
         },
-      },
+      ),
     },
   },
 } as const;
@@ -132,15 +157,10 @@ export const lastReadyVersion = text(
   'The last version that was Ready, and so the one to pin when an upgrade fails.',
 );
 
-export const lastOperation = {
-  type: 'object',
-  description: 'What is happening, or what it waits for.',
-  required: ['operation'],
-  properties: {
-    operation: text('The account, for people.'),
-    lastUpdateTime: { ...text('When it last changed.'), format: 'date-time' },
-  },
-} as const;
+export const lastOperation = object('What is happening, or what it waits for.', ['operation'], {
+  operation: text('The account, for people.'),
+  lastUpdateTime: { ...text('When it last changed.'), format: 'date-time' },
+});
 
 export const conditions = {
   type: 'array',
