@@ -3,8 +3,18 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 
 // Node spends more time finding a few hundred small modules than `check` spends judging a file, so the source is joined
-// with the packages that `check` loads. They stay among the dependencies, where scanners look for them.
-const JOINED = new Set(['ajv', 'commander', 'js-yaml', 'lossless-json', 'semver']);
+// with the packages that `check` and `serve` load. They stay among the dependencies, where scanners look for them.
+const JOINED = new Set([
+  'ajv',
+  'commander',
+  'express',
+  'js-yaml',
+  'lossless-json',
+  'node-forge',
+  'prom-client',
+  'semver',
+  'undici',
+]);
 
 const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
