@@ -4,16 +4,24 @@ INSTALLED := node_modules/.package-lock.json
 IMAGE ?= modwarden:dev
 CHAOS_RUNS ?= 200
 
-# An API server for each file is most of what the tests cost, so `make test` runs the files that hold the promises, and one
-# for each other component. `make test-long` runs all others, and so any new one.
-FIRST := removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage admission \
-	webhook-hazards module-config slo monitors-kpack crds guard manual
-FIRST_FILES := $(FIRST:%=test/cluster/%.test.ts)
-OTHER_FILES := $(filter-out $(FIRST_FILES),$(wildcard test/cluster/*.test.ts))
-# At its default, Go spends much of the API server's time on collecting garbage.
-ON_CLUSTER := GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 300s --slow 60s --parallel --jobs 4
+cluster = $(1:%=test/cluster/%.test.ts)
+UNIT := $(shell find test/unit -name '*.test.ts' | sort)
+CLUSTER := $(wildcard test/cluster/*.test.ts)
+# The cluster tests that hold the promises, and one for each other component. `make test-long` runs all others, and so any
+# new one.
+MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage \
+	admission webhook-hazards module-config slo monitors-kpack crds guard manual)
+# These wait in real time or are long, so they start first, and the short ones fill the end of the run.
+EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation real-upgrades real-modules \
+	commands chaos removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox)
 
-.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix chaos bench build crds format clean
+JOBS ?= 5
+# Several files run at once, so Go gains nothing from more threads. At its default it also collects garbage too often.
+mocha = GOGC=400 GOMAXPROCS=1 $(BIN)/mocha --parallel --jobs $(JOBS) $(if $(ONLY),--fgrep '$(ONLY)') \
+	$(if $(filter $(CLUSTER),$(1)),--require test/support/install-binaries.ts --timeout 600s --slow 60s) \
+	$(foreach file,$(EARLY),$(filter $(file),$(1))) $(filter-out $(EARLY),$(1))
+
+.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix record chaos bench build crds format clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -24,11 +32,11 @@ demo: build ## Tell the main story in a sandbox, with real kubectl
 sandbox: build ## Start a throwaway cluster with Modwarden on it
 	@node dist/src/cli/main.js sandbox
 
-test: lint typecheck test-unit ## Run the linter, the type checker, the unit tests and the main cluster tests
-	$(ON_CLUSTER) $(FIRST_FILES)
+test: lint typecheck build ## Run the linter, the type checker, the unit tests and the main cluster tests (ALL=1: all)
+	@$(call mocha,$(if $(ALL),$(CLUSTER),$(MAIN)) $(UNIT))
 
 test-long: build ## Run the other cluster tests
-	$(ON_CLUSTER) $(OTHER_FILES)
+	@$(call mocha,$(filter-out $(MAIN),$(CLUSTER)))
 
 lint: $(INSTALLED) ## Check style, import direction, cycles and formatting
 	$(BIN)/oxlint --type-aware --deny-warnings
@@ -38,10 +46,15 @@ typecheck: $(INSTALLED) ## Check the types of the source
 	$(BIN)/tsc -p tsconfig.json
 
 test-unit: build ## Run the tests that need no cluster (ONLY=<words of a name> picks some)
-	$(BIN)/mocha 'test/unit/**/*.test.ts' --parallel --jobs 2 $(if $(ONLY),--fgrep '$(ONLY)')
+	@$(call mocha,$(UNIT))
 
 test-cluster: build ## Run all tests on a real API server (ONLY= works here too)
-	$(ON_CLUSTER) $(FIRST_FILES) $(OTHER_FILES) $(if $(ONLY),--fgrep '$(ONLY)')
+	@$(call mocha,$(CLUSTER))
+
+record: build ## Run kubectl and promtool for each result that the tests keep on record, and record those again
+	@test -n "$$MODWARDEN_CORPUS" || { echo 'Set MODWARDEN_CORPUS: some results are for real manifests.' >&2; exit 2; }
+	echo '{}' > test/support/recorded.json
+	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize real-modules) test/unit/slo/firing.test.ts
 
 test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
 	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s

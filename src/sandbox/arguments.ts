@@ -1,4 +1,4 @@
-// The command lines of the control plane. Everything listens on loopback alone.
+// The command lines of the control plane. Everything listens only on loopback.
 import { join } from 'node:path';
 
 export interface Layout {
@@ -13,7 +13,7 @@ export const FILES = {
   tokens: 'tokens.csv',
   signingKey: 'service-account.key',
   // The API server makes this certificate itself, with its CA appended.
-  authority: 'certs/apiserver.crt',
+  caBundle: 'certs/apiserver.crt',
 } as const;
 
 export function etcdArguments({ directory, etcdPort, peerPort }: Layout): string[] {
@@ -71,7 +71,7 @@ interface Context {
   namespace: string;
 }
 
-/** The first is the current one. */
+/** The first context is the current one. */
 export function kubeconfigOf(current: Context, ...others: Context[]): string {
   const all = [current, ...others];
   const config = {

@@ -48,7 +48,7 @@ function findIn(directories: readonly string[], path: readonly string[]): Binari
   return { etcd, apiServer, controllerManager, kubectl: which('kubectl', [...directories, ...path]) };
 }
 
-/** Fills a directory under another name first, so that an interrupted install is never taken for a whole one. */
+/** Fills a directory under another name first, so that an interrupted install is never mistaken for a complete one. */
 async function install(target: string, fill: (scratch: string) => Promise<string>): Promise<void> {
   await mkdir(join(target, '..'), { recursive: true });
   const scratch = await mkdtemp(`${target}.partial-`);
@@ -105,14 +105,14 @@ export async function findBinaries(search: BinarySearch): Promise<Binaries> {
       `KUBEBUILDER_ASSETS is ${assets}, which lacks etcd or kube-apiserver. Correct it, or unset it.`,
     );
   }
-  const ways = installers(search);
-  const present = [path, ...ways.map(({ directory }) => [directory])]
+  const candidates = installers(search);
+  const present = [path, ...candidates.map(({ directory }) => [directory])]
     .map((where) => findIn(where, path))
     .find(Boolean);
   if (present) return present;
 
   const failures: string[] = [];
-  for (const { from, directory, fill } of ways) {
+  for (const { from, directory, fill } of candidates) {
     if (!fill) continue;
     search.say(`Installing etcd, kube-apiserver and kubectl from ${from} into ${directory} (once).`);
     await install(directory, fill).catch((error: unknown) =>

@@ -43,7 +43,7 @@ export class Child {
     this.#process.kill(name);
   }
 
-  /** Its data is thrown away, so there is nothing to shut down gracefully for. */
+  /** Its data is thrown away, so it needs no graceful shutdown. */
   kill(): Promise<void> {
     this.#process.kill('SIGKILL');
     return this.ended;

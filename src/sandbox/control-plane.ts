@@ -30,23 +30,24 @@ export class ControlPlane {
   readonly directory: string;
   readonly kubeconfig: string;
   readonly server: string;
-  /** The admin's. */
+  readonly etcd: string;
+  /** The admin's bearer token. */
   readonly token: string = randomBytes(24).toString('hex');
-  /** Resolves, with its last words, when a process ends that nobody stopped. */
+  /** Resolves with the end of its log when a process exits that nobody stopped. */
   readonly crashed: Promise<Error>;
   readonly #options: ControlPlaneOptions;
   readonly #layout: Layout;
   readonly #children = new Set<Child>();
   #apiServer: Child | undefined;
+  #controllerManager: Child | undefined;
   #onCrash: (error: Error) => void = () => {};
 
   static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
     const plane = new ControlPlane(options, await freePorts(3));
     try {
-      const { etcd, controllerManager } = options.binaries;
-      plane.#spawn(etcd, etcdArguments(plane.#layout));
+      plane.#spawn(options.binaries.etcd, etcdArguments(plane.#layout));
       await plane.startApiServer();
-      if (controllerManager) plane.#spawn(controllerManager, controllerManagerArguments(plane.#layout));
+      plane.startControllerManager();
       return plane;
     } catch (error) {
       await plane.stop();
@@ -62,6 +63,7 @@ export class ControlPlane {
     this.#layout = { directory: this.directory, etcdPort, peerPort, apiPort };
     this.kubeconfig = join(this.directory, FILES.kubeconfig);
     this.server = `https://127.0.0.1:${apiPort}`;
+    this.etcd = `http://127.0.0.1:${etcdPort}`;
 
     const write = (name: string, content: string): void =>
       writeFileSync(join(this.directory, name), content, { mode: 0o600 });
@@ -69,7 +71,7 @@ export class ControlPlane {
     const { privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
     write(FILES.signingKey, privateKey.export({ type: 'sec1', format: 'pem' }).toString());
     write(FILES.tokens, `${token},admin,admin,system:masters\n`);
-    const cluster = { server, 'certificate-authority': join(this.directory, FILES.authority) };
+    const cluster = { server, 'certificate-authority': join(this.directory, FILES.caBundle) };
     write(
       FILES.kubeconfig,
       kubeconfigOf({ name: 'modwarden-sandbox', cluster, token, namespace: options.namespace }),
@@ -91,20 +93,26 @@ export class ControlPlane {
     }
   }
 
-  async stopApiServer(): Promise<void> {
-    if (this.#apiServer) this.#children.delete(this.#apiServer);
-    await this.#apiServer?.kill();
+  stopApiServer(): Promise<void> {
+    return this.#kill(this.#apiServer);
   }
 
-  /** As a machine that hangs: its connections stay open, and nothing is answered. */
+  startControllerManager(): void {
+    const program = this.#options.binaries.controllerManager;
+    if (program) this.#controllerManager = this.#spawn(program, controllerManagerArguments(this.#layout));
+  }
+
+  stopControllerManager(): Promise<void> {
+    return this.#kill(this.#controllerManager);
+  }
+
+  /** Simulates a machine that hangs: connections stay open, and no request is answered. */
   freeze(frozen: boolean): void {
     this.#apiServer?.signal(frozen ? 'SIGSTOP' : 'SIGCONT');
   }
 
   async stop(): Promise<void> {
-    const children = [...this.#children];
-    this.#children.clear();
-    await Promise.all(children.map((child) => child.kill()));
+    await Promise.all([...this.#children].map((child) => this.#kill(child)));
     process.off('exit', this.#discard);
     this.#discard();
   }
@@ -120,6 +128,11 @@ export class ControlPlane {
     this.#children.add(child);
     void child.ended.then(() => this.#children.has(child) && this.#onCrash(child.failure('ended')));
     return child;
+  }
+
+  async #kill(child: Child | undefined): Promise<void> {
+    if (child) this.#children.delete(child);
+    await child?.kill();
   }
 
   // A new client each time, because the certificate that the kubeconfig names does not exist at first.

@@ -10,16 +10,16 @@ import type { ControlPlane } from './control-plane.ts';
 import { type Sandbox, waitUntil } from './sandbox.ts';
 
 function contextOf(name: string, plane: ControlPlane, namespace: string): Parameters<typeof kubeconfigOf>[0] {
-  const authority = readFileSync(join(plane.directory, FILES.authority), 'base64');
+  const caBundle = readFileSync(join(plane.directory, FILES.caBundle), 'base64');
   return {
     name,
     namespace,
     token: plane.token,
-    cluster: { server: plane.server, 'certificate-authority-data': authority },
+    cluster: { server: plane.server, 'certificate-authority-data': caBundle },
   };
 }
 
-/** One that names no file, as a Secret must hold it. */
+/** A kubeconfig that names no file, which is what a runtime's Secret must hold. */
 export function inlineKubeconfig(plane: ControlPlane): string {
   return kubeconfigOf(contextOf('runtime', plane, MODULE_NAMESPACE));
 }
@@ -33,7 +33,7 @@ export function runtimeSecret(namespace: string, kyma: string, kubeconfig: strin
   };
 }
 
-/** Has the control plane manage each. Gives the path of a kubeconfig that is for it, and has a context for each runtime. */
+/** Registers each runtime with the control plane. Returns the path of a kubeconfig with a context for every cluster. */
 export async function addRuntimes(
   { plane, client }: Sandbox,
   namespace: string,

@@ -3,7 +3,7 @@ import { lifecycleCrds } from '../api/crds.ts';
 import { type Crd, CRDS, isEstablished, NAMESPACES } from '../api/resources.ts';
 import { KubeClient } from '../kube/client.ts';
 import { ControlPlane, type ControlPlaneOptions } from './control-plane.ts';
-import { startStandIn } from './stand-in.ts';
+import { simulateWorkloads } from './workloads.ts';
 
 export interface Sandbox {
   plane: ControlPlane;
@@ -11,7 +11,7 @@ export interface Sandbox {
   stop(): Promise<void>;
 }
 
-/** Polls until `problem` gives none, and rejects with the last one after a minute. */
+/** Polls until `problem` returns nothing. After a minute, it rejects with the last problem. */
 export async function waitUntil(
   problem: () => Promise<string | undefined> | string | undefined,
   signal?: AbortSignal,
@@ -40,9 +40,9 @@ export async function startSandbox(options: ControlPlaneOptions & { bare?: boole
   try {
     const client = await KubeClient.connect([plane.kubeconfig]);
     if (!options.bare) await prepareForModwarden(client, options.namespace);
-    const stopStandIn = startStandIn(client);
+    const stopSimulation = simulateWorkloads(client);
     const stop = async (): Promise<void> => {
-      await Promise.all([stopStandIn(), client.close()]);
+      await Promise.all([stopSimulation(), client.close()]);
       await plane.stop();
     };
     return { plane, client, stop };

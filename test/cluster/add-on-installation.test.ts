@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { crdsOf } from '../../src/api/crds.ts';
@@ -92,7 +93,11 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
       await world.apply(own);
 
       assert.equal((await world.run(['disable', component]).ended).code, 0);
-      await world.module(component, 'Deleting', new RegExp(`1 ${own.kind} \\(shop/${own.metadata.name}\\)`));
+      await world.module(
+        component,
+        'Deleting',
+        because('RemovalBlocked', `1 ${own.kind} (shop/${own.metadata.name})`),
+      );
       await world.pass(component);
       await world.alive(own, deployment, webhook);
       await world.delete(own);
@@ -103,10 +108,7 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
 
     it("says what it lacks, and is uninstalled without its users' objects", async () => {
       const { stderr } = await world.run(['serve', component]).ended;
-      assert.match(
-        stderr,
-        new RegExp(`is not installed.* Run: kubectl apply .* -f manifests/${component}/crds`),
-      );
+      assert.match(stderr, naming('not installed', 'kubectl apply', `-f manifests/${component}/crds`));
       await installAddOn(world, component);
       const { server } = await serveAddOn(world, component);
       await world.apply(own);

@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
@@ -44,7 +45,7 @@ describe('the admission server', () => {
     await eventually(async () => assert.equal(await world.readiness(), 'ok\n'));
     await world.server.stop();
     await eventually(async () =>
-      assert.match(await world.readiness(), /cannot call the webhooks.*connection refused/),
+      assert.match(await world.readiness(), naming('webhooks', 'connection refused')),
     );
     assert.equal((await lost.stop()).code, 0);
     await world.serve();
@@ -71,7 +72,7 @@ describe('the admission server', () => {
     await world.list();
     await world.terminating(module.defaultCr);
     await world.list(module.name);
-    await world.module(module.name, 'Processing', /once the old one is gone/);
+    await world.module(module.name, 'Processing', because('WaitingForOldDefaultCR'));
     await world.dropFinalizers(module.defaultCr);
     await world.module(module.name, 'Ready');
     assert.deepEqual((await world.get(module.defaultCr)).metadata.finalizers, [module.finalizer]);

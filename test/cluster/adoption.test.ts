@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { MANIFESTS } from '../../src/api/resources.ts';
@@ -66,7 +67,11 @@ describe('a module that kubectl installed', () => {
     const revisions = await world.revisions(module.objects());
     await world.release(module);
     await world.list(module.name);
-    await world.module(module.name, 'Error', /none of it was applied: Deployment .* changes spec.selector/);
+    await world.module(
+      module.name,
+      'Error',
+      because('InstallHeld', `Deployment kyma-system/${module.name}`, 'spec.selector'),
+    );
     await world.list();
     await world.removed(module.name);
     assert.deepEqual(await world.revisions(module.objects()), revisions);
@@ -111,7 +116,7 @@ describe('a module that Lifecycle Manager installed', () => {
     await world.module(
       module.name,
       'Warning',
-      /ignore channel skew \(from fast to regular\), as a higher version \(2.0.0\)/,
+      because('DowngradeHeld', 'ignore channel skew (from fast to regular)', '2.0.0'),
     );
     await world.delete(module.role);
     await world.exists(module.role);
@@ -144,7 +149,7 @@ describe('a module that Lifecycle Manager installed', () => {
     await world.release(module, '2.0.0', { add: [reselected(module.manager())] });
     await installAsKlm(world, await klmKyma([module.name]), module, '1.0.0');
     await takeOver();
-    await world.module(module.name, 'Warning', /spec.selector/);
+    await world.module(module.name, 'Warning', because('UpgradeHeld', 'spec.selector'));
     await world.delete(module.role);
     await world.exists(module.role);
   });
@@ -159,7 +164,7 @@ describe('a module that Lifecycle Manager installed', () => {
     }
     await takeOver();
     for (const { name } of [first, second])
-      await world.module(name, 'Ready', /with another data.value, so edits of it are not reverted/);
+      await world.module(name, 'Ready', because('Ready', 'ConfigMap kyma-system/common', 'data.value'));
     assert.equal((await world.get(common(first))).data.value, second.name);
     await world.list(first.name);
     await eventually(async () => assert.equal((await world.get(common(first))).data.value, first.name));
@@ -172,7 +177,11 @@ describe('a module that Lifecycle Manager installed', () => {
     await installAsKlm(world, await klmKyma([]), module, '1.0.0', { channel: 'slow' });
     await world.apply(module.thing('shop/a'));
     await takeOver();
-    const { channel, version } = await world.module(module.name, 'Deleting', /1 Thing/);
+    const { channel, version } = await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', '1 Thing'),
+    );
     assert.deepEqual([channel, version], ['slow', '1.0.0']);
   });
 
@@ -182,7 +191,7 @@ describe('a module that Lifecycle Manager installed', () => {
     await world.delete(manifest);
     const thing = await world.apply(module.thing('shop/a'));
     await takeOver();
-    await world.kyma(({ modules }) => assert.match(modules?.[0].message ?? '', /waits for 1 Thing/));
+    await world.kyma(({ modules }) => assert.match(modules?.[0].message ?? '', /1 Thing \(shop\/a\)/));
     await world.alive(module.manager());
     await world.delete(thing);
     await world.gone(...module.objects(), manifest);

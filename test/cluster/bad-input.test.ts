@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { digestOf } from '../../src/base/hash.ts';
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
@@ -10,33 +11,33 @@ const withObject = (bad) => (good) => `${good}---\n${writeYaml([bad])}`;
 const FAULTS = {
   'a dead link': {
     spoil: () => undefined,
-    says: /cannot fetch http:\S+: the server answered 404 Not Found\. Fix the template's rawManifest link/,
+    says: because('ManifestUnavailable', 'http://', '404 Not Found', 'rawManifest'),
   },
   'broken YAML': {
     spoil: () => 'apiVersion: v1\nkind: ConfigMap\nmetadata:\n\tname: x\n',
-    says: /line 4, column 1: Tabs.*Fix the manifest/,
+    says: because('ManifestUnavailable', 'line 4, column 1', /[Tt]ab/),
   },
-  'an empty file': { spoil: () => '# nothing\n', says: /it holds no objects/ },
+  'an empty file': { spoil: () => '# nothing\n', says: because('ManifestUnavailable', 'no objects') },
   'a web page': {
     spoil: () => '<html>Sign in</html>',
-    says: /line 1, column 1: this document is not a complete Kubernetes object/,
+    says: because('ManifestUnavailable', 'line 1, column 1', 'Kubernetes object'),
   },
   'an invalid object': {
     spoil: withObject(configMap('kyma-system/bad', { 'no spaces': 'x' })),
-    says: /cannot apply ConfigMap kyma-system\/bad: .*data\[no spaces\].*Fix it in the manifest/,
+    says: because('ApplyFailed', 'ConfigMap kyma-system/bad', 'data[no spaces]', 'the manifest'),
   },
   'a misspelt field': {
     spoil: withObject({ ...configMap('kyma-system/bad'), dta: {} }),
-    says: /cannot apply ConfigMap kyma-system\/bad: .*dta.*Fix it in the manifest/,
+    says: because('ApplyFailed', 'ConfigMap kyma-system/bad', 'dta', 'the manifest'),
   },
   'a misspelt kind': {
     spoil: withObject(object('apps/v1', 'Deploymnt', 'x')),
-    says: /nothing serves apps\/v1 Deploymnt\. Correct/,
+    says: because('ApplyFailed', 'apps/v1 Deploymnt'),
   },
   'an invalid object in a new Namespace': {
     spoil: (good) =>
       withObject(configMap('brand-new/bad', { 'no spaces': 'x' }))(withObject(namespace('brand-new'))(good)),
-    says: /cannot apply ConfigMap brand-new\/bad/,
+    says: because('ApplyFailed', 'ConfigMap brand-new/bad'),
   },
 };
 
@@ -87,7 +88,7 @@ describe('a release that cannot be applied', () => {
     await world.list(...names, 'quick');
     await world.module('quick', 'Ready');
     assert.equal(released, false);
-    await world.module('hanging0', 'Processing', /fetching the manifest/);
+    await world.module('hanging0', 'Processing', because('Installing', '1.0.0'));
   });
 
   it('is refused where its digest is not the pinned one', async () => {
@@ -95,7 +96,11 @@ describe('a release that cannot be applied', () => {
     const annotations = { 'modwarden.dev/manifest-digest': digestOf(content) };
     await world.publish('pinned', '1.0.0', `${content}# tampered\n`, { annotations });
     await world.list('pinned');
-    await world.module('pinned', 'Error', /has the digest sha256:\w+, but the template pins/);
+    await world.module(
+      'pinned',
+      'Error',
+      because('ManifestUnavailable', digestOf(`${content}# tampered\n`), digestOf(content)),
+    );
     assert.equal(await world.get(configMap('kyma-system/pinned')), undefined);
     world.web.serve('/pinned-1.0.0.yaml', content);
     await world.module('pinned', 'Ready');
@@ -105,7 +110,7 @@ describe('a release that cannot be applied', () => {
     const objects = [deployment('kyma-system/needy', 'x'), object('later.example.com/v1', 'Monitor', 'm')];
     await world.publish('needy', '1.0.0', objects);
     await world.list('needy');
-    await world.module('needy', 'Processing', /waiting for CRD Monitor\.later\.example\.com/);
+    await world.module('needy', 'Processing', because('Installing', 'Monitor.later.example.com'));
     assert.equal(await world.get(objects[0]), undefined);
     await world.apply(crd('later.example.com', 'Monitor'));
     await world.module('needy', 'Ready');
@@ -118,7 +123,7 @@ describe('a release that cannot be applied', () => {
     await world.module(
       module.name,
       'Error',
-      /cannot create the default CR Operator nowhere\/default: namespaces "nowhere" not found/,
+      because('DefaultCRFailed', 'Operator nowhere/default', 'namespaces "nowhere" not found'),
     );
     await world.release(module);
     await world.module(module.name, 'Ready');
@@ -128,20 +133,16 @@ describe('a release that cannot be applied', () => {
   it('names an unknown module or channel, and installs the rest', async () => {
     await world.publish('known', '1.0.0', [configMap('kyma-system/known')]);
     await world.list('Unknown Module!', 'known');
-    await world.module('Unknown Module!', 'Error', /no ModuleReleaseMeta "Unknown Module!"/);
+    await world.module('Unknown Module!', 'Error', naming('ModuleReleaseMeta', '"Unknown Module!"'));
     await world.module('known', 'Ready');
     await world.list({ name: 'known', channel: 'nightly' });
-    await world.module(
-      'known',
-      'Error',
-      /no channel "nightly"\. Choose from: regular\. Version 1.0.0 stays installed/,
-    );
+    await world.module('known', 'Error', naming('"nightly"', 'regular', '1.0.0'));
   });
 
   it("never deletes a user's object that only bears the name of one that could not be applied", async () => {
     await world.publish('clash', '1.0.0', [configMap('kyma-system/clash', { 'no spaces': 'x' })]);
     await world.list('clash');
-    await world.module('clash', 'Error', /cannot apply/);
+    await world.module('clash', 'Error', because('ApplyFailed', 'ConfigMap kyma-system/clash'));
     const mine = await world.apply(configMap('kyma-system/clash', { mine: 'yes' }));
     await world.list();
     await world.removed('clash');
@@ -154,7 +155,7 @@ describe('a release that cannot be applied', () => {
     await world.apply(secret);
     await world.release(module);
     await world.list(module.name);
-    await world.event('WrongMode', /has a runtime of its own .* Pass --mode control-plane/);
+    await world.event('WrongMode', /--mode control-plane/);
     assert.equal(await world.manifest(module.name), undefined);
     await world.delete(secret);
     await world.module(module.name, 'Ready');

@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -138,9 +139,7 @@ describe("the admission server's certificate", () => {
     assert.equal(String(await servedCertificate(world.port)), first);
 
     writeFileSync(join(cwd, 'tls.key'), 'half written');
-    await eventually(() =>
-      assert.match(world.server.stdout, /tls.key is not the unencrypted key.*keeping the certificate/),
-    );
+    await eventually(() => assert.match(world.server.stdout, naming('tls.key', 'unencrypted')));
     assert.equal(String(await servedCertificate(world.port)), first);
     const refused = await world.run([
       'serve',
@@ -150,11 +149,7 @@ describe("the admission server's certificate", () => {
       `--metrics-port=${(await freePorts(1))[0]}`,
       '--webhook-url=https://127.0.0.1:1',
     ]).ended;
-    assert.deepEqual(
-      [refused.code, /cannot use --tls-dir .*tls.key/.test(refused.stderr)],
-      [2, true],
-      refused.stderr,
-    );
+    assert.deepEqual([refused.code, /--tls-dir .*tls.key/.test(refused.stderr)], [2, true], refused.stderr);
 
     const oldAuthority = read('ca.crt');
     issue('ca', 'tls', 'subjectAltName=IP:127.0.0.1');

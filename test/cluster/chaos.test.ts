@@ -1,5 +1,6 @@
 // Each run takes one module through install, upgrade and removal, with kills and faults at seeded points. Several
 // run at once in one cluster, so each also suffers the others' kills. The seed fixes the plan, and not the timing.
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import pLimit from 'p-limit';
@@ -29,7 +30,7 @@ describe('under chaos', () => {
   const lanes = new Set();
   const broken = [];
   const tally = { kills: 0, restarts: 0, faults: 0 };
-  const upheaval = pLimit(1);
+  const restarts = pLimit(1);
   const edit = pLimit(1);
   const entries = new Map();
   const patiently = (check) => eventually(check, PATIENCE_MS);
@@ -77,7 +78,7 @@ describe('under chaos', () => {
     if (lane.kill && !line.startsWith('GET') && lane.kill.afterWrites-- === 0) {
       tally.kills++;
       world.server.child.kill('SIGKILL');
-      void upheaval(restartServer);
+      void restarts(restartServer);
       return lane.kill.lands ? undefined : 500;
     }
     const due = lane.faults.filter((planned) => planned.after-- === 0)[0]?.what;
@@ -137,9 +138,9 @@ describe('under chaos', () => {
       added,
     ];
     await release('2.0.0', next('2.0.0'));
-    await reaches(name, 'Ready', '2.0.0', /is kept/);
+    await reaches(name, 'Ready', '2.0.0', naming(module.crds.extra.metadata.name, '1 Extra'));
     assert.deepEqual(await uidsOf([...watched, module.defaultCr, old]), [...uids, defaultCr, undefined]);
-    if (index % 25 === 1) await upheaval(restartApiServer);
+    if (index % 25 === 1) await restarts(restartApiServer);
 
     begin(2);
     await list(name);
@@ -182,7 +183,7 @@ describe('under chaos', () => {
         ),
       ),
     );
-    await upheaval(() => {});
+    await restarts(() => {});
     console.log(
       `      ${tally.kills} kills, ${tally.restarts} restarts of the API server, ${tally.faults} faults`,
     );

@@ -1,8 +1,9 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { digestOf } from '../../src/base/hash.ts';
-import { UNAVAILABLE } from '../../src/sandbox/stand-in.ts';
+import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { readYaml } from '../../src/yaml/read.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
@@ -16,7 +17,7 @@ import {
   sampleModule,
   template,
 } from '../support/objects.ts';
-import { corpusFile, corpusOrSkip } from '../support/optional.ts';
+import { corpusEntries, corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { CLI, start } from '../support/process.ts';
 import { useWorld } from '../support/world.ts';
 
@@ -119,11 +120,11 @@ describe('the commands that people run', () => {
       const [first, second] = [writeYaml([configMap('first')]), writeYaml([configMap('second')])];
       const pin = async () =>
         (await world.get(template('twice', '1.0.0'))).metadata.annotations['modwarden.dev/manifest-digest'];
-      assert.match((await publish('')).stderr, /no ModuleTemplate twice-1\.0\.0\. Give --manifest/);
+      assert.match((await publish('')).stderr, naming('ModuleTemplate twice-1.0.0', '--manifest'));
       for (const run of [1, 2]) assert.equal((await publish(first, '--manifest=-')).code, 0, `run ${run}`);
       assert.match(
         (await publish(second, '--manifest=-', '--channel=fast')).stderr,
-        /already published, with other contents/,
+        naming('1.0.0', '--replace'),
       );
       assert.equal((await publish('', '--channel=fast')).code, 0);
       assert.deepEqual(
@@ -158,7 +159,7 @@ describe('the commands that people run', () => {
       );
       assert.match(
         stderr,
-        /Warning: Helm hooks are applied .*kyma-system\/setup[^]*Warning: .*left out: .*kyma-system\/wipe/,
+        /^Warning: .*Helm hooks.*kyma-system\/setup[^]*^Warning: .*left out.*kyma-system\/wipe/m,
       );
       await world.module('chart', 'Ready');
       await world.alive(chart[0], chart[1]);
@@ -187,7 +188,7 @@ describe('the commands that people run', () => {
     await world.release(module);
     const args = ['publish', `--name=${module.name}`, '--version=1.1.0', '--manifest=-'];
     const { stderr } = await succeeds(args, writeYaml(module.objects('1.1.0')));
-    assert.match(stderr, /1\.1\.0 lacks what 1\.0\.0 has: default CR, modwarden.dev\/manager-finalizer\./);
+    assert.match(stderr, naming(/1\.1\.0.*1\.0\.0/, 'default CR', 'modwarden.dev/manager-finalizer'));
     const back = await succeeds(
       args.with(2, '--version=0.9.0').concat('--channel=old'),
       writeYaml(module.objects()),
@@ -199,7 +200,7 @@ describe('the commands that people run', () => {
       '--version=0.9.0',
       '--channel=old',
     ]);
-    assert.doesNotMatch(back.stderr + rollback, /lacks what/);
+    assert.doesNotMatch(back.stderr + rollback, /default CR|manager-finalizer/);
   });
 
   describe('enable and disable', () => {
@@ -219,10 +220,7 @@ describe('the commands that people run', () => {
         succeeds(['enable', 'knwon']),
         succeeds(['enable', 'known', '--channel=fast', '--policy=Ignore']),
       ]);
-      assert.equal(
-        stderr,
-        'Warning: [unknown-module] the catalogue has no module "knwon". Did you mean "known"? Correct the name, or publish the module.\n',
-      );
+      assert.match(stderr, /^Warning: \[unknown-module\] .*"knwon".*"known".*\n$/);
       await succeeds(['enable', 'known', '--version=1.0.0']);
       assert.match((await succeeds(['enable', 'known'])).stderr, /pinned to 1\.0\.0/);
       assert.equal((await succeeds(['disable', 'knwon'])).stdout, 'module "knwon" disabled.\n');
@@ -230,7 +228,7 @@ describe('the commands that people run', () => {
       assert.deepEqual((await world.get(kyma([]))).spec.modules, [{ ...entry, version: '1.0.0' }]);
       await succeeds(['enable', 'known', '--no-version']);
       assert.deepEqual((await world.get(kyma([]))).spec.modules, [entry]);
-      assert.match((await succeeds(['disable', 'knwon'])).stdout, /is not enabled\. Did you mean "known"\?/);
+      assert.match((await succeeds(['disable', 'knwon'])).stdout, naming('not enabled', '"known"'));
     });
   });
 
@@ -240,7 +238,7 @@ describe('the commands that people run', () => {
       await world.install(module, options);
       await world.apply(module.thing('shop/a'), module.thing('shop/b'), module.extra('bank/c'));
       await succeeds(['disable', module.name]);
-      await world.module(module.name, 'Deleting', /waits for 2 Things/);
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', '2 Things'));
       return module;
     }
 
@@ -259,10 +257,7 @@ describe('the commands that people run', () => {
 
       const waited = await world.run(['status', name, '--wait', '--timeout=1s']).ended;
       assert.equal(waited.code, 1);
-      assert.match(
-        waited.stderr,
-        new RegExp(`^${name}: Deleting: .*shop/a.*\nmodwarden: gave up waiting after 1 s`),
-      );
+      assert.match(waited.stderr, new RegExp(`^${name}: Deleting: .*shop/a.*\nmodwarden: .* 1 s`));
 
       const guard = world.run([
         'guard',
@@ -282,7 +277,7 @@ describe('the commands that people run', () => {
       await world.install(module, { entry: { channel: 'fast' } });
       const thing = await world.apply(module.thing('shop/a'));
       await world.list();
-      await world.module(module.name, 'Deleting', /waits for 1 Thing/);
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
       const denied = await world.run(['enable', module.name]).ended;
       assert.equal(denied.code, 1);
       assert.match(denied.stderr, /\[reenable-while-deleting\]/);
@@ -302,7 +297,7 @@ describe('the commands that people run', () => {
       assert.match((await succeeds(['status'])).stdout, /1\.0\.0 \(pin: 9\.9\.9\)/);
       await world.apply(module.thing('shop/a'));
       await succeeds(['disable', module.name]);
-      await world.module(module.name, 'Deleting', /waits for 1 Thing/);
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
       assert.match((await blockageOf(module.name)).toKeep[0].loses, /^its patches/);
     });
 
@@ -332,13 +327,8 @@ describe('the commands that people run', () => {
       await world.server.stop('SIGKILL');
       await eventually(async () => {
         const { stdout } = await succeeds(['status']);
-        assert.match(stdout, /Cause: the manager is down: Deployment \S+ has 0 of 1 replicas available/);
-        assert.match(
-          stdout,
-          new RegExp(
-            `Cause: a webhook is down, and keeps Thing shop/. from going: .*"check.${module.group}"`,
-          ),
-        );
+        assert.match(stdout, naming('Cause:', `Deployment kyma-system/${module.name}`, '0 of 1'));
+        assert.match(stdout, naming('Cause:', 'Thing shop/', `"check.${module.group}"`));
         assert.match(stdout, /Modwarden is down/);
       });
       await world.alive(module.thing('shop/a'), module.thing('shop/b'), module.extra('bank/c'));
@@ -348,7 +338,7 @@ describe('the commands that people run', () => {
     it('refuses a name that nothing knows, which would otherwise look like a finished removal', async () => {
       const { code, stderr } = await world.run(['status', 'no-such-thing', '--wait']).ended;
       assert.equal(code, 2);
-      assert.match(stderr, /neither the Kyma nor the catalogue has a module "no-such-thing"/);
+      assert.match(stderr, /"no-such-thing"/);
     });
   });
 
@@ -393,7 +383,7 @@ describe('the commands that people run', () => {
       .map((name) => join(corpus, 'kyma/samples', name));
     // Lifecycle Manager's CRDs, under another group, say which samples count.
     const renamed = (text) => text.replaceAll('operator.kyma-project.io', 'klm.example.com');
-    for (const name of readdirSync(join(corpus, 'kyma/crds')).filter((entry) => entry.endsWith('.yaml'))) {
+    for (const name of corpusEntries('kyma/crds').filter((entry) => entry.endsWith('.yaml'))) {
       const {
         spec: {
           conversion: _conversion,

@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
@@ -47,16 +48,13 @@ describe('the CRDs', () => {
       assert.equal(code, 1);
       assert.match(stderr, pattern);
     };
-    await fails(
-      /namespace nowhere does not exist\. Run: kubectl create namespace nowhere/,
-      '--namespace=nowhere',
-    );
+    await fails(/kubectl create namespace nowhere/, '--namespace=nowhere');
     const [, manifests] = lifecycleCrds();
     await world.patch(manifests, { metadata: { labels: null } });
-    await fails(/is not Modwarden's.*kubectl apply --server-side/);
+    await fails(naming(manifests.metadata.name, "not Modwarden's", 'kubectl apply --server-side'));
     await world.delete(manifests);
     await world.gone(manifests);
-    await fails(/manifests\S+ is not installed\. Run: kubectl apply/);
+    await fails(naming(manifests.metadata.name, 'not installed', 'kubectl apply'));
     await prepareForModwarden(world.client, HOME);
   });
 });

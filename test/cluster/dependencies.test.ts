@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { edited, kyma, sampleModule } from '../support/objects.ts';
@@ -33,8 +34,8 @@ describe('a module that requires another', () => {
     await world.release(base, '1.0.0', { add: [down(base)] });
     await world.release(app, '1.0.0', requiring(base.name));
     await world.list(app.name, base.name);
-    await world.module(base.name, 'Processing', /waiting for the manager/);
-    await world.module(app.name, 'Processing', new RegExp(`waiting for module "${base.name}" to be Ready`));
+    await world.module(base.name, 'Processing', because('WaitingForManager'));
+    await world.module(app.name, 'Processing', naming(`"${base.name}"`, 'Ready'));
     assert.equal(await world.get(app.role), undefined);
     await world.release(base, '1.0.1');
     await world.module(app.name, 'Ready');
@@ -44,12 +45,8 @@ describe('a module that requires another', () => {
     const [base, app] = await installPair('@^1.0.0');
     const blocker = await world.apply(app.thing('shop/a'));
     await world.list();
-    await world.module(app.name, 'Deleting', /waits for 1 Thing/);
-    await world.module(
-      base.name,
-      'Deleting',
-      new RegExp(`stays until the modules that require it are gone: "${app.name}"`),
-    );
+    await world.module(app.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
+    await world.module(base.name, 'Deleting', because('Removing', `"${app.name}"`));
     assert.doesNotMatch((await world.run(['status', base.name]).ended).stdout, /kubectl delete/);
     await world.release(base, '1.1.0');
     await runs(base, '1.1.0');
@@ -77,7 +74,7 @@ describe('a module that requires another', () => {
     const uids = await world.alive(...base.objects(), base.defaultCr);
     await world.list(app.name);
     assert.equal(
-      (await world.module(base.name, 'Deleting', /Disable it, or enable this module again/)).overall,
+      (await world.module(base.name, 'Deleting', because('RemovalBlocked', `"${app.name}"`))).overall,
       'Warning',
     );
     await world.list(app.name, base.name);
@@ -90,7 +87,7 @@ describe('a module that requires another', () => {
     await world.release(base);
     await world.release(app, '1.0.0', requiring(base.name));
     await world.list(app.name);
-    await world.module(app.name, 'Warning', /which is not enabled/);
+    await world.module(app.name, 'Warning', naming(`"${base.name}"`, 'not enabled'));
     assert.deepEqual(
       [await world.manifest(base.name), await world.manifest(app.name)],
       [undefined, undefined],
@@ -103,35 +100,36 @@ describe('a module that requires another', () => {
     const [base, app] = await installPair('@>=1.0.0, <2.0.0');
     await world.release(base, '2.0.0');
     assert.equal(
-      (
-        await world.module(
-          base.name,
-          'Warning',
-          new RegExp(`module "${app.name}" requires "${base.name}" >=1.0.0 <2.0.0`),
-        )
-      ).version,
+      (await world.module(base.name, 'Warning', naming(`"${app.name}"`, `"${base.name}" >=1.0.0 <2.0.0`)))
+        .version,
       '1.0.0',
     );
     await world.release(app, '3.0.0', requiring(`${base.name}@^3`));
-    await world.module(app.name, 'Warning', /\^3, which is at 1.0.0.*Version 1.0.0 stays/);
+    await world.module(app.name, 'Warning', naming('^3', /1\.0\.0.*1\.0\.0/));
 
     await world.release(base, '3.0.0', { add: [down(base, '3.0.0')] });
     await world.module(base.name, 'Processing', '3.0.0');
-    assert.equal((await world.module(app.name, 'Processing', /to be Ready/)).version, '1.0.0');
+    assert.equal(
+      (await world.module(app.name, 'Processing', naming(`"${base.name}"`, 'Ready'))).version,
+      '1.0.0',
+    );
     await world.release(base, '3.0.1');
     await world.module(app.name, 'Ready', '3.0.0');
 
     // A pin is the last word, since it is how one gets out of trouble.
     await world.list(app.name, { name: base.name, version: '1.0.0' });
     await world.module(base.name, 'Ready', '1.0.0');
-    await world.module(app.name, 'Warning', /\^3, which is at 1.0.0/);
+    await world.module(app.name, 'Warning', naming('^3', '1.0.0'));
   });
 
   it('keeps the required one in range while its own next version lacks another module', async () => {
     const [base, app] = await installPair('@^1');
     await world.release(app, '2.0.0', requiring(`${base.name}@>=1,absent`));
     await world.release(base, '2.0.0');
-    assert.equal((await world.module(base.name, 'Warning', /version 2.0.0 is held/)).version, '1.0.0');
+    assert.equal(
+      (await world.module(base.name, 'Warning', naming(`"${app.name}"`, '2.0.0'))).version,
+      '1.0.0',
+    );
     await world.release(app, '2.0.1', requiring(`${base.name}@>=1`));
     await world.module(base.name, 'Ready', '2.0.0');
     await world.module(app.name, 'Ready', '2.0.1');
@@ -141,7 +139,7 @@ describe('a module that requires another', () => {
     const [base, app] = await installPair('@^1');
     await world.release(base, '2.0.0');
     await world.release(app, '2.0.0', { add: [down(app, '2.0.0')], ...requiring(`${base.name}@^2`) });
-    await world.module(app.name, 'Processing', /waiting for the manager/);
+    await world.module(app.name, 'Processing', because('WaitingForManager'));
     await world.list(
       { name: app.name, patches: [{ target: { kind: 'Deployment' }, patch: 'spec: { replicas: 2 }' }] },
       base.name,
@@ -149,11 +147,11 @@ describe('a module that requires another', () => {
     const { message } = await world.module(
       app.name,
       'Processing',
-      /Its patches have changed since it was Ready.*--version 1.0.0$/,
+      because('WaitingForManager', 'status.lastReadyPatches', /--version 1.0.0$/),
     );
     await world.run(message.split('modwarden ').at(-1).split(' ')).ended;
     await runs(app, '1.0.0');
-    await world.module(app.name, 'Warning', /\^1, which is at 2.0.0/);
+    await world.module(app.name, 'Warning', naming('^1', '2.0.0'));
   });
 
   it('is not upgraded onto one that is on its way out', async () => {
@@ -162,7 +160,7 @@ describe('a module that requires another', () => {
     await world.apply(base.thing('shop/a'));
     await world.install(app);
     await world.release(app, '2.0.0', requiring(base.name));
-    await world.module(app.name, 'Warning', /not enabled.*Version 1.0.0 stays/);
+    await world.module(app.name, 'Warning', naming(`"${base.name}"`, 'not enabled', '1.0.0'));
   });
 
   it('in a cycle is an Error that names it, and installs nothing', async () => {
@@ -171,7 +169,7 @@ describe('a module that requires another', () => {
     for (const [index, module] of modules.entries())
       await world.release(module, '1.0.0', requiring(names[(index + 1) % 3]));
     await world.apply(kyma(names));
-    await world.module(names[0], 'Error', new RegExp(`cycle: ${[...names, names[0]].join(' -> ')}`));
+    await world.module(names[0], 'Error', naming([...names, names[0]].join(' -> ')));
     for (const module of modules) assert.equal(await world.manifest(module.name), undefined);
   });
 });

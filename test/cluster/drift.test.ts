@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { configMap, edited, object, sampleModule } from '../support/objects.ts';
@@ -38,27 +39,18 @@ describe('drift', () => {
 
     await world.kubectl(['scale', 'deployment', module.name, '-n', 'kyma-system', '--replicas=0']);
     await until(async () => assert.equal((await world.get(manager)).spec.replicas, 1));
-    await world.event(
-      'DriftRepaired',
-      new RegExp(`reverted spec.replicas of Deployment kyma-system/${module.name}`),
-    );
+    await world.event('DriftRepaired', naming('spec.replicas', `Deployment kyma-system/${module.name}`));
     await world.kubectl(['set', 'image', `deployment/${module.name}`, '-n', 'kyma-system', 'manager=other']);
     await until(async () => assert.equal(await world.image(manager), 'example.com/manager:1.0.0'));
-    await world.event(
-      'DriftRepaired',
-      /reverted spec.template.spec.containers\[0\].image of .*, as changed by kubectl-set/,
-    );
+    await world.event('DriftRepaired', naming('spec.template.spec.containers[0].image', 'kubectl-set'));
     await world.patch(secret, { data: { token: base64('wrong') } });
     await until(async () => assert.equal((await world.get(secret)).data.token, base64('right')));
     await world.patch(module.account, { metadata: { labels: null } });
     await until(async () => assert.ok((await world.get(module.account)).metadata.labels));
     await world.deleteAnyway(manager);
     await until(() => world.alive(manager));
-    await world.event(
-      'DriftRepaired',
-      new RegExp(`restored Deployment kyma-system/${module.name}, which was deleted`),
-    );
-    await world.event('DriftRepaired', /reverted data.token of Secret/);
+    await world.event('DriftRepaired', naming(`Deployment kyma-system/${module.name}`, 'deleted'));
+    await world.event('DriftRepaired', naming('data.token', 'Secret'));
     assert.doesNotMatch(
       (await world.events('DriftRepaired')).join() + world.server.stdout,
       new RegExp(`wrong|${base64('wrong')}|${base64('right')}`),
@@ -73,10 +65,7 @@ describe('drift', () => {
     await world.patch(settings, { data: { level: 'debug' } });
     const from = world.proxy.writes().length;
     await world.serve();
-    await world.event(
-      'DriftRepaired',
-      new RegExp(`reverted data.level of ConfigMap kyma-system/${module.name}`),
-    );
+    await world.event('DriftRepaired', naming('data.level', `ConfigMap kyma-system/${module.name}`));
     await world.pass(module.name);
     assert.deepEqual(
       moduleWrites(from)

@@ -1,3 +1,4 @@
+import { because, FINALIZING } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { configMap, deployment, namespace, ownedBy, sampleModule } from '../support/objects.ts';
@@ -21,7 +22,11 @@ describe("objects that are not plainly the module's or a user's", () => {
     const data = [module.extra('shop/mine', owner), configMap(`${space.metadata.name}/mine`, {}, owner)];
     await world.apply(...data);
     await world.publish(module.name, '2.0.0', withoutCrd(module, module.crds.extra, '2.0.0'), module.spec());
-    await world.module(module.name, 'Ready', /Extra \(shop\/mine\).*ConfigMap/);
+    await world.module(
+      module.name,
+      'Ready',
+      because('Ready', 'Extra (shop/mine)', `ConfigMap (${space.metadata.name}/mine)`),
+    );
     await world.alive(module.crds.extra, space, ...data);
   });
 
@@ -70,7 +75,11 @@ describe("objects that are not plainly the module's or a user's", () => {
     );
     const from = world.proxy.writes().length;
     await world.list();
-    await world.module(module.name, 'Deleting', /deletion of 1 Thing \(kyma-system\/owned\)/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because(FINALIZING, '1 Thing (kyma-system/owned)', 'example.com/slow'),
+    );
     await world.alive(module.manager());
     await world.dropFinalizers(owned);
     await world.removed(module.name);
@@ -97,7 +106,7 @@ describe("objects that are not plainly the module's or a user's", () => {
     ]);
     const mine = await world.apply(module.thing('shop/mine'));
     await world.list();
-    await world.module(name, 'Deleting', /waits for 1 Thing \(shop\/mine\)/);
+    await world.module(name, 'Deleting', because('RemovalBlocked', '1 Thing (shop/mine)'));
     await world.alive(shipped);
     await world.delete(mine);
     await world.removed(name);
@@ -118,7 +127,7 @@ describe("objects that are not plainly the module's or a user's", () => {
     await world.module(
       module.name,
       'Deleting',
-      /teardown waits for the deletion of 1 Extra \(kyma-system\/grandchild\)/,
+      because(FINALIZING, '1 Extra (kyma-system/grandchild)', 'example.com/slow'),
     );
     assert.equal(await world.get(shipped), undefined);
     await world.dropFinalizers(grandchild);
@@ -130,7 +139,7 @@ describe("objects that are not plainly the module's or a user's", () => {
     await world.install(module);
     world.proxy.intercept = (line) => /POST .*\/secrets/.test(line) && 403;
     await world.release(module, '1.0.1');
-    await world.module(module.name, 'Error', /forbidden.*Version 1.0.0 stays installed/);
+    await world.module(module.name, 'Error', because('RequestFailed', 'forbidden', '1.0.0'));
     await world.delete(module.role);
     await world.exists(module.role);
   });

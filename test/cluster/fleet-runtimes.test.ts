@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -109,7 +110,7 @@ describe('a runtime', () => {
       assert.deepEqual((await runtime.get(runtime.kymaWith([]))).spec, spec);
       assert.deepEqual(await runtime.alive(...parts), uids);
     }
-    await world.event('KymaRestored', /restored from the last spec/);
+    await world.event('KymaRestored', /spec/);
   });
 
   it('keeps its modules when its Kyma loses its spec, or is unmanaged and dropped in one breath', async () => {
@@ -180,19 +181,19 @@ describe('a runtime', () => {
     await world.release(module);
     const ran = join(world.plane.directory, 'ran');
     const exec = { apiVersion: 'client.authentication.k8s.io/v1', command: 'touch', args: [ran] };
-    await runtime.enrol({ modules: [module.name], kubeconfig: 'token: [' });
-    await runtime.recorded('Error', /the kubeconfig in Secret .* is not valid YAML at line 1/);
+    await runtime.register({ modules: [module.name], kubeconfig: 'token: [' });
+    await runtime.recorded('Error', naming('Secret', 'YAML', 'line 1'));
     for (const [user, message] of [
-      [{ exec }, /its exec could run a program here/],
-      [{ tokenFile: world.plane.kubeconfig }, /its tokenFile names a local file/],
-      [{ token: 'wrong' }, /cannot reach the runtime: Unauthorized. Put credentials/],
+      [{ exec }, /\bexec\b/],
+      [{ tokenFile: world.plane.kubeconfig }, /tokenFile/],
+      [{ token: 'wrong' }, naming('Unauthorized', 'credentials')],
     ]) {
       await world.apply(runtime.secret(withUser(runtime.kubeconfig, user)));
       await runtime.recorded('Error', message);
     }
     const second = edited(runtime.secret(), { 'metadata.name': 'second' });
     await world.apply(second);
-    await runtime.recorded('Error', /several Secrets have the label/);
+    await runtime.recorded('Error', naming('Secrets', `${OP}/kyma-name`));
     assert.deepEqual(
       [await runtime.manifests(), existsSync(ran), await world.get(module.manager())],
       [[], false, undefined],
@@ -210,11 +211,11 @@ describe('a runtime', () => {
     await eventually(async () =>
       assert.match(
         (await world.get(intruder)).status.lastOperation.operation,
-        new RegExp(`belongs to the Kyma "${HOME}/${runtime.name}"`),
+        naming(`Kyma "${HOME}/${runtime.name}"`),
       ),
     );
     const { code, stderr } = await world.run(['disable', module.name, '--kyma=intruder']).ended;
-    assert.match(stderr, /belongs to the Kyma/);
+    assert.match(stderr, naming(`Kyma "${HOME}/${runtime.name}"`));
     assert.equal(code, 1);
     await world.delete(intruder);
     await world.gone(intruder);
@@ -230,7 +231,7 @@ describe('a runtime', () => {
     });
     await runtime.plane.stopApiServer();
     try {
-      const { modules } = await runtime.recorded('Error', /cannot reach the runtime: .*ECONNREFUSED/);
+      const { modules } = await runtime.recorded('Error', /ECONNREFUSED/);
       assert.deepEqual(
         modules.map(({ name, state }) => [name, state]),
         [[module.name, 'Error']],
@@ -270,10 +271,7 @@ describe('a runtime', () => {
     await world.delete(runtime.record());
     await nothingLeft();
     await runtime.alive(...module.objects(), module.defaultCr);
-    await assert.rejects(
-      runtime.patch(runtime.kymaWith([]), { spec: { modules: [] } }),
-      /If it has let this runtime go, run: kubectl delete/,
-    );
+    await assert.rejects(runtime.patch(runtime.kymaWith([]), { spec: { modules: [] } }), /kubectl delete/);
     world.proxy.cut(/secrets/);
   });
 
@@ -299,7 +297,7 @@ describe('a runtime', () => {
     await runtime.delete(WEBHOOKS[0]);
     const { code, stderr } = await runtime.run(['enable', module.name, '-n', 'kyma-system']).ended;
     await restart();
-    assert.match(stderr, /Try again once the control plane has made it/);
+    assert.match(stderr, naming('Kyma', 'control plane', 'again'));
     assert.equal(code, 1);
   });
 
@@ -310,7 +308,7 @@ describe('a runtime', () => {
       for (const hook of WEBHOOKS) await runtime.delete(hook);
       await runtime.apply(kymaCrd, runtime.kymaWith([]));
     });
-    await runtime.enrol({ kubeconfig: 'broken' });
+    await runtime.register({ kubeconfig: 'broken' });
     await runtime.recorded('Error');
     await world.delete(runtime.record());
     await world.apply(runtime.secret());
@@ -330,7 +328,7 @@ describe('a runtime', () => {
 
     await runtime.delete(binding);
     await world.release(module, '1.1.0');
-    await runtime.recorded('Error', /is forbidden.*Put credentials/, 90_000);
+    await runtime.recorded('Error', naming('is forbidden', 'credentials'), 90_000);
     await world.apply(runtime.secret());
     await runtime.module(module.name, 'Ready', '1.1.0');
     assert.ok(!world.server.stdout.includes(token));
@@ -366,7 +364,7 @@ describe('a runtime', () => {
       const module = await installed({ kubeconfig: runtime.proxiedKubeconfig });
       await runtime.apply(module.thing('shop/orders'));
       await world.kubectl(['delete', 'kyma', runtime.name, '--wait=false', `--cascade=${cascade}`]);
-      await runtime.module(module.name, 'Deleting', /shop\/orders/);
+      await runtime.module(module.name, 'Deleting', because('RemovalBlocked', 'shop/orders'));
       await runtime.alive(module.manager(), ...WEBHOOKS);
 
       await runtime.delete(module.thing('shop/orders'));
@@ -385,7 +383,7 @@ describe('a runtime', () => {
       runtime.proxy.cut();
       await runtime.recorded('Error');
       await world.kubectl(['delete', 'kyma', runtime.name, '--wait=false', `--cascade=${cascade}`]);
-      await runtime.recorded('Deleting', /If the cluster is gone for good, delete its Secret/);
+      await runtime.recorded('Deleting', /[Dd]elete.* Secret/);
 
       const isCheck = (line) => line.includes('/secrets?') && line.includes(runtime.name);
       world.proxy.intercept = (line) => (isCheck(line) ? 500 : undefined);

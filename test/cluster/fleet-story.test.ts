@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
@@ -23,7 +24,7 @@ describe('a control plane with two runtimes', () => {
     ]);
     await runtime.apply(module.thing(thing));
     await runtime.list();
-    await runtime.module(module.name, 'Deleting', new RegExp(`waits for 1 Thing \\(${thing}\\)`));
+    await runtime.module(module.name, 'Deleting', because('RemovalBlocked', `1 Thing (${thing})`));
     await runtime.terminating(module.defaultCr);
     return guard;
   }
@@ -36,7 +37,10 @@ describe('a control plane with two runtimes', () => {
 
     const denied = await applyKyma(one, one.kymaWith([module.name]));
     assert.equal(denied.code, 1);
-    assert.match(denied.stderr, /\[reenable-while-deleting\] module .* waits for 1 Thing \(shop\/orders\)/);
+    assert.match(
+      denied.stderr,
+      naming('[reenable-while-deleting]', `"${module.name}"`, '1 Thing (shop/orders)'),
+    );
 
     await world.release(module, '1.0.1');
     await one.module(module.name, 'Deleting', '1.0.1');
@@ -168,10 +172,10 @@ describe('a control plane with two runtimes', () => {
     );
     assert.match(
       (await dryDelete('namespace', 'kyma-system')).stderr,
-      /\[manager-in-use\] Namespace kyma-system holds the manager/,
+      /\[manager-in-use\] .*Namespace kyma-system/,
     );
     const second = await applyKyma(one, kyma([], { name: 'second', namespace: 'kyma-system' }));
-    assert.match(second.stderr, /\[single-kyma\] .* this one has "default"/);
+    assert.match(second.stderr, /\[single-kyma\] .*"default"/);
   });
 
   it('warns in the control plane, from what is in the runtimes', async () => {
@@ -190,12 +194,12 @@ describe('a control plane with two runtimes', () => {
 
     assert.match(
       await dry(edited(one.record([module.name]), { 'spec.channel': 'fast' })),
-      /^Warning: \[runtime-decides\] this edit has no effect.*\n$/,
+      /^Warning: \[runtime-decides\] .*\n$/,
     );
     assert.equal(await dry(edited(one.record([module.name]), { 'spec.skipMaintenanceWindows': true })), '');
     assert.match(
       await dry(releaseMeta(module.name, { regular: '0.9.0' })),
-      /\[downgrade\] .* stays at 1.0.0 in 2 runtimes/,
+      naming('[downgrade]', '1.0.0', '2 runtimes'),
     );
     assert.match(
       await dry(kyma([{ name: 'nothing' }], { name: 'third' })),
@@ -204,7 +208,7 @@ describe('a control plane with two runtimes', () => {
     const deletion = (runtime) => world.kubectl(['delete', 'kyma', runtime.name, '--dry-run=server']);
     assert.match(
       (await deletion(one)).stderr,
-      new RegExp(`^Warning: \\[removal-blocked\\] .* in runtime ${one.name} .*shop/orders`),
+      new RegExp(`^Warning: \\[removal-blocked\\] .*runtime ${one.name}\\b.*shop/orders`),
     );
     assert.deepEqual([(await deletion(other)).code, (await deletion(other)).stderr], [0, '']);
   });
@@ -215,12 +219,12 @@ describe('a control plane with two runtimes', () => {
     await Promise.all([one.join(), other.join()]);
     const vague = await cli(world, 'enable', module.name);
     assert.equal(vague.code, 2);
-    assert.match(vague.stderr, /this is a control plane. Say which runtime with --kyma: skr/);
+    assert.match(vague.stderr, /--kyma\b.*skr/);
 
     const promote = ['publish', `--name=${module.name}`, '--version=1.0.0', '--channel=fast'];
     const [unsaid, misplaced] = [await cli(world, ...promote, '--enable'), await cli(one, ...promote)];
     assert.deepEqual([unsaid.code, unsaid.stdout, misplaced.code], [2, '', 2]);
-    assert.match(misplaced.stderr, /Publish to its control plane/);
+    assert.match(misplaced.stderr, naming(/[Pp]ublish/, 'control plane'));
 
     assert.equal((await cli(world, 'enable', module.name, '--kyma', other.name)).code, 0);
     const waited = await cli(world, 'status', module.name, '--kyma', other.name, '--wait');
@@ -263,8 +267,8 @@ describe('a control plane with two runtimes', () => {
     const module = sampleModule();
     await world.release(module);
     await restart('--runtime-webhook-url', world.web.serve('/', '').replace('http:', 'https:'));
-    await one.enrol({ modules: [module.name] });
-    const status = await one.recorded('Warning', /cannot call the webhooks.*--runtime-webhook-url/);
+    await one.register({ modules: [module.name] });
+    const status = await one.recorded('Warning', /--runtime-webhook-url/);
     assert.ok(!JSON.stringify(status).includes((await one.webhookUrl()).split('/').at(-2)));
     await one.module(module.name, 'Ready');
 
@@ -282,7 +286,7 @@ describe('a control plane with two runtimes', () => {
     await one.join({ modules: [module.name] });
     const mistaken = await cli(world, 'serve', '--no-webhooks');
     assert.equal(mistaken.code, 2);
-    assert.match(mistaken.stderr, /has a runtime of its own .* Pass --mode control-plane/);
+    assert.match(mistaken.stderr, /--mode control-plane/);
 
     assert.equal((await cli(world, 'uninstall', '--yes')).code, 0);
     await one.gone(...WEBHOOKS);

@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -79,14 +80,14 @@ describe('the GitOps example', () => {
     await world.list({ name: module.name, channel: 'fast' });
     assert.equal((await wait(2)).code, 1);
     world.proxy.intercept = () => undefined;
-    await world.module(module.name, 'Processing', /waiting for the manager/);
+    await world.module(module.name, 'Processing', because('WaitingForManager'));
     for await (const { object: seen } of revisions) {
       const ready = seen.status.conditions.find(({ type }) => type === 'Ready');
       assert.ok(
         ready.status === 'False' ||
           Math.max(ready.observedGeneration, seen.status.observedGeneration) < seen.metadata.generation,
       );
-      if (ready.message.includes('waiting for the manager')) break;
+      if (ready.message.includes(`Deployment kyma-system/${module.name}`)) break;
     }
     await world.release(module, '2.0.1', { channel: 'fast' });
     assert.equal((await wait(60)).code, 0);

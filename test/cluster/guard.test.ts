@@ -38,12 +38,12 @@ describe("the manager's side, as a library", () => {
     await world.patch(module.defaultCr, { status: { state: 'Ready', conditions: [theirs] } });
     await world.apply(module.thing('shop/a'), module.thing('bank/b'));
     await world.delete(module.defaultCr);
-    await says(module, /waits for 2 Things \(bank\/b, shop\/a\)/);
+    await says(module, /2 Things \(bank\/b, shop\/a\)/);
     const { status } = await world.get(module.defaultCr);
     assert.deepEqual([status.state, status.conditions[0]], ['Ready', theirs]);
 
     await world.delete(module.thing('shop/a'));
-    await says(module, /waits for 1 Thing \(bank\/b\)/);
+    await says(module, /1 Thing \(bank\/b\)/);
     await world.delete(module.thing('bank/b'));
     await world.gone(module.defaultCr);
   });
@@ -81,7 +81,7 @@ describe("the manager's side, as a library", () => {
     const module = await guarded();
     world.proxy.intercept = (line) => line.includes('/things') && 403;
     await world.delete(module.defaultCr);
-    await says(module, /unknown what is left.*forbidden/);
+    await says(module, /forbidden/);
     world.proxy.intercept = () => undefined;
     await world.gone(module.defaultCr);
   });

@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -93,7 +94,7 @@ describe('an installation', () => {
     );
     const thing = await world.apply(blocked.thing('shop/a'));
     await world.list(running.name);
-    await world.module(blocked.name, 'Deleting', /shop\/a/);
+    await world.module(blocked.name, 'Deleting', because('RemovalBlocked', 'shop/a'));
     const all = [
       thing,
       ...[running, mandatory, blocked].flatMap((module) => [module.defaultCr, ...module.objects()]),
@@ -207,10 +208,7 @@ describe('an installation', () => {
           undefined,
       }),
     );
-    assert.match(
-      (await world.run(['serve']).ended).stderr,
-      /older Modwarden, and would drop spec.modules.patches/,
-    );
+    assert.match((await world.run(['serve']).ended).stderr, naming('older', 'spec.modules.patches'));
     await prepareForModwarden(world.client, HOME);
 
     await world.serve();
@@ -219,7 +217,11 @@ describe('an installation', () => {
       add: [object('v1', 'Secret', 'kyma-system/a', { stringData: { pin: 73_519_046 } })],
     });
     await world.list(module.name);
-    const { message } = await world.module(module.name, 'Error', /Secret kyma-system\/a.*\[redacted\]/);
+    const { message } = await world.module(
+      module.name,
+      'Error',
+      because('ApplyFailed', 'Secret kyma-system/a', '[redacted]'),
+    );
     await world.event('ModuleFailed', /Secret/);
     assert.doesNotMatch(
       [message, world.server.stdout, ...(await world.events('ModuleFailed'))].join(),

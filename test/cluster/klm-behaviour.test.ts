@@ -1,4 +1,5 @@
 // What Lifecycle Manager's users rely on that has no file of its own.
+import { because, FINALIZING, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
@@ -60,7 +61,7 @@ describe('as under Lifecycle Manager', () => {
       const target = paused === 'Kyma' ? kyma([]) : await world.manifest(module.name);
       await label(target, 'skip-reconciliation', 'true');
       await eventually(async () =>
-        assert.match((await world.run(['status']).ended).stdout, /is paused: .*skip-reconciliation=true/),
+        assert.match((await world.run(['status']).ended).stdout, /skip-reconciliation=true/),
       );
       await world.delete(module.role);
       await world.release(module, '2.0.0');
@@ -89,11 +90,7 @@ describe('as under Lifecycle Manager', () => {
     const manifest = await world.manifest(module.name);
     await world.patch(manifest, [{ op: 'add', path: '/metadata/finalizers/-', value: 'example.com/audit' }]);
     await world.list();
-    await world.module(
-      module.name,
-      'Deleting',
-      /waiting as other finalizers are present.*example.com\/audit/,
-    );
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', 'example.com/audit'));
     await world.gone(...module.objects());
     await world.pass(module.name);
     assert.equal((await world.events('ModuleRemoved', module.name)).length, 1);
@@ -141,7 +138,13 @@ describe('as under Lifecycle Manager', () => {
       await world.module(
         module.name,
         'Error',
-        new RegExp(`${kind} .* is stuck: container manager of Pod ${module.name}-0 cannot pull its image`),
+        because(
+          'ManagerStalled',
+          `${kind} kyma-system/${module.name}-run`,
+          'container manager',
+          `Pod ${module.name}-0`,
+          'image',
+        ),
       );
       await world.list();
       await world.gone(broken, ...module.objects());
@@ -162,13 +165,13 @@ describe('as under Lifecycle Manager', () => {
     for (const detour of [[], ['missing']]) {
       for (const channel of detour) {
         await world.list({ name: module.name, channel });
-        await world.module(module.name, 'Error', /has no channel "missing"/);
+        await world.module(module.name, 'Error', naming('channel "missing"'));
       }
       await world.list(module.name);
       const held = await world.module(
         module.name,
         'Warning',
-        /ignore channel skew \(from fast to regular\), as a higher version \(2.0.0\)/,
+        because('DowngradeHeld', 'ignore channel skew (from fast to regular)', '2.0.0'),
       );
       assert.deepEqual([held.version, await world.get(old)], ['2.0.0', undefined]);
       await world.alive(next);
@@ -179,7 +182,7 @@ describe('as under Lifecycle Manager', () => {
     const module = sampleModule();
     await world.install(module);
     await world.apply(releaseMeta(module.name, { regular: '9.9.9' }));
-    await world.module(module.name, 'Error', /no ModuleTemplate .*9.9.9.*Version 1.0.0 stays/);
+    await world.module(module.name, 'Error', naming(`ModuleTemplate ${module.name}-9.9.9`, '1.0.0'));
     await world.release(module, '1.1.0');
     await world.module(module.name, 'Ready', '1.1.0');
     assert.equal((await world.manifest(module.name)).spec.version, '1.1.0');
@@ -191,18 +194,21 @@ describe('as under Lifecycle Manager', () => {
       const marked = { labels: { [`${OP}/${mark}`]: 'true' } };
       await world.release(module, '1.0.0', marked);
       const { stderr } = await world.kubectl(['create', '-f', '-'], writeYaml([kyma([module.name])]));
-      assert.match(stderr, new RegExp(`\\[unknown-module\\] .* is ${mark}`));
-      await world.module(module.name, 'Error', new RegExp(`is ${mark}, and this Kyma is not`));
+      assert.match(stderr, naming('[unknown-module]', `${OP}/${mark}=true`));
+      await world.module(module.name, 'Error', naming(`${OP}/${mark}=true`));
       assert.equal(await world.manifest(module.name), undefined);
       await label(template(module.name, '1.0.0'), mark, null);
       await world.module(module.name, 'Ready');
 
       await world.release(module, '2.0.0', marked);
-      assert.equal((await world.module(module.name, 'Warning', /Version 1.0.0 stays/)).version, '1.0.0');
+      assert.equal(
+        (await world.module(module.name, 'Warning', naming(`${OP}/${mark}=true`, '1.0.0'))).version,
+        '1.0.0',
+      );
       await label(kyma([]), mark, 'true');
       await world.module(module.name, 'Ready', '2.0.0');
       await label(kyma([]), mark, null);
-      await world.module(module.name, 'Warning', /Version 2.0.0 stays/);
+      await world.module(module.name, 'Warning', naming(`${OP}/${mark}=true`, /(?<!-)2\.0\.0/));
       await world.delete(module.role);
       await world.exists(module.role);
       await world.alive(...module.objects(), module.defaultCr);
@@ -220,7 +226,7 @@ describe('as under Lifecycle Manager', () => {
       ),
     );
     await world.list(module.name);
-    await world.module(module.name, 'Error', /only for Kymas that match/);
+    await world.module(module.name, 'Error', naming('kymaSelector', `${OP}/team`));
     await label(kyma([]), 'team', 'a');
     await world.module(module.name, 'Ready');
   });
@@ -283,7 +289,11 @@ describe('as under Lifecycle Manager', () => {
       await world.install(module);
       await world.kubectl(['annotate', 'kyma', 'default', 'modwarden.dev/allow-deletion=true']);
       await world.kubectl(['delete', 'kyma', 'default', `--cascade=${cascade}`, '--wait=false']);
-      await world.module(module.name, 'Deleting', /waits for its manager/);
+      await world.module(
+        module.name,
+        'Deleting',
+        because(FINALIZING, 'Operator kyma-system/default', module.finalizer),
+      );
       await world.alive(module.manager());
       await world.dropFinalizers(module.defaultCr);
       await world.gone(...module.objects(), kyma([]));

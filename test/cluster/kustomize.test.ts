@@ -6,6 +6,7 @@ import { applyPatches } from '../../src/apply/patches/apply.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { useFolder } from '../support/checking.ts';
+import { assertSameAsKubectl } from '../support/recorded.ts';
 import { configMap, crd, deployment, object } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { start } from '../support/process.ts';
@@ -60,19 +61,20 @@ const comparable = (objects) =>
 describe('patched output', () => {
   const folder = useFolder();
 
-  async function agree(manifest, patches) {
-    const text = Array.isArray(manifest) ? writeYaml(manifest) : manifest;
+  async function kustomize(text, patches) {
     folder.write('manifest.yaml', text);
     folder.write('kustomization.yaml', JSON.stringify({ resources: ['manifest.yaml'], patches }));
     const { stdout, stderr } = await start((await binaries()).kubectl, ['kustomize', folder.path]).ended;
     assert.equal(stderr, '');
+    return comparable(readRawManifest(Buffer.from(stdout)));
+  }
+
+  async function agree(name, manifest, patches) {
+    const text = Array.isArray(manifest) ? writeYaml(manifest) : manifest;
     const objects = readRawManifest(Buffer.from(text));
     const before = comparable(objects);
-    const [ours, theirs] = [applyPatches(objects, patches), readRawManifest(Buffer.from(stdout))].map(
-      comparable,
-    );
-    assert.deepEqual(Object.keys(ours).toSorted(), Object.keys(theirs).toSorted());
-    for (const key of Object.keys(theirs)) assert.deepEqual(ours[key], theirs[key], key);
+    const ours = comparable(applyPatches(objects, patches));
+    await assertSameAsKubectl(`kustomize ${name}`, [text, patches], ours, () => kustomize(text, patches));
     assert.notDeepEqual(ours, before);
     assert.deepEqual(comparable(objects), before);
   }
@@ -95,6 +97,7 @@ describe('patched output', () => {
     const workload = (index, spec) =>
       object('apps/v1', 'Deployment', `x/case${index}`, { spec: { template: { spec } } });
     await agree(
+      'random pods',
       cases.map(([spec], index) => workload(index, spec)),
       cases.map(([, patch], index) => ({ patch: JSON.stringify(workload(index, patch)) })),
     );
@@ -121,6 +124,7 @@ describe('patched output', () => {
       { annotationSelector: 'team=a' },
     ];
     await agree(
+      'selectors',
       objects,
       targets.map((target, index) =>
         merge(target, { metadata: { annotations: { [`seen${index}`]: 'yes' } } }),
@@ -148,7 +152,7 @@ describe('patched output', () => {
       deployment('x/d', 'a'),
       configMap('x/gone'),
     ];
-    await agree(objects, [
+    await agree('directives', objects, [
       merge(
         { kind: 'Service' },
         {
@@ -184,6 +188,7 @@ describe('patched output', () => {
   it("equals kustomize's for JSON patches", async () => {
     const at = '/spec/template/spec/containers';
     await agree(
+      'JSON patches',
       [deployment('x/a', 'a', { labels: { 'example.com/a': 'a' } })],
       [
         operations(
@@ -223,10 +228,10 @@ describe('patched output', () => {
         },
       },
     });
-    await agree(corpusFile('modules', 'cert-manager', '1.21.1', 'manifest.yaml'), [
+    await agree('cert-manager', corpusFile('modules', 'cert-manager', '1.21.1', 'manifest.yaml'), [
       merge({ kind: 'Deployment', name: 'cert-manager' }, containers('cert-manager-controller')),
     ]);
-    await agree(corpusFile('modules', 'btp-manager', '1.3.20', 'manifest.yaml'), [
+    await agree('btp-manager', corpusFile('modules', 'btp-manager', '1.3.20', 'manifest.yaml'), [
       merge({ kind: 'Deployment' }, containers('manager')),
     ]);
   });

@@ -1,6 +1,7 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { SECRETS } from '../../src/api/resources.ts';
-import { UNAVAILABLE } from '../../src/sandbox/stand-in.ts';
+import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { eventually } from '../support/eventually.ts';
 import { configMap, deployment, HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
@@ -15,7 +16,11 @@ describe('the lifecycle of an enabled module', () => {
     });
     await world.release(module, '1.0.0', { add: [down] });
     await world.list(module.name);
-    const waiting = await world.module(module.name, 'Processing', /has 0 of 1 replicas available/);
+    const waiting = await world.module(
+      module.name,
+      'Processing',
+      because('WaitingForManager', `Deployment kyma-system/${module.name}`, '0 of 1'),
+    );
     assert.equal(waiting.overall, 'Processing');
     assert.equal(await world.get(module.defaultCr), undefined);
 
@@ -28,7 +33,7 @@ describe('the lifecycle of an enabled module', () => {
     );
     assert.equal(activeChannel, 'regular');
     await world.alive(module.defaultCr);
-    await world.event('ModuleReady', new RegExp(`"${module.name}" 1.0.1 is ready`));
+    await world.event('ModuleReady', naming(`"${module.name}"`, '1.0.1'));
   });
 
   it('never updates the default CR, nor makes it again once a user has deleted it', async () => {
@@ -88,9 +93,18 @@ describe('the lifecycle of an enabled module', () => {
     await world.apply(...data);
     const smaller = module.objects('2.0.0').filter((object) => object !== module.crds.extra);
     await world.publish(module.name, '2.0.0', smaller, module.spec());
-    const { message } = await world.module(module.name, 'Ready', /is kept/);
-    assert.match(message, /extras\.\S+ is kept, because it holds 1 Extra \(shop\/mine\)/);
-    assert.match(message, /Namespace \S+ is kept, because it holds 1 ConfigMap \(\S+\/notes\)/);
+    await world.module(
+      module.name,
+      'Ready',
+      because(
+        'Ready',
+        module.crds.extra.metadata.name,
+        '1 Extra (shop/mine)',
+        `Namespace ${space.metadata.name}`,
+        `1 ConfigMap (${space.metadata.name}/notes)`,
+      ),
+    );
+
     await world.alive(module.crds.extra, space, ...data);
 
     for (const object of data) await world.delete(object);
@@ -103,7 +117,7 @@ describe('the lifecycle of an enabled module', () => {
     const [space, inside] = [namespace(`${module.name}-system`), configMap(`${module.name}-system/settings`)];
     await world.install(module, { add: [space, inside] });
     await world.release(module, '2.0.0', { add: [inside] });
-    await world.module(module.name, 'Ready', /is kept/);
+    await world.module(module.name, 'Ready', because('Ready', `Namespace ${space.metadata.name}`));
     await world.alive(space, inside);
   });
 
@@ -184,7 +198,7 @@ describe('the lifecycle of an enabled module', () => {
     await world.release(other);
     const second = await world.apply(kyma([other.name], { name: 'a-second' }));
     await eventually(async () => {
-      assert.match((await world.get(second)).status.lastOperation.operation, /follows the Kyma "default"/);
+      assert.match((await world.get(second)).status.lastOperation.operation, /Kyma "default"/);
     });
     assert.equal(await world.manifest(other.name), undefined);
   });

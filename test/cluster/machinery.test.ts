@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -197,7 +198,7 @@ describe('the machinery', () => {
     await world.install(module);
     await world.apply(module.thing('shop/a'));
     await world.list();
-    await world.module(module.name, 'Deleting', /shop\/a/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', 'shop/a'));
     await world.plane.stopApiServer();
     await eventually(async () => assert.match(await world.readiness(), /watch of/));
     await world.plane.startApiServer();

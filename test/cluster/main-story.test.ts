@@ -1,3 +1,4 @@
+import { because, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
@@ -100,7 +101,7 @@ for (const [title, describeModule, when, serve = (world, flags) => world.serve(.
       const blocked = await world.module(
         name,
         'Deleting',
-        new RegExp(`waits for 1 ${instance.kind} \\(shop/orders\\)`),
+        because('RemovalBlocked', `1 ${instance.kind} (shop/orders)`),
       );
       assert.equal(blocked.overall, 'Warning');
       await world.terminating(defaultCr);
@@ -116,17 +117,20 @@ for (const [title, describeModule, when, serve = (world, flags) => world.serve(.
 
       const denied = await reenable(name);
       assert.equal(denied.code, 1);
-      const denial =
-        `[reenable-while-deleting] module "${name}" is still being removed: ${defaultCr.kind} ` +
-        `kyma-system/${defaultCr.metadata.name} waits for 1 ${instance.kind} (shop/orders). ` +
-        `Delete it, or, to keep it, remove the finalizer ${finalizer}; then enable the module again.`;
-      assert.ok(denied.stderr.includes(denial), denied.stderr);
+      const denial = naming(
+        '[reenable-while-deleting]',
+        `"${name}"`,
+        `${defaultCr.kind} kyma-system/${defaultCr.metadata.name}`,
+        `1 ${instance.kind} (shop/orders)`,
+        finalizer,
+      );
+      assert.match(denied.stderr, denial);
 
       const { version } = releases[1];
       await publish(name, releases[1]);
       await eventually(async () => assert.ok((await world.image(manager)).endsWith(`:${version}`)));
       await world.module(name, 'Deleting', version);
-      await world.module(name, 'Deleting', /shop\/orders/);
+      await world.module(name, 'Deleting', because('RemovalBlocked', 'shop/orders'));
       assert.deepEqual(await world.alive(manager, instance), uids);
 
       await world.delete(instance);
@@ -152,9 +156,9 @@ for (const [title, describeModule, when, serve = (world, flags) => world.serve(.
       assert.equal(warned.code, 0);
       assert.match(
         warned.stderr,
-        /Warning: \[reenable-while-deleting\] module .* enable the module again\.\n/,
+        naming('Warning: [reenable-while-deleting]', `"${name}"`, 'shop/orders', finalizer),
       );
-      await world.module(name, 'Processing', /new default CR follows once the old one is gone.*shop\/orders/);
+      await world.module(name, 'Processing', because('WaitingForOldDefaultCR', 'shop/orders'));
 
       await publish(name, releases[1]);
       await eventually(async () => assert.ok((await world.image(manager)).endsWith(releases[1].version)));
@@ -166,9 +170,13 @@ for (const [title, describeModule, when, serve = (world, flags) => world.serve(.
     });
 
     it('keeps the instance when the user removes the finalizer and enables again', async () => {
-      const { name, defaultCr, instance, manager, firstUid, uids } = await blockRemoval();
+      const { name, defaultCr, instance, manager, finalizer, firstUid, uids } = await blockRemoval();
       await world.dropFinalizers(defaultCr);
-      await world.module(name, 'Deleting', /removal waits for 1 .*shop\/orders.*enable the module again/);
+      await world.module(
+        name,
+        'Deleting',
+        because('RemovalBlocked', `1 ${instance.kind} (shop/orders)`, without(finalizer)),
+      );
 
       assert.equal((await reenable(name)).code, 0);
       await world.module(name, 'Ready');

@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
@@ -19,11 +20,7 @@ describe('a version that requires downtime', () => {
   async function waiting(module) {
     await world.install(module);
     await world.release(module, '2.0.0', DOWNTIME);
-    const status = await world.module(
-      module.name,
-      'Ready',
-      /waiting for next maintenance window to update module version/,
-    );
+    const status = await world.module(module.name, 'Ready', naming('maintenance window', '2.0.0'));
     await world.pass(module.name);
     assert.deepEqual([status.maintenance, status.version, status.overall], [true, '1.0.0', 'Ready']);
     assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
@@ -33,7 +30,7 @@ describe('a version that requires downtime', () => {
     const module = sampleModule();
     await world.install(module);
     await world.release(module, '2.0.0', DOWNTIME);
-    assert.equal((await world.module(module.name, 'Error', /without --maintenance-policy/)).version, '1.0.0');
+    assert.equal((await world.module(module.name, 'Error', naming('--maintenance-policy'))).version, '1.0.0');
     assert.equal(await world.metric('lifecycle_mgr_maintenance_window_config_read_success'), 0);
   });
 
@@ -86,9 +83,9 @@ describe('a version that requires downtime', () => {
       world.patch(kyma([]), edited({}, { 'metadata.labels': { 'kyma-project.io/broker-plan-name': name } }));
     await plan('open');
     await world.publish(module.name, '2.0.0', undefined, { ...module.spec(), ...DOWNTIME });
-    await world.module(module.name, 'Error', /404/);
+    await world.module(module.name, 'Error', because('ManifestUnavailable', '404'));
     await plan('closed');
-    await world.module(module.name, 'Ready', /waiting for next maintenance window/);
+    await world.module(module.name, 'Ready', naming('maintenance window', '2.0.0'));
     await world.release(module, '2.0.0', DOWNTIME);
     await world.pass(module.name);
     assert.equal((await world.manifest(module.name)).spec.version, '1.0.0');

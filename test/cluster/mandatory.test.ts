@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
@@ -61,7 +62,7 @@ describe('a mandatory module', () => {
     const thing = await world.apply(module.thing('shop/a'));
     const { stderr } = await world.kubectl(['delete', 'mrm', module.name, '--wait=false']);
     assert.match(stderr, /\[removal-blocked\].*1 Thing/);
-    await verdict('Warning', /removal waits for 1 Thing/);
+    await verdict('Warning', /1 Thing \(shop\/a\)/);
     await world.terminating(meta);
     await world.delete(thing);
     await world.gone(meta, ...module.objects());
@@ -106,7 +107,7 @@ describe('a mandatory module', () => {
   it('that cannot be installed says so in a condition, an Event and status', async () => {
     metas.push(await world.apply(mandatoryMeta('missing', '1.0.0')));
     await world.list();
-    await verdict('Error', /missing: it is mandatory at 1.0.0, but there is no ModuleTemplate missing-1.0.0/);
+    await verdict('Error', /missing: .*ModuleTemplate missing-1.0.0/);
     await world.event('MandatoryModuleHeld', /missing-1.0.0/);
     assert.match((await world.run(['status']).ended).stdout, /mandatory missing: .*missing-1.0.0/);
   });
@@ -118,10 +119,10 @@ describe('a mandatory module', () => {
       ['apply', '--server-side', '--force-conflicts', '-f', '-'],
       writeYaml([kyma([module.name])]),
     );
-    assert.match(stderr, /\[unknown-module\] .* is mandatory/);
+    assert.match(stderr, /\[unknown-module\] .*mandatory/);
     await world.module(module.name, 'Ready');
     await world.patch(kyma([]), { spec: { modules: [{ name: module.name, managed: false }] } });
-    await world.module(module.name, 'Ready', /its entry steers nothing/);
+    await world.module(module.name, 'Ready', naming('mandatory', 'entry'));
     await world.patch(kyma([]), { spec: { modules: null } });
     await world.removed(module.name);
     await world.pass(module.name);
@@ -133,7 +134,7 @@ describe('a mandatory module', () => {
     await installed(module);
     const uids = await world.alive(...module.objects(), module.defaultCr);
     const meta = await world.apply(releaseMeta(module.name, { regular: '1.0.0' }));
-    await world.module(module.name, 'Warning', /no longer mandatory/);
+    await world.module(module.name, 'Warning', naming('mandatory', `modwarden enable ${module.name}`));
     await eventually(async () => assert.equal((await world.get(meta)).metadata.finalizers, undefined));
     await world.list(module.name);
     await world.module(module.name, 'Ready');
@@ -156,7 +157,7 @@ describe('a mandatory module', () => {
     await world.deleteAnyway(definition);
     await world.gone(definition);
     await world.apply(definition);
-    await world.module(module.name, 'Warning', /keeps running/);
+    await world.module(module.name, 'Warning', naming('mandatory', `modwarden enable ${module.name}`));
     await world.pass(module.name);
     await world.alive(...module.objects(), module.defaultCr);
   });

@@ -21,14 +21,14 @@ function moduleWithStatus() {
 }
 
 function behaviours(setUp) {
-  let home, cluster, kymaName, module;
+  let controlPlane, cluster, kymaName, module;
   beforeEach(async () => {
     module = moduleWithStatus();
-    ({ home, cluster, kymaName } = await setUp(module));
+    ({ controlPlane, cluster, kymaName } = await setUp(module));
   });
   const configs = async (more = '') => {
     const labelSelector = `${OP}/kyma-name=${kymaName},${OP}/module-name=${module.name}${more}`;
-    return (await home.client.list(MODULE_CONFIGS, { namespace: HOME, labelSelector })).items;
+    return (await controlPlane.client.list(MODULE_CONFIGS, { namespace: HOME, labelSelector })).items;
   };
   const defaultCopy = (check = (_config) => {}, state = 'Ready') =>
     eventually(async () => {
@@ -69,12 +69,14 @@ function behaviours(setUp) {
   it('is restored when deleted or relabelled, refuses an edit, and goes with its CR and with the module', async () => {
     const first = await defaultCopy();
     await assert.rejects(
-      home.patch(first, { spec: { resource: 'x' } }),
-      /\[generated-object\] .* from a module CR/,
+      controlPlane.patch(first, { spec: { resource: 'x' } }),
+      /\[generated-object\] .*module CR/,
     );
-    await home.patch(first, { metadata: { labels: { [`${OP}/module-name`]: null, theirs: 'kept' } } });
+    await controlPlane.patch(first, {
+      metadata: { labels: { [`${OP}/module-name`]: null, theirs: 'kept' } },
+    });
     await defaultCopy(({ metadata }) => assert.equal(metadata.labels.theirs, 'kept'));
-    await home.delete(first);
+    await controlPlane.delete(first);
     await defaultCopy(({ metadata }) => assert.notEqual(metadata.uid, first.metadata.uid));
 
     await cluster.apply(module.operator('shop/second'));
@@ -95,7 +97,7 @@ function behaviours(setUp) {
       module.operator('shop/small'),
     );
     const held = await defaultCopy(
-      ({ status }) => assert.match(status.lastOperation.operation, /is over 1 MiB/),
+      ({ status }) => assert.match(status.lastOperation.operation, /1 MiB/),
       'Error',
     );
     assert.deepEqual(held.spec, before.spec);
@@ -117,7 +119,7 @@ describe('a ModuleConfig in a single cluster', () => {
   const world = useWorld();
   const { configs, defaultCopy, counted, module } = behaviours(async (installed) => {
     await world.install(installed);
-    return { home: world, cluster: world, kymaName: 'default' };
+    return { controlPlane: world, cluster: world, kymaName: 'default' };
   });
 
   it('is not written when nothing changed, nor after a restart', async () => {
@@ -155,7 +157,7 @@ describe('a ModuleConfig in a single cluster', () => {
     await counted(101);
     const before = (await configs()).map(({ metadata }) => metadata.uid);
     await world.apply(module().operator('default/a-late-one'));
-    await world.event('ModuleConfigsCapped', /no ModuleConfig is made for 1 module CR/);
+    await world.event('ModuleConfigsCapped', /\b1 module CR/);
     assert.deepEqual(
       (await configs()).map(({ metadata }) => metadata.uid),
       before,
@@ -173,7 +175,7 @@ describe("a ModuleConfig of a control plane's runtime", () => {
   const { module } = behaviours(async (installed) => {
     await world.release(installed);
     await runtime.join({ modules: [installed.name] });
-    return { home: world, cluster: runtime, kymaName: runtime.name };
+    return { controlPlane: world, cluster: runtime, kymaName: runtime.name };
   });
 
   it('reaches the example manager, which has only the rights that the example gives it', async () => {

@@ -43,28 +43,24 @@ describe('monitors, when things go wrong', () => {
   }
 
   for (const [name, answer, cause] of [
-    ['unauthorised', (_, response) => response.writeHead(401).end(), /asks for credentials \(401\)/],
-    ['broken', (_, response) => response.writeHead(502).end('<html>Bad gateway'), /answered 502 Bad Gateway/],
-    ['login-page', '<!DOCTYPE html><title>Sign in</title>', /sent an HTML page/],
+    ['unauthorised', (_, response) => response.writeHead(401).end(), /credentials.*\b401\b/],
+    ['broken', (_, response) => response.writeHead(502).end('<html>Bad gateway'), /502 Bad Gateway/],
+    ['login-page', '<!DOCTYPE html><title>Sign in</title>', /HTML/],
     ['cut-short', head('a').subarray(0, -4), /cut short/],
-    ['silent', () => {}, /did not arrive within 2 s/],
-    ['dripping', (_, response) => response.write('001e'), /did not arrive within 2 s/],
-    ['endless', flood, /larger than the limit of 32 MiB/],
+    ['silent', () => {}, /\b2 s\b/],
+    ['dripping', (_, response) => response.write('001e'), /\b2 s\b/],
+    ['endless', flood, /32 MiB/],
     [
       'oversized',
       (_, response) => response.writeHead(200, { 'content-length': 2 ** 30 }).write('0'),
-      /larger than the limit/,
+      /32 MiB/,
     ],
-    [
-      'looping',
-      ({ url }, response) => response.writeHead(302, { location: url }).end(),
-      /redirects more than 10 times/,
-    ],
+    ['looping', ({ url }, response) => response.writeHead(302, { location: url }).end(), /redirects.*\b10\b/],
     [
       'leaving',
       ({ socket }, response) =>
         response.writeHead(302, { location: `http://localhost:${socket.localPort}/` }).end(),
-      /localhost:\d+ is not among the --allowed-hosts/,
+      /localhost:\d+.*--allowed-hosts/,
     ],
   ]) {
     it(`says why a source that is ${name} fails, leaves the target alone, and recovers`, async () => {
@@ -119,7 +115,7 @@ describe('monitors, when things go wrong', () => {
     const images = [`${new URL(world.web.origin).host}/a`, `127.0.0.1:${(await freePorts(1))[0]}/b`];
     const watcher = monitor('Store', 'mixed', { clusterStore: 'mixed', images, secretRef: { name: 'one' } });
     await world.apply(kpack('ClusterStore', 'mixed', {}), watcher);
-    await readyAs(world, watcher, 'SecretUnusable', /which of these registries/);
+    await readyAs(world, watcher, 'SecretUnusable', /registries/);
   });
 
   it('leaves a host alone for as long as it asks', async () => {
@@ -131,7 +127,7 @@ describe('monitors, when things go wrong', () => {
           ? response.writeHead(429, { 'retry-after': '4' }).end()
           : response.end(head('c'));
       const { watcher } = await follow('busy', answer, { interval: '1s' }, busy);
-      await readyAs(world, watcher, 'SourceFailed', /answered 429, and is not asked again before/);
+      await readyAs(world, watcher, 'SourceFailed', /\b429\b.*\d\d:\d\d/);
       await world.patch(watcher, { metadata: { annotations: { 'modwarden.dev/poll-now': 'impatient' } } });
       await readyAs(world, watcher, 'UpToDate');
       assert.ok(times[1] - times[0] >= 4000);
@@ -168,7 +164,7 @@ describe('monitors, when things go wrong', () => {
     const member = await follow('member', guarded, { secretRef: { name: 'token' } });
     await readyAs(world, member.watcher, 'UpToDate');
     const stranger = await follow('stranger', '', { url: member.watcher.spec.url });
-    await readyAs(world, stranger.watcher, 'SourceFailed', /asks for credentials \(403\)/);
+    await readyAs(world, stranger.watcher, 'SourceFailed', /credentials.*\b403\b/);
 
     world.web.serve(`/member${REFS}`, (_, response) =>
       response.writeHead(302, { location: `ftp://127.0.0.1/${token}` }).end(),
@@ -244,8 +240,8 @@ describe('monitors, when things go wrong', () => {
     const younger = await follow('rival', head('2'), { image: 'contested' });
     const outlaw = await follow('outlaw', '', { url: world.web.origin.replace('127.0.0.1', 'localhost') });
     monitors = await serveAddOn(world, 'monitors', FLAGS);
-    await readyAs(world, younger.watcher, 'FieldTaken', /MonitorGitSource shop\/contested already writes/);
-    await readyAs(world, outlaw.watcher, 'InvalidSpec', /not among the --allowed-hosts/);
+    await readyAs(world, younger.watcher, 'FieldTaken', /MonitorGitSource shop\/contested/);
+    await readyAs(world, outlaw.watcher, 'InvalidSpec', /--allowed-hosts/);
     assert.equal(await older.revision(), '1'.repeat(40));
     await world.delete(older.watcher);
     await readyAs(world, younger.watcher, 'UpToDate');

@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readYaml } from '../../src/yaml/read.ts';
 import { eventsAbout, readyAs, secret } from '../support/add-on.ts';
@@ -108,7 +109,7 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     await followsOnce(watcher, stack, pinned);
 
     await registry.pushImage('public/run', 'base', stackLabel('noble'));
-    await pollNow(world, watcher, 'TargetUnfit', /is "noble", and the stack's is "jammy"/);
+    await pollNow(world, watcher, 'TargetUnfit', /"noble".*"jammy"/);
     assert.deepEqual(await specOf(stack), pinned);
   });
 
@@ -123,14 +124,14 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     assert.deepEqual(await specOf(image), source('1.9'));
 
     deploy('orders', ['1.9', '1.10', '1.2.1'], '1.10');
-    await pollNow(world, watcher, 'SourceFailed', /orders-1.10.jar: the server answered 404/);
+    await pollNow(world, watcher, 'SourceFailed', naming('orders-1.10.jar', /\b404\b/));
     assert.deepEqual(await specOf(image), source('1.9'));
     const before = writesTo(image);
     deploy('orders', ['1.9', '1.10', '1.2.1']);
     assert.equal((await pollNow(world, watcher)).version, '1.10');
 
     deploy('orders', ['1.9']);
-    await pollNow(world, watcher, 'SourceBehind', /no more than 1.9, and 1.10 stays/);
+    await pollNow(world, watcher, 'SourceBehind', /1\.9\b.*1\.10\b/);
     assert.deepEqual([await specOf(image), writesTo(image) - before], [source('1.10'), 1]);
     await world.patch(watcher, { spec: { versions: '[1,1.10)' } });
     await readyAs(world, watcher, 'UpToDate');
@@ -143,7 +144,7 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     const image = kpack('Image', 'shop/lagging', {
       source: { blob: { url: deploy('lagging', ['1.4'])('1.5') } },
     });
-    await start(image, maven('lagging'), 'SourceBehind', /1.5 stays/);
+    await start(image, maven('lagging'), 'SourceBehind', /1\.5\b/);
     assert.equal(writesTo(image), 0);
   });
 
@@ -152,7 +153,7 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     const source = (revision) => ({ source: { git: { url, revision }, subPath: 'app' } });
     const image = kpack('Image', 'shop/web', source('main'));
     const watcher = monitor('GitSource', 'shop/web', { image: 'web', url });
-    await start(image, watcher, 'SourceFailed', /it is empty/);
+    await start(image, watcher, 'SourceFailed', /empty/);
     const first = commit();
     await pollNow(world, watcher);
     git('tag', '--annotate', 'v1.9.0', '--message', 'release');
@@ -188,9 +189,9 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
       secretRef: { name: 'git' },
     });
     await world.apply(secret(`${HOME}/git`, { token: 'open-sesame' }));
-    await start(image, watcher, 'SecretUnusable', /Secret shop\/git: it does not exist/);
+    await start(image, watcher, 'SecretUnusable', naming('Secret shop/git', 'not exist'));
     await world.apply(secret('shop/git', { username: 'x-access-token', password: 'not-the-one' }));
-    await pollNow(world, watcher, 'SourceFailed', /refuses the credentials \(401\)/);
+    await pollNow(world, watcher, 'SourceFailed', naming('credentials', /\b401\b/));
     await world.patch(secret('shop/git'), { stringData: { password: 'open-sesame\n' } });
     assert.deepEqual([(await pollNow(world, watcher)).latest, id.length], [id, 64]);
     await world.patch(secret('shop/git'), { data: { password: null }, stringData: { token: 'open-sesame' } });
@@ -251,10 +252,10 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     deploy('late', ['1']);
     const watcher = maven('late');
     await world.apply(watcher);
-    await readyAs(world, watcher, 'TargetMissing', /Image shop\/late does not exist/);
+    await readyAs(world, watcher, 'TargetMissing', /Image shop\/late/);
     const image = kpack('Image', 'shop/late', { source: { git: { url: 'https://example.com/a.git' } } });
     await world.apply(image);
-    await readyAs(world, watcher, 'TargetUnfit', /builds from spec.source.git/);
+    await readyAs(world, watcher, 'TargetUnfit', /spec.source.git/);
     assert.equal(writesTo(image), 0);
     const { stdout } = await world.kubectl(['get', 'monitormavensources', '-n', 'shop', 'late']);
     assert.match(stdout, /^NAME +IMAGE +VERSION +READY +REASON +AGE\nlate +late +False +TargetUnfit/);

@@ -1,3 +1,4 @@
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
@@ -76,8 +77,9 @@ describe('MonitorModule', () => {
     const [first, last] = [await stored(module, '1.0.0'), await stored(module, '1.0.2')];
     assert.deepEqual(last.spec.associatedResources, first.spec.associatedResources);
     assert.equal(last.metadata.annotations['modwarden.dev/manager-finalizer'], module.finalizer);
-    assert.ok(
-      (await eventsAbout(world, watcher)).includes(`Published: created ModuleTemplate ${module.name}-1.0.2`),
+    assert.match(
+      (await eventsAbout(world, watcher)).join('\n'),
+      naming(/^Published: /, `ModuleTemplate ${module.name}-1.0.2`),
     );
   });
 
@@ -110,12 +112,12 @@ describe('MonitorModule', () => {
     const module = sampleModule();
     await world.release(module, '1.0.0');
     registry.tamper(await push(module, '1.0.1'), 'altered');
-    const watcher = await follow(module, {}, 'SourceFailed', /cannot read version 1.0.1/);
+    const watcher = await follow(module, {}, 'SourceFailed', /1\.0\.1/);
     assert.equal(await stored(module, '1.0.1'), undefined);
     assert.deepEqual(await channelsOf(module), [{ channel: 'regular', version: '1.0.0' }]);
 
     await world.release(module, '2.0.0');
-    await pollNow(world, watcher, 'SourceBehind', /no more than 1.0.1, and 2.0.0 stays/);
+    await pollNow(world, watcher, 'SourceBehind', /1\.0\.1.*2\.0\.0/);
     assert.deepEqual(await channelsOf(module), [{ channel: 'regular', version: '2.0.0' }]);
   });
 
@@ -126,7 +128,7 @@ describe('MonitorModule', () => {
     const spec = { module: module.name, channel: 'regular', repository: `${registry.host}/public` };
     const watcher = monitor('Module', 'shop/theirs', spec);
     await world.apply(watcher);
-    await readyAs(world, watcher, 'TargetMissing', /counts only in the namespace kcp-system/);
+    await readyAs(world, watcher, 'TargetMissing', /namespace kcp-system/);
     assert.equal(await stored(module, '1.0.1'), undefined);
   });
 });

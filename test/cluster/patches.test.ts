@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readYaml } from '../../src/yaml/read.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
@@ -40,7 +41,7 @@ describe("a module's patches", () => {
 
     await world.apply(module.thing('shop/a'));
     await world.list();
-    await world.module(module.name, 'Deleting', /1 Thing/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
     await world.release(module, '2.0.0');
     await eventually(async () =>
       assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.0'),
@@ -61,7 +62,7 @@ describe("a module's patches", () => {
         { target: { kind: 'Deployment' }, patch: '- { op: replace, path: /metadata/name, value: other }' },
       ],
     });
-    await world.module(module.name, 'Error', /its patches rename or delete the manager/);
+    await world.module(module.name, 'Error', because('ApplyFailed', 'patches', 'manager'));
   });
 
   it('are denied at admission where malformed', async () => {
@@ -70,10 +71,7 @@ describe("a module's patches", () => {
     ]);
     const { code, stderr } = await world.kubectl(['apply', '-f', '-'], input);
     assert.deepEqual(
-      [
-        code,
-        /\[invalid-patch\] patches\[0\] of module "a" is malformed: a JSON patch needs a target/.test(stderr),
-      ],
+      [code, naming('[invalid-patch]', 'patches[0]', '"a"', 'target').test(stderr)],
       [1, true],
     );
   });
@@ -85,8 +83,13 @@ describe("a module's patches", () => {
     );
     await world.install(module, { add: [old], entry: { patches: [replicas(old.metadata.name, 3)] } });
     await world.release(module, '2.0.0', { add: [renamed] });
-    const says =
-      /patches\[0\] cannot be applied: no object of the manifest matches kind Deployment, name \S+-old.*Version 1.0.0 stays/;
+    const says = because(
+      'PatchFailed',
+      'patches[0]',
+      'kind Deployment',
+      `name ${old.metadata.name}`,
+      '1.0.0',
+    );
     await world.module(module.name, 'Error', says);
     assert.deepEqual([await count(old), await world.get(renamed)], [3, undefined]);
     await world.list({ name: module.name, patches: [replicas(renamed.metadata.name, 3)] });
@@ -98,7 +101,7 @@ describe("a module's patches", () => {
     const module = sampleModule();
     await world.install(module);
     await world.list({ name: module.name, patches: [replicas(module.name, 'many')] });
-    await world.module(module.name, 'Error', /spec.replicas.*Fix it in the manifest or its patches/);
+    await world.module(module.name, 'Error', because('ApplyFailed', 'spec.replicas', 'patches'));
     const keep = {
       target: { kind: 'Deployment' },
       patch: 'spec: { selector: { matchLabels: { tier: null } } }',
@@ -116,7 +119,7 @@ describe("a module's patches", () => {
       name: module.name,
       patches: [container(module.name, { name: 'manager', image: 'mirror.example.com/manager:2.0.0' })],
     });
-    await world.module(module.name, 'Error', /its changed patches wait too/);
+    await world.module(module.name, 'Error', naming('patches', '2.0.0', 'downtime'));
     await world.pass(module.name);
     assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
   });

@@ -1,3 +1,4 @@
+import { because, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
 import { breachesOf } from '../../src/apply/decide/immutable.ts';
@@ -47,8 +48,12 @@ describe('an upgrade that would fail part-way', () => {
     const held = await attempt(module, module.manager(), reselected(module.manager('2.0.0')));
     await held(
       'Warning',
-      new RegExp(
-        `Deployment kyma-system/${module.name} changes spec.selector.*allow-replace=true.*Version 1.0.0 stays`,
+      because(
+        'UpgradeHeld',
+        `Deployment kyma-system/${module.name}`,
+        'spec.selector',
+        'allow-replace=true',
+        '1.0.0',
       ),
     );
     await world.delete(module.role);
@@ -79,12 +84,15 @@ describe('an upgrade that would fail part-way', () => {
     const only = edited(both, { 'spec.versions': [{ ...v1, name: 'v2' }] });
     await (
       await attempt(module, module.crds.thing, only, REPLACE)
-    )('Warning', /things.* drops the stored version v1 .*status.storedVersions/);
+    )(
+      'Warning',
+      because('UpgradeHeld', `things.${module.group}`, 'stored version v1', 'status.storedVersions'),
+    );
 
     await world.release(module, '2.1.0', { add: [both] });
     await world.module(module.name, 'Ready', '2.1.0');
     await world.release(module, '3.0.0', { add: [only] });
-    await world.module(module.name, 'Warning', /stored version v1/);
+    await world.module(module.name, 'Warning', because('UpgradeHeld', 'stored version v1'));
     await world.client.patch(
       await world.resourceOf(both),
       both.metadata,
@@ -100,25 +108,25 @@ describe('an upgrade that would fail part-way', () => {
     'a CRD': (m) => [
       m.crds.thing,
       edited(m.crds.thing, { 'spec.scope': 'Cluster' }),
-      /changes spec.scope from Namespaced to Cluster/,
+      ['spec.scope', /Namespaced.*Cluster/],
     ],
     'a volume claim': () => [
       claim.before,
       claim.after,
-      /PersistentVolumeClaim default\/x changes spec.accessModes.*never replaced/,
+      ['PersistentVolumeClaim default/x', 'spec.accessModes', without('allow-replace=true')],
     ],
     'a StatefulSet that would take its claims along': () => {
       const set = statefulSet('default/db', 'example.com/db:1', retention);
-      return [set, reselected(set), /would delete its volume claims/];
+      return [set, reselected(set), ['StatefulSet default/db', 'volume claims']];
     },
   };
   for (const [what, make] of Object.entries(NEVER)) {
     it(`never replaces ${what}`, async () => {
       const module = sampleModule();
-      const [before, after, says] = make(module);
+      const [before, after, facts] = make(module);
       await (
         await attempt(module, before, after, REPLACE)
-      )('Warning', says);
+      )('Warning', because('UpgradeHeld', ...facts));
     });
   }
 
@@ -129,7 +137,7 @@ describe('an upgrade that would fail part-way', () => {
     });
     await (
       await attempt(module, module.manager(), broken, REPLACE)
-    )('Error', /containers\[0\].name/);
+    )('Error', because('ApplyFailed', 'containers[0].name'));
   });
 
   it('does not get round an admission policy by replacing', async () => {
@@ -163,7 +171,7 @@ describe('an upgrade that would fail part-way', () => {
     );
     await (
       await attempt(module, service, changed, REPLACE)
-    )('Error', /change freeze/);
+    )('Error', because('ApplyFailed', 'change freeze'));
   });
 
   it('waits for a replaced object that lingers, also across a restart', async () => {
@@ -172,7 +180,7 @@ describe('an upgrade that would fail part-way', () => {
     await world.install(module, { add: [before] });
     await world.patch(before, { metadata: { finalizers: ['example.com/load-balancer'] } });
     await world.release(module, '2.0.0', { add: [after], ...REPLACE });
-    await world.module(module.name, 'Processing', /waiting for Service default\/x to finish terminating/);
+    await world.module(module.name, 'Processing', because('Installing', 'Service default/x', 'terminating'));
     await world.serve();
     await world.dropFinalizers(before);
     await world.module(module.name, 'Ready', '2.0.0');
@@ -190,7 +198,7 @@ describe('an upgrade that would fail part-way', () => {
     const status = await world.module(
       module.name,
       'Error',
-      /Extra kyma-system\/shipped: it does not fit its own CRD: in v1, spec.size is missing/,
+      because('ApplyFailed', 'Extra kyma-system/shipped', 'CRD', 'v1', 'spec.size'),
     );
     assert.deepEqual([status.version, (await world.get(tight)).metadata.generation], ['1.0.0', 1]);
   });
@@ -245,12 +253,18 @@ describe('an upgrade that would fail part-way', () => {
     await world.apply(nodePort('default/theirs', 30_001));
     await (
       await attempt(module, nodePort('default/ours', 30_002), nodePort('default/ours', 30_001), REPLACE)
-    )('Error', /already allocated/);
+    )('Error', because('ApplyFailed', 'already allocated'));
     await world.release(module, '2.1.0', {
       add: [namespace('elsewhere'), nodePort('elsewhere/ours', 30_002)],
     });
     assert.equal(
-      (await world.module(module.name, 'Error', /elsewhere\/ours.*already allocated/)).version,
+      (
+        await world.module(
+          module.name,
+          'Error',
+          because('ApplyFailed', 'elsewhere/ours', 'already allocated'),
+        )
+      ).version,
       '1.0.0',
     );
   });
@@ -259,7 +273,7 @@ describe('an upgrade that would fail part-way', () => {
     const module = sampleModule();
     await (
       await attempt(module, module.manager(), reselected(module.manager()))
-    )('Warning', /spec.selector/);
+    )('Warning', because('UpgradeHeld', 'spec.selector'));
     const check = (version, manager) => {
       const link = world.web.serve(`/${module.name}-${version}`, writeYaml([...module.objects(), manager]));
       const input = writeYaml([
@@ -271,7 +285,7 @@ describe('an upgrade that would fail part-way', () => {
     assert.equal((await check('3.0.0', module.manager())).code, 0);
     assert.match(
       (await check('2.0.1', reselected(module.manager()))).stdout,
-      /from 1.0.0 to 2.0.1 would be held/,
+      naming('[upgrade-held]', /1\.0\.0.*2\.0\.1/),
     );
   });
 
@@ -290,12 +304,15 @@ describe('an upgrade that would fail part-way', () => {
     });
     await world.release(module, '2.0.0', { add: [tight] });
 
-    const says =
-      /2 objects: Thing shop\/large \(in v1, spec.size must be <= 10\), Thing shop\/legacy \(in v1, spec.colour is not in the schema, and is lost\)/;
+    const says = naming(
+      '2 objects',
+      /Thing shop\/large \(.*v1.*spec.size must be <= 10\)/,
+      /Thing shop\/legacy \(.*v1.*spec.colour/,
+    );
     assert.equal((await world.module(module.name, 'Ready', says)).version, '2.0.0');
     await world.event('SchemaTightened', says);
     await world.patch(large, { spec: { size: 2 } });
-    await world.module(module.name, 'Ready', /1 object: Thing shop\/legacy/);
+    await world.module(module.name, 'Ready', because('Ready', '1 object', 'Thing shop/legacy'));
     await world.delete(legacy);
     await world.module(module.name, 'Ready', /^$/);
   });
@@ -307,7 +324,7 @@ describe('an upgrade that would fail part-way', () => {
       line.startsWith(`GET /apis/${module.group}/v1/things`) ? 500 : undefined;
     await world.release(module, '2.0.0', { add: [crd(module.group, 'Thing', { schema: withSpec({}) })] });
     await world.module(module.name, 'Ready', '2.0.0');
-    await world.event('SchemaUnchecked', new RegExp(`things.${module.group} cannot be listed`));
+    await world.event('SchemaUnchecked', naming(`things.${module.group}`));
   });
 
   it('is foreseen offline exactly where the API server refuses it', async () => {

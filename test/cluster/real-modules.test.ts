@@ -1,19 +1,14 @@
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+
+import { readFileSync } from 'node:fs';
 import { objectKey } from '../../src/api/object.ts';
-import { readYaml } from '../../src/yaml/read.ts';
+
 import { eventually } from '../support/eventually.ts';
+import { assertSameAsKubectl } from '../support/recorded.ts';
 import { namespace } from '../support/objects.ts';
-import { corpusFile, corpusOrSkip } from '../support/optional.ts';
+import { corpusOrSkip } from '../support/optional.ts';
+import { defaultCrOf, manifestPath, publishReal, realModules } from '../support/real-modules.ts';
 import { useWorld, World } from '../support/world.ts';
-
-const folder = join(process.env.MODWARDEN_CORPUS ?? '', 'modules');
-
-function newestVersion(module) {
-  const versions = readdirSync(join(folder, module)).filter((name) => /^[\d.]+$/.test(name));
-  return versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true })).at(-1);
-}
 
 /** What was stored, less what any two clusters differ in. */
 function comparable({ metadata, status: _status, ...fields }) {
@@ -24,6 +19,9 @@ function comparable({ metadata, status: _status, ...fields }) {
   }
   return { ...fields, name, namespace: metadata.namespace, labels: theirs, annotations, finalizers };
 }
+
+const byKey = (objects) =>
+  Object.fromEntries(objects.map((object) => [objectKey(object), comparable(object)]));
 
 /** Installs with kubectl on a cluster of its own, and has kubectl say which objects the file holds. */
 async function storedByKubectl(file) {
@@ -74,28 +72,28 @@ async function everything(world) {
 describe('the newest version of each real module', () => {
   const world = useWorld({ fresh: true, when: corpusOrSkip });
 
-  for (const name of process.env.MODWARDEN_CORPUS ? readdirSync(folder) : ['each']) {
+  for (const [name, versions] of realModules()) {
     it(`${name} installs unaided, is stored as kubectl stores it, and leaves nothing behind`, async function () {
       world.needsControllerManager(this);
-      const version = newestVersion(name);
-      const expected = await storedByKubectl(join(folder, name, version, 'manifest.yaml'));
-      const bare = await everything(world);
-      const hasCr = existsSync(join(folder, name, version, 'default-cr.yaml'));
-      const data = hasCr
-        ? readYaml(corpusFile('modules', name, version, 'default-cr.yaml'))[0].value
-        : undefined;
+      const version = versions.findLast((candidate) => /^[\d.]+$/.test(candidate));
 
-      await world.publish(name, version, corpusFile('modules', name, version, 'manifest.yaml'), { data });
+      const bare = await everything(world);
+
+      await publishReal(world, name, version);
       await world.list(name);
       const { resource } = await world.module(name, 'Ready', version);
-      if (hasCr) await world.alive(resource);
-      assert.equal((await world.manifest(name)).status.synced.length, new Set(expected.map(objectKey)).size);
-      for (const object of expected)
-        assert.deepEqual(comparable(await world.get(object)), comparable(object));
+      if (defaultCrOf(name, version)) await world.alive(resource);
+      const { synced } = (await world.manifest(name)).status;
+      const stored = await Promise.all(synced.map((ref) => world.cluster.read(ref)));
+      const [file, ours] = [manifestPath(name, version), byKey(stored)];
+      assert.equal(synced.length, Object.keys(ours).length);
+      await assertSameAsKubectl(`apply ${name}`, readFileSync(file, 'utf8'), ours, async () =>
+        byKey(await storedByKubectl(file)),
+      );
 
       await world.list();
       await world.removed(name);
-      await world.gone(...expected);
+      await world.gone(...stored);
       const left = (await everything(world)).filter((line) => !bare.includes(line));
       assert.deepEqual(
         left.filter((line) => line !== 'Namespace <none> kyma-system'),

@@ -1,50 +1,31 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+
 import { apiVersionOf, refKey } from '../../src/api/object.ts';
-import { readYaml } from '../../src/yaml/read.ts';
-import { corpusFile, corpusOrSkip } from '../support/optional.ts';
+
+import { corpusOrSkip } from '../support/optional.ts';
 import { modwarden } from '../support/process.ts';
+import { manifestPath, publishReal, realModules } from '../support/real-modules.ts';
 import { useWorld } from '../support/world.ts';
 
-const folder = join(process.env.MODWARDEN_CORPUS ?? '', 'modules');
-
 const HELD = {
-  'kube-prometheus 0.7.0': /(changes spec.selector.*){5}allow-replace/,
-  'telemetry-manager 0.5.0':
-    /telemetries.operator.kyma-project.io changes spec.scope from Cluster to Namespaced/,
+  'kube-prometheus 0.7.0': because('UpgradeHeld', /(spec.selector.*){5}/, 'allow-replace'),
+  'telemetry-manager 0.5.0': because(
+    'UpgradeHeld',
+    /telemetries.operator.kyma-project.io.*spec.scope.*Cluster.*Namespaced/,
+  ),
 };
-
-function versionsOf(module) {
-  const versions = readdirSync(join(folder, module)).filter((name) => /^\d/.test(name));
-  return versions.toSorted((a, b) => a.localeCompare(b, 'en', { numeric: true }));
-}
 
 const objectOf = (ref) => ({ apiVersion: apiVersionOf(ref), kind: ref.kind, metadata: ref });
 
 describe('each real module', () => {
   const world = useWorld({ fresh: true, when: corpusOrSkip });
 
-  function release(name, version, spec = {}) {
-    const hasCr = existsSync(join(folder, name, version, 'default-cr.yaml'));
-    const data = hasCr
-      ? readYaml(corpusFile('modules', name, version, 'default-cr.yaml'))[0].value
-      : undefined;
-    return world.publish(name, version, corpusFile('modules', name, version, 'manifest.yaml'), {
-      data,
-      ...spec,
-    });
-  }
+  const release = (...args) => publishReal(world, ...args);
 
   const inventory = async (name) => (await world.manifest(name)).status.synced;
   const diff = (name, from, to, ...flags) =>
-    modwarden([
-      'diff',
-      '-o',
-      'json',
-      ...flags,
-      ...[from, to].map((v) => join(folder, name, v, 'manifest.yaml')),
-    ]).ended;
+    modwarden(['diff', '-o', 'json', ...flags, ...[from, to].map((v) => manifestPath(name, v))]).ended;
 
   async function isHeld(name, from, to) {
     const before = (await inventory(name)).map(objectOf);
@@ -94,15 +75,18 @@ describe('each real module', () => {
     );
   }
 
-  const modules = process.env.MODWARDEN_CORPUS ? readdirSync(folder) : [];
-  const pairs = modules.flatMap((name) =>
-    versionsOf(name)
-      .slice(1)
-      .map((to, index) => [name, versionsOf(name)[index], to]),
+  const pairs = realModules().flatMap(([name, versions]) =>
+    versions.slice(1).map((to, index) => [name, versions[index], to]),
   );
-  for (const [name, from, to] of process.env.MODWARDEN_CORPUS
-    ? pairs
-    : [['each', 'one version', 'the next']]) {
+  it('includes the upgrades that are known to be held', () => {
+    const found = pairs.map(([name, from]) => `${name} ${from}`);
+    assert.deepEqual(
+      Object.keys(HELD).filter((held) => !found.includes(held)),
+      [],
+    );
+  });
+
+  for (const [name, from, to] of pairs) {
     const held = `${name} ${from}` in HELD;
     it(`${name} from ${from} to ${to} ${held ? 'is held, with nothing changed' : 'upgrades as diff predicts'}`, async () => {
       await release(name, from);

@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { writeYaml } from '../../src/yaml/write.ts';
@@ -43,9 +44,13 @@ describe('a module in an OCI registry', () => {
     const module = sampleModule();
     await push(module, '1.0.0', packed(module, '1.0.0'));
     await offer(module, '1.0.0');
-    await world.module(module.name, 'Error', /Secret kcp-system\/registry: it does not exist/);
+    await world.module(
+      module.name,
+      'Error',
+      because('ManifestUnavailable', 'Secret kcp-system/registry', 'not exist'),
+    );
     await world.apply(credentials('reader:mistyped'));
-    await world.module(module.name, 'Error', /refuses the credentials \(401\)/);
+    await world.module(module.name, 'Error', because('ManifestUnavailable', 'credentials', /\b401\b/));
     await world.apply(credentials(registry.login));
     const status = await world.module(module.name, 'Ready', '1.0.0');
     assert.equal(status.ocmComponentName, componentOf(module));
@@ -101,16 +106,12 @@ describe('a module in an OCI registry', () => {
     await world.module(module.name, 'Ready');
     registry.tamper(await push(module, '1.0.1', packed(module, '1.0.1')), packed(module, '6.6.6'));
     await offer(module, '1.0.1');
-    await world.module(
-      module.name,
-      'Error',
-      /has the digest sha256:.*damaged or was altered.*Version 1.0.0 stays/,
-    );
+    await world.module(module.name, 'Error', because('ManifestUnavailable', 'digest sha256:', '1.0.0'));
     await offer(module, '1.0.2');
     await world.module(
       module.name,
       'Error',
-      /1.0.2 in 127.0.0.1:\d+\/private\/modules: the registry does not have it/,
+      because('ManifestUnavailable', '1.0.2', `${registry.host}/private/modules`, 'does not have'),
     );
     assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
   });
@@ -127,9 +128,9 @@ describe('a module in an OCI registry', () => {
         cwd: folder.path,
         env: { DOCKER_CONFIG: folder.path },
       }).ended;
-    assert.match((await check()).stdout, /skipped unusable-manifest: .*add --oci-registry-host/);
+    assert.match((await check()).stdout, /skipped unusable-manifest: .*--oci-registry-host/);
     const { code, stdout } = await check('--oci-registry-host', `http://${registry.host}/private/modules`);
-    assert.match(stdout, /deny \[upgrade-held\] .*changes spec.selector/);
+    assert.match(stdout, /deny \[upgrade-held\] .*spec.selector/);
     assert.equal(code, 1);
 
     folder.write('head.yaml', [

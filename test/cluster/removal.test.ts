@@ -1,5 +1,6 @@
+import { because, FINALIZING, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-import { UNAVAILABLE } from '../../src/sandbox/stand-in.ts';
+import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { eventually } from '../support/eventually.ts';
 import {
   ALLOW_DELETION,
@@ -73,7 +74,10 @@ describe('removing a module', () => {
     const thing = await world.apply(module.thing('shop/a'));
     await world.patch(kyma([]), ALLOW_DELETION);
     await world.kubectl(['delete', 'kyma', 'default', '--cascade=foreground', '--wait=false']);
-    assert.equal((await world.module(module.name, 'Deleting', /shop\/a/)).overall, 'Warning');
+    assert.equal(
+      (await world.module(module.name, 'Deleting', because('RemovalBlocked', 'shop/a'))).overall,
+      'Warning',
+    );
     await world.delete(thing);
     await world.gone(kyma([]), ...module.objects());
   });
@@ -85,7 +89,11 @@ describe('removing a module', () => {
     const all = [module.defaultCr, module.thing('shop/a'), ...module.objects()];
     const uids = await world.alive(...all);
     await world.list();
-    await world.module(module.name, 'Deleting', /removal waits for 1 Thing \(shop\/a\)/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', '1 Thing (shop/a)', without('Operator')),
+    );
     await world.list(module.name);
     await world.module(module.name, 'Ready');
     assert.deepEqual(await world.alive(...all), uids);
@@ -97,7 +105,11 @@ describe('removing a module', () => {
     await world.dropFinalizers(module.defaultCr);
     await world.apply(module.thing('shop/a'));
     await world.list();
-    await world.module(module.name, 'Deleting', /removal waits for 1 Thing/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', '1 Thing', without(module.finalizer)),
+    );
     await world.alive(module.defaultCr);
   });
 
@@ -107,7 +119,11 @@ describe('removing a module', () => {
     await world.list(module.name);
     await world.exists(module.defaultCr);
     await world.list();
-    await world.module(module.name, 'Deleting', /waits for its manager to release the finalizer/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because(FINALIZING, 'Operator kyma-system/default', module.finalizer),
+    );
     await world.pass(module.name);
     await world.alive(...module.objects());
     assert.deepEqual((await world.get(module.defaultCr)).metadata.finalizers, [module.finalizer]);
@@ -121,14 +137,18 @@ describe('removing a module', () => {
     await world.install(module, { add: [shipped] });
     const mine = await world.apply(module.extra('shop/mine'));
     await world.list();
-    await world.module(module.name, 'Deleting', /removal waits for 1 Extra \(shop\/mine\)/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', '1 Extra (shop/mine)', without('Operator')),
+    );
     await world.alive(shipped);
 
     await world.delete(mine);
     await world.module(
       module.name,
       'Deleting',
-      /deletion of 1 Extra \(kyma-system\/shipped\), held by the finalizer example.com\/slow/,
+      because(FINALIZING, '1 Extra (kyma-system/shipped)', 'example.com/slow'),
     );
     await world.delete(module.role);
     await world.exists(module.role);
@@ -150,7 +170,7 @@ describe('removing a module', () => {
       module.thing('shop/mine'),
     );
     await world.list();
-    await world.module(module.name, 'Deleting', /waits for 1 Thing \(shop\/mine\)/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing (shop/mine)'));
     await world.delete(module.thing('shop/mine'));
     await world.gone(...module.objects());
   });
@@ -160,9 +180,13 @@ describe('removing a module', () => {
     await world.install(module);
     await world.apply(module.extra('shop/a'));
     await world.list();
-    await world.module(module.name, 'Deleting', /1 Extra/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Extra'));
     await world.apply(module.defaultCr);
-    await world.module(module.name, 'Deleting', /1 Operator \(kyma-system\/default\)/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', '1 Operator (kyma-system/default)'),
+    );
     await world.alive(module.defaultCr);
   });
 
@@ -171,12 +195,12 @@ describe('removing a module', () => {
     await world.install(module);
     await world.patch(module.role, { metadata: SLOW });
     await world.list();
-    await world.module(module.name, 'Deleting', /teardown waits for the deletion of 1 ClusterRole/);
+    await world.module(module.name, 'Deleting', because(FINALIZING, '1 ClusterRole', 'example.com/slow'));
     assert.equal(await world.get(module.manager()), undefined);
 
     await world.serve('--contract=create-during-removal=off');
     const late = await world.apply(module.thing('shop/late'));
-    await world.module(module.name, 'Deleting', /removal waits for 1 Thing \(shop\/late\)/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing (shop/late)'));
     await world.exists(module.manager());
     await world.dropFinalizers(module.role);
     await world.delete(late);
@@ -191,11 +215,11 @@ describe('removing a module', () => {
       const thing = await world.apply(module.thing('elsewhere/a'));
       world.proxy.intercept = (line) => line.includes(`${module.group}/v1/things`) && code;
       await world.list();
-      const cause = code === 403 ? 'forbidden.*Grant Modwarden that right' : 'injected 500';
+      const cause = code === 403 ? ['forbidden', /[Gg]rant/] : ['injected 500'];
       const held = await world.module(
         module.name,
         'Error',
-        new RegExp(`removal is held: cannot list Thing.${module.group}: .*${cause}`),
+        because('RemovalHeld', `Thing.${module.group}`, ...cause),
       );
       assert.equal(held.overall, 'Error');
       await world.release(module, '1.0.1');
@@ -205,7 +229,10 @@ describe('removing a module', () => {
       await world.alive(module.defaultCr, thing);
 
       world.proxy.intercept = () => undefined;
-      assert.equal((await world.module(module.name, 'Deleting', /elsewhere\/a/)).overall, 'Warning');
+      assert.equal(
+        (await world.module(module.name, 'Deleting', because('RemovalBlocked', 'elsewhere/a'))).overall,
+        'Warning',
+      );
       assert.equal((await world.manifest(module.name)).status.conditions[0].reason, 'RemovalBlocked');
     });
   }
@@ -230,7 +257,7 @@ describe('removing a module', () => {
     });
     await world.apply(module.thing('shop/a'));
     await world.list();
-    await world.module(module.name, 'Deleting', /waits for 1 Thing \(shop\/a\)/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing (shop/a)'));
   });
 
   it('says so when the manager is down', async () => {
@@ -241,7 +268,7 @@ describe('removing a module', () => {
     const { overall } = await world.module(
       module.name,
       'Deleting',
-      /The manager is down \(Deployment \S+ has 0 of 1/,
+      because('RemovalBlocked', 'manager', `Deployment kyma-system/${module.name}`, '0 of 1'),
     );
     assert.equal(overall, 'Warning');
   });
@@ -252,7 +279,7 @@ describe('removing a module', () => {
     await world.delete(releaseMeta(module.name, {}));
     await world.delete(template(module.name, '1.0.0', ''));
     world.web.files.clear();
-    await world.module(module.name, 'Error', /no ModuleReleaseMeta.*Version 1.0.0 stays installed/);
+    await world.module(module.name, 'Error', naming(`ModuleReleaseMeta "${module.name}"`, '1.0.0'));
     await world.serve();
     await world.list();
     await world.removed(module.name);
@@ -267,7 +294,7 @@ describe('removing a module', () => {
     await world.list();
     await world.removed(module.name);
     await world.alive(space, notes, namespace('kube-extras'));
-    await world.event('NamespaceKept', /holds 1 ConfigMap \(\S+\/notes\)/);
+    await world.event('NamespaceKept', naming(`1 ConfigMap (${space.metadata.name}/notes)`));
   });
 
   it('leaves an object that another module also ships to the last of them', async () => {

@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
@@ -18,7 +19,7 @@ describe('removing Modwarden removes no module', () => {
     await world.kyma(({ state }) => assert.equal(state, 'Ready'));
     const thing = await world.apply(blocked.thing('shop/a'));
     await world.list(running.name);
-    await world.module(blocked.name, 'Deleting', /shop\/a/);
+    await world.module(blocked.name, 'Deleting', because('RemovalBlocked', 'shop/a'));
     const all = [running, blocked].flatMap((module) => [module.defaultCr, ...module.objects()]);
     const manifests = [await world.manifest(running.name), await world.manifest(blocked.name)];
     return { running, thing, all, manifests, uids: await world.alive(...all) };

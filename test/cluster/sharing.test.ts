@@ -1,3 +1,4 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { configMap, edited, namespace, sampleModule } from '../support/objects.ts';
@@ -17,8 +18,11 @@ describe('an object that two modules ship', () => {
   it('with different contents holds the later one whole, naming the first, and does not flap', async () => {
     const [first, second] = [sampleModule(), sampleModule()];
     await installBoth(first, second, [common(first, 'a'), common(first, 'b')]);
-    const says = new RegExp(
-      `module "${first.name}" ships ConfigMap kyma-system/${first.name}-common with another data.value`,
+    const says = because(
+      'InstallHeld',
+      `module "${first.name}"`,
+      `ConfigMap kyma-system/${first.name}-common`,
+      'data.value',
     );
     await world.module(second.name, 'Error', says);
     const revisions = await world.revisions([common(first)]);
@@ -56,11 +60,7 @@ describe('an object that two modules ship', () => {
     await eventually(async () => assert.equal(await value(common(first)), 'a'));
 
     await world.release(first, '2.0.0', { add: [common(first, 'b')] });
-    await world.module(
-      first.name,
-      'Warning',
-      new RegExp(`module "${second.name}" ships .*Version 1.0.0 stays`),
-    );
+    await world.module(first.name, 'Warning', because('UpgradeHeld', `module "${second.name}"`, '1.0.0'));
     await world.release(second, '2.0.0', { add: [common(first, 'b')] });
     await world.module(first.name, 'Ready', '2.0.0');
     await world.module(second.name, 'Ready', '2.0.0');
@@ -77,7 +77,7 @@ describe('an object that two modules ship', () => {
       metadata: { labels: { 'operator.kyma-project.io/skip-reconciliation': 'true' } },
     });
     await world.release(second, '2.0.0', { add: [common(first, 'b')] });
-    await world.module(second.name, 'Warning', /Version 1.0.0 stays/);
+    await world.module(second.name, 'Warning', because('UpgradeHeld', '1.0.0'));
   });
 
   it('is pruned where both drop it at the same moment', async () => {
@@ -139,6 +139,6 @@ describe('an object that two modules ship', () => {
     const labelled = ({ name }) =>
       edited(namespace(`${first.name}-common`), { 'metadata.labels.owner': name });
     await installBoth(first, second, [labelled(first), labelled(second)]);
-    await world.module(second.name, 'Error', /with another metadata.labels.owner/);
+    await world.module(second.name, 'Error', because('InstallHeld', 'metadata.labels.owner'));
   });
 });

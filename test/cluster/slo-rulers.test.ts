@@ -1,4 +1,5 @@
 // The rulers here are mocks.
+import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
@@ -68,7 +69,7 @@ describe("an SLO's rules, in a ruler", () => {
       const own = () => ruler.of('team').filter(({ name }) => name !== 'mine');
       const target = web(type, { alertPolicies: [policy('slow', {}, { alertAfter: '90m' })] });
       await world.apply(target);
-      await readyAs(world, target, 'MissingReference', /no Datasource "metrics"/);
+      await readyAs(world, target, 'MissingReference', /Datasource "metrics"/);
       const sourceTenants = type === 'mimir' ? ['a', 'team'] : undefined;
       await world.apply(source(type, type, { sourceTenants }));
       await inForce(target);
@@ -133,7 +134,7 @@ describe("an SLO's rules, in a ruler", () => {
     await world.patch(web('held'), { spec: { objectives: [{ target: '2' }] } });
     rulers.mimir.groups.delete('team modwarden.held.web held.web:alerts');
     addOn = await serveAddOn(world, 'slo');
-    await readyAs(world, web('held'), 'InvalidSpec', /outside 0..1.*last good rules stay/);
+    await readyAs(world, web('held'), 'InvalidSpec', naming('0..1', 'last good rules'));
     await eventually(() => assert.deepEqual(namesIn(rulers.mimir), all('held')));
   });
 

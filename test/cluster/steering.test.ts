@@ -1,3 +1,4 @@
+import { because, FINALIZING } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { crd, edited, object, sampleModule } from '../support/objects.ts';
@@ -18,7 +19,7 @@ describe('overruling the lifecycle', () => {
     const held = await world.module(
       module.name,
       'Warning',
-      /as a higher version \(2.0.0\).*--version 1.10.0/,
+      because('DowngradeHeld', '2.0.0', '--version 1.10.0'),
     );
     assert.deepEqual([held.version, held.overall], ['2.0.0', 'Warning']);
     await world.delete(module.role);
@@ -42,10 +43,10 @@ describe('overruling the lifecycle', () => {
     const { version, lastReadyVersion } = await world.module(
       module.name,
       'Processing',
-      /waiting for the manager/,
+      because('WaitingForManager'),
     );
     assert.deepEqual([version, lastReadyVersion], ['2.0.0', '1.0.0']);
-    const [, command] = /To go back to 1.0.0, which was Ready, run: modwarden (.*)$/m.exec(
+    const [, command] = /modwarden (enable .* --version 1\.0\.0.*)$/m.exec(
       (await world.run(['status']).ended).stdout,
     );
     assert.equal((await world.run(command.split(' ')).ended).code, 0);
@@ -59,7 +60,7 @@ describe('overruling the lifecycle', () => {
     await world.module(
       module.name,
       'Error',
-      new RegExp(`404.*To stay on 2.0.1.*modwarden enable ${module.name} --version 2.0.1$`),
+      because('ManifestUnavailable', '404', new RegExp(`modwarden enable ${module.name} --version 2.0.1$`)),
     );
   });
 
@@ -77,7 +78,7 @@ describe('overruling the lifecycle', () => {
     const { version } = await world.module(
       'telemetry',
       'Warning',
-      /version 1.30.0 is held, and none of it was applied: .*drops the stored version v1beta1/,
+      because('UpgradeHeld', '1.30.0', 'stored version v1beta1'),
     );
     assert.equal(version, '1.69.0');
   });
@@ -99,7 +100,7 @@ describe('overruling the lifecycle', () => {
       assert.equal((await world.manifest(module.name)).metadata.annotations, undefined),
     );
     await world.list();
-    await world.module(module.name, 'Deleting', /removal waits for/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked'));
 
     const { metadata } = await world.manifest(module.name);
     const { stderr } = await world.kubectl([
@@ -110,9 +111,13 @@ describe('overruling the lifecycle', () => {
     ]);
     assert.match(
       stderr,
-      /\[removal-blocked\] forcing .* deletes 1 Operator \(shop\/mine\), 1 Thing \(shop\/held\), and leaves 1 Claim/,
+      /\[removal-blocked\] .*deletes.*1 Operator \(shop\/mine\), 1 Thing \(shop\/held\).*leaves.*1 Claim/,
     );
-    await world.module(module.name, 'Deleting', /deletion of 1 Thing \(shop\/held\)/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because(FINALIZING, '1 Thing (shop/held)', 'example.com/slow'),
+    );
     await world.alive(module.manager());
     await world.dropFinalizers(held);
     await world.gone(...module.objects());

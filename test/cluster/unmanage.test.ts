@@ -1,3 +1,4 @@
+import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { configMap, kyma, sampleModule } from '../support/objects.ts';
@@ -77,7 +78,7 @@ describe('managed: false', () => {
     await world.delete(module.account);
     world.proxy.intercept = (line) => (line.startsWith(`PATCH /apis/apps/v1`) ? 500 : undefined);
     await world.list({ name: module.name, managed: false });
-    await world.module(module.name, 'Error', /injected 500/);
+    await world.module(module.name, 'Error', because('RequestFailed', 'injected 500'));
     await world.list();
     await world.server.stop('SIGKILL');
     world.proxy.intercept = () => undefined;
@@ -104,10 +105,10 @@ describe('managed: false', () => {
     await unmanage(module);
     await world.release(module, '0.9.0');
     await world.list(module.name);
-    await world.module(module.name, 'Warning', /as a higher version \(1.0.0\) was left running/);
+    await world.module(module.name, 'Warning', naming('1.0.0', 'unmanaged', '--version 0.9.0'));
     assert.equal(await world.image(module.manager()), 'example.com/manager:1.0.0');
     await world.release(module, '2.0.0', { requiresDowntime: true });
-    await world.module(module.name, 'Error', /requires downtime/);
+    await world.module(module.name, 'Error', naming('2.0.0', 'downtime'));
     await world.list({ name: module.name, version: '0.9.0' });
     await world.module(module.name, 'Ready', '0.9.0');
   });

@@ -1,15 +1,24 @@
+import { because, FINALIZING } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
 import { configMap, edited, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const BLOCKERS = {
-  'its terminating default CR': { guarded: true, policy: 'CreateAndDelete', says: /waits for its manager/ },
-  'another module CR': { cr: 'shop/mine', policy: 'CreateAndDelete', says: /1 Operator \(shop\/mine\)/ },
+  'its terminating default CR': {
+    guarded: true,
+    policy: 'CreateAndDelete',
+    says: because(FINALIZING, 'Operator kyma-system/default', '.example.com/manager'),
+  },
+  'another module CR': {
+    cr: 'shop/mine',
+    policy: 'CreateAndDelete',
+    says: because('RemovalBlocked', '1 Operator (shop/mine)'),
+  },
   "a CR under Ignore that has the default's name": {
     cr: 'kyma-system/default',
     policy: 'Ignore',
-    says: /1 Operator \(kyma-system\/default\)/,
+    says: because('RemovalBlocked', '1 Operator (kyma-system/default)'),
   },
 };
 
@@ -56,7 +65,11 @@ describe('a module whose removal is blocked', () => {
       assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.0'),
     );
     await world.pass(module.name);
-    await world.module(module.name, 'Deleting', /Operator kyma-system\/default waits for its manager/);
+    await world.module(
+      module.name,
+      'Deleting',
+      because(FINALIZING, 'Operator kyma-system/default', module.finalizer),
+    );
     await world.alive(module.manager());
     await world.dropFinalizers(defaultCr);
     await world.gone(...module.objects());
@@ -76,9 +89,9 @@ describe('a module whose removal is blocked', () => {
       );
       await world.apply(first, last);
       await world.list();
-      await world.module(module.name, 'Deleting', /2 Operators/);
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', '2 Operators'));
       await world.delete(first);
-      await world.module(module.name, 'Deleting', /1 Operator/);
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Operator'));
       await world.alive(...module.objects(), ...(resource ? [resource] : []));
       await world.delete(last);
       await world.gone(...module.objects());
@@ -95,7 +108,7 @@ describe('a module whose removal is blocked', () => {
     await world.list();
     await world.terminating(module.defaultCr);
     await world.list({ name: module.name, channel: 'fast' });
-    await world.module(module.name, 'Processing', /once the old one is gone/);
+    await world.module(module.name, 'Processing', because('WaitingForOldDefaultCR'));
     await eventually(async () =>
       assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.0'),
     );
@@ -122,7 +135,7 @@ describe('a module whose removal is blocked', () => {
     await world.apply(module.thing('shop/a'));
     await world.list();
     await world.publish(module.name, '1.0.1', undefined, module.spec());
-    await world.module(module.name, 'Error', /404.*stays installed.*waits for 1 Thing/);
+    await world.module(module.name, 'Error', because('ManifestUnavailable', '404', '1.0.0', '1 Thing'));
     await world.delete(module.thing('shop/a'));
     await world.gone(...module.objects());
   });

@@ -1,5 +1,7 @@
+import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-import { each } from '../../src/base/each.ts';
+
+import { storeCopies } from '../support/etcd.ts';
 import { eventually } from '../support/eventually.ts';
 import {
   API,
@@ -165,7 +167,7 @@ describe('what has gone wrong with other webhooks', () => {
   it('an object of 1.4 MB is judged, on update too', async () => {
     const big = (link) => template('big', '1.0.0', link, { descriptor: { padding: 'x'.repeat(1_400_000) } });
     await world.apply(big(LINK));
-    await assert.rejects(world.apply(big('ftp://example.com/a')), /\[invalid-template\].*not an https/);
+    await assert.rejects(world.apply(big('ftp://example.com/a')), /\[invalid-template\].*https/);
     await world.delete(big(LINK));
   });
 
@@ -174,7 +176,7 @@ describe('what has gone wrong with other webhooks', () => {
     await world.install(module);
     await world.apply(module.thing('bank/secret-plans'), namespace('shop'));
     await world.list();
-    await world.module(module.name, 'Deleting', /secret-plans/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', 'secret-plans'));
     const warnings = await warningsOf(module.thing('shop/mine'));
     assert.match(warnings.join(), /^\[create-during-removal\].*shop\/mine/);
     assert.doesNotMatch(warnings.join(), /bank|secret-plans/);
@@ -185,22 +187,25 @@ describe('what has gone wrong with other webhooks', () => {
     await world.install(module);
     await world.apply(namespace('shop'));
     const resource = await world.resourceOf(module.thing('shop/a'));
-    // Past the webhook, which would only slow the set-up down.
+    // With no server running, which would only slow the set-up down.
     await world.server.stop('SIGKILL');
     await world.delete(validating);
-    await each(
-      Array.from({ length: 5000 }, (_, n) => module.thing(`shop/t${n}`)),
-      (thing) => world.client.create(resource, thing),
+    const first = await world.client.create(resource, module.thing('shop/t0'));
+    await storeCopies(
+      world.plane,
+      resource,
+      first,
+      Array.from({ length: 4999 }, (_, n) => `t${n + 1}`),
     );
     await world.serve();
 
     const [warning] = await warningsOf(kyma([]));
     assert.match(
       warning,
-      /^\[removal-blocked\].*5000 Things \(shop\/t0, shop\/t1, shop\/t10 and 4997 more\)\. Delete them/,
+      /^\[removal-blocked\].*5000 Things \(shop\/t0, shop\/t1, shop\/t10 and 4997 more\)\. \w+/,
     );
     assert.ok(warning.length < 256);
-    await world.module(module.name, 'Deleting', /5000 Things/);
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', '5000 Things'));
     await assert.rejects(
       world.list(module.name),
       ({ message }) => /\[reenable-while-deleting\].*5000 Things/.test(message) && message.length < 500,

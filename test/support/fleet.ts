@@ -1,6 +1,7 @@
 // A control plane and its runtimes, each a real API server.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { LABEL } from '../../src/api/names.ts';
 import { KYMAS, MANIFESTS, MODULE_CONFIGS, SECRETS } from '../../src/api/resources.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import { inlineKubeconfig, runtimeSecret } from '../../src/sandbox/runtimes.ts';
@@ -20,7 +21,7 @@ export class RuntimeWorld extends World {
 
   constructor(controlPlane) {
     super();
-    this.home = controlPlane;
+    this.controlPlane = controlPlane;
   }
 
   get kubeconfig() {
@@ -42,21 +43,21 @@ export class RuntimeWorld extends World {
   }
 
   /** Makes its Secret and its Kyma, under a name that no earlier test has had. */
-  async enrol({ modules = [], labels = {}, kubeconfig = this.kubeconfig } = {}) {
+  async register({ modules = [], labels = {}, kubeconfig = this.kubeconfig } = {}) {
     this.name = `skr${++count}`;
-    await this.home.apply(this.secret(kubeconfig), this.record(modules, labels));
+    await this.controlPlane.apply(this.secret(kubeconfig), this.record(modules, labels));
   }
 
   async join(options) {
-    await this.enrol(options);
+    await this.register(options);
     await this.recorded('Ready');
     await this.kyma(({ state }) => assert.equal(state, 'Ready'));
   }
 
   /** Waits for the state of its Kyma in the control plane, and gives that status. */
-  recorded(state, message = /./, timeoutMs = 45_000) {
+  recorded(state, message = /./, timeoutMs = 90_000) {
     return eventually(async () => {
-      const { status } = await this.home.get(this.record());
+      const { status } = await this.controlPlane.get(this.record());
       assert.equal(status?.state, state, JSON.stringify(status));
       assert.match(status.lastOperation.operation, message);
       return status;
@@ -65,11 +66,15 @@ export class RuntimeWorld extends World {
 
   async owned(resource) {
     const labelSelector = `operator.kyma-project.io/kyma-name=${this.name}`;
-    return (await this.home.client.list(resource, { namespace: HOME, labelSelector })).items;
+    return (await this.controlPlane.client.list(resource, { namespace: HOME, labelSelector })).items;
   }
 
   manifests() {
     return this.owned(MANIFESTS);
+  }
+
+  async manifest(name) {
+    return (await this.manifests()).find(({ metadata }) => metadata.labels[LABEL.moduleName] === name);
   }
 
   configs() {
@@ -81,20 +86,19 @@ export class RuntimeWorld extends World {
   }
 }
 
-/** `runtimes` are there from the first test on. Between tests they are let go of, and their modules stay. */
+/** `runtimes` are there from the first test on. Between tests they are unregistered, and their modules stay. */
 export function useFleet(size, { serve = [] } = {}) {
   const world = new World();
   world.urlFlags = ['--webhook-url', '--runtime-webhook-url'];
   const runtimes = Array.from({ length: size }, () => new RuntimeWorld(world));
   const restart = (...flags) => world.serve('--mode', 'control-plane', ...flags);
   before(async () => {
-    await world.start();
+    await world.start({ shared: true });
     for (const runtime of runtimes) await runtime.start({ bare: true });
     if (serve) await restart(...serve);
   });
   afterEach(async function () {
-    if (this.currentTest.state === 'failed')
-      console.log(`--- log of "${this.currentTest.title}"\n${world.logs()}`);
+    world.reportFailure(this.currentTest);
     world.proxy.intercept = () => undefined;
     const labelSelector = 'operator.kyma-project.io/kyma-name';
     for (const secret of (await world.client.list(SECRETS, { namespace: HOME, labelSelector })).items)

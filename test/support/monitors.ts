@@ -4,7 +4,7 @@ import { readYaml } from '../../src/yaml/read.ts';
 import { installAddOn, readyAs, serveAddOn } from './add-on.ts';
 import { eventually } from './eventually.ts';
 import { crd, object } from './objects.ts';
-import { corpusFile } from './optional.ts';
+import { CORPUS, corpusFile } from './optional.ts';
 
 export const monitor = (kind, path, spec) =>
   object('monitors.modwarden.dev/v1alpha1', `Monitor${kind}`, path, { spec });
@@ -14,8 +14,7 @@ export const kpack = (kind, path, spec) => object('kpack.io/v1alpha2', kind, pat
 /** kpack's own CRDs where the corpus has them, and otherwise stand-ins that are as free of a schema. */
 function kpackCrds() {
   return ['ClusterStore', 'ClusterStack', 'Image'].map((kind) => {
-    if (process.env.MODWARDEN_CORPUS)
-      return readYaml(corpusFile('kpack/config', `${kind.toLowerCase()}.yaml`))[0].value;
+    if (CORPUS) return readYaml(corpusFile('kpack/config', `${kind.toLowerCase()}.yaml`))[0].value;
     const standIn = crd('kpack.io', kind, { scope: kind === 'Image' ? 'Namespaced' : 'Cluster' });
     standIn.spec.versions[0].name = 'v1alpha2';
     return standIn;

@@ -3,6 +3,16 @@ import assert from 'node:assert/strict';
 import { render } from '../../src/slo/rules/render.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { start } from './process.ts';
+import { checkUnlessRecorded } from './recorded.ts';
+
+let version;
+
+function promtoolVersion() {
+  version ??= start('promtool', ['--version']).ended.then(
+    ({ stdout, stderr }) => /version (\S+)/.exec(stdout + stderr)[1],
+  );
+  return version;
+}
 
 /** `valueIn` gives the value for a minute, counted from 1; undefined is no sample. */
 export function gauge(series, minutes, valueIn) {
@@ -58,17 +68,25 @@ export async function assertStories(folder, objects, stories, alter = (groups) =
     promql_expr_test: checks,
     alert_rule_test: alerts,
   }));
-  folder.write('rules.yaml', writeYaml([{ groups }]));
   const order = groups.map(({ name }) => name);
-  folder.write(
-    'test.json',
-    JSON.stringify({ rule_files: ['rules.yaml'], evaluation_interval: '1m', group_eval_order: order, tests }),
-  );
-  for (const args of [
+  const files = {
+    'rules.yaml': writeYaml([{ groups }]),
+    'test.json': JSON.stringify({
+      rule_files: ['rules.yaml'],
+      evaluation_interval: '1m',
+      group_eval_order: order,
+      tests,
+    }),
+  };
+  const commands = [
     ['check', 'rules', '--lint-fatal', 'rules.yaml'],
     ['test', 'rules', 'test.json'],
-  ]) {
-    const { code, stdout, stderr } = await start('promtool', args, { cwd: folder.path }).ended;
-    assert.equal(code, 0, stdout + stderr);
-  }
+  ];
+  await checkUnlessRecorded('promtool', [await promtoolVersion(), commands, files], async () => {
+    for (const [name, content] of Object.entries(files)) folder.write(name, content);
+    for (const args of commands) {
+      const { code, stdout, stderr } = await start('promtool', args, { cwd: folder.path }).ended;
+      assert.equal(code, 0, stdout + stderr);
+    }
+  });
 }

@@ -1,4 +1,5 @@
 // One table for admission and for `check`. Each case sets a cluster up, and gives one write and what it should draw.
+import { because, FINALIZING } from './messages.ts';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import {
   ALLOW_DELETION,
@@ -208,7 +209,7 @@ export const STATES = {
       await world.install(m);
       await world.apply(m.thing('shop/a'));
       await world.list();
-      await world.module(m.name, 'Deleting', /waits for 1 Thing/);
+      await world.module(m.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
     },
     cases: (m, { manifest }) => [
       ['enabling it again', put(kyma([m.name])), ['reenable-while-deleting deny']],
@@ -227,7 +228,7 @@ export const STATES = {
     async arrange(world, m) {
       await world.install(m, { add: [m.extra('kyma-system/shipped', SLOW)] });
       await world.list();
-      await world.module(m.name, 'Deleting', /teardown waits/);
+      await world.module(m.name, 'Deleting', because(FINALIZING, ...SLOW.finalizers));
     },
     cases: (m) => [
       ['creating an associated resource', put(m.thing('default/a')), ['create-during-removal deny']],

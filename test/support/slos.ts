@@ -1,7 +1,7 @@
 // OpenSLO objects, and the kinds that they become.
 import { readYaml } from '../../src/yaml/read.ts';
 import { crd, object } from './objects.ts';
-import { corpusFile } from './optional.ts';
+import { CORPUS, corpusFile } from './optional.ts';
 
 export const MAGIC = { 'osko.dev/magicAlerting': 'true' };
 export const from = (name) => ({ 'osko.dev/datasourceRef': name });
@@ -52,7 +52,7 @@ export const ruleOf = ({ metadata: { namespace, name } }) =>
 export function operatorCrd(kind) {
   const standIn = crd('monitoring.coreos.com', kind);
   if (kind === 'AlertmanagerConfig') standIn.spec.versions[0].name = 'v1alpha1';
-  if (!process.env.MODWARDEN_CORPUS) return standIn;
+  if (!CORPUS) return standIn;
   const { name } = standIn.metadata;
   const documents = corpusFile('modules/kube-prometheus/0.16.0/manifest.yaml').split(/^---$/m);
   return readYaml(documents.find((text) => text.includes(`\n  name: ${name}\n`)))[0].value;

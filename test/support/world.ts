@@ -1,9 +1,10 @@
 // A real API server with the built `modwarden serve` on it, and the things that a user would do to it.
+
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { objectKey, refOf } from '../../src/api/object.ts';
-import { KYMAS, LEASES, MANIFESTS } from '../../src/api/resources.ts';
+import { KYMAS, LEASES, MANIFESTS, SECRETS } from '../../src/api/resources.ts';
 import { binarySearch } from '../../src/cli/environment.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import { Cluster } from '../../src/kube/cluster.ts';
@@ -17,10 +18,19 @@ import { ALLOW_DELETION, HOME, kyma, namespace, releaseMeta, template } from './
 import { skipWithout } from './optional.ts';
 import { modwarden, start } from './process.ts';
 import { startProxy } from './proxy.ts';
+import { borrowSandbox } from './shared-cluster.ts';
 
 export function binaries() {
   return findBinaries({ ...binarySearch(), say: console.log });
 }
+
+const TLS_SECRET = {
+  apiVersion: 'v1',
+  kind: 'Secret',
+  metadata: { namespace: HOME, name: 'modwarden-modules-tls' },
+};
+// RSA keys are slow to make, so the servers on a worker's shared cluster start with those that the first one made.
+let firstTlsSecret;
 
 export class World {
   /** The environment of the next server. */
@@ -32,9 +42,14 @@ export class World {
   #processes = [];
   #channels = new Map();
 
-  async start(options = {}) {
+  async start({ shared = false, ...options } = {}) {
+    this.isShared = shared;
     this.binaries = await binaries();
-    this.sandbox = await startSandbox({ binaries: this.binaries, namespace: HOME, ...options });
+    this.sandbox = await (shared ? borrowSandbox : startSandbox)({
+      binaries: this.binaries,
+      namespace: HOME,
+      ...options,
+    });
     this.plane = this.sandbox.plane;
     this.client = this.sandbox.client;
     this.cluster = new Cluster(this.client).followCrds();
@@ -47,6 +62,7 @@ export class World {
     this.cluster?.watches.stop();
     await Promise.all([this.web?.stop(), this.proxy?.stop()]);
     await this.sandbox?.stop();
+    this.sandbox = undefined;
   }
 
   needsControllerManager(context) {
@@ -72,6 +88,8 @@ export class World {
   /** Replaces the running server. It reaches the API server through the proxy. */
   async serve(...flags) {
     await this.kill();
+    const reusesKeys = this.isShared && !flags.includes('--no-webhooks');
+    if (reusesKeys && firstTlsSecret) await unless([409], this.client.create(SECRETS, firstTlsSecret));
     [this.port, this.healthPort] = await freePorts(2);
     const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
     const url = this.urlFlags.flatMap((flag) => [flag, `https://127.0.0.1:${this.port}`]);
@@ -81,7 +99,15 @@ export class World {
     // A test that runs beside this one may have taken a port meanwhile, and would answer in its place.
     await eventually(() => assert.match(this.server.stdout + this.server.stderr, /"started"|modwarden: /));
     if (/in use|EADDRINUSE/.test(this.server.stderr)) return this.serve(...flags);
-    return eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
+    assert.match(this.server.stdout, /"started"/, this.server.stderr);
+    await eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
+    if (reusesKeys) firstTlsSecret ??= await this.#copyOf(TLS_SECRET);
+    return undefined;
+  }
+
+  async #copyOf(stored) {
+    const { metadata, ...fields } = await this.get(stored);
+    return { ...fields, metadata: { ...stored.metadata, labels: metadata.labels } };
   }
 
   async readiness(query = '') {
@@ -101,6 +127,11 @@ export class World {
     return this.#processes
       .map(({ stdout, stderr }) => (stdout + stderr).split('\n').slice(-25).join('\n'))
       .join('\n');
+  }
+
+  /** The error is printed too, since mocha's own report of it comes only when the whole run has ended. */
+  reportFailure({ state, title, err }) {
+    if (state === 'failed') console.log(`--- "${title}" failed: ${err?.message}\n${this.logs()}`);
   }
 
   kubectl(args, input) {
@@ -223,23 +254,35 @@ export class World {
   }
 
   /** Waits for a status of the Kyma's current generation that passes the check. */
-  kyma(check = (_status) => {}) {
+  kyma(check = (_status): unknown => undefined) {
     return eventually(async () => {
       const { metadata, status } = await this.get(this.kymaWith([]));
       assert.equal(status?.observedGeneration, metadata.generation);
-      check(status);
+      await check(status);
       return status;
     });
   }
 
-  /** Waits for a module's state, and for a message or version. Gives its status, with the Kyma's state as `overall`. */
-  async module(name, state, expected) {
+  /**
+   * Waits for a module's state, and for what else is expected: a version, a pattern for its message, or
+   * `because(reason, ...facts)`. Gives its status, with the Kyma's state as `overall`.
+   */
+  async module(name, state, expected = {}) {
+    const { version, message, reasons } =
+      typeof expected === 'string'
+        ? { version: expected }
+        : expected instanceof RegExp
+          ? { message: expected }
+          : expected;
     const find = ({ modules }) => modules?.find((module) => module.name === name);
-    const status = await this.kyma((current) => {
+    const status = await this.kyma(async (current) => {
       const found = find(current);
       assert.equal(found?.state, state, `expected ${state}: ${JSON.stringify(found)}`);
-      if (expected instanceof RegExp) assert.match(found.message ?? '', expected);
-      else if (expected) assert.equal(found.version, expected);
+      if (version) assert.equal(found.version, version);
+      if (message) assert.match(found.message ?? '', message);
+      if (!reasons) return;
+      const ready = (await this.manifest(name)).status.conditions.find(({ type }) => type === 'Ready');
+      assert.ok(reasons.includes(ready.reason), `expected ${reasons.join(' or ')}: ${JSON.stringify(ready)}`);
     });
     return { ...find(status), overall: status.state };
   }
@@ -314,17 +357,19 @@ export class World {
   }
 }
 
-/** One cluster for the suite, or with `fresh` one for each test. `serve: false` leaves starting Modwarden to the test. */
+/**
+ * An empty cluster for the suite, or with `fresh` for each test. `serve: false` leaves starting Modwarden to the test.
+ * Only a suite that gives the API server flags starts one of its own.
+ */
 export function useWorld({ fresh = false, serve = [], when = (_context): unknown => undefined, plane } = {}) {
   const world = new World();
   (fresh ? beforeEach : before)(async function () {
     when(this);
-    await world.start(plane);
+    await world.start({ shared: !plane?.extraApiServerArguments, ...plane });
     if (serve) await world.serve(...serve);
   });
   afterEach(async function () {
-    if (this.currentTest.state === 'failed')
-      console.log(`--- log of "${this.currentTest.title}"\n${world.logs()}`);
+    world.reportFailure(this.currentTest);
     if (!fresh && world.sandbox) await world.reset();
   });
   (fresh ? afterEach : after)(() => world.stop());

@@ -6,7 +6,7 @@ import { DONE, WorkQueue } from '../controller/work-queue.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 
-/** On a workload, `"true"` has it reported with no replica available, to try out a manager that is down. */
+/** A workload with this annotation set to `"true"` reports no available replica, like a manager that is down. */
 export const UNAVAILABLE = 'sandbox.modwarden.dev/unavailable';
 
 interface Workload extends KubeObject {
@@ -14,7 +14,7 @@ interface Workload extends KubeObject {
   status?: Record<string, unknown>;
 }
 
-function pretendedStatus({ kind, metadata, spec }: Workload): Record<string, unknown> {
+function simulatedStatus({ kind, metadata, spec }: Workload): Record<string, unknown> {
   const wanted = spec?.replicas ?? 1;
   const up = metadata.annotations?.[UNAVAILABLE] === 'true' ? 0 : wanted;
   const observedGeneration = metadata.generation;
@@ -39,7 +39,7 @@ function availableCondition(available: boolean): object {
 }
 
 /** Returns the function that stops it. */
-export function startStandIn(client: KubeClient): () => Promise<void> {
+export function simulateWorkloads(client: KubeClient): () => Promise<void> {
   const stops = WORKLOADS.map((resource) => {
     const cache = new WatchCache(client, { resource });
     const queue = new WorkQueue({
@@ -49,7 +49,7 @@ export function startStandIn(client: KubeClient): () => Promise<void> {
         const [namespace, name = ''] = key.split('/');
         const workload: Workload | undefined = cache.get({ namespace, name });
         if (!workload) return DONE;
-        const status = pretendedStatus(workload);
+        const status = simulatedStatus(workload);
         // The API server leaves out counts that are zero.
         if (Object.entries(status).every(([field, value]) => sameJson(workload.status?.[field] ?? 0, value)))
           return DONE;

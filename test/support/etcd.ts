@@ -1,0 +1,40 @@
+// Reads and writes past the API server, which learns of each write from its watches. Keys and values are in base64.
+import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
+
+// etcd's limit.
+const OPERATIONS_PER_TRANSACTION = 128;
+
+async function call(plane, method, request) {
+  const response = await fetch(`${plane.etcd}/v3/kv/${method}`, {
+    method: 'POST',
+    body: JSON.stringify(request),
+  });
+  const answer = await response.json();
+  assert.ok(response.ok, JSON.stringify(answer));
+  return answer;
+}
+
+export async function readAll(plane) {
+  const { kvs } = await call(plane, 'range', { key: btoa('/registry/'), range_end: btoa('/registry0') });
+  return new Map(kvs.map(({ key, value }) => [key, value]));
+}
+
+/** Takes pairs of key and value. A key with no value is deleted. */
+export async function writeAll(plane, pairs) {
+  const operations = pairs.map(([key, value]) =>
+    value === undefined ? { request_delete_range: { key } } : { request_put: { key, value } },
+  );
+  while (operations.length > 0)
+    await call(plane, 'txn', { success: operations.splice(0, OPERATIONS_PER_TRANSACTION) });
+}
+
+/** Makes many copies of a stored, namespaced custom resource, in a fraction of the time that creating them takes. */
+export function storeCopies(plane, { group, plural }, original, names) {
+  const { resourceVersion: _notStored, ...metadata } = original.metadata;
+  const pairs = names.map((name) => [
+    btoa(`/registry/${group}/${plural}/${metadata.namespace}/${name}`),
+    btoa(JSON.stringify({ ...original, metadata: { ...metadata, name, uid: randomUUID() } })),
+  ]);
+  return writeAll(plane, pairs);
+}
