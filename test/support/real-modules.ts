@@ -11,7 +11,13 @@ function versionsOf(name) {
 /** Each name with its versions, oldest first. Without a corpus it is a placeholder, so that the report shows what was skipped. */
 export function realModules() {
   if (!CORPUS) return [['each', ['one version', 'the next']]];
-  return corpusEntries('modules').map((name) => [name, versionsOf(name)]);
+  try {
+    return corpusEntries('modules').map((name) => [name, versionsOf(name)]);
+  } catch (error) {
+    // Mocha hides the cause of an error that is thrown while a file is loaded.
+    it('is in the corpus', () => Promise.reject(error));
+    return [];
+  }
 }
 
 export const manifestPath = (name, version) => corpusPath('modules', name, version, 'manifest.yaml');
