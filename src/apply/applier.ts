@@ -84,28 +84,22 @@ export class Applier {
     for (const stage of STAGES) {
       // A hook whose backend may be among the objects held back would fail every request that it matches.
       if (stage === 'hooks' && terminating.some(({ ref }) => !isCrd(ref))) break;
-      const batch = targets.filter(
-        (t) => t.stage === stage && !terminating.some((gone) => dependsOn(t, gone)),
-      );
+      const isHeldBack = (target: Target): boolean => terminating.some((gone) => dependsOn(target, gone));
+      const batch = targets.filter((target) => target.stage === stage && !isHeldBack(target));
       const [first, ...others] = await this.#send(await this.#pending(batch, options), options);
       if (first) return { state: 'failed', message: explainFailures([first, ...others]) };
       if (stage !== 'definitions') continue;
 
       terminating = batch.filter((target) => this.#isTerminating(target));
-      const unready = await this.#unestablished(
-        batch.filter((t) => isCrd(t.ref) && !terminating.includes(t)),
-      );
+      const crds = batch.filter((target) => isCrd(target.ref) && !terminating.includes(target));
+      const unready = await this.#unestablished(crds);
       if (unready) return unready;
     }
-    const [gone] = [
-      ...terminating,
-      ...targets.filter((t) => options.replacing.has(refKey(t.ref)) && this.#isTerminating(t)),
-    ];
+    const replaced = targets.filter(({ ref }) => options.replacing.has(refKey(ref)));
+    const gone = terminating[0] ?? replaced.find((target) => this.#isTerminating(target));
     if (!gone) return { state: 'applied' };
-    return {
-      state: 'waiting',
-      message: `waiting for ${describeRef(gone.ref)} to finish terminating, to create it again`,
-    };
+    const message = `waiting for ${describeRef(gone.ref)} to finish terminating, to create it again`;
+    return { state: 'waiting', message };
   }
 
   /** Those that this applier has not already sent as they are. */
@@ -129,12 +123,8 @@ export class Applier {
   #remember({ ref, object }: Target, stored: KubeObject, unchecked: boolean = false): void {
     const { apiVersion, kind, metadata } = withoutApplyMetadata(stored);
     const established = isCrd(ref) && isEstablished(stored as Crd);
-    this.#lastApplied.set(refKey(ref), {
-      sent: object,
-      live: { apiVersion, kind, metadata },
-      established,
-      unchecked,
-    });
+    const live = { apiVersion, kind, metadata };
+    this.#lastApplied.set(refKey(ref), { sent: object, live, established, unchecked });
   }
 
   async #pending(targets: readonly Target[], options: ApplyOptions): Promise<PendingWrite[]> {
@@ -144,15 +134,12 @@ export class Applier {
       this.#lastApplied.has(refKey(ref)) || !(options.complete || options.contested.has(refKey(ref)));
     const unsent = new Set(this.changed(targets).filter(isNew));
     const rest = targets.filter((target) => !unsent.has(target));
-    const kinds = uniqueBy(
-      rest.filter(({ ref }) => this.#lastApplied.has(refKey(ref))),
-      ({ ref }) => kindKey(ref),
-    );
+    const remembered = rest.filter(({ ref }) => this.#lastApplied.has(refKey(ref)));
+    const kinds = uniqueBy(remembered, ({ ref }) => kindKey(ref));
     // A read that fails must not hold a repair: the object is then looked at by itself.
     const lists = await each(kinds, ({ ref }) => attempt(() => this.#cluster.cached.list(ref, APPLIED)));
-    const cached = new Map(
-      lists.flatMap((list) => (list.known ? list.value : [])).map((o) => [objectKey(o), o]),
-    );
+    const listed = lists.flatMap((list) => (list.known ? list.value : []));
+    const cached = new Map(listed.map((object) => [objectKey(object), object]));
 
     const maybeDrifted = rest.filter((target) => !this.#isUnchanged(target, cached.get(refKey(target.ref))));
     const repairs = await each(maybeDrifted, async (target): Promise<PendingWrite[]> => {
@@ -192,11 +179,9 @@ export class Applier {
     const failures = await each(pending, async ({ target, drift }): Promise<Failure[]> => {
       const { ref } = target;
       this.#lastApplied.delete(refKey(ref));
+      const write = options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject;
       try {
-        this.#remember(
-          target,
-          await (options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject)(client, target),
-        );
+        this.#remember(target, await write(client, target));
         if (drift) options.onRepair(drift);
         return [];
       } catch (error) {

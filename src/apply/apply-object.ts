@@ -12,25 +12,20 @@ import { isInvalidChange } from './failure.ts';
 const ATTEMPTS = 5;
 
 /** The object as it is to be sent. Keys that the manifest leaves empty in a Secret keep their live values. */
-export async function withLiveSecretValues(
-  client: KubeClient,
-  { resource, ref, object }: Target,
-): Promise<Unstructured> {
-  return emptySecretKeys(object).length === 0
-    ? object
-    : keepingValuesOf(await client.get(resource, ref), object);
+export async function withLiveSecretValues(client: KubeClient, target: Target): Promise<Unstructured> {
+  const { resource, ref, object } = target;
+  if (emptySecretKeys(object).length === 0) return object;
+  return keepingValuesOf(await client.get(resource, ref), object);
 }
 
 async function applyOnce(client: KubeClient, target: Target): Promise<KubeObject> {
   const { resource, ref } = target;
-  const stored = await client.apply(resource, await withLiveSecretValues(client, target), {
-    fieldManager: FIELD_MANAGER.applier,
-  });
+  const object = await withLiveSecretValues(client, target);
+  const stored = await client.apply(resource, object, { fieldManager: FIELD_MANAGER.applier });
   const managedFields = withoutInstallers(stored);
+  if (!managedFields) return stored;
   const { resourceVersion } = stored.metadata;
-  return managedFields
-    ? client.patch(resource, ref, { metadata: { resourceVersion, managedFields } })
-    : stored;
+  return client.patch(resource, ref, { metadata: { resourceVersion, managedFields } });
 }
 
 /** Applies it, and takes over from whatever installed it before. Gives the object as stored. */

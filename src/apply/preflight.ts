@@ -9,26 +9,38 @@ import {
   kindOf,
   type KubeObject,
   listAt,
+  objectKey,
+  refKey,
+  refOf,
+  splitApiVersion,
   type Unstructured,
   withField,
 } from '../api/object.ts';
+import { type Crd, CRDS, servedBy } from '../api/resources.ts';
+import type { SchemaError } from '../api/validation/validate.ts';
 import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
+import { onThread } from '../controller/thread.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { attempt, InputError } from '../problems/errors.ts';
 import { withLiveSecretValues } from './apply-object.ts';
-import { type Breach, breachesOf, frozenField, isReplaceable } from './decide/immutable.ts';
+import {
+  type BlockedChange,
+  blockedChangesOf,
+  immutableFieldChange,
+  isReplaceable,
+} from './decide/immutable.ts';
 import { placed, type Target } from './decide/plan.ts';
 import { type Failure, isInvalidChange, isRefusal, isWebhookDown } from './failure.ts';
-import { checkSchemas, findSchemaChanges } from './schema-preflight.ts';
+import type { CrdValidation } from './schema/crd-fit.ts';
 
 const DRY_RUN = { dryRun: true, fieldManager: FIELD_MANAGER.applier, strict: true };
 
 /** A valid object that cannot be applied over the live one, because an immutable field differs. */
 export interface BlockedUpdate {
   ref: InventoryEntry;
-  breaches: Breach[];
+  changes: BlockedChange[];
   replaceable: boolean;
 }
 
@@ -36,7 +48,9 @@ export interface Preflight {
   /** Objects that the API server refuses, whatever is in the cluster. */
   refusals: Failure[];
   blockedUpdates: BlockedUpdate[];
+  /** Objects in the cluster that no longer fit their CRD. */
   misfits: Misfit[];
+  /** Why some objects could not be checked. */
   doubts: string[];
 }
 
@@ -91,37 +105,102 @@ async function explainInvalid(client: KubeClient, target: Target, error: ApiErro
   const { resource, ref, object } = target;
   const live: KubeObject | undefined = await client.get(resource, ref);
   if (!live) return { ref, error };
-  const known = breachesOf(live, object, 'live');
+  const known = blockedChangesOf(live, object, 'live');
   const replaceable = isReplaceable(live);
   const refusal = known.length > 0 && !replaceable ? undefined : await refusalToCreate(client, target, live);
   if (refusal) return { ref, error: refusal };
-  const breaches =
-    known.length > 0
-      ? known
-      : error.fields.map((field) =>
-          frozenField(live, field.replace('strategy.rollingUpdate', 'strategy.type')),
-        );
-  return { ref, breaches, replaceable };
+  if (known.length > 0) return { ref, changes: known, replaceable };
+  const fields = error.fields.map((field) => field.replace('strategy.rollingUpdate', 'strategy.type'));
+  return { ref, changes: fields.map((field) => immutableFieldChange(live, field)), replaceable };
 }
 
-async function dryRun(
-  client: KubeClient,
-  target: Target,
-  newNamespaces: ReadonlySet<string>,
-): Promise<DryRunResult> {
+async function dryRun(client: KubeClient, target: Target, newNamespaces: string[]): Promise<DryRunResult> {
   const { resource, ref } = target;
   try {
     await client.apply(resource, await withLiveSecretValues(client, target), DRY_RUN);
     return undefined;
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
-    if (noNamespace && newNamespaces.has(ref.namespace)) return dryRunElsewhere(client, target);
+    if (noNamespace && newNamespaces.includes(ref.namespace)) return dryRunElsewhere(client, target);
     if (isInvalidChange(error)) return explainInvalid(client, target, error);
     if (noNamespace || isRefusal(error)) return { ref, error };
     // The upgrade may be the very thing that repairs a dead webhook.
     if (isWebhookDown(error)) return undefined;
     throw error;
   }
+}
+
+interface SchemaChange {
+  crd: Crd;
+  live?: Crd;
+}
+
+function schemasOf({ spec }: Crd): unknown {
+  return spec.versions?.map(({ name, served, storage, schema }) => [name, served, storage, schema]);
+}
+
+/** The CRDs among these that are new, or whose versions differ from the cluster's. */
+async function findSchemaChanges(client: KubeClient, targets: readonly Target[]): Promise<SchemaChange[]> {
+  const definitions = targets.filter(({ ref }) => isCrd(ref));
+  const pairs = await each(definitions, async ({ ref, object }) => ({
+    crd: object as KubeObject as Crd,
+    live: await client.get<Crd>(CRDS, ref),
+  }));
+  return pairs.filter(({ crd, live }) => !live || !sameJson(schemasOf(crd), schemasOf(live)));
+}
+
+// Compiling one large schema takes seconds.
+async function validateOnThread(
+  validations: readonly CrdValidation[],
+): Promise<Map<KubeObject, SchemaError | undefined>> {
+  const needed = validations.filter(({ objects }) => objects.length > 0);
+  const script = new URL('crd-fit-worker.js', import.meta.url);
+  const errors = needed.length === 0 ? [] : await onThread<(SchemaError | undefined)[][]>(script, needed);
+  return new Map(
+    needed.flatMap(({ objects }, at) => objects.map((object, index) => [object, errors[at]?.[index]])),
+  );
+}
+
+function misfitOf(object: KubeObject, { message }: SchemaError): Misfit {
+  const { uid, generation } = object.metadata;
+  const { version } = splitApiVersion(object.apiVersion);
+  return { ...refOf(object), version, uid, generation, fault: message };
+}
+
+/** It must run before the CRDs are applied: from then on, the API server hides the fields that they dropped. */
+async function checkSchemas(
+  client: KubeClient,
+  changes: readonly SchemaChange[],
+  targets: readonly Target[],
+): Promise<Omit<Preflight, 'blockedUpdates'>> {
+  const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
+  const doubts: string[] = [];
+  const stored = await each(changes, async ({ crd, live }): Promise<CrdValidation> => {
+    const [resource] = live ? servedBy(live) : [];
+    const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
+    if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
+    const objects = list.known ? list.value.filter((object) => !shipped.has(objectKey(object))) : [];
+    return { crd, stored: true, objects };
+  });
+  const own = changes.map(({ crd }) => ({
+    crd,
+    stored: false,
+    objects: targets.filter(({ crdName }) => crdName === crd.metadata.name).map(({ object }) => object),
+  }));
+
+  const errors = await attempt(() => validateOnThread([...own, ...stored]));
+  if (!errors.known) return { refusals: [], misfits: [], doubts: [...doubts, errors.reason] };
+  const refusals = targets.flatMap(({ ref, object }) => {
+    const error = errors.value.get(object);
+    return error ? [{ ref, error: new InputError(`it does not fit its own CRD: ${error.message}`) }] : [];
+  });
+  const misfits = stored
+    .flatMap(({ objects }) => objects)
+    .flatMap((object) => {
+      const error = errors.value.get(object);
+      return error ? [misfitOf(object, error)] : [];
+    });
+  return { refusals, misfits, doubts };
 }
 
 /** Whether someone has installed any of this already, so that installing it is an upgrade. */
@@ -139,26 +218,17 @@ export async function preflight(
   targets: readonly Target[],
   changed: readonly Target[],
 ): Promise<Preflight> {
-  const newNamespaces = new Set([
-    MODULE_NAMESPACE,
-    ...targets.filter((t) => isNamespace(t.ref)).map((t) => t.ref.name),
-  ]);
+  const namespaces = targets.filter(({ ref }) => isNamespace(ref));
+  const newNamespaces = [MODULE_NAMESPACE, ...namespaces.map(({ ref }) => ref.name)];
   const schemaChanges = await findSchemaChanges(client, changed);
   // The API server would judge these by the schema that is about to be replaced.
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
-  const results = await each(
-    changed.filter(({ crdName }) => !redefined.has(crdName)),
-    (target) => dryRun(client, target, newNamespaces),
-  );
+  const testable = changed.filter(({ crdName }) => !redefined.has(crdName));
+  const results = await each(testable, (target) => dryRun(client, target, newNamespaces));
   const refusals = results.filter((result) => result !== undefined && 'error' in result);
-  const blockedUpdates = results.filter((result) => result !== undefined && 'breaches' in result);
+  const blockedUpdates = results.filter((result) => result !== undefined && 'changes' in result);
   if (refusals.length > 0 || blockedUpdates.some(({ ref }) => isCrd(ref)))
     return { refusals, blockedUpdates, misfits: [], doubts: [] };
 
-  const { invalid, misfits, unchecked } = await checkSchemas(client, schemaChanges, targets);
-  const unfit = invalid.map(({ target, message }) => ({
-    ref: target.ref,
-    error: new InputError(`it does not fit its own CRD: ${message}`),
-  }));
-  return { refusals: unfit, blockedUpdates, misfits, doubts: unchecked };
+  return { ...(await checkSchemas(client, schemaChanges, targets)), blockedUpdates };
 }

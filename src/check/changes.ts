@@ -41,21 +41,19 @@ export function difference(
   base: readonly Document[] | undefined,
   hasCluster: boolean,
 ): Difference {
-  if (!base)
-    return {
-      written: head.filter((d) => hasCluster || !isExport(d)).map((document) => ({ document })),
-      deleted: [],
-    };
+  if (!base) {
+    const applied = head.filter((document) => hasCluster || !isExport(document));
+    return { written: applied.map((document) => ({ document })), deleted: [] };
+  }
   const inFile = ({ file, object }: Document): string => `${objectKey(object)} ${file}`;
   const earlier = new Map(base.flatMap((d) => [[objectKey(d.object), d] as const, [inFile(d), d] as const]));
   const remaining = new Set(head.map(({ object }) => objectKey(object)));
+  const paired = head.map((document) => ({
+    document,
+    before: earlier.get(inFile(document)) ?? earlier.get(objectKey(document.object)),
+  }));
   return {
-    written: head
-      .map((document) => ({
-        document,
-        before: earlier.get(inFile(document)) ?? earlier.get(objectKey(document.object)),
-      }))
-      .filter(({ document, before }) => !sameJson(document.object, before?.object)),
+    written: paired.filter(({ document, before }) => !sameJson(document.object, before?.object)),
     deleted: base.filter(({ object }) => !remaining.has(objectKey(object))),
   };
 }
@@ -95,12 +93,8 @@ async function writeOf(
   if (live === 'ambiguous') return [skippedWrite(document, ['UPDATE'], AMBIGUOUS)];
   const oldObject = live ?? (before && couldBeLive(before) ? before.object : undefined);
   const object = appliedOver(document.object, live);
-  const change: Change = {
-    operation: oldObject ? 'UPDATE' : 'CREATE',
-    ref: refOf(object),
-    object,
-    oldObject,
-  };
+  const operation = oldObject ? 'UPDATE' : 'CREATE';
+  const change: Change = { operation, ref: refOf(object), object, oldObject };
   const lost =
     before && !oldObject ? [skippedWrite(document, ['UPDATE'], 'did not fit its schema in the base')] : [];
   return [{ ...document, change }, ...lost];

@@ -20,7 +20,7 @@ import {
   writeOfReview,
   writesOf,
 } from './changes.ts';
-import type { Contents, Document } from './documents.ts';
+import { type Contents, type Document, placeIn } from './documents.ts';
 import { FileState } from './file-state.ts';
 import { type CheckState, fileView, MissingState, SKIP_REASONS } from './file-view.ts';
 import { liveObjects, memoizedView } from './live-objects.ts';
@@ -50,6 +50,8 @@ export interface ChangeSet {
 }
 
 export type Inspection = Pick<Result, 'findings' | 'skipped' | 'notes'>;
+
+const NOT_INSPECTED: Inspection = { findings: [], skipped: [], notes: [] };
 
 /** Rules that are not contracts, because they take longer than admission could wait. */
 export interface Inspector {
@@ -107,11 +109,9 @@ async function runContract(
     if (!(contract.needsOnlyVersions && what === SKIP_REASONS.installed && known.presumed.length > 0))
       missing ??= what;
   };
-  const view = fileView(
-    known,
-    noteMissing,
-    (kyma: Kyma) => createdLater.has(objectKey(kyma)) && kyma.metadata.uid === undefined,
-  );
+  const isCreatedLater = (kyma: Kyma): boolean =>
+    createdLater.has(objectKey(kyma)) && kyma.metadata.uid === undefined;
+  const view = fileView(known, noteMissing, isCreatedLater);
 
   const findings: Located[] = [];
   let skip: string | undefined;
@@ -128,14 +128,7 @@ async function runContract(
     if (verdicts.length === 0) skip ??= missing;
     for (const verdict of verdicts) {
       const { id, severity, message, path } = verdict;
-      findings.push({
-        file: write.file,
-        ...write.locate(path),
-        id,
-        severity,
-        message,
-        remedy: remedyText(verdict),
-      });
+      findings.push({ ...placeIn(write, path), id, severity, message, remedy: remedyText(verdict) });
     }
   }
   return { findings, skip };
@@ -144,8 +137,7 @@ async function runContract(
 function schemaFindings({ written }: Difference): Located[] {
   return written.flatMap(({ document }) =>
     document.schemaErrors.map(({ message, remedy, path }) => ({
-      file: document.file,
-      ...document.locate(path),
+      ...placeIn(document, path),
       id: SCHEMA_RULE.id,
       severity: 'deny' as const,
       message: `${describeObject(document.object).trim()}: ${message}`,
@@ -154,17 +146,16 @@ function schemaFindings({ written }: Difference): Located[] {
   );
 }
 
-function notesOn({ head }: CheckOptions): string[] {
-  const files = new Map<string, string>();
-  return head.documents.flatMap(({ object, ours, file }) => {
-    const first = ours ? files.get(objectKey(object)) : undefined;
-    if (ours && first === undefined) files.set(objectKey(object), file);
-    return first === undefined
-      ? []
-      : [
-          `${describeObject(object)} is in ${first} and again in ${file}; the one in ${file} counts. Keep only one.`,
-        ];
-  });
+function duplicateNotes(documents: readonly Document[]): string[] {
+  const firstFiles = new Map<string, string>();
+  const notes: string[] = [];
+  for (const { object, file } of documents.filter(({ ours }) => ours)) {
+    const first = firstFiles.get(objectKey(object));
+    const fact = `${describeObject(object)} is in ${first} and again in ${file}`;
+    if (first === undefined) firstFiles.set(objectKey(object), file);
+    else notes.push(`${fact}; the one in ${file} counts. Keep only one.`);
+  }
+  return notes;
 }
 
 // The change may be the one that mends the file, so this fails nothing.
@@ -176,36 +167,22 @@ function unreadableBase(base: Contents | undefined): SkippedWrite[] {
   }));
 }
 
-function wouldSee(
-  contract: Contract,
-  rules: readonly WebhookRule[],
-  { kind, operations }: SkippedWrite,
-): boolean {
+function wouldSee(contract: Contract, rules: readonly WebhookRule[], write: SkippedWrite): boolean {
+  const { kind, operations } = write;
   if (!seesAny(contract, operations)) return false;
   return !kind || rules.some(({ on }) => typeof on !== 'string' && sameKind(on, kind));
 }
 
 /** The operations that the input can show. A contract that sees none of them has not been tried. */
 function visibleOperations({ head, base, live }: CheckOptions): Operation[] {
-  const fromFiles: Operation[] = base
-    ? ['CREATE', 'UPDATE', 'DELETE']
-    : live
-      ? ['CREATE', 'UPDATE']
-      : ['CREATE'];
-  return [...fromFiles, ...head.reviews.map(({ change }) => change.operation)];
+  const reviewed = head.reviews.map(({ change }) => change.operation);
+  if (base) return ['CREATE', 'UPDATE', 'DELETE', ...reviewed];
+  return live ? ['CREATE', 'UPDATE', ...reviewed] : ['CREATE', ...reviewed];
 }
 
-async function changeSetOf(
-  { base, settings }: CheckOptions,
-  writes: readonly Write[],
-  known: CheckState,
-): Promise<ChangeSet> {
-  const { before, live } = known;
-  const later = fileView(
-    known,
-    () => {},
-    () => false,
-  );
+async function changeSetOf(writes: readonly Write[], known: CheckState, base?: Contents): Promise<ChangeSet> {
+  const { before, live, settings } = known;
+  const later = fileView(known);
   // What the earlier state does not have is taken to be unchanged.
   const earlier: CatalogueView = {
     kymas: async () => (await live?.kymas()) ?? before.kymas,
@@ -213,9 +190,8 @@ async function changeSetOf(
       (await live?.releaseMeta(name)) ?? before.releaseMeta(name) ?? later.releaseMeta(name),
     template: async (name) => (await live?.template(name)) ?? before.template(name) ?? later.template(name),
   };
-  const inNamespace = writes.filter(({ change }) => change.ref.namespace === settings.namespace);
   return {
-    writes: inNamespace,
+    writes: writes.filter(({ change }) => change.ref.namespace === settings.namespace),
     earlier,
     later,
     installed: (await live?.manifests()) ?? [],
@@ -227,12 +203,8 @@ async function changeSetOf(
 /** Rejects where there is nothing to check: a pipeline that passes on a wrong path guards nothing. */
 export async function check(options: CheckOptions): Promise<Result> {
   const { contracts, head, base, inspector } = options;
-  const rules = [
-    INPUT_RULE,
-    SCHEMA_RULE,
-    ...contracts.map(({ id, summary }) => ({ id, summary })),
-    ...(inspector?.rules ?? []),
-  ];
+  const contractRules = contracts.map(({ id, summary }) => ({ id, summary }));
+  const rules = [INPUT_RULE, SCHEMA_RULE, ...contractRules, ...(inspector?.rules ?? [])];
   if (head.unreadable.length > 0) return unreadableResult(rules, head.unreadable);
 
   const changed = difference(head.documents, base?.documents, options.live !== undefined);
@@ -242,7 +214,8 @@ export async function check(options: CheckOptions): Promise<Result> {
   const writes = all.filter((write) => 'change' in write);
   const gaps = [...all.filter((write) => 'reason' in write), ...unreadableBase(base)];
   const counts = ({ ours, object }: Document): boolean => ours || (live?.judges(kindOf(object)) ?? false);
-  const objects = [...head.documents, ...changed.deleted].filter(counts).length + head.reviews.length;
+  const documents = [...head.documents, ...changed.deleted];
+  const objects = documents.filter(counts).length + head.reviews.length;
   if (objects === 0) {
     throw new InputError(
       'there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO v1 object or AdmissionReview was found. Check the paths.',
@@ -251,36 +224,23 @@ export async function check(options: CheckOptions): Promise<Result> {
 
   const visible = visibleOperations(options);
   const manifests = (await known.live?.manifests()) ?? [...known.state.manifests, ...known.presumed];
-  const inspected: Inspection = (await inspector?.inspect(await changeSetOf(options, writes, known))) ?? {
-    findings: [],
-    skipped: [],
-    notes: [],
-  };
+  const inspected = (await inspector?.inspect(await changeSetOf(writes, known, base))) ?? NOT_INSPECTED;
   const findings = [...schemaFindings(changed), ...inspected.findings];
   const skipped: Skip[] = [...inspected.skipped];
   // An add-on's contracts judge only its own kinds, so without those they do not count as skipped.
-  const kinds = [...head.documents, ...changed.deleted].map(({ object }) => kindOf(object));
-  const present = new Set(
-    [...kinds, ...head.reviews.map(({ change }) => change.ref)].map((kind) => ownKind(kind)?.component),
-  );
+  const reviewed = head.reviews.map(({ change }) => change.ref);
+  const kinds = [...documents.map(({ object }) => kindOf(object)), ...reviewed];
+  const present = new Set(kinds.map((kind) => ownKind(kind)?.component));
   for (const contract of contracts.filter(({ addOn }) => !addOn || present.has(addOn))) {
     const outcome = await runContract(contract, writes, known);
-    const neverTriggered = !seesAny(contract, visible);
     const sent = webhookRulesOf(contract, manifests.map(footprintOf), options.settings);
     const missed = gaps.find((gap) => wouldSee(contract, sent, gap));
-    const reason = neverTriggered
-      ? 'it judges edits or deletions; add --base'
-      : (missed?.reason ?? outcome.skip);
+    const reason = seesAny(contract, visible) ? (missed?.reason ?? outcome.skip) : SKIP_REASONS.base;
     if (reason !== undefined) skipped.push({ id: contract.id, reason });
     for (const finding of outcome.findings)
       findings.push({ ...finding, remedy: forCluster(finding.remedy, options.choice) });
   }
   const distinct = uniqueBy(findings, (finding) => JSON.stringify(finding));
-  return {
-    rules,
-    findings: distinct.toSorted(byPlace),
-    skipped,
-    notes: [...notesOn(options), ...inspected.notes],
-    objects,
-  };
+  const notes = [...duplicateNotes(head.documents), ...inspected.notes];
+  return { rules, findings: distinct.toSorted(byPlace), skipped, notes, objects };
 }

@@ -8,13 +8,10 @@ import { byPlace, INPUT_RULE, type Located, type Result, unreadableResult } from
 import { compareManifests, UPGRADE_RULES } from './upgrade.ts';
 
 // Of two documents for one object, it is the later that counts.
-function sourceOf(
-  { namespace, name, ...kind }: ObjectRef,
-  all: readonly PlacedObject[],
-): PlacedObject | undefined {
+function sourceOf(ref: ObjectRef, all: readonly PlacedObject[]): PlacedObject | undefined {
   return all.findLast(({ object }) => {
-    const inPlace = namespace === '' || namespace === (object.metadata.namespace || MODULE_NAMESPACE);
-    return object.metadata.name === name && inPlace && sameKind(kindOf(object), kind);
+    const inPlace = ref.namespace === '' || ref.namespace === (object.metadata.namespace || MODULE_NAMESPACE);
+    return object.metadata.name === ref.name && inPlace && sameKind(kindOf(object), ref);
   });
 }
 
@@ -36,16 +33,8 @@ export async function diff(oldFile: InputFile, newFile: InputFile, allowReplace:
   const { changes, findings } = await compareManifests(before, after, allowReplace);
   const located = findings.map(({ id, severity, message, remedy, target, side, path }): Located => {
     const { file, all } = sides[side];
-    return {
-      file,
-      line: 1,
-      column: 1,
-      ...sourceOf(target.ref, all)?.locate(path),
-      id,
-      severity,
-      message,
-      remedy,
-    };
+    const position = sourceOf(target.ref, all)?.locate(path) ?? { line: 1, column: 1 };
+    return { file, ...position, id, severity, message, remedy };
   });
   // What holds the upgrade comes last, where a reader of a long report looks first.
   const sorted = located.toSorted(

@@ -1,5 +1,6 @@
 // From the bytes of files to the objects and reviews in them.
 import { markChecked } from '../api/kinds.ts';
+import { OPENSLO_GROUP } from '../api/names.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
 import { MONITOR_MODULES } from '../api/resources.ts';
@@ -14,12 +15,15 @@ import type { Position } from '../yaml/position.ts';
 import { itemsOf } from '../yaml/raw-manifest.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
-import { fromPlainOpenSlo } from './plain-openslo.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
 export interface Origin {
   file: string;
   locate(path?: FieldPath): Position;
+}
+
+export function placeIn(origin: Origin, path?: FieldPath): Position & { file: string } {
+  return { file: origin.file, ...origin.locate(path) };
 }
 
 export interface Document extends Origin {
@@ -46,6 +50,7 @@ export interface Contents {
 
 // A default CR may hold templates of the operator's own, so only Helm's own keywords count.
 const HELM_ACTION = /\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include\s|tpl\s)/;
+const UNRENDERED = 'this is an unrendered Helm template. Render it first, with helm template';
 
 function findHelmAction(value: unknown): FieldPath | undefined {
   if (typeof value === 'string') return HELM_ACTION.test(value) ? [] : undefined;
@@ -73,6 +78,40 @@ function withHeader(value: Record<string, unknown>, defaultNamespace?: string): 
   };
 }
 
+const PLAIN_OPENSLO = 'openslo/v1';
+
+// Connection details are free-form in plain OpenSLO, and any other key is for a system that is refused by its type.
+const CONNECTION = new Set(['address', 'targetTenant', 'sourceTenants', 'secretRef']);
+
+function keeping(value: unknown, wanted: (key: string, field: unknown) => boolean): unknown {
+  return isRecord(value)
+    ? Object.fromEntries(Object.entries(value).filter(([key, field]) => wanted(key, field)))
+    : value;
+}
+
+// OpenSLO's own files are not Kubernetes objects, so they become the objects that say the same.
+// Any other document comes back as it is. Every field keeps its path, so that an error can be located.
+function fromPlainOpenSlo(document: Record<string, unknown>): Record<string, unknown> {
+  if (document.apiVersion !== PLAIN_OPENSLO) return document;
+  const { kind, metadata, spec } = document;
+  const converted: Record<string, unknown> = { ...document, apiVersion: `${OPENSLO_GROUP}/v1` };
+  if (isRecord(metadata)) {
+    const { displayName: _shown, labels, ...rest } = metadata;
+    // A label may be a list there. Those that become labels of series are kept, for the schema to judge.
+    const isKept = (key: string, value: unknown): boolean =>
+      typeof value === 'string' || key.startsWith('label.osko.dev/');
+    const kept = keeping(labels, isKept);
+    converted.metadata = { ...rest, ...(kept !== undefined && { labels: kept }) };
+  }
+  if (kind !== 'DataSource') return converted;
+  const connectionDetails = keeping(fieldAt(spec, ['connectionDetails']), (key) => CONNECTION.has(key));
+  return {
+    ...converted,
+    kind: 'Datasource',
+    ...(isRecord(spec) && connectionDetails !== undefined && { spec: { ...spec, connectionDetails } }),
+  };
+}
+
 function changeOf(review: Record<string, unknown>, origin: Origin): Change | undefined {
   let change: Change | undefined;
   try {
@@ -86,11 +125,9 @@ function changeOf(review: Record<string, unknown>, origin: Origin): Change | und
     const object = change[holder];
     const error =
       object && checkSchema({ ...object }, change.ref.kind).errors.find((found) => !found.unknownField);
-    if (error)
-      throw new YamlError(
-        `the review's ${holder} is invalid: ${error.message}`,
-        origin.locate(['request', holder, ...error.path]),
-      );
+    if (!error) continue;
+    const position = origin.locate(['request', holder, ...error.path]);
+    throw new YamlError(`the review's ${holder} is invalid: ${error.message}`, position);
   }
   return change;
 }
@@ -115,11 +152,7 @@ function readItem(
     return;
   }
   const action = findHelmAction(value);
-  if (action)
-    throw new YamlError(
-      'this is an unrendered Helm template. Render it first, with helm template',
-      origin.locate(action),
-    );
+  if (action) throw new YamlError(UNRENDERED, origin.locate(action));
   const { value: stored, errors } = checkSchema(value, kind);
   // OpenSLO's own files may name freely what never becomes an object.
   const freelyNamed =

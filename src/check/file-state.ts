@@ -33,11 +33,11 @@ export class FileState {
     this.#namespace = namespace;
     this.#objects = new Map(objects.map((object) => [objectKey(object), object]));
     this.#byKind = groupBy(this.#objects.values(), (object) => kindKey(kindOf(object)));
-    const atHome = (kind: GroupKind): KubeObject[] =>
+    const inNamespace = (kind: GroupKind): KubeObject[] =>
       this.list(kind).filter((o) => o.metadata.namespace === namespace);
-    this.kymas = atHome(KYMAS).map(asKyma);
-    this.manifests = atHome(MANIFESTS).map(asManifest);
-    this.releaseMetas = atHome(MODULE_RELEASE_METAS).map(asModuleReleaseMeta);
+    this.kymas = inNamespace(KYMAS).map(asKyma);
+    this.manifests = inNamespace(MANIFESTS).map(asManifest);
+    this.releaseMetas = inNamespace(MODULE_RELEASE_METAS).map(asModuleReleaseMeta);
   }
 
   get hasCatalogue(): boolean {

@@ -11,6 +11,7 @@ import type { ClusterView, LifecycleView, Settings } from '../rules/contract.ts'
 import type { FileState } from './file-state.ts';
 
 export const SKIP_REASONS = {
+  base: 'it judges edits or deletions; add --base',
   installed: 'only the cluster knows what is installed and in use; add --cluster',
   catalogue: 'the files hold no catalogue; add it, or --cluster',
   kyma: 'the files hold no Kyma; add it, or --cluster',
@@ -59,27 +60,20 @@ function lifecycleView(
     kind: GroupKind,
     name: string,
     inFiles: T | undefined,
-    ask?: () => Promise<T | undefined>,
+    ask: () => Promise<T | undefined> | undefined,
   ): Promise<T | undefined> => {
     const ref = { ...kind, namespace: settings.namespace, name };
     if (inFiles) return inFiles;
     if (known.invalid.has(refKey(ref))) throw new MissingState(`${describeRef(ref)} does not fit its schema`);
     if (!live && !known.hasCatalogue) throw new MissingState(SKIP_REASONS.catalogue);
-    return known.deleted.has(refKey(ref)) ? undefined : ask?.();
+    return known.deleted.has(refKey(ref)) ? undefined : ask();
   };
-  let releaseMetas: ReturnType<LifecycleView['releaseMetas']> | undefined;
   return {
     releaseMeta: (name) =>
-      fromCatalogue(
-        MODULE_RELEASE_METAS,
-        name,
-        state.releaseMeta(name),
-        live && (() => live.releaseMeta(name)),
-      ),
+      fromCatalogue(MODULE_RELEASE_METAS, name, state.releaseMeta(name), () => live?.releaseMeta(name)),
     template: (name) =>
-      fromCatalogue(MODULE_TEMPLATES, name, state.template(name), live && (() => live.template(name))),
-    releaseMetas: () =>
-      (releaseMetas ??= (async () => overlay(known, state.releaseMetas, await live?.releaseMetas()))()),
+      fromCatalogue(MODULE_TEMPLATES, name, state.template(name), () => live?.template(name)),
+    releaseMetas: memoize(async () => overlay(known, state.releaseMetas, await live?.releaseMetas())),
     async kymas() {
       if (!live && state.kymas.length === 0) noteMissing(SKIP_REASONS.kyma);
       return overlay(known, state.kymas, await live?.kymas()).filter((kyma) => !isCreatedLater(kyma));
@@ -119,17 +113,15 @@ function wholeView(known: CheckState): WholeReader {
 /** `isCreatedLater` hides the Kymas that a later change creates, so that of two new ones only the second is a second. */
 export function fileView(
   known: CheckState,
-  noteMissing: (what: string) => void,
-  isCreatedLater: (kyma: Kyma) => boolean,
+  noteMissing: (what: string) => void = () => {},
+  isCreatedLater: (kyma: Kyma) => boolean = () => false,
 ): ClusterView {
   const { state, live } = known;
   // Files that hold Manifests were exported from a cluster, and are taken to hold what else matters in it.
   const partial = !live && state.manifests.length === 0;
   const get = async (ref: ObjectRef): Promise<KubeObject | undefined> => {
-    const [inFiles, inCluster] = [
-      state.find(ref),
-      known.deleted.has(refKey(ref)) ? undefined : await live?.get(ref),
-    ];
+    const inFiles = state.find(ref);
+    const inCluster = known.deleted.has(refKey(ref)) ? undefined : await live?.get(ref);
     if (partial) noteMissing(SKIP_REASONS.installed);
     return inFiles ? appliedOver(inFiles, inCluster) : inCluster;
   };

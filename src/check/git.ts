@@ -23,10 +23,8 @@ function git(cwd: string, args: readonly string[], input?: string): Buffer {
 
 function commitOf(cwd: string, ref: string): Commit {
   try {
-    const id = git(cwd, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`])
-      .toString()
-      .trim();
-    return { id, top: git(cwd, ['rev-parse', '--show-toplevel']).toString().trimEnd() };
+    const id = git(cwd, ['rev-parse', '--verify', '--end-of-options', `${ref}^{commit}`]).toString();
+    return { id: id.trim(), top: git(cwd, ['rev-parse', '--show-toplevel']).toString().trimEnd() };
   } catch (error) {
     const { code, stderr } = error as { code?: string; stderr?: Buffer };
     const cause =
@@ -39,11 +37,8 @@ function commitOf(cwd: string, ref: string): Commit {
 
 /** Follows symbolic links as they were at the commit, since the working tree is read through them too. */
 function blobsAt(commit: Commit, path: string, above: readonly string[]): Blob[] {
-  const answer = git(
-    commit.top,
-    ['cat-file', '--batch-check', '--follow-symlinks'],
-    `${commit.id}:${path}\n`,
-  ).toString();
+  const query = `${commit.id}:${path}\n`;
+  const answer = git(commit.top, ['cat-file', '--batch-check', '--follow-symlinks'], query).toString();
   const [, id = '', type, size] = /^([0-9a-f]+) (blob|tree) (\d+)$/m.exec(answer) ?? [];
   if (type === 'blob')
     return above.length === 0 || isWanted(basename(path), 'file') ? [{ path, id, size: Number(size) }] : [];
@@ -54,9 +49,8 @@ function blobsAt(commit: Commit, path: string, above: readonly string[]): Blob[]
     const [, mode, blob = '', bytes, name = ''] = /^(\d+) blob (\w+) +(\d+)\t(.*)$/s.exec(line) ?? [];
     if (mode === undefined || !name.split('/').every((part) => isWanted(part, 'folder'))) return [];
     if (mode === '120000') return blobsAt(commit, join(path, name), [...above, id]);
-    return isWanted(basename(name), 'file')
-      ? [{ path: join(path, name), id: blob, size: Number(bytes) }]
-      : [];
+    if (!isWanted(basename(name), 'file')) return [];
+    return [{ path: join(path, name), id: blob, size: Number(bytes) }];
   });
 }
 
@@ -89,8 +83,6 @@ export function readAtRef(ref: string, paths: readonly string[]): InputFile[] {
       `git has no earlier state of what is piped in. Render ${ref} into a file, and give that as --base.`,
     );
   }
-  return uniqueBy(
-    paths.flatMap((path) => readAt(ref, path)),
-    ({ name }) => name,
-  );
+  const files = paths.flatMap((path) => readAt(ref, path));
+  return uniqueBy(files, ({ name }) => name);
 }

@@ -44,7 +44,11 @@ export async function liveObjects(live: ClusterView, contracts: readonly Contrac
     subjects.map(async (on) => (typeof on === 'string' ? live.definedBy(on) : on)),
   );
   const judged = new Set(kinds.filter((kind) => kind !== undefined).map(kindKey));
-  const indexes = new Map<string, Map<string, KubeObject[]>>();
+  const byName = memoize(async (kind: GroupKind) => {
+    const own = ownKind(kind);
+    const list = own && own.component !== 'modules' ? live.whole.list(own.resource) : live.list(kind);
+    return groupBy<KubeObject>(await list, ({ metadata }) => metadata.name);
+  });
 
   // Ours are read whole, since the contracts compare their specs. Of other kinds the metadata will do.
   const inNamespace = async (ref: ObjectRef): Promise<(KubeObject | undefined)[] | undefined> => {
@@ -60,15 +64,7 @@ export async function liveObjects(live: ClusterView, contracts: readonly Contrac
       const ours = await inNamespace(ref);
       if (ours) return ours.filter((object): object is KubeObject => object?.metadata.name === ref.name);
       if (!judged.has(kindKey(ref))) return [];
-      const own = ownKind(ref);
-      const index =
-        indexes.get(kindKey(ref)) ??
-        groupBy(
-          await (own && own.component !== 'modules' ? live.whole.list(own.resource) : live.list(ref)),
-          ({ metadata }) => metadata.name,
-        );
-      indexes.set(kindKey(ref), index);
-      return index.get(ref.name) ?? [];
+      return (await byName({ group: ref.group, kind: ref.kind })).get(ref.name) ?? [];
     },
   };
 }

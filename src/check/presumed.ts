@@ -40,13 +40,8 @@ function presume(kyma: Kyma, name: string, state: EarlierState): Manifest[] {
   const defaultCr = defaultResource && state.find(defaultResource);
   if (!entry && !reported && !(defaultCr && isTerminating(defaultCr))) return [];
   const installed = { ...release, version: version ?? release.version, digest: '' };
-  return [
-    {
-      ...manifest,
-      spec: { ...manifest.spec, removing: !entry },
-      status: { state: '', installed, defaultResource },
-    },
-  ];
+  const status = { state: '' as const, installed, defaultResource };
+  return [{ ...manifest, spec: { ...manifest.spec, removing: !entry }, status }];
 }
 
 /** One for each module that a Kyma lists or reports on, or whose default CR is terminating. None has an inventory. */

@@ -17,6 +17,7 @@ import { sourceKey } from '../sources/kinds/all.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
 import type { ChangeSet, Inspection, Inspector } from './check.ts';
+import { placeIn } from './documents.ts';
 import { MissingState, SKIP_REASONS } from './file-view.ts';
 import { compareManifests, validateManifest } from './upgrade.ts';
 
@@ -25,7 +26,6 @@ const UNUSABLE = {
   summary: 'A raw manifest cannot be fetched, read or installed, or has another digest than is pinned',
 };
 const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
-
 const MISMATCH = {
   id: 'patch-mismatch',
   summary: 'A patch does not fit the version that its module would get',
@@ -43,6 +43,9 @@ interface Place {
   path: FieldPath;
 }
 
+/** A version that the change would have installed, with the place that asks for it. */
+type Candidate = Version & Place;
+
 class UpgradeDryRun {
   readonly result: Inspection = { findings: [], skipped: [], notes: [] };
   readonly #changes: ChangeSet;
@@ -57,29 +60,23 @@ class UpgradeDryRun {
   /** A template that is new, or that is edited while it is installed. */
   async template(write: Write): Promise<void> {
     const { object, oldObject } = write.change;
-    const [before, after] = [
-      await this.#versionOf(oldObject && asModuleTemplate(oldObject), 'earlier'),
-      await this.#versionOf(object && asModuleTemplate(object), 'later'),
-    ];
-    const index = after?.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
-    if (after)
-      await this.#tryUpgrade(before, after, {
-        write,
-        path: index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'],
-      });
+    const before = await this.#versionOf(oldObject && asModuleTemplate(oldObject), 'earlier');
+    const after = await this.#versionOf(object && asModuleTemplate(object), 'later');
+    if (!after) return;
+    const index = after.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
+    const path = index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'];
+    await this.#tryUpgrade(before, { ...after, write, path });
   }
 
   async moves(write: Write): Promise<void> {
     const { earlier, later } = this.#changes;
     for (const { module, from, to, path } of await movesOf(write.change, this.#changes)) {
       const after = await this.#versionOf(await later.template(templateName(module, to)), 'later');
-      const before =
-        from === undefined
-          ? undefined
-          : await this.#versionOf(await earlier.template(templateName(module, from)), 'earlier');
+      const old = from === undefined ? undefined : await earlier.template(templateName(module, from));
+      const before = await this.#versionOf(old, 'earlier');
       if (from !== undefined && !(before && after))
         this.skip(HELD.id, `${module} ${before ? to : from} has no usable ModuleTemplate`);
-      if (after) await this.#tryUpgrade(before, after, { write, path });
+      if (after) await this.#tryUpgrade(before, { ...after, write, path });
       else this.skip(MISMATCH.id, `${module} ${to} has no usable ModuleTemplate`);
     }
   }
@@ -95,10 +92,8 @@ class UpgradeDryRun {
   ): Promise<Version | undefined> {
     if (!template || templateErrors(template, this.#settings.allowHttp).length > 0) return undefined;
     const meta = await this.#changes[when].releaseMeta(template.spec?.moduleName ?? '');
-    return {
-      template,
-      release: { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined },
-    };
+    const component = meta?.spec?.ocmComponentName || undefined;
+    return { template, release: { ...releaseOfTemplate(template), component } };
   }
 
   /** Where this run lacks a flag that it needs to fetch the manifest, the result is a text that says so. */
@@ -117,14 +112,7 @@ class UpgradeDryRun {
   }
 
   #report({ write, path }: Place, id: string, message: string, remedy: string): void {
-    this.result.findings.push({
-      file: write.file,
-      ...write.locate(path),
-      id,
-      severity: 'deny',
-      message,
-      remedy,
-    });
+    this.result.findings.push({ ...placeIn(write, path), id, severity: 'deny', message, remedy });
   }
 
   async #objectsOf({ template, release }: Version, id: string): Promise<Known<Objects> | undefined> {
@@ -134,40 +122,34 @@ class UpgradeDryRun {
     return undefined;
   }
 
-  async #judge(template: ModuleTemplate, fetched: Known<Objects>, place: Place): Promise<void> {
+  async #judge(candidate: Candidate, fetched: Known<Objects>): Promise<void> {
+    const { template } = candidate;
     const subject = `ModuleTemplate ${template.metadata.name}`;
     if (!fetched.known)
-      return this.#report(place, UNUSABLE.id, `${subject}: ${sentence(fetched.reason)}`, '');
-    for (const fault of [
-      ...(await validateManifest(fetched.value)),
-      defaultCrMisfit(template, fetched.value),
-    ])
-      if (fault) this.#report(place, UNUSABLE.id, `${subject}: ${fault.message}`, fault.remedy);
+      return this.#report(candidate, UNUSABLE.id, `${subject}: ${sentence(fetched.reason)}`, '');
+    const errors = [...(await validateManifest(fetched.value)), defaultCrMisfit(template, fetched.value)];
+    for (const error of errors)
+      if (error) this.#report(candidate, UNUSABLE.id, `${subject}: ${error.message}`, error.remedy);
     const doubt = unshippedManager(template, fetched.value);
     if (doubt) this.result.notes.push(`${subject}: ${doubt}`);
   }
 
-  async #tryUpgrade(before: Version | undefined, after: Version, place: Place): Promise<void> {
+  async #tryUpgrade(before: Version | undefined, after: Candidate): Promise<void> {
     const { name } = after.template.metadata;
     const next = await this.#objectsOf(after, UNUSABLE.id);
-    if (next && this.#isFirst(name)) await this.#judge(after.template, next, place);
+    if (next && this.#isFirst(name)) await this.#judge(after, next);
 
     if (!this.#changes.hasCluster && (await this.#changes.later.kymas()).length === 0)
       this.skip(MISMATCH.id, SKIP_REASONS.kyma);
     for (const patches of await patchesFor(after.template, this.#changes)) {
       if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
-      const patched = next?.known ? this.#patched(next.value, patches, after, place) : undefined;
+      const patched = next?.known ? this.#patched(next.value, patches, after) : undefined;
       if (before && this.#isFirst(before.template.metadata.name, name, patches))
-        await this.#compare(before, after, patched, patches, place);
+        await this.#compare(before, after, patches, patched);
     }
   }
 
-  #patched(
-    objects: Objects,
-    { later, kyma, path }: Patches,
-    { template }: Version,
-    place: Place,
-  ): Objects | undefined {
+  #patched(objects: Objects, { later, kyma, path }: Patches, after: Candidate): Objects | undefined {
     try {
       return applyPatches(objects, later);
     } catch (error) {
@@ -176,26 +158,15 @@ class UpgradeDryRun {
       const write = this.#changes.writes.find(
         ({ change }) => sameKind(change.ref, KYMAS) && change.ref.name === kyma,
       );
-      const { moduleName, version } = template.spec ?? {};
+      const { moduleName, version } = after.template.spec ?? {};
       const message = `for version ${version} of module "${moduleName}", ${error.fact}`;
-      if (this.#isFirst(kyma, message))
-        this.#report(
-          write ? { write, path: [...path, error.index] } : place,
-          MISMATCH.id,
-          message,
-          PATCH_REMEDY,
-        );
+      const place = write ? { write, path: [...path, error.index] } : after;
+      if (this.#isFirst(kyma, message)) this.#report(place, MISMATCH.id, message, PATCH_REMEDY);
       return undefined;
     }
   }
 
-  async #compare(
-    before: Version,
-    after: Version,
-    next: Objects | undefined,
-    patches: Patches,
-    place: Place,
-  ): Promise<void> {
+  async #compare(before: Version, after: Candidate, patches: Patches, next?: Objects): Promise<void> {
     if (!next) return this.skip(HELD.id, `the manifest of ${after.template.metadata.name} is not at hand`);
     const fetched = await this.#objectsOf(before, HELD.id);
     const old = fetched?.known
@@ -207,17 +178,12 @@ class UpgradeDryRun {
 
     const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
     const { findings } = await compareManifests(old.value, next, after.release.allowReplace ?? false);
-    for (const { message, remedy } of findings.filter(
-      ({ id, severity }) => severity === 'deny' && id !== 'invalid-object',
-    )) {
-      this.#report(place, HELD.id, `${upgrade} would be held: ${message}`, remedy);
-    }
+    const denials = findings.filter(({ id, severity }) => severity === 'deny' && id !== 'invalid-object');
+    for (const { message, remedy } of denials)
+      this.#report(after, HELD.id, `${upgrade} would be held: ${message}`, remedy);
     const warnings = findings.filter(({ severity }) => severity === 'warn');
-    const [first] = warnings;
-    if (first)
-      this.result.notes.push(
-        `${upgrade} has ${counted(warnings.length, 'warning')}, which modwarden diff lists. ${first.message}`,
-      );
+    const summary = `${upgrade} has ${counted(warnings.length, 'warning')}, which modwarden diff lists.`;
+    if (warnings[0]) this.result.notes.push(`${summary} ${warnings[0].message}`);
   }
 }
 
@@ -228,7 +194,7 @@ export function upgradeDryRun(settings: FetchSettings): Inspector {
     rules: FETCH_RULES,
     async inspect(changes) {
       const dryRun = new UpgradeDryRun(changes, settings);
-      if (!changes.hasEarlier) dryRun.skip(HELD.id, 'it judges edits or deletions; add --base');
+      if (!changes.hasEarlier) dryRun.skip(HELD.id, SKIP_REASONS.base);
       const isTemplate = ({ change }: Write): boolean => sameKind(change.ref, MODULE_TEMPLATES);
       // Templates first, so that a bad link is reported where it is written.
       for (const write of changes.writes.toSorted((a, b) => Number(isTemplate(b)) - Number(isTemplate(a)))) {

@@ -4,9 +4,8 @@ import { isCrd } from '../api/inventory.ts';
 import { type FieldPath, type KubeObject, type ObjectRef, refKey, type Unstructured } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
 import { differingFields } from '../apply/decide/difference.ts';
-import { breachesOf, isReplaceable } from '../apply/decide/immutable.ts';
-import { planOffline } from '../apply/decide/offline-plan.ts';
-import type { Target } from '../apply/decide/plan.ts';
+import { blockedChangesOf, isReplaceable } from '../apply/decide/immutable.ts';
+import { planOffline, type Target } from '../apply/decide/plan.ts';
 import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../apply/schema/schema-changes.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -68,10 +67,8 @@ function crdWarnings(before: Crd, after: Crd): ObjectFinding[] {
   const fact = `no longer serves ${firstFew(unserved.map(({ name }) => name))}`;
   const remedy =
     'Its clients break, and a cluster that ever stored objects at a version that is gone holds the upgrade. Keep this version until no client uses it and it has left status.storedVersions.';
-  return [
-    { id: 'version-dropped', severity: 'warn', fact, remedy, path: ['spec', 'versions'] },
-    ...tightenings,
-  ];
+  const path = ['spec', 'versions'];
+  return [{ id: 'version-dropped', severity: 'warn', fact, remedy, path }, ...tightenings];
 }
 
 function compare(
@@ -79,57 +76,39 @@ function compare(
   after: Target,
   allowReplace: boolean,
 ): { action: ObjectChange['action']; found: ObjectFinding[] } {
-  const breaches = breachesOf(before.object, after.object);
-  if (breaches.length > 0 && allowReplace && isReplaceable(before.object))
+  const changes = blockedChangesOf(before.object, after.object);
+  if (changes.length > 0 && allowReplace && isReplaceable(before.object))
     return { action: 'replace', found: [] };
-  const held = breaches.map(({ rule, ...breach }): ObjectFinding => ({
-    ...breach,
-    id: rule,
-    severity: 'deny',
-  }));
-  return {
-    action: 'change',
-    found: [...held, ...(isCrd(after.ref) ? crdWarnings(crdOf(before), crdOf(after)) : [])],
-  };
+  const held = changes.map((change): ObjectFinding => ({ ...change, severity: 'deny' }));
+  const warnings = isCrd(after.ref) ? crdWarnings(crdOf(before), crdOf(after)) : [];
+  return { action: 'change', found: [...held, ...warnings] };
 }
 
-function findingOf(
-  target: Target,
-  side: UpgradeFinding['side'],
-  { fact, ...found }: ObjectFinding,
-): UpgradeFinding {
+function findingOf(target: Target, side: 'old' | 'new', { fact, ...found }: ObjectFinding): UpgradeFinding {
   return { ...found, target, side, message: `${describeRef(target.ref)} ${fact}.` };
 }
 
+function invalidObject(target: Target, fact: string, path: FieldPath): UpgradeFinding {
+  const remedy = 'Fix it in the manifest.';
+  return findingOf(target, 'new', { id: 'invalid-object', severity: 'deny', fact, remedy, path });
+}
+
 function invalidObjects(targets: readonly Target[]): UpgradeFinding[] {
-  const invalid = (target: Target, fact: string, path: FieldPath): UpgradeFinding =>
-    findingOf(target, 'new', {
-      id: 'invalid-object',
-      severity: 'deny',
-      fact,
-      remedy: 'Fix it in the manifest.',
-      path,
-    });
-  return targets
-    .filter(({ ref }) => isCrd(ref))
-    .flatMap((definition) => {
-      const own = targets.filter(({ crdName }) => crdName === definition.ref.name);
-      try {
-        const errors = validateAgainstCrd({
-          crd: crdOf(definition),
-          objects: own.map(({ object }) => object),
-          stored: false,
-        });
-        return own.flatMap((target, index) => {
-          const error = errors[index];
-          return error ? [invalid(target, `does not fit its own CRD: ${error.message}`, error.path)] : [];
-        });
-      } catch (error) {
-        return [
-          invalid(definition, `has a schema that cannot be used: ${messageOf(error)}`, ['spec', 'versions']),
-        ];
-      }
-    });
+  const definitions = targets.filter(({ ref }) => isCrd(ref));
+  return definitions.flatMap((definition) => {
+    const own = targets.filter(({ crdName }) => crdName === definition.ref.name);
+    const objects = own.map(({ object }) => object);
+    try {
+      const errors = validateAgainstCrd({ crd: crdOf(definition), objects, stored: false });
+      return own.flatMap((target, index) => {
+        const error = errors[index];
+        return error ? [invalidObject(target, `does not fit its own CRD: ${error.message}`, error.path)] : [];
+      });
+    } catch (error) {
+      const fact = `has a schema that cannot be used: ${messageOf(error)}`;
+      return [invalidObject(definition, fact, ['spec', 'versions'])];
+    }
+  });
 }
 
 /** What is wrong with a manifest, whichever version came before. */
@@ -154,10 +133,8 @@ export async function compareManifests(
   now: readonly Unstructured[],
   allowReplace: boolean,
 ): Promise<UpgradeReport> {
-  const [before, after] = [
-    await planOffline(old, [...old, ...now]),
-    await planOffline(now, [...now, ...old]),
-  ];
+  const before = await planOffline(old, [...old, ...now]);
+  const after = await planOffline(now, [...now, ...old]);
   const earlier = new Map(before.map((target) => [refKey(target.ref), target]));
   const report: UpgradeReport = { changes: [], findings: invalidObjects(after) };
   for (const target of after) {

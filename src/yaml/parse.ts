@@ -126,10 +126,8 @@ export class Parser {
     if (!anchor) return scalarNode({ offset: opened.offset, end }, '', tag ?? PLAIN);
     this.#aliasedSize += anchor.size;
     if (this.#aliasedSize <= MAX_ALIASED_SIZE) return { ...anchor, ...span };
-    throw new ParseError(
-      `its aliases expand to more than ${MAX_ALIASED_SIZE} values and characters`,
-      span.offset,
-    );
+    const reason = `its aliases expand to more than ${MAX_ALIASED_SIZE} values and characters`;
+    throw new ParseError(reason, span.offset);
   }
 
   /** Undefined where no alias stands at the offset. */

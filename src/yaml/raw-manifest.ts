@@ -58,14 +58,8 @@ export interface Item {
 /** The document itself, or the items of a List kind or of a bare array, as jq prints one. */
 export function itemsOf(value: unknown, path: FieldPath = []): Item[] {
   if (Array.isArray(value)) return value.flatMap((item, index) => itemsOf(item, [...path, index]));
-  if (
-    !isRecord(value) ||
-    typeof value.kind !== 'string' ||
-    !value.kind.endsWith('List') ||
-    !('items' in value)
-  ) {
-    return [{ value, path }];
-  }
+  if (!isRecord(value) || !('items' in value)) return [{ value, path }];
+  if (typeof value.kind !== 'string' || !value.kind.endsWith('List')) return [{ value, path }];
   // An exported typed list, such as RoleList, states the kind once for all its items.
   const kind = value.kind.slice(0, -'List'.length);
   const inherited = kind === '' ? {} : { apiVersion: value.apiVersion, kind };
@@ -84,14 +78,10 @@ export interface PlacedObject {
 export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
   const objects = readYaml(decodeText(bytes)).flatMap((document) =>
     itemsOf(document.value).map(({ value, path }) => {
-      const object = value as Unstructured;
+      const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
       const reason = whyIncomplete(value);
-      if (reason === undefined)
-        return { object, locate: (field: FieldPath = []) => document.locate([...path, ...field]) };
-      throw new YamlError(
-        `this document is not a complete Kubernetes object: ${reason}`,
-        document.locate(path),
-      );
+      if (reason === undefined) return { object: value as Unstructured, locate };
+      throw new YamlError(`this document is not a complete Kubernetes object: ${reason}`, locate());
     }),
   );
   // An empty file would prune a whole module.

@@ -82,9 +82,8 @@ export function readYaml(source: string, { uniqueKeys = false }: YamlOptions = {
         return value === null ? [] : { value, locate: locator(text, start + from, start + end, positionOf) };
       });
     } catch (error) {
-      throw error instanceof ParseError
-        ? new YamlError(error.message, positionOf(start + error.offset))
-        : error;
+      if (!(error instanceof ParseError)) throw error;
+      throw new YamlError(error.message, positionOf(start + error.offset));
     }
   });
 }

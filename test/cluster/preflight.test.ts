@@ -1,7 +1,7 @@
 import { because, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
-import { breachesOf } from '../../src/apply/decide/immutable.ts';
+import { blockedChangesOf } from '../../src/apply/decide/immutable.ts';
 import { validateAgainstCrd } from '../../src/apply/schema/crd-fit.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
@@ -342,7 +342,7 @@ describe('an upgrade that would fail part-way', () => {
       );
       assert.equal(refused, frozen.length > 0, what);
       assert.deepEqual(
-        breachesOf(before, after).map(({ path }) => path.join('.')),
+        blockedChangesOf(before, after).map(({ path }) => path.join('.')),
         frozen,
         what,
       );

@@ -12,9 +12,8 @@ interface Rules {
 
 // ajv passes over the last two, unless they have been added to it as keywords.
 const COPIED_KEYWORDS = [
-  ...'enum required default pattern multipleOf minLength maxLength minItems maxItems minProperties maxProperties'.split(
-    ' ',
-  ),
+  ...'enum required default pattern multipleOf'.split(' '),
+  ...'minLength maxLength minItems maxItems minProperties maxProperties'.split(' '),
   'x-kubernetes-list-map-keys',
   'x-kubernetes-validations',
 ];
@@ -57,11 +56,8 @@ export function toJsonSchema(schema: unknown, rules: Rules): Schema {
   for (const key of COPIED_KEYWORDS)
     if (schema[key] !== undefined && schema[key] !== null) result[key] = schema[key];
   const lenient = { ...rules, strict: false };
-  if (schema.items)
-    result.items = toJsonSchema(
-      schema.items,
-      schema['x-kubernetes-preserve-unknown-fields'] ? lenient : rules,
-    );
+  const itemRules = schema['x-kubernetes-preserve-unknown-fields'] ? lenient : rules;
+  if (schema.items) result.items = toJsonSchema(schema.items, itemRules);
   if (schema['x-kubernetes-list-type'] === 'set') result.uniqueItems = true;
   // These only add rules for fields that are declared outside them.
   if (schema.not) result.not = toJsonSchema(schema.not, lenient);

@@ -89,10 +89,7 @@ function headerErrors({ apiVersion, metadata }: Record<string, unknown>, served:
     );
   if (!isRecord(metadata)) return errors;
   if (!metadata.name && !metadata.generateName) errors.push(missingField(['metadata', 'name']));
-  for (const [field, isValid] of [
-    ['name', isObjectName],
-    ['namespace', isNamespaceName],
-  ] as const) {
+  for (const [field, isValid] of Object.entries({ name: isObjectName, namespace: isNamespaceName })) {
     const value = metadata[field];
     if (typeof value !== 'string' || value === '' || isValid(value)) continue;
     const remedy = 'Use lower-case letters, digits and dashes.';
@@ -115,10 +112,8 @@ export function intendedKind({ apiVersion, kind }: Record<string, unknown>): str
   if (own?.component === 'slo' && (group === undefined || group === 'openslo' || group.length < 8))
     return undefined;
   if (own) return group === undefined || nearest(group, [own.resource.group]) ? kind : undefined;
-  return nearest(
-    kind,
-    siblings.map(({ resource }) => resource.kind),
-  );
+  const siblingKinds = siblings.map(({ resource }) => resource.kind);
+  return nearest(kind, siblingKinds);
 }
 
 // Half of a schema is its status, which few files have, and compiling is most of what a short run costs.

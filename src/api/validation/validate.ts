@@ -41,14 +41,8 @@ export function pointerPath(pointer: string): string[] {
 }
 
 /** It names the value only where ajv was run with `verbose`. Elsewhere the value may be a tenant's secret. */
-export function explain({
-  instancePath,
-  keyword,
-  params,
-  message,
-  parentSchema,
-  data,
-}: ErrorObject): SchemaError {
+export function explain(error: ErrorObject): SchemaError {
+  const { instancePath, keyword, params, message, parentSchema, data } = error;
   const path = pointerPath(instancePath);
   if (keyword === 'required') return missingField([...path, String(params.missingProperty)]);
   if (keyword === 'additionalProperties') {
@@ -64,11 +58,8 @@ export function explain({
   const rule = allowed ? `must be one of ${allowed.join(', ')}` : (message ?? 'is invalid');
   if (data === undefined || typeof data === 'object') return schemaError(path, rule);
   const value = typeof data === 'string' ? toJson(data) : `the ${typeof data} ${toJson(data)}`;
-  return schemaError(
-    path,
-    `is ${value}, but ${rule}`,
-    params.type === 'string' ? 'Put it in quotes.' : undefined,
-  );
+  const remedy = params.type === 'string' ? 'Put it in quotes.' : undefined;
+  return schemaError(path, `is ${value}, but ${rule}`, remedy);
 }
 
 /** Makes a function that gives the message of a value's first error, or undefined. It compiles on first use. */

@@ -1,15 +1,15 @@
 // What an upgrade cannot change in place. The API server decides; this table names the field, and works offline.
 import { isCrd } from '../../api/inventory.ts';
 import { ANNOTATION } from '../../api/names.ts';
-import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject } from '../../api/object.ts';
+import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject, listAt } from '../../api/object.ts';
 import { quantityOf } from '../../api/quantity.ts';
 import type { Crd } from '../../api/resources.ts';
-import { sameJson } from '../../base/json.ts';
+import { isRecord, sameJson } from '../../base/json.ts';
 import { firstFew } from '../../text/wording.ts';
-import { claimTemplatesOf, secretDataOf, storedForm } from './stored-form.ts';
 
-export interface Breach {
-  rule: 'crd-scope' | 'stored-version' | 'immutable-field';
+/** A change that cannot be made in place. */
+export interface BlockedChange {
+  id: 'crd-scope' | 'stored-version' | 'immutable-field';
   path: FieldPath;
   /** Completes a sentence that starts with the object's name. */
   fact: string;
@@ -105,15 +105,55 @@ const IRREPLACEABLE: Record<string, ImmutableField[]> = {
   'RuntimeClass.node.k8s.io': [{ field: 'handler' }],
 };
 
+const DEFAULTS = new Map<string, unknown>([
+  ['volumeMode', 'Filesystem'],
+  ['dnsPolicy', 'ClusterFirst'],
+  ['schedulerName', 'default-scheduler'],
+  ['terminationGracePeriodSeconds', 30],
+  ['terminationMessagePath', '/dev/termination-log'],
+  ['terminationMessagePolicy', 'File'],
+  ['protocol', 'TCP'],
+]);
+
+function pullPolicyOf(image: unknown): string {
+  return typeof image === 'string' && /(@|:(?!latest$)[^/]+$)/.test(image) ? 'IfNotPresent' : 'Always';
+}
+
+// Two spellings that the API server stores alike must compare alike. So this drops empty fields and the
+// common defaults of pods and claims, and turns quantities into numbers.
+function storedForm(value: unknown, isQuantities: boolean = false): unknown {
+  if (Array.isArray(value)) return value.length === 0 ? undefined : value.map((item) => storedForm(item));
+  if (!isRecord(value)) return value ?? undefined;
+  const isDefault = (key: string): boolean =>
+    value[key] === (key === 'imagePullPolicy' ? pullPolicyOf(value.image) : DEFAULTS.get(key));
+  const entries = Object.entries(value)
+    .filter(([key]) => !isDefault(key))
+    .map(([key, field]) => [
+      key,
+      (isQuantities ? quantityOf(field) : undefined) ??
+        storedForm(field, key === 'requests' || key === 'limits'),
+    ])
+    .filter(([, field]) => field !== undefined);
+  return entries.length === 0 ? undefined : Object.fromEntries(entries);
+}
+
+function claimTemplatesOf(set: KubeObject): unknown {
+  const claims = listAt(set, ['spec', 'volumeClaimTemplates']);
+  return claims.map((claim) => [fieldAt(claim, ['metadata']), fieldAt(claim, ['spec'])]);
+}
+
+function secretDataOf(secret: KubeObject): unknown {
+  const [data, plain] = [fieldAt(secret, ['data']), fieldAt(secret, ['stringData'])];
+  const encoded = Object.entries(isRecord(plain) ? plain : {}).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return { ...(isRecord(data) && data), ...Object.fromEntries(encoded) };
+}
+
 function isChanged(rule: ImmutableField, before: KubeObject, after: KubeObject, isLive: boolean): boolean {
-  const {
-    field,
-    fallback,
-    sticky = isLive,
-    settable,
-    when = () => true,
-    read = (object) => fieldAt(object, field.split('.')),
-  } = rule;
+  const { field, fallback, sticky = isLive, settable, when = () => true } = rule;
+  const read = rule.read ?? ((object: KubeObject) => fieldAt(object, field.split('.')));
   const [old, wanted] = [before, after]
     .map((object) => storedForm(read(object)))
     .map((value) => (value === '' ? undefined : value));
@@ -144,29 +184,24 @@ export function isReplaceable(before: KubeObject): boolean {
   return Object.hasOwn(REPLACEABLE, kindKey(kindOf(before))) && !losesClaims(before);
 }
 
-export function frozenField(before: KubeObject, field: string): Breach {
-  const breach = {
-    rule: 'immutable-field',
-    path: field.split('.'),
-    fact: `changes ${field}, which cannot be changed in place`,
-  } as const;
-  if (isReplaceable(before)) {
-    return {
-      ...breach,
-      remedy: `Keep the field as it was, or annotate the template ${ANNOTATION.allowReplace}=true to have the object deleted and created again.`,
-    };
-  }
-  const remedy = losesClaims(before)
+function remedyForImmutable(before: KubeObject): string {
+  if (isReplaceable(before))
+    return `Keep the field as it was, or annotate the template ${ANNOTATION.allowReplace}=true to have the object deleted and created again.`;
+  return losesClaims(before)
     ? 'Replacing it would delete its volume claims. Keep the field as it was, or first release a version with persistentVolumeClaimRetentionPolicy.whenDeleted: Retain.'
     : `A ${before.kind} is never replaced. Keep the field as it was, or ship the new one under another name.`;
-  return { ...breach, remedy };
 }
 
-function crdBreaches(before: Crd, after: Crd): Breach[] {
-  const breaches: Breach[] = [];
+export function immutableFieldChange(before: KubeObject, field: string): BlockedChange {
+  const fact = `changes ${field}, which cannot be changed in place`;
+  return { id: 'immutable-field', path: field.split('.'), fact, remedy: remedyForImmutable(before) };
+}
+
+function blockedCrdChanges(before: Crd, after: Crd): BlockedChange[] {
+  const changes: BlockedChange[] = [];
   if (before.spec.scope !== after.spec.scope) {
-    breaches.push({
-      rule: 'crd-scope',
+    changes.push({
+      id: 'crd-scope',
       path: ['spec', 'scope'],
       fact: `changes spec.scope from ${before.spec.scope} to ${after.spec.scope}, which only deleting it and all its objects could do`,
       remedy: 'Keep the scope; or export its objects, disable the module, and enable the new version.',
@@ -174,35 +209,34 @@ function crdBreaches(before: Crd, after: Crd): Breach[] {
   }
   const storage = (before.spec.versions ?? []).filter((version) => version.storage).map(({ name }) => name);
   const stored = new Set([...(before.status?.storedVersions ?? []), ...storage]);
-  const dropped = [...stored].filter(
-    (name) => !after.spec.versions?.some((version) => version.name === name),
-  );
+  const listed = new Set(after.spec.versions?.map(({ name }) => name));
+  const dropped = [...stored].filter((name) => !listed.has(name));
   if (dropped.length > 0) {
-    breaches.push({
-      rule: 'stored-version',
+    changes.push({
+      id: 'stored-version',
       path: ['spec', 'versions'],
       fact: `drops the stored version ${firstFew(dropped)} from spec.versions`,
       remedy:
         "Keep it listed; or go through a release that has both versions, rewrite each object, and take the old one out of the CRD's status.storedVersions.",
     });
   }
-  return breaches;
+  return changes;
 }
 
 /** What the API server would refuse of this change, as far as we know. Leaving out a field of a `live` object changes nothing. */
-export function breachesOf(
+export function blockedChangesOf(
   before: KubeObject,
   after: KubeObject,
   from: 'manifest' | 'live' = 'manifest',
-): Breach[] {
+): BlockedChange[] {
   const kind = kindKey(kindOf(after));
   const rules = [REPLACEABLE, IRREPLACEABLE].flatMap((table) =>
     Object.hasOwn(table, kind) ? (table[kind] ?? []) : [],
   );
   return [
-    ...(isCrd(kindOf(after)) ? crdBreaches(before as Crd, after as Crd) : []),
+    ...(isCrd(kindOf(after)) ? blockedCrdChanges(before as Crd, after as Crd) : []),
     ...rules
       .filter((rule) => isChanged(rule, before, after, from === 'live'))
-      .map(({ field }) => frozenField(before, field)),
+      .map(({ field }) => immutableFieldChange(before, field)),
   ];
 }

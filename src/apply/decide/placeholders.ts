@@ -17,13 +17,8 @@ const INJECTION = /^(cert-manager\.io\/inject-|service\.(alpha|beta)\.openshift\
 function bundlePaths(object: Unstructured): FieldPath[] {
   if (isCrd(kindOf(object))) return [['spec', 'conversion', 'webhook', 'clientConfig', 'caBundle']];
   if (!isHook(kindOf(object))) return [];
-  const hooks = listAt(object, ['webhooks']).map((_, index) => [
-    'webhooks',
-    index,
-    'clientConfig',
-    'caBundle',
-  ]);
-  return [['spec', 'caBundle'], ...hooks];
+  const hooks = listAt(object, ['webhooks']).map((_, index) => ['webhooks', index, 'clientConfig']);
+  return [['spec'], ...hooks].map((holder) => [...holder, 'caBundle']);
 }
 
 function isCertificate(bundle: unknown): boolean {
@@ -37,10 +32,8 @@ export function withoutPlaceholders(object: Unstructured): Unstructured {
     const bundle = fieldAt(object, path);
     return bundle !== undefined && (injected || !isCertificate(bundle));
   });
-  return [...bundles, ...(aggregated ? [['rules']] : [])].reduce(
-    (rest, path) => withField(rest, path, undefined),
-    object,
-  );
+  const paths = aggregated ? [...bundles, ['rules']] : bundles;
+  return paths.reduce((rest, path) => withField(rest, path, undefined), object);
 }
 
 /** The empty values of a Secret. They cannot just be left out: a TLS Secret is not created without its keys. */
@@ -61,10 +54,7 @@ export function keepingValuesOf(live: KubeObject | undefined, object: Unstructur
     .reduce((rest, [field, key]) => {
       const { data, metadata, ...others } = withField(rest, [field, key], undefined);
       const kept = { ...(isRecord(data) && data), [key]: fieldAt(live, ['data', key]) };
-      return {
-        ...others,
-        data: kept,
-        metadata: { ...metadata, resourceVersion: live?.metadata.resourceVersion },
-      };
+      const resourceVersion = live?.metadata.resourceVersion;
+      return { ...others, data: kept, metadata: { ...metadata, resourceVersion } };
     }, object);
 }

@@ -3,6 +3,7 @@ import { isCrd, isHook, isNamespace } from '../../api/inventory.ts';
 import type { InventoryEntry } from '../../api/kinds.ts';
 import { LABEL, MODULE_NAMESPACE } from '../../api/names.ts';
 import {
+  type GroupKind,
   kindKey,
   kindOf,
   type KubeObject,
@@ -66,11 +67,13 @@ function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {
   return isHook(ref) ? 'hooks' : 'objects';
 }
 
+export function crdsAmong(objects: readonly KubeObject[]): Crd[] {
+  return objects.filter((object) => isCrd(kindOf(object))) as Crd[];
+}
+
 /** Any version counts: one that the CRD does not serve is an error in the manifest, and nothing to wait for. */
 function definedIn(objects: readonly Unstructured[]): Map<string, { resource: Resource; crdName: string }> {
-  const crds = objects.filter(
-    (o) => isCrd(kindOf(o)) && o.apiVersion.endsWith('/v1'),
-  ) as KubeObject[] as Crd[];
+  const crds = crdsAmong(objects).filter(({ apiVersion }) => apiVersion.endsWith('/v1'));
   const byKind = new Map(
     crds.map((crd) => [kindKey({ group: crd.spec.group, kind: crd.spec.names.kind }), crd]),
   );
@@ -109,14 +112,40 @@ export async function planApply(objects: readonly Unstructured[], served: FindRe
       continue;
     }
     const ref = placeOf(source, resource);
-    targets.push({
-      ref,
-      resource,
-      crdName,
-      object: prepare(source, ref),
-      stage: stageOf(ref, crdName !== undefined),
-    });
+    const stage = stageOf(ref, crdName !== undefined);
+    targets.push({ ref, resource, crdName, object: prepare(source, ref), stage });
   }
   // Of two documents for one object the later wins, as it does with kubectl.
   return { targets: uniqueBy(targets, ({ ref }) => refKey(ref)), waitingFor };
+}
+
+const CLUSTER_SCOPED = new Set(
+  [
+    'Namespace Node PersistentVolume CustomResourceDefinition.apiextensions.k8s.io RuntimeClass.node.k8s.io',
+    'ClusterRole.rbac.authorization.k8s.io ClusterRoleBinding.rbac.authorization.k8s.io',
+    'StorageClass.storage.k8s.io CSIDriver.storage.k8s.io VolumeAttributesClass.storage.k8s.io',
+    'PriorityClass.scheduling.k8s.io IngressClass.networking.k8s.io DeviceClass.resource.k8s.io',
+    'FlowSchema.flowcontrol.apiserver.k8s.io PriorityLevelConfiguration.flowcontrol.apiserver.k8s.io',
+    'ValidatingAdmissionPolicy.admissionregistration.k8s.io MutatingAdmissionPolicy.admissionregistration.k8s.io',
+  ].flatMap((line) => line.split(' ')),
+);
+
+export function isNamespaced(kind: GroupKind, crds: readonly Crd[]): boolean {
+  const crd = crds.find(({ spec }) => spec.group === kind.group && spec.names.kind === kind.kind);
+  return crd ? crd.spec.scope === 'Namespaced' : !isHook(kind) && !CLUSTER_SCOPED.has(kindKey(kind));
+}
+
+/** With no cluster to ask, a kind that is neither built in nor among `definitions` is taken to be namespaced. */
+export async function planOffline(
+  objects: readonly Unstructured[],
+  definitions: readonly KubeObject[],
+): Promise<Target[]> {
+  const crds = crdsAmong(definitions);
+  const { targets } = await planApply(objects, async (type) => ({
+    ...splitApiVersion(type.apiVersion),
+    kind: type.kind,
+    plural: '',
+    namespaced: isNamespaced(kindOf(type), crds),
+  }));
+  return targets;
 }

@@ -93,17 +93,15 @@ function podProblem({ ready, restartCount = 0, state }: ContainerStatus): string
 
 /** A StatefulSet or DaemonSet never reports that it is stuck, and a Deployment only after ten minutes. Its pods do. */
 export function withPods(health: Health, pods: readonly Pod[]): Health {
-  const [trouble] = pods
-    .filter((pod) => !isTerminating(pod))
-    .flatMap(({ metadata, status }) =>
-      [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])].flatMap(
-        (container) => {
-          const what = podProblem(container);
-          return what === undefined ? [] : [`container ${container.name} of Pod ${metadata.name} ${what}`];
-        },
-      ),
-    );
-  return trouble === undefined ? health : { ...health, rollout: 'stalled', detail: `is stuck: ${trouble}` };
+  for (const { metadata, status } of pods.filter((pod) => !isTerminating(pod))) {
+    const containers = [...(status?.initContainerStatuses ?? []), ...(status?.containerStatuses ?? [])];
+    for (const container of containers) {
+      const problem = podProblem(container);
+      const detail = `is stuck: container ${container.name} of Pod ${metadata.name} ${problem}`;
+      if (problem !== undefined) return { ...health, rollout: 'stalled', detail };
+    }
+  }
+  return health;
 }
 
 /** A manager that is no workload counts as running unless its Ready condition says otherwise. */

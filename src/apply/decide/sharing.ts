@@ -61,17 +61,12 @@ export function contestedKeys(targets: readonly Target[], claims: Claims): Set<s
 export function withSharedMetadata(target: Target, claims: Claims): Target {
   const others = isNamespace(target.ref) ? (claims.get(refKey(target.ref)) ?? []) : [];
   if (others.length === 0) return target;
-  const all = [...others.flatMap(({ installed }) => installed ?? []), target].map(
-    ({ object }) => object.metadata,
-  );
+  const all = [...others.flatMap(({ installed }) => installed ?? []), target];
   const merged = (field: 'labels' | 'annotations'): Record<string, string> | undefined => {
-    const entries = all.flatMap((metadata) => Object.entries(metadata[field] ?? {}));
+    const entries = all.flatMap((shipped) => Object.entries(shipped.object.metadata[field] ?? {}));
     return entries.length === 0 ? undefined : Object.fromEntries(entries);
   };
-  const metadata = {
-    ...target.object.metadata,
-    labels: merged('labels'),
-    annotations: merged('annotations'),
-  };
-  return { ...target, object: { ...target.object, metadata } };
+  const { object } = target;
+  const metadata = { ...object.metadata, labels: merged('labels'), annotations: merged('annotations') };
+  return { ...target, object: { ...object, metadata } };
 }

@@ -1,5 +1,4 @@
 import { describeObject } from '../../api/describe.ts';
-import { isCrd } from '../../api/inventory.ts';
 import type { Patch } from '../../api/kinds.ts';
 import { MODULE_NAMESPACE } from '../../api/names.ts';
 import { kindOf, type KubeObject, type Unstructured } from '../../api/object.ts';
@@ -8,7 +7,7 @@ import { toJson } from '../../base/json.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { sentence } from '../../text/wording.ts';
 import { whyIncomplete } from '../../yaml/raw-manifest.ts';
-import { isNamespaced } from '../decide/offline-plan.ts';
+import { crdsAmong, isNamespaced } from '../decide/plan.ts';
 import { type Edit, readPatch } from './read.ts';
 
 /** A patch that does not fit the manifest. */
@@ -64,7 +63,7 @@ function edited(object: Unstructured, edit: SizedEdit, cost: Cost): Unstructured
 }
 
 function applyEdit(objects: readonly Unstructured[], edit: SizedEdit, cost: Cost): Unstructured[] {
-  const crds = objects.filter((object) => isCrd(kindOf(object))) as KubeObject[] as Crd[];
+  const crds = crdsAmong(objects);
   const selected = new Set(objects.filter((object) => edit.selects(object, namespacesOf(object, crds))));
   // kustomize lets this pass, and a renamed Deployment would then lose its limits silently.
   if (selected.size === 0) throw new InputError(`no object of the manifest matches ${edit.wanted}`);

@@ -16,7 +16,7 @@ const REQUIRED_FIELD = new Map([
   ['remove', 'path'],
 ]);
 
-function readOperation(written: unknown, index: number): Operation {
+export function readOperation(written: unknown, index: number): Operation {
   const fields = isRecord(written) ? written : {};
   const needed = REQUIRED_FIELD.get(fields.op as string);
   const invalid = (what: string): InputError => new InputError(`its operation ${index + 1} ${what}`);
@@ -33,10 +33,6 @@ function readOperation(written: unknown, index: number): Operation {
   return fields as unknown as Operation;
 }
 
-export function readOperations(written: readonly unknown[]): Operation[] {
-  return written.map(readOperation);
-}
-
 /** The operation that does what kustomize would, or undefined where it leads nowhere. */
 function resolved(document: unknown, operation: Operation): Operation | undefined {
   const steps = pointerPath(operation.path);
@@ -45,9 +41,8 @@ function resolved(document: unknown, operation: Operation): Operation | undefine
   if (isRecord(parent)) return operation.op === 'replace' ? { ...operation, op: 'add' } : operation;
   if (!Array.isArray(parent)) return undefined;
   const inserts = ['add', 'move', 'copy'].includes(operation.op);
-  return (inserts && last === '-') || (/^\d+$/.test(last) && Number(last) < parent.length + Number(inserts))
-    ? operation
-    : undefined;
+  const inRange = /^\d+$/.test(last) && Number(last) < parent.length + Number(inserts);
+  return inRange || (inserts && last === '-') ? operation : undefined;
 }
 
 export function applyOperations(object: unknown, operations: readonly Operation[]): unknown {

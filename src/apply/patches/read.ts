@@ -6,7 +6,7 @@ import { parseSelector } from '../../api/selector.ts';
 import { isRecord } from '../../base/json.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { readYaml } from '../../yaml/read.ts';
-import { applyOperations, readOperations } from './json-patch.ts';
+import { applyOperations, readOperation } from './json-patch.ts';
 import { mergeKeysOf } from './merge-keys.ts';
 import { merge, unknownDirective } from './strategic-merge.ts';
 
@@ -37,10 +37,10 @@ function at<T>(path: FieldPath, read: () => T): T {
   }
 }
 
-function readTarget(target: NonNullable<Patch['target']>): Pick<Edit, 'selects' | 'wanted'> {
-  const pattern = (
-    field: 'group' | 'version' | 'kind' | 'name' | 'namespace',
-  ): ((text: string) => boolean) => {
+type PatchTarget = NonNullable<Patch['target']>;
+
+function readTarget(target: PatchTarget): Pick<Edit, 'selects' | 'wanted'> {
+  const pattern = (field: keyof PatchTarget): ((text: string) => boolean) => {
     const written = target[field];
     const compiled = written ? at(['target', field], () => RE2JS.compile(written)) : undefined;
     return (text) => compiled?.matches(text) ?? true;
@@ -71,12 +71,9 @@ function readTarget(target: NonNullable<Patch['target']>): Pick<Edit, 'selects' 
 }
 
 function readIdentity(document: Record<string, unknown>): Pick<Edit, 'selects' | 'wanted'> {
-  const [apiVersion, kind, name, namespace] = [
-    'apiVersion',
-    'kind',
-    'metadata.name',
-    'metadata.namespace',
-  ].map((path) => fieldAt(document, path.split('.')));
+  const { apiVersion, kind } = document;
+  const name = fieldAt(document, ['metadata', 'name']);
+  const namespace = fieldAt(document, ['metadata', 'namespace']);
   if (typeof apiVersion !== 'string' || typeof kind !== 'string' || typeof name !== 'string') {
     throw new InputError('it needs a target, or else apiVersion, kind and metadata.name');
   }
@@ -98,11 +95,8 @@ function readMerge(document: Record<string, unknown>): Edit['apply'] {
     const merged = merge(object, document, '', mergeKeysOf(kindOf(object)));
     if (!isRecord(merged)) return undefined;
     // A patch's own name and kind only say what it is for.
-    const {
-      apiVersion,
-      kind,
-      metadata: { name, namespace },
-    } = object;
+    const { apiVersion, kind } = object;
+    const { name, namespace } = object.metadata;
     return { ...merged, apiVersion, kind, metadata: { ...(merged.metadata as object), name, namespace } };
   };
 }
@@ -118,7 +112,7 @@ export function readPatch({ target, patch }: Patch): Edit[] {
     if (documents.length > 1 && (selection || Array.isArray(first)))
       throw new InputError('with a target, it must be one document');
     if (Array.isArray(first)) {
-      const operations = readOperations(first);
+      const operations = first.map(readOperation);
       if (!selection) throw new InputError('a JSON patch needs a target');
       return [{ ...selection, apply: (object) => applyOperations(object, operations) }];
     }

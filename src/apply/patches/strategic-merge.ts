@@ -17,12 +17,7 @@ function identityOf(item: unknown, keys: readonly string[]): string {
   );
 }
 
-function mergeList(
-  old: readonly unknown[],
-  patch: readonly unknown[],
-  path: string,
-  all: MergeKeys,
-): unknown[] | undefined {
+function mergeList(old: unknown[], patch: unknown[], path: string, all: MergeKeys): unknown[] | undefined {
   const keys = all.get(path);
   if (!keys) return [...patch];
   const marker = patch.find((item) => isRecord(item) && DIRECTIVE in item && Object.keys(item).length === 1);
@@ -35,15 +30,8 @@ function mergeList(
     const key = keys.find((name) => name !== 'protocol' && fieldAt(item, [name]) === undefined);
     if (key !== undefined) throw new InputError(`each item of ${path} needs its ${key}`);
     const identity = identityOf(item, keys);
-    changes.set(
-      identity,
-      merge(
-        base.find((other) => identityOf(other, keys) === identity),
-        item,
-        path,
-        all,
-      ),
-    );
+    const existing = base.find((other) => identityOf(other, keys) === identity);
+    changes.set(identity, merge(existing, item, path, all));
   }
   const known = base.map((item) => ({ identity: identityOf(item, keys), item }));
   // What the patch names comes first. Only in a list with two keys do the old items keep their places.

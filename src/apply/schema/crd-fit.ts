@@ -54,18 +54,10 @@ export interface CrdValidation {
 }
 
 /** The first error of each object. */
-export function validateAgainstCrd({
-  crd,
-  objects,
-  stored,
-  lenient,
-}: CrdValidation): (SchemaError | undefined)[] {
-  const ajv = new Ajv({
-    ...AJV_OPTIONS,
-    useDefaults: true,
-    multipleOfPrecision: 6,
-    code: { optimize: false, regExp },
-  });
+export function validateAgainstCrd(validation: CrdValidation): (SchemaError | undefined)[] {
+  const { crd, objects, stored, lenient } = validation;
+  const code = { optimize: false, regExp };
+  const ajv = new Ajv({ ...AJV_OPTIONS, useDefaults: true, multipleOfPrecision: 6, code });
   const validators = new Map<string, ValidateFunction>();
   const schemaOf = (version: string): unknown =>
     crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;

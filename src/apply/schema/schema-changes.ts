@@ -1,10 +1,9 @@
 // Where a CRD's new schema refuses or drops what the old one took.
 import { fieldAt, type FieldPath, listAt } from '../../api/object.ts';
 import type { Crd } from '../../api/resources.ts';
+import type { Schema } from '../../api/validation/crd-schema.ts';
 import { isRecord, sameJson, toJson } from '../../base/json.ts';
 import { firstFew, oneLine } from '../../text/wording.ts';
-
-type Schema = Record<string, unknown>;
 
 export interface Tightening {
   version: string;
@@ -22,11 +21,8 @@ function show(value: unknown): string {
 function newBounds(before: Schema, after: Schema): string[] {
   const moved = (keys: string[], tighter: (old: number, now: number) => boolean): string[] =>
     keys
-      .filter(
-        (key) =>
-          after[key] !== undefined &&
-          (before[key] === undefined || tighter(Number(before[key]), Number(after[key]))),
-      )
+      .filter((key) => after[key] !== undefined)
+      .filter((key) => before[key] === undefined || tighter(Number(before[key]), Number(after[key])))
       .map((key) => `now has ${key} ${show(after[key])}`);
   const floors = ['minLength', 'minItems', 'minProperties'].filter((key) => after[key] !== 0);
   return [
@@ -35,60 +31,46 @@ function newBounds(before: Schema, after: Schema): string[] {
   ];
 }
 
-function added(
-  before: Schema,
-  after: Schema,
-  key: string,
-  view: (item: unknown) => unknown = (item) => item,
-): unknown[] {
-  const old = listAt(before, [key]).map(view);
-  return listAt(after, [key])
-    .map(view)
-    .filter((item) => !old.some((other) => sameJson(other, item)));
+function added(before: readonly unknown[], after: readonly unknown[]): unknown[] {
+  return after.filter((item) => !before.some((other) => sameJson(other, item)));
+}
+
+function celRulesOf(schema: Schema): unknown[] {
+  return listAt(schema, ['x-kubernetes-validations']).map((validation) => fieldAt(validation, ['rule']));
 }
 
 function newRules(before: Schema, after: Schema): string[] {
   const widened = before.type === 'integer' && after.type === 'number';
   if (after.type && after.type !== before.type && !widened)
     return [`changes its type from ${show(before.type ?? 'any')} to ${show(after.type)}`];
-  const required = added(before, after, 'required').filter(
+  const required = added(listAt(before, ['required']), listAt(after, ['required'])).filter(
     (name) => fieldAt(after, ['properties', show(name), 'default']) === undefined,
   );
-  const withdrawn = added(after, before, 'enum');
+  const withdrawn = added(listAt(after, ['enum']), listAt(before, ['enum']));
   const values = before.enum
     ? withdrawn.length > 0 && `no longer allows ${firstFew(withdrawn.map(show))}`
     : `now allows only ${firstFew(listAt(after, ['enum']).map(show))}`;
-  return [
-    ...(required.length > 0 ? [`now requires ${firstFew(required.map(show))}`] : []),
-    ...(after.enum && values ? [values] : []),
-    ...newBounds(before, after),
-    ...(after.pattern && after.pattern !== before.pattern
-      ? [`now has the pattern ${show(after.pattern)}`]
-      : []),
-    ...added(before, after, 'x-kubernetes-validations', (rule) => fieldAt(rule, ['rule'])).map(
-      (rule) => `has the new rule ${show(rule)}`,
-    ),
-  ];
+  const rules = required.length > 0 ? [`now requires ${firstFew(required.map(show))}`] : [];
+  if (after.enum && values) rules.push(values);
+  rules.push(...newBounds(before, after));
+  if (after.pattern && after.pattern !== before.pattern)
+    rules.push(`now has the pattern ${show(after.pattern)}`);
+  const celRules = added(celRulesOf(before), celRulesOf(after));
+  return [...rules, ...celRules.map((rule) => `has the new rule ${show(rule)}`)];
 }
 
 function keepsUnknown(schema: Schema): boolean {
   return Boolean(schema['x-kubernetes-preserve-unknown-fields'] || schema.additionalProperties);
 }
 
-function compare(
-  before: unknown,
-  after: unknown,
-  property: string,
-  path: FieldPath,
-): Omit<Tightening, 'version'>[] {
+type FieldTightening = Omit<Tightening, 'version'>;
+
+function compare(before: unknown, after: unknown, property: string, path: FieldPath): FieldTightening[] {
   if (!isRecord(before) || !isRecord(after)) return [];
-  const closed =
-    keepsUnknown(before) && !keepsUnknown(after) ? ['now drops the fields that it does not declare'] : [];
-  const own = [...newRules(before, after), ...closed].map((rule) => ({
-    property: property || 'the object',
-    rule,
-    path,
-  }));
+  const rules = newRules(before, after);
+  if (keepsUnknown(before) && !keepsUnknown(after))
+    rules.push('now drops the fields that it does not declare');
+  const own = rules.map((rule) => ({ property: property || 'the object', rule, path }));
   if (before.type !== after.type) return own;
 
   // The status is the operator's to rewrite.
@@ -103,7 +85,7 @@ function compare(
       ? []
       : [{ property: inner, rule: 'is gone, and what objects hold there is lost', path }];
   });
-  const within = (key: string, suffix: string): typeof own =>
+  const within = (key: string, suffix: string): FieldTightening[] =>
     compare(before[key], after[key], property + suffix, [...path, key]);
   return [...own, ...fields, ...within('items', '[]'), ...within('additionalProperties', '.*')];
 }
@@ -113,9 +95,7 @@ export function tighteningsOf(before: Crd, after: Crd): Tightening[] {
   return (after.spec.versions ?? []).flatMap(({ name: version, schema }, index) => {
     const old = before.spec.versions?.find(({ name }) => name === version);
     const path = ['spec', 'versions', index, 'schema', 'openAPIV3Schema'];
-    return compare(old?.schema?.openAPIV3Schema, schema?.openAPIV3Schema, '', path).map((found) => ({
-      ...found,
-      version,
-    }));
+    const found = compare(old?.schema?.openAPIV3Schema, schema?.openAPIV3Schema, '', path);
+    return found.map((tightening) => ({ ...tightening, version }));
   });
 }

@@ -1,6 +1,6 @@
 import { inert } from '../../text/wording.ts';
 import type { Result } from '../result.ts';
-import { changeLines, findingText, skipLines, summaryLine } from './text.ts';
+import { changeLines, findingText, noteLines, summaryLine } from './text.ts';
 
 const COMMANDS = { deny: 'error', warn: 'warning', mutate: 'notice' } as const;
 
@@ -19,6 +19,5 @@ export function githubReport(result: Result): string {
     const place = `file=${property(file.replace(/^\.\//, ''))},line=${line},col=${column}`;
     return `::${COMMANDS[severity]} ${place},title=${id}::${data(findingText(finding))}`;
   });
-  const notes = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
-  return [...changeLines(result), ...annotations, ...notes.map(inert), summaryLine(result), ''].join('\n');
+  return [...changeLines(result), ...annotations, ...noteLines(result), summaryLine(result), ''].join('\n');
 }

@@ -3,6 +3,7 @@ import { pathToFileURL } from 'node:url';
 import { printableJson } from '../../base/json.ts';
 import type { Result } from '../result.ts';
 
+const SCHEMA = 'https://json.schemastore.org/sarif-2.1.0.json';
 const LEVELS = { deny: 'error', warn: 'warning', mutate: 'note' } as const;
 
 function uriOf(file: string): string {
@@ -16,20 +17,16 @@ function plain(text: string): { text: string } {
 }
 
 export function sarifReport({ rules, findings, skipped, notes }: Result): string {
-  const results = findings.map(({ id, severity, message, remedy, file, line, column }) => ({
-    ruleId: id,
-    ruleIndex: rules.findIndex((rule) => rule.id === id),
-    level: LEVELS[severity],
-    message: plain(`${message} ${remedy}`.trimEnd()),
-    locations: [
-      {
-        physicalLocation: {
-          artifactLocation: { uri: uriOf(file) },
-          region: { startLine: line, startColumn: column },
-        },
-      },
-    ],
-  }));
+  const results = findings.map(({ id, severity, message, remedy, file, line, column }) => {
+    const region = { startLine: line, startColumn: column };
+    return {
+      ruleId: id,
+      ruleIndex: rules.findIndex((rule) => rule.id === id),
+      level: LEVELS[severity],
+      message: plain(`${message} ${remedy}`.trimEnd()),
+      locations: [{ physicalLocation: { artifactLocation: { uri: uriOf(file) }, region } }],
+    };
+  });
   // Skips are no results, or code scanning would show each as an alert.
   const toolExecutionNotifications = [
     ...skipped.map(({ id, reason }) => ({
@@ -49,9 +46,5 @@ export function sarifReport({ rules, findings, skipped, notes }: Result): string
     invocations: [{ executionSuccessful: true, toolExecutionNotifications }],
     results,
   };
-  return printableJson({
-    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
-    version: '2.1.0',
-    runs: [run],
-  });
+  return printableJson({ $schema: SCHEMA, version: '2.1.0', runs: [run] });
 }

@@ -1,4 +1,5 @@
 import { describeRef } from '../../api/describe.ts';
+import { groupBy } from '../../base/collections.ts';
 import { counted, inert } from '../../text/wording.ts';
 import type { Located, Result } from '../result.ts';
 
@@ -20,12 +21,12 @@ export function placeText({ file, line, column }: Located): string {
   return `${file}:${line}:${column}`;
 }
 
-/** One line for each reason. */
-export function skipLines({ skipped }: Result): string[] {
-  return [...new Set(skipped.map(({ reason }) => reason))].map((reason) => {
-    const ids = skipped.filter((skip) => skip.reason === reason).map(({ id }) => id);
-    return `skipped ${ids.join(', ')}: ${reason}`;
-  });
+/** The notes, and one line for each reason why contracts were skipped. */
+export function noteLines({ notes, skipped }: Result): string[] {
+  const skips = [...groupBy(skipped, ({ reason }) => reason)].map(
+    ([reason, group]) => `skipped ${group.map(({ id }) => id).join(', ')}: ${reason}`,
+  );
+  return [...notes.map((note) => `note: ${note}`), ...skips].map(inert);
 }
 
 export function summaryLine({ findings, skipped, objects, changes }: Result): string {
@@ -49,12 +50,6 @@ export function textReport(result: Result, { colour }: { colour: boolean }): str
     const head = `${inert(placeText(finding))}: ${paint(severity, severity)} [${id}] ${inert(message)}`;
     return remedy === '' ? head : `${head}\n    ${inert(remedy)}`;
   });
-  const notes = [...result.notes.map((note) => `note: ${note}`), ...skipLines(result)];
-  return [
-    ...changeLines(result),
-    ...findings,
-    ...notes.map((line) => paint('faint', inert(line))),
-    summaryLine(result),
-    '',
-  ].join('\n');
+  const notes = noteLines(result).map((line) => paint('faint', line));
+  return [...changeLines(result), ...findings, ...notes, summaryLine(result), ''].join('\n');
 }

@@ -25,14 +25,14 @@ function held({ version, isUpgrade }: HeldRelease, why: string): Report {
 
 // What allow-replace cannot solve comes first, and each remedy is given once.
 function explainBlocked(blockedUpdates: readonly BlockedUpdate[]): string {
-  const breaches = blockedUpdates
+  const changes = blockedUpdates
     .toSorted((a, b) => Number(a.replaceable) - Number(b.replaceable))
-    .flatMap(({ ref, breaches: own }) =>
+    .flatMap(({ ref, changes: own }) =>
       own.map(({ fact, remedy }) => ({ fact: `${describeRef(ref)} ${fact}`, remedy })),
     );
-  const shown = breaches.slice(0, SHOWN);
+  const shown = changes.slice(0, SHOWN);
   const more =
-    breaches.length > SHOWN ? `; and ${breaches.length - SHOWN} more, which modwarden diff lists` : '';
+    changes.length > SHOWN ? `; and ${changes.length - SHOWN} more, which modwarden diff lists` : '';
   return [
     `${shown.map(({ fact }) => fact).join('; ')}${more}.`,
     ...new Set(shown.map(({ remedy }) => remedy)),
