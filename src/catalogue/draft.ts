@@ -30,18 +30,12 @@ export function findManager(objects: readonly KubeObject[], module: string): Spe
     /(^|-)(controller-)?manager$/,
     /(^|-)controller$/,
   ];
-  const [manager] =
-    clues
-      .map((clue) => workloads.filter(({ metadata }) => clue.test(metadata.name)))
-      .find((found) => found.length === 1) ?? [];
+  const matches = clues.map((clue) => workloads.filter(({ metadata }) => clue.test(metadata.name)));
+  const manager = matches.find((found) => found.length === 1)?.[0];
   if (!manager) return undefined;
-  const { name, namespace } = manager.metadata;
-  return {
-    ...splitApiVersion(manager.apiVersion),
-    kind: manager.kind,
-    name,
-    namespace: namespace || undefined,
-  };
+  const { apiVersion, kind, metadata } = manager;
+  const { name, namespace } = metadata;
+  return { ...splitApiVersion(apiVersion), kind, name, namespace: namespace || undefined };
 }
 
 // With nothing known of an operator, the safe guess is that every kind it defines needs it alive.
@@ -59,17 +53,13 @@ export function bareTemplate(module: string, version: string): ModuleTemplate {
 
 function annotated(template: ModuleTemplate, key: string, value: string | undefined): ModuleTemplate {
   if (value === undefined) return template;
-  return {
-    ...template,
-    metadata: { ...template.metadata, annotations: { ...template.metadata.annotations, [key]: value } },
-  };
+  const annotations = { ...template.metadata.annotations, [key]: value };
+  return { ...template, metadata: { ...template.metadata, annotations } };
 }
 
 /** Links and pins the manifest, and fills in what the template does not say yet. */
-export function withContent(
-  template: ModuleTemplate,
-  { link, digest, objects }: ManifestContent,
-): ModuleTemplate {
+export function withContent(template: ModuleTemplate, content: ManifestContent): ModuleTemplate {
+  const { link, digest, objects } = content;
   const { spec = {} } = template;
   const defined = definedKinds(objects);
   return {
@@ -83,16 +73,12 @@ export function withContent(
   };
 }
 
-export function withAdditions(
-  template: ModuleTemplate,
-  { defaultCr, associated = [], managerFinalizer }: Additions,
-): ModuleTemplate {
+export function withAdditions(template: ModuleTemplate, additions: Additions): ModuleTemplate {
+  const { defaultCr, associated = [], managerFinalizer } = additions;
   const { spec = {} } = template;
   // The version is required by the schema and read by nobody: kinds are listed where they are stored.
-  const kinds = uniqueBy(
-    [...associated.map((kind) => ({ ...kind, version: 'v1' })), ...(spec.associatedResources ?? [])],
-    kindKey,
-  );
+  const added = associated.map((kind) => ({ ...kind, version: 'v1' }));
+  const kinds = uniqueBy([...added, ...(spec.associatedResources ?? [])], kindKey);
   return {
     ...annotated(template, ANNOTATION.managerFinalizer, managerFinalizer),
     spec: {
@@ -122,18 +108,11 @@ export interface ChannelVersion {
 }
 
 /** Moves one channel, and keeps the others. */
-export function withChannel(
-  meta: ModuleReleaseMeta | undefined,
-  { module, channel, version, namespace }: ChannelVersion,
-): ModuleReleaseMeta {
-  const channels = uniqueBy(
-    [...(meta?.spec?.channels ?? []), { channel, version }],
-    (offer) => offer.channel,
-  );
-  const base = meta ?? {
-    apiVersion: API_VERSION,
-    kind: 'ModuleReleaseMeta',
-    metadata: { name: module, namespace },
-  };
+export function withChannel(meta: ModuleReleaseMeta | undefined, move: ChannelVersion): ModuleReleaseMeta {
+  const { module, channel, version, namespace } = move;
+  const offers = [...(meta?.spec?.channels ?? []), { channel, version }];
+  const channels = uniqueBy(offers, (offer) => offer.channel);
+  const metadata = { name: module, namespace };
+  const base = meta ?? { apiVersion: API_VERSION, kind: 'ModuleReleaseMeta', metadata };
   return { ...base, spec: { moduleName: module, ...meta?.spec, channels } };
 }

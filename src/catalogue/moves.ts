@@ -25,11 +25,12 @@ export interface Move {
   path: FieldPath;
 }
 
-type Metas = Pick<LifecycleView, 'kymas' | 'releaseMeta'>;
+type CatalogueView = Pick<LifecycleView, 'kymas' | 'releaseMeta'>;
 
-interface CatalogueStates {
-  earlier: Metas;
-  later: Metas;
+/** The catalogue before and after a change. */
+interface States {
+  earlier: CatalogueView;
+  later: CatalogueView;
   /** Empty with no cluster. */
   installed: readonly Manifest[];
 }
@@ -63,29 +64,26 @@ export function changedOffers({ ref, object, oldObject }: Change, all: boolean =
 }
 
 function movesOfChannels(change: Change, installed: readonly Manifest[]): Move[] {
-  const [before, after] = [change.oldObject, change.object].map((meta) =>
-    fieldAt(meta, ['spec', 'ocmComponentName']),
-  );
+  const field = ['spec', 'ocmComponentName'];
   // The same version of another component is another release.
-  return changedOffers(change, before !== after).flatMap(
-    ({ module, channel, version: to, previous, path }) => {
-      // What a cluster runs may lag behind its channel, as when the last upgrade was held.
-      const running = installed
-        .filter((m) => moduleOf(m) === module && !m.spec?.pinned)
-        .filter((m) => !channel || m.metadata.labels?.[LABEL.channel] === channel)
-        .flatMap(({ status }) => status?.installed?.version ?? []);
-      return (running.length > 0 ? running : [previous]).map((from) => {
-        const held = isHeldDowngrade({ from, to, mandatory: !channel });
-        return { module, from: held ? undefined : from, to, path };
-      });
-    },
-  );
+  const offers = changedOffers(change, fieldAt(change.oldObject, field) !== fieldAt(change.object, field));
+  return offers.flatMap(({ module, channel, version: to, previous, path }) => {
+    // What a cluster runs may lag behind its channel, as when the last upgrade was held.
+    const running = installed
+      .filter((m) => moduleOf(m) === module && !m.spec?.pinned)
+      .filter((m) => !channel || m.metadata.labels?.[LABEL.channel] === channel)
+      .flatMap(({ status }) => status?.installed?.version ?? []);
+    return (running.length > 0 ? running : [previous]).map((from) => {
+      const held = isHeldDowngrade({ from, to, mandatory: !channel });
+      return { module, from: held ? undefined : from, to, path };
+    });
+  });
 }
 
 export async function versionFor(
   kyma: Kyma | undefined,
   module: string,
-  metas: Pick<Metas, 'releaseMeta'>,
+  metas: Pick<CatalogueView, 'releaseMeta'>,
 ): Promise<string | undefined> {
   const entry = kyma && entryOf(kyma, module);
   if (!entry || entry.managed === false) return undefined;
@@ -94,19 +92,13 @@ export async function versionFor(
   );
 }
 
-async function movesOfEntries(
-  before: Kyma | undefined,
-  after: Kyma,
-  earlier: Metas,
-  later: Metas,
-): Promise<Move[]> {
+async function movesOfEntries(before: Kyma | undefined, after: Kyma, states: States): Promise<Move[]> {
+  const { earlier, later } = states;
   const moves: Move[] = [];
   for (const [index, { name: module, version: pinned, patches }] of (after.spec?.modules ?? []).entries()) {
     const running = before?.status?.modules?.find(({ name }) => name === module)?.version;
-    const [from, to] = [
-      running ?? (await versionFor(before, module, earlier)),
-      await versionFor(after, module, later),
-    ];
+    const from = running ?? (await versionFor(before, module, earlier));
+    const to = await versionFor(after, module, later);
     // Where the entry asks for what it did before, any move is the catalogue's doing.
     const repatched = !sameJson(patches, before && entryOf(before, module)?.patches);
     if (to === undefined || (to === (await versionFor(before, module, later)) && !repatched)) continue;
@@ -117,15 +109,11 @@ async function movesOfEntries(
 }
 
 /** A downgrade that is held has no `from`, because it is never made. */
-export async function movesOf(
-  change: Change,
-  { earlier, later, installed }: CatalogueStates,
-): Promise<Move[]> {
+export async function movesOf(change: Change, states: States): Promise<Move[]> {
   const { ref, object, oldObject } = change;
-  if (sameKind(ref, MODULE_RELEASE_METAS)) return movesOfChannels(change, installed);
-  return object && sameKind(ref, KYMAS)
-    ? movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), earlier, later)
-    : [];
+  if (sameKind(ref, MODULE_RELEASE_METAS)) return movesOfChannels(change, states.installed);
+  if (!object || !sameKind(ref, KYMAS)) return [];
+  return movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), states);
 }
 
 export interface Patches {
@@ -136,10 +124,7 @@ export interface Patches {
 }
 
 /** The patches of each Kyma that gets this template, before and after the change; or once none, where no Kyma does. */
-export async function patchesFor(
-  { spec }: ModuleTemplate,
-  { earlier, later }: CatalogueStates,
-): Promise<Patches[]> {
+export async function patchesFor({ spec }: ModuleTemplate, { earlier, later }: States): Promise<Patches[]> {
   const { moduleName: module = '', version } = spec ?? {};
   const all: Patches[] = [];
   for (const kyma of await later.kymas()) {
@@ -147,13 +132,8 @@ export async function patchesFor(
     const index = kyma.spec?.modules?.findIndex((entry) => entry.name === module) ?? -1;
     if ((await versionFor(kyma, module, later)) !== version) continue;
     const before = (await earlier.kymas()).find(({ metadata }) => metadata.name === name) ?? kyma;
-    const path = ['spec', 'modules', index, 'patches'];
-    all.push({
-      kyma: name,
-      path,
-      earlier: entryOf(before, module)?.patches,
-      later: entryOf(kyma, module)?.patches,
-    });
+    const patches = { earlier: entryOf(before, module)?.patches, later: entryOf(kyma, module)?.patches };
+    all.push({ kyma: name, path: ['spec', 'modules', index, 'patches'], ...patches });
   }
   return all.length > 0 ? all : [{ path: [] }];
 }

@@ -1,6 +1,5 @@
 import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
 import { ANNOTATION, templateName } from '../api/names.ts';
-import { InputError } from '../problems/errors.ts';
 import { sourcesOf } from '../sources/kinds/all.ts';
 import { firstFew } from '../text/wording.ts';
 import { templateErrors } from './template-errors.ts';
@@ -50,23 +49,24 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
   };
 }
 
-function offeredVersion(meta: ModuleReleaseMeta | undefined, { module, channel }: VersionRequest): string {
-  if (!meta) {
-    throw new InputError(
-      `the catalogue has no ModuleReleaseMeta "${module}". Correct the name, or add the module.`,
-    );
-  }
-  const version = versionOn(meta, channel);
-  if (version !== undefined) return version;
-  const offered = firstFew(channelsOf(meta), 10);
-  const remedy = offered === '' ? 'Add it to the ModuleReleaseMeta' : `Choose from: ${offered}`;
-  throw new InputError(`module "${module}" has no channel "${channel}". ${remedy}.`);
+function unresolved(problem: string): Resolution {
+  return { resolved: false, problem };
 }
 
-function lookUp(catalogue: Catalogue, request: VersionRequest): Resolved {
+function whyNotOffered(meta: ModuleReleaseMeta | undefined, { module, channel }: VersionRequest): string {
+  if (!meta)
+    return `the catalogue has no ModuleReleaseMeta "${module}". Correct the name, or add the module.`;
+  const offered = firstFew(channelsOf(meta), 10);
+  const remedy = offered === '' ? 'Add it to the ModuleReleaseMeta' : `Choose from: ${offered}`;
+  return `module "${module}" has no channel "${channel}". ${remedy}.`;
+}
+
+/** Channel, then version, then template. */
+export function resolve(catalogue: Catalogue, request: VersionRequest): Resolution {
   const { module, channel, pinned } = request;
   const meta = catalogue.releaseMeta(module);
-  const version = pinned ?? offeredVersion(meta, request);
+  const version = pinned ?? versionOn(meta, channel);
+  if (version === undefined) return unresolved(whyNotOffered(meta, request));
   const name = templateName(module, version);
   const template = catalogue.template(name);
   if (!template) {
@@ -75,26 +75,14 @@ function lookUp(catalogue: Catalogue, request: VersionRequest): Resolved {
       : meta?.spec?.mandatory
         ? ['it is mandatory at', 'correct the version']
         : [`channel "${channel}" points at`, 'move the channel'];
-    throw new InputError(
-      `${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`,
-    );
+    return unresolved(`${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`);
   }
   // Whether plain HTTP will do is for the download to say.
   const [fault] = templateErrors(template, true);
   const release = { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined };
-  if (!fault && sourcesOf(release).length > 0) return { release, template };
+  if (!fault && sourcesOf(release).length > 0) return { resolved: true, release, template };
   const why = fault
     ? `${fault.message} ${fault.remedy}`
     : 'it has no manifest. Add a link named rawManifest to spec.resources, or ocmComponentName to the ModuleReleaseMeta.';
-  throw new InputError(`ModuleTemplate ${name} cannot be used: ${why}`);
-}
-
-/** Channel, then version, then template. */
-export function resolve(catalogue: Catalogue, request: VersionRequest): Resolution {
-  try {
-    return { resolved: true, ...lookUp(catalogue, request) };
-  } catch (error) {
-    if (error instanceof InputError) return { resolved: false, problem: error.message };
-    throw error;
-  }
+  return unresolved(`ModuleTemplate ${name} cannot be used: ${why}`);
 }

@@ -6,10 +6,9 @@ import type { Crd } from '../api/resources.ts';
 import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import type { Finding } from '../rules/contract.ts';
 
-export function defaultCrMisfit(
-  { spec }: ModuleTemplate,
-  objects: readonly KubeObject[],
-): Finding | undefined {
+type Objects = readonly KubeObject[];
+
+export function defaultCrMisfit({ spec }: ModuleTemplate, objects: Objects): Finding | undefined {
   const cr = spec?.data as KubeObject | undefined;
   const crds = objects.filter((object) => isCrd(kindOf(object))) as Crd[];
   const crd =
@@ -17,12 +16,9 @@ export function defaultCrMisfit(
   if (!crd) return undefined;
   try {
     const [error] = validateAgainstCrd({ crd, objects: [cr], stored: false, lenient: true });
-    return (
-      error && {
-        message: `its default CR does not fit its own CRD: ${error.message}.`,
-        remedy: 'Correct the default CR.',
-      }
-    );
+    if (!error) return undefined;
+    const message = `its default CR does not fit its own CRD: ${error.message}.`;
+    return { message, remedy: 'Correct the default CR.' };
   } catch {
     // A schema that cannot be used is an error in the manifest, and is reported as that.
     return undefined;
@@ -30,15 +26,10 @@ export function defaultCrMisfit(
 }
 
 /** Only a warning, since an operator may make that workload itself. */
-export function unshippedManager(
-  { spec }: ModuleTemplate,
-  objects: readonly KubeObject[],
-): string | undefined {
+export function unshippedManager({ spec }: ModuleTemplate, objects: Objects): string | undefined {
   const manager = spec?.manager;
-  if (
-    !manager ||
-    objects.some(({ kind, metadata }) => kind === manager.kind && metadata.name === manager.name)
-  )
-    return undefined;
+  if (!manager) return undefined;
+  const found = objects.some(({ kind, metadata }) => kind === manager.kind && metadata.name === manager.name);
+  if (found) return undefined;
   return `its manifest has no ${manager.kind} ${manager.name}, which spec.manager names. The module is not Ready until that exists.`;
 }

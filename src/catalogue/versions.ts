@@ -22,19 +22,9 @@ export function isHeldDowngrade({ from, to, pinned, mandatory }: VersionChange):
   return !pinned && !mandatory && isDowngrade(from, to);
 }
 
-export function pinCommand(
-  module: string,
-  version: string = '',
-  namespace: string = DEFAULT_NAMESPACE,
-): Command {
-  return [
-    'modwarden',
-    'enable',
-    module,
-    '--version',
-    version,
-    ...(namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace]),
-  ];
+export function pinCommand(module: string, version: string = '', namespace?: string): Command {
+  const flags = namespace === undefined || namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace];
+  return ['modwarden', 'enable', module, '--version', version, ...flags];
 }
 
 export function downgradeRemedy(...pin: Parameters<typeof pinCommand>): { remedy: string; command: Command } {

@@ -31,12 +31,11 @@ export function serverKubeconfigs(flag: string | undefined): Kubeconfig[] {
 export function userKubeconfigs({ kubeconfig }: { kubeconfig?: string }): Kubeconfig[] | undefined {
   if (kubeconfig !== undefined) return [kubeconfig];
   const listed = listedKubeconfigs();
-  const present = (listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')]).filter((path) =>
-    existsSync(path),
-  );
+  const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
+  const present = candidates.filter((path) => existsSync(path));
+  if (present.length > 0) return present;
   // Where none of the listed files exists, reading one gives the error that names it.
-  if (present.length > 0 || listed.length > 0) return present.length > 0 ? present : listed;
-  return podKubeconfigs();
+  return listed.length > 0 ? listed : podKubeconfigs();
 }
 
 export function binarySearch(): { assets?: string; path: string[]; cacheDirectory: string } {

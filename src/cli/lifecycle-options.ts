@@ -31,29 +31,24 @@ export function addLifecycleOptions(command: Command): Command {
     .addOption(windowSize.argParser(parseDuration).default(20 * 60_000, '20m'));
 }
 
-async function readMaintenance(path: string, minimumMs: number): Promise<Maintenance> {
+async function readMaintenance(flags: LifecycleFlags): Promise<Maintenance | undefined> {
+  const { maintenancePolicy: path, minMaintenanceWindowSize: minimumMs } = flags;
+  if (path === undefined) return undefined;
   const { bytes } = await readInput(path, () => process.stdin);
   try {
     const documents = readYaml(decodeText(bytes), { uniqueKeys: true });
     if (documents.length !== 1) throw new InputError('it should hold one JSON object');
     return { policy: readPolicy(documents[0]?.value), minimumMs };
   } catch (error) {
-    throw new InputError(
-      `cannot use the maintenance policy ${path}: ${sentence(messageOf(error))} Correct it.`,
-      { cause: error },
-    );
+    const why = sentence(messageOf(error));
+    throw new InputError(`cannot use the maintenance policy ${path}: ${why} Correct it.`, { cause: error });
   }
 }
 
 export async function lifecycleSettings(
   flags: LifecycleFlags,
 ): Promise<Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'>> {
-  const {
-    ociRegistryHost: host,
-    modulesRepositorySubpath: subpath,
-    ociRegistryCredSecret: secret,
-    maintenancePolicy: policy,
-  } = flags;
+  const { ociRegistryHost: host, modulesRepositorySubpath: subpath, ociRegistryCredSecret: secret } = flags;
   if (subpath !== undefined && !host && secret === undefined) {
     throw new InputError(
       '--modules-repository-subpath needs a registry. Add --oci-registry-host or --oci-registry-cred-secret.',
@@ -62,7 +57,6 @@ export async function lifecycleSettings(
   return {
     fetching: { allowHttp: flags.allowHttp ?? false, proxies: proxies() },
     registry: { host, subpath, secret },
-    maintenance:
-      policy === undefined ? undefined : await readMaintenance(policy, flags.minMaintenanceWindowSize),
+    maintenance: await readMaintenance(flags),
   };
 }

@@ -15,9 +15,11 @@ import {
   type RegistryAddress,
 } from '../sources/references/registry-address.ts';
 
-export function parsePort(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 65_535) return Number(text);
-  throw new InvalidArgumentError('Give a port from 1 to 65535.');
+export function parseNumberUpTo(max: number, noun: string): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Give a ${noun} from 1 to ${max}.`);
+  };
 }
 
 export function parseNamespace(text: string): string {
@@ -26,10 +28,8 @@ export function parseNamespace(text: string): string {
 }
 
 export function kubeconfigOption(): Option {
-  return new Option(
-    '--kubeconfig <file>',
-    "the cluster (default: KUBECONFIG, else the pod's ServiceAccount)",
-  );
+  const description = "the cluster (default: KUBECONFIG, else the pod's ServiceAccount)";
+  return new Option('--kubeconfig <file>', description);
 }
 
 export function namespaceOption(): Option {
@@ -74,14 +74,13 @@ export function allowedHostsOption(): Option {
   });
 }
 
+function collectOverrides(text: string, earlier: string[] = []): string[] {
+  return [...earlier, ...text.split(',').map((override) => override.trim())];
+}
+
 export function contractOption(): Option {
-  return new Option(
-    '--contract <id=deny|warn|off>',
-    'override a contract; repeatable, or comma-separated',
-  ).argParser((text, earlier?: string[]) => [
-    ...(earlier ?? []),
-    ...text.split(',').map((override) => override.trim()),
-  ]);
+  const description = 'override a contract; repeatable, or comma-separated';
+  return new Option('--contract <id=deny|warn|off>', description).argParser(collectOverrides);
 }
 
 // A kind that does not exist has no objects, so a plural or a version taken for one would guard nothing.
@@ -92,8 +91,8 @@ export function parseKind(text: string): GroupKind {
   throw new InvalidArgumentError('Write a kind as Kind.group, with no version, such as Queue.example.com.');
 }
 
-export function collectKinds(text: string, earlier?: GroupKind[]): GroupKind[] {
-  return [...(earlier ?? []), parseKind(text)];
+export function collectKinds(text: string, earlier: GroupKind[] = []): GroupKind[] {
+  return [...earlier, parseKind(text)];
 }
 
 export function parseChannel(text: string): string {
@@ -157,12 +156,8 @@ export interface ClusterFlags {
 }
 
 /** The flags for the commands that we print. */
-export function clusterChoice({
-  kubeconfig,
-  context,
-  kyma,
-  namespace,
-}: Partial<ClusterFlags>): ClusterChoice {
+export function clusterChoice(flags: Partial<ClusterFlags>): ClusterChoice {
+  const { kubeconfig, context, kyma, namespace } = flags;
   return { kubeconfig, context, kyma, namespace: namespace === DEFAULT_NAMESPACE ? undefined : namespace };
 }
 

@@ -23,15 +23,11 @@ export interface ReportFlags {
 }
 
 export function addReportOptions(command: Command, failOn: ReportFlags['failOn']): Command {
+  const output = new Option('-o, --output <format>', 'the report').choices(Object.keys(REPORTS));
+  const severity = new Option('--fail-on <severity>', 'the mildest finding that exits 1');
   return command
-    .addOption(
-      new Option('-o, --output <format>', 'the report').choices(Object.keys(REPORTS)).default('text'),
-    )
-    .addOption(
-      new Option('--fail-on <severity>', 'the mildest finding that exits 1')
-        .choices(['warn', 'deny'])
-        .default(failOn),
-    );
+    .addOption(output.default('text'))
+    .addOption(severity.choices(['warn', 'deny']).default(failOn));
 }
 
 export function printReport(result: Result, { output, failOn }: ReportFlags): void {

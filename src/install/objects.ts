@@ -55,32 +55,21 @@ export interface Installation {
   args: readonly string[];
 }
 
-export function installObjects({
-  components,
-  namespace,
-  image,
-  kymaSelector,
-  args: more,
-}: Installation): Unstructured[] {
-  const args = [
-    ...(kymaSelector === undefined ? [] : ['--mode=control-plane', `--kyma-selector=${kymaSelector}`]),
-    ...more,
-  ];
+export function installObjects(installation: Installation): Unstructured[] {
+  const { components, namespace, image, kymaSelector } = installation;
+  const shard = kymaSelector === undefined ? [] : ['--mode=control-plane', `--kyma-selector=${kymaSelector}`];
   const configured = (object: Unstructured): Unstructured => {
     const withImage = withField(object, [...CONTAINER, 'image'], image);
-    return withField(withImage, [...CONTAINER, 'args'], [...listAt(object, [...CONTAINER, 'args']), ...args]);
+    const args = [...listAt(object, [...CONTAINER, 'args']), ...shard, ...installation.args];
+    return withField(withImage, [...CONTAINER, 'args'], args);
   };
+  const servers = components.flatMap((component) => {
+    const name = component === 'modules' ? componentName(kymaSelector) : installedName(component);
+    return serverObjects(component, namespace, name);
+  });
   return [
     ...read('namespace.yaml').map((object) => moved(object, namespace)),
     ...components.flatMap(crdsOf),
-    ...components
-      .flatMap((component) =>
-        serverObjects(
-          component,
-          namespace,
-          component === 'modules' ? componentName(kymaSelector) : installedName(component),
-        ),
-      )
-      .map((object) => (object.kind === 'Deployment' ? configured(object) : object)),
+    ...servers.map((object) => (object.kind === 'Deployment' ? configured(object) : object)),
   ];
 }

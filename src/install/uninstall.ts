@@ -25,16 +25,20 @@ import {
 import { uniqueBy } from '../base/collections.ts';
 import { type Lease, leaseFor, UNINSTALLER } from '../controller/lease.ts';
 import { componentName, isComponentName } from '../controller/shard.ts';
-import { isConflict, unless } from '../kube/api-error.ts';
+import { retryOnConflict, unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { InputError } from '../problems/errors.ts';
 import { isSharedByShards, serverObjects } from './objects.ts';
 
-const OUR_FINALIZERS: [Resource, string][] = [
+/** A finalizer of ours, and the kind that it is put on. */
+type Hold = [resource: Resource, finalizer: string];
+
+const OUR_FINALIZERS: Hold[] = [
   [KYMAS, FINALIZER.kyma],
   [MANIFESTS, FINALIZER.manifest],
   [MODULE_RELEASE_METAS, FINALIZER.mandatoryModule],
 ];
+const WEBHOOK_KINDS = [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS];
 const ATTEMPTS = 10;
 // For a running leader to see that it has lost the Lease, and the API server that the webhooks are gone.
 const SETTLE_MS = 1000;
@@ -46,19 +50,12 @@ export interface InstalledObjects {
   held: KubeObject[];
 }
 
-async function present(
-  cluster: Cluster,
-  wanted: readonly { resource: Resource; name: string; namespace?: string }[],
-): Promise<KubeObject[]> {
-  const found = await Promise.all(wanted.map(({ resource, ...name }) => cluster.client.get(resource, name)));
-  return found.filter((object) => object !== undefined);
+async function present(reads: readonly Promise<KubeObject | undefined>[]): Promise<KubeObject[]> {
+  return (await Promise.all(reads)).filter((object) => object !== undefined);
 }
 
-async function withFinalizer(
-  { client }: Cluster,
-  namespace: string,
-  [resource, finalizer]: [Resource, string],
-): Promise<KubeObject[]> {
+async function holding({ client }: Cluster, namespace: string, hold: Hold): Promise<KubeObject[]> {
+  const [resource, finalizer] = hold;
   // An add-on's objects are its tenants'.
   const scope = isLifecycleKind(resource) ? { namespace } : {};
   const list = await unless([404], client.list(resource, { ...scope, metadataOnly: true }));
@@ -79,15 +76,13 @@ export interface UninstallTarget {
   kymaSelector?: string;
 }
 
-function finalizersOf({ component, kymaSelector }: UninstallTarget): [Resource, string][] {
+function finalizersOf({ component, kymaSelector }: UninstallTarget): Hold[] {
   if (component === 'slo') return [[SLOS, FINALIZER.ruler]];
   return component === 'modules' && kymaSelector === undefined ? OUR_FINALIZERS : [];
 }
 
-async function deploymentsOf(
-  { client }: Cluster,
-  { component, namespace, kymaSelector }: UninstallTarget,
-): Promise<string[]> {
+async function deploymentsOf({ client }: Cluster, target: UninstallTarget): Promise<string[]> {
+  const { component, namespace, kymaSelector } = target;
   if (component !== 'modules') return [installedName(component)];
   if (kymaSelector !== undefined) return [componentName(kymaSelector)];
   const lists = await Promise.all(
@@ -104,18 +99,16 @@ export async function findInstalled(
   target: UninstallTarget,
   known?: readonly string[],
 ): Promise<InstalledObjects> {
-  const { component, namespace } = target;
-  const [names, whole] = [known ?? (await deploymentsOf(cluster, target)), target.kymaSelector === undefined];
+  const { client } = cluster;
+  const { component, namespace, kymaSelector } = target;
+  const names = known ?? (await deploymentsOf(cluster, target));
   const webhooks = await present(
-    cluster,
-    names.flatMap((name) => [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS].map((resource) => ({ resource, name }))),
+    names.flatMap((name) => WEBHOOK_KINDS.map((kind) => client.get(kind, { name }))),
   );
-  const objects = uniqueBy(
-    names.flatMap((name) => serverObjects(component, namespace, name)),
-    objectKey,
-  ).filter((object) => whole || !isSharedByShards(object));
-  const shipped = await Promise.all(objects.map((object) => cluster.read(refOf(object))));
-  const server = shipped.filter((object) => object !== undefined);
+  const shipped = names
+    .flatMap((name) => serverObjects(component, namespace, name))
+    .filter((object) => kymaSelector === undefined || !isSharedByShards(object));
+  const server = await present(uniqueBy(shipped, objectKey).map((object) => cluster.read(refOf(object))));
   // These have the same names whatever the namespace, and belong to the installation that is really there.
   const claimed = [
     ...webhooks.map(servedNamespace),
@@ -127,27 +120,10 @@ export async function findInstalled(
       `Modwarden is installed in ${other}, and not in ${namespace}. Pass --namespace ${other}.`,
     );
 
-  const secrets = await present(
-    cluster,
-    names.flatMap((name) =>
-      Object.values(secretNames(name)).map((secret) => ({ resource: SECRETS, namespace, name: secret })),
-    ),
-  );
-  const held = await Promise.all(
-    finalizersOf(target).map((holder) => withFinalizer(cluster, namespace, holder)),
-  );
+  const ownSecrets = names.flatMap((name) => Object.values(secretNames(name)));
+  const secrets = await present(ownSecrets.map((name) => client.get(SECRETS, { namespace, name })));
+  const held = await Promise.all(finalizersOf(target).map((hold) => holding(cluster, namespace, hold)));
   return { webhooks, server: [...server.toReversed(), ...secrets], held: held.flat() };
-}
-
-async function retryOnConflict(work: () => Promise<unknown>): Promise<void> {
-  for (let attempts = 1; ; attempts++) {
-    try {
-      await work();
-      return;
-    } catch (error) {
-      if (!isConflict(error) || attempts === ATTEMPTS) throw error;
-    }
-  }
 }
 
 export async function uninstall(
@@ -161,7 +137,7 @@ export async function uninstall(
   const leases = names.map((name) => ({ namespace, name }));
   // A server that still ran would put back its webhooks and finalizers as fast as they go.
   for (const name of leases)
-    await retryOnConflict(async () => {
+    await retryOnConflict(ATTEMPTS, async () => {
       const old = await client.get<Lease>(LEASES, name);
       const mark = leaseFor(UNINSTALLER, name, old);
       // A namespace that is going or gone takes no Lease, and has no leader either.
@@ -179,10 +155,10 @@ export async function uninstall(
   await remove(webhooks);
   await sleep(SETTLE_MS);
   await remove(server);
-  for (const holder of finalizersOf(target)) {
-    await retryOnConflict(async () => {
-      for (const object of await withFinalizer(cluster, namespace, holder)) {
-        await unless([404], client.setFinalizer(holder[0], object, holder[1], false));
+  for (const hold of finalizersOf(target)) {
+    await retryOnConflict(ATTEMPTS, async () => {
+      for (const object of await holding(cluster, namespace, hold)) {
+        await unless([404], client.setFinalizer(hold[0], object, hold[1], false));
         report(`released ${describeObject(object)}`);
       }
     });

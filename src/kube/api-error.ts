@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fieldAt, listAt } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 
@@ -38,5 +39,17 @@ export async function unless<T>(statuses: number[], request: Promise<T>): Promis
   } catch (error) {
     if (hasStatus(error, ...statuses)) return undefined;
     throw error;
+  }
+}
+
+/** `work` must read again what it writes. The pauses are random, so that two writers do not meet again. */
+export async function retryOnConflict<T>(attempts: number, work: () => Promise<T>): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work();
+    } catch (error) {
+      if (!isConflict(error) || attempt === attempts) throw error;
+    }
+    await sleep(Math.random() * 20 * attempt);
   }
 }

@@ -1,21 +1,23 @@
 // The guard that runs in an operator's manager, and holds its finalizer on the default CR.
+import { withCondition } from '../api/conditions.ts';
 import { describeRef } from '../api/describe.ts';
+import type { Condition } from '../api/kinds.ts';
 import { isFinalizerName, MODULE_NAMESPACE } from '../api/names.ts';
 import { type GroupKind, kindKey, type KubeObject, objectKey, type ObjectRef } from '../api/object.ts';
 import type { ListScope, ObjectReader } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { parseSelector } from '../api/selector.ts';
+import { isRecord, sameJson } from '../base/json.ts';
 import { type Log, silent } from '../controller/log.ts';
 import { DONE, type ReconcileResult, requeueAfter, RETRY, WorkQueue } from '../controller/work-queue.ts';
-import { isConflict } from '../kube/api-error.ts';
+import { hasStatus, isConflict, unless } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
-import type { Subscription } from '../kube/watches.ts';
+import type { WatchSpec } from '../kube/watch-cache.ts';
 import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
 import { blockersIn, findUsage } from '../protection/usage.ts';
 import { isAwaitingRelease, nextGuardStep } from './decide/guard-step.ts';
-import { reportBlockers } from './report-blockers.ts';
 
 /** A kind whose objects need the manager. Narrow it where several managers share its CRD. */
 export interface WatchedKind extends GroupKind {
@@ -56,18 +58,45 @@ function scopeOf({ namespace, labelSelector }: WatchedKind): ListScope {
   return { namespace, labelSelector };
 }
 
+/** Sets the condition `DeletionBlocked` on the CR, and leaves the rest of its status to the operator. */
+async function reportBlockers(
+  client: KubeClient,
+  resource: Resource,
+  cr: KubeObject & { status?: unknown },
+  why: Pick<Condition, 'reason' | 'message'>,
+): Promise<void> {
+  const old = isRecord(cr.status) ? cr.status : {};
+  const before = Array.isArray(old.conditions) ? (old.conditions as Condition[]) : [];
+  const conditions = withCondition(before, { type: 'DeletionBlocked', status: 'True', ...why }, new Date());
+  if (sameJson(conditions, before)) return;
+
+  const write = async (status: object): Promise<void> => {
+    const patch = { metadata: { resourceVersion: cr.metadata.resourceVersion }, status };
+    // A CRD with no status subresource takes its status on the object itself.
+    const onSubresource = client.patch(resource, cr.metadata, patch, { subresource: 'status' });
+    if (!(await unless([404], onSubresource))) await client.patch(resource, cr.metadata, patch);
+  };
+  try {
+    await write({ conditions });
+  } catch (error) {
+    // Kyma's module CRs require a state, which an operator that never ran has not written.
+    if (!hasStatus(error, 422) || old.state !== undefined) throw error;
+    await write({ conditions, state: 'Warning' });
+  }
+}
+
 class FinalizerGuard implements Guard {
   readonly #options: GuardOptions;
-  readonly #at: ObjectRef;
+  readonly #crRef: ObjectRef;
   readonly #log: Log;
   readonly #cluster: Cluster;
   readonly #queue: WorkQueue;
-  readonly #looked = new Set<WatchedKind>();
+  readonly #checkedKinds = new Set<WatchedKind>();
   #lastNotice: string | undefined;
 
   constructor(cluster: Cluster, options: GuardOptions) {
     this.#options = options;
-    this.#at = { ...options.defaultCr, namespace: options.defaultCr.namespace ?? MODULE_NAMESPACE };
+    this.#crRef = { ...options.defaultCr, namespace: options.defaultCr.namespace ?? MODULE_NAMESPACE };
     this.#log = options.log ?? silent;
     this.#cluster = cluster;
     this.#queue = new WorkQueue({
@@ -86,26 +115,23 @@ class FinalizerGuard implements Guard {
   readonly #wake = (): void => this.#queue.add('default-cr');
 
   async #reconcile(): Promise<ReconcileResult> {
-    const resource = await this.#cluster.discovery.locate(this.#at);
+    const resource = await this.#cluster.discovery.locate(this.#crRef);
     if (!resource) {
-      this.#notice(`waiting for the kind ${kindKey(this.#at)} to be served`);
+      this.#notice(`waiting for the kind ${kindKey(this.#crRef)} to be served`);
       return RESYNC;
     }
     const { finalizer } = this.#options;
-    const cr = await this.#cluster.read(this.#at);
+    const cr = await this.#cluster.read(this.#crRef);
     const awaiting = cr !== undefined && isAwaitingRelease(cr, finalizer);
     await this.#follow(resource, awaiting);
     if (!cr) {
-      this.#notice(`waiting for ${describeRef(this.#at)} to exist`);
+      this.#notice(`waiting for ${describeRef(this.#crRef)} to exist`);
       return DONE;
     }
     await this.#warnOfUnservedKinds();
 
-    const step = nextGuardStep(
-      cr,
-      finalizer,
-      awaiting ? await this.#blockers(cr) : { known: true, value: [] },
-    );
+    const blockers: Known<KubeObject[]> = awaiting ? await this.#blockers(cr) : { known: true, value: [] };
+    const step = nextGuardStep(cr, finalizer, blockers);
     if (step.do === 'nothing') return DONE;
     if (step.do === 'report') {
       const { reason, message } = step;
@@ -131,37 +157,29 @@ class FinalizerGuard implements Guard {
 
   // The associated kinds matter only while the CR terminates, so until then they cost no memory.
   async #follow(own: Resource, awaiting: boolean): Promise<void> {
-    const { namespace, name } = this.#at;
-    const specs: Subscription['spec'][] = [
-      { resource: own, namespace, fieldSelector: `metadata.name=${name}` },
-    ];
+    const { namespace, name } = this.#crRef;
+    const specs: WatchSpec[] = [{ resource: own, namespace, fieldSelector: `metadata.name=${name}` }];
     for (const kind of awaiting ? this.#options.watch : []) {
       const resource = await this.#cluster.discovery.locate(kind).catch(() => undefined);
       if (resource) specs.push({ ...scopeOf(kind), resource });
     }
-    const subscriptions = specs.map((spec) => ({
-      spec: { ...spec, metadataOnly: true },
-      listener: this.#wake,
-    }));
-    this.#cluster.watches.follow('guard', subscriptions);
+    const watches = specs.map((spec) => ({ spec: { ...spec, metadataOnly: true }, listener: this.#wake }));
+    this.#cluster.watches.follow('guard', watches);
   }
 
   /** A misspelt kind has no objects and blocks nothing, so it is reported before the CR is deleted. */
   async #warnOfUnservedKinds(): Promise<void> {
-    for (const kind of this.#options.watch.filter((other) => !this.#looked.has(other))) {
+    for (const kind of this.#options.watch.filter((other) => !this.#checkedKinds.has(other))) {
       const found = await attempt(() => this.#cluster.discovery.locate(kind));
       if (!found.known) continue;
-      this.#looked.add(kind);
-      if (!found.value)
-        this.#log.warn(
-          { kind: kindKey(kind) },
-          'this kind is not served, and so blocks nothing. Check its name.',
-        );
+      this.#checkedKinds.add(kind);
+      const warning = 'this kind is not served, and so blocks nothing. Check its name.';
+      if (!found.value) this.#log.warn({ kind: kindKey(kind) }, warning);
     }
   }
 
   #notice(message: string): void {
-    if (message !== this.#lastNotice) this.#log.info({ name: this.#at.name }, message);
+    if (message !== this.#lastNotice) this.#log.info({ name: this.#crRef.name }, message);
     this.#lastNotice = message;
   }
 }

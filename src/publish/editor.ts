@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describeObject } from '../api/describe.ts';
-import { asKyma, type Kyma, type ModuleTemplate } from '../api/kinds.ts';
+import { asKyma, type Kyma, type ModuleReleaseMeta, type ModuleTemplate } from '../api/kinds.ts';
 import { activeKyma } from '../api/kyma.ts';
 import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
@@ -9,13 +8,16 @@ import { sameJson } from '../base/json.ts';
 import { type ChannelVersion, droppedSettings, withChannel } from '../catalogue/draft.ts';
 import { releaseOfTemplate, versionOn } from '../catalogue/resolve.ts';
 import { isDowngrade } from '../catalogue/versions.ts';
-import { isConflict } from '../kube/api-error.ts';
+import { retryOnConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { LifecycleReader } from '../modules/reader.ts';
 import { InputError, ProblemError } from '../problems/errors.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 
 const ATTEMPTS = 20;
+
+/** Gets undefined where the object does not exist, and gives undefined to write nothing. */
+export type Edit<T> = (old: T | undefined) => T | undefined;
 
 /** Makes a person's edits to the catalogue and the Kyma, without losing anyone else's. */
 export class ClusterEditor {
@@ -44,7 +46,8 @@ export class ClusterEditor {
         `the catalogue has no ModuleTemplate ${name}. Give --manifest to publish that version.`,
       );
     }
-    const offered = versionOn(await this.#lifecycle.releaseMeta(offer.module), offer.channel);
+    const read = (): Promise<ModuleReleaseMeta | undefined> => this.#lifecycle.releaseMeta(offer.module);
+    const offered = versionOn(await read(), offer.channel);
     const before =
       offered === undefined ? undefined : await this.#lifecycle.template(templateName(offer.module, offered));
     const dropped = before && !isDowngrade(offered, offer.version) ? droppedSettings(before, template) : [];
@@ -52,15 +55,11 @@ export class ClusterEditor {
       this.#warn(
         `${offer.version} lacks what ${offered} has: ${dropped.join(', ')}. To add that, publish it again with --replace.`,
       );
-    await this.#edit(
-      MODULE_RELEASE_METAS,
-      () => this.#lifecycle.releaseMeta(offer.module),
-      (meta) => withChannel(meta, offer),
-    );
+    await this.#edit(MODULE_RELEASE_METAS, read, (meta) => withChannel(meta, offer));
   }
 
   /** Gives whether anything changed. */
-  editKyma(change: (kyma: Kyma | undefined) => Kyma | undefined): Promise<boolean> {
+  editKyma(change: Edit<Kyma>): Promise<boolean> {
     const read = async (): Promise<Kyma | undefined> => {
       const kyma = activeKyma(await this.#lifecycle.kymas());
       if (!kyma || !isTerminating(kyma)) return kyma && asKyma(kyma);
@@ -74,10 +73,8 @@ export class ClusterEditor {
   async #refuseChange(template: ModuleTemplate): Promise<void> {
     const published = await this.#lifecycle.template(template.metadata.name);
     if (!published) return;
-    const next = await this.#client.apply(MODULE_TEMPLATES, template, {
-      fieldManager: FIELD_MANAGER.cli,
-      dryRun: true,
-    });
+    const dryRun = { fieldManager: FIELD_MANAGER.cli, dryRun: true };
+    const next = await this.#client.apply(MODULE_TEMPLATES, template, dryRun);
     if (sameJson(releaseOfTemplate(next), releaseOfTemplate(published))) return;
     const { moduleName, version } = template.spec ?? {};
     throw new InputError(
@@ -85,25 +82,20 @@ export class ClusterEditor {
     );
   }
 
-  async #edit<T extends KubeObject>(
+  #edit<T extends KubeObject>(
     resource: Resource,
     read: () => Promise<T | undefined>,
-    change: (old: T | undefined) => T | undefined,
+    change: Edit<T>,
   ): Promise<boolean> {
-    for (let attempt = 1; ; attempt++) {
+    return retryOnConflict(ATTEMPTS, async () => {
       const old = await read();
       const next = change(old);
       if (!next || sameJson(next, old)) return false;
-      try {
-        await this.#warned((options) =>
-          old ? this.#client.update(resource, next, options) : this.#client.create(resource, next, options),
-        );
-        return true;
-      } catch (error) {
-        if (!isConflict(error) || attempt === ATTEMPTS) throw error;
-      }
-      await sleep(Math.random() * 20 * attempt);
-    }
+      await this.#warned((options) =>
+        old ? this.#client.update(resource, next, options) : this.#client.create(resource, next, options),
+      );
+      return true;
+    });
   }
 
   // Held back until the write has succeeded, or each repeat after a conflict would print them again.

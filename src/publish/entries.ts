@@ -12,23 +12,18 @@ export interface EntryEdit {
 }
 
 /** What the edit does not mention stays as it is, in this entry and in all others. */
-export function withEntry(
-  kyma: Kyma | undefined,
-  { name, channel, version, policy }: EntryEdit,
-  namespace: string,
-): Kyma {
+export function withEntry(kyma: Kyma | undefined, edit: EntryEdit, namespace: string): Kyma {
+  const { name, channel, version, policy } = edit;
   const base = kyma ?? { apiVersion: API_VERSION, kind: 'Kyma', metadata: { name: 'default', namespace } };
   const spec = kyma?.spec ?? { channel: 'regular' };
   const old = kyma && entryOf(kyma, name);
+  // An entry that names no channel moves with the Kyma's, and stays that way for as long as it can.
+  const followsKyma = channel === spec.channel && old?.channel === undefined;
   const entry: ModuleEntry = {
     ...old,
     name,
     managed: true,
-    // An entry that names no channel moves with the Kyma's, and stays that way for as long as it can.
-    channel:
-      channel === undefined || (channel === spec.channel && old?.channel === undefined)
-        ? old?.channel
-        : channel,
+    channel: followsKyma ? undefined : (channel ?? old?.channel),
     version: version === false ? undefined : (version ?? old?.version),
     customResourcePolicy: policy ?? old?.customResourcePolicy ?? 'CreateAndDelete',
   };
@@ -40,8 +35,6 @@ export function withEntry(
 
 export function withoutEntry(kyma: Kyma | undefined, name: string): Kyma | undefined {
   if (!kyma?.spec || !entryOf(kyma, name)) return kyma;
-  return {
-    ...kyma,
-    spec: { ...kyma.spec, modules: kyma.spec.modules?.filter((entry) => entry.name !== name) },
-  };
+  const modules = kyma.spec.modules?.filter((entry) => entry.name !== name);
+  return { ...kyma, spec: { ...kyma.spec, modules } };
 }

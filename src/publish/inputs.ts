@@ -1,4 +1,5 @@
 // Reads what `publish` is given.
+import { summarise } from '../api/describe.ts';
 import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
 import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
@@ -13,7 +14,6 @@ import { InputError, messageOf } from '../problems/errors.ts';
 import { inert, sentence } from '../text/wording.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
 import { writeYaml } from '../yaml/write.ts';
-import { sortOutHooks } from './helm-hooks.ts';
 
 function objectsOf({ name, bytes }: InputFile): Unstructured[] {
   try {
@@ -31,23 +31,18 @@ export function readDefaultCr(file: InputFile): KubeObject {
 
 /** The template, in `namespace` whichever it names: anywhere else it would be ignored. */
 export function readTemplate(file: InputFile, namespace: string): ModuleTemplate {
-  const {
-    documents,
-    unreadable: [broken],
-  } = readContents([file], namespace);
+  const { documents, unreadable } = readContents([file], namespace);
+  const [broken] = unreadable;
   const at = ({ line, column }: { line: number; column: number }): string =>
     `${inert(file.name)}:${line}:${column}`;
   if (broken) throw new InputError(`${at(broken)}: ${broken.message}`);
   const [document, ...others] = documents;
-  if (others.length > 0 && documents.some(({ object }) => sameKind(kindOf(object), MODULE_TEMPLATES)))
+  const hasTemplate = documents.some(({ object }) => sameKind(kindOf(object), MODULE_TEMPLATES));
+  if (others.length > 0 && hasTemplate)
     throw new InputError(
       `${inert(file.name)} holds ${documents.length} objects. Give one ModuleTemplate alone, or apply the file with kubectl.`,
     );
-  if (
-    !document ||
-    others.length > 0 ||
-    !(document.schemaErrors.length > 0 || sameKind(kindOf(document.object), MODULE_TEMPLATES))
-  ) {
+  if (!document || others.length > 0 || (!hasTemplate && document.schemaErrors.length === 0)) {
     throw new InputError(
       `${inert(file.name)} should hold one ModuleTemplate. For an operator's install YAML, use --name, --version and --manifest.`,
     );
@@ -64,16 +59,33 @@ export function validatedTemplate(
   allowHttp: boolean,
 ): ModuleTemplate {
   const ref = { ...MODULE_TEMPLATES, namespace, name: template.metadata.name };
-  const {
-    creationTimestamp: _created,
-    generation: _generation,
-    ...metadata
-  } = placed(template, ref).metadata;
+  const { creationTimestamp: _time, generation: _generation, ...metadata } = placed(template, ref).metadata;
   const result = { ...template, metadata };
   const [fault] = [...checkSchema({ ...result }, result.kind).errors, ...templateErrors(result, allowHttp)];
   if (fault)
     throw new InputError(`ModuleTemplate ${ref.name} cannot be used: ${fault.message} ${fault.remedy}`);
   return result;
+}
+
+// `helm template` prints a chart's hooks among its objects, and outside Helm nothing runs them at their time.
+function hookEventsOf({ metadata }: KubeObject): string[] {
+  const hook: unknown = metadata.annotations?.['helm.sh/hook'];
+  return typeof hook === 'string' ? hook.split(',').map((event) => event.trim()) : [];
+}
+
+/** Leaves out the hooks that `helm install` would not run: a pre-delete Job, run at install, may delete users' data. */
+function sortOutHooks(objects: readonly Unstructured[]): { objects: Unstructured[]; warnings: string[] } {
+  const hooks = objects.filter((object) => hookEventsOf(object).length > 0);
+  const kept = hooks.filter((hook) => hookEventsOf(hook).some((event) => event.endsWith('-install')));
+  const omitted = hooks.filter((hook) => !kept.includes(hook));
+  const warnings: string[] = [];
+  if (kept.length > 0)
+    warnings.push(
+      `Helm hooks are applied as ordinary objects, in no special order, and never cleaned up: ${summarise(kept)}. To leave them out, use helm template --no-hooks.`,
+    );
+  if (omitted.length > 0)
+    warnings.push(`Helm hooks that do not belong to an install were left out: ${summarise(omitted)}.`);
+  return { objects: objects.filter((object) => !omitted.includes(object)), warnings };
 }
 
 export interface ManifestInput extends ManifestContent {

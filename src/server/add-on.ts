@@ -28,29 +28,26 @@ export function startAddOn(
   const { namespace, log } = options;
   // Its work is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
   setFlagsFromString('--heap-growing-percent=50');
-  return startComponent(
-    { component, name: installedName(component) },
-    options,
-    async ({ cluster, ...parts }) => {
-      await checkCrds(cluster.client, component);
-      const addOn = await ADD_ONS[component]();
-      const caches = new Map(
-        kindsOf(component).map(({ resource }) => [
-          resource,
-          new WatchCache(cluster.client, { resource, groupBy: addOn.groupBy }),
-        ]),
-      );
-      const client = cluster.client.throttled(PARALLEL_REQUESTS);
-      const recordEvent = eventRecorder(client, log);
-      return {
-        admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
-        caches: [...caches.values()],
-        lead: addOn.prepare(
-          { ...parts, client, namespace, fieldManager: FIELD_MANAGER[component], caches, recordEvent, log },
-          outside,
-        ),
-        stop: () => caches.forEach((cache) => cache.stop()),
-      };
-    },
-  );
+  const identity = { component, name: installedName(component) };
+  return startComponent(identity, options, async ({ cluster, ...parts }) => {
+    await checkCrds(cluster.client, component);
+    const addOn = await ADD_ONS[component]();
+    const caches = new Map(
+      kindsOf(component).map(({ resource }) => [
+        resource,
+        new WatchCache(cluster.client, { resource, groupBy: addOn.groupBy }),
+      ]),
+    );
+    const client = cluster.client.throttled(PARALLEL_REQUESTS);
+    const recordEvent = eventRecorder(client, log);
+    return {
+      admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
+      caches: [...caches.values()],
+      lead: addOn.prepare(
+        { ...parts, client, namespace, fieldManager: FIELD_MANAGER[component], caches, recordEvent, log },
+        outside,
+      ),
+      stop: () => caches.forEach((cache) => cache.stop()),
+    };
+  });
 }

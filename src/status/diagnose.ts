@@ -26,11 +26,8 @@ import { type Remedy, stepsToKeep, stepsToRemove, type WriteCommand } from './re
 import type { BlockedRemoval, Blocker, RemedyStep } from './report.ts';
 
 function blockerOf(object: KubeObject): Blocker {
-  return {
-    ...refOf(object),
-    terminating: isTerminating(object),
-    finalizers: object.metadata.finalizers ?? [],
-  };
+  const finalizers = object.metadata.finalizers ?? [];
+  return { ...refOf(object), terminating: isTerminating(object), finalizers };
 }
 
 async function deadManagers(cluster: Cluster, manifest: Manifest, write: WriteCommand): Promise<string[]> {
@@ -56,9 +53,8 @@ async function deadWebhook(cluster: Cluster, object: KubeObject): Promise<string
   ]);
   const failure = rehearsals.find((result) => result.status === 'rejected' && isWebhookDown(result.reason));
   if (failure?.status !== 'rejected') return [];
-  return [
-    `a webhook is down, and keeps ${describeObject(object)} from going: ${oneLine(messageOf(failure.reason), 400)}`,
-  ];
+  const why = oneLine(messageOf(failure.reason), 400);
+  return [`a webhook is down, and keeps ${describeObject(object)} from going: ${why}`];
 }
 
 async function awaitedDeletions(

@@ -13,16 +13,10 @@ import type { ModuleReport, StatusReport } from './report.ts';
 
 function modulesOf(kyma: Kyma): ModuleReport[] {
   const { spec, status } = kyma;
-  const reported = (status?.modules ?? []).map(
-    ({ name, version, lastReadyVersion, channel, state, message }) => ({
-      name,
-      version,
-      lastReadyVersion,
-      channel,
-      state,
-      message,
-    }),
-  );
+  const reported = (status?.modules ?? []).map((module) => {
+    const { name, version, lastReadyVersion, channel, state, message } = module;
+    return { name, version, lastReadyVersion, channel, state, message };
+  });
   const unseen = (spec?.modules ?? [])
     .filter(({ name }) => !reported.some((module) => module.name === name))
     .map(({ name, channel = spec?.channel }) => ({ name, channel, state: 'Processing' as const }));
@@ -33,28 +27,10 @@ function modulesOf(kyma: Kyma): ModuleReport[] {
   }));
 }
 
-function mandatoryOf(
-  kyma: Kyma,
-  manifests: readonly Manifest[],
-  listed: readonly ModuleReport[],
-): ModuleReport[] {
-  return manifests
-    .filter(
-      (m) =>
-        isMandatory(m) &&
-        kymaOf(m) === kyma.metadata.name &&
-        !listed.some(({ name }) => name === moduleOf(m)),
-    )
-    .map((manifest) => {
-      const { state, message } = progressOfManifest(manifest, isRemoving(manifest));
-      return {
-        name: moduleOf(manifest),
-        version: manifest.status?.installed?.version,
-        mandatory: true,
-        state,
-        message,
-      };
-    });
+function mandatoryModuleOf(manifest: Manifest): ModuleReport {
+  const { state, message } = progressOfManifest(manifest, isRemoving(manifest));
+  const version = manifest.status?.installed?.version;
+  return { name: moduleOf(manifest), version, mandatory: true, state, message };
 }
 
 const RUNTIME_WORK: readonly string[] = [
@@ -64,18 +40,17 @@ const RUNTIME_WORK: readonly string[] = [
   CONDITION.webhooks,
 ];
 
-export function reportOf(
-  kyma: Kyma,
-  manifests: readonly Manifest[],
-  module: string | undefined,
-): StatusReport {
+export function reportOf(kyma: Kyma, manifests: readonly Manifest[], module?: string): StatusReport {
   const { name, namespace = '', generation } = kyma.metadata;
   const { state = '', observedGeneration, conditions = [] } = kyma.status ?? {};
   const [paused, mandatory, runtime] = [CONDITION.paused, CONDITION.mandatory, CONDITION.runtime].map(
     (type) => conditions.find((c) => c.type === type),
   );
   const listed = modulesOf(kyma);
-  const all = [...listed, ...mandatoryOf(kyma, manifests, listed)];
+  const unlisted = manifests
+    .filter((manifest) => isMandatory(manifest) && kymaOf(manifest) === name)
+    .filter((manifest) => !listed.some((known) => known.name === moduleOf(manifest)));
+  const all = [...listed, ...unlisted.map(mandatoryModuleOf)];
   // One that cannot be resolved has no Manifest to show it.
   const unseen = mandatory?.reason === 'Error' && !all.some((m) => m.mandatory && m.state === 'Error');
   const undone = conditions.filter(({ type, status }) => RUNTIME_WORK.includes(type) && status !== 'True');
@@ -95,10 +70,7 @@ export function reportOf(
 }
 
 /** What the Kyma's status says, at the cost of one request, and one more where there are mandatory modules. */
-export async function readStatus(
-  lifecycle: LifecycleView,
-  module: string | undefined,
-): Promise<StatusReport> {
+export async function readStatus(lifecycle: LifecycleView, module?: string): Promise<StatusReport> {
   const found = activeKyma(await lifecycle.kymas());
   if (!found) return { modules: [], problems: [] };
   const kyma = asKyma(found);
@@ -113,18 +85,14 @@ export async function withBlockers(
   cluster: Cluster,
   write: WriteCommand,
 ): Promise<StatusReport> {
+  const { kyma } = report;
   const manifests = report.modules.length === 0 ? [] : await lifecycle.manifests();
-  const removals = manifests.filter(
-    (manifest) => isRemoving(manifest) && kymaOf(manifest) === report.kyma?.name,
-  );
+  const removals = manifests.filter((manifest) => isRemoving(manifest) && kymaOf(manifest) === kyma?.name);
   const modules = report.modules.map(async (module) => {
     const manifest = removals.find((removal) => moduleOf(removal) === module.name);
     const blocked = manifest && (await diagnose(cluster, manifest, manifests, write));
     // Enabling a module again does nothing for a Kyma that is being deleted.
-    return {
-      ...module,
-      blocked: blocked && report.kyma?.terminating ? { ...blocked, toKeep: [] } : blocked,
-    };
+    return { ...module, blocked: blocked && kyma?.terminating ? { ...blocked, toKeep: [] } : blocked };
   });
   return { ...report, modules: await Promise.all(modules) };
 }

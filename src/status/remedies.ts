@@ -4,6 +4,7 @@ import type { Manifest } from '../api/kinds.ts';
 import { moduleOf, ownsDefaultCr } from '../api/manifest.ts';
 import { DEFAULT_NAMESPACE } from '../api/names.ts';
 import { isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
+import { groupBy } from '../base/collections.ts';
 import type { Command } from '../problems/command.ts';
 import type { Usage } from '../protection/usage.ts';
 import { them } from '../text/wording.ts';
@@ -22,35 +23,27 @@ const NAMES_PER_COMMAND = 200;
 function kubectl(verb: string, objects: readonly [KubeObject, ...KubeObject[]], ...flags: string[]): Command {
   const { namespace } = objects[0].metadata;
   const names = objects.map(({ metadata }) => metadata.name).toSorted();
-  const words = [
-    verb,
-    kindKey(kindOf(objects[0])).toLowerCase(),
-    ...(namespace ? ['-n', namespace] : []),
-    ...flags,
-  ];
+  const kind = kindKey(kindOf(objects[0])).toLowerCase();
+  const scope = namespace ? ['-n', namespace] : [];
   // RBAC objects and the like may have a name that starts with a dash.
   const end = names.some((name) => name.startsWith('-')) ? ['--'] : [];
-  return ['kubectl', ...words, ...end, ...names];
+  return ['kubectl', verb, kind, ...scope, ...flags, ...end, ...names];
+}
+
+function inBatches(objects: readonly KubeObject[]): [KubeObject, ...KubeObject[]][] {
+  const [first, ...others] = objects.slice(0, NAMES_PER_COMMAND);
+  return first ? [[first, ...others], ...inBatches(objects.slice(NAMES_PER_COMMAND))] : [];
 }
 
 /** Kinds whose objects are younger go first: a binding is made after its instance, and must go before it. */
 function deletions(objects: readonly KubeObject[]): Remedy[] {
-  const oldestFirst = objects
-    .filter((object) => !isTerminating(object))
-    .toSorted((a, b) =>
-      (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? ''),
-    );
+  const created = ({ metadata }: KubeObject): string => metadata.creationTimestamp ?? '';
+  const present = objects.filter((object) => !isTerminating(object));
+  const oldestFirst = present.toSorted((a, b) => created(a).localeCompare(created(b)));
   const kinds = [...new Set(oldestFirst.map(({ kind }) => kind))].toReversed();
-  const batches = new Map<string, [KubeObject, ...KubeObject[]][]>();
-  for (const object of oldestFirst.toSorted((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind))) {
-    const key = `${kindKey(kindOf(object))} ${object.metadata.namespace}`;
-    const group = batches.get(key) ?? [];
-    const last = group.at(-1);
-    if (last && last.length < NAMES_PER_COMMAND) last.push(object);
-    else group.push([object]);
-    batches.set(key, group);
-  }
-  return [...batches.values()].flat().map((batch) => ({
+  const ordered = oldestFirst.toSorted((a, b) => kinds.indexOf(a.kind) - kinds.indexOf(b.kind));
+  const groups = groupBy(ordered, (object) => `${kindKey(kindOf(object))} ${object.metadata.namespace}`);
+  return [...groups.values()].flatMap(inBatches).map((batch) => ({
     command: kubectl('delete', batch),
     loses: `${summarise(batch)}, and whatever the manager deletes along with ${them(batch)}`,
   }));
@@ -75,10 +68,8 @@ function dropFinalizers(object: KubeObject): Remedy {
 }
 
 /** `stuck` is what is terminating and waits for nothing that a user could delete. */
-export function stepsToRemove(
-  { instances, associated, moduleCrs }: Usage,
-  stuck: readonly KubeObject[],
-): Remedy[] {
+export function stepsToRemove(usage: Usage, stuck: readonly KubeObject[]): Remedy[] {
+  const { instances, associated, moduleCrs } = usage;
   return [...deletions([...instances, ...associated]), ...deletions(moduleCrs), ...stuck.map(dropFinalizers)];
 }
 

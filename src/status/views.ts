@@ -20,8 +20,7 @@ import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
 import { readStatus, reportOf, withBlockers, withFlags } from './observe.ts';
 import type { WriteCommand } from './remedies.ts';
-import { renderFleet } from './render-fleet.ts';
-import { renderStatus } from './render.ts';
+import { renderFleet, renderStatus } from './render.ts';
 import { pending, type StatusReport } from './report.ts';
 
 interface Output {
@@ -39,11 +38,11 @@ export interface StatusView {
 }
 
 const UNSEEN = 'Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.';
+const UNREAD = "the runtime cannot be read from here, so this is the control plane's record";
 
 async function webhookOutage({ cluster, namespace }: CommandSession, shard?: string): Promise<string[]> {
-  const label = probeLabelIn(
-    await unless([403], cluster.client.get(VALIDATING_WEBHOOKS, { name: componentName(shard) })),
-  );
+  const name = componentName(shard);
+  const label = probeLabelIn(await unless([403], cluster.client.get(VALIDATING_WEBHOOKS, { name })));
   const probe = label ? await probeWebhooks(cluster.client, namespace, label) : undefined;
   return probe?.reason === 'WebhookDown'
     ? [`Modwarden is down, so nothing moves on and the Kyma cannot be edited: ${probe.message}`]
@@ -62,17 +61,10 @@ async function missingLeader({ cluster, namespace }: CommandSession): Promise<st
   ];
 }
 
-function present(
-  session: CommandSession,
-  seen: StatusReport,
-  outage: readonly string[],
-  module?: string,
-): Output {
+function present(session: CommandSession, seen: StatusReport, outage: string[], module?: string): Output {
   const behind = outage.length === 0 && seen.kyma && !seen.kyma.upToDate && !seen.kyma.paused;
-  const json = withFlags(
-    { ...seen, problems: [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])] },
-    session.choice,
-  );
+  const problems = [...seen.problems, ...outage, ...(behind ? [UNSEEN] : [])];
+  const json = withFlags({ ...seen, problems }, session.choice);
   return { json, text: renderStatus(json, session, module) };
 }
 
@@ -84,7 +76,7 @@ function oneClusterView(session: CommandSession, module: string | undefined): St
   const { lifecycle, cluster, choice } = session;
   return {
     pollMs: 250,
-    modules: async () => names(await readStatus(lifecycle, undefined)),
+    modules: async () => names(await readStatus(lifecycle)),
     pending: async () => pending(await readStatus(lifecycle, module), module),
     async report() {
       const write: WriteCommand = (command) => commandText(command, choice);
@@ -101,7 +93,8 @@ function runtimeStatusView(
   module: string | undefined,
   kubeconfigs: readonly Kubeconfig[],
 ): StatusView {
-  const [{ lifecycle, namespace, choice }, { client }] = [session, session.cluster];
+  const { lifecycle, namespace, choice } = session;
+  const { client } = session.cluster;
   // The flags lead to the control plane, and kubectl must be sent to the runtime.
   const writeFor = (server: string): WriteCommand => {
     const context = contextFor(kubeconfigs, server);
@@ -127,16 +120,8 @@ function runtimeStatusView(
       }),
     );
     const report = seen.known ? seen.value : await readStatus(record(kyma), module);
-    const problems = seen.known
-      ? []
-      : [
-          `the runtime cannot be read from here, so this is the control plane's record: ${sentence(seen.reason)}`,
-        ];
-    return {
-      ...report,
-      kyma: report.kyma && { ...report.kyma, name, namespace },
-      problems: [...report.problems, ...problems],
-    };
+    const problems = [...report.problems, ...(seen.known ? [] : [`${UNREAD}: ${sentence(seen.reason)}`])];
+    return { ...report, kyma: report.kyma && { ...report.kyma, name, namespace }, problems };
   };
   return {
     pollMs: 250,
@@ -150,12 +135,12 @@ function runtimeStatusView(
 }
 
 function fleetView(session: CommandSession, module: string | undefined): StatusView {
-  const reports = (kymas: readonly Kyma[], only: string | undefined): StatusReport[] =>
+  const reports = (kymas: readonly Kyma[], only?: string): StatusReport[] =>
     kymas.map((kyma) => reportOf(withEffectiveSpec(kyma), [], only));
   const { lifecycle, choice } = session;
   return {
     pollMs: 1000,
-    modules: async () => reports(await lifecycle.kymas(), undefined).flatMap(names),
+    modules: async () => reports(await lifecycle.kymas()).flatMap(names),
     pending: async () =>
       reports(await lifecycle.kymas(), module).flatMap((report) =>
         pending(report, module).map((line) => `${report.kyma?.name}: ${line}`),

@@ -7,7 +7,6 @@ import { check, type CheckOptions } from '../../check/check.ts';
 import { readContents } from '../../check/documents.ts';
 import { type InputFile, readInputs } from '../../check/files.ts';
 import { readAtRef } from '../../check/git.ts';
-import type { Result } from '../../check/result.ts';
 import { InputError } from '../../problems/errors.ts';
 import type { OnlineFlags } from '../check-online.ts';
 import {
@@ -25,10 +24,7 @@ interface Flags extends OnlineFlags, ReportFlags {
   allowedHosts?: string[];
 }
 
-async function readFiles(
-  paths: string[],
-  base: string | undefined,
-): Promise<{ head: InputFile[]; base?: InputFile[] }> {
+async function readFiles(paths: string[], base?: string): Promise<{ head: InputFile[]; base?: InputFile[] }> {
   const read = (from: string[]): Promise<InputFile[]> => readInputs(from, () => process.stdin);
   if (base === undefined) return { head: await read(paths) };
   if (existsSync(base)) {
@@ -46,7 +42,7 @@ async function readFiles(
   return { base: readAtRef(base, paths), head: await read(present) };
 }
 
-async function judgeFiles(paths: string[], flags: Flags, command: Command): Promise<Result> {
+async function run(paths: string[], flags: Flags, command: Command): Promise<void> {
   // Loaded apart, like a command of its own: the HTTP and Kubernetes clients would slow every offline run.
   const online = flags.cluster || flags.fetch ? await import('../check-online.ts') : undefined;
   const contracts = rulebook(
@@ -62,8 +58,15 @@ async function judgeFiles(paths: string[], flags: Flags, command: Command): Prom
     head: readContents(files.head, namespace, tenants),
     base: files.base && readContents(files.base, namespace, tenants),
   };
-  return online ? online.checkOnline(options, flags) : check(options);
+  printReport(await (online ? online.checkOnline(options, flags) : check(options)), flags);
 }
+
+const HELP = `
+Exits 0 with no finding, 1 with one, and 2 where input cannot be read or there is nothing to check.
+
+Examples:
+  modwarden check clusters/prod --base origin/main --fetch --output github
+  kustomize build clusters/prod | modwarden check - --cluster`;
 
 export function checkCommand(): Command {
   const command = new Command('check')
@@ -77,16 +80,6 @@ export function checkCommand(): Command {
     .addOption(allowedHostsOption())
     .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
   return addRegistryOptions(addClusterOptions(addReportOptions(command, 'warn')))
-    .addHelpText(
-      'after',
-      `
-Exits 0 with no finding, 1 with one, and 2 where input cannot be read or there is nothing to check.
-
-Examples:
-  modwarden check clusters/prod --base origin/main --fetch --output github
-  kustomize build clusters/prod | modwarden check - --cluster`,
-    )
-    .action(async (paths: string[], flags: Flags) =>
-      printReport(await judgeFiles(paths, flags, command), flags),
-    );
+    .addHelpText('after', HELP)
+    .action(run);
 }

@@ -13,11 +13,15 @@ async function run(old: string, now: string, flags: Flags): Promise<void> {
   if (old === '-' && now === '-')
     throw new InputError('only one input can come from standard input. Put the other into a file.');
   const { allowReplace = false, allowHttp = false } = flags;
-  printReport(
-    await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), allowReplace),
-    flags,
-  );
+  const result = await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), allowReplace);
+  printReport(result, flags);
 }
+
+const HELP = `
+It needs no cluster. Exits 0 where the upgrade would go ahead, 1 where it would be held, and 2 where input cannot be read.
+
+Example:
+  kustomize build config/default | modwarden diff https://example.com/releases/1.4.0/operator.yaml -`;
 
 export function diffCommand(): Command {
   const command = new Command('diff')
@@ -26,14 +30,5 @@ export function diffCommand(): Command {
     .argument('<new>', 'the next one')
     .option('--allow-replace', 'as if the new template had modwarden.dev/allow-replace: "true"')
     .option('--allow-http', 'accept plain HTTP links');
-  return addReportOptions(command, 'deny')
-    .addHelpText(
-      'after',
-      `
-It needs no cluster. Exits 0 where the upgrade would go ahead, 1 where it would be held, and 2 where input cannot be read.
-
-Example:
-  kustomize build config/default | modwarden diff https://example.com/releases/1.4.0/operator.yaml -`,
-    )
-    .action(run);
+  return addReportOptions(command, 'deny').addHelpText('after', HELP).action(run);
 }

@@ -9,16 +9,14 @@ import { print } from '../output.ts';
 import { editKyma } from './enable.ts';
 
 async function disable(session: CommandSession, name: string): Promise<void> {
+  const follow = commandText(['modwarden', 'status', name, '--wait'], session.choice);
   let enabled: string[] = [];
   let hint = '';
   const changed = await editKyma(session, (kyma) => {
     enabled = (kyma?.spec?.modules ?? []).map((entry) => entry.name);
     const status = kyma?.status?.modules?.find((module) => module.name === name);
     // A name that never resolved leaves nothing to follow, and status would not know it.
-    hint =
-      status?.version === undefined
-        ? ''
-        : ` To follow its removal: ${commandText(['modwarden', 'status', name, '--wait'], session.choice)}`;
+    hint = status?.version === undefined ? '' : ` To follow its removal: ${follow}`;
     if (status?.state === 'Unmanaged') hint = ' It was unmanaged, and is left running.';
     return withoutEntry(kyma, name);
   });

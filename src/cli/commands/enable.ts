@@ -1,8 +1,9 @@
 import { Command, Option } from 'commander';
+import type { Kyma } from '../../api/kinds.ts';
 import { withKyma } from '../../fleet/target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { commandText, forCluster } from '../../problems/command.ts';
-import { ClusterEditor } from '../../publish/editor.ts';
+import { ClusterEditor, type Edit } from '../../publish/editor.ts';
 import { type EntryEdit, withEntry } from '../../publish/entries.ts';
 import { withCluster } from '../connect.ts';
 import {
@@ -22,10 +23,7 @@ export function editorOf({ cluster, lifecycle, choice }: CommandSession): Cluste
 }
 
 /** Edits the Kyma that counts, which on a control plane is in the runtime that `--kyma` names. */
-export function editKyma(
-  session: CommandSession,
-  change: Parameters<ClusterEditor['editKyma']>[0],
-): Promise<boolean> {
+export function editKyma(session: CommandSession, change: Edit<Kyma>): Promise<boolean> {
   return withKyma(session, (there) => editorOf(there).editKyma(change));
 }
 
@@ -36,28 +34,22 @@ export async function enable(session: CommandSession, edit: EntryEdit): Promise<
     return withEntry(kyma, edit, session.namespace);
   });
   if (pinned !== undefined && edit.version === undefined) {
-    say(
-      `Warning: it is pinned to ${pinned}. To follow its channel: ${commandText(['modwarden', 'enable', edit.name, '--no-version'], session.choice)}`,
-    );
+    const unpin = commandText(['modwarden', 'enable', edit.name, '--no-version'], session.choice);
+    say(`Warning: it is pinned to ${pinned}. To follow its channel: ${unpin}`);
   }
-  print(
-    `module "${edit.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${commandText(['modwarden', 'status', edit.name, '--wait'], session.choice)}`,
-  );
+  const follow = commandText(['modwarden', 'status', edit.name, '--wait'], session.choice);
+  print(`module "${edit.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${follow}`);
 }
 
 export function enableCommand(): Command {
+  const policy = new Option('--policy <policy>', 'whether Modwarden makes and deletes the default CR');
   const command = new Command('enable')
     .description('add a module to the Kyma, or change its entry; the Kyma is created if there is none')
     .argument('<module>', 'its name in the catalogue', parseModuleName)
     .option('--channel <name>', "follow this channel instead of the Kyma's", parseChannel)
     .option('--version <version>', 'pin this version, whatever the channel offers', parseVersion)
     .option('--no-version', 'take the pin away, and follow the channel again')
-    .addOption(
-      new Option('--policy <policy>', 'whether Modwarden makes and deletes the default CR').choices([
-        'CreateAndDelete',
-        'Ignore',
-      ]),
-    );
+    .addOption(policy.choices(['CreateAndDelete', 'Ignore']));
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')
     .action((name: string, flags: ClusterFlags & Omit<EntryEdit, 'name'>) =>

@@ -26,20 +26,21 @@ function parseCr(text: string): Flags['cr'] {
 async function run(flags: Flags): Promise<void> {
   const { interrupted } = interruption();
   const log = pino({ base: undefined });
+  const scope = { namespace: flags.watchNamespace, labelSelector: flags.selector };
   const running = await startGuard(serverKubeconfigs(flags.kubeconfig), {
     defaultCr: { ...flags.cr, namespace: flags.namespace },
     finalizer: flags.finalizer,
-    watch: flags.watch.map((kind) => ({
-      ...kind,
-      namespace: flags.watchNamespace,
-      labelSelector: flags.selector,
-    })),
+    watch: flags.watch.map((kind) => ({ ...kind, ...scope })),
     log,
   });
   log.info({ finalizer: flags.finalizer }, 'started');
   await interrupted;
   await running.stop();
 }
+
+const HELP = `
+Example:
+  modwarden guard --cr Broker.example.com/default --finalizer example.com/broker --watch Queue.example.com`;
 
 export function guardCommand(): Command {
   return new Command('guard')
@@ -51,11 +52,6 @@ export function guardCommand(): Command {
     .option('-l, --selector <selector>', 'count only objects with these labels')
     .option('--watch-namespace <name>', 'count only objects in this namespace', parseNamespace)
     .addOption(kubeconfigOption())
-    .addHelpText(
-      'after',
-      `
-Example:
-  modwarden guard --cr Broker.example.com/default --finalizer example.com/broker --watch Queue.example.com`,
-    )
+    .addHelpText('after', HELP)
     .action(run);
 }

@@ -24,6 +24,28 @@ function collectArguments(text: string, earlier: string[] = []): string[] {
   throw new InvalidArgumentError('Give --kyma-selector to this command itself, since it names the objects.');
 }
 
+function run(named: ComponentName[], { arg: args = [], ...flags }: Flags): void {
+  const components: ComponentName[] = named.length > 0 ? [...new Set(named)] : ['modules'];
+  if (flags.kymaSelector !== undefined && components.join() !== 'modules')
+    throw new InputError('--kyma-selector shards only the modules. Print the other components apart.');
+  const implied = flags.kymaSelector === undefined ? [] : ['--mode=control-plane'];
+  // Kubernetes fills in $(NAME) when the pod starts.
+  if (!args.some((arg) => arg.includes('$(')))
+    for (const component of components) checkServeArguments(component, [...implied, ...args]);
+  if (args.some((arg) => /^--(metrics-)?port(=|$)/.test(arg)))
+    say(
+      "Warning: the container's ports stay 9443 and 8080, and its Service and probes use those. Patch them to match.",
+    );
+  process.stdout.write(writeYaml(installObjects({ ...flags, components, args })));
+}
+
+const HELP = `
+Examples:
+  modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
+  modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io
+  modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
+  modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`;
+
 export function manifestsCommand(): Command {
   return new Command('manifests')
     .description('print the YAML that installs Modwarden')
@@ -32,30 +54,6 @@ export function manifestsCommand(): Command {
     .addOption(namespaceOption())
     .addOption(kymaSelectorOption())
     .option('--arg <flag>', 'one more flag for serve; repeatable', collectArguments)
-    .addHelpText(
-      'after',
-      `
-Examples:
-  modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
-  modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io
-  modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
-  modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`,
-    )
-    .action((named: ComponentName[], { arg: args = [], ...flags }: Flags) => {
-      const components: ComponentName[] = named.length > 0 ? [...new Set(named)] : ['modules'];
-      if (flags.kymaSelector !== undefined && components.join() !== 'modules')
-        throw new InputError('--kyma-selector shards only the modules. Print the other components apart.');
-      // Kubernetes fills in $(NAME) when the pod starts.
-      if (!args.some((arg) => arg.includes('$(')))
-        for (const component of components)
-          checkServeArguments(component, [
-            ...(flags.kymaSelector === undefined ? [] : ['--mode=control-plane']),
-            ...args,
-          ]);
-      if (args.some((arg) => /^--(metrics-)?port(=|$)/.test(arg)))
-        say(
-          "Warning: the container's ports stay 9443 and 8080, and its Service and probes use those. Patch them to match.",
-        );
-      process.stdout.write(writeYaml(installObjects({ ...flags, components, args })));
-    });
+    .addHelpText('after', HELP)
+    .action(run);
 }

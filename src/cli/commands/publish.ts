@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import type { ModuleTemplate } from '../../api/kinds.ts';
+import type { ModuleReleaseMeta, ModuleTemplate } from '../../api/kinds.ts';
 import type { GroupKind, KubeObject } from '../../api/object.ts';
 import {
   bareTemplate,
@@ -72,41 +72,32 @@ function warnOfMisfits(template: ModuleTemplate, objects: readonly KubeObject[])
 }
 
 async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
-  const { namespace, channel, allowHttp = false } = flags;
-  if (file === undefined && flags.manifest === undefined) {
-    return { offer: { module: flags.name ?? '', version: flags.version ?? '', channel, namespace } };
-  }
+  const { name = '', version = '', manifest, namespace, channel, allowHttp = false } = flags;
+  if (file === undefined && manifest === undefined)
+    return { offer: { module: name, version, channel, namespace } };
   const read = (source: string): Promise<InputFile> => readSource(source, allowHttp);
-  const base =
-    file === undefined
-      ? bareTemplate(flags.name ?? '', flags.version ?? '')
-      : readTemplate(await read(file), namespace);
-  const content =
-    flags.manifest === undefined
-      ? undefined
-      : readManifest(await read(flags.manifest), linkOf(flags.manifest));
+  const base = file === undefined ? bareTemplate(name, version) : readTemplate(await read(file), namespace);
+  const content = manifest === undefined ? undefined : readManifest(await read(manifest), linkOf(manifest));
   const defaultCr = flags.defaultCr === undefined ? undefined : readDefaultCr(await read(flags.defaultCr));
   for (const warning of content?.warnings ?? []) say(`Warning: ${warning}`);
 
-  const drafted = withAdditions(content ? withContent(base, content) : base, {
-    ...flags,
-    defaultCr,
-  });
+  const drafted = withAdditions(content ? withContent(base, content) : base, { ...flags, defaultCr });
   const template = validatedTemplate(drafted, namespace, allowHttp);
   if (content) warnOfMisfits(template, content.objects);
-  const { moduleName: module = '', version = '' } = template.spec ?? {};
-  return { template, offer: { module, version, channel, namespace }, toStore: content?.toStore };
+  const { spec = {} } = template;
+  const offer = { module: spec.moduleName ?? '', version: spec.version ?? '', channel, namespace };
+  return { template, offer, toStore: content?.toStore };
 }
 
 async function printYaml({ template, offer, toStore }: Publication, flags: Flags): Promise<void> {
-  const current =
-    userKubeconfigs(flags) &&
-    (await withCluster(flags, ({ lifecycle }) => lifecycle.releaseMeta(offer.module)).catch(
-      (error: unknown) => {
-        say(`Warning: the module's other channels are not in the output, because ${messageOf(error)}`);
-        return undefined;
-      },
-    ));
+  let current: ModuleReleaseMeta | undefined;
+  if (userKubeconfigs(flags)) {
+    try {
+      current = await withCluster(flags, ({ lifecycle }) => lifecycle.releaseMeta(offer.module));
+    } catch (error) {
+      say(`Warning: the module's other channels are not in the output, because ${messageOf(error)}`);
+    }
+  }
   const meta = { ...withChannel(undefined, offer), spec: withChannel(current, offer).spec };
   const chunks = toStore ? await chunksOf(toStore, offer.namespace, 'printed') : [];
   process.stdout.write(writeYaml([...(template ? [template] : []), ...chunks, meta]));
@@ -132,7 +123,15 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
   });
 }
 
+const HELP = `
+Examples:
+  modwarden publish --name cert-manager --version 1.21.1 --manifest cert-manager.yaml --enable
+  helm template keda ./keda --include-crds | modwarden publish --name keda --version 2.17.0 --manifest -
+  modwarden publish docker-registry-0.14.0.yaml --channel fast
+  modwarden publish --name keda --version 2.17.0 --channel stable    # only moves the channel`;
+
 export function publishCommand(): Command {
+  const output = new Option('-o, --output <format>', 'print the objects instead of applying them');
   const command = new Command('publish')
     .description("put a ModuleTemplate, or an operator's install YAML, into the catalogue on a channel")
     .argument('[template]', 'a ModuleTemplate: a file, a link, or - for standard input')
@@ -150,19 +149,7 @@ export function publishCommand(): Command {
     .option('--replace', 'change a version that is already published, wherever it is installed')
     .addOption(new Option('--enable', 'also enable it, on that channel').conflicts('output'))
     .option('--kyma <name>', 'on a control plane: the runtime that --enable is for')
-    .addOption(
-      new Option('-o, --output <format>', 'print the objects instead of applying them').choices(['yaml']),
-    )
+    .addOption(output.choices(['yaml']))
     .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
-  return addClusterOptions(command)
-    .addHelpText(
-      'after',
-      `
-Examples:
-  modwarden publish --name cert-manager --version 1.21.1 --manifest cert-manager.yaml --enable
-  helm template keda ./keda --include-crds | modwarden publish --name keda --version 2.17.0 --manifest -
-  modwarden publish docker-registry-0.14.0.yaml --channel fast
-  modwarden publish --name keda --version 2.17.0 --channel stable    # only moves the channel`,
-    )
-    .action(run);
+  return addClusterOptions(command).addHelpText('after', HELP).action(run);
 }

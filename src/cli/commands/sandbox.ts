@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command } from 'commander';
 import { destination, pino } from 'pino';
 import { rulebook } from '../../../webhooks/contracts/rulebook.ts';
 import { type Binaries, findBinaries } from '../../sandbox/binaries.ts';
@@ -10,7 +10,7 @@ import { startModules } from '../../server/modules.ts';
 import { shellWord } from '../../text/wording.ts';
 import { binarySearch } from '../environment.ts';
 import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from '../lifecycle-options.ts';
-import { contractOption, namespaceOption } from '../options.ts';
+import { contractOption, namespaceOption, parseNumberUpTo } from '../options.ts';
 import { say } from '../output.ts';
 import { interruption } from '../signals.ts';
 
@@ -23,18 +23,12 @@ interface Flags extends LifecycleFlags {
 // Each takes about 400 MB.
 const MAX_RUNTIMES = 20;
 
-function parseRuntimes(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= MAX_RUNTIMES) return Number(text);
-  throw new InvalidArgumentError(`Give a number from 1 to ${MAX_RUNTIMES}.`);
-}
-
 function announce(
-  binaries: Binaries,
+  { kubectl, controllerManager }: Binaries,
   kubeconfig: string,
   logFile: string,
   runtimes: readonly string[],
 ): void {
-  const { kubectl, controllerManager } = binaries;
   say('\nThe sandbox is ready: a real etcd and kube-apiserver on loopback, with Modwarden on it.');
   say('No pods run here. Workloads are reported as ready all the same.');
   if (runtimes.length > 0) {
@@ -95,6 +89,14 @@ async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof inte
   }
 }
 
+const HELP = `
+etcd and kube-apiserver come from KUBEBUILDER_ASSETS or PATH. Otherwise they are installed once, into
+~/.cache/modwarden: from conda-forge where there is micromamba, mamba or conda, else from the envtest archive.
+
+Examples:
+  modwarden sandbox --contract reenable-while-deleting=warn
+  modwarden sandbox --runtimes 2`;
+
 export function sandboxCommand(): Command {
   const command = new Command('sandbox')
     .description('start a throwaway real API server with Modwarden on it')
@@ -102,20 +104,11 @@ export function sandboxCommand(): Command {
     .option(
       '--runtimes <count>',
       'make it a control plane, with this many more API servers as its runtimes',
-      parseRuntimes,
+      parseNumberUpTo(MAX_RUNTIMES, 'number'),
     )
     .addOption(contractOption());
   return addLifecycleOptions(command)
-    .addHelpText(
-      'after',
-      `
-etcd and kube-apiserver come from KUBEBUILDER_ASSETS or PATH. Otherwise they are installed once, into
-~/.cache/modwarden: from conda-forge where there is micromamba, mamba or conda, else from the envtest archive.
-
-Examples:
-  modwarden sandbox --contract reenable-while-deleting=warn
-  modwarden sandbox --runtimes 2`,
-    )
+    .addHelpText('after', HELP)
     .action(async (flags: Flags) => {
       const ending = interruption();
       // Ctrl-C reaches etcd and the API server too, and whatever then fails is no failure.

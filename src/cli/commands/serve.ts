@@ -15,7 +15,7 @@ import {
   modeOption,
   namespaceOption,
   parseDuration,
-  parsePort,
+  parseNumberUpTo,
 } from '../options.ts';
 import { interruption } from '../signals.ts';
 
@@ -38,25 +38,22 @@ interface Flags extends LifecycleFlags {
   shutdownDelay?: number;
 }
 
+const parsePort = parseNumberUpTo(65_535, 'port');
+
 function parseWebhookUrl(text: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === 'https:' && url.href === url.origin + url.pathname) return url;
   throw new InvalidArgumentError('Give an https:// URL with no user, query or fragment.');
 }
 
-function fleetOf({
-  mode,
-  kymaSelector,
-  runtimeWebhookUrl: runtimeUrl,
-  webhooks,
-}: Flags): ModulesOptions['fleet'] {
+function fleetOf(flags: Flags): ModulesOptions['fleet'] {
+  const { mode, kymaSelector, runtimeWebhookUrl: runtimeUrl, webhooks } = flags;
   if (runtimeUrl && !webhooks)
     throw new InputError('--runtime-webhook-url needs the webhooks. Leave out one of it and --no-webhooks.');
   if (mode === 'control-plane') return { kymaSelector, runtimeUrl };
   if (kymaSelector === undefined && !runtimeUrl) return undefined;
-  throw new InputError(
-    `${runtimeUrl ? '--runtime-webhook-url' : '--kyma-selector'} is for a control plane. Add --mode control-plane.`,
-  );
+  const flag = runtimeUrl ? '--runtime-webhook-url' : '--kyma-selector';
+  throw new InputError(`${flag} is for a control plane. Add --mode control-plane.`);
 }
 
 // Flags that would otherwise be taken and do nothing.
@@ -80,11 +77,8 @@ async function start(component: ComponentName, flags: Flags, options: ComponentO
         {},
         "without --allowed-hosts, anyone who can create this add-on's objects can make this pod send requests to any host",
       );
-    return (await import('../../server/add-on.ts')).startAddOn(component, options, {
-      allowHttp,
-      allowedHosts,
-      proxies: proxies(),
-    });
+    const { startAddOn } = await import('../../server/add-on.ts');
+    return startAddOn(component, options, { allowHttp, allowedHosts, proxies: proxies() });
   }
   const fleet = fleetOf(flags);
   if (fleet && !fleet.runtimeUrl && flags.webhooks)
@@ -97,22 +91,20 @@ async function serve(component: ComponentName, flags: Flags, command: Command): 
   checkFlagsFit(command, component);
   if (component === 'modules') fleetOf(flags);
   const { interrupted } = interruption();
-  const contracts = rulebook(flags.contract ?? []);
+  const admission = {
+    contracts: rulebook(flags.contract ?? []),
+    address: { host: flags.bind, port: flags.port },
+    url: flags.webhookUrl,
+    failClosed: flags.failClosed,
+    tlsDirectory: flags.tlsDir,
+    clientCaFile: flags.clientCa,
+  };
   const log = pino({ base: undefined });
   const running = await start(component, flags, {
     kubeconfigs: serverKubeconfigs(flags.kubeconfig),
     namespace: flags.namespace,
     health: { host: flags.bind, port: flags.metricsPort },
-    admission: flags.webhooks
-      ? {
-          contracts,
-          address: { host: flags.bind, port: flags.port },
-          url: flags.webhookUrl,
-          failClosed: flags.failClosed,
-          tlsDirectory: flags.tlsDir,
-          clientCaFile: flags.clientCa,
-        }
-      : undefined,
+    admission: flags.webhooks ? admission : undefined,
     log,
   });
   const mode = component === 'modules' ? flags.mode : undefined;
@@ -135,11 +127,18 @@ export function checkServeArguments(component: ComponentName, args: readonly str
     fleetOf(command.opts<Flags>());
     rulebook(command.opts<Flags>().contract ?? []);
   } catch (error) {
-    throw new InputError(
-      `serve would not start with these --arg: ${messageOf(error).replace(/^error: /, '')}`,
-    );
+    const why = messageOf(error).replace(/^error: /, '');
+    throw new InputError(`serve would not start with these --arg: ${why}`);
   }
 }
+
+const HELP = `
+Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=8081.
+
+Examples:
+  modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
+  modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com
+  modwarden serve monitors --allowed-hosts ghcr.io,github.com,*.example.com`;
 
 export function serveCommand(): Command {
   const command = new Command('serve')
@@ -173,16 +172,7 @@ export function serveCommand(): Command {
     .addOption(allowedHostsOption())
     .option('--fail-closed', 'while Modwarden is down, refuse every request that it would judge');
   return addLifecycleOptions(command)
-    .addHelpText(
-      'after',
-      `
-Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=8081.
-
-Examples:
-  modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
-  modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com
-  modwarden serve monitors --allowed-hosts ghcr.io,github.com,*.example.com`,
-    )
+    .addHelpText('after', HELP)
     .hook('preAction', readFlagsFromEnvironment)
     .action(serve);
 }

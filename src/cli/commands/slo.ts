@@ -23,14 +23,10 @@ type Located = Omit<ObjectProblem, 'reason'>;
 /** What keeps an OpenSLO document from being read at all. */
 function misfitsIn({ documents }: Contents): Located[] {
   return documents.flatMap(({ object, schemaErrors }) => {
-    if (object.apiVersion.startsWith('openslo/'))
-      return [
-        {
-          object,
-          path: ['apiVersion'],
-          message: `${object.apiVersion} is not supported. Convert it to openslo/v1.`,
-        },
-      ];
+    if (object.apiVersion.startsWith('openslo/')) {
+      const message = `${object.apiVersion} is not supported. Convert it to openslo/v1.`;
+      return [{ object, path: ['apiVersion'], message }];
+    }
     if (!object.apiVersion.startsWith('openslo')) return [];
     return schemaErrors.map(({ message, remedy, path }) => ({
       object,
@@ -56,13 +52,11 @@ async function renderFiles(paths: string[], { format, namespace }: Flags): Promi
   const objects = [...sources.keys()].filter((object) => kindOf(object).group === OPENSLO_GROUP);
   if (!objects.some(({ kind }) => kind === SLOS.kind))
     throw new InputError('there is no SLO to render. Check the paths.');
-  const rendering = render(objects);
+  const { errors, warnings, groups, objects: rules } = render(objects);
   // Nothing is printed then, or a pipeline would deploy the rest and drop these SLOs' alerts.
-  if (rendering.errors.length > 0) throw new InputError(rendering.errors.map(located).join('\n'));
-  for (const warning of rendering.warnings) say(`warning: ${located(warning)}`);
-  process.stdout.write(
-    writeYaml(format === 'prometheus' ? [{ groups: rendering.groups }] : rendering.objects),
-  );
+  if (errors.length > 0) throw new InputError(errors.map(located).join('\n'));
+  for (const warning of warnings) say(`warning: ${located(warning)}`);
+  process.stdout.write(writeYaml(format === 'prometheus' ? [{ groups }] : rules));
 }
 
 export function sloCommand(): Command {
@@ -72,15 +66,12 @@ export function sloCommand(): Command {
     .exitOverride();
   const namespace = namespaceOption().default('default');
   namespace.description = 'the namespace of objects that name none';
+  const format = new Option('--format <format>', 'objects for the Prometheus Operator, or a plain rule file');
   slo
     .command('render')
     .description('print the Prometheus rules of OpenSLO files, with no cluster')
     .argument('<path...>', 'files and folders, or - for standard input')
-    .addOption(
-      new Option('--format <format>', 'objects for the Prometheus Operator, or a plain rule file')
-        .choices(['prometheusrule', 'prometheus'])
-        .default('prometheusrule'),
-    )
+    .addOption(format.choices(['prometheusrule', 'prometheus']).default('prometheusrule'))
     .addOption(namespace)
     .addHelpText(
       'after',

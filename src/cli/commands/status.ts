@@ -20,16 +20,12 @@ interface Flags extends ClusterFlags {
 }
 
 /** A name that nothing knows would look like a module that is gone, and end a wait at once. */
-async function checkName(
-  { lifecycle }: CommandSession,
-  module: string,
-  known: readonly string[],
-): Promise<void> {
-  const offered = (await lifecycle.releaseMetas()).map(({ metadata }) => metadata.name);
-  if ([...known, ...offered].includes(module)) return;
-  throw new InputError(
-    `neither the Kyma nor the catalogue has a module "${module}".${didYouMean(module, [...known, ...offered])}`,
-  );
+async function checkName({ lifecycle }: CommandSession, view: StatusView, module: string): Promise<void> {
+  const enabled = await view.modules();
+  const known = [...enabled, ...(await lifecycle.releaseMetas()).map(({ metadata }) => metadata.name)];
+  if (known.includes(module)) return;
+  const hint = didYouMean(module, known);
+  throw new InputError(`neither the Kyma nor the catalogue has a module "${module}".${hint}`);
 }
 
 /** Gives whether everything settled in time. A failed read is reported, and the wait goes on. */
@@ -48,8 +44,7 @@ async function wait(view: StatusView, timeoutMs: number, choice: ClusterChoice):
 async function status(session: CommandSession, module: string | undefined, flags: Flags): Promise<void> {
   const target = await findTarget(session);
   const view = viewOf(session, target, module, userKubeconfigs(flags) ?? []);
-  if (module !== undefined)
-    await checkName(target.is === 'here' ? target.session : session, module, await view.modules());
+  if (module !== undefined) await checkName(target.is === 'here' ? target.session : session, view, module);
   const inTime = !flags.wait || (await wait(view, flags.timeout, session.choice));
 
   const { json, text } = await view.report();
@@ -60,17 +55,14 @@ async function status(session: CommandSession, module: string | undefined, flags
 }
 
 export function statusCommand(): Command {
+  const timeout = new Option('--timeout <duration>', 'how long to wait before exiting 1');
   const command = new Command('status')
     .description('show the modules, and what blocks a removal and how to clear it')
     .argument('[module]', 'only this one')
     .addOption(new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text'))
     .addOption(kymaOption())
     .option('--wait', 'first wait until every module is Ready or gone, with progress on standard error')
-    .addOption(
-      new Option('--timeout <duration>', 'how long to wait before exiting 1')
-        .default(300_000, '5m')
-        .argParser(parseDuration),
-    );
+    .addOption(timeout.default(300_000, '5m').argParser(parseDuration));
   return addClusterOptions(command)
     .addHelpText(
       'after',

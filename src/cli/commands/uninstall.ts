@@ -22,15 +22,16 @@ async function agrees(): Promise<boolean> {
   throw new InputError('there was no answer, so nothing was changed. Pass --yes to go ahead unasked.');
 }
 
-function listDeletions(objects: readonly KubeObject[]): void {
-  if (objects.length > 0) say(`It deletes:\n  ${objects.map((object) => summarise([object])).join('\n  ')}`);
+/** Shows what would change, and rejects unless the user agrees. */
+async function confirm(deleted: readonly KubeObject[], released: readonly KubeObject[] = []): Promise<void> {
+  if (deleted.length > 0) say(`It deletes:\n  ${deleted.map((object) => summarise([object])).join('\n  ')}`);
+  if (released.length > 0) say(`It takes its finalizers off ${summarise(released)}.`);
+  if (!(await agrees())) throw new Error('nothing was changed.');
 }
 
 function deleteCrds(component: ComponentName, choice: ClusterChoice): string {
-  return commandText(
-    ['kubectl', 'delete', 'crd', ...kindsOf(component).map(({ resource }) => crdNameOf(resource))],
-    choice,
-  );
+  const crds = kindsOf(component).map(({ resource }) => crdNameOf(resource));
+  return commandText(['kubectl', 'delete', 'crd', ...crds], choice);
 }
 
 interface Flags extends ClusterFlags {
@@ -38,11 +39,8 @@ interface Flags extends ClusterFlags {
   kymaSelector?: string;
 }
 
-async function removeAddOn(
-  { cluster, lifecycle, namespace, choice }: CommandSession,
-  component: ComponentName,
-  { yes }: Flags,
-): Promise<void> {
+async function removeAddOn(session: CommandSession, component: ComponentName, { yes }: Flags): Promise<void> {
+  const { cluster, lifecycle, namespace, choice } = session;
   const target = { component, namespace };
   const name = installedName(component);
   const module = (await lifecycle.manifests()).find(({ status }) =>
@@ -57,18 +55,15 @@ async function removeAddOn(
   const { webhooks, server } = await findInstalled(cluster, target);
   if (!yes) {
     say(`This stops ${name} in ${namespace}, on ${await cluster.client.server()}.`);
-    listDeletions([...webhooks, ...server]);
-    if (!(await agrees())) throw new Error('nothing was changed.');
+    await confirm([...webhooks, ...server]);
   }
   await uninstall(cluster, target, print);
   print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
   print(`To drop its CRDs too, delete their objects, then: ${deleteCrds(component, choice)}`);
 }
 
-async function removeCore(
-  { cluster, namespace, choice }: CommandSession,
-  { yes, kymaSelector }: Flags,
-): Promise<void> {
+async function removeCore(session: CommandSession, { yes, kymaSelector }: Flags): Promise<void> {
+  const { cluster, namespace, choice } = session;
   const target = { component: 'modules', namespace, kymaSelector } as const;
   const { webhooks, server, held } = await findInstalled(cluster, target);
   if (kymaSelector !== undefined && webhooks.length + server.length === 0)
@@ -76,12 +71,9 @@ async function removeCore(
       `no deployment has the selector ${JSON.stringify(kymaSelector)}. Give it exactly as it was installed.`,
     );
   if (!yes) {
-    say(
-      `This stops ${kymaSelector === undefined ? '' : 'one shard of '}Modwarden in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`,
-    );
-    listDeletions([...webhooks, ...server]);
-    if (held.length > 0) say(`It takes its finalizers off ${summarise(held)}.`);
-    if (!(await agrees())) throw new Error('nothing was changed.');
+    const what = kymaSelector === undefined ? 'Modwarden' : 'one shard of Modwarden';
+    say(`This stops ${what} in ${namespace}, on ${await cluster.client.server()}. Its modules keep running.`);
+    await confirm([...webhooks, ...server], held);
   }
   await uninstall(cluster, target, print);
   if (kymaSelector !== undefined)
