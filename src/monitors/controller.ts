@@ -1,12 +1,15 @@
 // The one loop that polls every kind of monitor.
-import { createHash, randomBytes } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
 import { Counter } from 'prom-client';
 import { FieldError } from '../api/field-error.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
+import { sha256 } from '../base/hash.ts';
 import { registerReadiness, writeStatus } from '../controller/add-on-status.ts';
 import type { AddOn, AddOnContext } from '../controller/add-on.ts';
+import { backoffDelay } from '../controller/clock.ts';
 import { followEdits } from '../controller/edits.ts';
 import { DONE, type ReconcileResult, requeueAfter, type WorkQueue } from '../controller/work-queue.ts';
 import { EgressClient, type EgressOptions, RateLimited } from '../http/egress.ts';
@@ -14,10 +17,9 @@ import { unless } from '../kube/api-error.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { poll } from './poll.ts';
 import { ResponseCache } from './response-cache.ts';
-import { nextTick, periodOf } from './schedule.ts';
-import { httpRegistryCache, type PollContext } from './source-client.ts';
+import type { PollContext } from './source-client.ts';
 import { claimsOf, describeConflict, isOlder, targetKey } from './spec/conflicts.ts';
-import { type Monitor, PollError } from './spec/monitor.ts';
+import { type Monitor, PollError, type PollFailure } from './spec/monitor.ts';
 import { type PollPlan, pollPlanOf } from './spec/parse.ts';
 import { eventAfter, type PollOutcome, statusAfter } from './status.ts';
 
@@ -30,12 +32,35 @@ interface Entry {
   name: { namespace?: string; name: string };
   /** When its next poll falls due. Infinite while one runs. */
   due: number;
-  /** In a row. */
+  /** How many polls in a row have failed. */
   failures: number;
   /** Whether its source failed last time. */
   failing: boolean;
   /** Aborted when the monitor is edited or deleted. */
   edited: AbortController;
+}
+
+const FIRST_RETRY_MS = 2000;
+// Retrying these costs no request to the source, and they are often fixed within seconds.
+const LONGEST_LOCAL_MS = 30_000;
+const LOCAL_FAILURES: readonly PollFailure[] = ['FieldTaken', 'TargetMissing', 'SecretUnusable'];
+
+/** `failures` counts the failed polls in a row, and `reason` is that of the last one. */
+export function periodOf(intervalMs: number, failures: number, reason?: PollFailure): number {
+  // A source that is behind is healthy, and polling it more often would not help.
+  if (reason === undefined || reason === 'SourceBehind') return intervalMs;
+  const longestMs = LOCAL_FAILURES.includes(reason)
+    ? LONGEST_LOCAL_MS
+    : Math.max(intervalMs, LONGEST_LOCAL_MS);
+  return backoffDelay({ firstMs: FIRST_RETRY_MS, longestMs }, failures);
+}
+
+/**
+ * The first moment after `after` on a grid of this period. The offset is the jitter. It is drawn once for each address,
+ * so that the load is spread, while monitors of the same address poll together and can share a request.
+ */
+export function nextTick(after: number, periodMs: number, offset: number): number {
+  return offset + (Math.floor((after - offset) / periodMs) + 1) * periodMs;
 }
 
 function retryAfterMs(error: unknown): number {
@@ -75,7 +100,7 @@ class Poller {
   readonly #queue: WorkQueue;
   readonly #entries = new Map<string, Entry>();
   // Without it, every cluster that follows a source would poll it at the same moment.
-  readonly #salt = randomBytes(8);
+  readonly #salt = randomUUID();
   readonly #subscriptions: (() => void)[];
 
   constructor(context: AddOnContext, options: EgressOptions, metrics: MonitorMetrics) {
@@ -87,13 +112,8 @@ class Poller {
     const responses = new ResponseCache(this.#egress, (status) =>
       metrics.requests.inc({ status: status ?? 'none' }),
     );
-    this.#pollContext = {
-      responses,
-      client,
-      namespace,
-      allowHttp: options.allowHttp,
-      httpRegistries: httpRegistryCache(),
-    };
+    const httpRegistries = new LRUCache<string, true>({ max: 1000, ttl: 600_000 });
+    this.#pollContext = { responses, client, namespace, allowHttp: options.allowHttp, httpRegistries };
     // The egress client limits requests for each host. With a limit on workers, dead hosts could take them all.
     this.#queue = queues.make('monitor', {
       workers: Infinity,
@@ -145,27 +165,20 @@ class Poller {
     }
     if (monitor.spec.suspend) return this.#report(entry, monitor, 'suspended').then(() => DONE);
 
-    const due = entry.due;
-    // If the report fails, the queue's retry must not reuse this poll's responses.
-    entry.due = Infinity;
-    const outcome = await this.#poll(entry, monitor, plan, Math.min(due, performance.now())).catch(
-      (error: unknown) => {
-        if (error instanceof PollError) return error;
-        throw error;
-      },
-    );
+    const outcome = await this.#poll(entry, monitor, plan).catch((error: unknown) => {
+      if (error instanceof PollError) return error;
+      throw error;
+    });
     if (!outcome || this.#queue.isStopped || (outcome instanceof PollError && entry.edited.signal.aborted))
       return DONE;
     await this.#report(entry, monitor, outcome);
     return this.#schedule(entry, plan, outcome instanceof PollError ? outcome : undefined);
   }
 
-  async #poll(
-    entry: Entry,
-    monitor: Monitor,
-    plan: PollPlan,
-    notBefore: number,
-  ): Promise<PollOutcome | undefined> {
+  async #poll(entry: Entry, monitor: Monitor, plan: PollPlan): Promise<PollOutcome | undefined> {
+    const notBefore = Math.min(entry.due, performance.now());
+    // If the report fails, the queue's retry must not reuse this poll's responses.
+    entry.due = Infinity;
     const { caches, recordEvent } = this.#context;
     // A MonitorStore asks for up to a hundred tags at once.
     setMaxListeners(0, entry.edited.signal);
@@ -182,18 +195,10 @@ class Poller {
     });
   }
 
-  #schedule(
-    entry: Entry,
-    { intervalMs, addresses }: PollPlan,
-    error: PollError | undefined,
-  ): ReconcileResult {
+  #schedule(entry: Entry, { intervalMs, addresses }: PollPlan, error?: PollError): ReconcileResult {
     entry.failures = error ? entry.failures + 1 : 0;
     entry.failing = error?.problem.reason === 'SourceFailed';
-    const offset = createHash('sha256')
-      .update(this.#salt)
-      .update(`${addresses[0]?.url.href}`)
-      .digest()
-      .readUInt32BE();
+    const offset = Number.parseInt(sha256(`${this.#salt}${addresses[0]?.url.href}`).slice(0, 8), 16);
     const now = performance.now();
     const period = periodOf(intervalMs, entry.failures, error?.problem.reason);
     const tick = nextTick(now + Math.max(SLACK_MS, retryAfterMs(error)), period, offset);
@@ -205,11 +210,8 @@ class Poller {
     const { recordEvent } = this.#context;
     const { kind } = monitor;
     const [status, event] = [statusAfter(monitor, outcome, new Date()), eventAfter(monitor, outcome)];
-    if (outcome !== 'suspended')
-      this.#metrics.polls.inc({
-        kind,
-        reason: outcome instanceof PollError ? outcome.problem.reason : 'UpToDate',
-      });
+    const reason = outcome instanceof PollError ? outcome.problem.reason : 'UpToDate';
+    if (outcome !== 'suspended') this.#metrics.polls.inc({ kind, reason });
     // A write gets its Event even if the status update fails. Any other Event follows from a change of status, so it
     // waits for the update, or each retry would repeat it.
     const wrote = event?.reason === 'TargetUpdated';

@@ -67,11 +67,8 @@ async function readTarget(context: PollContext, monitor: Monitor, { target }: Po
     throw new PollError('TargetMissing', message, `Install ${inCatalogue ? "Modwarden's core" : 'kpack'}.`);
   });
   if (found) return found;
-  throw new PollError(
-    'TargetMissing',
-    `${described} does not exist.`,
-    `Create it, or correct ${path.join('.')}.`,
-  );
+  const remedy = `Create it, or correct ${path.join('.')}.`;
+  throw new PollError('TargetMissing', `${described} does not exist.`, remedy);
 }
 
 async function loginOf(context: PollContext, { metadata, spec }: Monitor, plan: PollPlan): Promise<Login> {
@@ -93,9 +90,8 @@ function sourceError(error: unknown, { spec }: Monitor, login: Login): PollError
   const { message, remedy } = explanationOf(error);
   const cause = withoutCredentials(message, login);
   if (error instanceof ApiError) return new PollError('ClusterFailed', cause);
-  return new PollError('SourceFailed', cause, remedy ? withoutCredentials(remedy, login) : fallback, {
-    cause: error,
-  });
+  const advice = remedy ? withoutCredentials(remedy, login) : fallback;
+  return new PollError('SourceFailed', cause, advice, { cause: error });
 }
 
 /** Rejects with a PollError. Returns undefined if the monitor was edited meanwhile. */

@@ -67,15 +67,10 @@ export class ResponseCache {
     if (kept && kept.sentAt >= Math.max(notBefore, performance.now() - SHARED_MS)) return kept;
 
     const earlier = request.method === 'HEAD' ? undefined : kept?.response;
-    const conditions = conditionsOf(earlier);
+    const headers = { ...request.headers, ...conditionsOf(earlier) };
     const wanted = new AbortController();
-    const sending = this.#egress.send(
-      { ...request, lane, headers: { ...request.headers, ...conditions } },
-      {
-        onSend: () => (shared.sentAt = performance.now()),
-        signal: wanted.signal,
-      },
-    );
+    const onSend = (): number => (shared.sentAt = performance.now());
+    const sending = this.#egress.send({ ...request, lane, headers }, { onSend, signal: wanted.signal });
     let done = false;
     const cancel = (): void => {
       if (done) return;

@@ -1,5 +1,5 @@
 // The I/O behind a source, with one monitor's credentials.
-import { LRUCache } from 'lru-cache';
+import type { LRUCache } from 'lru-cache';
 import type { EventSpec } from '../api/conditions.ts';
 import { asModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
@@ -51,27 +51,19 @@ export interface PollOptions extends Pick<EgressRequest, 'timeoutMs' | 'lane'> {
   notBefore: number;
   /** Aborts once the monitor has been edited or deleted, which a slow poll would outlast. */
   signal: AbortSignal;
-  recordEvent(event: EventSpec): Promise<void>;
+  recordEvent: (event: EventSpec) => Promise<void>;
 }
 
-export function httpRegistryCache(): PollContext['httpRegistries'] {
-  return new LRUCache({ max: 1000, ttl: 600_000 });
-}
-
-async function doing<T>(action: string, work: () => Promise<T>): Promise<T> {
-  try {
-    return await work();
-  } catch (error) {
+function doing<T>(action: string, work: () => Promise<T>): Promise<T> {
+  return work().catch((error: unknown) => {
     throw new Error(`cannot ${action}: ${messageOf(error)}`, { cause: error });
-  }
+  });
 }
 
 function accepted(response: HttpResponse, sentCredentials: boolean): Buffer {
-  if (response.status === 401 || response.status === 403)
-    throw new Error(
-      `the server ${sentCredentials ? 'refuses the credentials' : 'asks for credentials'} (${response.status})`,
-    );
-  return bodyOf(response);
+  if (response.status !== 401 && response.status !== 403) return bodyOf(response);
+  const refusal = sentCredentials ? 'refuses the credentials' : 'asks for credentials';
+  throw new Error(`the server ${refusal} (${response.status})`);
 }
 
 const WEB_PAGE = 'the server sent an HTML page instead, as a login or error page is';
@@ -81,19 +73,14 @@ async function readComponent(repository: Repository, version: string): Promise<C
   const [template] = files.template ? await parseManifest(files.template) : [];
   const [defaultCr] = files.defaultCr ? await parseManifest(files.defaultCr) : [];
   const objects = await parseManifest(files.rawManifest);
-  return {
-    digest: digestOf(files.rawManifest),
-    objects,
-    defaultCr,
-    template: template && asModuleTemplate(template),
-  };
+  const digest = digestOf(files.rawManifest);
+  return { digest, objects, defaultCr, template: template && asModuleTemplate(template) };
 }
 
 export function sourceClient(
   { responses, client, namespace, allowHttp, httpRegistries }: PollContext,
-  options: PollOptions,
+  { login, timeoutMs, lane, notBefore, signal, recordEvent }: PollOptions,
 ): SourceClient {
-  const { login, timeoutMs, lane, notBefore, signal } = options;
   const account = sha256(JSON.stringify({ ...login, ca: undefined }));
   const send = (request: HttpRequest): Promise<HttpResponse> =>
     responses.send({ ...request, timeoutMs, lane, account, ca: login.ca }, notBefore, signal);
@@ -140,9 +127,8 @@ export function sourceClient(
       doing(`find ${showLink(url)}`, async () => {
         const head = await send({ url, method: 'HEAD', headers, limit: 0 });
         // Storage that signs its links signs them for GET alone.
-        const response = [403, 405, 501].includes(head.status)
-          ? await send({ url, headers, limit: 0 })
-          : head;
+        const refusesHead = [403, 405, 501].includes(head.status);
+        const response = refusesHead ? await send({ url, headers, limit: 0 }) : head;
         accepted(response, Boolean(authorization));
         if (String(response.headers['content-type']).startsWith('text/html')) throw new Error(WEB_PAGE);
       }),
@@ -151,13 +137,10 @@ export function sourceClient(
     labelsOf: (address, digest) =>
       inRegistry(address, 'read the labels of', (repository) => repository.labelsOf(digest)),
     tagsOf: (address) => inRegistry(address, 'list the tags of', (repository) => repository.tags()),
-    component: (address, version) =>
-      inRegistry(
-        address,
-        `read version ${version} of`,
-        (repository) => readComponent(repository, version),
-        MAX_MANIFEST_BYTES,
-      ),
+    component(address, version) {
+      const read = (repository: Repository): Promise<ComponentFiles> => readComponent(repository, version);
+      return inRegistry(address, `read version ${version} of`, read, MAX_MANIFEST_BYTES);
+    },
     async template(name) {
       const found = await client.get(MODULE_TEMPLATES, { namespace, name });
       return found && asModuleTemplate(found);
@@ -166,23 +149,15 @@ export function sourceClient(
       const { name } = template.metadata;
       const placed = { ...template, metadata: { ...template.metadata, namespace } };
       // Never an update: that would change the version wherever it is installed.
-      const created = await unless(
-        [409],
-        client.create(MODULE_TEMPLATES, placed, { fieldManager: FIELD_MANAGER.monitors }),
-      ).catch((error: unknown) => {
-        throw new PollError(
-          'ClusterFailed',
-          `cannot create ModuleTemplate ${name}: ${sentence(messageOf(error))}`,
-        );
+      const creating = client.create(MODULE_TEMPLATES, placed, { fieldManager: FIELD_MANAGER.monitors });
+      const created = await unless([409], creating).catch((error: unknown) => {
+        const message = `cannot create ModuleTemplate ${name}: ${sentence(messageOf(error))}`;
+        throw new PollError('ClusterFailed', message);
       });
       if (created)
-        await options.recordEvent({
-          type: 'Normal',
-          reason: 'Published',
-          message: `created ModuleTemplate ${name}`,
-        });
+        await recordEvent({ type: 'Normal', reason: 'Published', message: `created ModuleTemplate ${name}` });
     },
     warn: (reason, message) =>
-      options.recordEvent({ type: 'Warning', reason, message: withoutCredentials(message, login) }),
+      recordEvent({ type: 'Warning', reason, message: withoutCredentials(message, login) }),
   };
 }

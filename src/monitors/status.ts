@@ -15,12 +15,10 @@ function readiness(monitor: Monitor, outcome: PollOutcome): ReadyCondition {
   if (outcome instanceof PollError)
     return { status: 'False', reason: outcome.problem.reason, message: outcome.message };
   // Ready keeps its value, so that suspending neither blocks a GitOps tool that waits for it nor hides a failure.
-  if (outcome === 'suspended')
-    return {
-      status: readyOf(monitor)?.status ?? 'Unknown',
-      reason: 'Suspended',
-      message: 'it does not poll while spec.suspend is true.',
-    };
+  if (outcome === 'suspended') {
+    const status = readyOf(monitor)?.status ?? 'Unknown';
+    return { status, reason: 'Suspended', message: 'it does not poll while spec.suspend is true.' };
+  }
   const message = `${outcome.target} is at ${shown(outcome)}. ${outcome.latest.note ?? ''}`;
   return { status: 'True', reason: 'UpToDate', message };
 }
@@ -34,30 +32,21 @@ export function statusAfter(monitor: Monitor, outcome: PollOutcome, now: Date): 
   const polled = { ...status, lastHandledPollNow: annotations?.[ANNOTATION.pollNow] };
   if (outcome instanceof PollError) return polled;
   const { value: latest, version } = outcome.latest;
-  return {
-    ...polled,
-    latest,
-    version,
-    question: outcome.specHash,
-    previous: latest === old.latest ? old.previous : old.latest,
-  };
+  const previous = latest === old.latest ? old.previous : old.latest;
+  return { ...polled, latest, version, question: outcome.specHash, previous };
 }
 
 /** A write, a new failure or a recovery gets an Event. */
 export function eventAfter(monitor: Monitor, outcome: PollOutcome): EventSpec | undefined {
   const before = readyOf(monitor);
   if (outcome === 'suspended') return undefined;
-  if (outcome instanceof PollError)
-    return before?.reason === outcome.problem.reason
-      ? undefined
-      : { type: 'Warning', reason: outcome.problem.reason, message: outcome.message };
+  if (outcome instanceof PollError) {
+    const { reason } = outcome.problem;
+    return before?.reason === reason ? undefined : { type: 'Warning', reason, message: outcome.message };
+  }
+  const [target, latest] = [outcome.target, shown(outcome)];
   if (outcome.wrote)
-    return {
-      type: 'Normal',
-      reason: 'TargetUpdated',
-      message: `pointed ${outcome.target} at ${shown(outcome)}`,
-    };
-  return before?.status === 'False'
-    ? { type: 'Normal', reason: 'Recovered', message: `${outcome.target} is at ${shown(outcome)}` }
-    : undefined;
+    return { type: 'Normal', reason: 'TargetUpdated', message: `pointed ${target} at ${latest}` };
+  if (before?.status !== 'False') return undefined;
+  return { type: 'Normal', reason: 'Recovered', message: `${target} is at ${latest}` };
 }

@@ -8,11 +8,10 @@ import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller
 import { unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
 import { readLogin } from '../sources/login.ts';
-import { keyOf, requeueInAMinute, type SloContext, splitKey } from './context.ts';
+import { eventAfter, keyOf, notReady, requeueInAMinute, type SloContext, splitKey } from './context.ts';
 import { datasourceClient } from './rulers/datasource-client.ts';
 import { DATASOURCE_TYPES } from './spec/datasource-types.ts';
 import { readDatasource } from './spec/datasource.ts';
-import { eventAfter, notReady } from './status.ts';
 
 async function probe(
   { client, egress, policy }: SloContext,
@@ -52,10 +51,8 @@ export function probeDatasources(context: SloContext): () => Promise<void> {
     const ready = await probe(context, datasource, edited.signal).finally(() => running.delete(key));
     if (edited.signal.aborted || queue.isStopped) return DONE;
     const event = eventAfter(datasource, ready);
-    await unless(
-      [404],
-      writeStatus(context, DATASOURCES, datasource, statusWith(datasource, ready, new Date())),
-    );
+    const status = statusWith(datasource, ready, new Date());
+    await unless([404], writeStatus(context, DATASOURCES, datasource, status));
     if (event) await context.recordEvent(datasource, event);
     return ready.status === 'False' ? RETRY : requeueInAMinute();
   };

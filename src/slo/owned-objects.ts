@@ -8,7 +8,7 @@ import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import { ProblemError } from '../problems/errors.ts';
-import { hashOf } from './rulers/desired-rules.ts';
+import { hashOf } from './rulers/ruler-api.ts';
 import { GENERATED_LABEL, type GeneratedObject } from './rules/objects.ts';
 
 // These annotations show whether our labels have changed, and whether the spec is still the one that we wrote.
@@ -36,14 +36,12 @@ function desiredObject(
 ): GeneratedObject {
   const { labels = {}, annotations, finalizers } = live?.metadata ?? {};
   const hashes = { [HASH.labels]: hashOf(generated.metadata.labels), [HASH.spec]: hashOf(generated.spec) };
+  // Labels that others added stay until ours change. Removing them at once could start a fight with a controller.
+  const keptLabels = annotations?.[HASH.labels] === hashes[HASH.labels] ? labels : {};
   const metadata = {
     ...generated.metadata,
     resourceVersion: live?.metadata.resourceVersion,
-    // Labels that others added stay until ours change. Removing them at once could start a fight with a controller.
-    labels: {
-      ...(annotations?.[HASH.labels] === hashes[HASH.labels] && labels),
-      ...generated.metadata.labels,
-    },
+    labels: { ...keptLabels, ...generated.metadata.labels },
     annotations: { ...annotations, ...hashes },
     finalizers: finalizers?.filter((finalizer) => finalizer !== OSKO_FINALIZER),
     ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
@@ -69,10 +67,8 @@ export class OwnedObjects {
   constructor(client: KubeClient, resource: Resource) {
     this.#client = client;
     this.#resource = resource;
-    this.cache = new WatchCache(client, {
-      resource,
-      labelSelector: `${GENERATED_LABEL.key}=${GENERATED_LABEL.value}`,
-    });
+    const labelSelector = `${GENERATED_LABEL.key}=${GENERATED_LABEL.value}`;
+    this.cache = new WatchCache(client, { resource, labelSelector });
   }
 
   /** Returns false if the cluster has no such kind. */
@@ -88,18 +84,17 @@ export class OwnedObjects {
       if (hasStatus(error, 404)) return false;
       throw error;
     }
-    if (live && !isOwnedBy(live, slo) && !isAdoptable(live))
-      throw new NameTaken(
-        'NameTaken',
-        `${describeObject(live)} exists, and is not this SLO's.`,
-        'Delete it, or rename the SLO.',
-      );
+    if (live && !isOwnedBy(live, slo) && !isAdoptable(live)) {
+      const message = `${describeObject(live)} exists, and is not this SLO's.`;
+      throw new NameTaken('NameTaken', message, 'Delete it, or rename the SLO.');
+    }
     const desired = desiredObject(live, generated, slo);
     if (live && isUpToDate(live, desired)) return true;
     // An update, because server-side apply would leave groups that someone else added.
-    this.cache.absorb(
-      await (live ? client.update(resource, desired, options) : client.create(resource, desired, options)),
-    );
+    const write = live
+      ? client.update(resource, desired, options)
+      : client.create(resource, desired, options);
+    this.cache.absorb(await write);
     return true;
   }
 
@@ -113,11 +108,7 @@ export class OwnedObjects {
   lastSpec(slo: KubeObject): unknown {
     const cached = this.cache.get(slo.metadata);
     const spec = fieldAt(cached, ['spec']);
-    return cached &&
-      spec &&
-      isOwnedBy(cached, slo) &&
-      cached.metadata.annotations?.[HASH.spec] === hashOf(spec)
-      ? spec
-      : undefined;
+    if (!cached || !spec || !isOwnedBy(cached, slo)) return undefined;
+    return cached.metadata.annotations?.[HASH.spec] === hashOf(spec) ? spec : undefined;
   }
 }

@@ -7,19 +7,18 @@ import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller
 import { isConflict, unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { keyOf, type SloContext, splitKey } from './context.ts';
+import { eventAfter, keyOf, notReady, type SloContext, splitKey } from './context.ts';
 import { NameTaken, OwnedObjects } from './owned-objects.ts';
-import { type DesiredRules, desiredRulesOf } from './rulers/desired-rules.ts';
+import { type DesiredRules, desiredRulesOf } from './rulers/ruler-api.ts';
 import { RulerReconciler } from './rulers/ruler-reconciler.ts';
 import { groupsOf } from './rules/groups.ts';
 import { prometheusRuleOf, routingOf } from './rules/objects.ts';
 import type { RuleGroup } from './rules/rule.ts';
 import { silentAlertsOf } from './rules/silent-alerts.ts';
 import { rulerOf } from './spec/datasource.ts';
-import type { DatasourceEndpoint, Slo } from './spec/kinds.ts';
+import type { DatasourceEndpoint, RulerStatus, Slo } from './spec/kinds.ts';
 import { BadReference, missingReference, planOf, readReferenced } from './spec/plan.ts';
 import { datasourceOf, type FindObject, referenceKey, referencesOf } from './spec/references.ts';
-import { eventAfter, notReady, readinessOf } from './status.ts';
 
 const WORKERS = 8;
 // Once osko is gone, nothing else would remove its finalizer.
@@ -32,6 +31,22 @@ interface SloOutcome {
   desired?: DesiredRules;
   /** Set if the problem may go away without any event that we watch. */
   retry?: boolean;
+}
+
+/** For an SLO whose PrometheusRule is up to date. */
+function readinessOf(
+  name: string,
+  desired: DesiredRules | undefined,
+  { synced, problem, placed }: RulerStatus,
+  notes: readonly string[],
+): ReadyCondition {
+  if (desired && synced !== desired.hash)
+    return problem === undefined || synced !== undefined
+      ? notReady('Syncing', `its rules are being sent to ${desired.endpoint.address}`)
+      : notReady('RulerFailed', problem);
+  const where = `its rules are in PrometheusRule ${name}${desired ? ` and at ${desired.endpoint.address}` : '.'}`;
+  const message = [where, ...notes, ...(problem && placed ? [`But ${problem}`] : [])].join(' ');
+  return { status: 'True', reason: 'RulesInForce', message };
 }
 
 export class SloReconciler {
@@ -125,10 +140,10 @@ export class SloReconciler {
 
   async #reconcile(slo: Slo, find: FindObject): Promise<SloOutcome> {
     const ruler = slo.status?.ruler ?? {};
-    if (isTerminating(slo))
-      return {
-        ready: notReady(ruler.problem ? 'RulerFailed' : 'Deleting', ruler.problem ?? 'it is being deleted.'),
-      };
+    if (isTerminating(slo)) {
+      const reason = ruler.problem ? 'RulerFailed' : 'Deleting';
+      return { ready: notReady(reason, ruler.problem ?? 'it is being deleted.') };
+    }
     const [plan, endpoint] = [planOf(slo, find), this.#rulerFor(slo, find)];
     const [groups, routing] = [groupsOf(plan), routingOf(slo, plan)];
     if (!(await this.#rules.ensure(slo, prometheusRuleOf(slo, groups))))

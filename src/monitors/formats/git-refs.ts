@@ -13,10 +13,7 @@ const REF = /^([0-9a-f]{40}|[0-9a-f]{64}) ([^ ]+)$/;
 const WANTED = /^(HEAD$|refs\/(heads|tags)\/)/;
 
 const HEX_DIGITS = new Map(
-  [...'0123456789abcdefABCDEF'.matchAll(/./g)].map(([digit]) => [
-    digit.codePointAt(0),
-    Number.parseInt(digit, 16),
-  ]),
+  Array.from('0123456789abcdefABCDEF', (digit) => [digit.codePointAt(0), Number.parseInt(digit, 16)]),
 );
 const PULL = new TextEncoder().encode(' refs/pull/');
 
@@ -50,13 +47,10 @@ export function readRefs(bytes: Uint8Array): GitRefs {
     if (packet === undefined && ++sections === 2) return refs;
     if (packet === undefined || sections === 0 || /^(version 1$|shallow )/.test(packet)) continue;
     const [line = '', capabilities] = packet.split('\0');
+    if (line.startsWith('ERR ')) throw new Error('the server refuses to list it');
     const [, id, name] = REF.exec(line) ?? [];
     if (id === undefined || name === undefined)
-      throw new Error(
-        line.startsWith('ERR ')
-          ? 'the server refuses to list it'
-          : 'its list of refs holds a line that is not a ref',
-      );
+      throw new Error('its list of refs holds a line that is not a ref');
     if (capabilities !== undefined) refs.head = /(?:^| )symref=HEAD:([^ ]+)/.exec(capabilities)?.[1];
     // The line that ends in ^{} comes after the tag's own, and so replaces it.
     if (WANTED.test(name)) refs.ids.set(name.replace(/\^\{\}$/, ''), id);

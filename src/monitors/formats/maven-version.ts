@@ -36,10 +36,8 @@ function trimmed(level: Part[]): Part[] {
   const last = level.at(-1);
   const own = Array.isArray(last) ? level.slice(0, -1) : level;
   const rest = Array.isArray(last) ? trimmed(last) : [];
-  return [
-    ...own.slice(0, own.findLastIndex((part) => !isEmpty(part)) + 1),
-    ...(rest.length > 0 ? [rest] : []),
-  ];
+  const kept = own.slice(0, own.findLastIndex((part) => !isEmpty(part)) + 1);
+  return rest.length > 0 ? [...kept, rest] : kept;
 }
 
 function partsOf(version: string): Part[] {

@@ -21,6 +21,7 @@ type Choose = (refs: GitRefs) => { id: string; name?: string };
 // The busiest public repositories list about a third of this.
 const LIMIT = 32 * 2 ** 20;
 const PREFIXES = { branch: 'refs/heads/', tag: 'refs/tags/' };
+const CLONE_URL = ['spec', 'source', 'git', 'url'];
 
 const refsIn = memoizeParser(readRefs);
 
@@ -88,12 +89,10 @@ export const git: MonitorSource = {
       ...imageSource(spec.image),
       addresses: [{ url, path: ['spec', 'url'] }],
       async findLatest(client, target) {
-        const list = await client.read(new URL('info/refs?service=git-upload-pack', url), {
-          limit: LIMIT,
-          tokenUser: 'x-access-token',
-        });
+        const listUrl = new URL('info/refs?service=git-upload-pack', url);
+        const list = await client.read(listUrl, { limit: LIMIT, tokenUser: 'x-access-token' });
         const { id, name = '' } = chooseFrom(url, () => choose(refsIn(list)));
-        const cloned = fieldAt(target, ['spec', 'source', 'git', 'url']);
+        const cloned = fieldAt(target, CLONE_URL);
         const elsewhere = typeof cloned === 'string' && repositoryKey(cloned) !== repositoryKey(spec.url);
         return {
           value: id,
@@ -101,10 +100,7 @@ export const git: MonitorSource = {
           isBelow: (version) => spec.semver !== undefined && isLower(name, version),
           note: elsewhere ? 'The Image clones from another URL, which must have that commit too.' : undefined,
           patch: (image) =>
-            sourcePatch(image, 'git', {
-              url: fieldAt(image, ['spec', 'source', 'git', 'url']) ?? spec.url,
-              revision: id,
-            }),
+            sourcePatch(image, 'git', { url: fieldAt(image, CLONE_URL) ?? spec.url, revision: id }),
         };
       },
     };

@@ -63,9 +63,8 @@ export const module: MonitorSource = {
           // A new channel has no template yet, so the first channel's is the model.
           const model = current ?? asModuleReleaseMeta(target).spec?.channels?.[0]?.version;
           const previous = model ? await client.template(templateName(spec.module, model)) : undefined;
-          await client.publish(
-            nextTemplate(spec.module, wanted, await client.component(repository, wanted), previous),
-          );
+          const files = await client.component(repository, wanted);
+          await client.publish(nextTemplate(spec.module, wanted, files, previous));
         };
         const skipped = versions
           .slice(0, -1)
@@ -79,10 +78,8 @@ export const module: MonitorSource = {
             componentName(meta, ocmComponentName);
             if (versionAt(meta) === version) return {};
             const offer = { ...spec, version, namespace: meta.metadata.namespace ?? '' };
-            return {
-              ocmComponentName,
-              channels: withChannel(asModuleReleaseMeta(meta), offer).spec?.channels,
-            };
+            const channels = withChannel(asModuleReleaseMeta(meta), offer).spec?.channels;
+            return { ocmComponentName, channels };
           },
           async beforeWrite() {
             await publish(version);

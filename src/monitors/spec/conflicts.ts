@@ -16,12 +16,8 @@ export function claimsOf(monitor: KubeObject): FieldClaim[] {
   const parsed = parseMonitor(monitor);
   if (parsed instanceof FieldError) return [];
   const { resource, name } = parsed.target;
-  const target = {
-    group: resource.group,
-    kind: resource.kind,
-    namespace: monitor.metadata.namespace ?? '',
-    name,
-  };
+  const { namespace = '' } = monitor.metadata;
+  const target = { group: resource.group, kind: resource.kind, namespace, name };
   return parsed.fields.map((field) => ({ target, field }));
 }
 

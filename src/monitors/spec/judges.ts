@@ -8,9 +8,8 @@ import { groupBy } from '../../base/collections.ts';
 import { sameJson } from '../../base/json.ts';
 import { remedyText } from '../../problems/problem.ts';
 import type { AddOnView, Change, Finding } from '../../rules/contract.ts';
-import { SOURCES } from '../sources/all.ts';
 import { claimsOf, describeConflict, includesClaim, targetKey } from './conflicts.ts';
-import { parseMonitor, pollPlanOf } from './parse.ts';
+import { parseMonitor, pollPlanOf, SOURCES } from './parse.ts';
 
 function invalidMonitor({ object, oldObject }: Change, view: AddOnView): Finding[] {
   const error = object && pollPlanOf(object, view);
@@ -19,13 +18,8 @@ function invalidMonitor({ object, oldObject }: Change, view: AddOnView): Finding
   const earlier = oldObject && pollPlanOf(oldObject, view);
   const isOld = earlier instanceof FieldError && sameJson(earlier.problem, problem);
   if (isOld && sameJson(fieldAt(object, path), fieldAt(oldObject, path))) return [];
-  return [
-    {
-      message: `${describeObject(object)} cannot poll: ${problem.message}`,
-      remedy: remedyText(problem),
-      path,
-    },
-  ];
+  const message = `${describeObject(object)} cannot poll: ${problem.message}`;
+  return [{ message, remedy: remedyText(problem), path }];
 }
 
 // `check` gives the same list for each of a thousand monitors.

@@ -4,9 +4,15 @@ import { FieldError, inField, orFieldError } from '../../api/field-error.ts';
 import { isObjectName } from '../../api/names.ts';
 import { type FieldPath, kindOf, type KubeObject, sameKind } from '../../api/object.ts';
 import { checkAddress, type HostPolicy } from '../../http/addresses/hosts.ts';
-import { SOURCES } from '../sources/all.ts';
-import type { ParsedMonitor } from '../sources/source.ts';
+import { git } from '../sources/git.ts';
+import { stack, store } from '../sources/images.ts';
+import { maven } from '../sources/maven.ts';
+import { module } from '../sources/module.ts';
+import type { MonitorSource, ParsedMonitor } from '../sources/source.ts';
 import type { Monitor } from './monitor.ts';
+
+/** A new kind of monitor is a file in ../sources, an entry here, and a schema in src/api. */
+export const SOURCES: readonly MonitorSource[] = [store, stack, maven, git, module];
 
 /** A parsed monitor that is allowed to poll. */
 export interface PollPlan extends ParsedMonitor {
@@ -47,10 +53,7 @@ export function pollPlanOf(monitor: KubeObject, policy: HostPolicy): PollPlan | 
     checkName(result.target.path, result.target.name);
     checkName(['spec', 'secretRef', 'name'], secretRef?.name);
     for (const { url, path } of result.addresses) inField(path, () => checkAddress(url, policy));
-    return {
-      ...result,
-      intervalMs: duration('interval', interval, '168h'),
-      timeoutMs: duration('timeout', timeout, '10m'),
-    };
+    const intervalMs = duration('interval', interval, '168h');
+    return { ...result, intervalMs, timeoutMs: duration('timeout', timeout, '10m') };
   });
 }

@@ -8,22 +8,18 @@ import type { ComponentFiles } from '../sources/source.ts';
 
 // Only our own labels and annotations are copied. A GitOps tool's would make it prune the new template.
 function ours(entries: Record<string, string> = {}): Record<string, string> {
-  return Object.fromEntries(
-    Object.entries(entries).filter(
-      ([key]) => key.startsWith(`${GROUP}/`) || key.startsWith('modwarden.dev/'),
-    ),
-  );
+  const isOurs = (key: string): boolean => key.startsWith(`${GROUP}/`) || key.startsWith('modwarden.dev/');
+  return Object.fromEntries(Object.entries(entries).filter(([key]) => isOurs(key)));
 }
 
 type Metadata = ModuleTemplate['metadata'];
+type Manager = NonNullable<ModuleTemplate['spec']>['manager'];
 
 function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, previous?: Metadata): Metadata {
+  const carried = ours(previous?.annotations);
   // These two apply to one version only.
-  const {
-    [ANNOTATION.allowReplace]: _once,
-    [`${GROUP}/module-version`]: _version,
-    ...carried
-  } = ours(previous?.annotations);
+  delete carried[ANNOTATION.allowReplace];
+  delete carried[`${GROUP}/module-version`];
   return {
     name: bare.metadata.name,
     // Labels say who may see the module. The catalogue's admin decides that, so the previous template's win.
@@ -32,10 +28,7 @@ function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, pr
   };
 }
 
-function isAmong(
-  manager: NonNullable<ModuleTemplate['spec']>['manager'],
-  objects: readonly KubeObject[],
-): boolean {
+function isAmong(manager: Manager, objects: readonly KubeObject[]): boolean {
   return objects.some(
     ({ kind, metadata }) =>
       kind === manager?.kind &&

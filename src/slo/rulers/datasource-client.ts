@@ -39,27 +39,19 @@ export function datasourceClient(
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
   const account = sha256(JSON.stringify(identity));
   return async ({ path, action, accepts, ...given }) => {
+    const url = new URL(path, address);
+    const headers = { ...identity, ...(given.body !== undefined && { 'content-type': 'application/yaml' }) };
+    const request = { ...given, url, headers, limit: LIMIT, wantsReason: true, timeoutMs: TIMEOUT_MS };
     let status: number | undefined;
     try {
-      const headers = {
-        ...identity,
-        ...(given.body !== undefined && { 'content-type': 'application/yaml' }),
-      };
-      const request = { ...given, url: new URL(path, address), headers, limit: LIMIT, wantsReason: true };
-      const response = await egress.send(
-        { ...request, timeoutMs: TIMEOUT_MS, account, lane, ca: login.ca },
-        { signal },
-      );
+      const response = await egress.send({ ...request, account, lane, ca: login.ca }, { signal });
       if (accepts(response)) return response;
       status = response.status;
       throw refusal(response);
     } catch (error) {
       const cause = oneLine(withoutCredentials(messageOf(error), login), 400);
       const remedy = status === 200 || status === 404 ? " Check the Datasource's type and address." : '';
-      throw new Error(
-        `cannot ${action} at ${showLink(new URL(path, address))}: ${sentence(cause)}${remedy}`,
-        { cause: error },
-      );
+      throw new Error(`cannot ${action} at ${showLink(url)}: ${sentence(cause)}${remedy}`, { cause: error });
     }
   };
 }

@@ -1,6 +1,7 @@
 // The configuration API of Mimir's and Cortex's rulers.
 import { createHash } from 'node:crypto';
 import { fieldAt, listAt } from '../../api/object.ts';
+import { sha256 } from '../../base/hash.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
 import type { HttpResponse } from '../../http/exchange.ts';
 import { readYaml } from '../../yaml/read.ts';
@@ -11,6 +12,27 @@ import type { DatasourceEndpoint } from '../spec/kinds.ts';
 import { secondsIn } from '../spec/values.ts';
 import type { DatasourceClient } from './datasource-client.ts';
 
+/** What one ruler should hold. */
+export interface DesiredRules {
+  endpoint: DatasourceEndpoint;
+  groups: readonly RuleGroup[];
+  hash: string;
+}
+
+/** Keys are sorted, because the API server returns an object's fields in its own order. */
+export function hashOf(value: unknown): string {
+  const sorted = JSON.stringify(value, (_key, field: unknown) =>
+    typeof field === 'object' && field && !Array.isArray(field)
+      ? Object.fromEntries(Object.entries(field).toSorted(([a], [b]) => (a < b ? -1 : 1)))
+      : field,
+  );
+  return sha256(sorted).slice(0, 16);
+}
+
+export function desiredRulesOf(endpoint: DatasourceEndpoint, groups: readonly RuleGroup[]): DesiredRules {
+  return { endpoint, groups, hash: hashOf([endpoint, groups]) };
+}
+
 export interface RulerTarget {
   datasource: DatasourceClient;
   endpoint: DatasourceEndpoint;
@@ -19,10 +41,12 @@ export interface RulerTarget {
   beforeWrite: (method: 'POST' | 'DELETE') => Promise<void>;
 }
 
-// This is how Cortex answers if there are no groups. A gateway's 404 for a wrong path is a failed read.
-const isEmptyListing = ({ status, reason }: HttpResponse): boolean =>
-  status === 404 && /no rule groups found/.test(reason ?? '');
+// Cortex answers with this 404 if there are no groups. A gateway's 404 for a wrong path is a failed read.
+const isListing = ({ status, reason }: HttpResponse): boolean =>
+  status === 200 || (status === 404 && /no rule groups found/.test(reason ?? ''));
 const isAccepted = ({ status }: HttpResponse): boolean => status >= 200 && status < 300;
+const isDeleted = (answer: HttpResponse): boolean =>
+  isAccepted(answer) || (answer.status === 404 && /group does not exist/.test(answer.reason ?? ''));
 
 type RulerGroup = RuleGroup & { source_tenants?: string[] };
 
@@ -81,15 +105,10 @@ export async function syncGroups(
   // One for each SLO, so that listing it costs the same however many there are.
   const namespace = `modwarden.${prefix}`;
   const path = `${DATASOURCE_TYPES.get(type)?.rules}${encodeURIComponent(namespace)}`;
-  const desired = groups.map((group) => ({
-    ...group,
-    ...(sourceTenants && { source_tenants: sourceTenants }),
-  }));
-  const listing = await datasource({
-    path,
-    action: 'list the rules',
-    accepts: (answer) => answer.status === 200 || isEmptyListing(answer),
-  });
+  const desired = sourceTenants
+    ? groups.map((group) => ({ ...group, source_tenants: sourceTenants }))
+    : groups;
+  const listing = await datasource({ path, action: 'list the rules', accepts: isListing });
   const seen = createHash('sha256').update(listing.body).update(JSON.stringify(desired)).digest('base64');
   if (seen === fingerprint) return seen;
 
@@ -97,24 +116,17 @@ export async function syncGroups(
   // Deletions come first, since a tenant that is at its limit of groups is refused even an update.
   for (const name of prune) {
     await beforeWrite('DELETE');
-    const accepts = (answer: HttpResponse): boolean =>
-      isAccepted(answer) || (answer.status === 404 && /group does not exist/.test(answer.reason ?? ''));
     await datasource({
       method: 'DELETE',
       path: `${path}/${encodeURIComponent(name)}`,
       action: `delete the group ${name}`,
-      accepts,
+      accepts: isDeleted,
     });
   }
   for (const group of send) {
     await beforeWrite('POST');
-    await datasource({
-      method: 'POST',
-      path,
-      body: writeYaml([group]),
-      action: `store the group ${group.name}`,
-      accepts: isAccepted,
-    });
+    const action = `store the group ${group.name}`;
+    await datasource({ method: 'POST', path, body: writeYaml([group]), action, accepts: isAccepted });
   }
   return prune.length + send.length === 0 ? seen : undefined;
 }

@@ -13,8 +13,7 @@ import { keyOf, requeueInAMinute, type SloContext, splitKey } from '../context.t
 import { groupPrefixOf } from '../rules/groups.ts';
 import { type DatasourceEndpoint, KEY, type RulerStatus, type Slo } from '../spec/kinds.ts';
 import { datasourceClient } from './datasource-client.ts';
-import type { DesiredRules } from './desired-rules.ts';
-import { syncGroups } from './ruler-api.ts';
+import { type DesiredRules, syncGroups } from './ruler-api.ts';
 
 interface Entry {
   desired?: DesiredRules;
@@ -43,6 +42,10 @@ class SyncAttempt {
     return this.#slo.status?.ruler ?? {};
   }
 
+  #placedExcept(endpoint: DatasourceEndpoint): DatasourceEndpoint[] {
+    return this.#status.placed?.filter((other) => tenantKey(other) !== tenantKey(endpoint)) ?? [];
+  }
+
   /** Returns whether it succeeded. */
   async run(): Promise<boolean> {
     const desired = isTerminating(this.#slo) ? undefined : this.#entry.desired;
@@ -63,7 +66,7 @@ class SyncAttempt {
   }
 
   async #syncCurrent({ endpoint, groups }: DesiredRules): Promise<void> {
-    const others = this.#status.placed?.filter((other) => tenantKey(other) !== tenantKey(endpoint)) ?? [];
+    const others = this.#placedExcept(endpoint);
     // The ruler is recorded before the first write, but only once it has answered. Otherwise a mistyped address would
     // block the SLO's deletion for ever.
     const record = async (): Promise<void> => {
@@ -81,9 +84,7 @@ class SyncAttempt {
       if (desired && tenantKey(old) === tenantKey(desired.endpoint)) continue;
       const outcome = await attempt(() => this.#sync(old, [], async () => {}), isConflict);
       if (outcome.known || this.#slo.metadata.annotations?.[KEY.abandonRulers] === 'true')
-        await this.#record({
-          placed: this.#status.placed?.filter((other) => tenantKey(other) !== tenantKey(old)),
-        });
+        await this.#record({ placed: this.#placedExcept(old) });
       else
         problem ??= `its rules are still in a ruler: ${outcome.reason} To leave them there, annotate it ${KEY.abandonRulers}=true.`;
       // The two addresses may lead to one ruler.
@@ -101,20 +102,15 @@ class SyncAttempt {
     const { egress, permit, rulerWrites } = this.#context;
     const { failing, edited, logins } = this.#entry;
     const login = await this.#login(endpoint, groups.length === 0);
-    const datasource = datasourceClient(egress, endpoint, login, {
-      lane: failing ? 'failing' : 'healthy',
-      signal: edited.signal,
-    });
+    const lane = failing ? 'failing' : 'healthy';
+    const datasource = datasourceClient(egress, endpoint, login, { lane, signal: edited.signal });
     const beforeWrite = async (method: string): Promise<void> => {
       await record();
       permit();
       rulerWrites.inc({ method });
     };
-    const seen = await syncGroups(
-      { datasource, endpoint, prefix: groupPrefixOf(this.#slo.metadata), beforeWrite },
-      groups,
-      fingerprint,
-    );
+    const prefix = groupPrefixOf(this.#slo.metadata);
+    const seen = await syncGroups({ datasource, endpoint, prefix, beforeWrite }, groups, fingerprint);
     if (groups.length > 0) logins.set(tenantKey(endpoint), login);
     else logins.delete(tenantKey(endpoint));
     return seen;
@@ -129,19 +125,16 @@ class SyncAttempt {
       if (last) return last;
       throw new Error(`Secret ${secret} is now for another address, and is not sent to ${address}.`);
     }
-    return readLogin(this.#context.client, this.#slo.metadata.namespace ?? '', secret).catch(
-      (error: unknown) => {
-        if (last) return last;
-        throw error;
-      },
-    );
+    const { namespace = '' } = this.#slo.metadata;
+    return readLogin(this.#context.client, namespace, secret).catch((error: unknown) => {
+      if (last) return last;
+      throw error;
+    });
   }
 
   async #record(change: RulerStatus): Promise<void> {
-    const set = Object.entries({ ...this.#status, ...change }).filter(
-      ([, value]) => (value?.length ?? 0) > 0,
-    );
-    const ruler = Object.fromEntries(set);
+    const fields = Object.entries({ ...this.#status, ...change });
+    const ruler = Object.fromEntries(fields.filter(([, value]) => (value?.length ?? 0) > 0));
     if (!sameJson(ruler, this.#status))
       this.#slo = await writeStatus(this.#context, SLOS, this.#slo, { ruler });
   }
@@ -150,14 +143,9 @@ class SyncAttempt {
     if (hasFinalizer(this.#slo, FINALIZER.ruler) === present) return;
     const { client, caches } = this.#context;
     // The status has two writers, so the copy that this attempt began with may be behind.
-    const { uid } = this.#slo.metadata;
     const cached = caches.get(SLOS)?.get(this.#slo.metadata);
-    const change = client.setFinalizer(
-      SLOS,
-      cached?.metadata.uid === uid && cached ? cached : this.#slo,
-      FINALIZER.ruler,
-      present,
-    );
+    const newest = cached && cached.metadata.uid === this.#slo.metadata.uid ? cached : this.#slo;
+    const change = client.setFinalizer(SLOS, newest, FINALIZER.ruler, present);
     const written = await (present ? change : unless([404], change));
     if (!written) return;
     this.#slo = written;
@@ -187,22 +175,12 @@ export class RulerReconciler {
     const { placed, problem } = slo.status?.ruler ?? {};
     const hadRuler = old || placed || problem || hasFinalizer(slo, FINALIZER.ruler);
     if (!desired && !hadRuler) return;
-    const trigger = [
-      uid,
-      desired?.hash,
-      isTerminating(slo),
-      annotations[ANNOTATION.pollNow],
-      annotations[KEY.abandonRulers],
-    ];
+    const requests = [annotations[ANNOTATION.pollNow], annotations[KEY.abandonRulers]];
+    const trigger = [uid, desired?.hash, isTerminating(slo), ...requests];
     if (sameJson(trigger, old?.trigger)) return;
     old?.edited.abort();
-    this.#entries.set(key, {
-      desired,
-      trigger,
-      failing: old?.failing ?? false,
-      logins: old?.logins ?? new Map(),
-      edited: new AbortController(),
-    });
+    const { failing = false, logins = new Map<string, Login>() } = old ?? {};
+    this.#entries.set(key, { desired, trigger, failing, logins, edited: new AbortController() });
     this.#queue.add(key);
   }
 

@@ -35,9 +35,8 @@ const subject = ({ namespace, name }: SloPlan): string => `SLO ${namespace}/${na
 
 function noData(plan: SloPlan, name: string, series: SeriesLabels, labels: SeriesLabels): PromRule {
   const summary = `${subject(plan)} has no data: its metric has vanished, or its rules fail.`;
-  return alert(name, `absent(${valueOf(SERIES.burnRate, series, '5m')})`, labels, summary, {
-    for: NO_DATA_FOR,
-  });
+  const expr = `absent(${valueOf(SERIES.burnRate, series, '5m')})`;
+  return alert(name, expr, labels, summary, { for: NO_DATA_FOR });
 }
 
 function standardAlerts(plan: SloPlan, series: SeriesLabels): PromRule[] {
@@ -54,25 +53,16 @@ function standardAlerts(plan: SloPlan, series: SeriesLabels): PromRule[] {
     ),
   );
   // A service that is completely down reports nothing, so this is as severe as a fast burn.
-  return [
-    ...burning,
-    noData(plan, `${slo}_alert_no_data`, series, { ...series, severity: severities[0] ?? '' }),
-  ];
+  const labels = { ...series, severity: severities[0] ?? '' };
+  return [...burning, noData(plan, `${slo}_alert_no_data`, series, labels)];
 }
 
-function policyAlerts(
-  plan: SloPlan,
-  series: SeriesLabels,
-  { name, description, when, condition, targets }: AlertPolicy,
-): PromRule[] {
+function policyAlerts(plan: SloPlan, series: SeriesLabels, policy: AlertPolicy): PromRule[] {
+  const { name, description, when, condition, targets } = policy;
   const { severity, operator, threshold, window, afterSeconds } = condition;
   const targetNames = targets.map((target) => target.name).join();
-  const labels = {
-    ...series,
-    severity,
-    alert_policy: name,
-    ...(targetNames && { notification_targets: targetNames }),
-  };
+  const labels: SeriesLabels = { ...series, severity, alert_policy: name };
+  if (targetNames) labels.notification_targets = targetNames;
   const breach = alert(
     `${plan.name}_alert_${name}`,
     `${valueOf(SERIES.burnRate, series, window.label)} ${operator} ${threshold}`,
@@ -88,8 +78,6 @@ function policyAlerts(
 
 /** The alerts of one objective, whose series have these labels. */
 export function alertsOf(plan: SloPlan, series: SeriesLabels): PromRule[] {
-  return [
-    ...standardAlerts(plan, series),
-    ...plan.policies.flatMap((policy) => policyAlerts(plan, series, policy)),
-  ];
+  const ofPolicies = plan.policies.flatMap((policy) => policyAlerts(plan, series, policy));
+  return [...standardAlerts(plan, series), ...ofPolicies];
 }

@@ -7,15 +7,8 @@ const STANDARD_PERIOD = 28 * DAY;
 // A rate needs two samples, and Prometheus scrapes once a minute by default.
 const SHORTEST = 2 * MINUTE;
 
-const minutes = (count: number): Window => windowOf(count * MINUTE);
-const [M5, M30, H1, H2, H6, H24] = [
-  minutes(5),
-  minutes(30),
-  minutes(60),
-  minutes(120),
-  minutes(360),
-  minutes(1440),
-];
+const [M5, M30] = [windowOf(5 * MINUTE), windowOf(30 * MINUTE)];
+const [H1, H2, H6, H24] = [windowOf(HOUR), windowOf(2 * HOUR), windowOf(6 * HOUR), windowOf(DAY)];
 const D3 = { label: '3d', seconds: 72 * HOUR };
 
 /** Always recorded, since osko's dashboards offer them. */

@@ -26,6 +26,10 @@ export function groupPrefixOf({ namespace, name }: { namespace?: string; name: s
   return `${prefix.slice(0, MAX_NAME_LENGTH - 17)}_${sha256(prefix).slice(0, 16)}`;
 }
 
+function recording(record: string, expr: string, labels: SeriesLabels, window: string): PromRule {
+  return { record, expr, labels: { ...labels, window } };
+}
+
 /**
  * Two rules for each window, and three for all of them together. They must share a group, since only then are good
  * and total evaluated at the same moment.
@@ -41,12 +45,8 @@ function windowRules(
   const shared = windows.length === 1 ? { ...labels, window: windows.join() } : labels;
   return [
     ...windows.flatMap((window) => [
-      { record: SERIES.total, expr: sli.total(window), labels: { ...labels, window } },
-      {
-        record: SERIES.good,
-        expr: sli.good(window, valueOf(SERIES.total, labels, window)),
-        labels: { ...labels, window },
-      },
+      recording(SERIES.total, sli.total(window), labels, window),
+      recording(SERIES.good, sli.good(window, valueOf(SERIES.total, labels, window)), labels, window),
     ]),
     { record: SERIES.measurement, expr: measurement(each(SERIES.good), each(SERIES.total)), labels: shared },
     { record: SERIES.errorRatio, expr: `1 - ${each(SERIES.measurement)}`, labels: shared },
@@ -56,13 +56,8 @@ function windowRules(
 
 function windowsOf({ period, baseWindow, severities, policies }: SloPlan): string[] {
   const burns = severities ? burnAlerts(period).flatMap(({ long, short }) => [long, short]) : [];
-  const all = [
-    ...STANDARD_WINDOWS,
-    baseWindow,
-    ...burns,
-    ...policies.map(({ condition }) => condition.window),
-  ];
-  return uniqueBy(all, ({ label }) => label)
+  const ofPolicies = policies.map(({ condition }) => condition.window);
+  return uniqueBy([...STANDARD_WINDOWS, baseWindow, ...burns, ...ofPolicies], ({ label }) => label)
     .toSorted((a, b) => a.seconds - b.seconds)
     .map(({ label }) => label);
 }
@@ -75,16 +70,10 @@ function inGroups(rules: readonly PromRule[]): PromRule[][] {
 
 function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): RuleGroup[] {
   const { namespace, name, service, sliName, baseWindow, period } = plan;
-  const identity = {
-    namespace,
-    slo_name: name,
-    ...(objective.name !== undefined && { objective: objective.name }),
-  };
-  const labels = Object.fromEntries(
-    Object.entries({ ...identity, service, sli_name: sliName, ...plan.labels }).filter(
-      ([, value]) => value !== '',
-    ),
-  );
+  const identity: SeriesLabels = { namespace, slo_name: name };
+  if (objective.name !== undefined) identity.objective = objective.name;
+  const allLabels = { ...identity, service, sli_name: sliName, ...plan.labels };
+  const labels = Object.fromEntries(Object.entries(allLabels).filter(([, value]) => value !== ''));
   const { sli, rules: samples } = expressionsOf(plan.indicator, objective, baseWindow.label, identity);
   const named = (purpose: string) => (rules: PromRule[], index: number) => ({
     name: `${prefix}:${purpose}${index > 0 ? `-${index + 1}` : ''}`,
@@ -93,26 +82,15 @@ function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): R
 
   const windows = windowsOf(plan);
   const inFirstGroup = Math.floor((MAX_RULES - 3 - samples.length) / 2);
-  const others = windows
-    .slice(inFirstGroup)
-    .flatMap((window) => windowRules(sli, [window], labels, objective));
+  const rulesFor = (some: readonly string[]): PromRule[] => windowRules(sli, some, labels, objective);
+  const others = windows.slice(inFirstGroup).flatMap((window) => rulesFor([window]));
   // Each of the others has five rules, so no window is split between groups.
-  const recorded = [
-    [...samples, ...windowRules(sli, windows.slice(0, inFirstGroup), labels, objective)],
-    ...inGroups(others),
-  ];
+  const recorded = [[...samples, ...rulesFor(windows.slice(0, inFirstGroup))], ...inGroups(others)];
+  const remaining = `1 - ${valueOf(SERIES.burnRate, labels, period.label)}`;
   const budget = [
-    ...(windows.includes(period.label) ? [] : windowRules(sli, [period.label], labels, objective)),
-    {
-      record: SERIES.remaining,
-      expr: `1 - ${valueOf(SERIES.burnRate, labels, period.label)}`,
-      labels: { ...labels, window: period.label },
-    },
-    {
-      record: SERIES.target,
-      expr: `vector(${objective.target})`,
-      labels: { ...labels, window: baseWindow.label },
-    },
+    ...(windows.includes(period.label) ? [] : rulesFor([period.label])),
+    recording(SERIES.remaining, remaining, labels, period.label),
+    recording(SERIES.target, `vector(${objective.target})`, labels, baseWindow.label),
   ];
   // Alerts come after what they read, so that a ruler which accepts only some groups raises no false alarm.
   return [
@@ -127,9 +105,6 @@ export function groupsOf(plan: SloPlan): RuleGroup[] {
     objectiveGroups(plan, objective, `${groupPrefixOf(plan)}${index > 0 ? `:${index + 1}` : ''}`),
   );
   if (JSON.stringify(groups).length <= MAX_KIB * 1024) return groups;
-  throw new FieldError(
-    ['spec'],
-    `its rules take more than the limit of ${MAX_KIB} KiB.`,
-    'Split its objectives, or move its queries into recording rules.',
-  );
+  const remedy = 'Split its objectives, or move its queries into recording rules.';
+  throw new FieldError(['spec'], `its rules take more than the limit of ${MAX_KIB} KiB.`, remedy);
 }

@@ -14,11 +14,8 @@ export interface GeneratedObject extends KubeObject {
 const NOT_COPIED = 'applyset.kubernetes.io/part-of';
 
 /** It has the SLO's labels, by which a Prometheus or an Alertmanager selects it. */
-function generated(
-  resource: Resource,
-  { metadata: { name, namespace, labels } }: KubeObject,
-  spec: object,
-): GeneratedObject {
+function generated(resource: Resource, slo: KubeObject, spec: object): GeneratedObject {
+  const { name, namespace, labels } = slo.metadata;
   const { [NOT_COPIED]: _set, ...copied } = labels ?? {};
   const metadata = { name, namespace, labels: { ...copied, [GENERATED_LABEL.key]: GENERATED_LABEL.value } };
   return { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
@@ -29,6 +26,8 @@ export function prometheusRuleOf(slo: KubeObject, groups: readonly RuleGroup[]):
 }
 
 const matching = (name: string, value: string): object[] => [{ name, value, matchType: '=' }];
+const escapeRegex = (text: string): string =>
+  text.replaceAll(/[^\w -]/g, (sign) => (sign < '\u0080' ? `\\${sign}` : sign));
 
 /** Undefined if no target has a receiver. The Prometheus Operator adds the matcher for the namespace. */
 export function routingOf(slo: KubeObject, { name, policies }: SloPlan): GeneratedObject | undefined {
@@ -51,19 +50,8 @@ export function routingOf(slo: KubeObject, { name, policies }: SloPlan): Generat
     continue: true,
   }));
   // The top route matches only alerts that have a child route. Any other would not reach the default receiver.
-  const names = [
-    ...new Set(
-      routed.map(({ policy }) =>
-        policy.name.replaceAll(/[^\w -]/g, (sign) => (sign < '\u0080' ? `\\${sign}` : sign)),
-      ),
-    ),
-  ];
-  const matchers = [
-    ...matching('slo_name', name),
-    { name: 'alert_policy', value: names.join('|'), matchType: '=~' },
-  ];
-  return generated(ALERTMANAGER_CONFIGS, slo, {
-    route: { receiver: routed[0]?.id, matchers, routes },
-    receivers,
-  });
+  const names = [...new Set(routed.map(({ policy }) => escapeRegex(policy.name)))].join('|');
+  const matchers = [...matching('slo_name', name), { name: 'alert_policy', value: names, matchType: '=~' }];
+  const route = { receiver: routed[0]?.id, matchers, routes };
+  return generated(ALERTMANAGER_CONFIGS, slo, { route, receivers });
 }

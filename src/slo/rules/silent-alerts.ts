@@ -14,19 +14,12 @@ function ofStandard({ period, severities }: AlertingPlan, objective: Objective):
   if (silent.length === 0) return [];
   const needs = silent.map(({ name, factor }) => `${name} needs over ${factor}`).join(', ');
   const message = `a total outage is a burn rate of ${highest} at this target, and ${needs}.`;
-  return [
-    {
-      message,
-      remedy: 'Raise the target, or add an AlertPolicy with a lower threshold.',
-      path: objective.path,
-    },
-  ];
+  const remedy = 'Raise the target, or add an AlertPolicy with a lower threshold.';
+  return [{ message, remedy, path: objective.path }];
 }
 
-function ofPolicy(
-  { name, path, when, condition: { operator, threshold } }: AlertPolicy,
-  objectives: readonly Objective[],
-): Finding[] {
+function ofPolicy({ name, path, when, condition }: AlertPolicy, objectives: readonly Objective[]): Finding[] {
+  const { operator, threshold } = condition;
   if (!when.breaching) {
     const message = `the policy ${quoted(name)} alerts neither when breaching nor when there is no data.`;
     return when.noData ? [] : [{ message, remedy: 'Set alertWhenBreaching to true.', path }];

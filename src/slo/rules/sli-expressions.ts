@@ -71,10 +71,8 @@ function sampled(
   };
 }
 
-function ofEvents(
-  indicator: Indicator,
-  { threshold }: Objective,
-): { sli: SliExpressions; takesWindow: boolean } {
+function ofEvents(indicator: Indicator, objective: Objective): { sli: SliExpressions; takesWindow: boolean } {
+  const { threshold } = objective;
   if (indicator.form === 'ratio')
     return { sli: ofRatio(indicator), takesWindow: indicator.counters || indicator.total.isTemplate };
   const { query } = indicator;

@@ -57,14 +57,10 @@ export function readReceiver({ target = '', receiver }: TargetSpec, path: FieldP
     if (meant)
       throw new FieldError([...path, 'receiver', key], 'there is no such integration.', `Name it ${meant}.`);
   }
-  const [invalid] =
-    entries.find(
-      ([key, list]) => !key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord),
-    ) ?? [];
-  if (invalid === undefined) return receiver as Receiver;
-  throw new FieldError(
-    [...path, 'receiver', invalid],
-    'this is not a list of integrations.',
-    'Give lists such as slackConfigs or emailConfigs.',
-  );
+  for (const [key, list] of entries)
+    if (!key.endsWith('Configs') || !Array.isArray(list) || !list.every(isRecord)) {
+      const remedy = 'Give lists such as slackConfigs or emailConfigs.';
+      throw new FieldError([...path, 'receiver', key], 'this is not a list of integrations.', remedy);
+    }
+  return receiver as Receiver;
 }

@@ -22,12 +22,10 @@ export function datasourceTypeAt(type: string, path: FieldPath): DatasourceType 
 
 // It is sent as X-Scope-OrgID, where a `|` would name several tenants.
 function checkTenant(tenant: string, path: FieldPath): void {
-  if (!/^[\w!.*'()-]{1,150}$/.test(tenant))
-    throw new FieldError(
-      path,
-      `${quoted(tenant)} is not a valid tenant name.`,
-      'Use letters, digits, dots and dashes.',
-    );
+  if (!/^[\w!.*'()-]{1,150}$/.test(tenant)) {
+    const message = `${quoted(tenant)} is not a valid tenant name.`;
+    throw new FieldError(path, message, 'Use letters, digits, dots and dashes.');
+  }
 }
 
 /** osko treats every Datasource as Mimir, so those written for it may have a tenant and no type. */
@@ -44,27 +42,20 @@ export function readDatasource(
   const system = datasourceTypeAt(spec.type || type, ['spec', 'type']);
   const { address, targetTenant, sourceTenants = [], secretRef } = spec.connectionDetails ?? {};
   if (targetTenant) checkTenant(targetTenant, [...DETAILS, 'targetTenant']);
-  for (const [index, tenant] of sourceTenants.entries())
-    checkTenant(tenant, [...DETAILS, 'sourceTenants', index]);
-  if (sourceTenants.length > 0 && !system.federates)
-    throw new FieldError(
-      [...DETAILS, 'sourceTenants'],
-      'only Mimir reads from other tenants.',
-      'Take them out.',
-      'unsupported',
-    );
-  if (targetTenant && sourceTenants.length > 0 && !sourceTenants.includes(targetTenant))
-    throw new FieldError(
-      [...DETAILS, 'sourceTenants'],
-      `the rules could not read their own series, which go to ${targetTenant}.`,
-      'Add that tenant.',
-    );
-  if (secretRef && !isObjectName(secretRef.name))
-    throw new FieldError(
-      [...DETAILS, 'secretRef', 'name'],
-      `${quoted(secretRef.name)} is not a valid object name.`,
-      'Give the name alone.',
-    );
+  const sourcesPath = [...DETAILS, 'sourceTenants'];
+  for (const [index, tenant] of sourceTenants.entries()) checkTenant(tenant, [...sourcesPath, index]);
+  if (sourceTenants.length > 0 && !system.federates) {
+    const message = 'only Mimir reads from other tenants.';
+    throw new FieldError(sourcesPath, message, 'Take them out.', 'unsupported');
+  }
+  if (targetTenant && sourceTenants.length > 0 && !sourceTenants.includes(targetTenant)) {
+    const message = `the rules could not read their own series, which go to ${targetTenant}.`;
+    throw new FieldError(sourcesPath, message, 'Add that tenant.');
+  }
+  if (secretRef && !isObjectName(secretRef.name)) {
+    const message = `${quoted(secretRef.name)} is not a valid object name.`;
+    throw new FieldError([...DETAILS, 'secretRef', 'name'], message, 'Give the name alone.');
+  }
   if (!address) return undefined;
   const url = inField([...DETAILS, 'address'], () => {
     const parsed = parseBaseUrl(address);

@@ -19,10 +19,12 @@ function isGiven(metric: Metric): boolean {
   return Object.keys({ ...source, ...spec }).length > 0;
 }
 
+const queryPath = (metric: FieldPath): FieldPath => [...metric, 'metricSource', 'spec', 'query'];
+
 function queryOf(metric: Metric, path: FieldPath): Query {
   const { type, spec } = metric?.metricSource ?? {};
   if (type) datasourceTypeAt(type, [...path, 'metricSource', 'type']);
-  const at = [...path, 'metricSource', 'spec', 'query'];
+  const at = queryPath(path);
   return queryAt(required(spec?.query, at, 'Give its PromQL.'), at);
 }
 
@@ -32,21 +34,13 @@ function readRatio(ratio: Ratio, path: FieldPath): Indicator {
     const type = required(ratio.rawType, [...path, 'rawType'], 'Say success or failure.');
     return { form: 'raw', query: queryOf(ratio.raw, [...path, 'raw']), isFailure: type === 'failure' };
   }
-  if (!/^(good|bad),total$/.test(given.join()))
-    throw new FieldError(
-      path,
-      `it has ${given.join(' and ') || 'no metric'}.`,
-      'Give good and total, bad and total, or raw.',
-    );
+  if (!/^(good|bad),total$/.test(given.join())) {
+    const message = `it has ${given.join(' and ') || 'no metric'}.`;
+    throw new FieldError(path, message, 'Give good and total, bad and total, or raw.');
+  }
   const partIs = given[0] === 'bad' ? 'bad' : 'good';
   const [part, total] = [queryOf(ratio[partIs], [...path, partIs]), queryOf(ratio.total, [...path, 'total'])];
-  const at = (query: Query): FieldPath => [
-    ...path,
-    query === total ? 'total' : partIs,
-    'metricSource',
-    'spec',
-    'query',
-  ];
+  const at = (query: Query): FieldPath => queryPath([...path, query === total ? 'total' : partIs]);
   // Otherwise one could be a rate per second, and the other a count over the window.
   if (part.isTemplate !== total.isTemplate)
     throw new FieldError(
@@ -77,23 +71,18 @@ export function datasourcesOf(spec: SliSpec): string[] {
 
 export function checkOneDatasource(spec: SliSpec, path: FieldPath): void {
   const names = datasourcesOf(spec);
-  if (names.length > 1)
-    throw new FieldError(
-      path,
-      `queries from several Datasources (${names.join(', ')}) are not supported.`,
-      'Use one.',
-      'unsupported',
-    );
+  if (names.length > 1) {
+    const message = `queries from several Datasources (${names.join(', ')}) are not supported.`;
+    throw new FieldError(path, message, 'Use one.', 'unsupported');
+  }
 }
 
 export function readIndicator(spec: SliSpec, path: FieldPath): Indicator {
   const [isThreshold, isRatio] = [isGiven(spec.thresholdMetric), metricsOf(spec).slice(0, -1).some(isGiven)];
-  if (isThreshold === isRatio)
-    throw new FieldError(
-      path,
-      `it has ${isRatio ? 'both ratioMetric and' : 'neither ratioMetric nor'} thresholdMetric.`,
-      'Give one.',
-    );
+  if (isThreshold === isRatio) {
+    const message = `it has ${isRatio ? 'both ratioMetric and' : 'neither ratioMetric nor'} thresholdMetric.`;
+    throw new FieldError(path, message, 'Give one.');
+  }
   if (isRatio) return readRatio(spec.ratioMetric ?? {}, [...path, 'ratioMetric']);
   return { form: 'threshold', query: queryOf(spec.thresholdMetric, [...path, 'thresholdMetric']) };
 }

@@ -25,24 +25,20 @@ export interface SloOptions {
   severities?: string[];
 }
 
+function readLabelName(key: string): string {
+  const [name, path] = [key.slice(KEY.labelPrefix.length), ['metadata', 'labels', key]];
+  if (!/^[a-zA-Z_]\w*$/.test(name)) {
+    const message = `${quoted(name)} is not a valid Prometheus label name.`;
+    throw new FieldError(path, message, 'Use letters, digits and underscores.');
+  }
+  if (!RESERVED.test(name)) return name;
+  throw new FieldError(path, `the rules set the label ${name} themselves.`, 'Choose another name.');
+}
+
 function readLabels(labels: Record<string, string>): Record<string, string> {
   const chosen = Object.entries(labels).filter(([key]) => key.startsWith(KEY.labelPrefix));
-  return Object.fromEntries(
-    chosen
-      .toSorted(([a], [b]) => a.localeCompare(b, 'en'))
-      .map(([key, value]) => {
-        const [name, path] = [key.slice(KEY.labelPrefix.length), ['metadata', 'labels', key]];
-        if (!/^[a-zA-Z_]\w*$/.test(name))
-          throw new FieldError(
-            path,
-            `${quoted(name)} is not a valid Prometheus label name.`,
-            'Use letters, digits and underscores.',
-          );
-        if (RESERVED.test(name))
-          throw new FieldError(path, `the rules set the label ${name} themselves.`, 'Choose another name.');
-        return [name, value];
-      }),
-  );
+  const sorted = chosen.toSorted(([a], [b]) => a.localeCompare(b, 'en'));
+  return Object.fromEntries(sorted.map(([key, value]) => [readLabelName(key), value]));
 }
 
 export function readOptions({ metadata: { labels = {}, annotations = {} } }: KubeObject): SloOptions {
@@ -55,19 +51,15 @@ export function readOptions({ metadata: { labels = {}, annotations = {} } }: Kub
   }
   const { [KEY.magicAlerting]: magic = 'false', [KEY.alertingTool]: tool = '' } = annotations;
   // If a typo were read as false, the service would have no alerts and nobody would notice.
-  if (magic !== 'true' && magic !== 'false')
-    throw new FieldError(
-      at(KEY.magicAlerting),
-      `${quoted(magic)} is neither "true" nor "false".`,
-      'Write one of those.',
-    );
+  if (magic !== 'true' && magic !== 'false') {
+    const message = `${quoted(magic)} is neither "true" nor "false".`;
+    throw new FieldError(at(KEY.magicAlerting), message, 'Write one of those.');
+  }
   const severities = SEVERITIES.get(tool);
-  if (!severities)
-    throw new FieldError(
-      at(KEY.alertingTool),
-      `${quoted(tool)} is not a known tool.`,
-      'Use opsgenie, pagerduty or custom, or leave it out.',
-    );
+  if (!severities) {
+    const remedy = 'Use opsgenie, pagerduty or custom, or leave it out.';
+    throw new FieldError(at(KEY.alertingTool), `${quoted(tool)} is not a known tool.`, remedy);
+  }
   return {
     labels: readLabels(labels),
     baseWindow: windowAt(annotations[KEY.baseWindow] || '5m', at(KEY.baseWindow)),

@@ -52,20 +52,18 @@ function readTarget({ target, targetPercent }: ObjectiveSpec, path: FieldPath): 
     targetPercent === undefined
       ? ['target', target, 1, '0.999']
       : ['targetPercent', targetPercent, 100, '99.9'];
-  const share = decimal(numberAt(written, [...path, field], example) / whole);
+  const at = [...path, field];
+  const share = decimal(numberAt(written, at, example) / whole);
   if (whole === 100 && share > 0 && share < 0.01)
     throw new FieldError(
-      [...path, field],
+      at,
       `${quoted(written)} is less than one percent.`,
       'Write it like 99.9, or as target.',
     );
   if (share >= 0 && share < 1) return share;
   const cause = share === 1 ? 'leaves no error budget' : `is outside 0..${whole}`;
-  throw new FieldError(
-    [...path, field],
-    `${quoted(written)} ${cause}.`,
-    `Write it like ${example}${whole === 1 && share > 1 ? ', or as targetPercent' : ''}.`,
-  );
+  const remedy = `Write it like ${example}${whole === 1 && share > 1 ? ', or as targetPercent' : ''}.`;
+  throw new FieldError(at, `${quoted(written)} ${cause}.`, remedy);
 }
 
 function readSlices(written: ObjectiveSpec, path: FieldPath, spec: SloSpec): Objective['slices'] {
@@ -94,13 +92,10 @@ export function readObjectives(spec: SloSpec): Objective[] {
       // osko writes a weight of 0 into every objective.
       (key) => written[key] !== undefined && written[key] !== '0' && written[key] !== 0,
     );
-    if (composite)
-      throw new FieldError(
-        [...path, composite],
-        'composite SLOs are not supported.',
-        'Write one SLO for each indicator.',
-        'unsupported',
-      );
+    if (composite) {
+      const message = 'composite SLOs are not supported.';
+      throw new FieldError([...path, composite], message, 'Write one SLO for each indicator.', 'unsupported');
+    }
     const target = readTarget(written, path);
     const { op, value } = written;
     return {

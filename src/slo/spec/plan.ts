@@ -21,8 +21,8 @@ import { type Objective, readObjectives, readPeriod } from './objectives.ts';
 import type { FindObject } from './references.ts';
 import { atMost, quoted, required, type Window } from './values.ts';
 
-const MAX_POLICIES = 20;
-const MAX_TARGETS = 20;
+// Of an SLO's policies, and of a policy's targets.
+const MAX_LISTED = 20;
 
 export interface SloPlan extends SloOptions {
   namespace: string;
@@ -41,11 +41,8 @@ export type AlertingPlan = Pick<SloPlan, 'severities' | 'period' | 'objectives' 
 export class BadReference extends ProblemError<'MissingReference' | 'InvalidReference'> {}
 
 export function missingReference({ kind }: Resource, name: string): BadReference {
-  return new BadReference(
-    'MissingReference',
-    `there is no ${kind} ${quoted(name)} in its namespace.`,
-    'Create it, or correct the name.',
-  );
+  const message = `there is no ${kind} ${quoted(name)} in its namespace.`;
+  return new BadReference('MissingReference', message, 'Create it, or correct the name.');
 }
 
 /** Reports an error in a field of the referenced `object` as a bad reference. */
@@ -56,12 +53,17 @@ export function readReferenced<T>(object: KubeObject, read: () => T): T {
   throw new BadReference('InvalidReference', `${describeObject(object)} is invalid: ${message}`, remedy);
 }
 
+/** Gives its value once other objects can be looked up. */
+type Deferred<T> = (find: FindObject) => T;
+type ReadSpec<Spec, T> = (spec: Spec, path: FieldPath, name: string) => Deferred<T>;
+type Inline<Spec> = { metadata?: { name?: string }; spec?: Spec };
+
 /** A part that OpenSLO lets one write inline, or as the name of another object. */
 interface InlineOrRef<Spec> {
   resource: Resource;
   /** The field that names an object, and its value. */
   ref: [FieldPath, string | undefined];
-  inline: [FieldPath, { metadata?: { name?: string }; spec?: Spec } | undefined];
+  inline: [FieldPath, Inline<Spec> | undefined];
   fallbackName: string;
 }
 
@@ -71,8 +73,8 @@ interface InlineOrRef<Spec> {
  */
 function readInlineOrRef<Spec extends object, T>(
   { resource, ref: [refPath, name], inline: [path, inline], fallbackName }: InlineOrRef<Spec>,
-  read: (spec: Spec, path: FieldPath, name: string) => (find: FindObject) => T,
-): (find: FindObject) => T {
+  read: ReadSpec<Spec, T>,
+): Deferred<T> {
   // osko writes what was left out as an empty object.
   const spec = Object.keys(inline?.spec ?? {}).length > 0 ? inline?.spec : undefined;
   if (name && spec)
@@ -88,7 +90,15 @@ function readInlineOrRef<Spec extends object, T>(
   };
 }
 
-function checkDistinct(names: readonly string[], path: FieldPath): void {
+/** An inline item with no name is called by `noun` and its position. */
+function readList<Ref extends string, Spec extends object, T>(
+  items: readonly (Inline<Spec> & Partial<Record<NoInfer<Ref>, string>>)[] | undefined,
+  path: FieldPath,
+  { resource, refField, noun }: { resource: Resource; refField: Ref; noun: string },
+  read: ReadSpec<Spec, T>,
+): Deferred<T>[] {
+  const written = atMost(items, MAX_LISTED, path);
+  const names = written.map((item, index) => item[refField] || item.metadata?.name || `${noun}-${index + 1}`);
   const second = names.findIndex((name, index) => names.indexOf(name) < index);
   if (second >= 0)
     throw new FieldError(
@@ -96,13 +106,16 @@ function checkDistinct(names: readonly string[], path: FieldPath): void {
       `${quoted(names[second])} is there twice.`,
       'Rename or delete one.',
     );
+  return written.map((item, index) => {
+    const [at, fallbackName] = [[...path, index], names[index] ?? ''];
+    return readInlineOrRef(
+      { resource, ref: [[...at, refField], item[refField]], inline: [at, item], fallbackName },
+      read,
+    );
+  });
 }
 
-function readPolicy(
-  spec: PolicySpec,
-  path: FieldPath,
-  name: string,
-): (find: FindObject) => Omit<AlertPolicy, 'path'> {
+function readPolicy(spec: PolicySpec, path: FieldPath, name: string): Deferred<Omit<AlertPolicy, 'path'>> {
   const [first, at] = [spec.conditions?.[0], [...path, 'conditions', 0]];
   const condition = readInlineOrRef(
     {
@@ -113,30 +126,16 @@ function readPolicy(
     },
     (inner, place) => constant(readCondition(inner, place)),
   );
-  const list = [...path, 'notificationTargets'];
-  const written = atMost(spec.notificationTargets, MAX_TARGETS, list);
-  const names = written.map((item, index) => item.targetRef || item.metadata?.name || `target-${index + 1}`);
-  checkDistinct(names, list);
-  const targets = written.map((item, index) =>
-    readInlineOrRef(
-      {
-        resource: ALERT_TARGETS,
-        ref: [[...list, index, 'targetRef'], item.targetRef],
-        inline: [[...list, index], item],
-        fallbackName: names[index] ?? '',
-      },
-      (inner, place, target) => constant({ name: target, receiver: readReceiver(inner, place) }),
-    ),
+  const targets = readList(
+    spec.notificationTargets,
+    [...path, 'notificationTargets'],
+    { resource: ALERT_TARGETS, refField: 'targetRef', noun: 'target' },
+    (inner, place, target) => constant({ name: target, receiver: readReceiver(inner, place) }),
   );
-  const {
-    alertWhenBreaching = false,
-    alertWhenNoData = false,
-    alertWhenResolved = false,
-    description,
-  } = spec;
+  const { alertWhenBreaching = false, alertWhenNoData = false, alertWhenResolved = false } = spec;
   return (find) => ({
     name,
-    description,
+    description: spec.description,
     when: { breaching: alertWhenBreaching, noData: alertWhenNoData, resolved: alertWhenResolved },
     condition: condition(find),
     targets: targets.map((target) => target(find)),
@@ -147,28 +146,15 @@ function constant<T>(value: T): () => T {
   return () => value;
 }
 
-function readPolicies({ spec }: Slo): (find: FindObject) => AlertPolicy[] {
-  const list = ['spec', 'alertPolicies'];
-  const written = atMost(spec?.alertPolicies, MAX_POLICIES, list);
-  const names = written.map(
-    (item, index) => item.alertPolicyRef || item.metadata?.name || `policy-${index + 1}`,
-  );
-  checkDistinct(names, list);
-  const policies = written.map((item, index) =>
-    readInlineOrRef(
-      {
-        resource: ALERT_POLICIES,
-        ref: [[...list, index, 'alertPolicyRef'], item.alertPolicyRef],
-        inline: [[...list, index], item],
-        fallbackName: names[index] ?? '',
-      },
-      readPolicy,
-    ),
-  );
-  return (find) => policies.map((policy, index) => ({ ...policy(find), path: [...list, index] }));
+function readPolicies({ spec }: Slo): Deferred<AlertPolicy[]> {
+  const path = ['spec', 'alertPolicies'];
+  const kind = { resource: ALERT_POLICIES, refField: 'alertPolicyRef', noun: 'policy' } as const;
+  const policies = readList(spec?.alertPolicies, path, kind, readPolicy);
+  return (find) => policies.map((policy, index) => ({ ...policy(find), path: [...path, index] }));
 }
 
-function readSlo(slo: Slo): (find: FindObject) => SloPlan {
+/** Throws a FieldError if the SLO itself is invalid, and otherwise a BadReference if an object that it needs is. */
+export function planOf(slo: Slo, find: FindObject): SloPlan {
   const { metadata, spec = {} } = slo;
   const [period, objectives, options] = [readPeriod(spec), readObjectives(spec), readOptions(slo)];
   const sli = readInlineOrRef<SliSpec, Pick<SloPlan, 'sliName' | 'indicator'>>(
@@ -185,34 +171,15 @@ function readSlo(slo: Slo): (find: FindObject) => SloPlan {
     },
   );
   const policies = readPolicies(slo);
-  return (find) => {
-    const measured = sli(find);
-    const incomplete = objectives.find(
-      ({ threshold }) => measured.indicator.form === 'threshold' && !threshold,
-    );
-    if (incomplete)
-      throw new FieldError(
-        incomplete.path,
-        'a thresholdMetric has nothing to be compared with.',
-        'Give op and value.',
-      );
-    const { namespace = '', name } = metadata;
-    return {
-      ...options,
-      ...measured,
-      namespace,
-      name,
-      service: spec.service ?? '',
-      period,
-      objectives,
-      policies: policies(find),
-    };
-  };
-}
-
-/** Throws a FieldError if the SLO itself is invalid, and otherwise a BadReference if an object that it needs is. */
-export function planOf(slo: Slo, find: FindObject): SloPlan {
-  return readSlo(slo)(find);
+  // Only now are other objects looked up.
+  const { sliName, indicator } = sli(find);
+  const incomplete = objectives.find(({ threshold }) => indicator.form === 'threshold' && !threshold);
+  if (incomplete) {
+    const message = 'a thresholdMetric has nothing to be compared with.';
+    throw new FieldError(incomplete.path, message, 'Give op and value.');
+  }
+  const identity = { namespace: metadata.namespace ?? '', name: metadata.name, service: spec.service ?? '' };
+  return { ...options, ...identity, sliName, indicator, period, objectives, policies: policies(find) };
 }
 
 /** The part of a plan that its alerts depend on. */

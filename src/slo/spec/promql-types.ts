@@ -104,10 +104,8 @@ function callType(node: SyntaxNode, text: string): ValueType {
   if (new RegExp(`^${pattern}$`).test(given.join(''))) return result as ValueType;
   const listed = (types: readonly string[]): string =>
     types.map((type) => TYPE_NAMES[type as ValueType]).join(', ') || 'nothing';
-  throw new QueryError(
-    node,
-    `${name} takes ${listed(pattern.match(/\w/g) ?? [])}, and is given ${listed(given)}`,
-  );
+  const wanted = pattern.match(/\w/g) ?? [];
+  throw new QueryError(node, `${name} takes ${listed(wanted)}, and is given ${listed(given)}`);
 }
 
 function sharesLabel(matching: SyntaxNode | null, text: string): boolean {
@@ -124,16 +122,11 @@ function binaryType(node: SyntaxNode, text: string): ValueType {
   const sides = [children[0], children.at(-1)].map((side) => side && typeOf(side, text)).join('');
   const [bool, matching] = [node.getChild('BoolModifier'), node.getChild('MatchingModifierClause')];
   const [compares, combines] = [COMPARISONS.has(operator.name), SET_OPERATORS.has(operator.name)];
+  const hasGrouping = childrenOf(matching).some(({ name }) => /Group(Left|Right)/.test(name));
   const mistake = [
     !/^[vs]{2}$/.test(sides) && 'an operator takes only scalars and instant vectors',
     (combines || matching) && sides !== 'vv' && 'this operator needs an instant vector on both sides',
-    combines &&
-      /Group(Left|Right)/.test(
-        childrenOf(matching)
-          .map(({ name }) => name)
-          .join(),
-      ) &&
-      'and, or and unless take no grouping',
+    combines && hasGrouping && 'and, or and unless take no grouping',
     sharesLabel(matching, text) && 'a label is both in on and in the grouping',
     bool && !compares && 'only a comparison takes bool',
     compares && !bool && sides === 'ss' && 'a comparison of scalars needs bool',
@@ -175,13 +168,10 @@ export function checkLiteral(node: SyntaxNode, text: string): void {
     throw new QueryError(node, 'a range must be a plain duration above zero');
   if (node.name === 'OffsetDurationExpr' && !/[1-9]/.test(literal))
     throw new QueryError(node, 'an offset must not be zero');
-  if (
-    node.name === 'NumberDurationLiteral' &&
-    (literal.includes('_') || Math.abs(Number(literal)) === Infinity)
-  )
+  if (node.name !== 'NumberDurationLiteral') return;
+  if (literal.includes('_') || Math.abs(Number(literal)) === Infinity)
     throw new QueryError(node, 'not every server can read this number');
-  if (node.name === 'NumberDurationLiteral' && hasUnit)
-    throw new QueryError(node, 'this must be a number, not a duration');
+  if (hasUnit) throw new QueryError(node, 'this must be a number, not a duration');
 }
 
 function typeOf(node: SyntaxNode, text: string): ValueType {

@@ -48,12 +48,8 @@ function checkSyntax(tree: Tree, text: string): SyntaxNode[] {
     },
   });
   const nonAscii = plain.search(/[^\t\n\r -~]/);
-  if (nonAscii >= 0)
-    throw new QueryError(
-      { from: nonAscii },
-      'this is a no-break space or the like, as copied from a web page',
-    );
-  return comments;
+  if (nonAscii < 0) return comments;
+  throw new QueryError({ from: nonAscii }, 'this is a no-break space or the like, as copied from a web page');
 }
 
 /** A counter that a query adds or subtracts. */
@@ -62,25 +58,19 @@ interface Summand {
   added: boolean;
 }
 
-function summandsOfOperation(
-  [first, operator, second, modified]: SyntaxNode[],
-  text: string,
-): Summand[] | undefined {
+function summandsOfOperation(node: SyntaxNode, text: string): Summand[] | undefined {
+  const [first, operator, second, modified] = childrenOf(node);
   const left = first && summandsIn(first, text);
   if (!left || !operator || !second || modified) return undefined;
   if (operator.name === 'Or')
     return text.slice(second.from, second.to).trim() === 'vector(0)' ? left : undefined;
   const right = /^(Add|Sub)$/.test(operator.name) ? summandsIn(second, text) : undefined;
-  return (
-    right && [
-      ...left,
-      ...right.map((summand) => ({ ...summand, added: summand.added === (operator.name === 'Add') })),
-    ]
-  );
+  const adds = operator.name === 'Add';
+  return right && [...left, ...right.map((summand) => ({ ...summand, added: summand.added === adds }))];
 }
 
 function summandsIn(node: SyntaxNode, text: string): Summand[] | undefined {
-  if (node.name === 'BinaryExpr') return summandsOfOperation(childrenOf(node), text);
+  if (node.name === 'BinaryExpr') return summandsOfOperation(node, text);
   const selector = text.slice(node.from, node.to).trim();
   // A rate drops the name, so the series of several metrics would collide.
   if (node.name === 'VectorSelector')
@@ -134,13 +124,10 @@ function parse(written: string): Query {
 }
 
 export function queryAt(written: string, path: FieldPath): Query {
-  if (written.length > MAX_LENGTH)
-    throw new FieldError(
-      path,
-      `it is longer than the limit of ${MAX_LENGTH} characters.`,
-      'Move a part into a recording rule.',
-      'query',
-    );
+  if (written.length > MAX_LENGTH) {
+    const message = `it is longer than the limit of ${MAX_LENGTH} characters.`;
+    throw new FieldError(path, message, 'Move a part into a recording rule.', 'query');
+  }
   try {
     return parse(written);
   } catch (error) {

@@ -59,21 +59,15 @@ export function windowAt(value: unknown, path: FieldPath, shortest: number = 60)
   const remedy = 'Write it like 5m, 1h, 28d or 4w.';
   required(value, path, remedy);
   const label = typeof value === 'string' ? value : '';
-  if (/^\d+[MQY]$/.test(label))
-    throw new FieldError(
-      path,
-      'months, quarters and years are not supported, since their lengths vary.',
-      'Give days or weeks.',
-      'unsupported',
-    );
+  if (/^\d+[MQY]$/.test(label)) {
+    const message = 'months, quarters and years are not supported, since their lengths vary.';
+    throw new FieldError(path, message, 'Give days or weeks.', 'unsupported');
+  }
   const seconds = secondsIn(label);
   if (seconds === undefined) throw new FieldError(path, `${quoted(value)} is not a duration.`, remedy);
   if (seconds >= shortest && seconds <= MAX_DAYS * 86_400) return { label, seconds };
-  throw new FieldError(
-    path,
-    `${quoted(value)} is out of range.`,
-    `Give from ${shortest / 60}m to ${MAX_DAYS}d.`,
-  );
+  const message = `${quoted(value)} is out of range.`;
+  throw new FieldError(path, message, `Give from ${shortest / 60}m to ${MAX_DAYS}d.`);
 }
 
 export function atMost<T>(items: readonly T[] | undefined, limit: number, path: FieldPath): readonly T[] {

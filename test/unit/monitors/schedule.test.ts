@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { pauseMs } from '../../../src/http/egress.ts';
-import { nextTick, periodOf } from '../../../src/monitors/schedule.ts';
+import { nextTick, periodOf } from '../../../src/monitors/controller.ts';
 
 describe('when a monitor polls', () => {
   it('is within one period, and at the same moment for all that share an offset', () => {
