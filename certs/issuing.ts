@@ -76,14 +76,7 @@ export async function ensureCertificates(
 
   const authority = due === 'authority' ? await issueAuthority(now) : held.authority;
   const bundle = { authority, serving: await issueServing(authority, hosts, now) };
-  const data = encode(bundle);
+  const [type, data] = ['kubernetes.io/tls', encode(bundle)];
   if (secret) await client.update(SECRETS, { ...secret, data });
-  else
-    await client.create(SECRETS, {
-      apiVersion: 'v1',
-      kind: 'Secret',
-      metadata,
-      type: 'kubernetes.io/tls',
-      data,
-    });
+  else await client.create(SECRETS, { apiVersion: 'v1', kind: 'Secret', metadata, type, data });
 }

@@ -3,7 +3,7 @@ import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { SECRETS } from '../src/api/resources.ts';
 import { secretBytes } from '../src/api/secret.ts';
 import type { KubeClient } from '../src/kube/client.ts';
-import { WatchCache } from '../src/kube/watch-cache.ts';
+import { WatchCache, watchOne } from '../src/kube/watch-cache.ts';
 
 const KEY_BYTES = 32;
 // For every runtime that can be reached to have been given its new URL.
@@ -28,11 +28,7 @@ export class RouteKey {
 
   constructor(client: KubeClient, name: { namespace: string; name: string }, onChange: () => void) {
     this.#name = name;
-    this.#cache = new WatchCache(client, {
-      resource: SECRETS,
-      namespace: name.namespace,
-      fieldSelector: `metadata.name=${name.name}`,
-    });
+    this.#cache = new WatchCache(client, watchOne(SECRETS, name));
     this.#cache.subscribe(() => {
       const [old, key] = [this.#current, keyIn(this.#cache.get(name))];
       if (old && key && !key.equals(old)) this.#retired = { key: old, until: performance.now() + OVERLAP_MS };

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { SECRETS } from '../src/api/resources.ts';
 import type { KubeClient } from '../src/kube/client.ts';
-import { WatchCache } from '../src/kube/watch-cache.ts';
+import { WatchCache, watchOne } from '../src/kube/watch-cache.ts';
 import { InputError, messageOf } from '../src/problems/errors.ts';
 import { decode, ensureCertificates } from './issuing.ts';
 import { certificatesIn, type ServingCertificate, whyUnusable } from './trust.ts';
@@ -32,11 +32,7 @@ export function secretSource(
   hosts: readonly string[],
   onChange: () => void,
 ): CertificateSource {
-  const cache = new WatchCache(client, {
-    resource: SECRETS,
-    namespace: name.namespace,
-    fieldSelector: `metadata.name=${name.name}`,
-  });
+  const cache = new WatchCache(client, watchOne(SECRETS, name));
   cache.subscribe(onChange);
   return {
     read() {

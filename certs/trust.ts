@@ -33,10 +33,8 @@ export function isTrusted(chain: string, bundle: string): boolean {
 
 export function covers(certificate: X509Certificate, host: string): boolean {
   // Go, and so the API server, does not read the Common Name.
-  return (
-    (isIP(host) === 0 ? certificate.checkHost(host, { subject: 'never' }) : certificate.checkIP(host)) !==
-    undefined
-  );
+  if (isIP(host) === 0) return certificate.checkHost(host, { subject: 'never' }) !== undefined;
+  return certificate.checkIP(host) !== undefined;
 }
 
 export function fitsKey(certificate: X509Certificate, key: string): boolean {

@@ -22,8 +22,8 @@ export function withCondition(
   const all = conditions ?? [];
   const old = all.find(({ type }) => type === wanted.type);
   const lastTransitionTime = old?.status === wanted.status ? old.lastTransitionTime : timestamp(now);
-  const condition = { ...wanted, message: statusMessage(wanted.message), lastTransitionTime };
-  return old ? all.map((other) => (other === old ? condition : other)) : [...all, condition];
+  const updated = { ...wanted, message: statusMessage(wanted.message), lastTransitionTime };
+  return old ? all.map((other) => (other === old ? updated : other)) : [...all, updated];
 }
 
 interface Operation {
@@ -40,4 +40,20 @@ export interface EventSpec {
   type: 'Normal' | 'Warning';
   reason: string;
   message: string;
+}
+
+/** Sets each of them, for this generation. */
+export function withConditions(
+  old: Condition[],
+  wanted: readonly NewCondition[],
+  observedGeneration: number | undefined,
+  now: Date,
+): Condition[] {
+  return wanted.reduce((all, one) => withCondition(all, { ...one, observedGeneration }, now), old);
+}
+
+export type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
+
+export function condition(type: string, holds: boolean, reason: string, message: string): NewCondition {
+  return { type, status: holds ? 'True' : 'False', reason, message };
 }

@@ -58,3 +58,7 @@ export function isAtPlace(ref: ObjectRef, place: ObjectRef): boolean {
   const inNamespace = ref.namespace === '' || ref.namespace === (place.namespace || MODULE_NAMESPACE);
   return sameKind(ref, place) && ref.name === place.name && inNamespace;
 }
+
+export function distinctKinds(kinds: readonly GroupKind[]): GroupKind[] {
+  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}

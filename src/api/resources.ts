@@ -45,6 +45,7 @@ export const ALERTMANAGER_CONFIGS = resource(OPERATOR, 'v1alpha1', 'Alertmanager
 export const SECRETS = resource('', 'v1', 'Secret');
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease');
 export const CLUSTER_ROLE_BINDINGS = resource('rbac.authorization.k8s.io', 'v1', 'ClusterRoleBinding', false);
+export const SELF_REVIEWS = resource('authentication.k8s.io', 'v1', 'SelfSubjectReview', false);
 export const PODS = resource('', 'v1', 'Pod');
 export const EVENTS = resource('', 'v1', 'Event');
 export const NAMESPACES = resource('', 'v1', 'Namespace', false);

@@ -4,7 +4,7 @@ import type { KubeObject } from '../api/object.ts';
 import { LEASES } from '../api/resources.ts';
 import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient, ObjectName } from '../kube/client.ts';
-import { WatchCache } from '../kube/watch-cache.ts';
+import { WatchCache, watchOne } from '../kube/watch-cache.ts';
 import { messageOf } from '../problems/errors.ts';
 import type { Log } from './log.ts';
 import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from './work-queue.ts';
@@ -84,11 +84,7 @@ export class Election {
       onError: (_key, error) =>
         isConflict(error) || log.warn({ error: messageOf(error) }, 'cannot use the Lease; will try again'),
     });
-    this.#cache = new WatchCache(client, {
-      resource: LEASES,
-      namespace: lease.namespace,
-      fieldSelector: `metadata.name=${lease.name}`,
-    });
+    this.#cache = new WatchCache(client, watchOne(LEASES, lease));
     this.#cache.subscribe((changed?: Lease) => {
       const holder = changed?.spec?.holderIdentity;
       if (holder === UNINSTALLER && this.#cache.get(lease)) return this.#onUninstall();

@@ -13,12 +13,8 @@ export async function listen(server: Server, { host, port }: Address): Promise<n
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    throw new Error(
-      `cannot listen on ${host}:${port}: ${messageOf(error)}. Choose another address or port.`,
-      {
-        cause: error,
-      },
-    );
+    const message = `cannot listen on ${host}:${port}: ${messageOf(error)}.`;
+    throw new Error(`${message} Choose another address or port.`, { cause: error });
   }
   return (server.address() as AddressInfo).port;
 }

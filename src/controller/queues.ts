@@ -1,7 +1,7 @@
 import { Counter, type Registry } from 'prom-client';
 import { hasStatus, isConflict } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
-import { scrapedGauge } from './gauge.ts';
+import { type Sample, scrapedGauge } from './gauge.ts';
 import type { Log } from './log.ts';
 import { type QueueOptions, type ReconcileResult, RETRY, WorkQueue } from './work-queue.ts';
 
@@ -13,17 +13,10 @@ export class Queues {
 
   constructor(registry: Registry, log: Log) {
     this.#log = log;
-    scrapedGauge(
-      registry,
-      'modwarden_queue_depth',
-      'Keys that are due and wait for a worker.',
-      ['queue'],
-      () =>
-        [...this.#queues].map(([queue, all]) => [
-          { queue },
-          [...all].reduce((sum, { depth }) => sum + depth, 0),
-        ]),
-    );
+    const depthOf = (all: Set<WorkQueue>): number => [...all].reduce((sum, { depth }) => sum + depth, 0);
+    const depths = (): Sample[] => [...this.#queues].map(([queue, all]) => [{ queue }, depthOf(all)]);
+    const help = 'Keys that are due and wait for a worker.';
+    scrapedGauge(registry, 'modwarden_queue_depth', help, ['queue'], depths);
     this.#requeues = new Counter({
       name: 'lifecycle_mgr_requeue_reason_total',
       help: 'Passes that asked for another, by queue and cause.',

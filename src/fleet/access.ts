@@ -19,22 +19,19 @@ export type RuntimeAccess =
 // A cache hands out the same object until it changes.
 const known = new WeakMap<KubeObject, RuntimeAccess>();
 
+function unusable(problem: string): RuntimeAccess {
+  return { secret: 'unusable', problem };
+}
+
 function accessBy(secret: KubeObject): RuntimeAccess {
   const { name } = secret.metadata;
   const kubeconfig = secretBytes(secret, KEY);
-  if (!kubeconfig)
-    return {
-      secret: 'unusable',
-      problem: `Secret ${name} has no key "${KEY}". Put the runtime's kubeconfig there.`,
-    };
+  if (!kubeconfig) return unusable(`Secret ${name} has no key "${KEY}". Put the runtime's kubeconfig there.`);
   try {
     return { secret: 'usable', credentials: secretCredentials(kubeconfig) };
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
-    return {
-      secret: 'unusable',
-      problem: `the kubeconfig in Secret ${name} cannot be used: ${error.message}.`,
-    };
+    return unusable(`the kubeconfig in Secret ${name} cannot be used: ${error.message}.`);
   }
 }
 
@@ -52,10 +49,7 @@ export function accessOf(kyma: string, secrets: readonly KubeObject[]): RuntimeA
   }
   if (second) {
     const names = firstFew(secrets.map(({ metadata }) => metadata.name).toSorted());
-    return {
-      secret: 'unusable',
-      problem: `several Secrets have the label ${label} (${names}). Leave it on one.`,
-    };
+    return unusable(`several Secrets have the label ${label} (${names}). Leave it on one.`);
   }
   const access = known.get(secret) ?? accessBy(secret);
   known.set(secret, access);

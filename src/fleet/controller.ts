@@ -69,12 +69,12 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     lifecycle.templates.subscribe(onCatalogue),
     lifecycle.releaseMetas.subscribe(onCatalogue),
     configs.cache.subscribe((config) =>
-      config ? ensureRuntime(kymaOfConfig(config))?.session?.wakeMirror() : resync(),
+      config ? ensureRuntime(kymaOfConfig(config))?.session?.wake('mirror') : resync(),
     ),
     directory.subscribe((kyma) => runtimes.get(kyma)?.runtime.checkSecret()),
     // Its first list also tells those that have no Secret.
     directory.secrets.subscribe((secret) => secret ?? everyRuntime((runtime) => runtime.checkSecret())()),
-    webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wakeWebhooks())),
+    webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wake('webhooks'))),
     ...lifecycle.onResync(resync),
   ];
   resync();

@@ -51,7 +51,7 @@ export async function followRuntimeKyma(
   kyma: Kyma,
   found: KubeObject | undefined,
 ): Promise<{ live?: KubeObject; synced: SyncCondition; crds: SyncCondition[] }> {
-  const { session } = context;
+  const [{ session }, type] = [context, CONDITION.runtime];
   const crds = isTerminating(kyma) ? [] : [await session.crds.ensure()];
   const served = crds.every(({ state }) => state !== 'Processing');
   let live = found;
@@ -59,16 +59,12 @@ export async function followRuntimeKyma(
     if (!isTerminating(kyma) && found) live = await session.kyma.mark(found, kyma);
     else if (!isTerminating(kyma) && served) live = await create(context, kyma);
     if (live) await recordSpec(context, kyma.metadata.name, specOf(live));
-    return {
-      live,
-      crds,
-      synced: { type: CONDITION.runtime, state: 'Ready', message: 'the runtime answers' },
-    };
+    return { live, crds, synced: { type, state: 'Ready', message: 'the runtime answers' } };
   } catch (error) {
     if (isConflict(error)) throw error;
     const message =
       (!live && crds.find(({ state }) => state === 'Warning')?.message) || explainUnsynced(error);
-    return { live, crds, synced: { type: CONDITION.runtime, state: 'Warning', message } };
+    return { live, crds, synced: { type, state: 'Warning', message } };
   }
 }
 

@@ -10,11 +10,8 @@ export const REMOVE_WEBHOOKS = `kubectl delete validatingwebhookconfiguration,mu
 
 export async function removeWebhooks(client: KubeClient): Promise<void> {
   for (const resource of [VALIDATING_WEBHOOKS, MUTATING_WEBHOOKS]) {
-    const found = await client.get(
-      resource,
-      { name: RUNTIME_WEBHOOKS },
-      { metadataOnly: true, timeoutMs: 10_000 },
-    );
+    const options = { metadataOnly: true, timeoutMs: 10_000 };
+    const found = await client.get(resource, { name: RUNTIME_WEBHOOKS }, options);
     if (found) await client.delete(resource, found.metadata);
   }
 }

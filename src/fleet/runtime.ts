@@ -99,7 +99,7 @@ export class Runtime {
       this.#due.delete(what);
       this.wake();
       if (what === 'everything') this.#session?.resync();
-      else this.#session?.wakeCatalogue();
+      else this.#session?.wake('catalogue');
     });
   }
 
@@ -162,10 +162,8 @@ export class Runtime {
     const { client, directory } = this.#fleet;
     const kyma = step.addFinalizer ? await setKymaFinalizer(this.#scope, found, true) : found;
     const cached = (this.#access = directory.accessOf(this.#name));
-    return {
-      kyma,
-      access: step.from === 'live' ? await readAccess(client, this.#scope.namespace, this.#name) : cached,
-    };
+    if (step.from === 'cached') return { kyma, access: cached };
+    return { kyma, access: await readAccess(client, this.#scope.namespace, this.#name) };
   }
 
   /** Undefined where it has been stopped meanwhile. */
@@ -192,11 +190,8 @@ export class Runtime {
     const session = this.#session;
     if (!session) return DONE;
     if (paused) return this.#reconcileModules(kyma, session, found, []);
-    const { live, synced, crds } = await followRuntimeKyma(
-      { fleet: this.#fleet, scope: this.#scope, session },
-      kyma,
-      found,
-    );
+    const context = { fleet: this.#fleet, scope: this.#scope, session };
+    const { live, synced, crds } = await followRuntimeKyma(context, kyma, found);
     if (this.#scope.kyma(this.#name)?.status?.runtime || isTerminating(kyma))
       return this.#reconcileModules(kyma, session, live, [synced, ...crds]);
     // Until the runtime's spec is known, nothing is installed or removed because of this Kyma's.
@@ -235,21 +230,15 @@ export class Runtime {
   async #cleanUpRuntime(kyma: Kyma, session: RuntimeSession, live: KubeObject | undefined): Promise<void> {
     const { client, configs } = this.#fleet;
     // The cache may not show a Manifest yet that an earlier process made.
-    if (
-      (await listManifests(client, this.#scope.namespace, this.#name)).some((manifest) =>
-        governs(kyma, manifest),
-      )
-    )
-      throw new Error('a Manifest is left');
+    const manifests = await listManifests(client, this.#scope.namespace, this.#name);
+    if (manifests.some((manifest) => governs(kyma, manifest))) throw new Error('a Manifest is left');
     await session.stop();
     await configs.dropAll(this.#name);
     if (!kyma.status?.runtime && !(live && isOwnedBy(live, kyma))) return this.#disconnect();
     const done = await attempt(() => cleanUpRuntime(session.cluster));
     if (done.known) return this.#disconnect();
-    await this.#reportUnreachable(
-      kyma,
-      `cannot take the webhooks, the catalogue and the Kyma out of the runtime: ${sentence(done.reason)}`,
-    );
+    const problem = 'cannot take the webhooks, the catalogue and the Kyma out of the runtime';
+    await this.#reportUnreachable(kyma, `${problem}: ${sentence(done.reason)}`);
     throw new Error(done.reason);
   }
 
@@ -258,11 +247,9 @@ export class Runtime {
     const session = this.#session;
     await session?.stop();
     const removed = session && (await attempt(() => removeWebhooks(session.cluster.client)));
+    const warning = `its runtime may still have the webhooks. Run there: ${REMOVE_WEBHOOKS}`;
     if (!removed?.known && hasFinalizer(kyma, FINALIZER.kyma) && kyma.status?.runtime)
-      this.#fleet.log.warn(
-        { kyma: this.#name },
-        `its runtime may still have the webhooks. Run there: ${REMOVE_WEBHOOKS}`,
-      );
+      this.#fleet.log.warn({ kyma: this.#name }, warning);
     await this.#disconnect();
     await releaseRecords(this.#fleet, this.#name);
     await ignoreKyma(this.#scope, kyma, why);

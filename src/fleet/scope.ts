@@ -17,10 +17,8 @@ export async function listManifests(
   namespace: string,
   kyma: string,
 ): Promise<Manifest[]> {
-  const list = await unless(
-    [404],
-    client.list(MANIFESTS, { namespace, labelSelector: `${LABEL.kymaName}=${kyma}` }),
-  );
+  const labelSelector = `${LABEL.kymaName}=${kyma}`;
+  const list = await unless([404], client.list(MANIFESTS, { namespace, labelSelector }));
   return (list?.items ?? []).map(asManifest).filter((manifest) => kymaOf(manifest) === kyma);
 }
 

@@ -80,24 +80,24 @@ export class RuntimeSession {
       kyma,
       cluster,
       manifests: () => scope.allManifests(),
-      wake: () => this.wakeWebhooks(),
+      wake: () => this.wake('webhooks'),
     });
-    const chore = (type: string, action: string, run: () => Promise<SyncState>): RuntimeSyncer =>
+    const syncer = (type: string, action: string, run: () => Promise<SyncState>): RuntimeSyncer =>
       new RuntimeSyncer(leader, { type, action, kyma, run, onChange: wake });
     this.#work = {
       workers: new ModuleWorkers(leader, scope, cluster),
       mirror: new Mirror({ leader, lifecycle: scope, cluster, store, kyma: name }),
-      catalogue: chore(CONDITION.catalogue, 'copy the catalogue to the runtime', () =>
+      catalogue: syncer(CONDITION.catalogue, 'copy the catalogue to the runtime', () =>
         this.#copyCatalogue(copies, name),
       ),
       // Those of an earlier configuration would lead nowhere, and refuse every edit of the runtime's Kyma.
-      webhooks: chore(
+      webhooks: syncer(
         CONDITION.webhooks,
         'register the webhooks in the runtime',
         register ?? (() => removeWebhooks(cluster.client).then(() => ({ state: 'Ready', message: '' }))),
       ),
     };
-    copies.watch(() => this.wakeCatalogue());
+    copies.watch(() => this.wake('catalogue'));
     this.crds.watch(wake);
     this.kyma.watch(wake);
   }
@@ -105,36 +105,23 @@ export class RuntimeSession {
   /** Takes each change of its Kyma or of one of its Manifests. */
   see(object: KubeObject, exists: boolean): void {
     const edited = this.#work?.workers.see(object, exists);
-    if (object.kind === 'Kyma') return edited ? this.wakeCatalogue() : undefined;
-    this.wakeMirror();
-    this.wakeWebhooks();
+    if (object.kind === 'Kyma') return edited ? this.wake('catalogue') : undefined;
+    this.wake('mirror', 'webhooks');
   }
 
   /** For when anything may have changed. */
   resync(): void {
     this.#work?.workers.resync();
-    this.wakeCatalogue();
-    this.wakeMirror();
-    this.wakeWebhooks();
+    this.wake('catalogue', 'mirror', 'webhooks');
   }
 
-  wakeCatalogue(): void {
-    this.#work?.catalogue.wake();
-  }
-
-  wakeMirror(): void {
-    this.#work?.mirror.wake();
-  }
-
-  wakeWebhooks(): void {
-    this.#work?.webhooks.wake();
+  wake(...parts: ('catalogue' | 'mirror' | 'webhooks')[]): void {
+    for (const part of parts) this.#work?.[part].wake();
   }
 
   /** Ends the work and keeps the connection. */
   async stop(): Promise<void> {
-    await Promise.all(
-      Object.values(this.#work ?? {}).map((part) => (part as RuntimeWork[keyof RuntimeWork]).stop()),
-    );
+    await Promise.all(Object.values({ ...this.#work }).map((part) => part.stop()));
   }
 
   async close(): Promise<void> {

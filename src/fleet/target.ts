@@ -37,10 +37,8 @@ export async function isRuntime({ client }: Cluster): Promise<boolean> {
   const live = await unless([403], readRuntimeKyma(client));
   if (live) return live.metadata.annotations?.[ANNOTATION.ownedBy] !== undefined;
   // Its Kyma may be about to be restored. Only a runtime has Kymas and no Manifests.
-  const served = await unless(
-    [403, 404],
-    client.getPath<{ resources: { name: string }[] }>(groupPath(KYMAS)),
-  );
+  const discovery = client.getPath<{ resources: { name: string }[] }>(groupPath(KYMAS));
+  const served = await unless([403, 404], discovery);
   const serves = ({ plural }: Resource): boolean =>
     served?.resources.some(({ name }) => name === plural) ?? false;
   return serves(KYMAS) && !serves(MANIFESTS);
@@ -85,9 +83,6 @@ export async function withKyma<T>(
       work(runtimeSession(session, cluster)),
     );
   }
-  const names = firstFew(
-    target.kymas.map(({ metadata }) => metadata.name),
-    5,
-  );
-  throw new InputError(`this is a control plane. Say which runtime with --kyma: ${names}.`);
+  const names = target.kymas.map(({ metadata }) => metadata.name);
+  throw new InputError(`this is a control plane. Say which runtime with --kyma: ${firstFew(names, 5)}.`);
 }

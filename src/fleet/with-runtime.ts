@@ -17,10 +17,7 @@ import { readRuntimeKyma } from './sync/kyma.ts';
 
 /** Whether a control plane has dealt with this Kyma. */
 export function hasRuntime({ status }: Kyma): boolean {
-  return (
-    status?.runtime !== undefined ||
-    (status?.conditions?.some(({ type }) => type === CONDITION.runtime) ?? false)
-  );
+  return Boolean(status?.runtime ?? status?.conditions?.some(({ type }) => type === CONDITION.runtime));
 }
 
 async function withAccess<T>(access: RuntimeAccess, work: (cluster: Cluster) => Promise<T>): Promise<T> {
@@ -58,20 +55,17 @@ export async function removeRuntimeWebhooks(
 ): Promise<string[]> {
   const kymas = (await lifecycleReader(client, namespace).kymas()).filter(({ status }) => status?.runtime);
   if (kymas.length === 0) return [];
-  const secrets = groupBy(
-    (await client.list(SECRETS, { namespace, labelSelector: LABEL.kymaName })).items,
-    kymaOfSecret,
-  );
+  const { items } = await client.list(SECRETS, { namespace, labelSelector: LABEL.kymaName });
+  const secrets = groupBy(items, kymaOfSecret);
   const failures = await each(kymas, async ({ metadata: { name } }) => {
     const done = await attempt(() =>
       withAccess(accessOf(name, secrets.get(name) ?? []), (runtime) => removeWebhooks(runtime.client)),
     );
     if (done.known) tell(`runtime ${name} has no webhooks of ours`);
+    const remedy = `Run this again, or run there: ${REMOVE_WEBHOOKS}`;
     return done.known
       ? []
-      : [
-          `runtime ${name} may still have the webhooks: ${sentence(done.reason)} Run this again, or run there: ${REMOVE_WEBHOOKS}`,
-        ];
+      : [`runtime ${name} may still have the webhooks: ${sentence(done.reason)} ${remedy}`];
   });
   return failures.flat();
 }

@@ -159,12 +159,8 @@ export class KubeClient {
     name: ObjectName,
     { metadataOnly, timeoutMs }: { metadataOnly?: boolean; timeoutMs?: number } = {},
   ): Promise<T | undefined> {
-    const request = {
-      method: 'GET',
-      path: objectPath(resource, name),
-      accept: accept(metadataOnly),
-      idleMs: timeoutMs,
-    } as const;
+    const path = objectPath(resource, name);
+    const request = { method: 'GET', path, accept: accept(metadataOnly), idleMs: timeoutMs } as const;
     try {
       return typed(resource, await this.#json(request)) as T;
     } catch (error) {
@@ -175,15 +171,10 @@ export class KubeClient {
 
   async list(
     resource: Resource,
-    {
-      namespace,
-      labelSelector,
-      fieldSelector,
-      metadataOnly,
-      pageSize = PAGE_SIZE,
-      trim = (object) => object,
-    }: ListOptions = {},
+    options: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    const { pageSize = PAGE_SIZE, trim = (object) => object } = options;
     const items: KubeObject[] = [];
     let page: Page | undefined;
     do {

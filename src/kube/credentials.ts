@@ -79,10 +79,8 @@ export function plainCredentials(
 ): Credentials | undefined {
   const current = context ?? currentContext(files);
   const names = current ? findEntry(files, 'context', current)?.fields : undefined;
-  const [cluster, user] = [
-    findEntry(files, 'cluster', names?.cluster),
-    findEntry(files, 'user', names?.user),
-  ];
+  const cluster = findEntry(files, 'cluster', names?.cluster);
+  const user = findEntry(files, 'user', names?.user);
   const hasOnly = ({ fields }: Entry, known: RegExp): boolean =>
     Object.keys(fields).every((key) => known.test(key));
   if (!cluster || !user || !hasOnly(cluster, PLAIN_CLUSTER) || !hasOnly(user, PLAIN_USER)) return undefined;

@@ -1,19 +1,11 @@
 import type { KubeObject } from '../api/object.ts';
+import { SELF_REVIEWS } from '../api/resources.ts';
 import type { KubeClient } from './client.ts';
-
-const GROUP = 'authentication.k8s.io';
-const SELF_REVIEWS = {
-  group: GROUP,
-  version: 'v1',
-  kind: 'SelfSubjectReview',
-  plural: 'selfsubjectreviews',
-  namespaced: false,
-};
 
 /** The client's user name, where that is a ServiceAccount's. Any other credential may be shared with a person. */
 export async function serviceAccountOf(client: KubeClient): Promise<string | undefined> {
   const review: KubeObject & { status?: { userInfo?: { username?: string } } } = {
-    apiVersion: `${GROUP}/v1`,
+    apiVersion: `${SELF_REVIEWS.group}/v1`,
     kind: SELF_REVIEWS.kind,
     metadata: { name: '' },
   };

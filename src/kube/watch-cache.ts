@@ -200,3 +200,11 @@ export class WatchCache {
     for (const listener of this.#listeners) listener(object);
   }
 }
+
+/** The watch of one object. */
+export function watchOne(
+  resource: Resource,
+  { namespace, name }: { namespace?: string; name: string },
+): WatchSpec {
+  return { resource, namespace, fieldSelector: `metadata.name=${name}` };
+}

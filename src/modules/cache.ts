@@ -21,14 +21,8 @@ import {
 } from '../api/resources.ts';
 import type { Catalogue } from '../catalogue/resolve.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { WatchCache } from '../kube/watch-cache.ts';
+import { WatchCache, watchOne } from '../kube/watch-cache.ts';
 import { type LifecycleReader, lifecycleReader } from './reader.ts';
-
-interface Container {
-  resource: Resource;
-  name: string;
-  cache: WatchCache;
-}
 
 /** Modwarden's namespace as the modules of one cluster see it. In a control plane, that is one Kyma and its Manifests. */
 export interface LifecycleScope {
@@ -54,7 +48,7 @@ export class LifecycleCache implements LifecycleScope {
   readonly templates: WatchCache;
   readonly releaseMetas: WatchCache;
   /** The objects whose deletion takes Kymas or Manifests with it. */
-  readonly #containers: Container[];
+  readonly #containers: { resource: Resource; name: string; cache: WatchCache }[];
 
   readonly catalogue: Catalogue = {
     releaseMeta: (name) => this.#cached(this.releaseMetas, name, asModuleReleaseMeta),
@@ -70,15 +64,11 @@ export class LifecycleCache implements LifecycleScope {
     this.manifests = new WatchCache(client, { resource: MANIFESTS, namespace, groupBy: kymaOf });
     this.templates = follow(MODULE_TEMPLATES);
     this.releaseMetas = follow(MODULE_RELEASE_METAS);
-    const container = (resource: Resource, name: string): Container => {
-      const spec = { resource, fieldSelector: `metadata.name=${name}`, metadataOnly: true };
-      return { resource, name, cache: new WatchCache(client, spec) };
-    };
-    this.#containers = [
-      container(NAMESPACES, namespace),
-      container(CRDS, crdNameOf(KYMAS)),
-      container(CRDS, crdNameOf(MANIFESTS)),
-    ];
+    const crds = [KYMAS, MANIFESTS].map((kind) => ({ resource: CRDS, name: crdNameOf(kind) }));
+    this.#containers = [{ resource: NAMESPACES, name: namespace }, ...crds].map(({ resource, name }) => {
+      const cache = new WatchCache(client, { ...watchOne(resource, { name }), metadataOnly: true });
+      return { resource, name, cache };
+    });
   }
 
   /** Until this holds, an object that is missing from a cache may just not have been listed yet. */
@@ -132,13 +122,8 @@ export class LifecycleCache implements LifecycleScope {
   }
 
   get #caches(): WatchCache[] {
-    return [
-      this.kymas,
-      this.manifests,
-      this.templates,
-      this.releaseMetas,
-      ...this.#containers.map(({ cache }) => cache),
-    ];
+    const containers = this.#containers.map(({ cache }) => cache);
+    return [this.kymas, this.manifests, this.templates, this.releaseMetas, ...containers];
   }
 
   #cached<T>(cache: WatchCache, name: string, decode: (object: KubeObject) => T): T | undefined {

@@ -49,18 +49,8 @@ function digestsInUse(manifests: readonly Manifest[], templates: readonly Module
     ...manifests.map(({ spec }) => spec?.install.source.link),
     ...templates.flatMap(({ spec }) => spec?.resources ?? []).map(({ link }) => link),
   ];
-  const digests = [
-    ...manifests.map(({ status }) => status?.installed?.digest),
-    ...links.map((link) => storedDigestOf(link)),
-  ];
-  return new Set(digests.filter((digest) => digest !== undefined));
-}
-
-function sweepStore(lifecycle: LifecycleCache, store: ManifestStore, graceMs: number): Promise<boolean> {
-  return store.sweep(
-    async () => digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates()),
-    graceMs,
-  );
+  const installed = manifests.map(({ status }) => status?.installed?.digest);
+  return new Set([...installed, ...links.map(storedDigestOf)].filter((digest) => digest !== undefined));
 }
 
 /** Starts the housekeeping of the catalogue and the manifest store. */
@@ -69,21 +59,20 @@ export function startLeader(
   { client, housekeepingMs, graceMs }: LeaderOptions,
 ): LeaderContext {
   const { lifecycle, maintenance, queues, log } = options;
-  const queue: LeaderContext['queue'] = (name, settings, about) =>
-    queues.make(
-      name,
-      { ...settings, run: async (key) => (lifecycle.filled ? settings.run(key) : DONE) },
-      about,
-    );
+  const queue: LeaderContext['queue'] = (name, settings, about) => {
+    const run: typeof settings.run = async (key) => (lifecycle.filled ? settings.run(key) : DONE);
+    return queues.make(name, { ...settings, run }, about);
+  };
   const store = new ManifestStore(client, lifecycle.namespace);
 
+  const inUseNow = async (): Promise<Set<string>> =>
+    digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates());
   let sweptFor: string[] | undefined;
   const sweep = async (): Promise<ReconcileResult> => {
-    const inUse = [
-      ...digestsInUse(lifecycle.allManifests(), lifecycle.templates.list().map(asModuleTemplate)),
-    ].toSorted();
+    const templates = lifecycle.templates.list().map(asModuleTemplate);
+    const inUse = [...digestsInUse(lifecycle.allManifests(), templates)].toSorted();
     if (sameJson(inUse, sweptFor)) return DONE;
-    if (!(await sweepStore(lifecycle, store, graceMs))) return requeueAfter(SWEEP_AGAIN_MS);
+    if (!(await store.sweep(inUseNow, graceMs))) return requeueAfter(SWEEP_AGAIN_MS);
     sweptFor = inUse;
     return DONE;
   };
@@ -94,9 +83,8 @@ export function startLeader(
     sweeps.add('sweep', housekeepingMs);
   };
   const subscriptions = [
-    ...[lifecycle.manifests, lifecycle.templates].map((cache) =>
-      cache.subscribe(() => scheduleHousekeeping(housekeepingMs)),
-    ),
+    lifecycle.manifests.subscribe(() => scheduleHousekeeping(housekeepingMs)),
+    lifecycle.templates.subscribe(() => scheduleHousekeeping(housekeepingMs)),
     lifecycle.releaseMetas.subscribe(() => scheduleHousekeeping(0)),
     ...lifecycle.onResync(() => scheduleHousekeeping(0)),
   ];

@@ -11,8 +11,10 @@ import { InputError } from '../problems/errors.ts';
 import type { LifecycleCache } from './cache.ts';
 import { Mirror } from './config/mirror.ts';
 import { ConfigStore } from './config/store.ts';
-import { startLifecycle } from './controller.ts';
+import { KymaReconciler } from './kyma/reconciler.ts';
+import { UnmanagedEntries } from './kyma/unmanaged-entries.ts';
 import { type LeaderContext, type LifecycleOptions, startLeader } from './leader.ts';
+import { ModuleWorkers } from './manifest/workers.ts';
 import { lifecycleReader } from './reader.ts';
 
 type Stop = () => Promise<void>;
@@ -43,6 +45,42 @@ export async function refuseControlPlane(client: KubeClient, namespace: string):
   if (evidence) throw new InputError(evidence.message);
 }
 
+/** Connects the watches of Modwarden's namespace to the two reconcilers. */
+function startLifecycle(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
+  const unmanaged = new UnmanagedEntries();
+  const reconciler = new KymaReconciler({ ...leader, lifecycle, unmanaged });
+  const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
+  const workers = new ModuleWorkers(leader, lifecycle, cluster);
+
+  const wakeKymas = (): void => {
+    for (const { metadata } of lifecycle.kymas.list()) kymas.add(metadata.name);
+  };
+  const onKyma = (changed?: KubeObject): void => {
+    for (const kyma of changed ? [changed] : lifecycle.kymas.list())
+      unmanaged.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
+  };
+  const subscriptions = [
+    ...[lifecycle.kymas, lifecycle.manifests, lifecycle.templates, lifecycle.releaseMetas].map((cache) =>
+      cache.subscribe(wakeKymas),
+    ),
+    ...[lifecycle.kymas, lifecycle.manifests].map((cache) =>
+      cache.subscribe((object) => object && workers.see(object, cache.get(object.metadata) !== undefined)),
+    ),
+    lifecycle.kymas.subscribe(onKyma),
+    ...lifecycle.onResync(() => {
+      wakeKymas();
+      workers.resync();
+    }),
+  ];
+  onKyma();
+  wakeKymas();
+
+  return async () => {
+    for (const unsubscribe of subscriptions) unsubscribe();
+    await Promise.all([kymas.stop(), workers.stop()]);
+  };
+}
+
 function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
   const store = new ConfigStore(lifecycle.client, lifecycle.namespace);
   const mirror = new Mirror({ leader, lifecycle, cluster, store });
@@ -61,12 +99,9 @@ function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: 
 /** It does nothing for as long as any Kyma stands for a runtime. */
 export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): Stop {
   const { lifecycle } = options;
-  const leader = startLeader(options, { client: lifecycle.client, housekeepingMs: 0, graceMs: 0 });
-  const secrets = new WatchCache(lifecycle.client, {
-    resource: SECRETS,
-    namespace: lifecycle.namespace,
-    ...KUBECONFIGS,
-  });
+  const { client, namespace } = lifecycle;
+  const leader = startLeader(options, { client, housekeepingMs: 0, graceMs: 0 });
+  const secrets = new WatchCache(client, { resource: SECRETS, namespace, ...KUBECONFIGS });
   let running: Stop[] = [];
   let halting: Promise<unknown> | undefined;
   let reported: string | undefined;

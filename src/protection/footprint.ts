@@ -1,15 +1,7 @@
 // What one operator occupies in a cluster. Blockers and deletion guards work from this alone, whoever installed it.
 import { isAtPlace } from '../api/inventory.ts';
-import {
-  type GroupKind,
-  kindKey,
-  type KubeObject,
-  objectKey,
-  type ObjectRef,
-  refKey,
-} from '../api/object.ts';
+import { type GroupKind, type KubeObject, objectKey, type ObjectRef, refKey } from '../api/object.ts';
 import type { ListScope } from '../api/reader.ts';
-import { uniqueBy } from '../base/collections.ts';
 import type { Ownership } from './ownership.ts';
 
 /** A kind whose objects need the operator. The scope narrows it where several operators share its CRD. */
@@ -57,10 +49,7 @@ export interface Footprint extends FootprintObjects {
 
 /** The kinds that count whether or not the operator ships their CRDs. */
 export function declaredKinds({ moduleCrKinds = [], associatedKinds }: FootprintObjects): AssociatedKind[] {
-  return uniqueBy<AssociatedKind>(
-    [...moduleCrKinds, ...associatedKinds],
-    (kind) => kindKey(kind) + JSON.stringify(kind.scope),
-  );
+  return [...moduleCrKinds, ...associatedKinds];
 }
 
 export function isDefaultCr({ defaultCr }: FootprintObjects, object: KubeObject): boolean {

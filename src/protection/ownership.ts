@@ -104,10 +104,8 @@ export async function sortByOrigin(
 ): Promise<Record<Origin, KubeObject[]>> {
   const tracer = new OwnerTracer(ownership, reader, objects);
   const origins = new Map(objects.map((object) => [object, tracer.evidentOrigin(object)]));
-  await each(
-    objects.filter((object) => !origins.get(object)),
-    async (object) => origins.set(object, await tracer.originOf(object)),
-  );
+  const unclear = objects.filter((object) => !origins.get(object));
+  await each(unclear, async (object) => origins.set(object, await tracer.originOf(object)));
   const of = (origin: Origin): KubeObject[] => objects.filter((object) => origins.get(object) === origin);
   return { operator: of('operator'), user: of('user'), garbage: of('garbage') };
 }

@@ -54,7 +54,8 @@ function ofKinds(kinds: readonly GroupKind[]): (object: { apiVersion: string; ki
 }
 
 async function listAll(kinds: readonly AssociatedKind[], reader: ObjectReader): Promise<KubeObject[]> {
-  const all = (await each(kinds, (kind) => reader.list(kind, kind.scope))).flat();
+  const distinct = uniqueBy(kinds, (kind) => kindKey(kind) + JSON.stringify(kind.scope));
+  const all = (await each(distinct, (kind) => reader.list(kind, kind.scope))).flat();
   // Two scopes of one kind may overlap.
   return kinds.some(({ scope }) => scope) ? uniqueBy(all, objectKey) : all;
 }
@@ -69,17 +70,11 @@ export async function findUsage(
   shared: ReadonlySet<string> = new Set(),
 ): Promise<Usage> {
   const crdKinds = await kindsDefinedBy(without(footprint.crds, shared), reader);
-  const all = await listAll(
-    declaredKinds({ ...footprint, associatedKinds: [...footprint.associatedKinds, ...crdKinds] }),
-    reader,
-  );
+  const all = await listAll([...declaredKinds(footprint), ...crdKinds], reader);
 
   const defaultCr = all.find((object) => isDefaultCr(footprint, object));
-  const origins = await sortByOrigin(
-    all.filter((object) => object !== defaultCr),
-    footprint,
-    reader,
-  );
+  const others = all.filter((object) => object !== defaultCr);
+  const origins = await sortByOrigin(others, footprint, reader);
   const isModuleCr = ofKinds(footprint.moduleCrKinds ?? []);
   const isAssociated = ofKinds(footprint.associatedKinds);
   const goesWithCrd = ofKinds(crdKinds);
@@ -89,11 +84,8 @@ export async function findUsage(
   // there is none, so from then on it is what teardown itself has orphaned.
   const [garbage, orphaned] = footprint.teardown ? [[], origins.garbage] : [origins.garbage, []];
   // An object that another operator also ships is that operator's use of this one.
-  const users = [
-    ...origins.user,
-    ...garbage,
-    ...origins.operator.filter((o) => isShared(o) && goesWithCrd(o)),
-  ];
+  const othersUse = origins.operator.filter((o) => isShared(o) && goesWithCrd(o));
+  const users = [...origins.user, ...garbage, ...othersUse];
 
   const uids = new Set(all.map(({ metadata }) => metadata.uid));
   const outlivedItsCrs = ({ metadata: { ownerReferences: owners = [] } }: KubeObject): boolean =>

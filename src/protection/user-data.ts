@@ -25,11 +25,8 @@ async function sort(
   search: DataSearch,
 ): Promise<Record<Origin, KubeObject[]>> {
   const kept = (object: KubeObject): boolean => search.keep?.has(objectKey(object)) ?? false;
-  const origins = await sortByOrigin(
-    objects.filter((object) => !kept(object)),
-    search.ownership,
-    search.reader,
-  );
+  const others = objects.filter((object) => !kept(object));
+  const origins = await sortByOrigin(others, search.ownership, search.reader);
   return { ...origins, user: [...objects.filter(kept), ...origins.user] };
 }
 
@@ -48,11 +45,7 @@ export async function dataInNamespace(
 ): Promise<KubeObject[]> {
   const telling = kinds.filter((kind) => !KUBERNETES_KINDS.has(kindKey(kind)));
   const lists = await each(telling, (kind) => search.reader.list(kind, { namespace }));
+  const objects = lists.flat().filter((object) => !isMadeByKubernetes(object));
   // Garbage does not count here: it is what the pods of the workloads just deleted look like.
-  return (
-    await sort(
-      lists.flat().filter((object) => !isMadeByKubernetes(object)),
-      search,
-    )
-  ).user;
+  return (await sort(objects, search)).user;
 }

@@ -1,10 +1,10 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { crdsOf } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { installAddOn, serveAddOn } from '../support/add-on.ts';
+import { because, naming } from '../support/messages.ts';
 import { monitor } from '../support/monitors.ts';
 import { HOME, namespace, object } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';

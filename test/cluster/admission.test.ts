@@ -1,7 +1,7 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import { kyma, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

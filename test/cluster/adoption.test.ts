@@ -1,10 +1,10 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
 import { MANIFESTS } from '../../src/api/resources.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { installAsKlm } from '../support/klm.ts';
+import { because } from '../support/messages.ts';
 import {
   configMap,
   edited,

@@ -1,8 +1,8 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { digestOf } from '../../src/base/hash.ts';
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
+import { because, naming } from '../support/messages.ts';
 import { configMap, crd, deployment, HOME, namespace, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

@@ -1,4 +1,3 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -10,6 +9,7 @@ import { certificatesIn } from '../../certs/trust.ts';
 import { issueServing } from '../../certs/x509.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { HOME, object, releaseMeta } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
 import { servedCertificate } from '../support/replicas.ts';

@@ -1,6 +1,5 @@
 // Each run takes one module through install, upgrade and removal, with kills and faults at seeded points. Several
 // run at once in one cluster, so each also suffers the others' kills. The seed fixes the plan, and not the timing.
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import pLimit from 'p-limit';
@@ -8,6 +7,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { SECRETS } from '../../src/api/resources.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { configMap, HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

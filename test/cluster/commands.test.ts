@@ -1,4 +1,3 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -7,6 +6,7 @@ import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { readYaml } from '../../src/yaml/read.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import {
   configMap,
   deployment,

@@ -1,8 +1,8 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { API, HOME, kyma, object, releaseMeta, template } from '../support/objects.ts';
 import { ROOT } from '../support/process.ts';
 import { useWorld } from '../support/world.ts';

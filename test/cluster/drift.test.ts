@@ -1,6 +1,6 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { configMap, edited, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

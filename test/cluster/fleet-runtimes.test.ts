@@ -1,4 +1,3 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +6,7 @@ import { MODULE_RELEASE_METAS, MODULE_TEMPLATES } from '../../src/api/resources.
 import { runtimeSecret } from '../../src/sandbox/runtimes.ts';
 import { eventually } from '../support/eventually.ts';
 import { useFleet, WEBHOOKS } from '../support/fleet.ts';
+import { because, naming } from '../support/messages.ts';
 import {
   edited,
   HOME,

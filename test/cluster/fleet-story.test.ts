@@ -1,9 +1,9 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { request } from 'node:https';
 import { text } from 'node:stream/consumers';
 import { eventually } from '../support/eventually.ts';
 import { useFleet, WEBHOOKS } from '../support/fleet.ts';
+import { because, naming } from '../support/messages.ts';
 import { edited, HOME, kyma, object, releaseMeta, sampleModule } from '../support/objects.ts';
 
 describe('a control plane with two runtimes', () => {

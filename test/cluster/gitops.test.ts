@@ -1,4 +1,3 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,6 +6,7 @@ import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { readYaml } from '../../src/yaml/read.ts';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
+import { because } from '../support/messages.ts';
 import { edited, kyma, object, sampleModule } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
 import { CLI, ROOT, start } from '../support/process.ts';

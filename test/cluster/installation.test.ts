@@ -1,4 +1,3 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -15,6 +14,7 @@ import {
   needsPort443,
   serveAsInstalled,
 } from '../support/installed.ts';
+import { because, naming } from '../support/messages.ts';
 import { edited, HOME, kyma, mandatoryMeta, object, sampleModule } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
 import { modwarden, ROOT, start } from '../support/process.ts';

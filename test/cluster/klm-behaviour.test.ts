@@ -1,8 +1,8 @@
 // What Lifecycle Manager's users rely on that has no file of its own.
-import { because, FINALIZING, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, FINALIZING, naming } from '../support/messages.ts';
 import {
   deployment,
   edited,

@@ -6,10 +6,10 @@ import { applyPatches } from '../../src/apply/patches/apply.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { useFolder } from '../support/checking.ts';
-import { assertSameAsKubectl } from '../support/recorded.ts';
 import { configMap, crd, deployment, object } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { start } from '../support/process.ts';
+import { assertSameAsKubectl } from '../support/recorded.ts';
 import { binaries } from '../support/world.ts';
 
 const word = fc.constantFrom('a', 'b', 'c');

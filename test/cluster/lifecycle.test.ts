@@ -1,8 +1,8 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { SECRETS } from '../../src/api/resources.ts';
 import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import { configMap, deployment, HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

@@ -1,4 +1,3 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { randomBytes } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -9,6 +8,7 @@ import { KubeClient } from '../../src/kube/client.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { ManifestStore } from '../../src/sources/manifest-store.ts';
 import { eventually } from '../support/eventually.ts';
+import { because } from '../support/messages.ts';
 import { configMap, object, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

@@ -1,10 +1,10 @@
-import { because, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { readYaml } from '../../src/yaml/read.ts';
 import { eventually } from '../support/eventually.ts';
 import { needsPort443, serveAsInstalled } from '../support/installed.ts';
+import { because, naming, without } from '../support/messages.ts';
 import { kyma, object } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { ROOT } from '../support/process.ts';

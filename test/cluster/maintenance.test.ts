@@ -1,7 +1,7 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import { edited, kyma, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

@@ -1,8 +1,8 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { kyma, mandatoryMeta, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

@@ -1,9 +1,9 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readYaml } from '../../src/yaml/read.ts';
 import { eventsAbout, readyAs, secret } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { useGitServer } from '../support/git-server.ts';
+import { naming } from '../support/messages.ts';
 import { kpack, mavenMetadata, monitor, pollNow, startMonitors } from '../support/monitors.ts';
 import { HOME } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';

@@ -1,8 +1,8 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { monitor, pollNow } from '../support/monitors.ts';
 import { HOME, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { tarOf, useRegistry } from '../support/registry.ts';

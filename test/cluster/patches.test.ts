@@ -1,8 +1,8 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { readYaml } from '../../src/yaml/read.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import { deployment, edited, kyma, object, reselected, sampleModule } from '../support/objects.ts';
 import { corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { useWorld } from '../support/world.ts';

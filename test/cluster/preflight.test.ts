@@ -1,4 +1,3 @@
-import { because, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { FIELD_MANAGER } from '../../src/api/names.ts';
 import { blockedChangesOf } from '../../src/apply/decide/immutable.ts';
@@ -6,6 +5,7 @@ import { validateAgainstCrd } from '../../src/apply/schema/crd-fit.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from '../support/eventually.ts';
 import { FROZEN_CASES } from '../support/frozen-cases.ts';
+import { because, naming, without } from '../support/messages.ts';
 import {
   configMap,
   crd,

@@ -87,7 +87,7 @@ describe('a command that is printed for --kyma', () => {
     await world.release(module);
     await runtime.join({ modules: [module.name] });
     const thing = await runtime.apply(module.thing('shop/orders'));
-    await runtime.list();
+    await runtime.patch(runtime.kymaWith([]), { spec: { modules: [] } });
     await runtime.module(module.name, 'Deleting', /shop\/orders/);
     const status = ({ shell, kubeconfig }) =>
       blockedIn(shell, `modwarden status --kyma ${runtime.name} --context plane ${kubeconfig}`);

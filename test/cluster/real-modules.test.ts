@@ -2,12 +2,11 @@ import assert from 'node:assert/strict';
 
 import { readFileSync } from 'node:fs';
 import { objectKey } from '../../src/api/object.ts';
-
 import { eventually } from '../support/eventually.ts';
-import { assertSameAsKubectl } from '../support/recorded.ts';
 import { namespace } from '../support/objects.ts';
 import { corpusOrSkip } from '../support/optional.ts';
 import { defaultCrOf, manifestPath, publishReal, realModules } from '../support/real-modules.ts';
+import { assertSameAsKubectl } from '../support/recorded.ts';
 import { useWorld, World } from '../support/world.ts';
 
 /** What was stored, less what any two clusters differ in. */

@@ -1,8 +1,6 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-
 import { apiVersionOf, refKey } from '../../src/api/object.ts';
-
+import { because } from '../support/messages.ts';
 import { corpusOrSkip } from '../support/optional.ts';
 import { modwarden } from '../support/process.ts';
 import { manifestPath, publishReal, realModules } from '../support/real-modules.ts';

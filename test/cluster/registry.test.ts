@@ -1,8 +1,8 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { gzipSync } from 'node:zlib';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { useFolder } from '../support/checking.ts';
+import { because } from '../support/messages.ts';
 import { edited, HOME, object, releaseMeta, reselected, sampleModule, template } from '../support/objects.ts';
 import { modwarden } from '../support/process.ts';
 import { tarOf, useRegistry } from '../support/registry.ts';

@@ -1,7 +1,7 @@
-import { because, FINALIZING, naming, without } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { UNAVAILABLE } from '../../src/sandbox/workloads.ts';
 import { eventually } from '../support/eventually.ts';
+import { because, FINALIZING, naming, without } from '../support/messages.ts';
 import {
   ALLOW_DELETION,
   configMap,

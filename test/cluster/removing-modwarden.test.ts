@@ -1,8 +1,8 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
 import { eventually } from '../support/eventually.ts';
+import { because } from '../support/messages.ts';
 import { HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

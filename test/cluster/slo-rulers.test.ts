@@ -1,9 +1,9 @@
 // The rulers here are mocks.
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { namespace } from '../support/objects.ts';
 import { startRuler } from '../support/ruler.ts';
 import { datasource, from, MAGIC, operatorCrd, policy, ruleOf, slo } from '../support/slos.ts';

@@ -1,12 +1,11 @@
-import { naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-
 import { crdsOf } from '../../src/api/crds.ts';
 import { readYaml } from '../../src/yaml/read.ts';
 import { contractsOf } from '../../webhooks/contracts/modes.ts';
 import { CONTRACTS } from '../../webhooks/contracts/rulebook.ts';
 import { installAddOn, readyAs, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
+import { naming } from '../support/messages.ts';
 import { object, ownedBy } from '../support/objects.ts';
 import { corpusEntries, corpusFile, corpusOrSkip } from '../support/optional.ts';
 import { put, remove } from '../support/rulebook-cases.ts';

@@ -1,6 +1,6 @@
-import { because, naming } from '../support/messages.ts';
 import assert from 'node:assert/strict';
 import { eventually } from '../support/eventually.ts';
+import { because, naming } from '../support/messages.ts';
 import { configMap, kyma, sampleModule } from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 

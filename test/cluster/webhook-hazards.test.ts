@@ -1,8 +1,7 @@
-import { because } from '../support/messages.ts';
 import assert from 'node:assert/strict';
-
 import { storeCopies } from '../support/etcd.ts';
 import { eventually } from '../support/eventually.ts';
+import { because } from '../support/messages.ts';
 import {
   API,
   configMap,

@@ -3,8 +3,8 @@
 // `make record` runs them for every input, and writes the record again.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { isRecord } from '../../src/base/json.ts';
 import { digestOf } from '../../src/base/hash.ts';
+import { isRecord } from '../../src/base/json.ts';
 
 const FILE = new URL('recorded.json', import.meta.url);
 

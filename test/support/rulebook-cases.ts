@@ -1,6 +1,6 @@
 // One table for admission and for `check`. Each case sets a cluster up, and gives one write and what it should draw.
-import { because, FINALIZING } from './messages.ts';
 import { lifecycleCrds } from '../../src/api/crds.ts';
+import { because, FINALIZING } from './messages.ts';
 import {
   ALLOW_DELETION,
   API,

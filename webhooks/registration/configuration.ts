@@ -107,18 +107,10 @@ function namespaceSelector(operator: string | undefined, namespace: string): obj
 export function configuration(
   phase: Phase,
   matches: readonly ResourceRule[],
-  {
-    component,
-    name,
-    namespace,
-    url,
-    failClosed,
-    kymaSelector,
-    serviceAccount,
-    owner,
-  }: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
+  target: Endpoint & Pick<Settings, 'serviceAccount'> & { owner?: OwnerReference },
   { caBundle, route }: ClientConfig,
 ): Unstructured {
+  const { component, name, namespace, url, failClosed, kymaSelector, serviceAccount, owner } = target;
   const base = (hook: string, path: string): object => ({
     name: `${hook}.modwarden.dev`,
     admissionReviewVersions: ['v1'],

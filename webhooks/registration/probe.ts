@@ -51,19 +51,12 @@ export async function probeWebhooks(
   component: ComponentName = 'modules',
 ): Promise<Problem<'WebhookDown' | 'ProbeFailed' | 'NotInForce'> | undefined> {
   const { resource, spec } = PROBES[component];
-  const probe = {
-    apiVersion: apiVersionOf(resource),
-    kind: resource.kind,
-    metadata: { namespace, name: NAME, labels: { [LABEL.probe]: label } },
-    spec,
-  };
+  const metadata = { namespace, name: NAME, labels: { [LABEL.probe]: label } };
+  const probe = { apiVersion: apiVersionOf(resource), kind: resource.kind, metadata, spec };
   const warnings: string[] = [];
   try {
     // An apply, because the API server holds back a create for 2 s while its CRD is new.
-    await client.apply(resource, probe, {
-      dryRun: true,
-      onWarning: (text) => warnings.push(text),
-    });
+    await client.apply(resource, probe, { dryRun: true, onWarning: (text) => warnings.push(text) });
   } catch (error) {
     const message = `the API server cannot call the webhooks: ${messageOf(error).replaceAll(TOKEN, '/…/')}`;
     return { reason: isWebhookDown(error) ? 'WebhookDown' : 'ProbeFailed', message };

@@ -5,7 +5,7 @@ import { sameJson } from '../../src/base/json.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../src/kube/cluster.ts';
-import type { WatchSpec } from '../../src/kube/watch-cache.ts';
+import { watchOne, type WatchSpec } from '../../src/kube/watch-cache.ts';
 import type { Footprint } from '../../src/protection/footprint.ts';
 import type { Contract, Settings } from '../../src/rules/contract.ts';
 import { type WebhookRule, webhookRulesOf } from '../../src/rules/triggers.ts';
@@ -53,24 +53,14 @@ export class Registrar {
   }
 
   /** Resolves to false where a kind could not be looked up, and so goes unguarded until the next try. */
-  async register(
-    writer: KubeClient,
-    footprints: readonly Footprint[],
-    clientConfig: ClientConfig,
-  ): Promise<boolean> {
+  async register(writer: KubeClient, footprints: Footprint[], clientConfig: ClientConfig): Promise<boolean> {
     const { endpoint, settings } = this.#options;
     this.#unsure = false;
-    const owner =
-      settings.serviceAccount === undefined || settings.mode === 'runtime'
-        ? undefined
-        : await this.#binding();
+    const hasBinding = settings.serviceAccount !== undefined && settings.mode !== 'runtime';
+    const owner = hasBinding ? await this.#binding() : undefined;
     for (const phase of this.#phases) {
-      const sent = configuration(
-        phase,
-        await this.#matches(phase, footprints),
-        { ...endpoint, ...settings, owner },
-        clientConfig,
-      );
+      const rules = await this.#matches(phase, footprints);
+      const sent = configuration(phase, rules, { ...endpoint, ...settings, owner }, clientConfig);
       if (await this.#isInPlace(phase, sent)) continue;
       const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
       this.#written.set(phase, { sent, revision });
@@ -108,18 +98,10 @@ export class Registrar {
   async #binding(): Promise<OwnerReference | undefined> {
     const { cluster, endpoint } = this.#options;
     const name = installedName(endpoint.component);
-    const binding = await unless(
-      [403],
-      cluster.client.get(CLUSTER_ROLE_BINDINGS, { name }, { metadataOnly: true }),
-    );
-    return (
-      binding && {
-        apiVersion: binding.apiVersion,
-        kind: binding.kind,
-        name,
-        uid: binding.metadata.uid ?? '',
-      }
-    );
+    const read = cluster.client.get(CLUSTER_ROLE_BINDINGS, { name }, { metadataOnly: true });
+    const binding = await unless([403], read);
+    if (!binding) return undefined;
+    return { apiVersion: binding.apiVersion, kind: binding.kind, name, uid: binding.metadata.uid ?? '' };
   }
 
   /** Watches the associated kinds, so that a contract can count thousands of objects without a list. */
@@ -133,8 +115,7 @@ export class Registrar {
   }
 
   #watchOf(phase: Phase): WatchSpec {
-    const fieldSelector = `metadata.name=${this.#options.endpoint.name}`;
-    return { resource: CONFIGURATIONS[phase], fieldSelector };
+    return watchOne(CONFIGURATIONS[phase], { name: this.#options.endpoint.name });
   }
 
   async #matches(phase: Phase, footprints: readonly Footprint[]): Promise<ResourceRule[]> {

@@ -43,11 +43,8 @@ export class Registration {
     const [ca, route] = [options.ca(), options.route()];
     if (!writer || ca === undefined || route === undefined) return DONE;
 
-    const { bundle, overlapping } = this.#overlap.bundle(
-      ca,
-      (await registrar.published()).join(''),
-      performance.now(),
-    );
+    const published = (await registrar.published()).join('');
+    const { bundle, overlapping } = this.#overlap.bundle(ca, published, performance.now());
     this.caBundle = bundle;
     for (const listener of this.#listeners) listener();
     if (!(await registrar.register(writer, footprints, { caBundle: bundle, route }))) return RETRY;

@@ -1,6 +1,7 @@
 // Keeps the webhooks registered in one runtime, and finds out whether its API server really reaches them.
 import { RUNTIME_KYMA, RUNTIME_WEBHOOKS } from '../../src/api/names.ts';
 import type { ConnectedRuntime } from '../../src/fleet/context.ts';
+import { runtimeSettings } from '../../src/fleet/decide/runtime-view.ts';
 import type { SyncState } from '../../src/fleet/sync/syncer.ts';
 import { serviceAccountOf } from '../../src/kube/identity.ts';
 import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
@@ -38,12 +39,8 @@ export function runtimeRegistration(
     if (route === undefined || caBundle === undefined)
       return { state: 'Processing', message: "waiting for the control plane's certificate" };
     if (!registrar) {
-      const settings = {
-        mode: 'runtime',
-        namespace,
-        allowHttp: options.allowHttp,
-        serviceAccount: await serviceAccountOf(cluster.client),
-      } as const;
+      const serviceAccount = await serviceAccountOf(cluster.client);
+      const settings = { ...runtimeSettings(options.allowHttp), serviceAccount };
       registrar = new Registrar({ cluster, contracts, endpoint, settings }, wake);
     }
     if (!(await registrar.register(cluster.client, manifests().map(footprintOf), { caBundle, route })))

@@ -15,7 +15,7 @@ import type { LifecycleCache } from '../../src/modules/cache.ts';
 import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
 import { messageOf } from '../../src/problems/errors.ts';
 import type { Footprint } from '../../src/protection/footprint.ts';
-import type { Contract, Settings } from '../../src/rules/contract.ts';
+import type { Contract, Mode, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 import { contractsFor } from '../contracts/modes.ts';
 import type { Endpoint } from '../registration/configuration.ts';
@@ -88,17 +88,10 @@ export class Admission {
 
   static async start(options: AdmissionOptions): Promise<Admission> {
     const { endpoint, allowHttp, allowedHosts, fleet, cluster } = options;
-    const [mode, serviceAccount] = [
-      fleet ? 'control-plane' : 'single-cluster',
-      await serviceAccountOf(cluster.client),
-    ] as const;
-    const admission = new Admission(options, {
-      mode,
-      namespace: endpoint.namespace,
-      allowHttp,
-      allowedHosts,
-      serviceAccount,
-    });
+    const mode: Mode = fleet ? 'control-plane' : 'single-cluster';
+    const serviceAccount = await serviceAccountOf(cluster.client);
+    const settings = { mode, namespace: endpoint.namespace, allowHttp, allowedHosts, serviceAccount };
+    const admission = new Admission(options, settings);
     await admission.#listener.listen(options.address);
     admission.#wake('serving');
     admission.#graceTimer = setTimeout(() => {
@@ -177,11 +170,8 @@ export class Admission {
 
   /** Undefined where runtimes get no webhooks. */
   get forRuntimes(): RuntimeWebhooks | undefined {
-    const [routes, registration, { fleet, endpoint, ...options }] = [
-      this.#routes,
-      this.#registration,
-      this.#options,
-    ];
+    const [routes, registration] = [this.#routes, this.#registration];
+    const { fleet, endpoint, ...options } = this.#options;
     if (!routes || !fleet?.runtimeUrl) return undefined;
     const how = {
       ...options,

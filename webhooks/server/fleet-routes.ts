@@ -2,10 +2,9 @@
 import { RouteKey } from '../../certs/route-key.ts';
 import { asKyma, type Kyma } from '../../src/api/kinds.ts';
 import { withEffectiveSpec } from '../../src/api/kyma.ts';
-import { RUNTIME_KYMA } from '../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
-import { runtimeView } from '../../src/fleet/decide/runtime-view.ts';
+import { runtimeSettings, runtimeView } from '../../src/fleet/decide/runtime-view.ts';
 import type { RuntimeDirectory } from '../../src/fleet/directory.ts';
 import { liveManifests } from '../../src/fleet/scope.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
@@ -90,11 +89,7 @@ export class FleetRoutes {
     const { lifecycle, directory, views } = this.#options;
     const [kyma, cluster] = [lifecycle.kyma(name), directory.readerOf(name)];
     if (!kyma || !cluster) return undefined;
-    const settings = {
-      mode: 'runtime',
-      namespace: RUNTIME_KYMA.namespace,
-      allowHttp: views.live.allowHttp,
-    } as const;
+    const settings = runtimeSettings(views.live.allowHttp);
     const view = (catalogue: LifecycleView, manifests: LifecycleView['manifests']): ClusterView =>
       clusterView(settings, cluster, runtimeView(kyma, catalogue, manifests));
     const live = view(views.live, () => liveManifests(lifecycle, lifecycle.client, name));

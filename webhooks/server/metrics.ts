@@ -13,35 +13,16 @@ export interface AdmissionMetrics {
 }
 
 export function admissionMetrics(registry: Registry): AdmissionMetrics {
-  const named = (
-    name: string,
-    help: string,
-    ...labelNames: string[]
-  ): { name: string; help: string; labelNames: string[]; registers: Registry[] } => ({
-    name: `modwarden_${name}`,
-    help,
-    labelNames,
-    registers: [registry],
-  });
-  const judged = new Counter(
-    named(
-      'contract_verdicts_total',
-      'Reviews that a contract judged, by its most severe verdict.',
-      'contract',
-      'verdict',
-    ),
-  );
-  const latency = new Histogram({
-    ...named('contract_duration_seconds', 'How long a contract took to judge.', 'contract'),
-    buckets: BUCKETS,
-  });
-  const reviews = new Counter(
-    named('admission_reviews_total', 'Reviews that were answered.', 'phase', 'outcome'),
-  );
-  const duration = new Histogram({
-    ...named('admission_duration_seconds', 'How long a review took to judge.', 'phase'),
-    buckets: BUCKETS,
-  });
+  const registers = [registry];
+  const counter = (name: string, help: string, labelNames: string[]): Counter =>
+    new Counter({ name: `modwarden_${name}`, help, labelNames, registers });
+  const histogram = (name: string, help: string, label: string): Histogram =>
+    new Histogram({ name: `modwarden_${name}`, help, labelNames: [label], buckets: BUCKETS, registers });
+  const judgedHelp = 'Reviews that a contract judged, by its most severe verdict.';
+  const judged = counter('contract_verdicts_total', judgedHelp, ['contract', 'verdict']);
+  const latency = histogram('contract_duration_seconds', 'How long a contract took to judge.', 'contract');
+  const reviews = counter('admission_reviews_total', 'Reviews that were answered.', ['phase', 'outcome']);
+  const duration = histogram('admission_duration_seconds', 'How long a review took to judge.', 'phase');
   // A series that begins at its first error hides that error from rate().
   for (const phase of PHASES) for (const outcome of OUTCOMES) reviews.inc({ phase, outcome }, 0);
   for (const phase of PHASES) duration.zero({ phase });
@@ -50,10 +31,8 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
       const severest = ['deny', 'warn', 'mutate'].find((severity) =>
         verdicts.some((verdict) => verdict.severity === severity),
       );
-      judged.inc({
-        contract,
-        verdict: verdicts.some((verdict) => 'cause' in verdict) ? 'error' : (severest ?? 'allow'),
-      });
+      const failed = verdicts.some((verdict) => 'cause' in verdict);
+      judged.inc({ contract, verdict: failed ? 'error' : (severest ?? 'allow') });
       latency.observe({ contract }, seconds);
     },
     review(phase, outcome, seconds) {

@@ -57,14 +57,8 @@ export function specOf({ apiVersion, kind, metadata, spec }: KubeObject & { spec
 function entryFor(kyma: Kyma, manifest: Manifest): ModuleEntry {
   const { channel, pinned: version, customResourcePolicy } = settingsOf(kyma, manifest);
   const managed = isUnmanaging(manifest) ? false : undefined;
-  return {
-    name: moduleOf(manifest),
-    channel,
-    version,
-    customResourcePolicy,
-    patches: manifest.spec?.patches,
-    managed,
-  };
+  const patches = manifest.spec?.patches;
+  return { name: moduleOf(manifest), channel, version, customResourcePolicy, patches, managed };
 }
 
 /** With no record of the runtime's spec, what is installed there is kept besides what the control plane's asks for. */
@@ -82,12 +76,8 @@ export function initialKyma(
   lastSeen: RuntimeSpec | undefined,
   manifests: readonly Manifest[],
 ): Kyma {
-  return {
-    apiVersion: API_VERSION,
-    kind: 'Kyma',
-    metadata: { ...RUNTIME_KYMA, ...metadataFor(kyma) },
-    spec: lastSeen ?? kyma.status?.runtime?.spec ?? firstSpec(kyma, manifests),
-  };
+  const spec = lastSeen ?? kyma.status?.runtime?.spec ?? firstSpec(kyma, manifests);
+  return { apiVersion: API_VERSION, kind: 'Kyma', metadata: { ...RUNTIME_KYMA, ...metadataFor(kyma) }, spec };
 }
 
 /** The control plane's status, without what points into the control plane. */

@@ -57,12 +57,8 @@ export function nextRuntimeStep(observed: RuntimeObservation): RuntimeStep {
   if (abandoned !== undefined) return { do: 'abandon', why: abandoned };
   if (deleting && !hasFinalizer(kyma, FINALIZER.kyma)) return { do: 'disconnect' };
   // Whether a deleted Kyma's modules are removed or left running depends on the Secret, so no cache may say.
-  if (!access)
-    return {
-      do: 'read-secret',
-      from: deleting ? 'live' : 'cached',
-      addFinalizer: !deleting && !isPaused(kyma),
-    };
+  const from = deleting ? 'live' : 'cached';
+  if (!access) return { do: 'read-secret', from, addFinalizer: !deleting && !isPaused(kyma) };
   if (access.secret === 'usable') return runtime ? stepWithAnswer(observed, runtime) : { do: 'connect' };
   if (access.secret === 'absent' && deleting) return { do: 'release-without-runtime' };
   return { do: 'report-unreachable', problem: access.problem, retry: false };

@@ -3,7 +3,7 @@ import type { Kyma, Manifest } from '../../api/kinds.ts';
 import { withEffectiveSpec } from '../../api/kyma.ts';
 import { LABEL, RUNTIME_KYMA } from '../../api/names.ts';
 import { restrictionOnModule } from '../../catalogue/visibility.ts';
-import type { LifecycleView } from '../../rules/contract.ts';
+import type { LifecycleView, Settings } from '../../rules/contract.ts';
 
 function underRuntimeKyma(manifest: Manifest): Manifest {
   const labels = { ...manifest.metadata.labels, [LABEL.kymaName]: RUNTIME_KYMA.name };
@@ -24,4 +24,8 @@ export function runtimeView(
     releaseMeta: (name) => catalogue.releaseMeta(name),
     template: (name) => catalogue.template(name),
   };
+}
+
+export function runtimeSettings(allowHttp: boolean): Settings {
+  return { mode: 'runtime', namespace: RUNTIME_KYMA.namespace, allowHttp };
 }

@@ -67,10 +67,8 @@ export class CatalogueSync {
   }
 
   watch(wake: () => void): void {
-    this.#cluster.watches.follow(
-      'catalogue',
-      WATCHES.map((spec) => ({ spec, listener: wake })),
-    );
+    const subscriptions = WATCHES.map((spec) => ({ spec, listener: wake }));
+    this.#cluster.watches.follow('catalogue', subscriptions);
   }
 
   /** Gives the copies that were not made, because a user's own object has their name. */
@@ -93,10 +91,8 @@ export class CatalogueSync {
           record && record.resourceVersion === live.get(name) && sameJson(record.wanted, wanted.get(name));
         // The watch may be behind our own create.
         const mayExist = live.has(name) || record !== undefined;
-        this.#records.set(
-          key,
-          stands ? record : await syncCopy(client, resource, name, wanted.get(name), mayExist),
-        );
+        const now = stands ? record : await syncCopy(client, resource, name, wanted.get(name), mayExist);
+        this.#records.set(key, now);
       });
     }
     return copies.filter(({ kind, metadata }) => this.#records.get(`${kind}/${metadata.name}`)?.isUsers);

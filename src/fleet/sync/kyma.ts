@@ -5,18 +5,14 @@ import { KYMAS, NAMESPACES } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import type { WatchSpec } from '../../kube/watch-cache.ts';
+import { watchOne } from '../../kube/watch-cache.ts';
 import type { Watches } from '../../kube/watches.ts';
 import { initialKyma, metadataFor, specOf, statusFor } from '../decide/runtime-kyma.ts';
 
 // No webhook is called for a read, so a runtime that takes longer is not answering.
 const READ_TIMEOUT_MS = 10_000;
 
-const WATCH: WatchSpec = {
-  resource: KYMAS,
-  namespace: RUNTIME_KYMA.namespace,
-  fieldSelector: `metadata.name=${RUNTIME_KYMA.name}`,
-};
+const WATCH = watchOne(KYMAS, RUNTIME_KYMA);
 
 // As Lifecycle Manager makes it. Kyma's modules count on these.
 const NAMESPACE_LABELS = {

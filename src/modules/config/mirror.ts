@@ -52,7 +52,11 @@ export class Mirror {
 
   constructor(options: MirrorOptions) {
     this.#options = options;
-    this.#queue = options.leader.queue('moduleconfig', { run: () => this.#pass() }, { kyma: options.kyma });
+    this.#queue = options.leader.queue(
+      'moduleconfig',
+      { run: () => this.#reconcile() },
+      { kyma: options.kyma },
+    );
     this.wake();
   }
 
@@ -64,7 +68,7 @@ export class Mirror {
     this.#options.cluster.watches.follow('mirror', []);
   }
 
-  async #pass(): Promise<ReconcileResult> {
+  async #reconcile(): Promise<ReconcileResult> {
     const { lifecycle, store, kyma } = this.#options;
     if (!store.cache.filled) return DONE;
     const manifests = lifecycle.allManifests().filter(isMirrored);
@@ -88,18 +92,15 @@ export class Mirror {
     const room =
       MAX_OTHER_COPIES - unknown.filter(({ config }) => !config.metadata.labels?.[LABEL.defaultCr]).length;
     const wanted = withinCap(originals, (name) => store.get(name) !== undefined, room);
-    const kept = new Set([
-      ...wanted.map(({ name }) => name),
-      ...unknown.map(({ config }) => config.metadata.name),
-    ]);
+    const kept = new Set(
+      [...wanted, ...unknown.map(({ config }) => config.metadata)].map(({ name }) => name),
+    );
 
     const before = this.#settled;
     this.#settled = new Map();
     await each(unknown, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
-    await each(
-      store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name)),
-      (config) => store.drop(config),
-    );
+    const obsolete = store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name));
+    await each(obsolete, (config) => store.drop(config));
     await this.#reportCap(manifests[0], originals.length - wanted.length);
     // Last, since a create that a quota refuses ends the pass.
     const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
@@ -128,13 +129,8 @@ export class Mirror {
   async #copy(original: MirroredCr, before: string | undefined): Promise<boolean> {
     const { store } = this.#options;
     const { name, manifest, cr } = original;
-    const versions = (): string =>
-      [
-        manifest.metadata.uid,
-        cr.apiVersion,
-        cr.metadata.resourceVersion,
-        store.get(name)?.metadata.resourceVersion,
-      ].join();
+    const source = [manifest.metadata.uid, cr.apiVersion, cr.metadata.resourceVersion];
+    const versions = (): string => [...source, store.get(name)?.metadata.resourceVersion].join();
     try {
       if (versions() !== before) await this.#write(original);
       if (store.get(name)) this.#settled.set(name, versions());
@@ -142,10 +138,8 @@ export class Mirror {
     } catch (error) {
       if (isConflict(error)) return false;
       if (!store.get(name)) throw error;
-      await store.report(name, {
-        reason: 'SyncFailed',
-        message: `this is the last content that could be copied: ${sentence(messageOf(error))}`,
-      });
+      const message = `this is the last content that could be copied: ${sentence(messageOf(error))}`;
+      await store.report(name, { reason: 'SyncFailed', message });
       return false;
     }
   }

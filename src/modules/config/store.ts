@@ -60,10 +60,8 @@ export class ConfigStore {
     const old = this.get(name);
     const status = configStatus(old?.status, problem, new Date());
     if (!old || sameJson(status, old.status)) return;
-    const written = await unless(
-      [404],
-      this.#client.patch(MODULE_CONFIGS, old.metadata, { status }, { subresource: 'status' }),
-    );
+    const patch = this.#client.patch(MODULE_CONFIGS, old.metadata, { status }, { subresource: 'status' });
+    const written = await unless([404], patch);
     if (written) this.cache.absorb(written);
   }
 

@@ -9,6 +9,9 @@ import { restrictionOnModule } from '../../catalogue/visibility.ts';
 import type { LifecycleScope } from '../cache.ts';
 import type { PlanInputs } from './decide/plan.ts';
 
+const META_CRD = { name: crdNameOf(MODULE_RELEASE_METAS) };
+const META_FINALIZER = FINALIZER.mandatoryModule;
+
 function metasOf(lifecycle: LifecycleScope): ModuleReleaseMeta[] {
   return lifecycle.releaseMetas.list().map(asModuleReleaseMeta);
 }
@@ -18,11 +21,7 @@ async function isWithdrawn(lifecycle: LifecycleScope, name: string): Promise<boo
   // In this order, or the CRD's deletion could begin between the two reads.
   const meta = await lifecycle.live.releaseMeta(name);
   if (!meta || !isTerminating(meta)) return false;
-  const crd = await lifecycle.client.get(
-    CRDS,
-    { name: crdNameOf(MODULE_RELEASE_METAS) },
-    { metadataOnly: true },
-  );
+  const crd = await lifecycle.client.get(CRDS, META_CRD, { metadataOnly: true });
   return (
     crd !== undefined && !isTerminating(crd) && (await lifecycle.whatIsBeingDeleted('live')) === undefined
   );
@@ -36,7 +35,7 @@ export async function mandatoryModules(
   const installed = new Set(lifecycle.allManifests().filter(isMandatory).map(moduleOf));
   const due = metas
     .filter((meta) => !isTerminating(meta) && !restrictionOnModule(kyma, meta))
-    .filter((meta) => hasFinalizer(meta, FINALIZER.mandatoryModule) || installed.has(meta.metadata.name));
+    .filter((meta) => hasFinalizer(meta, META_FINALIZER) || installed.has(meta.metadata.name));
   const going = metas.filter(isTerminating).map(({ metadata }) => metadata.name);
   const withdrawn = await each(going, async (name) => ((await isWithdrawn(lifecycle, name)) ? [name] : []));
   return {
@@ -49,7 +48,7 @@ async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta
   if (!meta.spec?.mandatory) return false;
   if (!isTerminating(meta)) return true;
   const { name } = meta.metadata;
-  if (!hasFinalizer(meta, FINALIZER.mandatoryModule) || !(await isWithdrawn(lifecycle, name))) return false;
+  if (!hasFinalizer(meta, META_FINALIZER) || !(await isWithdrawn(lifecycle, name))) return false;
   const manifests = await lifecycle.live.manifests();
   return manifests.some((m) => moduleOf(m) === name && isMandatory(m) && hasFinalizer(m, FINALIZER.manifest));
 }
@@ -58,13 +57,8 @@ async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta
 export async function setMandatoryFinalizers(lifecycle: LifecycleScope): Promise<void> {
   await each(metasOf(lifecycle), async (meta) => {
     const held = await needsFinalizer(lifecycle, meta);
-    if (held === hasFinalizer(meta, FINALIZER.mandatoryModule)) return;
-    const written = await lifecycle.client.setFinalizer(
-      MODULE_RELEASE_METAS,
-      meta,
-      FINALIZER.mandatoryModule,
-      held,
-    );
+    if (held === hasFinalizer(meta, META_FINALIZER)) return;
+    const written = await lifecycle.client.setFinalizer(MODULE_RELEASE_METAS, meta, META_FINALIZER, held);
     if (!isTerminating(written)) lifecycle.releaseMetas.absorb(written);
   });
 }

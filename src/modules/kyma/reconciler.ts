@@ -71,10 +71,8 @@ export class KymaReconciler {
     const { name, labels = {} } = kyma.metadata;
     const mandatory = await mandatoryModules(lifecycle, kyma);
     const manifests = lifecycle.allManifests().filter((manifest) => kymaOf(manifest) === name);
-    const unmanaged = this.#options.unmanaged.among(
-      kyma,
-      manifests.filter((m) => !isMandatory(m)).map(moduleOf),
-    );
+    const optional = manifests.filter((m) => !isMandatory(m)).map(moduleOf);
+    const unmanaged = this.#options.unmanaged.among(kyma, optional);
     const window = maintenance && windowAt(maintenance, labels, new Date());
     const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, unmanaged, window });
     const outcomes = await each(plans, (plan) => this.#carryOut(plan));

@@ -147,24 +147,19 @@ export class ManifestReconciler {
     const reports = [...ofInstall, reportDowngrade(record.manifest), ...ofStep].filter(
       (r) => r !== undefined,
     );
-    const advice = rollbackAdvice(reports, record.manifest);
+    const advice = [rollbackAdvice(reports, record.manifest) ?? []].flat();
     const { version: lastReadyVersion, patches: lastReadyPatches } = record.manifest.status?.installed ?? {};
     // The installed version works, whatever is the matter with the next.
     const works = applied && !isRemoving(manifest) && ofStep.length === 0;
-    await record.report(
-      advice ? [...reports, advice] : reports,
-      works ? { lastReadyVersion, lastReadyPatches } : {},
-    );
+    await record.report([...reports, ...advice], works ? { lastReadyVersion, lastReadyPatches } : {});
     const [before, after] = [readyCondition(manifest), readyCondition(record.manifest)];
     // Only when it starts, since the blockers change with every object that goes.
     if (after?.reason === 'RemovalBlocked' && before?.reason !== after.reason)
       await context.emit({ type: 'Warning', reason: after.reason, message: after.message });
 
     const { cluster, wake } = this.#options;
-    cluster.watches.follow(
-      `module ${name}`,
-      await subscriptionsOf(cluster, record.manifest, () => wake(name)),
-    );
+    const subscriptions = await subscriptionsOf(cluster, record.manifest, () => wake(name));
+    cluster.watches.follow(`module ${name}`, subscriptions);
     // Until now the watches ignored the objects that were just added, so a change of one may have been missed.
     const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;
     return moved || grew ? REQUEUE : resultOf(reports);

@@ -38,12 +38,8 @@ export class ManifestRecord {
       return put(now.metadata.resourceVersion);
     });
     manifests.absorb(written);
-    const { resourceVersion } = written.metadata;
-    this.#manifest = {
-      ...this.#manifest,
-      metadata: { ...metadata, resourceVersion },
-      status: asManifest(written).status,
-    };
+    const [{ resourceVersion }, stored] = [written.metadata, asManifest(written).status];
+    this.#manifest = { ...this.#manifest, metadata: { ...metadata, resourceVersion }, status: stored };
   }
 
   report(reports: readonly Report[], along: Partial<ManifestStatus> = {}): Promise<void> {
@@ -59,9 +55,7 @@ export class ManifestRecord {
   async discard(): Promise<void> {
     const { client } = this.#lifecycle;
     const { metadata } = await client.setFinalizer(MANIFESTS, this.#manifest, FINALIZER.manifest, false);
-    await client.delete(MANIFESTS, metadata, {
-      uid: metadata.uid,
-      resourceVersion: metadata.resourceVersion,
-    });
+    const { uid, resourceVersion } = metadata;
+    await client.delete(MANIFESTS, metadata, { uid, resourceVersion });
   }
 }

@@ -1,5 +1,5 @@
 // The watches that wake one module: for drift, for readiness, and for whatever it is waiting on.
-import { keysOf, without } from '../../api/inventory.ts';
+import { distinctKinds, keysOf, without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
 import { inventoryOf, isRemoving, shippedBy } from '../../api/manifest.ts';
 import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts';
@@ -23,19 +23,14 @@ interface WantedWatch {
 }
 
 async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
-  const removing = isRemoving(manifest);
+  const [removing, misfits] = [isRemoving(manifest), manifest.status?.misfits ?? []];
   // While the module stays, only the CRDs that it has dropped are on their way out.
   const staying = removing ? new Set<string>() : keysOf(shippedBy(manifest));
   const departing = await attempt(() =>
     kindsDefinedBy(without(footprintOf(manifest).crds, staying), cluster.live),
   );
   const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(footprintOf(manifest)) : [];
-  const kinds = [
-    ...declared,
-    ...(departing.known ? departing.value : []),
-    ...(manifest.status?.misfits ?? []),
-  ];
-  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+  return distinctKinds([...declared, ...(departing.known ? departing.value : []), ...misfits]);
 }
 
 /** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */

@@ -63,20 +63,13 @@ async function problemsOf(kyma: Kyma | undefined, catalogue: Catalogue): Promise
     );
     // Once for each cycle.
     if (cycle?.every((module) => module >= name)) {
-      findings.push({
-        message: `modules require one another in a cycle: ${cycle.join(' -> ')}.`,
-        remedy: 'Take one requirement out of its template.',
-        path,
-      });
+      const message = `modules require one another in a cycle: ${cycle.join(' -> ')}.`;
+      findings.push({ message, remedy: 'Take one requirement out of its template.', path });
     }
     for (const requirement of all.get(name) ?? []) {
       const unmet = await unmetRequirement(requirement, kyma, catalogue);
-      if (unmet)
-        findings.push({
-          ...unmet,
-          message: `module "${name}" requires ${describeRequirement(requirement)}, ${unmet.message}`,
-          path,
-        });
+      const subject = `module "${name}" requires ${describeRequirement(requirement)}`;
+      if (unmet) findings.push({ ...unmet, message: `${subject}, ${unmet.message}`, path });
     }
   }
   return findings;

@@ -18,11 +18,8 @@ async function judgeEntry(
   if (pinned !== undefined && (await view.template(templateName(name, pinned)))) return [];
   const meta = await view.releaseMeta(name);
   if (!meta) {
-    const guess = didYouMean(
-      name,
-      (await view.releaseMetas()).map(({ metadata }) => metadata.name),
-    );
-    const message = `the catalogue has no module "${name}".${guess}`;
+    const known = (await view.releaseMetas()).map(({ metadata }) => metadata.name);
+    const message = `the catalogue has no module "${name}".${didYouMean(name, known)}`;
     return [{ message, remedy: 'Correct the name, or publish the module.', path: [...path, 'name'] }];
   }
   if (pinned !== undefined) {
@@ -32,13 +29,8 @@ async function judgeEntry(
   if (versionOn(meta, channel) !== undefined) return [];
   const offered = channelsOf(meta);
   const remedy = offered.length === 0 ? 'Publish a version on it.' : `Choose from: ${firstFew(offered, 5)}.`;
-  return [
-    {
-      message: `module "${name}" has no channel "${channel}".${didYouMean(channel, offered)}`,
-      remedy,
-      path: channelPath,
-    },
-  ];
+  const message = `module "${name}" has no channel "${channel}".${didYouMean(channel, offered)}`;
+  return [{ message, remedy, path: channelPath }];
 }
 
 async function judgeVisibility(
@@ -48,13 +40,8 @@ async function judgeVisibility(
 ): Promise<Finding[]> {
   const meta = await view.releaseMeta(name);
   if (meta?.spec?.mandatory) {
-    return [
-      {
-        message: `module "${name}" is mandatory, so it is installed unasked and its entry steers nothing.`,
-        remedy: 'Take the entry out.',
-        path,
-      },
-    ];
+    const message = `module "${name}" is mandatory, so it is installed unasked and its entry steers nothing.`;
+    return [{ message, remedy: 'Take the entry out.', path }];
   }
   const version = pinned ?? versionOn(meta, channel);
   const template = version === undefined ? undefined : await view.template(templateName(name, version));

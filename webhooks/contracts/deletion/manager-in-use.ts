@@ -1,6 +1,6 @@
 import { describeRef, summarise } from '../../../src/api/describe.ts';
 import { isNamespace } from '../../../src/api/inventory.ts';
-import { type ObjectRef, refKey } from '../../../src/api/object.ts';
+import { type GroupKind, type ObjectRef, refKey } from '../../../src/api/object.ts';
 import type { ObjectReader } from '../../../src/api/reader.ts';
 import { NAMESPACES } from '../../../src/api/resources.ts';
 import type { Footprint } from '../../../src/protection/footprint.ts';
@@ -29,18 +29,15 @@ function isGuardedNamespace(footprints: readonly Footprint[], settings: Settings
   return named('oldObject', [settings, ...managers].map(({ namespace }) => namespace).filter(Boolean));
 }
 
+function guardedManagers(footprint: Footprint): { on: GroupKind; when: string }[] {
+  const managers = footprint.guarded ? footprint.managers : [];
+  return managers.map((on) => ({ on, when: named('oldObject', [on.name]) }));
+}
+
 export const managerInUse = deletionGuard({
   id: 'manager-in-use',
   summary: "A manager that is still needed is deleted, or its Namespace, or Modwarden's own",
-  triggers: [
-    { on: NAMESPACES, when: isGuardedNamespace },
-    {
-      onEach: (footprint) =>
-        footprint.guarded
-          ? footprint.managers.map((on) => ({ on, when: named('oldObject', [on.name]) }))
-          : [],
-    },
-  ],
+  triggers: [{ on: NAMESPACES, when: isGuardedNamespace }, { onEach: guardedManagers }],
 
   async judge(_object, { ref }, view) {
     const isOurNamespace = isNamespace(ref) && ref.name === view.namespace && view.mode !== 'runtime';

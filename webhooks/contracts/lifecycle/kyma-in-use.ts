@@ -22,12 +22,8 @@ export const kymaInUse = deletionGuard<ClusterView>({
       !hasFinalizer(kyma, FINALIZER.kyma) &&
       (await view.kymas()).some((k) => hasFinalizer(k, FINALIZER.kyma));
     if (another) return [];
-    return [
-      {
-        message: `deleting ${describeRef(change.ref)} would remove its modules (${firstFew(modules.map(({ name }) => name))}).`,
-        remedy: `Disable them first, ${orAnnotate('Kyma')}.`,
-        path: ['spec', 'modules'],
-      },
-    ];
+    const names = firstFew(modules.map(({ name }) => name));
+    const message = `deleting ${describeRef(change.ref)} would remove its modules (${names}).`;
+    return [{ message, remedy: `Disable them first, ${orAnnotate('Kyma')}.`, path: ['spec', 'modules'] }];
   },
 });

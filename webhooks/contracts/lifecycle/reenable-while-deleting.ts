@@ -19,10 +19,10 @@ async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Findi
     return undefined;
 
   const usage = await attempt(() => findUsage(footprintOf(manifest), view));
-  const { fact, remedy } = usage.known
+  const { message: fact, remedy } = usage.known
     ? explainDefaultCr(defaultCr, [...usage.value.moduleCrs, ...usage.value.associated])
     : {
-        fact: `${describeObject(defaultCr)} is terminating (${usage.reason})`,
+        message: `${describeObject(defaultCr)} is terminating (${usage.reason})`,
         remedy: 'Wait until it is gone',
       };
   const message = `module "${moduleOf(manifest)}" is still being removed: ${fact}.`;

@@ -22,14 +22,8 @@ async function usageOf(manifest: Manifest, view: ClusterView): Promise<Usage | u
   const [all, kyma] = [await view.manifests(), kymaOf(manifest)];
   if (view.mode !== 'control-plane') return usageAmong(all, manifest, view);
   const runtime = view.runtimeOf?.(kyma);
-  return (
-    runtime &&
-    usageAmong(
-      all.filter((other) => kymaOf(other) === kyma),
-      manifest,
-      runtime,
-    )
-  );
+  const inRuntime = all.filter((other) => kymaOf(other) === kyma);
+  return runtime && usageAmong(inRuntime, manifest, runtime);
 }
 
 async function judgeForce({ object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
@@ -43,13 +37,9 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
     ...(stranded.length > 0 ? [`leaves ${summarise(stranded)} with no manager`] : []),
   ];
   if (losses.length === 0) return [];
-  return [
-    {
-      message: `forcing the removal of module "${moduleOf(asManifest(object))}" ${losses.join(', and ')}.`,
-      remedy: 'To keep them, leave the annotation off.',
-      path: ['metadata', 'annotations', ANNOTATION.forceRemoval],
-    },
-  ];
+  const message = `forcing the removal of module "${moduleOf(asManifest(object))}" ${losses.join(', and ')}.`;
+  const path = ['metadata', 'annotations', ANNOTATION.forceRemoval];
+  return [{ message, remedy: 'To keep them, leave the annotation off.', path }];
 }
 
 /** The modules whose removal this write asks for. */
@@ -107,10 +97,8 @@ export const removalBlocked: Contract = {
     const manifests = await removedBy(change, view);
     const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
     const asked = new Set(kymas.slice(0, MAX_RUNTIMES));
-    const findings = await each(
-      manifests.filter((m) => asked.has(kymaOf(m))),
-      (m) => judgeRemoval(m, view),
-    );
+    const searched = manifests.filter((m) => asked.has(kymaOf(m)));
+    const findings = await each(searched, (m) => judgeRemoval(m, view));
     const unasked = {
       message: `this removes the module from ${kymas.length} runtimes, and only ${asked.size} were searched for what would block that.`,
       remedy: 'See modwarden status.',

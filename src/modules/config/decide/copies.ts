@@ -1,5 +1,5 @@
 // Which module CRs are copied to ModuleConfigs, and what a copy holds.
-import { withCondition, withOperation } from '../../../api/conditions.ts';
+import { condition, withCondition, withOperation } from '../../../api/conditions.ts';
 import { isAtPlace } from '../../../api/inventory.ts';
 import type { Manifest, ModuleConfig } from '../../../api/kinds.ts';
 import { isInherited, isUnmanaging, kymaOf, moduleOf } from '../../../api/manifest.ts';
@@ -30,12 +30,9 @@ export interface MirroredCr {
 }
 
 export function isMirrored(manifest: Manifest): boolean {
-  const { status } = manifest;
+  const { installed, state } = manifest.status ?? {};
   return (
-    status?.installed !== undefined &&
-    status.state !== 'Unmanaged' &&
-    !isUnmanaging(manifest) &&
-    !isInherited(manifest)
+    installed !== undefined && state !== 'Unmanaged' && !isUnmanaging(manifest) && !isInherited(manifest)
   );
 }
 
@@ -44,12 +41,8 @@ export function originalOf(manifest: Manifest, cr: KubeObject): MirroredCr {
   const place = footprintOf(manifest).defaultCr?.at;
   const isDefault = place !== undefined && isAtPlace(refOf(cr), place);
   const stem = `${kymaOf(manifest)}.${moduleOf(manifest)}`;
-  return {
-    name: isDefault ? stem : `${stem}.${sha256(objectKey(cr)).slice(0, 10)}`,
-    manifest,
-    cr,
-    isDefault,
-  };
+  const name = isDefault ? stem : `${stem}.${sha256(objectKey(cr)).slice(0, 10)}`;
+  return { name, manifest, cr, isDefault };
 }
 
 /** Those that have a copy keep it, so that a flood of new CRs takes none away. Then the oldest come first. */
@@ -122,10 +115,6 @@ export function configStatus(
   return {
     state: problem ? 'Error' : 'Ready',
     lastOperation: withOperation(old?.lastOperation, message, now),
-    conditions: withCondition(
-      old?.conditions,
-      { type: 'ModuleConfig', status: problem ? 'False' : 'True', reason, message },
-      now,
-    ),
+    conditions: withCondition(old?.conditions, condition('ModuleConfig', !problem, reason, message), now),
   };
 }

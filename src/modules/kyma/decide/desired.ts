@@ -125,11 +125,6 @@ export function desiredManifest(
       { apiVersion: API_VERSION, kind: 'Kyma', name: kymaName, uid, controller: true },
     ],
   };
-  return {
-    ...current,
-    apiVersion: API_VERSION,
-    kind: 'Manifest',
-    metadata,
-    spec: desiredSpec(request, release, kyma.status?.runtime !== undefined),
-  };
+  const spec = desiredSpec(request, release, kyma.status?.runtime !== undefined);
+  return { ...current, apiVersion: API_VERSION, kind: 'Manifest', metadata, spec };
 }

@@ -13,11 +13,8 @@ const visibilityGate: UpgradeGate = (candidate, { kyma, catalogue }) => {
   const restriction = offer && restrictionOn(kyma, catalogue.releaseMeta(name), offer.template);
   const running = runningVersion(candidate);
   if (!restriction || running === undefined) return restriction && { ...restriction, state: 'Error' };
-  return {
-    ...restriction,
-    state: 'Warning',
-    remedy: `${restriction.remedy} Version ${running} stays installed.`,
-  };
+  const remedy = `${restriction.remedy} Version ${running} stays installed.`;
+  return { ...restriction, state: 'Warning', remedy };
 };
 
 /** For a module that has no Manifest. Where it has one, the Manifest reconciler holds it by the same rule. */
@@ -25,12 +22,8 @@ const downgradeGate: UpgradeGate = ({ name, offer, current, pinned, leftRunning:
   const to = offer?.release.version;
   if (current || !isHeldDowngrade({ from, to, pinned })) return undefined;
   const message = `its channel offers ${to}, which is ignored as a higher version (${from}) was left running, and stays unmanaged.`;
-  return {
-    reason: 'DowngradeHeld',
-    state: 'Warning',
-    message,
-    ...downgradeRemedy(name, to, kyma.metadata.namespace),
-  };
+  const remedy = downgradeRemedy(name, to, kyma.metadata.namespace);
+  return { reason: 'DowngradeHeld', state: 'Warning', message, ...remedy };
 };
 
 const maintenanceGate: UpgradeGate = (candidate, { kyma, window }) => {
@@ -38,13 +31,8 @@ const maintenanceGate: UpgradeGate = (candidate, { kyma, window }) => {
   const [from, to] = [runningVersion(candidate), offer?.release.version];
   // A downgrade is not made in any window, and has its own warning.
   const upgrades = !pinned && from !== undefined && from !== to && !isDowngrade(from, to);
-  if (
-    !upgrades ||
-    !offer?.template.spec?.requiresDowntime ||
-    kyma.spec?.skipMaintenanceWindows ||
-    window?.open
-  )
-    return undefined;
+  const needsWindow = offer?.template.spec?.requiresDowntime && !kyma.spec?.skipMaintenanceWindows;
+  if (!upgrades || !needsWindow || window?.open) return undefined;
   const remedy = 'To upgrade now, set spec.skipMaintenanceWindows, or run';
   const command = pinCommand(name, to, kyma.metadata.namespace);
   if (window?.until) {

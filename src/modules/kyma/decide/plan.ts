@@ -78,15 +78,15 @@ function requestFor(
   if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
   const settings = { channel, pinned, customResourcePolicy };
   const { patches } = entry ?? current?.spec ?? {};
-  return {
+  const request = {
     name,
     intent,
     mandatory,
     current,
     settings,
-    patches: patches?.length ? patches : undefined,
     channel: channel ?? kyma.spec?.channel ?? '',
   };
+  return { ...request, patches: patches?.length ? patches : undefined };
 }
 
 /**
@@ -105,13 +105,8 @@ const ENTRY_IS_IGNORED = { reason: 'Mandatory', message: 'it is mandatory, so it
 function noLongerMandatory(module: string): Hold {
   const message = 'it is no longer mandatory, and keeps running as it is.';
   const remedy = 'To remove it, enable it and then disable it. To keep it, run';
-  return {
-    reason: 'NoLongerMandatory',
-    state: 'Warning',
-    message,
-    remedy,
-    command: ['modwarden', 'enable', module],
-  };
+  const command = ['modwarden', 'enable', module] as const;
+  return { reason: 'NoLongerMandatory', state: 'Warning', message, remedy, command };
 }
 
 /** The plan before any gate has seen it. */

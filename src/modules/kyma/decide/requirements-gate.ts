@@ -23,13 +23,8 @@ function installedOf({ current }: Candidate): Release | undefined {
 function targetOf(peer: Candidate): Release | undefined {
   const installed = installedOf(peer);
   const { pinned, current, release } = peer;
-  const change = {
-    from: installed?.version,
-    to: release?.version,
-    pinned,
-    mandatory: current?.spec?.mandatory,
-  };
-  return isHeldDowngrade(change) ? installed : release;
+  const [from, to] = [installed?.version, release?.version];
+  return isHeldDowngrade({ from, to, pinned, mandatory: current?.spec?.mandatory }) ? installed : release;
 }
 
 function requirementOn(module: string, release: Release | undefined): Requirement | undefined {
@@ -88,12 +83,8 @@ function brokenRange(peer: Candidate, peers: Peers): Hold | undefined {
 
 function outOfRange(requirement: Requirement, version: string | undefined): Hold {
   const message = `it requires module ${describeRequirement(requirement)}, which is at ${version}.`;
-  return {
-    reason: 'RequirementUnmet',
-    state: 'Warning',
-    message,
-    remedy: 'Move one of the two to a version that fits.',
-  };
+  const remedy = 'Move one of the two to a version that fits.';
+  return { reason: 'RequirementUnmet', state: 'Warning', message, remedy };
 }
 
 function isReady({ current, release, intent }: Candidate, staysAtInstalled: boolean): boolean {
@@ -119,16 +110,10 @@ function unmetRequirement(requirement: Requirement, dependant: Candidate, peers:
       ? peer.leftRunning
       : (staysAtInstalled ? installedOf(peer) : targetOf(peer))?.version;
   if (!accepts(requirement, version)) return outOfRange(requirement, version);
-  if (
-    peer.intent === 'unmanaged' ||
-    (isReady(peer, staysAtInstalled) && accepts(requirement, installedOf(peer)?.version))
-  )
-    return undefined;
-  return {
-    reason: 'WaitingForRequirement',
-    state: 'Processing',
-    message: `waiting for ${required} to be Ready.`,
-  };
+  if (peer.intent === 'unmanaged') return undefined;
+  if (isReady(peer, staysAtInstalled) && accepts(requirement, installedOf(peer)?.version)) return undefined;
+  const message = `waiting for ${required} to be Ready.`;
+  return { reason: 'WaitingForRequirement', state: 'Processing', message };
 }
 
 function advisory(hold: Hold | undefined): Hold | undefined {

@@ -1,5 +1,11 @@
-import { statusMessage, withCondition, withOperation } from '../../../api/conditions.ts';
-import type { Condition, Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../../../api/kinds.ts';
+import {
+  type NewCondition,
+  statusMessage,
+  withCondition,
+  withConditions,
+  withOperation,
+} from '../../../api/conditions.ts';
+import type { Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../../../api/kinds.ts';
 import { isPaused } from '../../../api/kyma.ts';
 import { isInherited, ownsDefaultCr, readyCondition } from '../../../api/manifest.ts';
 import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
@@ -52,11 +58,8 @@ export function progressOfManifest(manifest: Manifest, removing: boolean): Modul
     status?.observedGeneration === metadata.generation || (removing && status?.state === 'Deleting');
   if (!status || !current || isInherited(manifest) || status.state === 'Unmanaged')
     return { state: removing ? 'Deleting' : 'Processing' };
-  return {
-    state: status.state,
-    message: ready?.message || undefined,
-    blocked: ready?.reason === 'RemovalBlocked',
-  };
+  const blocked = ready?.reason === 'RemovalBlocked';
+  return { state: status.state, message: ready?.message || undefined, blocked };
 }
 
 function progressOfUnmanaged({ current }: ModuleOutcome): ModuleProgress {
@@ -115,8 +118,6 @@ function overall(kyma: Kyma, modules: readonly ModuleSummary[]): State {
   return states.has('Processing') || states.has('Deleting') ? 'Processing' : 'Ready';
 }
 
-type NewCondition = Pick<Condition, 'type' | 'status' | 'reason' | 'message'>;
-
 function modulesCondition(
   type: string,
   kyma: Kyma,
@@ -160,10 +161,7 @@ function statusWith(
     observedGeneration,
     activeChannel: state === 'Ready' || state === 'Warning' ? spec?.channel : old?.activeChannel,
     lastOperation: withOperation(old?.lastOperation, message, now),
-    conditions: conditions.reduce(
-      (all, wanted) => withCondition(all, { ...wanted, observedGeneration }, now),
-      kept ?? [],
-    ),
+    conditions: withConditions(kept ?? [], conditions, observedGeneration, now),
   };
 }
 
@@ -186,15 +184,10 @@ export function kymaStatus(
 ): KymaStatus {
   const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
   const mandatory = unlisted.length === 0 ? [] : [modulesCondition(CONDITION.mandatory, kyma, unlisted)];
-  const [ofModules, ofSyncs] = [
-    modulesCondition(CONDITION.ready, kyma, listed),
-    syncConditions.map(syncCondition),
-  ];
-  const mostSevere = ofSyncs.reduce(
-    (worst, next) =>
-      MOST_SEVERE_FIRST.indexOf(next.reason) < MOST_SEVERE_FIRST.indexOf(worst.reason) ? next : worst,
-    ofModules,
-  );
+  const ofModules = modulesCondition(CONDITION.ready, kyma, listed);
+  const ofSyncs = syncConditions.map(syncCondition);
+  const rank = ({ reason }: { reason: State }): number => MOST_SEVERE_FIRST.indexOf(reason);
+  const mostSevere = ofSyncs.reduce((worst, next) => (rank(next) < rank(worst) ? next : worst), ofModules);
   const others = [asModulesCondition(ofModules), ...mandatory, ...ofSyncs];
   const status = statusWith(kyma, { ...mostSevere, type: CONDITION.ready }, others, now);
   return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
@@ -208,11 +201,8 @@ export function ignoredStatus(kyma: Kyma, message: string, now: Date): KymaStatu
 /** Each module keeps its version and its pointers, which are still the best that is known. */
 export function unreachableStatus(kyma: Kyma, message: string, now: Date): KymaStatus {
   const condition = syncCondition({ type: CONDITION.runtime, state: 'Error', message });
-  const ready = {
-    ...condition,
-    type: CONDITION.ready,
-    reason: isTerminating(kyma) ? 'Deleting' : 'Error',
-  } as const;
+  const reason: State = isTerminating(kyma) ? 'Deleting' : 'Error';
+  const ready = { ...condition, type: CONDITION.ready, reason };
   const modules = kyma.status?.modules?.map((module): ModuleStatus =>
     module.state === 'Unmanaged'
       ? module

@@ -35,11 +35,8 @@ export function reportDowngrade(manifest: Manifest): Report | undefined {
   // Programs written for Lifecycle Manager look for these words.
   const skew = `ignore channel skew (from ${followedChannel(manifest) ?? to} to ${to})`;
   const message = `${skew}, as a higher version (${installed}) than ${offered} is installed, and stays.${waiting}`;
-  return {
-    reason: 'DowngradeHeld',
-    message,
-    ...downgradeRemedy(moduleOf(manifest), offered, manifest.metadata.namespace),
-  };
+  const remedy = downgradeRemedy(moduleOf(manifest), offered, manifest.metadata.namespace);
+  return { reason: 'DowngradeHeld', message, ...remedy };
 }
 
 /** How to go back to the last version that was Ready, where these reports show that another one is in trouble. */

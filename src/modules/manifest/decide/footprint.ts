@@ -1,5 +1,5 @@
 // The footprint of a module, from its Manifest.
-import { isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
+import { distinctKinds, isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
 import type { Manifest, Release } from '../../../api/kinds.ts';
 import {
   defaultCrOf,
@@ -13,9 +13,8 @@ import {
   wantedRelease,
 } from '../../../api/manifest.ts';
 import { MODULE_NAMESPACE } from '../../../api/names.ts';
-import { type GroupKind, kindKey, kindOf, type ObjectRef, refOf, sameKind } from '../../../api/object.ts';
+import { kindOf, type ObjectRef, refOf, sameKind } from '../../../api/object.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
-import { uniqueBy } from '../../../base/collections.ts';
 import type { DefaultCr, Footprint } from '../../../protection/footprint.ts';
 import { findUsage, type Usage } from '../../../protection/usage.ts';
 
@@ -27,10 +26,6 @@ function managersOf(manifest: Manifest): ObjectRef[] {
   const { group, kind, name } = manager;
   const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
   return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
-}
-
-function distinct(kinds: readonly GroupKind[]): GroupKind[] {
-  return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
 }
 
 /** Where the default CR is, or else where the installed template would put it. */
@@ -48,11 +43,7 @@ function readFootprint(manifest: Manifest): Footprint {
   const releases: Release[] = [installed ?? {}, wantedRelease(manifest)];
   const defaultCrs = releases.flatMap((release) => defaultCrOf(release) ?? []);
   const crds = inventoryOf(manifest).filter(isCrd);
-  const shipped = new Set(
-    shippedBy(manifest)
-      .filter(isCrd)
-      .map(({ name }) => name),
-  );
+  const shipped = new Set(shippedBy(manifest).flatMap((ref) => (isCrd(ref) ? [ref.name] : [])));
   const [name, removing] = [moduleOf(manifest), isRemoving(manifest)];
   return {
     name,
@@ -61,8 +52,8 @@ function readFootprint(manifest: Manifest): Footprint {
     crds,
     droppedCrds: crds.map((crd) => crd.name).filter((crd) => !shipped.has(crd)),
     defaultCr: placeDefaultCr(manifest),
-    moduleCrKinds: distinct([...defaultCrs.map(kindOf), ...(defaultResource ? [defaultResource] : [])]),
-    associatedKinds: distinct(releases.flatMap((release) => release.associatedResources ?? [])),
+    moduleCrKinds: distinctKinds([...defaultCrs.map(kindOf), ...(defaultResource ? [defaultResource] : [])]),
+    associatedKinds: distinctKinds(releases.flatMap((release) => release.associatedResources ?? [])),
     objects: keysOf(inventoryOf(manifest)),
     operatorMade: installed?.operatorMade,
     guarded: installed !== undefined && state !== 'Unmanaged' && !isForced(manifest),

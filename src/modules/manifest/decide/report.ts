@@ -1,5 +1,5 @@
 // What a module's status says, and how the reports of one reconciliation add up to it.
-import { timestamp, withCondition, withOperation } from '../../../api/conditions.ts';
+import { condition, timestamp, withConditions, withOperation } from '../../../api/conditions.ts';
 import { describeRef } from '../../../api/describe.ts';
 import type { Condition, Manifest, ManifestStatus, State } from '../../../api/kinds.ts';
 import { defaultCrOf, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
@@ -70,29 +70,15 @@ function blockedSince(manifest: Manifest, reason: Reason, now: Date): string | u
 function conditionsOf(manifest: Manifest, reason: Reason, message: string, now: Date): Condition[] {
   const { installed, conditions = [] } = manifest.status ?? {};
   const wantsCr = ownsDefaultCr(manifest) && defaultCrOf(installed) !== undefined;
-  const wanted: [type: string, holds: boolean, reason: string, message: string][] = [
-    ['Ready', reason === 'Ready', reason, message],
-    [
-      'Resources',
-      Boolean(installed?.digest),
-      'ResourcesAvailable',
-      'whether the raw manifest has been read and stored',
-    ],
-    ['Installation', reason === 'Ready', 'Ready', 'the same as Ready'],
-    ['ModuleCR', !isDefaultCrDue(manifest), 'ModuleCRCreated', 'whether the default CR has been made'],
+  const [ready, stored, made] = [reason === 'Ready', Boolean(installed?.digest), !isDefaultCrDue(manifest)];
+  const wanted = [
+    condition('Ready', ready, reason, message),
+    condition('Resources', stored, 'ResourcesAvailable', 'whether the raw manifest has been read and stored'),
+    condition('Installation', ready, 'Ready', 'the same as Ready'),
+    condition('ModuleCR', made, 'ModuleCRCreated', 'whether the default CR has been made'),
   ];
-  const observedGeneration = manifest.metadata.generation;
-  return wanted
-    .reduce(
-      (all, [type, holds, why, text]) =>
-        withCondition(
-          all,
-          { type, status: holds ? 'True' : 'False', reason: why, message: text, observedGeneration },
-          now,
-        ),
-      conditions,
-    )
-    .filter(({ type }) => wantsCr || type !== 'ModuleCR');
+  const all = withConditions(conditions, wanted, manifest.metadata.generation, now);
+  return all.filter(({ type }) => wantsCr || type !== 'ModuleCR');
 }
 
 /** It has the most urgent reason, and every message: a failed upgrade must not hide what blocks a removal. */
@@ -119,13 +105,8 @@ export function describeHealth(workloads: readonly WorkloadHealth[]): string {
 export function reportManager(workloads: readonly WorkloadHealth[]): Report | undefined {
   const managers = workloads.filter(({ isManager }) => isManager);
   const stalled = managers.filter(({ rollout }) => rollout === 'stalled');
-  if (stalled.length > 0) {
-    return {
-      reason: 'ManagerStalled',
-      message: describeHealth(stalled),
-      remedy: 'Look at its pods for the cause.',
-    };
-  }
+  const remedy = 'Look at its pods for the cause.';
+  if (stalled.length > 0) return { reason: 'ManagerStalled', message: describeHealth(stalled), remedy };
   const rolling = managers.filter(({ rollout }) => rollout === 'under way');
   if (rolling.length === 0) return undefined;
   return { reason: 'WaitingForManager', message: `waiting for the manager: ${describeHealth(rolling)}` };

@@ -2,6 +2,7 @@
 import { describeObject, summarise } from '../../../api/describe.ts';
 import { isRemoving, moduleOf } from '../../../api/manifest.ts';
 import { isTerminating, type KubeObject } from '../../../api/object.ts';
+import type { Explanation } from '../../../problems/problem.ts';
 import { firstFew, them } from '../../../text/wording.ts';
 import type { Wait } from './lifecycle.ts';
 import { describeHealth, type Report, type WorkloadHealth } from './report.ts';
@@ -15,23 +16,18 @@ export function finalizersOf(objects: readonly KubeObject[]): string {
 }
 
 /** What a terminating default CR waits for, and the ways out, each without its full stop. */
-export function explainDefaultCr(
-  defaultCr: KubeObject,
-  blockers: readonly KubeObject[],
-): { fact: string; remedy: string } {
-  const subject = `${describeObject(defaultCr)} waits for`;
-  const finalizers = finalizersOf([defaultCr]);
+export function explainDefaultCr(defaultCr: KubeObject, blockers: readonly KubeObject[]): Explanation {
+  const [subject, finalizers, object] = [
+    describeObject(defaultCr),
+    finalizersOf([defaultCr]),
+    them(blockers),
+  ];
   if (blockers.length === 0) {
-    return {
-      fact: `${subject} its manager to release ${finalizers}`,
-      remedy: "Wait, or see the manager's log for the cause",
-    };
+    const message = `${subject} waits for its manager to release ${finalizers}`;
+    return { message, remedy: "Wait, or see the manager's log for the cause" };
   }
-  const object = them(blockers);
-  return {
-    fact: `${subject} ${summarise(blockers)}`,
-    remedy: `Delete ${object}, or, to keep ${object}, remove ${finalizers}`,
-  };
+  const message = `${subject} waits for ${summarise(blockers)}`;
+  return { message, remedy: `Delete ${object}, or, to keep ${object}, remove ${finalizers}` };
 }
 
 function explainWait(wait: Wait): string {
@@ -44,8 +40,8 @@ function explainWait(wait: Wait): string {
   }
   if (wait.for === 'default-cr') {
     const then = wait.blockers.length === 0 ? '' : ' and enable the module again';
-    const { fact, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers);
-    return `${fact}. ${remedy}${then}.`;
+    const { message, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers);
+    return `${message}. ${remedy}${then}.`;
   }
   if (wait.for === 'users') {
     const object = them(wait.blockers);

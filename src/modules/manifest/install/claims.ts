@@ -58,13 +58,10 @@ export class ClaimRegistry {
         .map(refKey)
         .filter((key) => wanted.has(key));
       if (common.length === 0) continue;
+      const module = moduleOf(other);
       const [installed, proposed] = (await this.#targetsOf(other)).map(byKey);
       for (const key of common) {
-        const claim = {
-          module: moduleOf(other),
-          installed: installed?.get(key),
-          proposed: proposed?.get(key),
-        };
+        const claim = { module, installed: installed?.get(key), proposed: proposed?.get(key) };
         claims.set(key, [...(claims.get(key) ?? []), claim]);
       }
     }

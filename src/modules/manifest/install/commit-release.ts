@@ -77,10 +77,8 @@ export async function commitRelease(
     const claims = await registry.claimsOn(targets, manifest, all);
     // Where the installed version is only being fetched again, it is in the cluster as it is.
     const refetched = !previous && manifest.status?.installed?.version === next.installed.version;
-    return judgeConflicts(
-      conflictsOf(targets, refetched ? targets : (previous?.plan.targets ?? []), claims),
-      step,
-    );
+    const installed = refetched ? targets : (previous?.plan.targets ?? []);
+    return judgeConflicts(conflictsOf(targets, installed, claims), step);
   };
 
   // A first install can harm nothing that runs, so it skips the dry run.

@@ -90,7 +90,10 @@ export async function advanceInstall(
       return create(context, step.at);
     case 'await-old-default-cr': {
       const usage = await attempt(() => findUsage(footprintOf(manifest), cluster.cached));
-      const { fact, remedy } = explainDefaultCr(step.defaultCr, usage.known ? usage.value.associated : []);
+      const { message: fact, remedy } = explainDefaultCr(
+        step.defaultCr,
+        usage.known ? usage.value.associated : [],
+      );
       const message = `a new default CR follows once the old one is gone: ${fact}`;
       return { report: { reason: 'WaitingForOldDefaultCR', message, remedy } };
     }

@@ -55,11 +55,8 @@ async function recordComplete({ record, emit }: ReconcileContext, installed: Ins
   const channel = followedChannel(record.manifest);
   await record.write({ installed: { ...installed, channel, complete: true }, replacing: undefined });
   if (replaced.length === 0) return;
-  await emit({
-    type: 'Normal',
-    reason: 'Replaced',
-    message: `deleted and created again: ${firstFew(replaced, 10)}`,
-  });
+  const message = `deleted and created again: ${firstFew(replaced, 10)}`;
+  await emit({ type: 'Normal', reason: 'Replaced', message });
 }
 
 /** Brings one module to the release that its spec asks for, and where it cannot, keeps reconciling the installed one. */
@@ -95,10 +92,8 @@ export class Installer {
     if (!installed || !this.#loaded) return { applied: false, reports: [upgrade] };
     const { waitingFor } = this.#loaded.plan;
     const targets = targetsOf(this.#loaded, record.manifest);
-    const { result, conflict } = await this.#apply(
-      context,
-      scope === 'everything' ? targets : withoutOperatorObjects(record.manifest, targets),
-    );
+    const inScope = scope === 'everything' ? targets : withoutOperatorObjects(record.manifest, targets);
+    const { result, conflict } = await this.#apply(context, inScope);
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
       if (result.state === 'failed') this.#downloads.repeat();
@@ -135,10 +130,8 @@ export class Installer {
   ): Promise<{ result: ApplyResult; conflict?: Report }> {
     const { claims: registry, wake } = this.#options;
     const claims = await registry.claimsOn(targets, manifest, lifecycle.allManifests());
-    registry.publish(manifest, {
-      installed: this.#loaded,
-      ...(claims.size > 0 && { dependsOnOthers: true }),
-    });
+    registry.publish(manifest, { installed: this.#loaded });
+    if (claims.size > 0) registry.publish(manifest, { dependsOnOthers: true });
     const repairs: Drift[] = [];
     const result = await this.#applier.apply(
       targets.map((target) => withSharedMetadata(target, claims)),
@@ -150,13 +143,8 @@ export class Installer {
         onPostponed: () => wake(REPAIR_INTERVAL_MS),
       },
     );
-    if (repairs.length > 0) {
-      await emit({
-        type: 'Warning',
-        reason: 'DriftRepaired',
-        message: firstFew(repairs.map(explainRepair).toSorted(), 5),
-      });
-    }
+    const message = firstFew(repairs.map(explainRepair).toSorted(), 5);
+    if (repairs.length > 0) await emit({ type: 'Warning', reason: 'DriftRepaired', message });
     return { result, conflict: reportConflicts(conflictsOf(targets, [], claims)) };
   }
 
@@ -165,10 +153,8 @@ export class Installer {
     const { installed } = context.record.manifest.status ?? {};
     const fetch = this.#downloads.of(wanted, installed);
     const { result } = fetch;
-    if (!result)
-      return {
-        report: { reason: 'Installing', message: `fetching the manifest of version ${wanted.version}` },
-      };
+    const message = `fetching the manifest of version ${wanted.version}`;
+    if (!result) return { report: { reason: 'Installing', message } };
 
     const rejection: Rejection | undefined = result.known
       ? await this.#commit(context, wanted, result.value).catch((error: unknown) => ({

@@ -42,11 +42,7 @@ export function isLoaded(
   loaded: LoadedRelease | undefined,
   installed: Installed | undefined,
 ): loaded is LoadedRelease {
-  return (
-    loaded !== undefined &&
-    installed !== undefined &&
-    sameJson(contentOf(loaded.installed), contentOf(installed))
-  );
+  return Boolean(loaded && installed && sameJson(contentOf(loaded.installed), contentOf(installed)));
 }
 
 /** A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted. */

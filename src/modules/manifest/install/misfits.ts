@@ -38,8 +38,6 @@ export async function reviewMisfits({
   const left = misfits.filter(({ uid, generation }) => !generations || generations.get(uid) === generation);
   await record.write({ misfits: toRecord(left) });
   if (left.length === 0) return undefined;
-  return {
-    reason: 'Ready',
-    message: explainMisfits(left, left.length === RECORDED ? `${RECORDED} objects or more` : undefined),
-  };
+  const count = left.length === RECORDED ? `${RECORDED} objects or more` : undefined;
+  return { reason: 'Ready', message: explainMisfits(left, count) };
 }

@@ -24,14 +24,10 @@ export async function prune(
   if (stale.length === 0) return undefined;
 
   // Whatever still runs in a dropped Namespace keeps it, and so do the default CR and other modules' objects.
-  const defaults = [
-    ...stale.filter((ref) => isDefaultPlace(manifest, ref)),
-    ...[manifest.status?.defaultResource ?? []].flat(),
-  ];
-  const keep = new Set([
-    ...keysOf([...wanted, ...defaults]),
-    ...sharedKeys(manifest, await lifecycle.live.manifests()),
-  ]);
+  const defaults = stale.filter((ref) => isDefaultPlace(manifest, ref));
+  if (manifest.status?.defaultResource) defaults.push(manifest.status.defaultResource);
+  const shared = sharedKeys(manifest, await lifecycle.live.manifests());
+  const keep = new Set([...keysOf([...wanted, ...defaults]), ...shared]);
   const unwanted = without(stale, keep).filter(
     (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, lifecycle.namespace)),
   );

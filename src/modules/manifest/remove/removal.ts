@@ -34,22 +34,17 @@ async function observe(
     (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, lifecycle.namespace)),
   );
   const remaining = await findApplied(going, reader);
+  const dependants = dependantsOf(manifest, all);
   // Last, so that as little time as possible passes between this list and the delete that rests on it.
-  return {
-    remaining,
-    dependants: dependantsOf(manifest, all),
-    usage: await usageAmong(all, manifest, reader),
-  };
+  return { remaining, dependants, usage: await usageAmong(all, manifest, reader) };
 }
 
 /** The caches may only say to keep waiting, which spares a full list each time that one of many blockers goes. */
 async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
   const { lifecycle, cluster, record } = context;
   if (!record.manifest.status?.teardown) {
-    const step = nextRemovalStep(
-      record.manifest,
-      await attempt(() => observe(context, lifecycle.allManifests(), cluster.cached)),
-    );
+    const cached = await attempt(() => observe(context, lifecycle.allManifests(), cluster.cached));
+    const step = nextRemovalStep(record.manifest, cached);
     if (step.do === 'wait') return step;
   }
   const observed = await attempt(async () =>
@@ -61,13 +56,8 @@ async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
 /** The Manifest's spec may lag behind the Kyma, so the Kyma itself is read before any step that cannot be undone. */
 async function isStillWanted({ lifecycle, record: { manifest } }: ReconcileContext): Promise<boolean> {
   const kyma = await lifecycle.live.kyma(kymaOf(manifest));
-  if (
-    !kyma ||
-    isPaused(kyma) ||
-    !governs(kyma, manifest) ||
-    intentFor(kyma, moduleOf(manifest)) !== 'removed'
-  )
-    return false;
+  if (!kyma || isPaused(kyma) || !governs(kyma, manifest)) return false;
+  if (intentFor(kyma, moduleOf(manifest)) !== 'removed') return false;
   return (await lifecycle.whatIsBeingDeleted('live')) === undefined;
 }
 
