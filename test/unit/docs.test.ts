@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { LAYERS, PURE_FOLDERS } from '../../scripts/lint-layers.js';
 import { checkText } from '../support/checking.ts';
 import { modwarden, ROOT } from '../support/process.ts';
 
@@ -55,6 +56,22 @@ describe('the manual', () => {
       for (const [flag] of rest.matchAll(/(?<= )--?[a-z][a-z-]*/g))
         assert.match(helps.get(command), new RegExp(` ${flag}[ ,]`), line);
     }
+  });
+
+  it('lists the layers and the pure folders that the linter has', () => {
+    const rows = [
+      ...read('docs/architecture.md').matchAll(/^\| `(src\/\w+|webhooks|certs)` \|.*\|(.*)\|$/gm),
+    ];
+    assert.deepEqual(
+      rows.map(([, folder]) => folder),
+      LAYERS,
+    );
+    const pure = rows.flatMap(([, folder, cell]) =>
+      cell.trim() === 'All'
+        ? [folder]
+        : Array.from(cell.matchAll(/`(\w+)`/g), ([, name]) => `${folder}/${name}`),
+    );
+    assert.deepEqual(pure.toSorted(), PURE_FOLDERS.toSorted());
   });
 
   it('links only to files and headings that exist', () => {

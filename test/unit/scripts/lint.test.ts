@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { ROOT, start } from '../../support/process.ts';
 
 describe('the linter', () => {
-  it('refuses imports that point up, across features, out of pure code or in a circle', async () => {
+  it('refuses imports that point up, across features, out of pure code or in a circle, and lazy ones', async () => {
     const root = mkdtempSync(join(tmpdir(), 'modwarden-test-'));
     const imports = {
       'src/kube/up.ts': '../modules/fine.ts',
@@ -14,6 +14,7 @@ describe('the linter', () => {
       'src/modules/fine.ts': '../api/io.ts',
       'src/api/io.ts': 'node:fs',
       'webhooks/contracts/impure.ts': '../../src/kube/up.ts',
+      'src/modules/decide/impure.ts': '../fine.ts',
       'src/slo/a.ts': './b.ts',
       'src/slo/b.ts': './a.ts',
     };
@@ -27,6 +28,7 @@ describe('the linter', () => {
           `import * as other from '${specifier}';\nexport const value = other;\n`,
         );
       }
+      writeFileSync(join(root, 'src/modules/lazy.ts'), "export const value = await import('./fine.ts');\n");
       const { stdout } = await start(join(ROOT, 'node_modules/.bin/oxlint'), ['-f', 'unix'], { cwd: root })
         .ended;
       const refused = (rule) =>
@@ -40,6 +42,8 @@ describe('the linter', () => {
         'src/kube/up.ts',
         'src/modules/across.ts',
         'src/modules/client.ts',
+        'src/modules/decide/impure.ts',
+        'src/modules/lazy.ts',
         'webhooks/contracts/impure.ts',
       ]);
       assert.deepEqual(refused('no-cycle'), ['src/slo/a.ts', 'src/slo/b.ts']);
