@@ -1,7 +1,7 @@
 import { describeRef } from '../api/describe.ts';
 import { groupBy } from '../base/collections.ts';
 import type { CommandSession } from '../modules/reader.ts';
-import { commandText } from '../problems/command.ts';
+import { type ClusterChoice, commandText, forCluster } from '../problems/command.ts';
 import { table } from '../text/table.ts';
 import { counted, firstFew, inert } from '../text/wording.ts';
 import type {
@@ -142,22 +142,24 @@ function ofModule(runtimes: readonly StatusReport[], module: string): string[] {
 }
 
 // One bad release says the same thing in every runtime, and is shown once.
-function fleetNotices(runtimes: readonly StatusReport[]): string[] {
+function fleetNotices(runtimes: readonly StatusReport[], choice: ClusterChoice): string[] {
   const all = runtimes.flatMap((runtime) => {
     const ofModules = runtime.modules.flatMap(({ name, message }) =>
       message && !runtime.kyma?.outOfReach ? [`${name}: ${message}`] : [],
     );
     return [...runtime.problems, ...ofModules].map((text) => ({ text, kyma: nameOf(runtime) }));
   });
-  return [...groupBy(all, ({ text }) => text)].map(
-    ([text, where]) => `${firstFew(where.map(({ kyma }) => kyma))}: ${text}`,
-  );
+  return [...groupBy(all, ({ text }) => text)].map(([text, where]) => {
+    // A command needs one runtime, so it is written for the first of them.
+    const notice = forCluster(text, { ...choice, kyma: where[0].kyma });
+    return `${firstFew(where.map(({ kyma }) => kyma))}: ${notice}`;
+  });
 }
 
 export function renderFleet(report: FleetReport, { namespace, choice }: Origin, module?: string): string {
   const { runtimes, problems } = report;
   const states = [...groupBy(runtimes, stateOf)].map(([state, all]) => `${all.length} ${state}`).toSorted();
-  const shown = fleetNotices(runtimes);
+  const shown = fleetNotices(runtimes, choice);
   const lines = [
     `${counted(runtimes.length, 'runtime')} in ${namespace}: ${states.join(', ')}`,
     '',

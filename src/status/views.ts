@@ -14,7 +14,7 @@ import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
 import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
 import type { CommandSession } from '../modules/reader.ts';
-import { commandText } from '../problems/command.ts';
+import { type ClusterChoice, commandText, forCluster } from '../problems/command.ts';
 import { attempt } from '../problems/errors.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
@@ -138,19 +138,24 @@ function fleetView(session: CommandSession, module: string | undefined): StatusV
   const reports = (kymas: readonly Kyma[], only?: string): StatusReport[] =>
     kymas.map((kyma) => reportOf(withEffectiveSpec(kyma), [], only));
   const { lifecycle, choice } = session;
+  const choiceOf = ({ kyma }: StatusReport): ClusterChoice => ({ ...choice, kyma: kyma?.name });
   return {
     pollMs: 1000,
     modules: async () => reports(await lifecycle.kymas()).flatMap(names),
     pending: async () =>
       reports(await lifecycle.kymas(), module).flatMap((report) =>
-        pending(report, module).map((line) => `${report.kyma?.name}: ${line}`),
+        pending(report, module).map((line) => `${report.kyma?.name}: ${forCluster(line, choiceOf(report))}`),
       ),
     async report() {
       const kymas = await lifecycle.kymas();
       const shards = [...new Set(kymas.map(({ status }) => status?.runtime?.shard))];
       const problems = (await Promise.all(shards.map((shard) => webhookOutage(session, shard)))).flat();
-      const json = { runtimes: reports(kymas, module).map((report) => withFlags(report, choice)), problems };
-      return { json, text: renderFleet(json, session, module) };
+      const runtimes = reports(kymas, module);
+      const flagged = runtimes.map((report) => withFlags(report, choiceOf(report)));
+      return {
+        json: { runtimes: flagged, problems },
+        text: renderFleet({ runtimes, problems }, session, module),
+      };
     },
   };
 }

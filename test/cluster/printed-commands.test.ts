@@ -104,4 +104,17 @@ describe('a command that is printed for --kyma', () => {
     await runtime.gone(thing);
     await runtime.removed(module.name);
   });
+
+  it("names the runtime where it is printed in the whole fleet's status", async () => {
+    const [module, [runtime]] = [sampleModule(), runtimes];
+    await world.release(module);
+    await runtime.join({ modules: [module.name] });
+    await world.release(module, '0.9.0');
+    await runtime.module(module.name, 'Warning', /ignore channel skew/);
+
+    const { shell, kubeconfig } = elsewhere(world, { plane: world });
+    const { stdout } = await shell(`modwarden status --context plane ${kubeconfig}`);
+    await shell(/modwarden enable.*/.exec(stdout)[0]);
+    await runtime.module(module.name, 'Ready', '0.9.0');
+  });
 });
