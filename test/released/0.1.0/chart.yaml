@@ -1,0 +1,19 @@
+# Written by test/released/record.ts. Do not edit.
+image: {default: ''}
+enabled: {default: true}
+args: {default: '[]'}
+deployment: {type: object}
+pod: {type: object}
+container: {type: object}
+monitors: {type: object}
+monitors.enabled: {default: false}
+monitors.args: {default: '[]'}
+monitors.deployment: {type: object}
+monitors.pod: {type: object}
+monitors.container: {type: object}
+slo: {type: object}
+slo.enabled: {default: false}
+slo.args: {default: '[]'}
+slo.deployment: {type: object}
+slo.pod: {type: object}
+slo.container: {type: object}
