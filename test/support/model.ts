@@ -1,11 +1,12 @@
 // A cluster in memory, for driving the pure lifecycle. It does what Kubernetes does with a deletion,
 // including taking a CRD's objects along, and nothing to keep anyone safe.
-import { union } from '../../src/api/inventory.ts';
-import { inventoryOf, isRemoving, wantedRelease } from '../../src/api/manifest.ts';
-import { kindKey, kindOf, objectKey, refKey, refOf } from '../../src/api/object.ts';
+import { union, without } from '../../src/api/inventory.ts';
+import { inventoryOf, isRemoving, sharedKeys, wantedRelease } from '../../src/api/manifest.ts';
+import { objectKey, refKey, refOf } from '../../src/api/object.ts';
 import { sameJson } from '../../src/base/json.ts';
+import { dependantsOf } from '../../src/catalogue/requirements.ts';
 import { planModules } from '../../src/modules/kyma/decide/plan.ts';
-import { footprintOf } from '../../src/modules/manifest/decide/footprint.ts';
+import { usageAmong } from '../../src/modules/manifest/decide/footprint.ts';
 import {
   madeDefaultCr,
   nextInstallStep,
@@ -13,36 +14,46 @@ import {
   repairScope,
 } from '../../src/modules/manifest/decide/lifecycle.ts';
 import { attempt } from '../../src/problems/errors.ts';
-import { findUsage } from '../../src/protection/usage.ts';
 import { kyma, releaseMeta, template } from './objects.ts';
 
 export class Crash extends Error {}
 
 const entryOf = (object) => ({ ...refOf(object), version: 'v1' });
 
-export class Model {
-  objects = new Map();
-  /** Every write that Modwarden made to the module's cluster. */
-  writes = [];
-  failing = new Set();
-  /** Modwarden crashes once it has made this many more writes, its own records included. */
-  fuel = Infinity;
+/** One module of the catalogue, with its entry in the Kyma and its Manifest. */
+export class ModelModule {
   entry;
   manifest;
   patch = 0;
-  #uids = 0;
 
-  constructor(module, observer) {
-    this.module = module;
-    this.observer = observer;
+  /** `objects` gives those of a version, and `spec` is that of its templates. */
+  constructor({ name, objects, spec, defaultCr, finalizer }) {
+    Object.assign(this, { name, objects, spec, defaultCr, finalizer });
   }
 
   get version() {
     return `1.0.${this.patch}`;
   }
+}
 
-  shipped(version) {
-    return [...this.module.objects(version), this.module.extra('kyma-system/shipped')];
+export class Model {
+  objects = new Map();
+  /** Every write that Modwarden made to the modules' cluster. */
+  writes = [];
+  failing = new Set();
+  /** Modwarden crashes once it has made this many more writes, its own records included. */
+  fuel = Infinity;
+  #uids = 0;
+
+  /** All custom kinds are in `group`. The observer is told the verb, the object, and for which module it is written. */
+  constructor(group, modules, observer) {
+    this.group = group;
+    this.modules = modules;
+    this.observer = observer;
+  }
+
+  get manifests() {
+    return this.modules.flatMap(({ manifest }) => manifest ?? []);
   }
 
   ofKind(kind) {
@@ -50,7 +61,7 @@ export class Model {
   }
 
   isServed(object) {
-    return object.apiVersion !== `${this.module.group}/v1` || this.#crdOf(object.kind) !== undefined;
+    return object.apiVersion !== `${this.group}/v1` || this.#crdOf(object.kind) !== undefined;
   }
 
   put(object) {
@@ -68,15 +79,16 @@ export class Model {
     else this.objects.delete(objectKey(object));
   }
 
-  /** One pass of each reconciler. Gives whether anything was written. */
-  async reconcile() {
-    const before = JSON.stringify([this.manifest, this.writes.length]);
+  /** One pass over the Kyma, and one over the Manifest of each of these modules. Gives whether anything was written. */
+  async reconcile(modules = this.modules) {
+    const before = JSON.stringify([this.manifests, this.writes.length]);
     this.#reconcileKyma();
-    if (this.manifest) {
-      const applied = this.#converge();
-      await (isRemoving(this.manifest) ? this.#remove() : this.#install(applied));
+    for (const module of modules.filter(({ manifest }) => manifest)) {
+      const applied = this.#converge(module);
+      await (isRemoving(module.manifest) ? this.#remove(module) : this.#install(module, applied));
+      this.#report(module, applied);
     }
-    return JSON.stringify([this.manifest, this.writes.length]) !== before;
+    return JSON.stringify([this.manifests, this.writes.length]) !== before;
   }
 
   #crdOf(kind) {
@@ -87,57 +99,77 @@ export class Model {
     if (this.fuel-- <= 0) throw new Crash();
   }
 
-  #write(verb, object) {
+  #write(module, verb, object) {
     this.#spend();
-    this.observer(verb, object);
+    this.observer(verb, object, module);
     this.writes.push(verb);
     if (verb !== 'delete') return this.put(object);
     for (const instance of object.spec?.names ? this.ofKind(object.spec.names.kind) : []) {
-      this.observer('delete', instance);
+      this.observer('delete with its CRD', instance, module);
       this.objects.delete(objectKey(instance));
     }
     return this.remove(object);
   }
 
-  #record(change) {
+  #record(module, change) {
     this.#spend();
-    this.manifest = { ...this.manifest, status: { ...this.manifest.status, ...change } };
+    module.manifest = { ...module.manifest, status: { ...module.manifest.status, ...change } };
   }
 
   #reconcileKyma() {
-    const { name } = this.module;
+    const named = (name) => this.modules.find((module) => module.name === name);
     const catalogue = {
-      releaseMeta: () => releaseMeta(name, { regular: this.version }),
-      template: () => template(name, this.version, 'https://example.com/manifest.yaml', this.module.spec()),
+      releaseMeta: (name) => releaseMeta(name, { regular: named(name).version }),
+      template: (fullName) => {
+        const { name, version, spec } = named(fullName.split('-')[0]);
+        return template(name, version, 'https://example.com/manifest.yaml', spec);
+      },
     };
-    const owner = kyma(this.entry ? [this.entry] : []);
+    const owner = kyma(this.modules.flatMap(({ entry }) => entry ?? []));
     owner.metadata.uid = 'kyma';
-    const [plan] = planModules(owner, this.manifest ? [this.manifest] : [], catalogue);
-    if (!plan || sameJson(plan.desired, this.manifest)) return;
-    this.#spend();
-    this.manifest = plan.desired;
+    for (const { name, desired } of planModules(owner, this.manifests, catalogue)) {
+      if (sameJson(desired, named(name).manifest)) continue;
+      this.#spend();
+      this.observer('plan', desired, named(name));
+      named(name).manifest = desired;
+    }
   }
 
-  #converge() {
-    const scope = repairScope(this.manifest);
+  #converge(module) {
+    const scope = repairScope(module.manifest);
     if (scope === 'nothing') return false;
-    const release = wantedRelease(this.manifest);
-    const objects = this.shipped(release.version);
-    if (this.manifest.status?.installed?.version !== release.version) {
-      const synced = union(inventoryOf(this.manifest), objects.map(entryOf));
-      this.#record({ installed: { ...release, digest: release.version }, synced });
+    const release = wantedRelease(module.manifest);
+    const objects = module.objects(release.version);
+    const canApply = (object) =>
+      this.isServed(object) || objects.some(({ spec }) => spec?.names?.kind === object.kind);
+    if (module.manifest.status?.installed?.version !== release.version) {
+      // As the preflight would, for an object of another module's CRD.
+      if (!objects.every(canApply)) return false;
+      const synced = union(inventoryOf(module.manifest), objects.map(entryOf));
+      this.#record(module, { installed: { ...release, digest: release.version }, synced });
     }
     for (const object of objects.filter(({ kind }) => scope === 'everything' || kind !== 'Extra')) {
       const live = this.objects.get(objectKey(object));
-      if (!live || !sameJson(live.spec, object.spec)) this.#write('apply', object);
+      if (canApply(object) && (!live || !sameJson(live.spec, object.spec)))
+        this.#write(module, 'apply', object);
     }
     return true;
+  }
+
+  /** What a module that requires this one goes by. */
+  #report(module, applied) {
+    const { manifest } = module;
+    if (!manifest?.status?.installed) return;
+    const state = isRemoving(manifest) ? 'Deleting' : 'Ready';
+    const installed = { ...manifest.status.installed, ...(applied && { complete: true }) };
+    if (!sameJson([state, installed], [manifest.status.state, manifest.status.installed]))
+      this.#record(module, { state, installed });
   }
 
   #reader = {
     list: async (kind) => {
       if (this.failing.has(kind.kind) && this.#crdOf(kind.kind)) throw new Error('forbidden');
-      return structuredClone([...this.objects.values()].filter((o) => kindKey(kindOf(o)) === kindKey(kind)));
+      return structuredClone(this.ofKind(kind.kind));
     },
     get: async (ref) => structuredClone(this.objects.get(refKey(ref))),
     serves: async () => true,
@@ -147,28 +179,32 @@ export class Model {
     },
   };
 
-  async #install(applied) {
-    const { defaultCr, finalizer } = this.module;
-    const place = entryOf(defaultCr);
-    const value = { applied, managerAvailable: true, place, live: await this.#reader.get(place) };
-    const step = nextInstallStep(this.manifest, { known: true, value });
-    if (step.do === 'record') this.#record(step.progress);
+  async #install(module, applied) {
+    const { defaultCr, finalizer } = module;
+    const place = defaultCr && entryOf(defaultCr);
+    const value = { applied, managerAvailable: true, place, live: place && (await this.#reader.get(place)) };
+    const step = nextInstallStep(module.manifest, { known: true, value });
+    if (step.do === 'record') this.#record(module, step.progress);
     if (step.do !== 'create-default-cr') return;
-    const finalizers = this.manifest.status.installed.managerFinalizer ? [finalizer] : [];
-    this.#write('create', { ...defaultCr, metadata: { ...defaultCr.metadata, finalizers } });
-    this.#record(madeDefaultCr(this.manifest, step.at));
+    const finalizers = module.manifest.status.installed.managerFinalizer ? [finalizer] : [];
+    this.#write(module, 'create', { ...defaultCr, metadata: { ...defaultCr.metadata, finalizers } });
+    this.#record(module, madeDefaultCr(module.manifest, step.at));
   }
 
-  async #remove() {
+  async #remove(module) {
+    const [{ manifest }, all] = [module, this.manifests];
+    const going = without(inventoryOf(manifest), sharedKeys(manifest, all));
     const observed = await attempt(async () => ({
-      usage: await findUsage(footprintOf(this.manifest), this.#reader),
-      remaining: inventoryOf(this.manifest).flatMap((ref) => this.objects.get(refKey(ref)) ?? []),
+      usage: await usageAmong(all, manifest, this.#reader),
+      remaining: going.flatMap((ref) => this.objects.get(refKey(ref)) ?? []),
+      dependants: dependantsOf(manifest, all),
     }));
-    const step = nextRemovalStep(this.manifest, observed);
-    if (step.do === 'record') this.#record(step.progress);
-    for (const object of step.objects ?? []) this.#write('delete', this.objects.get(objectKey(object)));
+    const step = nextRemovalStep(manifest, observed);
+    if (step.do === 'record') this.#record(module, step.progress);
+    for (const object of step.objects ?? [])
+      this.#write(module, 'delete', this.objects.get(objectKey(object)));
     if (step.do !== 'finish') return;
     this.#spend();
-    this.manifest = undefined;
+    module.manifest = undefined;
   }
 }
