@@ -15,8 +15,16 @@ async function call(plane, method, request) {
   return answer;
 }
 
+const ALL_OBJECTS = { key: btoa('/registry/'), range_end: btoa('/registry0') };
+
+export async function readKeys(plane) {
+  const { kvs } = await call(plane, 'range', { ...ALL_OBJECTS, keys_only: true });
+  return kvs.map(({ key }) => key);
+}
+
+/** etcd refuses to send more than 4 MiB, so this is for a cluster that is nearly empty. */
 export async function readAll(plane) {
-  const { kvs } = await call(plane, 'range', { key: btoa('/registry/'), range_end: btoa('/registry0') });
+  const { kvs } = await call(plane, 'range', ALL_OBJECTS);
   return new Map(kvs.map(({ key, value }) => [key, value]));
 }
 

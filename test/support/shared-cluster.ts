@@ -5,7 +5,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { KYMAS } from '../../src/api/resources.ts';
 import { prepareForModwarden, startSandbox } from '../../src/sandbox/sandbox.ts';
-import { readAll, writeAll } from './etcd.ts';
+import { readAll, readKeys, writeAll } from './etcd.ts';
 import { eventually } from './eventually.ts';
 import { HOME, kyma } from './objects.ts';
 
@@ -21,12 +21,15 @@ async function takeSnapshot({ plane, client }) {
 }
 
 async function restore({ plane, client }, { values, groups }) {
-  const current = await readAll(plane);
-  const keys = new Set([...current.keys(), ...values.keys()]);
-  const changed = [...keys].filter((key) => current.get(key) !== values.get(key));
+  const added = (await readKeys(plane)).filter((key) => !values.has(key));
   await writeAll(
     plane,
-    changed.map((key) => [key, values.get(key)]),
+    added.map((key) => [key, undefined]),
+  );
+  const current = await readAll(plane);
+  await writeAll(
+    plane,
+    [...values].filter(([key, value]) => current.get(key) !== value),
   );
   await eventually(async () => assert.deepEqual(await groupsIn(client), groups));
 }
