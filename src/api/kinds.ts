@@ -52,8 +52,8 @@ function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => 
   };
 }
 
-export const asKyma = decoder<Kyma>(kymaSchema);
-export const asManifest = decoder<Manifest>(manifestSchema);
-export const asModuleConfig = decoder<ModuleConfig>(moduleConfigSchema);
-export const asModuleTemplate = decoder<ModuleTemplate>(moduleTemplateSchema);
-export const asModuleReleaseMeta = decoder<ModuleReleaseMeta>(moduleReleaseMetaSchema);
+export const decodeKyma = decoder<Kyma>(kymaSchema);
+export const decodeManifest = decoder<Manifest>(manifestSchema);
+export const decodeModuleConfig = decoder<ModuleConfig>(moduleConfigSchema);
+export const decodeModuleTemplate = decoder<ModuleTemplate>(moduleTemplateSchema);
+export const decodeModuleReleaseMeta = decoder<ModuleReleaseMeta>(moduleReleaseMetaSchema);

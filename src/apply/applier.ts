@@ -4,8 +4,8 @@ import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
 import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { withoutApplyMetadata } from '../kube/watch-cache.ts';
 import { attempt } from '../problems/errors.ts';
@@ -137,12 +137,14 @@ export class Applier {
     const remembered = rest.filter(({ ref }) => this.#lastApplied.has(refKey(ref)));
     const kinds = uniqueBy(remembered, ({ ref }) => kindKey(ref));
     // A read that fails must not hold a repair: the object is then looked at by itself.
-    const lists = await each(kinds, ({ ref }) => attempt(() => this.#cluster.cached.list(ref, APPLIED)));
+    const lists = await mapParallel(kinds, ({ ref }) =>
+      attempt(() => this.#cluster.cached.list(ref, APPLIED)),
+    );
     const listed = lists.flatMap((list) => (list.known ? list.value : []));
     const cached = new Map(listed.map((object) => [objectKey(object), object]));
 
     const maybeDrifted = rest.filter((target) => !this.#isUnchanged(target, cached.get(refKey(target.ref))));
-    const repairs = await each(maybeDrifted, async (target): Promise<PendingWrite[]> => {
+    const repairs = await mapParallel(maybeDrifted, async (target): Promise<PendingWrite[]> => {
       const key = refKey(target.ref);
       const awaited = options.replacing.has(key);
       const drift = await this.#inspect(target, options.contested.has(key));
@@ -176,7 +178,7 @@ export class Applier {
     const { client } = this.#cluster;
     if (pending.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
       await ensureModuleNamespace(client);
-    const failures = await each(pending, async ({ target, drift }): Promise<Failure[]> => {
+    const failures = await mapParallel(pending, async ({ target, drift }): Promise<Failure[]> => {
       const { ref } = target;
       this.#lastApplied.delete(refKey(ref));
       const write = options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject;
@@ -192,7 +194,7 @@ export class Applier {
   }
 
   async #unestablished(crds: readonly Target[]): Promise<ApplyResult | undefined> {
-    const results = await each(crds, async ({ ref }): Promise<ApplyResult | undefined> => {
+    const results = await mapParallel(crds, async ({ ref }): Promise<ApplyResult | undefined> => {
       const last = this.#lastApplied.get(refKey(ref));
       if (!last || last.established) return undefined;
       const crd = await this.#cluster.client.get<Crd>(CRDS, ref);

@@ -2,7 +2,7 @@ import { deletionRank, isCrd, isNamespace } from '../api/inventory.ts';
 import { FIELD_MANAGER, LABEL } from '../api/names.ts';
 import { isTerminating, kindOf, type KubeObject, type ObjectRef } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { attempt } from '../problems/errors.ts';
 import { dataInNamespace, dataOfCrd, type DataSearch } from '../protection/user-data.ts';
@@ -21,7 +21,7 @@ function wasApplied({ metadata }: KubeObject): boolean {
 
 /** The live objects behind these inventory entries. */
 export async function findApplied(refs: readonly ObjectRef[], reader: ObjectReader): Promise<KubeObject[]> {
-  const live = await each(refs, (ref) => reader.get(ref));
+  const live = await mapParallel(refs, (ref) => reader.get(ref));
   return live.filter((object): object is KubeObject => object !== undefined && wasApplied(object));
 }
 
@@ -58,7 +58,7 @@ export async function deleteInOrder(
   const plain = due.filter((object) => !isContainer(object));
   for (const current of new Set(plain.map(rank))) {
     const batch = plain.filter((object) => rank(object) === current);
-    await each(batch, (object) => cluster.delete(object, { unchanged: false }));
+    await mapParallel(batch, (object) => cluster.delete(object, { unchanged: false }));
   }
   const kept: KeptObject[] = [];
   for (const object of due.filter(isContainer)) {

@@ -18,8 +18,8 @@ import {
 } from '../api/object.ts';
 import { type Crd, CRDS, servedBy } from '../api/resources.ts';
 import type { SchemaError } from '../api/validation/validate.ts';
-import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { onThread } from '../controller/thread.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -142,7 +142,7 @@ function schemasOf({ spec }: Crd): unknown {
 /** The CRDs among these that are new, or whose versions differ from the cluster's. */
 async function findSchemaChanges(client: KubeClient, targets: readonly Target[]): Promise<SchemaChange[]> {
   const definitions = targets.filter(({ ref }) => isCrd(ref));
-  const pairs = await each(definitions, async ({ ref, object }) => ({
+  const pairs = await mapParallel(definitions, async ({ ref, object }) => ({
     crd: object as KubeObject as Crd,
     live: await client.get<Crd>(CRDS, ref),
   }));
@@ -175,7 +175,7 @@ async function checkSchemas(
 ): Promise<Omit<Preflight, 'blockedUpdates'>> {
   const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
   const doubts: string[] = [];
-  const stored = await each(changes, async ({ crd, live }): Promise<CrdValidation> => {
+  const stored = await mapParallel(changes, async ({ crd, live }): Promise<CrdValidation> => {
     const [resource] = live ? servedBy(live) : [];
     const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
     if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
@@ -205,7 +205,7 @@ async function checkSchemas(
 
 /** Whether someone has installed any of this already, so that installing it is an upgrade. */
 export async function isAnyPresent(client: KubeClient, targets: readonly Target[]): Promise<boolean> {
-  const present = await each(
+  const present = await mapParallel(
     targets.filter(({ ref, stage }) => stage !== 'instances' && !isNamespace(ref)),
     ({ resource, ref }) => attempt(() => client.get(resource, ref, { metadataOnly: true })),
   );
@@ -224,7 +224,7 @@ export async function preflight(
   // The API server would judge these by the schema that is about to be replaced.
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
   const testable = changed.filter(({ crdName }) => !redefined.has(crdName));
-  const results = await each(testable, (target) => dryRun(client, target, newNamespaces));
+  const results = await mapParallel(testable, (target) => dryRun(client, target, newNamespaces));
   const refusals = results.filter((result) => result !== undefined && 'error' in result);
   const blockedUpdates = results.filter((result) => result !== undefined && 'changes' in result);
   if (refusals.length > 0 || blockedUpdates.some(({ ref }) => isCrd(ref)))

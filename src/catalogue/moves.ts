@@ -1,7 +1,7 @@
 // The upgrades that a write to the catalogue or to a Kyma sets off.
 import {
-  asKyma,
-  asModuleReleaseMeta,
+  decodeKyma,
+  decodeModuleReleaseMeta,
   type Kyma,
   type Manifest,
   type ModuleTemplate,
@@ -47,7 +47,7 @@ export interface ChangedOffer {
 
 /** The versions that a write to a ModuleReleaseMeta newly offers. With `all`, also those that it offered before. */
 export function changedOffers({ ref, object, oldObject }: Change, all: boolean = false): ChangedOffer[] {
-  const [before, after] = [oldObject, object].map((meta) => meta && asModuleReleaseMeta(meta));
+  const [before, after] = [oldObject, object].map((meta) => meta && decodeModuleReleaseMeta(meta));
   const { mandatory, channels = [] } = after?.spec ?? {};
   const offers: Omit<ChangedOffer, 'module'>[] = mandatory
     ? [{ version: mandatory.version, path: ['spec', 'mandatory', 'version'] }]
@@ -113,7 +113,7 @@ export async function movesOf(change: Change, states: States): Promise<Move[]> {
   const { ref, object, oldObject } = change;
   if (sameKind(ref, MODULE_RELEASE_METAS)) return movesOfChannels(change, states.installed);
   if (!object || !sameKind(ref, KYMAS)) return [];
-  return movesOfEntries(oldObject && asKyma(oldObject), asKyma(object), states);
+  return movesOfEntries(oldObject && decodeKyma(oldObject), decodeKyma(object), states);
 }
 
 export interface Patches {

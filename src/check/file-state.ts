@@ -1,8 +1,8 @@
 import {
-  asKyma,
-  asManifest,
-  asModuleReleaseMeta,
-  asModuleTemplate,
+  decodeKyma,
+  decodeManifest,
+  decodeModuleReleaseMeta,
+  decodeModuleTemplate,
   type Kyma,
   type Manifest,
   type ModuleReleaseMeta,
@@ -35,9 +35,9 @@ export class FileState {
     this.#byKind = groupBy(this.#objects.values(), (object) => kindKey(kindOf(object)));
     const inNamespace = (kind: GroupKind): KubeObject[] =>
       this.list(kind).filter((o) => o.metadata.namespace === namespace);
-    this.kymas = inNamespace(KYMAS).map(asKyma);
-    this.manifests = inNamespace(MANIFESTS).map(asManifest);
-    this.releaseMetas = inNamespace(MODULE_RELEASE_METAS).map(asModuleReleaseMeta);
+    this.kymas = inNamespace(KYMAS).map(decodeKyma);
+    this.manifests = inNamespace(MANIFESTS).map(decodeManifest);
+    this.releaseMetas = inNamespace(MODULE_RELEASE_METAS).map(decodeModuleReleaseMeta);
   }
 
   get hasCatalogue(): boolean {
@@ -58,11 +58,11 @@ export class FileState {
 
   releaseMeta(name: string): ModuleReleaseMeta | undefined {
     const object = this.find({ ...MODULE_RELEASE_METAS, namespace: this.#namespace, name });
-    return object && asModuleReleaseMeta(object);
+    return object && decodeModuleReleaseMeta(object);
   }
 
   template(name: string): ModuleTemplate | undefined {
     const object = this.find({ ...MODULE_TEMPLATES, namespace: this.#namespace, name });
-    return object && asModuleTemplate(object);
+    return object && decodeModuleTemplate(object);
   }
 }

@@ -1,5 +1,5 @@
 // `check --fetch`: fetches what a change would have installed, and runs the preflight of each upgrade that it sets off.
-import { asModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
+import { decodeModuleTemplate, type ModuleTemplate, type Release } from '../api/kinds.ts';
 import { templateName } from '../api/names.ts';
 import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
 import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
@@ -12,7 +12,7 @@ import { releaseOfTemplate } from '../catalogue/resolve.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { defaultCrMisfit, unshippedManager } from '../catalogue/template-fit.ts';
 import { attempt, type Known } from '../problems/errors.ts';
-import { fetchManifest, type FetchSettings, missingAccess } from '../sources/fetch-manifest.ts';
+import { fetchManifest, type FetchSettings, missingFlagHint } from '../sources/fetch-manifest.ts';
 import { sourceKey } from '../sources/kinds/all.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
@@ -60,8 +60,8 @@ class UpgradeDryRun {
   /** A template that is new, or that is edited while it is installed. */
   async template(write: Write): Promise<void> {
     const { object, oldObject } = write.change;
-    const before = await this.#versionOf(oldObject && asModuleTemplate(oldObject), 'earlier');
-    const after = await this.#versionOf(object && asModuleTemplate(object), 'later');
+    const before = await this.#versionOf(oldObject && decodeModuleTemplate(oldObject), 'earlier');
+    const after = await this.#versionOf(object && decodeModuleTemplate(object), 'later');
     if (!after) return;
     const index = after.template.spec?.resources?.findIndex(({ name }) => name === 'rawManifest') ?? -1;
     const path = index < 0 ? ['spec'] : ['spec', 'resources', index, 'link'];
@@ -99,7 +99,7 @@ class UpgradeDryRun {
   /** Where this run lacks a flag that it needs to fetch the manifest, the result is a text that says so. */
   readonly #fetch = memoize(
     async (release: Release): Promise<Known<Objects> | string> =>
-      (await missingAccess(release, this.#settings, this.#changes.hasCluster)) ??
+      (await missingFlagHint(release, this.#settings, this.#changes.hasCluster)) ??
       attempt(async () => {
         const { objects, images } = await fetchManifest(release, this.#settings);
         return localiseImages(objects, images);

@@ -8,7 +8,7 @@ import { ConfigStore, kymaOfConfig } from '../modules/config/store.ts';
 import { type LifecycleOptions, startLeader } from '../modules/leader.ts';
 import { sharedFetcher } from '../sources/fetcher.ts';
 import type { Fleet } from './context.ts';
-import { releaseRecords } from './release-records.ts';
+import { releaseRecords } from './drop-records.ts';
 import { Runtime } from './runtime.ts';
 
 // The whole fleet's requests to the control plane. Admission and the Lease do not queue behind them.

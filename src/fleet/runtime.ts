@@ -2,8 +2,8 @@ import type { Kyma, RuntimeSpec } from '../api/kinds.ts';
 import { governs, withEffectiveSpec } from '../api/kyma.ts';
 import { CONDITION, FINALIZER } from '../api/names.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../api/object.ts';
-import { each } from '../base/each.ts';
 import { sameJson } from '../base/json.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { EditFilter } from '../controller/edits.ts';
 import { otherShardOf } from '../controller/shard.ts';
 import {
@@ -33,8 +33,8 @@ import {
   type RuntimeObservation,
   type RuntimeStep,
 } from './decide/runtime-step.ts';
+import { releaseRecords, releaseWithoutRuntime } from './drop-records.ts';
 import { explainUnreachable, followRuntimeKyma } from './follow-kyma.ts';
-import { releaseRecords, releaseWithoutRuntime } from './release-records.ts';
 import { cleanUpRuntime, REMOVE_WEBHOOKS, removeWebhooks } from './runtime-cleanup.ts';
 import { listManifests, runtimeScope } from './scope.ts';
 import { RuntimeSession } from './session.ts';
@@ -271,7 +271,9 @@ export class Runtime {
     );
     await writeKymaStatus(this.#scope, latest, unreachableStatus(latest, message, new Date()));
     if (!wasLost) await leader.recordEvent(latest, { type: 'Warning', reason: 'RuntimeOutOfReach', message });
-    await each(configs.of(this.#name), ({ metadata }) => configs.report(metadata.name, outOfReach(problem)));
+    await mapParallel(configs.of(this.#name), ({ metadata }) =>
+      configs.report(metadata.name, outOfReach(problem)),
+    );
   }
 
   async #disconnect(): Promise<void> {

@@ -1,11 +1,11 @@
-import { asManifest, type Kyma, type Manifest, type RuntimeSpec } from '../api/kinds.ts';
+import { decodeManifest, type Kyma, type Manifest, type RuntimeSpec } from '../api/kinds.ts';
 import { withEffectiveSpec } from '../api/kyma.ts';
 import { kymaOf } from '../api/manifest.ts';
 import { LABEL } from '../api/names.ts';
 import { objectKey } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { LifecycleCache, LifecycleScope } from '../modules/cache.ts';
@@ -19,7 +19,7 @@ export async function listManifests(
 ): Promise<Manifest[]> {
   const labelSelector = `${LABEL.kymaName}=${kyma}`;
   const list = await unless([404], client.list(MANIFESTS, { namespace, labelSelector }));
-  return (list?.items ?? []).map(asManifest).filter((manifest) => kymaOf(manifest) === kyma);
+  return (list?.items ?? []).map(decodeManifest).filter((manifest) => kymaOf(manifest) === kyma);
 }
 
 /**
@@ -32,7 +32,9 @@ export async function liveManifests(
   kyma: string,
 ): Promise<Manifest[]> {
   const reader = lifecycleReader(client, lifecycle.namespace);
-  const named = await each(lifecycle.manifestsOf(kyma), ({ metadata }) => reader.manifest(metadata.name));
+  const named = await mapParallel(lifecycle.manifestsOf(kyma), ({ metadata }) =>
+    reader.manifest(metadata.name),
+  );
   const listed =
     lifecycle.manifests.problem === undefined ? [] : await listManifests(client, lifecycle.namespace, kyma);
   return uniqueBy([...named.filter((manifest) => manifest !== undefined), ...listed], objectKey);

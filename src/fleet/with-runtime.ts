@@ -4,7 +4,7 @@ import { CONDITION, LABEL } from '../api/names.ts';
 import { SECRETS } from '../api/resources.ts';
 import { kymaOfSecret } from '../api/secret.ts';
 import { groupBy } from '../base/collections.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { lifecycleReader } from '../modules/reader.ts';
@@ -57,7 +57,7 @@ export async function removeRuntimeWebhooks(
   if (kymas.length === 0) return [];
   const { items } = await client.list(SECRETS, { namespace, labelSelector: LABEL.kymaName });
   const secrets = groupBy(items, kymaOfSecret);
-  const failures = await each(kymas, async ({ metadata: { name } }) => {
+  const failures = await mapParallel(kymas, async ({ metadata: { name } }) => {
     const done = await attempt(() =>
       withAccess(accessOf(name, secrets.get(name) ?? []), (runtime) => removeWebhooks(runtime.client)),
     );

@@ -1,9 +1,9 @@
 import { describeRef } from '../api/describe.ts';
 import {
-  asKyma,
-  asManifest,
-  asModuleReleaseMeta,
-  asModuleTemplate,
+  decodeKyma,
+  decodeManifest,
+  decodeModuleReleaseMeta,
+  decodeModuleTemplate,
   type Kyma,
   type Manifest,
 } from '../api/kinds.ts';
@@ -51,8 +51,8 @@ export class LifecycleCache implements LifecycleScope {
   readonly #containers: { resource: Resource; name: string; cache: WatchCache }[];
 
   readonly catalogue: Catalogue = {
-    releaseMeta: (name) => this.#cached(this.releaseMetas, name, asModuleReleaseMeta),
-    template: (name) => this.#cached(this.templates, name, asModuleTemplate),
+    releaseMeta: (name) => this.#cached(this.releaseMetas, name, decodeModuleReleaseMeta),
+    template: (name) => this.#cached(this.templates, name, decodeModuleTemplate),
   };
 
   constructor(client: KubeClient, namespace: string) {
@@ -81,17 +81,17 @@ export class LifecycleCache implements LifecycleScope {
   }
 
   kyma(name: string): Kyma | undefined {
-    return this.#cached(this.kymas, name, asKyma);
+    return this.#cached(this.kymas, name, decodeKyma);
   }
 
   allManifests(): Manifest[] {
-    return this.manifests.list().map(asManifest);
+    return this.manifests.list().map(decodeManifest);
   }
 
   manifestsOf(kyma: string): Manifest[] {
     return this.manifests
       .group(kyma)
-      .map(asManifest)
+      .map(decodeManifest)
       .toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   }
 

@@ -1,5 +1,5 @@
 // What the leader has one of, however many clusters it manages, and its housekeeping.
-import { asModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
+import { decodeModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
 import { sameJson } from '../base/json.ts';
 import { eventRecorder, type RecordEvent } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
@@ -69,7 +69,7 @@ export function startLeader(
     digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates());
   let sweptFor: string[] | undefined;
   const sweep = async (): Promise<ReconcileResult> => {
-    const templates = lifecycle.templates.list().map(asModuleTemplate);
+    const templates = lifecycle.templates.list().map(decodeModuleTemplate);
     const inUse = [...digestsInUse(lifecycle.allManifests(), templates)].toSorted();
     if (sameJson(inUse, sweptFor)) return DONE;
     if (!(await store.sweep(inUseNow, graceMs))) return requeueAfter(SWEEP_AGAIN_MS);

@@ -1,8 +1,8 @@
 import {
-  asKyma,
-  asManifest,
-  asModuleReleaseMeta,
-  asModuleTemplate,
+  decodeKyma,
+  decodeManifest,
+  decodeModuleReleaseMeta,
+  decodeModuleTemplate,
   type Kyma,
   type Manifest,
   type ModuleReleaseMeta,
@@ -35,14 +35,14 @@ export function lifecycleReader(client: KubeClient, namespace: string): Lifecycl
     return object && decode(object);
   };
   return {
-    kymas: () => all(KYMAS, asKyma),
-    kyma: (name) => one(KYMAS, name, asKyma),
-    manifests: () => all(MANIFESTS, asManifest),
-    manifest: (name) => one(MANIFESTS, name, asManifest),
-    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, asModuleReleaseMeta),
-    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, asModuleReleaseMeta),
-    templates: () => all(MODULE_TEMPLATES, asModuleTemplate),
-    template: (name) => one(MODULE_TEMPLATES, name, asModuleTemplate),
+    kymas: () => all(KYMAS, decodeKyma),
+    kyma: (name) => one(KYMAS, name, decodeKyma),
+    manifests: () => all(MANIFESTS, decodeManifest),
+    manifest: (name) => one(MANIFESTS, name, decodeManifest),
+    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, decodeModuleReleaseMeta),
+    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, decodeModuleReleaseMeta),
+    templates: () => all(MODULE_TEMPLATES, decodeModuleTemplate),
+    template: (name) => one(MODULE_TEMPLATES, name, decodeModuleTemplate),
   };
 }
 

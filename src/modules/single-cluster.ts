@@ -1,5 +1,5 @@
 // Single-cluster mode. On a control plane it would install the runtimes' modules there, and take their records for its own.
-import { asKyma, type Kyma } from '../api/kinds.ts';
+import { decodeKyma, type Kyma } from '../api/kinds.ts';
 import { LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
@@ -110,7 +110,7 @@ export function startSingleCluster(options: LifecycleOptions, cluster: Cluster):
   const halt = (): Promise<unknown> => Promise.all(running.splice(0).map((stop) => stop()));
   const decide = (): void => {
     if (ended || halting || !secrets.filled) return;
-    const evidence = evidenceOfFleet(lifecycle.kymas.list().map(asKyma), secrets.list());
+    const evidence = evidenceOfFleet(lifecycle.kymas.list().map(decodeKyma), secrets.list());
     if (evidence && evidence.message !== reported) {
       const message = `in single-cluster mode, nothing is installed, repaired or removed while ${evidence.message}`;
       void leader.recordEvent(evidence.kyma, { type: 'Warning', reason: 'WrongMode', message });

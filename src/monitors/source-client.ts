@@ -1,7 +1,7 @@
 // The I/O behind a source, with one monitor's credentials.
 import type { LRUCache } from 'lru-cache';
 import type { EventSpec } from '../api/conditions.ts';
-import { asModuleTemplate } from '../api/kinds.ts';
+import { decodeModuleTemplate } from '../api/kinds.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { digestOf, sha256 } from '../base/hash.ts';
@@ -74,7 +74,7 @@ async function readComponent(repository: Repository, version: string): Promise<C
   const [defaultCr] = files.defaultCr ? await parseManifest(files.defaultCr) : [];
   const objects = await parseManifest(files.rawManifest);
   const digest = digestOf(files.rawManifest);
-  return { digest, objects, defaultCr, template: template && asModuleTemplate(template) };
+  return { digest, objects, defaultCr, template: template && decodeModuleTemplate(template) };
 }
 
 export function sourceClient(
@@ -143,7 +143,7 @@ export function sourceClient(
     },
     async template(name) {
       const found = await client.get(MODULE_TEMPLATES, { namespace, name });
-      return found && asModuleTemplate(found);
+      return found && decodeModuleTemplate(found);
     },
     async publish(template) {
       const { name } = template.metadata;

@@ -10,7 +10,7 @@ import {
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { parseSelector, type Selector } from '../api/selector.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 
 /** What belongs to an operator. Everything else is a user's. */
 export interface Ownership {
@@ -105,7 +105,7 @@ export async function sortByOrigin(
   const tracer = new OwnerTracer(ownership, reader, objects);
   const origins = new Map(objects.map((object) => [object, tracer.evidentOrigin(object)]));
   const unclear = objects.filter((object) => !origins.get(object));
-  await each(unclear, async (object) => origins.set(object, await tracer.originOf(object)));
+  await mapParallel(unclear, async (object) => origins.set(object, await tracer.originOf(object)));
   const of = (origin: Origin): KubeObject[] => objects.filter((object) => origins.get(object) === origin);
   return { operator: of('operator'), user: of('user'), garbage: of('garbage') };
 }

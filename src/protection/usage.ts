@@ -11,7 +11,7 @@ import {
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { type AssociatedKind, declaredKinds, type FootprintObjects, isDefaultCr } from './footprint.ts';
 import { sortByOrigin } from './ownership.ts';
 
@@ -45,7 +45,7 @@ export function asForced(usage: Usage): Usage {
 
 /** The kinds that these CRDs define, where they exist. */
 export async function kindsDefinedBy(crds: readonly ObjectRef[], reader: ObjectReader): Promise<GroupKind[]> {
-  return (await each(crds, ({ name }) => reader.definedBy(name))).filter((kind) => kind !== undefined);
+  return (await mapParallel(crds, ({ name }) => reader.definedBy(name))).filter((kind) => kind !== undefined);
 }
 
 function ofKinds(kinds: readonly GroupKind[]): (object: { apiVersion: string; kind: string }) => boolean {
@@ -55,7 +55,7 @@ function ofKinds(kinds: readonly GroupKind[]): (object: { apiVersion: string; ki
 
 async function listAll(kinds: readonly AssociatedKind[], reader: ObjectReader): Promise<KubeObject[]> {
   const distinct = uniqueBy(kinds, (kind) => kindKey(kind) + JSON.stringify(kind.scope));
-  const all = (await each(distinct, (kind) => reader.list(kind, kind.scope))).flat();
+  const all = (await mapParallel(distinct, (kind) => reader.list(kind, kind.scope))).flat();
   // Two scopes of one kind may overlap.
   return kinds.some(({ scope }) => scope) ? uniqueBy(all, objectKey) : all;
 }

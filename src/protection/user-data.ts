@@ -1,6 +1,6 @@
 import { type GroupKind, kindKey, kindOf, type KubeObject, objectKey } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { type Origin, type Ownership, sortByOrigin } from './ownership.ts';
 
 const KUBERNETES_KINDS = new Set(['Endpoints', 'Event', 'Event.events.k8s.io', 'Lease.coordination.k8s.io']);
@@ -44,7 +44,7 @@ export async function dataInNamespace(
   search: DataSearch,
 ): Promise<KubeObject[]> {
   const telling = kinds.filter((kind) => !KUBERNETES_KINDS.has(kindKey(kind)));
-  const lists = await each(telling, (kind) => search.reader.list(kind, { namespace }));
+  const lists = await mapParallel(telling, (kind) => search.reader.list(kind, { namespace }));
   const objects = lists.flat().filter((object) => !isMadeByKubernetes(object));
   // Garbage does not count here: it is what the pods of the workloads just deleted look like.
   return (await sort(objects, search)).user;

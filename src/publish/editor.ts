@@ -1,5 +1,5 @@
 import { describeObject } from '../api/describe.ts';
-import { asKyma, type Kyma, type ModuleReleaseMeta, type ModuleTemplate } from '../api/kinds.ts';
+import { decodeKyma, type Kyma, type ModuleReleaseMeta, type ModuleTemplate } from '../api/kinds.ts';
 import { activeKyma } from '../api/kyma.ts';
 import { FIELD_MANAGER, templateName } from '../api/names.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
@@ -62,7 +62,7 @@ export class ClusterEditor {
   editKyma(change: Edit<Kyma>): Promise<boolean> {
     const read = async (): Promise<Kyma | undefined> => {
       const kyma = activeKyma(await this.#lifecycle.kymas());
-      if (!kyma || !isTerminating(kyma)) return kyma && asKyma(kyma);
+      if (!kyma || !isTerminating(kyma)) return kyma && decodeKyma(kyma);
       const message = `${describeObject(kyma)} is being deleted, and its modules with it.`;
       throw new ProblemError('KymaDeleting', message, 'See', { command: ['modwarden', 'status'] });
     };

@@ -1,6 +1,6 @@
 // Reads what `publish` is given.
 import { summarise } from '../api/describe.ts';
-import { asModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
+import { decodeModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
 import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/validation/own-objects.ts';
@@ -49,7 +49,7 @@ export function readTemplate(file: InputFile, namespace: string): ModuleTemplate
   }
   const [fault] = document.schemaErrors;
   if (fault) throw new InputError(`${at(document.locate(fault.path))}: ${fault.message} ${fault.remedy}`);
-  return asModuleTemplate(document.object);
+  return decodeModuleTemplate(document.object);
 }
 
 /** Refuses here what admission would, since printed output and a cluster with no webhooks never get there. */

@@ -93,7 +93,7 @@ export interface OperatorTrigger {
 
 export type Trigger = KindTrigger | OperatorTrigger;
 
-/** One named rule. It is a pure function of a change and a view, so it gives one verdict wherever it runs. */
+/** One named rule. It writes nothing and reads only through its view, so it gives one verdict wherever it runs. */
 export interface Contract<View = ClusterView> {
   id: string;
   /** One line: when it fires. */

@@ -100,10 +100,10 @@ export async function fetchManifest(request: ManifestRequest, options: FetchOpti
 }
 
 /** Where the manifest is and which flag to add, if its preferred source cannot be read with these settings. */
-export async function missingAccess(
+export async function missingFlagHint(
   release: Release,
   settings: FetchSettings,
   hasCluster: boolean,
 ): Promise<string | undefined> {
-  return sourcesOf(release)[0]?.missingAccess?.(release, ioOf(settings), hasCluster);
+  return sourcesOf(release)[0]?.missingFlagHint?.(release, ioOf(settings), hasCluster);
 }

@@ -42,7 +42,7 @@ function requestKey(request: ManifestRequest): string {
 /** Fetches, parses and holds a manifest once, however many runtimes have it. `signal` ends the downloads. */
 export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): ManifestFetcher {
   const held = new Map<string, WeakRef<Objects>>();
-  const hold = (digest: string, parsed: Objects): Objects => {
+  const deduplicated = (digest: string, parsed: Objects): Objects => {
     for (const [key, reference] of held) if (!reference.deref()) held.delete(key);
     const objects = held.get(digest)?.deref() ?? parsed;
     held.set(digest, new WeakRef(objects));
@@ -51,7 +51,7 @@ export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): Man
   const fetch = memoize<Parameters<ManifestFetcher['fetch']>, RawManifest>(
     async (request, { previous }) => {
       const raw = await direct.fetch(request, { signal, previous });
-      return { ...raw, objects: hold(raw.digest, raw.objects) };
+      return { ...raw, objects: deduplicated(raw.digest, raw.objects) };
     },
     // A failure is shared too, briefly, or every runtime in turn would try a dead link.
     { key: requestKey, keepMs: { value: SHARED_MS, error: SHARED_MS / 10 } },
@@ -59,7 +59,7 @@ export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): Man
   const read = memoize(
     async (digest: string) => {
       const objects = await direct.stored(digest);
-      return objects && hold(digest, objects);
+      return objects && deduplicated(digest, objects);
     },
     { keepMs: { value: 0, error: 0 } },
   );

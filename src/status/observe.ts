@@ -1,4 +1,4 @@
-import { asKyma, type Kyma, type Manifest } from '../api/kinds.ts';
+import { decodeKyma, type Kyma, type Manifest } from '../api/kinds.ts';
 import { activeKyma, entryOf } from '../api/kyma.ts';
 import { isMandatory, isRemoving, kymaOf, moduleOf } from '../api/manifest.ts';
 import { CONDITION } from '../api/names.ts';
@@ -73,7 +73,7 @@ export function reportOf(kyma: Kyma, manifests: readonly Manifest[], module?: st
 export async function readStatus(lifecycle: LifecycleView, module?: string): Promise<StatusReport> {
   const found = activeKyma(await lifecycle.kymas());
   if (!found) return { modules: [], problems: [] };
-  const kyma = asKyma(found);
+  const kyma = decodeKyma(found);
   const mandatory = kyma.status?.conditions?.some(({ type }) => type === CONDITION.mandatory);
   return reportOf(kyma, mandatory ? await lifecycle.manifests() : [], module);
 }

@@ -1,15 +1,15 @@
 // What `status` looks at: one cluster, one runtime by way of its control plane, or the whole fleet.
 import { probeLabelIn, probeWebhooks } from '../../webhooks/registration/probe.ts';
-import { asKyma, type Kyma } from '../api/kinds.ts';
+import { decodeKyma, type Kyma } from '../api/kinds.ts';
 import { withEffectiveSpec } from '../api/kyma.ts';
 import { MODULES_COMPONENT, RUNTIME_KYMA } from '../api/names.ts';
 import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName } from '../controller/shard.ts';
 import { runtimeView } from '../fleet/decide/runtime-view.ts';
+import type { KymaTarget } from '../fleet/kyma-target.ts';
 import { listManifests } from '../fleet/scope.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
-import type { KymaTarget } from '../fleet/target.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
 import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
@@ -113,7 +113,7 @@ function runtimeStatusView(
         // Read again, since the control plane's status is written before the runtime's.
         const view = record((await lifecycle.kyma(name)) ?? kyma);
         const report = await readStatus(view, module);
-        const taken = !live || asKyma(live).status?.observedGeneration === live.metadata.generation;
+        const taken = !live || decodeKyma(live).status?.observedGeneration === live.metadata.generation;
         const state = report.kyma && { ...report.kyma, upToDate: report.kyma.upToDate && taken };
         const whole = { ...report, kyma: state, runtime: await runtime.client.server() };
         return depth === 'summary' ? whole : withBlockers(whole, view, runtime, writeFor(whole.runtime));

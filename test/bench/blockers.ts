@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KYMAS } from '../../src/api/resources.ts';
-import { each } from '../../src/base/each.ts';
+import { mapParallel } from '../../src/base/map-parallel.ts';
 import { eventually } from '../support/eventually.ts';
 import { kyma, namespace, sampleModule } from '../support/objects.ts';
 import { World } from '../support/world.ts';
@@ -22,7 +22,7 @@ async function measure(world) {
       ...module.thing(`shop/thing-${count + index}`),
       spec: { data: 'x'.repeat(2000) },
     }));
-    await each(more, (thing) => world.client.create(things, thing, { fieldManager: 'user' }));
+    await mapParallel(more, (thing) => world.client.create(things, thing, { fieldManager: 'user' }));
     count = size;
     const warnings = [];
     const options = { dryRun: true, fieldManager: 'user', onWarning: (text) => warnings.push(text) };

@@ -4,7 +4,7 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { KYMAS, MODULE_CONFIGS } from '../../src/api/resources.ts';
-import { each } from '../../src/base/each.ts';
+import { mapParallel } from '../../src/base/map-parallel.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { kubeconfigOf } from '../../src/sandbox/arguments.ts';
 import { inlineKubeconfig, runtimeSecret } from '../../src/sandbox/runtimes.ts';
@@ -80,7 +80,7 @@ async function measure(world, runtimes, caches) {
   };
 
   const install = await timed(async () => {
-    await each([...runtimes.kubeconfigs.entries()], ([index, kubeconfig]) =>
+    await mapParallel([...runtimes.kubeconfigs.entries()], ([index, kubeconfig]) =>
       world.apply(
         runtimeSecret(HOME, `skr${index}`, kubeconfig),
         kyma(

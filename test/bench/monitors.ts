@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MONITOR_GIT_SOURCES } from '../../src/api/resources.ts';
-import { each } from '../../src/base/each.ts';
+import { mapParallel } from '../../src/base/map-parallel.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
@@ -23,7 +23,7 @@ async function measure(world, size) {
   await (await startMonitors(world)).kill();
   let [refs, requests] = [refsAt('a'), 0];
   await world.apply(namespace('shop'));
-  await each(
+  await mapParallel(
     Array.from({ length: size }, (_, index) => `app-${index}`),
     (name) => {
       world.web.serve(

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SLOS } from '../../src/api/resources.ts';
-import { each } from '../../src/base/each.ts';
+import { mapParallel } from '../../src/base/map-parallel.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { installAddOn, serveAddOn } from '../support/add-on.ts';
@@ -30,7 +30,7 @@ async function measure(world, ruler, size) {
     sli,
     datasource('shop/metrics', 'mimir', { address: ruler.address, targetTenant: 'team' }),
   );
-  await each(all, (target) => world.apply(target));
+  await mapParallel(all, (target) => world.apply(target));
   const cache = new WatchCache(world.client, { resource: SLOS });
   const inForce = (writes) =>
     eventually(() => {

@@ -1,6 +1,6 @@
 // Admission in a control plane: each caller has a route with a token, and its reviews are judged against its own cluster.
 import { RouteKey } from '../../certs/route-key.ts';
-import { asKyma, type Kyma } from '../../src/api/kinds.ts';
+import { decodeKyma, type Kyma } from '../../src/api/kinds.ts';
 import { withEffectiveSpec } from '../../src/api/kyma.ts';
 import { type KubeObject, sameKind } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
@@ -76,7 +76,7 @@ export class FleetRoutes {
     const { views, directory } = this.#options;
     const widened = (view: ClusterView): ClusterView => ({
       ...view,
-      kymas: async () => (await view.kymas()).map((kyma) => withEffectiveSpec(asKyma(kyma))),
+      kymas: async () => (await view.kymas()).map((kyma) => withEffectiveSpec(decodeKyma(kyma))),
       runtimeOf: (kyma) => directory.readerOf(kyma)?.live,
     });
     return {

@@ -1,4 +1,4 @@
-import { asKyma, asModuleReleaseMeta } from '../../src/api/kinds.ts';
+import { decodeKyma, decodeModuleReleaseMeta } from '../../src/api/kinds.ts';
 import type { WholeReader } from '../../src/api/reader.ts';
 import type { Resource } from '../../src/api/resources.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
@@ -31,9 +31,9 @@ export function addOnViews(
 
 export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings: Settings): Views {
   const fromWatches: LifecycleView = {
-    kymas: async () => lifecycle.kymas.list().map(asKyma),
+    kymas: async () => lifecycle.kymas.list().map(decodeKyma),
     manifests: async () => lifecycle.allManifests(),
-    releaseMetas: async () => lifecycle.releaseMetas.list().map(asModuleReleaseMeta),
+    releaseMetas: async () => lifecycle.releaseMetas.list().map(decodeModuleReleaseMeta),
     releaseMeta: async (name) => lifecycle.catalogue.releaseMeta(name),
     template: async (name) => lifecycle.catalogue.template(name),
   };

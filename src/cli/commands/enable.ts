@@ -1,6 +1,6 @@
 import { Command, Option } from 'commander';
 import type { Kyma } from '../../api/kinds.ts';
-import { withKyma } from '../../fleet/target.ts';
+import { withKyma } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { commandText, forCluster } from '../../problems/command.ts';
 import { ClusterEditor, type Edit } from '../../publish/editor.ts';

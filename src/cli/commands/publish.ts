@@ -10,7 +10,7 @@ import {
 } from '../../catalogue/draft.ts';
 import { defaultCrMisfit, unshippedManager } from '../../catalogue/template-fit.ts';
 import type { InputFile } from '../../check/files.ts';
-import { isRuntime, withKyma } from '../../fleet/target.ts';
+import { isRuntime, withKyma } from '../../fleet/kyma-target.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { readDefaultCr, readManifest, readTemplate, validatedTemplate } from '../../publish/inputs.ts';
 import { chunksOf } from '../../sources/manifest-store.ts';

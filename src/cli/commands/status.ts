@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Command, Option } from 'commander';
 import { printableJson } from '../../base/json.ts';
-import { findTarget } from '../../fleet/target.ts';
+import { findTarget } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { type ClusterChoice, forCluster } from '../../problems/command.ts';
 import { attempt, InputError } from '../../problems/errors.ts';

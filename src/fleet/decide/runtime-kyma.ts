@@ -1,6 +1,6 @@
 // The Kyma in a runtime: what it starts as, what is taken from it, and what is copied to it.
 import {
-  asKyma,
+  decodeKyma,
   type Kyma,
   type KymaStatus,
   type Manifest,
@@ -49,7 +49,7 @@ export function whyNotOurs(live: KubeObject, kyma: Kyma): string | undefined {
 /** Throws where it has none that can be followed. The runtime's admin can alter its CRD, so it may hold anything. */
 export function specOf({ apiVersion, kind, metadata, spec }: KubeObject & { spec?: unknown }): RuntimeSpec {
   const bare = { apiVersion, kind, metadata, spec };
-  const checked = asKyma(bare).spec;
+  const checked = decodeKyma(bare).spec;
   if (checked) return { channel: checked.channel, modules: checked.modules };
   throw new InputError(`${RUNTIME_KYMA_NAME} has no spec. Give it one, or delete it to have it restored.`);
 }

@@ -1,8 +1,8 @@
 import { FIELD_MANAGER, RUNTIME_KYMA } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../../api/resources.ts';
-import { each } from '../../base/each.ts';
 import { sameJson } from '../../base/json.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Cluster } from '../../kube/cluster.ts';
@@ -84,7 +84,7 @@ export class CatalogueSync {
       const wanted = new Map(
         copies.filter(({ kind }) => kind === resource.kind).map((copy) => [copy.metadata.name, copy]),
       );
-      await each([...new Set([...wanted.keys(), ...live.keys()])], async (name) => {
+      await mapParallel([...new Set([...wanted.keys(), ...live.keys()])], async (name) => {
         const key = `${resource.kind}/${name}`;
         const record = old.get(key);
         const stands =

@@ -3,7 +3,7 @@ import type { Manifest, ModuleConfig } from '../../api/kinds.ts';
 import { kymaOf, moduleOf } from '../../api/manifest.ts';
 import { LABEL } from '../../api/names.ts';
 import { type KubeObject, refOf } from '../../api/object.ts';
-import { each } from '../../base/each.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../../controller/work-queue.ts';
 import { isConflict } from '../../kube/api-error.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
@@ -73,7 +73,7 @@ export class Mirror {
     if (!store.cache.filled) return DONE;
     const manifests = lifecycle.allManifests().filter(isMirrored);
     await this.#watch(manifests);
-    const found = await each(manifests, async (manifest) => ({
+    const found = await mapParallel(manifests, async (manifest) => ({
       manifest,
       crs: await attempt(() => this.#crsOf(manifest)),
     }));
@@ -98,18 +98,18 @@ export class Mirror {
 
     const before = this.#settled;
     this.#settled = new Map();
-    await each(unknown, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
+    await mapParallel(unknown, ({ config, why }) => store.report(config.metadata.name, outOfReach(why)));
     const obsolete = store.of(kyma).filter(({ metadata }) => !kept.has(metadata.name));
-    await each(obsolete, (config) => store.drop(config));
+    await mapParallel(obsolete, (config) => store.drop(config));
     await this.#reportCap(manifests[0], originals.length - wanted.length);
     // Last, since a create that a quota refuses ends the pass.
-    const copied = await each(wanted, (original) => this.#copy(original, before.get(original.name)));
+    const copied = await mapParallel(wanted, (original) => this.#copy(original, before.get(original.name)));
     return copied.every(Boolean) && found.every(({ crs }) => crs.known) ? DONE : RETRY;
   }
 
   async #watch(manifests: readonly Manifest[]): Promise<void> {
     const { discovery, watches } = this.#options.cluster;
-    const subscriptions = await each(
+    const subscriptions = await mapParallel(
       manifests.flatMap((manifest) => footprintOf(manifest).moduleCrKinds),
       async (kind): Promise<Subscription[]> => {
         const resource = await discovery.locate(kind).catch(() => undefined);
@@ -121,7 +121,9 @@ export class Mirror {
 
   async #crsOf(manifest: Manifest): Promise<KubeObject[]> {
     return (
-      await each(footprintOf(manifest).moduleCrKinds, (kind) => this.#options.cluster.cached.list(kind))
+      await mapParallel(footprintOf(manifest).moduleCrKinds, (kind) =>
+        this.#options.cluster.cached.list(kind),
+      )
     ).flat();
   }
 

@@ -1,21 +1,21 @@
-import { asModuleConfig, type ModuleConfig } from '../../api/kinds.ts';
+import { decodeModuleConfig, type ModuleConfig } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_CONFIGS } from '../../api/resources.ts';
-import { each } from '../../base/each.ts';
 import { sha256 } from '../../base/hash.ts';
 import { sameJson } from '../../base/json.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
 import { configFor, type ConfigProblem, configStatus, type MirroredCr } from './decide/copies.ts';
 
 export function kymaOfConfig(object: KubeObject): string {
-  return asModuleConfig(object).spec?.kyma ?? '';
+  return decodeModuleConfig(object).spec?.kyma ?? '';
 }
 
 // A fleet's module CRs would not fit in memory, and a hash tells as well whether one has changed.
 function withFingerprint(object: KubeObject): ModuleConfig {
-  const config = asModuleConfig(object);
+  const config = decodeModuleConfig(object);
   return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource) } };
 }
 
@@ -39,12 +39,12 @@ export class ConfigStore {
   }
 
   of(kyma: string | undefined): ModuleConfig[] {
-    return (kyma === undefined ? this.cache.list() : this.cache.group(kyma)).map(asModuleConfig);
+    return (kyma === undefined ? this.cache.list() : this.cache.group(kyma)).map(decodeModuleConfig);
   }
 
   get(name: string): ModuleConfig | undefined {
     const held = this.cache.get({ namespace: this.#namespace, name });
-    return held && asModuleConfig(held);
+    return held && decodeModuleConfig(held);
   }
 
   async put(original: MirroredCr, resource: string): Promise<void> {
@@ -66,7 +66,7 @@ export class ConfigStore {
   }
 
   async dropAll(kyma: string): Promise<void> {
-    await each(this.of(kyma), (config) => this.drop(config));
+    await mapParallel(this.of(kyma), (config) => this.drop(config));
   }
 
   async drop({ metadata }: ModuleConfig): Promise<void> {

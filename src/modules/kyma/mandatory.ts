@@ -1,10 +1,10 @@
 // The ModuleReleaseMetas of mandatory modules. A finalizer makes their deletion something that can be seen.
-import { asModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../../api/kinds.ts';
+import { decodeModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../../api/kinds.ts';
 import { isMandatory, moduleOf } from '../../api/manifest.ts';
 import { FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { crdNameOf, CRDS, MODULE_RELEASE_METAS } from '../../api/resources.ts';
-import { each } from '../../base/each.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { restrictionOnModule } from '../../catalogue/visibility.ts';
 import type { LifecycleScope } from '../cache.ts';
 import type { PlanInputs } from './decide/plan.ts';
@@ -13,7 +13,7 @@ const META_CRD = { name: crdNameOf(MODULE_RELEASE_METAS) };
 const META_FINALIZER = FINALIZER.mandatoryModule;
 
 function metasOf(lifecycle: LifecycleScope): ModuleReleaseMeta[] {
-  return lifecycle.releaseMetas.list().map(asModuleReleaseMeta);
+  return lifecycle.releaseMetas.list().map(decodeModuleReleaseMeta);
 }
 
 /** Whether someone deleted it, as opposed to its going with its CRD or Namespace, which removes no module. */
@@ -37,7 +37,9 @@ export async function mandatoryModules(
     .filter((meta) => !isTerminating(meta) && !restrictionOnModule(kyma, meta))
     .filter((meta) => hasFinalizer(meta, META_FINALIZER) || installed.has(meta.metadata.name));
   const going = metas.filter(isTerminating).map(({ metadata }) => metadata.name);
-  const withdrawn = await each(going, async (name) => ((await isWithdrawn(lifecycle, name)) ? [name] : []));
+  const withdrawn = await mapParallel(going, async (name) =>
+    (await isWithdrawn(lifecycle, name)) ? [name] : [],
+  );
   return {
     mandatory: new Set(due.map(({ metadata }) => metadata.name)),
     withdrawn: new Set(withdrawn.flat()),
@@ -55,7 +57,7 @@ async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta
 
 /** Holds each mandatory ModuleReleaseMeta until its module has been removed. */
 export async function setMandatoryFinalizers(lifecycle: LifecycleScope): Promise<void> {
-  await each(metasOf(lifecycle), async (meta) => {
+  await mapParallel(metasOf(lifecycle), async (meta) => {
     const held = await needsFinalizer(lifecycle, meta);
     if (held === hasFinalizer(meta, META_FINALIZER)) return;
     const written = await lifecycle.client.setFinalizer(MODULE_RELEASE_METAS, meta, META_FINALIZER, held);

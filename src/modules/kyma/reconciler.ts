@@ -1,11 +1,11 @@
-import { asManifest, type Kyma, type Manifest } from '../../api/kinds.ts';
+import { decodeManifest, type Kyma, type Manifest } from '../../api/kinds.ts';
 import { activeKyma, governs, isPaused } from '../../api/kyma.ts';
 import { isMandatory, kymaOf, moduleOf } from '../../api/manifest.ts';
 import { isTerminating } from '../../api/object.ts';
 import { MANIFESTS } from '../../api/resources.ts';
 import { remedyFor } from '../../apply/failure.ts';
-import { each } from '../../base/each.ts';
 import { sameJson } from '../../base/json.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import type { RecordEvent } from '../../controller/events.ts';
 import { DONE, type ReconcileResult, requeueAfter, RETRY } from '../../controller/work-queue.ts';
 import { isConflict } from '../../kube/api-error.ts';
@@ -75,7 +75,7 @@ export class KymaReconciler {
     const unmanaged = this.#options.unmanaged.among(kyma, optional);
     const window = maintenance && windowAt(maintenance, labels, new Date());
     const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, unmanaged, window });
-    const outcomes = await each(plans, (plan) => this.#carryOut(plan));
+    const outcomes = await mapParallel(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.
       const left = (await lifecycle.live.manifests()).some((m) => kymaOf(m) === name && governs(kyma, m));
@@ -88,7 +88,7 @@ export class KymaReconciler {
     const modules = outcomes.map(summariseModule);
     const status = kymaStatus(kyma, modules, syncConditions?.() ?? [], new Date());
     await writeKymaStatus(lifecycle, kyma, status);
-    await each(kymaEvents(kyma.status, status, modules), (notice) => recordEvent(kyma, notice));
+    await mapParallel(kymaEvents(kyma.status, status, modules), (notice) => recordEvent(kyma, notice));
     if (outcomes.some(({ failure }) => failure !== undefined)) return RETRY;
     if (!window?.until) return DONE;
     return requeueAfter(Math.max(1, Math.min(window.until.getTime() - Date.now(), LONGEST_SLEEP_MS)));
@@ -114,7 +114,8 @@ export class KymaReconciler {
   #isNameTaken({ current, desired }: ModulePlan): boolean {
     const holder = !current && desired && this.#lifecycle.manifests.get(desired.metadata);
     return Boolean(
-      holder && (kymaOf(holder) !== kymaOf(desired) || moduleOf(asManifest(holder)) !== moduleOf(desired)),
+      holder &&
+      (kymaOf(holder) !== kymaOf(desired) || moduleOf(decodeManifest(holder)) !== moduleOf(desired)),
     );
   }
 
@@ -123,6 +124,6 @@ export class KymaReconciler {
     if (!desired || sameJson(desired, current)) return current;
     const written = await (current ? client.update(MANIFESTS, desired) : client.create(MANIFESTS, desired));
     manifests.absorb(written);
-    return asManifest(written);
+    return decodeManifest(written);
   }
 }

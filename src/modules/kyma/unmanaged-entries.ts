@@ -1,4 +1,4 @@
-import { asKyma } from '../../api/kinds.ts';
+import { decodeKyma } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 
 /**
@@ -11,7 +11,7 @@ export class UnmanagedEntries {
   see(kyma: KubeObject, exists: boolean): void {
     const { uid } = kyma.metadata;
     const modules = this.#modules.get(uid) ?? new Set();
-    for (const { name, managed } of asKyma(kyma).spec?.modules ?? []) {
+    for (const { name, managed } of decodeKyma(kyma).spec?.modules ?? []) {
       if (managed === false) modules.add(name);
       else modules.delete(name);
     }

@@ -1,5 +1,5 @@
 // The writes to a Kyma in Modwarden's namespace. Neither touches its spec.
-import { asKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
+import { decodeKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
 import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../../api/names.ts';
 import { isTerminating } from '../../api/object.ts';
 import { KYMAS } from '../../api/resources.ts';
@@ -22,7 +22,7 @@ export async function setKymaFinalizer(lifecycle: LifecycleScope, kyma: Kyma, he
     metadata: { resourceVersion, finalizers, labels },
   });
   if (!isTerminating(written)) lifecycle.kymas.absorb(written);
-  return { ...asKyma(written), spec: kyma.spec };
+  return { ...decodeKyma(written), spec: kyma.spec };
 }
 
 export async function writeKymaStatus(

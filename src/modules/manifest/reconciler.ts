@@ -30,7 +30,7 @@ import { repairScope } from './decide/lifecycle.ts';
 import { isHold, mostUrgent, type Report, reportManager, stateOf } from './decide/report.ts';
 import { SLOW_DELETION_MS } from './decide/waits.ts';
 import { ClaimRegistry } from './install/claims.ts';
-import { advanceInstall } from './install/default-cr.ts';
+import { advanceDefaultCr } from './install/default-cr.ts';
 import { Installer, type InstallResult } from './install/installer.ts';
 import { loadInstalled } from './install/loaded.ts';
 import { ManifestRecord } from './record.ts';
@@ -66,7 +66,7 @@ function claimOf({ status }: Manifest): unknown {
 async function advanceEnabled(context: ReconcileContext, applied: boolean): Promise<Outcome[]> {
   const managers = applied ? await readWorkloads(context.cluster, context.record.manifest, 'managers') : [];
   const managerAvailable = managers.every(({ available }) => available);
-  const outcome = await advanceInstall(context, { applied, managerAvailable });
+  const outcome = await advanceDefaultCr(context, { applied, managerAvailable });
   return outcome.moved ? [outcome] : [{ report: reportManager(managers) }, outcome];
 }
 

@@ -1,4 +1,4 @@
-import { asManifest, type Manifest, type ManifestStatus } from '../../api/kinds.ts';
+import { decodeManifest, type Manifest, type ManifestStatus } from '../../api/kinds.ts';
 import { FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { MANIFESTS } from '../../api/resources.ts';
@@ -38,7 +38,7 @@ export class ManifestRecord {
       return put(now.metadata.resourceVersion);
     });
     manifests.absorb(written);
-    const [{ resourceVersion }, stored] = [written.metadata, asManifest(written).status];
+    const [{ resourceVersion }, stored] = [written.metadata, decodeManifest(written).status];
     this.#manifest = { ...this.#manifest, metadata: { ...metadata, resourceVersion }, status: stored };
   }
 

@@ -6,7 +6,7 @@ import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts'
 import type { ListScope } from '../../api/reader.ts';
 import { APPLIED } from '../../apply/applier.ts';
 import { uniqueBy } from '../../base/collections.ts';
-import { each } from '../../base/each.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
 import type { WatchListener } from '../../kube/watch-cache.ts';
 import type { Subscription } from '../../kube/watches.ts';
@@ -55,10 +55,13 @@ export async function subscriptionsOf(
       })),
     ...(await awaitedKinds(cluster, manifest)).map((kind) => ({ kind, listener: wake })),
   ];
-  const subscriptions = await each(wants, async ({ kind, scope, listener }): Promise<Subscription[]> => {
-    const resource = await cluster.discovery.locate(kind).catch(() => undefined);
-    return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
-  });
+  const subscriptions = await mapParallel(
+    wants,
+    async ({ kind, scope, listener }): Promise<Subscription[]> => {
+      const resource = await cluster.discovery.locate(kind).catch(() => undefined);
+      return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
+    },
+  );
   const settled = manifest.status?.state === 'Ready';
   return [...subscriptions.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
 }

@@ -5,7 +5,7 @@ import { type ObjectRef, refKey } from '../../api/object.ts';
 import { PODS } from '../../api/resources.ts';
 import { type Health, healthOf, podSelectorOf, withPods } from '../../apply/decide/readiness.ts';
 import { uniqueBy } from '../../base/collections.ts';
-import { each } from '../../base/each.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import type { Cluster } from '../../kube/cluster.ts';
 import { attempt } from '../../problems/errors.ts';
 import { footprintOf } from './decide/footprint.ts';
@@ -30,7 +30,7 @@ export function readWorkloads(
   const managers = footprintOf(manifest).managers;
   const others = which === 'all' ? shippedBy(manifest).filter(isWorkload) : [];
   const managerKeys = new Set(managers.map(refKey));
-  return each(uniqueBy([...managers, ...others], refKey), async (ref) => ({
+  return mapParallel(uniqueBy([...managers, ...others], refKey), async (ref) => ({
     ...(await readHealth(cluster, ref)),
     ref,
     isManager: managerKeys.has(refKey(ref)),

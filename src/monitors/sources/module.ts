@@ -2,7 +2,7 @@
 import type { XStatic as Static } from 'typebox/schema';
 import { describeObject } from '../../api/describe.ts';
 import { inField } from '../../api/field-error.ts';
-import { asModuleReleaseMeta } from '../../api/kinds.ts';
+import { decodeModuleReleaseMeta } from '../../api/kinds.ts';
 import { defaultComponent, templateName } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_MODULES } from '../../api/resources.ts';
@@ -20,7 +20,7 @@ const COMPONENTS = 'component-descriptors/';
 const MAX_SKIPPED = 10;
 
 function componentName(target: KubeObject, named: string | undefined): string {
-  const { spec, metadata } = asModuleReleaseMeta(target);
+  const { spec, metadata } = decodeModuleReleaseMeta(target);
   const unfit = (why: string, remedy: string): PollError =>
     new PollError('TargetUnfit', `${describeObject(target)} ${why}`, remedy);
   if (spec?.mandatory) throw unfit('is mandatory, and has no channels.', 'Delete this monitor.');
@@ -39,8 +39,8 @@ export const module: MonitorSource = {
     const range = inField(['spec', 'semver'], () => parseSemverRange(spec.semver ?? '*'));
     const [base = '', named] = `${prefix}${prefix && '/'}`.split(new RegExp(`(?<=^|/)${COMPONENTS}`));
     const versionAt = (target: KubeObject): string | undefined =>
-      asModuleReleaseMeta(target).spec?.channels?.find(({ channel }) => channel === spec.channel)?.version ||
-      undefined;
+      decodeModuleReleaseMeta(target).spec?.channels?.find(({ channel }) => channel === spec.channel)
+        ?.version || undefined;
     return {
       target: { resource: MODULE_RELEASE_METAS, name: spec.module, path: ['spec', 'module'] },
       fields: [{ id: spec.channel, description: `the channel "${spec.channel}"` }],
@@ -61,7 +61,7 @@ export const module: MonitorSource = {
         const publish = async (wanted: string): Promise<void> => {
           if (await client.template(templateName(spec.module, wanted))) return;
           // A new channel has no template yet, so the first channel's is the model.
-          const model = current ?? asModuleReleaseMeta(target).spec?.channels?.[0]?.version;
+          const model = current ?? decodeModuleReleaseMeta(target).spec?.channels?.[0]?.version;
           const previous = model ? await client.template(templateName(spec.module, model)) : undefined;
           const files = await client.component(repository, wanted);
           await client.publish(nextTemplate(spec.module, wanted, files, previous));
@@ -78,7 +78,7 @@ export const module: MonitorSource = {
             componentName(meta, ocmComponentName);
             if (versionAt(meta) === version) return {};
             const offer = { ...spec, version, namespace: meta.metadata.namespace ?? '' };
-            const channels = withChannel(asModuleReleaseMeta(meta), offer).spec?.channels;
+            const channels = withChannel(decodeModuleReleaseMeta(meta), offer).spec?.channels;
             return { ocmComponentName, channels };
           },
           async beforeWrite() {

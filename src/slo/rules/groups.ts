@@ -48,7 +48,11 @@ function windowRules(
       recording(SERIES.total, sli.total(window), labels, window),
       recording(SERIES.good, sli.good(window, valueOf(SERIES.total, labels, window)), labels, window),
     ]),
-    { record: SERIES.measurement, expr: measurement(each(SERIES.good), each(SERIES.total)), labels: shared },
+    {
+      record: SERIES.measurement,
+      expr: measurement(each(SERIES.good), each(SERIES.total)),
+      labels: shared,
+    },
     { record: SERIES.errorRatio, expr: `1 - ${each(SERIES.measurement)}`, labels: shared },
     { record: SERIES.burnRate, expr: `${each(SERIES.errorRatio)} / ${budget}`, labels: shared },
   ];

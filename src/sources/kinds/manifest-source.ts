@@ -1,4 +1,5 @@
 // One kind of place that a raw manifest can come from. To add a kind, write a file in this folder and list it in all.ts.
+// docs/architecture.md says what else a new link scheme, protocol or template field needs.
 // A kind does I/O only through `SourceIo`, so that the contracts can use its validation.
 import type { Release } from '../../api/kinds.ts';
 import { messageOf } from '../../problems/errors.ts';
@@ -13,7 +14,7 @@ export interface ManifestSource {
   /** `withManifest` is false where an earlier source has given the manifest, and only the images are needed. */
   fetch(release: Release, io: SourceIo, withManifest: boolean): Promise<Fetched>;
   /** Where the manifest is and which flag to add, if `check` cannot look there with the flags that it has. */
-  missingAccess?(release: Release, io: SourceIo, hasCluster: boolean): Promise<string | undefined>;
+  missingFlagHint?(release: Release, io: SourceIo, hasCluster: boolean): Promise<string | undefined>;
 }
 
 export interface Fetched {

@@ -28,6 +28,6 @@ export const ocmComponent: ManifestSource = {
     const { rawManifest: bytes, images } = found;
     return { manifest: bytes && { bytes, where }, images: images.length > 0 ? images : undefined };
   },
-  missingAccess: async (_release, io) =>
+  missingFlagHint: async (_release, io) =>
     (await io.registry()) ? undefined : 'in a registry; add --oci-registry-host',
 };

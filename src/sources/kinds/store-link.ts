@@ -35,7 +35,7 @@ export const storeLink: ManifestSource = {
       if (!bytes) throw new InputError('the manifest store does not hold it');
       return { manifest: { bytes, where: showLink(link) } };
     }),
-  missingAccess: async ({ link = '' }, io, hasCluster) =>
+  missingFlagHint: async ({ link = '' }, io, hasCluster) =>
     hasCluster || (await io.readStored(parseStoreLink(link)))
       ? undefined
       : "in a cluster's manifest store; add --cluster",

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { digestOf } from '../../../src/base/hash.ts';
-import { fetchManifest, missingAccess } from '../../../src/sources/fetch-manifest.ts';
+import { fetchManifest, missingFlagHint } from '../../../src/sources/fetch-manifest.ts';
 import { sourceKey } from '../../../src/sources/kinds/all.ts';
 import { parseRegistry } from '../../../src/sources/references/registry-address.ts';
 import { fileServer } from '../../support/file-server.ts';
@@ -79,11 +79,11 @@ describe('the sources of a manifest', () => {
 
   it('name the flag that check lacks for the preferred one', async () => {
     const bare = { ...settings, registry: async () => undefined, store: { read: async () => undefined } };
-    assert.match(await missingAccess({ component: 'app' }, bare, true), /--oci-registry-host/);
-    assert.match(await missingAccess({ link: STORE_LINK }, bare, false), /--cluster/);
-    assert.equal(await missingAccess({ link: STORE_LINK }, bare, true), undefined);
-    assert.equal(await missingAccess({ link: STORE_LINK }, settings, false), undefined);
-    assert.equal(await missingAccess({ link: links.live, component: 'app' }, bare, false), undefined);
+    assert.match(await missingFlagHint({ component: 'app' }, bare, true), /--oci-registry-host/);
+    assert.match(await missingFlagHint({ link: STORE_LINK }, bare, false), /--cluster/);
+    assert.equal(await missingFlagHint({ link: STORE_LINK }, bare, true), undefined);
+    assert.equal(await missingFlagHint({ link: STORE_LINK }, settings, false), undefined);
+    assert.equal(await missingFlagHint({ link: links.live, component: 'app' }, bare, false), undefined);
   });
 
   it('have a key that changes with the link, the component and the version, and with nothing else', () => {

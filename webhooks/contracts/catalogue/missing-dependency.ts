@@ -1,4 +1,4 @@
-import { asKyma, asModuleReleaseMeta, type Kyma } from '../../../src/api/kinds.ts';
+import { decodeKyma, decodeModuleReleaseMeta, type Kyma } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { ANNOTATION, templateName } from '../../../src/api/names.ts';
 import { type FieldPath, sameKind } from '../../../src/api/object.ts';
@@ -92,13 +92,13 @@ export const missingDependency: Contract = {
     const { ref, object, oldObject } = change;
     if (object && sameKind(change.ref, KYMAS)) {
       const { before, changed, dropped } = kymaEdit(change);
-      const after = changed.length + dropped.length === 0 ? [] : await problemsOf(asKyma(object), view);
+      const after = changed.length + dropped.length === 0 ? [] : await problemsOf(decodeKyma(object), view);
       return after.length === 0 ? [] : added(await problemsOf(before, view), after);
     }
     const [earlier, later] = [oldObject, object].map((meta): Catalogue => ({
       template: (name) => view.template(name),
       releaseMeta: async (name) =>
-        name === ref.name ? meta && asModuleReleaseMeta(meta) : view.releaseMeta(name),
+        name === ref.name ? meta && decodeModuleReleaseMeta(meta) : view.releaseMeta(name),
     }));
     const findings: Finding[] = [];
     // A fleet has many Kymas, and few that differ.

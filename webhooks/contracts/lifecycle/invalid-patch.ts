@@ -1,4 +1,4 @@
-import { asKyma } from '../../../src/api/kinds.ts';
+import { decodeKyma } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import { PatchError, readPatch } from '../../../src/apply/patches/read.ts';
@@ -16,8 +16,8 @@ export const invalidPatch: Contract = {
 
   async judge(change) {
     if (!change.object) return [];
-    const before = change.oldObject && asKyma(change.oldObject);
-    const written = (asKyma(change.object).spec?.modules ?? []).flatMap(({ name, patches = [] }, at) => {
+    const before = change.oldObject && decodeKyma(change.oldObject);
+    const written = (decodeKyma(change.object).spec?.modules ?? []).flatMap(({ name, patches = [] }, at) => {
       const old = (before && entryOf(before, name)?.patches) ?? [];
       const all = patches.map((patch, index) => ({
         name,

@@ -1,5 +1,5 @@
 // What a write to a Kyma changes, for the contracts that judge such writes.
-import { asKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
+import { decodeKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
 import { entryOf, withEffectiveSpec } from '../../../src/api/kyma.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { type FieldPath, sameKind } from '../../../src/api/object.ts';
@@ -40,7 +40,7 @@ export function kymaEdit(change: Change): KymaEdit {
 }
 
 function compareKymas(change: Change): KymaEdit {
-  const [stored, after] = [change.oldObject, change.object].map((object) => object && asKyma(object));
+  const [stored, after] = [change.oldObject, change.object].map((object) => object && decodeKyma(object));
   const before = stored && withEffectiveSpec(stored);
   // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
   if (after && stored?.status?.runtime) return { before, changed: [], dropped: [] };

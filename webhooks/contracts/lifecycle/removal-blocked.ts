@@ -1,10 +1,10 @@
 import { summarise } from '../../../src/api/describe.ts';
-import { asManifest, asModuleReleaseMeta, type Manifest } from '../../../src/api/kinds.ts';
+import { decodeManifest, decodeModuleReleaseMeta, type Manifest } from '../../../src/api/kinds.ts';
 import { isForced, isMandatory, kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { ANNOTATION } from '../../../src/api/names.ts';
 import { isTerminating, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
-import { each } from '../../../src/base/each.ts';
+import { mapParallel } from '../../../src/base/map-parallel.ts';
 import { usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
 import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
@@ -27,8 +27,9 @@ async function usageOf(manifest: Manifest, view: ClusterView): Promise<Usage | u
 }
 
 async function judgeForce({ object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
-  if (!object || !oldObject || !isForced(asManifest(object)) || isForced(asManifest(oldObject))) return [];
-  const usage = await usageOf(asManifest(oldObject), view);
+  if (!object || !oldObject || !isForced(decodeManifest(object)) || isForced(decodeManifest(oldObject)))
+    return [];
+  const usage = await usageOf(decodeManifest(oldObject), view);
   if (!usage) return [];
   const deleted = new Set(usage.deletedWithCrds);
   const stranded = blockersIn(usage).filter((blocker) => !deleted.has(blocker));
@@ -37,7 +38,7 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
     ...(stranded.length > 0 ? [`leaves ${summarise(stranded)} with no manager`] : []),
   ];
   if (losses.length === 0) return [];
-  const message = `forcing the removal of module "${moduleOf(asManifest(object))}" ${losses.join(', and ')}.`;
+  const message = `forcing the removal of module "${moduleOf(decodeManifest(object))}" ${losses.join(', and ')}.`;
   const path = ['metadata', 'annotations', ANNOTATION.forceRemoval];
   return [{ message, remedy: 'To keep them, leave the annotation off.', path }];
 }
@@ -47,7 +48,7 @@ async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]>
   const { ref, object, oldObject } = change;
   if (!oldObject || isTerminating(oldObject)) return [];
   if (sameKind(change.ref, MODULE_RELEASE_METAS)) {
-    if (object || !asModuleReleaseMeta(oldObject).spec?.mandatory) return [];
+    if (object || !decodeModuleReleaseMeta(oldObject).spec?.mandatory) return [];
     return (await view.manifests()).filter(
       (manifest) => isMandatory(manifest) && moduleOf(manifest) === ref.name,
     );
@@ -98,7 +99,7 @@ export const removalBlocked: Contract = {
     const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
     const asked = new Set(kymas.slice(0, MAX_RUNTIMES));
     const searched = manifests.filter((m) => asked.has(kymaOf(m)));
-    const findings = await each(searched, (m) => judgeRemoval(m, view));
+    const findings = await mapParallel(searched, (m) => judgeRemoval(m, view));
     const unasked = {
       message: `this removes the module from ${kymas.length} runtimes, and only ${asked.size} were searched for what would block that.`,
       remedy: 'See modwarden status.',

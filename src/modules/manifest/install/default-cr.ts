@@ -70,7 +70,7 @@ function explainDelay(manifest: Manifest, { applied, place }: InstallObservation
   return { report: { reason: 'Installing', message } };
 }
 
-export async function advanceInstall(
+export async function advanceDefaultCr(
   context: ReconcileContext,
   readiness: InstallReadiness,
 ): Promise<Outcome> {

@@ -3,7 +3,7 @@ import { describeRef } from '../../../api/describe.ts';
 import type { Misfit } from '../../../api/kinds.ts';
 import { kindKey, refKey } from '../../../api/object.ts';
 import { uniqueBy } from '../../../base/collections.ts';
-import { each } from '../../../base/each.ts';
+import { mapParallel } from '../../../base/map-parallel.ts';
 import { attempt } from '../../../problems/errors.ts';
 import { counted, firstFew } from '../../../text/wording.ts';
 import type { ReconcileContext } from '../context.ts';
@@ -32,7 +32,9 @@ export async function reviewMisfits({
 }: Pick<ReconcileContext, 'cluster' | 'record'>): Promise<Report | undefined> {
   const misfits = record.manifest.status?.misfits ?? [];
   if (misfits.length === 0) return undefined;
-  const lists = await attempt(() => each(uniqueBy(misfits, kindKey), (kind) => cluster.cached.list(kind)));
+  const lists = await attempt(() =>
+    mapParallel(uniqueBy(misfits, kindKey), (kind) => cluster.cached.list(kind)),
+  );
   const generations =
     lists.known && new Map(lists.value.flat().map(({ metadata }) => [metadata.uid, metadata.generation]));
   const left = misfits.filter(({ uid, generation }) => !generations || generations.get(uid) === generation);

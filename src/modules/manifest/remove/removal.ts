@@ -8,7 +8,7 @@ import type { KubeObject } from '../../../api/object.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
 import { deleteInOrder, findApplied, type KeptObject } from '../../../apply/delete.ts';
 import { remedyFor } from '../../../apply/failure.ts';
-import { each } from '../../../base/each.ts';
+import { mapParallel } from '../../../base/map-parallel.ts';
 import { dependantsOf } from '../../../catalogue/requirements.ts';
 import { attempt } from '../../../problems/errors.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
@@ -54,7 +54,7 @@ async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
 }
 
 /** The Manifest's spec may lag behind the Kyma, so the Kyma itself is read before any step that cannot be undone. */
-async function isStillWanted({ lifecycle, record: { manifest } }: ReconcileContext): Promise<boolean> {
+async function isRemovalStillWanted({ lifecycle, record: { manifest } }: ReconcileContext): Promise<boolean> {
   const kyma = await lifecycle.live.kyma(kymaOf(manifest));
   if (!kyma || isPaused(kyma) || !governs(kyma, manifest)) return false;
   if (intentFor(kyma, moduleOf(manifest)) !== 'removed') return false;
@@ -97,7 +97,7 @@ async function finish(context: ReconcileContext, namespaces: readonly KubeObject
     const remedy = `Have the owner of ${finalizersOf([record.manifest])} release it.`;
     return { report: { reason: 'RemovalBlocked', message, remedy } };
   }
-  await each(kept, (namespace) =>
+  await mapParallel(kept, (namespace) =>
     emit({ type: 'Warning', reason: 'NamespaceKept', message: explainKept(namespace) }),
   );
 
@@ -115,11 +115,11 @@ export async function advanceRemoval(context: ReconcileContext): Promise<Outcome
     await record.write(step.progress);
     return { moved: true };
   }
-  if (!(await isStillWanted(context)))
+  if (!(await isRemovalStillWanted(context)))
     return { report: { reason: 'Removing', message: 'the Kyma has changed' } };
   if (step.do === 'finish') return finish(context, step.namespaces);
   if (step.do === 'delete-unchanged') {
-    await each(step.objects, (object) => cluster.delete(object, { unchanged: true }));
+    await mapParallel(step.objects, (object) => cluster.delete(object, { unchanged: true }));
     return deleting(step.objects);
   }
   const kept = await deleteShipped(context, step.objects);

@@ -3,7 +3,7 @@ import { without } from '../../../api/inventory.ts';
 import { inventoryOf, sharedKeys } from '../../../api/manifest.ts';
 import { LABEL } from '../../../api/names.ts';
 import type { ObjectRef } from '../../../api/object.ts';
-import { each } from '../../../base/each.ts';
+import { mapParallel } from '../../../base/map-parallel.ts';
 import { unless } from '../../../kube/api-error.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
@@ -22,7 +22,9 @@ export async function unmanage({ lifecycle, cluster, record }: ReconcileContext)
   if (record.discarded)
     return { report: { reason: 'Released', message: `its Manifest waits for ${finalizersOf([manifest])}` } };
   const others = (await lifecycle.live.manifests()).filter(({ spec }) => !spec?.unmanaged);
-  await each(without(inventoryOf(manifest), sharedKeys(manifest, others)), (ref) => dropLabel(cluster, ref));
+  await mapParallel(without(inventoryOf(manifest), sharedKeys(manifest, others)), (ref) =>
+    dropLabel(cluster, ref),
+  );
   await record.discard();
   return { moved: true };
 }

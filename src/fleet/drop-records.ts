@@ -4,7 +4,7 @@ import { FINALIZER } from '../api/names.ts';
 import { hasFinalizer, objectKey } from '../api/object.ts';
 import { MANIFESTS } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { each } from '../base/each.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import { unless } from '../kube/api-error.ts';
 import { releaseIfAbandoned } from '../modules/abandoned.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
@@ -21,7 +21,7 @@ export async function releaseWithoutRuntime(
 ): Promise<void> {
   const { name } = kyma.metadata;
   const manifests = [...(await listManifests(client, scope.namespace, name)), ...scope.allManifests()];
-  await each(uniqueBy(manifests, objectKey), async ({ metadata }) => {
+  await mapParallel(uniqueBy(manifests, objectKey), async ({ metadata }) => {
     await client.delete(MANIFESTS, metadata, { uid: metadata.uid });
     await unless([404], client.patch(MANIFESTS, metadata, { metadata: { finalizers: null } }));
   });
@@ -35,7 +35,7 @@ export async function releaseWithoutRuntime(
 /** For a Kyma that is gone, or goes with its CRD or Namespace. Its modules keep running, and nothing copies their CRs. */
 export async function releaseRecords({ lifecycle, configs }: Fleet, kyma: string): Promise<void> {
   const held = lifecycle.manifestsOf(kyma).filter((manifest) => hasFinalizer(manifest, FINALIZER.manifest));
-  await each(held, (manifest) => releaseIfAbandoned(lifecycle, manifest));
+  await mapParallel(held, (manifest) => releaseIfAbandoned(lifecycle, manifest));
   if (configs.of(kyma).length === 0) return;
   const stays =
     (await lifecycle.live.kyma(kyma)) && (await lifecycle.whatIsBeingDeleted('live')) === undefined;

@@ -4,7 +4,7 @@ import pLimit from 'p-limit';
 const PARALLEL_REQUESTS = 16;
 
 /** Maps in parallel, in order. Where one fails, the rest still end before it rejects: none runs on unseen. */
-export async function each<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+export async function mapParallel<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
   if (items.length === 0) return [];
   const limit = pLimit(PARALLEL_REQUESTS);
   const results = items.map((item) => limit(() => work(item)));

@@ -1,5 +1,5 @@
 // Which Kyma `enable`, `disable` and `status` are about: the cluster's own, a runtime's, or that of a control plane's runtime.
-import { asKyma, type Kyma } from '../api/kinds.ts';
+import { decodeKyma, type Kyma } from '../api/kinds.ts';
 import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
 import { isTerminating } from '../api/object.ts';
 import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
@@ -24,7 +24,7 @@ function runtimeSession({ choice }: CommandSession, cluster: Cluster): CommandSe
   const { namespace } = RUNTIME_KYMA;
   const kymas = async (): Promise<Kyma[]> => {
     const live = await readRuntimeKyma(cluster.client);
-    if (live) return [asKyma(live)];
+    if (live) return [decodeKyma(live)];
     // One made here would list this one module, and so disable all the others.
     throw new Error(
       `the runtime has no ${RUNTIME_KYMA_NAME} just now. Try again once the control plane has made it, if one still manages this cluster.`,
