@@ -9,13 +9,13 @@ describe('repairing one object again and again', () => {
     let now = 0;
     const budget = new RepairBudget({ now: () => now, after: () => () => {} });
     const spend = (count) => Array.from({ length: count }, () => budget.spend('a'));
-    assert.deepEqual([...new Set(spend(10))], ['tell']);
+    assert.deepEqual([...new Set(spend(10))], ['report']);
     assert.deepEqual([...new Set(spend(90))], ['quietly']);
-    assert.deepEqual([budget.spend('a'), budget.spend('b')], ['wait', 'tell']);
+    assert.deepEqual([budget.spend('a'), budget.spend('b')], ['wait', 'report']);
     now += 1000;
     assert.deepEqual(spend(2), ['quietly', 'wait']);
     now += 100_000;
-    assert.deepEqual(spend(1), ['tell']);
+    assert.deepEqual(spend(1), ['report']);
   });
 });
 
