@@ -5,7 +5,7 @@ import { ownKind } from '../api/own-kinds.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import type { Change, Operation } from '../rules/contract.ts';
-import type { CapturedReview, Document, Origin } from './documents.ts';
+import type { CapturedReview, Document, DocumentOrigin } from './documents.ts';
 import { appliedOver } from './file-view.ts';
 import type { LiveObjects } from './live-objects.ts';
 
@@ -17,7 +17,7 @@ export interface SkippedWrite {
   reason: string;
 }
 
-export interface Write extends Origin {
+export interface Write extends DocumentOrigin {
   change: Change;
 }
 

@@ -17,23 +17,23 @@ import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
-export interface Origin {
+export interface DocumentOrigin {
   file: string;
   locate(path?: FieldPath): Position;
 }
 
-export function placeIn(origin: Origin, path?: FieldPath): Position & { file: string } {
+export function placeIn(origin: DocumentOrigin, path?: FieldPath): Position & { file: string } {
   return { file: origin.file, ...origin.locate(path) };
 }
 
-export interface Document extends Origin {
+export interface Document extends DocumentOrigin {
   object: KubeObject;
   /** Of one of Modwarden's kinds. */
   ours: boolean;
   schemaErrors: SchemaError[];
 }
 
-export interface CapturedReview extends Origin {
+export interface CapturedReview extends DocumentOrigin {
   change: Change;
 }
 
@@ -112,7 +112,7 @@ function fromPlainOpenSlo(document: Record<string, unknown>): Record<string, unk
   };
 }
 
-function changeOf(review: Record<string, unknown>, origin: Origin): Change | undefined {
+function changeOf(review: Record<string, unknown>, origin: DocumentOrigin): Change | undefined {
   let change: Change | undefined;
   try {
     ({ change } = readReview(review));
@@ -134,7 +134,7 @@ function changeOf(review: Record<string, unknown>, origin: Origin): Change | und
 
 function readItem(
   written: Record<string, unknown>,
-  origin: Origin,
+  origin: DocumentOrigin,
   namespaces: Namespaces,
   into: Contents,
 ): void {

@@ -1,5 +1,5 @@
 // Credentials from the user's kubeconfig files, or from the pod's ServiceAccount.
-import { readFileSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import type { RequestOptions } from 'node:https';
 import { isIPv6 } from 'node:net';
 import { dirname, join, resolve } from 'node:path';
@@ -66,6 +66,13 @@ function flatten({ fields, folder }: Entry): EntryFields {
   };
   for (const key of ['certificate-authority', 'client-certificate', 'client-key'])
     flat[`${key}-data`] = read(key, 'base64') ?? fields[`${key}-data`];
+  // Taken for no CA at all, it would have every public CA trusted.
+  if (textField(fields, 'certificate-authority') && !flat['certificate-authority-data']) {
+    const path = resolve(folder, String(fields['certificate-authority']));
+    throw new InputError(`the CA file ${path} is empty.`, {
+      remedy: "Put the cluster's CA certificate there.",
+    });
+  }
   return { ...flat, token: read('tokenFile', 'utf8') ?? fields.token };
 }
 
@@ -194,7 +201,8 @@ export function kubeconfigCredentials(
 
 /** The name of a context whose cluster has this server: the current context if it does, or else the first. */
 export function contextFor(kubeconfigs: readonly Kubeconfig[], server: string): string | undefined {
-  const files = readFiles(kubeconfigs);
+  // A pipe has been read once already, and would serve no printed command either.
+  const files = readFiles(kubeconfigs.filter((path) => typeof path === 'string' && statSync(path).isFile()));
   const normal = (url: string = ''): string | undefined => URL.parse(url)?.href.replace(/\/$/, '');
   const all = files.flatMap(({ content }) => entriesOf(content, 'context')).map(({ name }) => name);
   return [currentContext(files), ...all]

@@ -14,7 +14,7 @@ import { GENERATED_LABEL, type GeneratedObject } from './rules/objects.ts';
 // These annotations show whether our labels have changed, and whether the spec is still the one that we wrote.
 const HASH = { labels: 'modwarden.dev/labels-hash', spec: 'modwarden.dev/spec-hash' };
 // Once osko is gone, nothing else would remove its finalizer.
-const OSKO_FINALIZER = 'finalizer.osko.dev/prometheusrule';
+const OSKO_RULE_FINALIZER = 'finalizer.osko.dev/prometheusrule';
 
 /** By name and not by UID, so that an SLO which is restored from a backup finds what it had. */
 function isOwnedBy({ metadata }: KubeObject, slo: KubeObject): boolean {
@@ -43,7 +43,7 @@ function desiredObject(
     resourceVersion: live?.metadata.resourceVersion,
     labels: { ...keptLabels, ...generated.metadata.labels },
     annotations: { ...annotations, ...hashes },
-    finalizers: finalizers?.filter((finalizer) => finalizer !== OSKO_FINALIZER),
+    finalizers: finalizers?.filter((finalizer) => finalizer !== OSKO_RULE_FINALIZER),
     ownerReferences: [{ apiVersion, kind, name, uid, controller: true }],
   };
   return { ...generated, metadata };

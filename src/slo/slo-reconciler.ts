@@ -22,7 +22,7 @@ import { datasourceOf, type FindObject, referenceKey, referencesOf } from './spe
 
 const WORKERS = 8;
 // Once osko is gone, nothing else would remove its finalizer.
-const OSKO_FINALIZER = 'finalizer.slo.osko.dev';
+const OSKO_SLO_FINALIZER = 'finalizer.slo.osko.dev';
 const NO_RULE_KIND = 'this cluster has no kind PrometheusRule. Install that CRD of the Prometheus Operator.';
 const NO_ROUTING_KIND = 'Its alerts are not routed, because this cluster has no kind AlertmanagerConfig.';
 
@@ -112,8 +112,8 @@ export class SloReconciler {
       this.#rulers.forget(key);
       return DONE;
     }
-    if (isTerminating(slo) && hasFinalizer(slo, OSKO_FINALIZER)) {
-      await unless([404], client.setFinalizer(SLOS, slo, OSKO_FINALIZER, false));
+    if (isTerminating(slo) && hasFinalizer(slo, OSKO_SLO_FINALIZER)) {
+      await unless([404], client.setFinalizer(SLOS, slo, OSKO_SLO_FINALIZER, false));
       return DONE;
     }
 

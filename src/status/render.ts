@@ -17,7 +17,7 @@ const SHOWN = 10;
 const SEE_JSON = '-o json has them all';
 
 /** Where the report was read. */
-type Origin = Pick<CommandSession, 'namespace' | 'choice'>;
+type ChosenCluster = Pick<CommandSession, 'namespace' | 'choice'>;
 
 interface Node {
   label: string;
@@ -107,7 +107,11 @@ function moduleLines({ runtime, modules }: StatusReport, module?: string): strin
   ];
 }
 
-export function renderStatus(report: StatusReport, { namespace, choice }: Origin, module?: string): string {
+export function renderStatus(
+  report: StatusReport,
+  { namespace, choice }: ChosenCluster,
+  module?: string,
+): string {
   const { kyma, modules, problems } = report;
   // A failure beside a blockage, such as an upgrade's, is shown only by the message.
   const failures = modules
@@ -156,7 +160,11 @@ function fleetNotices(runtimes: readonly StatusReport[], choice: ClusterChoice):
   });
 }
 
-export function renderFleet(report: FleetReport, { namespace, choice }: Origin, module?: string): string {
+export function renderFleet(
+  report: FleetReport,
+  { namespace, choice }: ChosenCluster,
+  module?: string,
+): string {
   const { runtimes, problems } = report;
   const states = [...groupBy(runtimes, stateOf)].map(([state, all]) => `${all.length} ${state}`).toSorted();
   const shown = fleetNotices(runtimes, choice);

@@ -14,7 +14,7 @@ import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
 import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
 import type { CommandSession } from '../modules/reader.ts';
-import { type ClusterChoice, commandText, forCluster } from '../problems/command.ts';
+import { type ClusterChoice, commandText } from '../problems/command.ts';
 import { attempt } from '../problems/errors.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
@@ -77,7 +77,7 @@ function oneClusterView(session: CommandSession, module: string | undefined): St
   return {
     pollMs: 250,
     modules: async () => names(await readStatus(lifecycle)),
-    pending: async () => pending(await readStatus(lifecycle, module), module),
+    pending: async () => pending(withFlags(await readStatus(lifecycle, module), choice), module),
     async report() {
       const write: WriteCommand = (command) => commandText(command, choice);
       const seen = await withBlockers(await readStatus(lifecycle, module), lifecycle, cluster, write);
@@ -126,7 +126,7 @@ function runtimeStatusView(
   return {
     pollMs: 250,
     modules: async () => ((await lifecycle.kyma(name))?.status?.modules ?? []).map((known) => known.name),
-    pending: async () => pending(await look('summary'), module),
+    pending: async () => pending(withFlags(await look('summary'), choice), module),
     async report() {
       const shard = (await lifecycle.kyma(name))?.status?.runtime?.shard;
       return present(session, await look('blockers'), await webhookOutage(session, shard), module);
@@ -144,7 +144,7 @@ function fleetView(session: CommandSession, module: string | undefined): StatusV
     modules: async () => reports(await lifecycle.kymas()).flatMap(names),
     pending: async () =>
       reports(await lifecycle.kymas(), module).flatMap((report) =>
-        pending(report, module).map((line) => `${report.kyma?.name}: ${forCluster(line, choiceOf(report))}`),
+        pending(withFlags(report, choiceOf(report)), module).map((line) => `${report.kyma?.name}: ${line}`),
       ),
     async report() {
       const kymas = await lifecycle.kymas();

@@ -112,9 +112,12 @@ describe('a command that is printed for --kyma', () => {
     await world.release(module, '0.9.0');
     await runtime.module(module.name, 'Warning', /ignore channel skew/);
 
-    const { shell, kubeconfig } = elsewhere(world, { plane: world });
-    const { stdout } = await shell(`modwarden status --context plane ${kubeconfig}`);
-    await shell(/modwarden enable.*/.exec(stdout)[0]);
+    const { shell, kubeconfig } = elsewhere(world, { 'admin@plane': world });
+    const flags = `--context admin@plane ${kubeconfig}`;
+    const { stdout, stderr } = await shell(`modwarden status --wait --timeout 0s ${flags} || true`);
+    const [inReport, inProgress] = [stdout, stderr].map((text) => /modwarden enable.*/.exec(text)[0]);
+    assert.equal(inProgress, inReport);
+    await shell(inReport);
     await runtime.module(module.name, 'Ready', '0.9.0');
   });
 });

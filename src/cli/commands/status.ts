@@ -3,7 +3,6 @@ import { Command, Option } from 'commander';
 import { printableJson } from '../../base/json.ts';
 import { findTarget } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
-import { type ClusterChoice, forCluster } from '../../problems/command.ts';
 import { attempt, InputError } from '../../problems/errors.ts';
 import { type StatusView, viewOf } from '../../status/views.ts';
 import { didYouMean } from '../../text/nearest.ts';
@@ -29,13 +28,13 @@ async function checkName({ lifecycle }: CommandSession, view: StatusView, module
 }
 
 /** Gives whether everything settled in time. A failed read is reported, and the wait goes on. */
-async function wait(view: StatusView, timeoutMs: number, choice: ClusterChoice): Promise<boolean> {
+async function wait(view: StatusView, timeoutMs: number): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   for (let said: string[] = []; ; await sleep(view.pollMs)) {
     const pending = await attempt(() => view.pending());
     const progress = pending.known ? pending.value : [pending.reason];
     if (progress.length === 0) return true;
-    for (const line of progress.filter((news) => !said.includes(news))) say(inert(forCluster(line, choice)));
+    for (const line of progress.filter((news) => !said.includes(news))) say(inert(line));
     said = progress;
     if (Date.now() >= deadline) return false;
   }
@@ -45,7 +44,7 @@ async function status(session: CommandSession, module: string | undefined, flags
   const target = await findTarget(session);
   const view = viewOf(session, target, module, userKubeconfigs(flags) ?? []);
   if (module !== undefined) await checkName(target.is === 'here' ? target.session : session, view, module);
-  const inTime = !flags.wait || (await wait(view, flags.timeout, session.choice));
+  const inTime = !flags.wait || (await wait(view, flags.timeout));
 
   const { json, text } = await view.report();
   process.stdout.write(flags.output === 'json' ? printableJson(json) : text);

@@ -1,4 +1,4 @@
-// Components of the Open OcmComponent Model, laid out in an OCI registry as Lifecycle Manager expects them.
+// Components of the Open Component Model, laid out in an OCI registry as Lifecycle Manager expects them.
 import { fieldAt, listAt } from '../../api/object.ts';
 import { type DownloadOptions, withDownloads } from '../../http/download.ts';
 import { messageOf } from '../../problems/errors.ts';

@@ -89,6 +89,16 @@ describe('plain credentials', () => {
       );
     }
   });
+
+  it('are refused where the CA file is empty, instead of trusting the public CAs', () => {
+    folder.write('empty/ca', '');
+    const content = kubeconfig(
+      { server: 'https://a.example', 'certificate-authority': 'ca' },
+      { token: 't' },
+    );
+    const files = [{ path: join(folder.path, 'empty/config'), content }];
+    assert.throws(() => plainCredentials(files, 'x'), { name: 'InputError', message: /empty\/ca/ });
+  });
 });
 
 describe('the context for a server', () => {
@@ -119,6 +129,10 @@ describe('the context for a server', () => {
       servers.map((server) => contextFor(files, server)),
       ['a2', 'b1', undefined, undefined, undefined],
     );
+  });
+
+  it('is none where the kubeconfig came through a pipe or a device, which cannot be read again', () => {
+    assert.equal(contextFor(['/dev/null'], 'https://a.example'), undefined);
   });
 
   it('is none in a pod', () => {

@@ -27,7 +27,7 @@ export const runtimeDecides: Contract = {
     return [
       {
         message: `this edit has no effect, because the runtime follows its own Kyma ${RUNTIME_KYMA.namespace}/${RUNTIME_KYMA.name}.`,
-        remedy: `Edit that one, or use modwarden enable and disable with --kyma ${ref.name}.`,
+        remedy: `Edit that one, or pass --kyma ${ref.name} to the commands enable and disable.`,
         path: ['spec'],
       },
     ];
