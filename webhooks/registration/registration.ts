@@ -11,6 +11,8 @@ interface RegistrationOptions {
   registrar: Registrar;
   /** Undefined until they are known. Without them, the rules for installed modules would be dropped for a moment. */
   footprints(): Footprint[] | undefined;
+  /** Undefined while this replica may not write. */
+  writer(): KubeClient | undefined;
   /** Undefined until there is a certificate. */
   ca(): string | undefined;
   /** Goes before each path. Undefined until the control plane has a key for its routes. */
@@ -34,13 +36,12 @@ export class Registration {
     return () => this.#listeners.delete(listener);
   }
 
-  /** `writer` is left out on a replica that may not write. */
-  async reconcile(writer: KubeClient | undefined): Promise<ReconcileResult> {
+  async reconcile(): Promise<ReconcileResult> {
     const options = this.#options;
     const [{ registrar }, footprints] = [options, options.footprints()];
     if (!footprints) return DONE;
     await registrar.followAssociated(footprints);
-    const [ca, route] = [options.ca(), options.route()];
+    const [writer, ca, route] = [options.writer(), options.ca(), options.route()];
     if (!writer || ca === undefined || route === undefined) return DONE;
 
     const published = (await registrar.published()).join('');

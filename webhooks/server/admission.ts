@@ -117,7 +117,7 @@ export class Admission {
 
     const jobs: Record<Job, () => Promise<ReconcileResult>> = {
       issuing: () => this.#issue(),
-      registration: () => this.#registration.reconcile(this.#writer),
+      registration: () => this.#registration.reconcile(),
       serving: () => this.#certificate.reconcile(),
       probe: async () =>
         this.#certificate.problem ? DONE : this.#prober.reconcile(await registrar.stored('validate')),
@@ -147,6 +147,7 @@ export class Admission {
     this.#registration = new Registration({
       registrar,
       footprints: () => footprintsIn(options),
+      writer: () => this.#writer,
       ca: () => this.#certificate.newest().certificate?.ca,
       route: () => (routes ? routes.routeOf() : ''),
     });

@@ -22,7 +22,7 @@ export interface SyncerOptions {
   onChange(): void;
 }
 
-/** RuntimeKeeps one thing in a runtime in sync, such as its catalogue. It has its own queue, so it holds up no module. */
+/** Keeps one thing in a runtime in sync, such as its catalogue. It has its own queue, so it holds up no module. */
 export class RuntimeSyncer {
   readonly #options: Omit<SyncerOptions, 'kyma'>;
   readonly #queue: WorkQueue;

@@ -50,7 +50,7 @@ interface Span {
   end: number;
 }
 
-/** Gives its occurrences inputs a time. */
+/** Gives its occurrences around a time. */
 type Window = (now: number) => Span[];
 
 export interface MaintenancePolicy {

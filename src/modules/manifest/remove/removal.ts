@@ -62,7 +62,8 @@ async function isRemovalStillWanted({ lifecycle, record: { manifest } }: Reconci
 }
 
 function held(reason: string, cause: unknown): Outcome {
-  const remedy = remedyFor(cause, 'the manifest');
+  // Wrapped, because a failed read is no error in the manifest, whatever its status.
+  const remedy = remedyFor(new Error(reason, { cause }), 'the manifest');
   return { report: { reason: 'RemovalHeld', message: `removal is held: ${reason}`, remedy, cause } };
 }
 
