@@ -188,10 +188,16 @@ for (const release of RELEASES) {
     });
 
     it('stay while their removal is blocked, and go once it is not', async () => {
-      assert.equal(readyOf(await world.manifest(blocked.name)), 'RemovalBlocked');
+      const waiting = await world.manifest(blocked.name);
+      assert.equal(readyOf(waiting), 'RemovalBlocked');
+      // With the default CR gone, the next report is the reconciler's own verdict on the user's object.
       await world.dropFinalizers(blocked.defaultCr);
-      await world.pass(blocked.name);
-      assert.equal(readyOf(await world.manifest(blocked.name)), 'RemovalBlocked');
+      const next = await eventually(async () => {
+        const manifest = await world.manifest(blocked.name);
+        assert.notEqual(manifest.status.lastOperation.operation, waiting.status.lastOperation.operation);
+        return manifest;
+      });
+      assert.deepEqual([readyOf(next), next.status.teardown], ['RemovalBlocked', undefined]);
       await world.alive(BLOCKER, ...blocked.objects());
 
       await world.delete(BLOCKER);
