@@ -21,7 +21,7 @@ mocha = GOGC=400 GOMAXPROCS=1 $(BIN)/mocha --parallel --jobs $(JOBS) $(if $(ONLY
 	$(if $(filter $(CLUSTER),$(1)),--require test/support/install-binaries.ts --timeout 600s --slow 60s) \
 	$(foreach file,$(EARLY),$(filter $(file),$(1))) $(filter-out $(EARLY),$(1))
 
-.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix record chaos bench build crds format clean
+.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix record record-release chaos bench build crds format clean
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
@@ -61,6 +61,9 @@ test-package: build ## Install from a tarball, from git and by the Dockerfile's 
 
 test-matrix: build ## Run the cluster tests on Kubernetes 1.30 and Node 24 (needs micromamba)
 	scripts/test-matrix.sh
+
+record-release: $(INSTALLED) ## Record a release's interface and stored objects (FROM=<its built checkout>)
+	node --import tsx test/released/record.ts $(FROM)
 
 chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=200, CHAOS_SEED=1)
 	CHAOS_RUNS=$(CHAOS_RUNS) $(BIN)/mocha test/cluster/chaos.test.ts
