@@ -28,13 +28,16 @@ export async function readAll(plane) {
   return new Map(kvs.map(({ key, value }) => [key, value]));
 }
 
-/** Takes pairs of key and value. A key with no value is deleted. */
-export async function writeAll(plane, pairs) {
+/**
+ * Takes pairs of key and value. A key with no value is deleted. Kubernetes expects each write to have a revision of
+ * its own, so writes share a transaction only where the caller asks.
+ */
+export async function writeAll(plane, pairs, perTransaction = 1) {
   const operations = pairs.map(([key, value]) =>
     value === undefined ? { request_delete_range: { key } } : { request_put: { key, value } },
   );
   while (operations.length > 0)
-    await call(plane, 'txn', { success: operations.splice(0, OPERATIONS_PER_TRANSACTION) });
+    await call(plane, 'txn', { success: operations.splice(0, perTransaction) });
 }
 
 /** Makes many copies of a stored, namespaced custom resource, in a fraction of the time that creating them takes. */
@@ -44,5 +47,5 @@ export function storeCopies(plane, { group, plural }, original, names) {
     btoa(`/registry/${group}/${plural}/${metadata.namespace}/${name}`),
     btoa(JSON.stringify({ ...original, metadata: { ...metadata, name, uid: randomUUID() } })),
   ]);
-  return writeAll(plane, pairs);
+  return writeAll(plane, pairs, OPERATIONS_PER_TRANSACTION);
 }

@@ -20,6 +20,8 @@ async function takeSnapshot({ plane, client }) {
   return { values: await readAll(plane), groups: await groupsIn(client) };
 }
 
+const RESTORE_MS = 20_000;
+
 async function restore({ plane, client }, { values, groups }) {
   const added = (await readKeys(plane)).filter((key) => !values.has(key));
   await writeAll(
@@ -31,7 +33,7 @@ async function restore({ plane, client }, { values, groups }) {
     plane,
     [...values].filter(([key, value]) => current.get(key) !== value),
   );
-  await eventually(async () => assert.deepEqual(await groupsIn(client), groups));
+  await eventually(async () => assert.deepEqual(await groupsIn(client), groups), RESTORE_MS);
 }
 
 /** Passes once the API server serves Kymas, and calls no webhook of an earlier suite for them. */
@@ -64,6 +66,7 @@ let idle;
 
 /** Gives a sandbox whose `stop` hands it back. Mocha's `exit` option ends the last one. */
 export async function borrowSandbox({ bare, ...options }) {
+  const isUsed = idle !== undefined;
   const cluster = idle ?? (await start(options));
   idle = undefined;
   const { sandbox, files, kubeconfig } = cluster;
@@ -72,7 +75,15 @@ export async function borrowSandbox({ bare, ...options }) {
   for (const name of readdirSync(plane.directory))
     if (!files.includes(name)) rmSync(join(plane.directory, name), { recursive: true });
   writeFileSync(plane.kubeconfig, kubeconfig);
-  await restore(sandbox, bare ? cluster.bare : cluster.prepared);
+  try {
+    await restore(sandbox, bare ? cluster.bare : cluster.prepared);
+  } catch (error) {
+    await sandbox.stop();
+    if (!isUsed) throw error;
+    // The API server is not told of these writes, and now and then keeps serving the groups of deleted CRDs.
+    console.log('the shared API server did not become clean, so a new one is started');
+    return borrowSandbox({ bare, ...options });
+  }
   if (!bare) await takesKymas(client);
   // The garbage collector remembers kinds and owners, so each suite gets a new one.
   plane.startControllerManager();
