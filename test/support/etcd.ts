@@ -36,8 +36,7 @@ export async function writeAll(plane, pairs, perTransaction = 1) {
   const operations = pairs.map(([key, value]) =>
     value === undefined ? { request_delete_range: { key } } : { request_put: { key, value } },
   );
-  while (operations.length > 0)
-    await call(plane, 'txn', { success: operations.splice(0, perTransaction) });
+  while (operations.length > 0) await call(plane, 'txn', { success: operations.splice(0, perTransaction) });
 }
 
 /** Makes many copies of a stored, namespaced custom resource, in a fraction of the time that creating them takes. */
