@@ -7,6 +7,7 @@ import { build } from 'esbuild';
 const JOINED = new Set([
   'ajv',
   'commander',
+  'diff',
   'express',
   'js-yaml',
   'lossless-json',

@@ -330,6 +330,82 @@ spec:
                                 format: int64
                                 description: Its generation.
                         description: The default CR, under CreateAndDelete.
+                      entry:
+                        type: object
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            description: The module, as its ModuleReleaseMeta is named.
+                          channel:
+                            type: string
+                            pattern: ^[a-z]+$
+                            minLength: 3
+                            maxLength: 32
+                            description: Follow this channel instead of spec.channel.
+                          version:
+                            type: string
+                            pattern: ^((0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?$
+                            description: Install this version whatever the channel offers, even a lower one.
+                            minLength: 1
+                          patches:
+                            type: array
+                            description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
+                            maxItems: 100
+                            x-kubernetes-list-type: atomic
+                            items:
+                              type: object
+                              required:
+                                - patch
+                              properties:
+                                patch:
+                                  type: string
+                                  description: A strategic-merge patch or a JSON patch, as YAML or JSON text.
+                                  maxLength: 65536
+                                target:
+                                  type: object
+                                  description: The objects to patch. A strategic-merge patch may name its object itself instead.
+                                  properties:
+                                    group:
+                                      type: string
+                                      description: A regular expression for the whole API group.
+                                    version:
+                                      type: string
+                                      description: A regular expression for the whole API version.
+                                    kind:
+                                      type: string
+                                      description: A regular expression for the whole kind.
+                                    name:
+                                      type: string
+                                      description: A regular expression for the whole name.
+                                    namespace:
+                                      type: string
+                                      description: A regular expression for the whole namespace.
+                                    labelSelector:
+                                      type: string
+                                      description: A label selector.
+                                    annotationSelector:
+                                      type: string
+                                      description: A selector of the same form, over annotations.
+                          customResourcePolicy:
+                            type: string
+                            description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
+                            enum:
+                              - CreateAndDelete
+                              - Ignore
+                            default: CreateAndDelete
+                          managed:
+                            type: boolean
+                            description: False lets go of the module and leaves its objects running.
+                            default: true
+                          controller:
+                            type: string
+                            description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                          remoteModuleTemplateRef:
+                            type: string
+                            description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.
+                        description: "While it is being removed: the entry that it had, which modwarden enable restores."
                       ocmComponentName:
                         type: string
                         description: The module's OCM component.

@@ -120,6 +120,9 @@ spec:
                 operatorMade:
                   type: string
                   description: A label selector for objects that the operator makes without an owner reference.
+                operatorMadeObjects:
+                  type: string
+                  description: More such objects, as Kind.group[/name],…
                 allowReplace:
                   type: boolean
                   description: Whether an upgrade may replace what cannot be changed in place.
@@ -449,6 +452,44 @@ spec:
                       name:
                         type: string
                         description: Its name.
+                retention:
+                  type: array
+                  description: What the raw manifest says of the data in its objects. It still counts once a release drops them.
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    required:
+                      - group
+                      - version
+                      - kind
+                      - namespace
+                      - name
+                    properties:
+                      group:
+                        type: string
+                        description: The API group; empty for the core group.
+                      version:
+                        type: string
+                        description: The API version.
+                      kind:
+                        type: string
+                        description: The kind.
+                      namespace:
+                        type: string
+                        description: Its namespace; empty where it has none.
+                      name:
+                        type: string
+                        description: Its name.
+                      annotations:
+                        type: object
+                        description: Its annotations that say whether to keep it.
+                        additionalProperties:
+                          type: string
+                      emptyKeys:
+                        type: array
+                        description: The keys of a Secret that are left for someone else to fill.
+                        items:
+                          type: string
                 replacing:
                   type: array
                   description: The objects that the upgrade under way deletes and creates again.
@@ -580,6 +621,9 @@ spec:
                     operatorMade:
                       type: string
                       description: A label selector for objects that the operator makes without an owner reference.
+                    operatorMadeObjects:
+                      type: string
+                      description: More such objects, as Kind.group[/name],…
                     allowReplace:
                       type: boolean
                       description: Whether an upgrade may replace what cannot be changed in place.

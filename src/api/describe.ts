@@ -1,5 +1,6 @@
 // How objects and fields are named in messages.
 import { groupBy } from '../base/collections.ts';
+import type { Command } from '../problems/command.ts';
 import { counted, firstFew } from '../text/wording.ts';
 import { type FieldPath, kindKey, kindOf, type KubeObject, type ObjectRef, refOf } from './object.ts';
 
@@ -33,4 +34,19 @@ export function describePath(path: FieldPath): string {
   return path
     .map((step, index) => (/^\d+$/.test(String(step)) ? `[${step}]` : index === 0 ? step : `.${step}`))
     .join('');
+}
+
+/** A kubectl command for objects of one kind and namespace. */
+export function kubectl(
+  verb: string,
+  objects: readonly [KubeObject, ...KubeObject[]],
+  ...flags: string[]
+): Command {
+  const { namespace } = objects[0].metadata;
+  const names = objects.map(({ metadata }) => metadata.name).toSorted();
+  const kind = kindKey(kindOf(objects[0])).toLowerCase();
+  const scope = namespace ? ['-n', namespace] : [];
+  // RBAC objects and the like may have a name that starts with a dash.
+  const end = names.some((name) => name.startsWith('-')) ? ['--'] : [];
+  return ['kubectl', verb, kind, ...scope, ...flags, ...end, ...names];
 }

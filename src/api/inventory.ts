@@ -1,8 +1,8 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { InventoryEntry } from './kinds.ts';
-import { MODULE_NAMESPACE } from './names.ts';
+import { LABEL, MODULE_NAMESPACE } from './names.ts';
 import { type GroupKind, kindKey, type ObjectRef, refKey, sameKind } from './object.ts';
-import { CRDS, NAMESPACES, WORKLOADS } from './resources.ts';
+import { CRDS, NAMESPACES, RBAC_KINDS, WORKLOADS } from './resources.ts';
 
 const HOOKS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -19,6 +19,18 @@ export function isCrd(kind: GroupKind): boolean {
 export function isNamespace(kind: GroupKind): boolean {
   return sameKind(kind, NAMESPACES);
 }
+
+export function isRbac(kind: GroupKind): boolean {
+  return RBAC_KINDS.some((other) => sameKind(other, kind));
+}
+
+/** Whether deleting it deletes the objects in it. */
+export function isContainer(kind: GroupKind): boolean {
+  return isCrd(kind) || isNamespace(kind);
+}
+
+/** What every applied object matches, and so what the watches for drift select. */
+export const APPLIED = { labelSelector: LABEL.managedBy };
 
 /** Whether the API server sends requests to the module through it. It is applied after its backend, and deleted before. */
 export function isHook(kind: GroupKind): boolean {
@@ -44,7 +56,7 @@ export function without<T extends ObjectRef>(refs: readonly T[], keys: ReadonlyS
 /** Lower ranks are deleted first: hooks, workloads and the rest, RBAC, CRDs, Namespaces. */
 export function deletionRank(kind: GroupKind): number {
   if (isHook(kind)) return 0;
-  if (kind.group === 'rbac.authorization.k8s.io' || kindKey(kind) === 'ServiceAccount') return 2;
+  if (isRbac(kind) || kindKey(kind) === 'ServiceAccount') return 2;
   if (isCrd(kind)) return 3;
   return isNamespace(kind) ? 4 : 1;
 }

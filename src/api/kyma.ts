@@ -1,7 +1,7 @@
 // What a Kyma asks for.
 import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
-import { isMandatory, moduleOf } from './manifest.ts';
-import { FINALIZER, LABEL } from './names.ts';
+import { isMandatory, isRemoving, moduleOf } from './manifest.ts';
+import { ANNOTATION, FINALIZER, LABEL } from './names.ts';
 import { hasFinalizer, isLabelTrue, isTerminating, type KubeObject } from './object.ts';
 
 export type Intent = 'enabled' | 'removed' | 'unmanaged';
@@ -30,14 +30,20 @@ export function isPaused(object: KubeObject): boolean {
   return isLabelTrue(object, LABEL.skipReconciliation) && !(object.kind === 'Kyma' && isTerminating(object));
 }
 
+export function owns(kyma: Kyma, { metadata }: Manifest): boolean {
+  return metadata.ownerReferences?.some(({ uid }) => uid === kyma.metadata.uid) ?? false;
+}
+
 /**
  * Whether this Kyma decides for this Manifest. One left by an earlier Kyma of the same name is adopted
- * where the module is listed or mandatory, and otherwise left alone: nobody disabled it.
+ * where the module is listed or mandatory, or was being removed when a backup was taken. Any other is left alone:
+ * nobody disabled it.
  */
 export function governs(kyma: Kyma, manifest: Manifest): boolean {
-  const owned = manifest.metadata.ownerReferences?.some(({ uid }) => uid === kyma.metadata.uid) ?? false;
+  const wasRemoving =
+    isRemoving(manifest) && manifest.metadata.annotations?.[ANNOTATION.record] !== undefined;
   const wanted = entryOf(kyma, moduleOf(manifest)) !== undefined || isMandatory(manifest);
-  return owned || (wanted && !isTerminating(kyma));
+  return owns(kyma, manifest) || ((wanted || wasRemoving) && !isTerminating(kyma));
 }
 
 /** A cluster follows one Kyma: the one that it already follows, else the oldest. */

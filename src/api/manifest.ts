@@ -57,8 +57,16 @@ export function shippedBy(manifest: Manifest): InventoryEntry[] {
 export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
   const { link, pin, name: component } = spec?.install.source ?? {};
-  const { allowReplace, requires, patches } = spec ?? {};
-  const rest = { associatedResources, managerFinalizer, operatorMade, allowReplace, requires, patches };
+  const { operatorMadeObjects, allowReplace, requires, patches } = spec ?? {};
+  const rest = {
+    associatedResources,
+    managerFinalizer,
+    operatorMade,
+    operatorMadeObjects,
+    allowReplace,
+    requires,
+    patches,
+  };
   return { version, link, pin, component, resource, manager, ...rest };
 }
 

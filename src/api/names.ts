@@ -63,6 +63,13 @@ export const ANNOTATION = {
   requires: 'modwarden.dev/requires',
   allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',
+  operatorMadeObjects: 'modwarden.dev/operator-made-objects',
+  keep: 'modwarden.dev/keep',
+  createOnce: 'modwarden.dev/create-once',
+  adopt: 'modwarden.dev/adopt',
+  retainedFrom: 'modwarden.dev/retained-from',
+  servedBy: 'modwarden.dev/served-by',
+  record: 'modwarden.dev/record',
   chunks: 'modwarden.dev/chunks',
   pollNow: 'modwarden.dev/poll-now',
   fqdn: `${GROUP}/fqdn`,
@@ -106,7 +113,9 @@ export const FIELD_MANAGER = {
   slo: 'modwarden-slo',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
-  // Likewise, and it tells copies of the catalogue from templates that a runtime's users have added.
+  // Owns the keys of a Secret that someone has filled, so that a release which drops such a key leaves its value.
+  filled: 'modwarden-filled-keys',
+  // Lifecycle Manager's too, and it tells copies of the catalogue from templates that a runtime's users have added.
   catalogue: 'catalog-sync',
 } as const;
 

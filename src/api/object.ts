@@ -35,6 +35,8 @@ export interface ObjectMeta {
 export interface FieldOwner {
   manager?: string;
   operation?: string;
+  apiVersion?: string;
+  fieldsType?: string;
   subresource?: string;
   fieldsV1?: Record<string, unknown>;
 }
@@ -90,6 +92,23 @@ export function isTerminating(object: KubeObject): boolean {
 
 export function hasFinalizer(object: KubeObject, finalizer: string): boolean {
   return object.metadata.finalizers?.includes(finalizer) ?? false;
+}
+
+const KUBERNETES_FINALIZER = /^(foregroundDeletion|orphan|kubernetes)$|^([^/]+\.)?(kubernetes|k8s)\.io(\/|$)/;
+
+/** Its finalizers, without those of Kubernetes' own. Nobody else may remove those, and no operator is needed for them. */
+export function foreignFinalizers({ metadata }: KubeObject): string[] {
+  return (metadata.finalizers ?? []).filter((finalizer) => !KUBERNETES_FINALIZER.test(finalizer));
+}
+
+/** Its type and metadata alone, for keeping many objects in little memory. */
+export function headerOf(object: KubeObject): KubeObject {
+  const { apiVersion, kind, metadata } = withoutManagedFields(object);
+  return { apiVersion, kind, metadata };
+}
+
+export function withoutManagedFields<T extends KubeObject>(object: T): T {
+  return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
 }
 
 /** Lifecycle Manager reads "true" in any letter case. */

@@ -8,12 +8,18 @@ export interface ListScope {
 }
 
 /**
- * Reads the metadata of objects of any kind. A kind that does not exist has no objects; every other
+ * Reads objects of any kind: their metadata, unless it says otherwise. A kind that does not exist has no objects; every other
  * failure rejects, so an empty answer always means "none".
  */
 export interface ObjectReader {
   list(kind: GroupKind, scope?: ListScope): Promise<KubeObject[]>;
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
+  /** The whole object. */
+  read(ref: ObjectRef): Promise<KubeObject | undefined>;
+  /** Lists whole objects, and keeps of each only what `trim` gives. */
+  listWhole<T extends KubeObject>(kind: GroupKind, trim: (object: KubeObject) => T): Promise<T[]>;
+  /** Every kind that the deletion of a Namespace would take with it. */
+  namespacedKinds(): Promise<GroupKind[]>;
   serves(kind: GroupKind): Promise<boolean>;
   /** The kind that the CRD of this name defines. */
   definedBy(crdName: string): Promise<GroupKind | undefined>;

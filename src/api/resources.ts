@@ -43,8 +43,15 @@ export const PROMETHEUS_RULES = resource(OPERATOR, 'v1', 'PrometheusRule');
 export const ALERTMANAGER_CONFIGS = resource(OPERATOR, 'v1alpha1', 'AlertmanagerConfig');
 
 export const SECRETS = resource('', 'v1', 'Secret');
+export const CONFIG_MAPS = resource('', 'v1', 'ConfigMap');
+export const CLAIMS = resource('', 'v1', 'PersistentVolumeClaim');
+export const VOLUMES = resource('', 'v1', 'PersistentVolume', false);
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease');
 export const CLUSTER_ROLE_BINDINGS = resource('rbac.authorization.k8s.io', 'v1', 'ClusterRoleBinding', false);
+export const RBAC_KINDS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => ({
+  group: CLUSTER_ROLE_BINDINGS.group,
+  kind,
+}));
 export const SELF_REVIEWS = resource('authentication.k8s.io', 'v1', 'SelfSubjectReview', false);
 export const PODS = resource('', 'v1', 'Pod');
 export const EVENTS = resource('', 'v1', 'Event');
@@ -56,11 +63,8 @@ export const VALIDATING_WEBHOOKS = resource(ADMISSION, 'v1', 'ValidatingWebhookC
 export const MUTATING_WEBHOOKS = resource(ADMISSION, 'v1', 'MutatingWebhookConfiguration', false);
 
 export const DEPLOYMENTS = resource('apps', 'v1', 'Deployment');
-export const WORKLOADS = [
-  DEPLOYMENTS,
-  resource('apps', 'v1', 'StatefulSet'),
-  resource('apps', 'v1', 'DaemonSet'),
-];
+export const STATEFUL_SETS = resource('apps', 'v1', 'StatefulSet');
+export const WORKLOADS = [DEPLOYMENTS, STATEFUL_SETS, resource('apps', 'v1', 'DaemonSet')];
 
 export interface CrdVersion {
   name: string;
@@ -106,4 +110,13 @@ export function isEstablished(crd: Crd): boolean {
 /** A CRD's group must hold a dot, so `apps` and the core group are always the API server's own. */
 export function canBeCustom(group: string): boolean {
   return group.includes('.');
+}
+
+/** What decides which objects a CRD takes, and what it keeps of them. */
+export function schemasOf({ spec }: Crd): unknown {
+  return spec.versions?.map(({ name, served, storage, schema }) => [name, served, storage, schema]);
+}
+
+export function schemaOf({ spec }: Crd, version: string): unknown {
+  return spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
 }

@@ -57,3 +57,15 @@ export function selectorText({ matchLabels = {}, matchExpressions = [] }: LabelS
   });
   return [...Object.entries(matchLabels).map(([key, value]) => `${key}=${value}`), ...expressions].join();
 }
+
+/** An empty selector matches everything. */
+export function matchesSelector(selector: LabelSelector, labels: Record<string, string> = {}): boolean {
+  const equal = Object.entries(selector.matchLabels ?? {}).map(([key, value]) => ({
+    key,
+    operator: 'In',
+    values: [value],
+  }));
+  return [...equal, ...(selector.matchExpressions ?? [])].every((requirement) =>
+    meets(requirement as Requirement, labels),
+  );
+}

@@ -1,6 +1,6 @@
 import { describeRef } from '../api/describe.ts';
-import { isCrd } from '../api/inventory.ts';
-import { LABEL, MODULE_NAMESPACE } from '../api/names.ts';
+import { APPLIED, isCrd } from '../api/inventory.ts';
+import { MODULE_NAMESPACE } from '../api/names.ts';
 import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
@@ -16,9 +16,6 @@ import { explainFailures, type Failure } from './failure.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
 import { RepairBudget } from './repair-budget.ts';
 
-/** What every applied object matches, and so what the watches for drift select. */
-export const APPLIED = { labelSelector: LABEL.managedBy };
-
 export type ApplyResult = { state: 'applied' } | { state: 'waiting' | 'failed'; message: string };
 
 export interface ApplyOptions {
@@ -28,6 +25,8 @@ export interface ApplyOptions {
   contested: ReadonlySet<string>;
   /** Keys of objects that are deleted and created again where they cannot be changed. */
   replacing: ReadonlySet<string>;
+  /** Deletes one of those, or rejects with the reason why it must stay. */
+  remove: (live: KubeObject) => Promise<void>;
   onRepair(drift: Drift): void;
   /** An object has been repaired too often, and its next repair is put off. */
   onPostponed(): void;
@@ -183,7 +182,7 @@ export class Applier {
       this.#lastApplied.delete(refKey(ref));
       const write = options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject;
       try {
-        this.#remember(target, await write(client, target));
+        this.#remember(target, await write(client, target, options.remove));
         if (drift) options.onRepair(drift);
         return [];
       } catch (error) {

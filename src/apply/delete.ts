@@ -1,68 +1,96 @@
-import { deletionRank, isCrd, isNamespace } from '../api/inventory.ts';
-import { FIELD_MANAGER, LABEL } from '../api/names.ts';
-import { isTerminating, kindOf, type KubeObject, type ObjectRef } from '../api/object.ts';
+// The only code that deletes a module's objects. It deletes what `dispose` allows, from reads made just before.
+import { deletionRank, isContainer } from '../api/inventory.ts';
+import { ANNOTATION, FIELD_MANAGER, LABEL } from '../api/names.ts';
+import { isTerminating, kindOf, type KubeObject, objectKey, type ObjectRef, refOf } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
+import { groupBy } from '../base/collections.ts';
 import { mapParallel } from '../base/map-parallel.ts';
-import type { Cluster } from '../kube/cluster.ts';
+import { Cluster } from '../kube/cluster.ts';
 import { attempt } from '../problems/errors.ts';
-import { dataInNamespace, dataOfCrd, type DataSearch } from '../protection/user-data.ts';
+import type { Detachment } from '../protection/collection.ts';
+import { contentsOf } from '../protection/contents.ts';
+import { type Disposal, type DisposalRules, dispose, type Retained } from '../protection/disposal.ts';
+import { hasKeys } from '../protection/retention.ts';
+import { surveyDeletion, surveyOfFile, withKeptDependents } from '../protection/survey.ts';
 
-/** A CRD or Namespace that stays: for the data that it holds, or because that could not be ruled out. */
-export type KeptObject = { object: KubeObject } & (
-  | { data: KubeObject[] }
-  | { doubt: string; cause: unknown }
-);
-
-// The inventory is written before the objects are. One that we then failed to apply may be a user's by now.
-function wasApplied({ metadata }: KubeObject): boolean {
-  const byUs = metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER.applier) ?? false;
-  return byUs || metadata.labels?.[LABEL.managedBy] !== undefined;
+export function isAppliedByUs({ metadata }: KubeObject): boolean {
+  return metadata.managedFields?.some(({ manager }) => manager === FIELD_MANAGER.applier) ?? false;
 }
 
-/** The live objects behind these inventory entries. */
+/** The live objects behind these inventory entries. One that we recorded and then failed to apply may be a user's by now. */
 export async function findApplied(refs: readonly ObjectRef[], reader: ObjectReader): Promise<KubeObject[]> {
-  const live = await mapParallel(refs, (ref) => reader.get(ref));
-  return live.filter((object): object is KubeObject => object !== undefined && wasApplied(object));
-}
-
-async function deleteIfEmpty(
-  cluster: Cluster,
-  object: KubeObject,
-  search: DataSearch,
-): Promise<KeptObject[]> {
-  const { name } = object.metadata;
-  const data = await attempt(async () =>
-    isCrd(kindOf(object))
-      ? dataOfCrd(name, search)
-      : dataInNamespace(name, await cluster.discovery.namespacedKinds(), search),
+  const live = (await mapParallel(refs, (ref) => reader.get(ref))).filter((object) => object !== undefined);
+  return live.filter(
+    (object) => isAppliedByUs(object) || object.metadata.labels?.[LABEL.managedBy] !== undefined,
   );
-  if (!data.known) return [{ object, doubt: data.reason, cause: data.cause }];
-  if (data.value.length > 0) return [{ object, data: data.value }];
-  await cluster.delete(object, { unchanged: false });
-  return [];
 }
 
-/**
- * Deletes a module's objects in a safe order. This is the only code that deletes a CRD or a Namespace, and
- * it lists the contents of each, uncached, right before it does.
- */
-export async function deleteInOrder(
+function detach(cluster: Cluster, { object, owners }: Detachment): Promise<void> {
+  const kept = (object.metadata.ownerReferences ?? []).filter(({ uid }) => !owners.includes(uid));
+  return cluster.patchMetadata(object, { ownerReferences: kept.length === 0 ? null : kept });
+}
+
+async function decide(
+  objects: readonly KubeObject[],
+  rules: DisposalRules,
+  reader: ObjectReader,
+): Promise<Disposal> {
+  const survey = await surveyDeletion(objects, rules.ownership, reader);
+  const first = dispose(survey, rules);
+  return first.deleted.every(isTerminating)
+    ? first
+    : dispose(await withKeptDependents(survey, rules, reader), rules);
+}
+
+export interface DeleteOptions extends DisposalRules {
+  /** They go for what they were seen to be, such as the operator's own, and so only while they are unchanged. */
+  unchanged?: boolean;
+}
+
+/** Hooks first, and Namespaces last. Gives what was decided. */
+export async function deleteSafely(
   cluster: Cluster,
   objects: readonly KubeObject[],
-  search: Omit<DataSearch, 'reader'>,
-): Promise<KeptObject[]> {
+  options: DeleteOptions,
+): Promise<Disposal> {
+  const disposal = await decide(objects, options, cluster.live);
+  await mapParallel(disposal.detachments, (detachment) => detach(cluster, detachment));
   const rank = (object: KubeObject): number => deletionRank(kindOf(object));
-  const isContainer = (object: KubeObject): boolean => isCrd(kindOf(object)) || isNamespace(kindOf(object));
-  const due = objects.filter((object) => !isTerminating(object)).toSorted((a, b) => rank(a) - rank(b));
+  const due = disposal.deleted
+    .filter((object) => !isTerminating(object))
+    .toSorted((a, b) => rank(a) - rank(b));
+  const plain = due.filter((object) => !isContainer(kindOf(object)));
+  for (const batch of groupBy(plain, (object) => String(rank(object))).values()) {
+    // A key that someone sets at the last moment makes the delete fail.
+    await mapParallel(batch, (object) =>
+      cluster.delete(object, { unchanged: options.unchanged ?? hasKeys(object) }),
+    );
+  }
 
-  const plain = due.filter((object) => !isContainer(object));
-  for (const current of new Set(plain.map(rank))) {
-    const batch = plain.filter((object) => rank(object) === current);
-    await mapParallel(batch, (object) => cluster.delete(object, { unchanged: false }));
+  // Kubernetes cannot make a list and a delete one operation, so each is listed once more, right before it goes.
+  const late: Retained[] = [];
+  for (const container of due.filter((object) => !plain.includes(object))) {
+    const listed = await attempt(() => contentsOf(container, options.ownership, cluster.live));
+    const gone = new Set(
+      [...disposal.deleted, ...disposal.collected.map(({ object }) => object)].map(objectKey),
+    );
+    const survey = { ...surveyOfFile([container]), contents: new Map([[objectKey(container), listed]]) };
+    const { retained } = dispose(survey, { ...options, cleared: gone });
+    late.push(...retained);
+    if (retained.length === 0) await cluster.delete(container, { unchanged: false });
   }
-  const kept: KeptObject[] = [];
-  for (const object of due.filter(isContainer)) {
-    kept.push(...(await deleteIfEmpty(cluster, object, { ...search, reader: cluster.live })));
-  }
-  return kept;
+  const deleted = disposal.deleted.filter((object) => !late.some((kept) => kept.object === object));
+  return { ...disposal, deleted, retained: [...disposal.retained, ...late] };
+}
+
+/** Takes our label off. Any other value of it is the manifest's own. */
+export function withoutOurLabel({ metadata }: KubeObject): Record<string, null> | undefined {
+  return metadata.labels?.[LABEL.managedBy] === 'kyma' ? { [LABEL.managedBy]: null } : undefined;
+}
+
+/** Hands a retained object over to its users. The annotation lets the same module take it back. */
+export async function handOver(cluster: Cluster, object: KubeObject, module: string): Promise<void> {
+  const live = await cluster.live.get(refOf(object));
+  const annotations = { [ANNOTATION.retainedFrom]: module };
+  if (live) await cluster.patchMetadata(live, { labels: withoutOurLabel(live), annotations });
 }

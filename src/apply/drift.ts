@@ -1,14 +1,15 @@
 // Finds drift: an edit of a field that the manifest sets. Edits of other fields are left alone.
 import { describePath, describeRef } from '../api/describe.ts';
-import { FIELD_MANAGER } from '../api/names.ts';
+import { FIELD_MANAGER, LABEL } from '../api/names.ts';
 import type { FieldPath, KubeObject, ObjectRef } from '../api/object.ts';
 import { sameJson } from '../base/json.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { attempt } from '../problems/errors.ts';
+import { isCreateOnce } from '../protection/retention.ts';
 import { firstFew } from '../text/wording.ts';
 import { differingFields } from './decide/difference.ts';
-import { managersLosingFields, ownFields, withoutInstallers } from './decide/field-owners.ts';
-import { emptySecretKeys, keepingValuesOf } from './decide/placeholders.ts';
+import { managersLosingFields, ownFields, settledOwners } from './decide/field-owners.ts';
+import { filledPlaceholders, hasPlaceholders, keepingValuesOf } from './decide/placeholders.ts';
 import type { Target } from './decide/plan.ts';
 
 export interface Drift {
@@ -27,6 +28,8 @@ export async function driftOf(
   retries: number = 3,
 ): Promise<Drift | undefined> {
   const { resource, ref, object } = target;
+  if (isCreateOnce(object))
+    return live.metadata.labels?.[LABEL.managedBy] ? undefined : { ref, fields: [], by: [] };
   const options = { dryRun: true, fieldManager: FIELD_MANAGER.applier };
   const dryRun = await attempt(() => client.apply(resource, keepingValuesOf(live, object), options));
   if (!dryRun.known) return { ref, fields: [], by: [] };
@@ -41,8 +44,8 @@ export async function driftOf(
   if (fields.length > 0) return { ref, fields, by: managersLosingFields(live, repaired) };
   // Another field manager may own the Secret keys that the manifest leaves empty.
   const owned =
-    (emptySecretKeys(object).length > 0 || sameJson(ownFields(live), ownFields(repaired))) &&
-    !withoutInstallers(repaired);
+    (hasPlaceholders(object) || sameJson(ownFields(live), ownFields(repaired))) &&
+    !settledOwners(repaired, filledPlaceholders(repaired, object));
   return owned ? undefined : { ref, fields, by: [] };
 }
 

@@ -31,10 +31,15 @@ export function isWebhookDown(error: unknown): boolean {
   return apiServerSays(/failed calling webhook|conversion webhook for/, error);
 }
 
+/** Whether RBAC refused it, as opposed to a quota or a policy. */
+export function isForbiddenUser(error: unknown): boolean {
+  return apiServerSays(/ is forbidden: User /, error);
+}
+
 /** What to do about an error of the API server. `source` is where the object came from. */
 export function remedyFor(error: unknown, source: string): string {
   if (isWebhookDown(error)) return 'That webhook is down; bring its workload back.';
-  if (apiServerSays(/ is forbidden: User /, error)) return 'Grant Modwarden that right.';
+  if (isForbiddenUser(error)) return 'Grant Modwarden that right.';
   if (hasStatus(error, 404)) return `Create what is missing, or fix ${source}.`;
   return isRefusal(error) || error instanceof InputError ? `Fix it in ${source}.` : 'Modwarden keeps trying.';
 }

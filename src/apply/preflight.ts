@@ -16,7 +16,7 @@ import {
   type Unstructured,
   withField,
 } from '../api/object.ts';
-import { type Crd, CRDS, servedBy } from '../api/resources.ts';
+import { type Crd, CRDS, schemasOf, servedBy } from '../api/resources.ts';
 import type { SchemaError } from '../api/validation/validate.ts';
 import { sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
@@ -24,7 +24,7 @@ import { onThread } from '../controller/thread.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { attempt, InputError } from '../problems/errors.ts';
-import { withLiveSecretValues } from './apply-object.ts';
+import { objectToSend } from './apply-object.ts';
 import {
   type BlockedChange,
   blockedChangesOf,
@@ -117,7 +117,8 @@ async function explainInvalid(client: KubeClient, target: Target, error: ApiErro
 async function dryRun(client: KubeClient, target: Target, newNamespaces: string[]): Promise<DryRunResult> {
   const { resource, ref } = target;
   try {
-    await client.apply(resource, await withLiveSecretValues(client, target), DRY_RUN);
+    const object = await objectToSend(client, target);
+    if (object) await client.apply(resource, object, DRY_RUN);
     return undefined;
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
@@ -133,10 +134,6 @@ async function dryRun(client: KubeClient, target: Target, newNamespaces: string[
 interface SchemaChange {
   crd: Crd;
   live?: Crd;
-}
-
-function schemasOf({ spec }: Crd): unknown {
-  return spec.versions?.map(({ name, served, storage, schema }) => [name, served, storage, schema]);
 }
 
 /** The CRDs among these that are new, or whose versions differ from the cluster's. */

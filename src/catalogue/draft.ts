@@ -93,9 +93,12 @@ export function withAdditions(template: ModuleTemplate, additions: Additions): M
 export function droppedSettings(before: ModuleTemplate, after: ModuleTemplate): string[] {
   const settings = ({ metadata: { annotations = {} }, spec }: ModuleTemplate): string[] => [
     ...(spec?.data ? ['default CR'] : []),
-    ...[ANNOTATION.managerFinalizer, ANNOTATION.requires, ANNOTATION.operatorMade].filter(
-      (key) => key in annotations,
-    ),
+    ...[
+      ANNOTATION.managerFinalizer,
+      ANNOTATION.requires,
+      ANNOTATION.operatorMade,
+      ANNOTATION.operatorMadeObjects,
+    ].filter((key) => key in annotations),
   ];
   return settings(before).filter((setting) => !settings(after).includes(setting));
 }

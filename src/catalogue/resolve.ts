@@ -44,6 +44,7 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     associatedResources: spec.associatedResources,
     managerFinalizer: metadata.annotations?.[ANNOTATION.managerFinalizer],
     operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
+    operatorMadeObjects: metadata.annotations?.[ANNOTATION.operatorMadeObjects],
     allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
     requires: metadata.annotations?.[ANNOTATION.requires] || undefined,
   };

@@ -5,6 +5,7 @@ import { parseSelector } from '../api/selector.ts';
 import { DIGEST } from '../base/hash.ts';
 import { isRecord } from '../base/json.ts';
 import { messageOf } from '../problems/errors.ts';
+import { parseObjectPatterns } from '../protection/ownership.ts';
 import type { Finding } from '../rules/contract.ts';
 import { sourcesOf } from '../sources/kinds/all.ts';
 import { sentence } from '../text/wording.ts';
@@ -32,6 +33,10 @@ const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form:
   [ANNOTATION.operatorMade]: {
     fits: (value) => parses(parseSelector, value),
     form: 'a label selector, such as app=web,!legacy',
+  },
+  [ANNOTATION.operatorMadeObjects]: {
+    fits: (value) => parses(parseObjectPatterns, value),
+    form: 'kinds with optional names, such as AppProject.argoproj.io/default,Lease.coordination.k8s.io',
   },
   [ANNOTATION.requires]: {
     fits: (value) => parses(parseRequirements, value),

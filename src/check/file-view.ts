@@ -139,6 +139,12 @@ export function fileView(
       if (partial && !isLifecycleKind(kind)) noteMissing(SKIP_REASONS.installed);
       return overlay(known, state.list(kind), await live?.list(kind));
     },
+    read: async (ref) => (await get(ref)) && (state.find(ref) ?? live?.read(ref)),
+    async listWhole(kind, trim) {
+      if (partial) noteMissing(SKIP_REASONS.installed);
+      return overlay(known, state.list(kind).map(trim), await live?.listWhole(kind, trim));
+    },
+    namespacedKinds: async () => (await live?.namespacedKinds()) ?? [],
     serves: async (kind) => state.list(kind).length > 0 || ((await live?.serves(kind)) ?? false),
     async definedBy(name) {
       const { spec } = (state.find({ ...CRDS, namespace: '', name }) ?? {}) as Partial<Crd>;

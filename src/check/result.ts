@@ -1,4 +1,5 @@
 import type { ObjectRef } from '../api/object.ts';
+import type { FieldChange } from '../apply/decide/field-changes.ts';
 import type { Severity } from '../rules/contract.ts';
 import type { Position } from '../yaml/position.ts';
 
@@ -28,7 +29,8 @@ export interface Skip {
 }
 
 export interface ObjectChange extends ObjectRef {
-  action: 'add' | 'change' | 'replace' | 'prune';
+  action: 'add' | 'change' | 'replace' | 'prune' | 'retain';
+  fields?: FieldChange[];
 }
 
 export interface Result {

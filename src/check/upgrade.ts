@@ -1,14 +1,25 @@
 // The preflight of an upgrade, from its two manifests alone.
 import { describeRef } from '../api/describe.ts';
-import { isCrd } from '../api/inventory.ts';
+import { isCrd, keysOf } from '../api/inventory.ts';
+import { ANNOTATION } from '../api/names.ts';
 import { type FieldPath, type KubeObject, type ObjectRef, refKey, type Unstructured } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
+import { accountsInUse, lastWorkloads, lostConverter } from '../apply/decide/dependencies.ts';
 import { differingFields } from '../apply/decide/difference.ts';
+import {
+  type FieldChange,
+  fieldChanges,
+  highlightsOf,
+  inReviewOrder,
+} from '../apply/decide/field-changes.ts';
 import { blockedChangesOf, isReplaceable } from '../apply/decide/immutable.ts';
-import { planOffline, type Target } from '../apply/decide/plan.ts';
+import { crdsAmong, planOffline, type Target } from '../apply/decide/plan.ts';
 import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../apply/schema/schema-changes.ts';
 import { messageOf } from '../problems/errors.ts';
+import { dispose } from '../protection/disposal.ts';
+import { isCreateOnce, isVolume } from '../protection/retention.ts';
+import { surveyOfFile } from '../protection/survey.ts';
 import { firstFew } from '../text/wording.ts';
 import type { ObjectChange, Rule } from './result.ts';
 
@@ -20,6 +31,12 @@ export const UPGRADE_RULES = [
   { id: 'schema-tightened', summary: "A CRD's schema refuses or drops what it took before" },
   { id: 'version-dropped', summary: 'A CRD stops serving a version' },
   { id: 'crd-dropped', summary: 'A CRD is no longer shipped' },
+  { id: 'claim-deleted', summary: 'A volume claim is deleted' },
+  {
+    id: 'manager-dropped',
+    summary: 'The last workload is dropped, or a ServiceAccount that a workload runs as',
+  },
+  { id: 'conversion-dropped', summary: 'A CRD loses its conversion webhook' },
 ] as const satisfies Rule[];
 
 export interface UpgradeFinding {
@@ -116,8 +133,12 @@ export async function validateManifest(objects: readonly Unstructured[]): Promis
   return invalidObjects(await planOffline(objects, objects));
 }
 
-function changeOf(action: ObjectChange['action'], { group, kind, namespace, name }: ObjectRef): ObjectChange {
-  return { action, group, kind, namespace, name };
+function changeOf(
+  action: ObjectChange['action'],
+  { group, kind, namespace, name }: ObjectRef,
+  fields?: FieldChange[],
+): ObjectChange {
+  return { action, group, kind, namespace, name, ...(fields?.length && { fields }) };
 }
 
 const CRD_DROPPED: ObjectFinding = {
@@ -127,6 +148,57 @@ const CRD_DROPPED: ObjectFinding = {
   remedy: "A cluster keeps it for as long as it has users' objects. Tell them to move off it.",
   path: [],
 };
+
+function warning(id: UpgradeFinding['id'], fact: string, remedy: string): ObjectFinding {
+  return { id, severity: 'warn', fact, remedy, path: [] };
+}
+
+const CLAIM_DELETED = warning(
+  'claim-deleted',
+  'is deleted, with its data',
+  `To retain it, take its annotation ${ANNOTATION.keep} off first.`,
+);
+const MANAGER_DROPPED = warning(
+  'manager-dropped',
+  'is no longer shipped, and the operator cannot run without it',
+  "A cluster holds the upgrade while it has users' objects. See whether the manifest is cut short.",
+);
+
+function judgeDropped(
+  dropped: readonly Target[],
+  after: readonly Target[],
+  before: readonly Target[],
+): UpgradeReport {
+  const objectsOf = (targets: readonly Target[]): KubeObject[] => targets.map(({ object }) => object);
+  const ownership = { objects: keysOf(before.map(({ ref }) => ref)) };
+  const { deleted } = dispose(surveyOfFile(objectsOf(dropped)), { occasion: 'prune', ownership });
+  const transition = { dropped: objectsOf(dropped), next: objectsOf(after) };
+  const needed = [...lastWorkloads(transition), ...accountsInUse(transition)];
+  const converters = crdsAmong([...transition.dropped, ...transition.next]).map((crd) => ({
+    crd,
+    lost: lostConverter(crd, transition),
+  }));
+  const findingsOn = ({ ref, object }: Target): ObjectFinding[] => [
+    ...(isCrd(ref) ? [CRD_DROPPED] : []),
+    ...(isVolume(object) && deleted.includes(object) ? [CLAIM_DELETED] : []),
+    ...(needed.includes(object) ? [MANAGER_DROPPED] : []),
+    ...converters
+      .filter(({ lost }) => lost === object)
+      .map(({ crd }) =>
+        warning(
+          'conversion-dropped',
+          `is no longer shipped, and converts the objects of ${crd.metadata.name}`,
+          'A cluster holds the upgrade while that CRD has objects. Keep shipping it.',
+        ),
+      ),
+  ];
+  return {
+    changes: dropped.map(({ ref, object }) => changeOf(deleted.includes(object) ? 'prune' : 'retain', ref)),
+    findings: dropped.flatMap((target) =>
+      findingsOn(target).map((finding) => findingOf(target, 'old', finding)),
+    ),
+  };
+}
 
 export async function compareManifests(
   old: readonly Unstructured[],
@@ -140,16 +212,23 @@ export async function compareManifests(
   for (const target of after) {
     const was = earlier.get(refKey(target.ref));
     earlier.delete(refKey(target.ref));
-    if (was && differingFields(was.object, target.object).length === 0) continue;
+    if (was && (isCreateOnce(target.object) || differingFields(was.object, target.object).length === 0))
+      continue;
     const { action, found } = was
       ? compare(was, target, allowReplace)
       : { action: 'add' as const, found: [] };
-    report.changes.push(changeOf(action, target.ref));
+    report.changes.push(
+      changeOf(
+        action,
+        target.ref,
+        was ? fieldChanges(was.object, target.object) : highlightsOf(target.object),
+      ),
+    );
     for (const finding of found) report.findings.push(findingOf(target, 'new', finding));
   }
-  for (const target of earlier.values()) {
-    report.changes.push(changeOf('prune', target.ref));
-    if (isCrd(target.ref)) report.findings.push(findingOf(target, 'old', CRD_DROPPED));
-  }
-  return report;
+  const dropped = judgeDropped([...earlier.values()], after, before);
+  return {
+    changes: [...inReviewOrder(report.changes), ...dropped.changes],
+    findings: [...report.findings, ...dropped.findings],
+  };
 }

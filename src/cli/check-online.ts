@@ -1,41 +1,20 @@
 // The part of `check` that uses the network: `--cluster` and `--fetch`.
-import { existsSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { join } from 'node:path';
 import { kindOf, type KubeObject } from '../api/object.ts';
 import { isLifecycleKind } from '../api/resources.ts';
 import { check, type CheckOptions, type Inspector } from '../check/check.ts';
 import type { Result } from '../check/result.ts';
 import { FETCH_RULES, upgradeDryRun } from '../check/upgrade-dry-run.ts';
 import { clusterView, type CommandSession } from '../modules/reader.ts';
-import { InputError, messageOf } from '../problems/errors.ts';
+import type { FetchSettings } from '../sources/fetch-manifest.ts';
 import { ManifestStore, readChunks } from '../sources/manifest-store.ts';
-import {
-  chooseRegistry,
-  readDockerConfig,
-  type RegistryAddress,
-} from '../sources/references/registry-address.ts';
 import { withCluster } from './connect.ts';
-import { proxies } from './environment.ts';
-import type { ClusterFlags, RegistryFlags } from './options.ts';
+import { type FetchFlags, fetchSettings } from './fetch-settings.ts';
+import type { ClusterFlags } from './options.ts';
 
-export interface OnlineFlags extends ClusterFlags, RegistryFlags {
+export interface OnlineFlags extends ClusterFlags, FetchFlags {
   cluster?: boolean;
   fetch?: boolean;
   contract?: string[];
-  allowHttp?: boolean;
-}
-
-/** As `docker login` left them. Credential helpers are not run. */
-function dockerLogins(): RegistryAddress[] {
-  const path = join(process.env.DOCKER_CONFIG || join(homedir(), '.docker'), 'config.json');
-  try {
-    return existsSync(path) ? readDockerConfig(readFileSync(path, 'utf8')) : [];
-  } catch (error) {
-    throw new InputError(`cannot use ${path}: ${messageOf(error)} Log in again, or set DOCKER_CONFIG.`, {
-      cause: error,
-    });
-  }
 }
 
 export function isFetchOverride(text: string): boolean {
@@ -66,18 +45,13 @@ function fetchInspector(
   objects: readonly KubeObject[],
   session?: CommandSession,
 ): Inspector {
-  const { ociRegistryHost: host, modulesRepositorySubpath: subpath, allowHttp = false } = flags;
-  const registry = host && chooseRegistry({ host, subpath }, dockerLogins());
   const live = session && new ManifestStore(session.cluster.client, session.namespace);
   const inFiles = async (name: string): Promise<KubeObject | undefined> =>
     objects.find(({ kind, metadata }) => kind === 'Secret' && metadata.name === name);
-  const inspector = upgradeDryRun({
-    allowHttp,
-    proxies: proxies(),
-    registry: async () => registry,
-    store: { read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest) },
-  });
-  return overridden(inspector, flags.contract ?? []);
+  const store: FetchSettings['store'] = {
+    read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest),
+  };
+  return overridden(upgradeDryRun(fetchSettings(flags, store)), flags.contract ?? []);
 }
 
 export function checkOnline(options: CheckOptions, flags: OnlineFlags): Promise<Result> {

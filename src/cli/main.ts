@@ -14,6 +14,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   check: async () => (await import('./commands/check.ts')).checkCommand(),
   diff: async () => (await import('./commands/diff.ts')).diffCommand(),
   status: async () => (await import('./commands/status.ts')).statusCommand(),
+  plan: async () => (await import('./commands/plan.ts')).planCommand(),
   publish: async () => (await import('./commands/publish.ts')).publishCommand(),
   enable: async () => (await import('./commands/enable.ts')).enableCommand(),
   disable: async () => (await import('./commands/disable.ts')).disableCommand(),

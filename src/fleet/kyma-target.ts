@@ -1,17 +1,19 @@
 // Which Kyma `enable`, `disable` and `status` are about: the cluster's own, a runtime's, or that of a control plane's runtime.
-import { decodeKyma, type Kyma } from '../api/kinds.ts';
+import { decodeKyma, type Kyma, type Manifest } from '../api/kinds.ts';
 import { ANNOTATION, RUNTIME_KYMA } from '../api/names.ts';
 import { isTerminating } from '../api/object.ts';
 import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
 import { hasStatus, unless } from '../kube/api-error.ts';
 import { groupPath } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
+import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
 import { type CommandSession, lifecycleReader } from '../modules/reader.ts';
-import { commandText } from '../problems/command.ts';
+import { type ClusterChoice, commandText } from '../problems/command.ts';
 import { InputError } from '../problems/errors.ts';
 import { didYouMean } from '../text/nearest.ts';
 import { firstFew } from '../text/wording.ts';
 import { RUNTIME_KYMA_NAME } from './decide/runtime-kyma.ts';
+import { listManifests } from './scope.ts';
 import { readRuntimeKyma } from './sync/kyma.ts';
 import { hasRuntime, withRuntime } from './with-runtime.ts';
 
@@ -83,6 +85,33 @@ export async function withKyma<T>(
       work(runtimeSession(session, cluster)),
     );
   }
-  const names = target.kymas.map(({ metadata }) => metadata.name);
-  throw new InputError(`this is a control plane. Say which runtime with --kyma: ${firstFew(names, 5)}.`);
+  throw mustChooseRuntime(target.kymas);
+}
+
+/** The Manifests of that Kyma. Undefined where they cannot be read, as from inside a runtime. */
+export async function readManifests(
+  session: CommandSession,
+  target: KymaTarget,
+): Promise<Manifest[] | undefined> {
+  const { cluster, lifecycle, namespace } = session;
+  if (target.is === 'runtime')
+    return unless([403], listManifests(cluster.client, namespace, target.kyma.metadata.name));
+  return target.is === 'here' && target.session === session
+    ? unless([403], lifecycle.manifests())
+    : undefined;
+}
+
+export function mustChooseRuntime(kymas: readonly Kyma[]): InputError {
+  const names = kymas.map(({ metadata }) => metadata.name);
+  return new InputError(`this is a control plane. Say which runtime with --kyma: ${firstFew(names, 5)}.`);
+}
+
+/** The flags that send kubectl to a runtime, where the user's own lead to its control plane. */
+export function runtimeChoice(
+  { kubeconfig }: ClusterChoice,
+  kubeconfigs: readonly Kubeconfig[],
+  server: string,
+): ClusterChoice {
+  const context = contextFor(kubeconfigs, server);
+  return context === undefined ? {} : { context, kubeconfig };
 }

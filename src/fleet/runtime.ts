@@ -19,7 +19,7 @@ import type { LifecycleScope } from '../modules/cache.ts';
 import { outOfReach } from '../modules/config/mirror.ts';
 import { type SyncCondition, unreachableStatus } from '../modules/kyma/decide/status.ts';
 import { KymaReconciler } from '../modules/kyma/reconciler.ts';
-import { UnmanagedEntries } from '../modules/kyma/unmanaged-entries.ts';
+import { SeenEntries } from '../modules/kyma/seen-entries.ts';
 import { setKymaFinalizer, writeKymaStatus } from '../modules/kyma/writes.ts';
 import { attempt } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
@@ -51,7 +51,7 @@ export class Runtime {
   readonly #name: string;
   readonly #scope: LifecycleScope;
   readonly #queue: WorkQueue;
-  readonly #unmanaged = new UnmanagedEntries();
+  readonly #entries = new SeenEntries();
   readonly #edits = new EditFilter('finalizers');
   readonly #due = new Set<string>();
   #session: RuntimeSession | undefined;
@@ -172,7 +172,7 @@ export class Runtime {
     if (!sameJson(credentials, this.#session?.credentials)) await this.#disconnect();
     if (!credentials || this.#queue.isStopped) return undefined;
     const isFirst = this.#session === undefined;
-    const onSpec = (spec: RuntimeSpec): void => this.#unmanaged.see(withEffectiveSpec(kyma, spec), true);
+    const onSpec = (spec: RuntimeSpec): void => this.#entries.see(withEffectiveSpec(kyma, spec), true);
     const options = { fleet: this.#fleet, scope: this.#scope, credentials, onSpec, wake: this.wake };
     const { kyma: sync } = (this.#session ??= new RuntimeSession(options));
     try {
@@ -216,7 +216,7 @@ export class Runtime {
     const next = await new KymaReconciler({
       ...this.#fleet.leader,
       lifecycle: scope,
-      unmanaged: this.#unmanaged,
+      entries: this.#entries,
       syncConditions,
       beforeRelease,
     }).reconcile(this.#name);

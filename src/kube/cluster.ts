@@ -12,6 +12,9 @@ import { Watches } from './watches.ts';
 
 export const ALL_CRDS: WatchSpec = { resource: CRDS, metadataOnly: true };
 
+// A page is held in memory whole, and one object may have a megabyte.
+const WHOLE_PAGE_SIZE = 100;
+
 /** One cluster, addressed by group and kind: callers need not know versions, plurals or scopes. */
 export class Cluster {
   readonly client: KubeClient;
@@ -23,6 +26,9 @@ export class Cluster {
   readonly live: ObjectReader = {
     list: (kind, scope) => this.#list(kind, scope, false),
     get: (ref) => this.#get(ref, true),
+    read: (ref) => this.read(ref),
+    listWhole: (kind, trim) => this.#listWhole(kind, trim),
+    namespacedKinds: () => this.discovery.namespacedKinds(),
     serves: async (kind) => (await this.discovery.locate(kind)) !== undefined,
     definedBy: (crdName) => this.discovery.definedBy(crdName),
   };
@@ -61,6 +67,14 @@ export class Cluster {
     );
   }
 
+  /** A merge patch of this very object. Fails with 409 where it has been edited since. */
+  async patchMetadata(object: KubeObject, change: object): Promise<void> {
+    const metadata = { ...change, resourceVersion: object.metadata.resourceVersion };
+    await this.#at(refOf(object), `update ${describeObject(object)}`, (resource) =>
+      unless([404], this.client.patch(resource, object.metadata, { metadata })),
+    );
+  }
+
   async close(): Promise<void> {
     this.watches.stop();
     await this.client.close();
@@ -79,6 +93,13 @@ export class Cluster {
       return cache ? cache.list() : (await this.client.list(resource, spec)).items;
     });
     return items ?? [];
+  }
+
+  async #listWhole<T extends KubeObject>(kind: GroupKind, trim: (object: KubeObject) => T): Promise<T[]> {
+    const list = await this.#at(kind, `list ${kindKey(kind)}`, (resource) =>
+      this.client.list(resource, { trim, pageSize: WHOLE_PAGE_SIZE }),
+    );
+    return (list?.items ?? []) as T[];
   }
 
   /** Runs a request where the kind is served. Undefined where the kind does not exist. */

@@ -9,7 +9,7 @@ import {
   servedBy,
 } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { messageOf } from '../problems/errors.ts';
+import { attempt, messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
 import { groupPath, type KubeClient } from './client.ts';
 
@@ -70,16 +70,25 @@ export class Discovery {
 
   /** Every kind that the deletion of a Namespace would take with it. Rejects if any group cannot be discovered. */
   async namespacedKinds(): Promise<GroupKind[]> {
+    const { kinds, failures } = await this.deletableKinds();
+    if (failures.length > 0) throw failures[0];
+    return kinds.filter(({ namespaced }) => namespaced).map(({ group, kind }) => ({ group, kind }));
+  }
+
+  /** Every kind that can be listed and deleted, and the error of each group that cannot be discovered. */
+  async deletableKinds(): Promise<{ kinds: Resource[]; failures: unknown[] }> {
     const { groups } = await this.#client.getPath<{ groups: ApiGroup[] }>('/apis');
     const all = await Promise.all(
       [{ name: '', versions: [{ version: 'v1' }] }, ...groups].flatMap(({ name, versions }) =>
-        versions.map(({ version }) => this.#resourcesOf(name, version)),
+        versions.map(({ version }) => attempt(() => this.#resourcesOf(name, version))),
       ),
     );
-    const stored = all
-      .flat()
-      .filter((r) => r.namespaced && r.verbs.includes('list') && r.verbs.includes('delete'));
-    return uniqueBy(stored, kindKey).map(({ group, kind }) => ({ group, kind }));
+    const found = all.flatMap((list) => (list.known ? list.value : []));
+    const stored = found.filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
+    return {
+      kinds: uniqueBy(stored, kindKey),
+      failures: all.flatMap((list) => (list.known ? [] : [list.cause])),
+    };
   }
 
   // Not `memoize`: a caller that joined a look-up under way could be told of an absence that has ended.

@@ -14,6 +14,7 @@ import { findRegistry, type RegistrySettings } from '../sources/oci/registry-sec
 import type { LifecycleCache } from './cache.ts';
 import type { Maintenance } from './kyma/decide/maintenance.ts';
 import { setMandatoryFinalizers } from './kyma/mandatory.ts';
+import { recordedDigests } from './manifest/decide/backup.ts';
 
 const SWEEP_AGAIN_MS = 60_000;
 
@@ -49,7 +50,10 @@ function digestsInUse(manifests: readonly Manifest[], templates: readonly Module
     ...manifests.map(({ spec }) => spec?.install.source.link),
     ...templates.flatMap(({ spec }) => spec?.resources ?? []).map(({ link }) => link),
   ];
-  const installed = manifests.map(({ status }) => status?.installed?.digest);
+  const installed = manifests.flatMap((manifest) => [
+    manifest.status?.installed?.digest,
+    ...recordedDigests(manifest),
+  ]);
   return new Set([...installed, ...links.map(storedDigestOf)].filter((digest) => digest !== undefined));
 }
 

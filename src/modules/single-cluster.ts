@@ -12,7 +12,7 @@ import type { LifecycleCache } from './cache.ts';
 import { Mirror } from './config/mirror.ts';
 import { ConfigStore } from './config/store.ts';
 import { KymaReconciler } from './kyma/reconciler.ts';
-import { UnmanagedEntries } from './kyma/unmanaged-entries.ts';
+import { SeenEntries } from './kyma/seen-entries.ts';
 import { type LeaderContext, type LifecycleOptions, startLeader } from './leader.ts';
 import { ModuleWorkers } from './manifest/workers.ts';
 import { lifecycleReader } from './reader.ts';
@@ -47,8 +47,8 @@ export async function refuseControlPlane(client: KubeClient, namespace: string):
 
 /** Connects the watches of Modwarden's namespace to the two reconcilers. */
 function startLifecycle(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
-  const unmanaged = new UnmanagedEntries();
-  const reconciler = new KymaReconciler({ ...leader, lifecycle, unmanaged });
+  const entries = new SeenEntries();
+  const reconciler = new KymaReconciler({ ...leader, lifecycle, entries });
   const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
   const workers = new ModuleWorkers(leader, lifecycle, cluster);
 
@@ -57,7 +57,7 @@ function startLifecycle(leader: LeaderContext, lifecycle: LifecycleCache, cluste
   };
   const onKyma = (changed?: KubeObject): void => {
     for (const kyma of changed ? [changed] : lifecycle.kymas.list())
-      unmanaged.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
+      entries.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined);
   };
   const subscriptions = [
     ...[lifecycle.kymas, lifecycle.manifests, lifecycle.templates, lifecycle.releaseMetas].map((cache) =>

@@ -45,3 +45,6 @@ export function forCluster(text: string, cluster: ClusterChoice = {}): string {
     [command, ...flagsFor(command.split(' '), cluster).map(shellWord)].join(' '),
   );
 }
+
+/** Writes a command with the flags for the cluster that it is meant for. */
+export type WriteCommand = (command: Command) => string;

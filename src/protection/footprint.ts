@@ -23,6 +23,7 @@ export interface DefaultCr {
 /** The part of a footprint that tells which objects still need the operator. */
 export interface FootprintObjects extends Ownership {
   crds: readonly ObjectRef[];
+  managers?: readonly ObjectRef[];
   defaultCr?: DefaultCr;
   associatedKinds: readonly AssociatedKind[];
   /** What is being deleted, once nothing blocks the removal: the objects that the operator made, and then the rest. */

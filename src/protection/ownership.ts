@@ -1,3 +1,4 @@
+import { ANNOTATION } from '../api/names.ts';
 import {
   type GroupKind,
   kindOf,
@@ -11,6 +12,8 @@ import {
 import type { ObjectReader } from '../api/reader.ts';
 import { parseSelector, type Selector } from '../api/selector.ts';
 import { mapParallel } from '../base/map-parallel.ts';
+import { InputError } from '../problems/errors.ts';
+import type { DataMark } from './retention.ts';
 
 /** What belongs to an operator. Everything else is a user's. */
 export interface Ownership {
@@ -20,6 +23,31 @@ export interface Ownership {
   moduleCrKinds?: readonly GroupKind[];
   /** A label selector for the objects that it makes without an owner reference. */
   operatorMade?: string;
+  /** More of those, by kind or by name. */
+  operatorMadeObjects?: readonly ObjectPattern[];
+  /** The objects behind the keys. Missing where it is not known what the operator ships. */
+  inventory?: readonly ObjectRef[];
+  /** What its manifest says of their data, by their keys. */
+  marks?: ReadonlyMap<string, DataMark>;
+}
+
+/** Without a name, every object of the kind. */
+export interface ObjectPattern extends GroupKind {
+  name?: string;
+}
+
+const PATTERN =
+  /^([A-Z][A-Za-z0-9]*)(?:\.((?!v\d+((?:alpha|beta)\d+)?(?:\.|\/|$))[a-z0-9.-]+))?(?:\/([^\s/]+))?$/;
+
+/** Reads `Kind.group[/name],…`. */
+export function parseObjectPatterns(text: string): ObjectPattern[] {
+  return text.split(',').map((part) => {
+    const [, kind, group = '', , name] = PATTERN.exec(part.trim()) ?? [];
+    if (kind !== undefined) return { group, kind, name };
+    throw new InputError(
+      `${JSON.stringify(part)} names no objects. Write it as Kind.group or Kind.group/name.`,
+    );
+  });
 }
 
 /** Garbage is an object whose owners are all gone. Kubernetes is about to delete it, and whose it was is unknown. */
@@ -45,12 +73,19 @@ class OwnerTracer {
 
   /** Where no owner has to be read, as for most objects. */
   evidentOrigin(object: KubeObject): Origin | undefined {
-    const { labels, namespace = '', ownerReferences = [] } = object.metadata;
-    if (this.#ownership.objects.has(objectKey(object)) || this.#isOperatorMade?.(labels)) return 'operator';
-    if (ownerReferences.some((owner) => this.#isOperators(owner, namespace))) return 'operator';
-    return ownerReferences.length === 0 ? 'user' : undefined;
+    const { labels, annotations, name, namespace = '', ownerReferences = [] } = object.metadata;
+    const { objects, operatorMadeObjects = [] } = this.#ownership;
+    if (objects.has(objectKey(object))) return 'operator';
+    // It has been handed over, though it may still have the operator's labels.
+    if (annotations?.[ANNOTATION.retainedFrom] !== undefined) return 'user';
+    const isNamed = (pattern: ObjectPattern): boolean =>
+      sameKind(pattern, kindOf(object)) && (pattern.name ?? name) === name;
+    if (this.#isOperatorMade?.(labels) || operatorMadeObjects.some(isNamed)) return 'operator';
+    if (ownerReferences.length === 0) return 'user';
+    return ownerReferences.every((owner) => this.#isOperators(owner, namespace)) ? 'operator' : undefined;
   }
 
+  /** One owner that is a user's makes it a user's. */
   async originOf(object: KubeObject, path: readonly KubeObject[] = []): Promise<Origin> {
     const { namespace = '', ownerReferences = [] } = object.metadata;
     const evident = this.evidentOrigin(object);
@@ -58,14 +93,23 @@ class OwnerTracer {
 
     let origin: Origin = 'garbage';
     for (const reference of ownerReferences) {
-      const owner = await this.#find(reference, namespace);
-      if (owner === 'gone') continue;
-      // An owner that cannot be read proves nothing, and the safe guess is a user.
-      const above = owner === 'unreadable' ? 'user' : await this.originOf(owner, [...path, object]);
-      if (above === 'operator') return above;
-      if (above === 'user') origin = above;
+      const above = await this.#originOfOwner(reference, namespace, [...path, object]);
+      if (above === 'user') return above;
+      if (above === 'operator') origin = above;
     }
     return origin;
+  }
+
+  async #originOfOwner(
+    reference: OwnerReference,
+    namespace: string,
+    path: readonly KubeObject[],
+  ): Promise<Origin> {
+    if (this.#isOperators(reference, namespace)) return 'operator';
+    const owner = await this.#find(reference, namespace);
+    if (owner === 'gone') return 'garbage';
+    // An owner that cannot be read proves nothing, and the safe guess is a user.
+    return owner === 'unreadable' ? 'user' : this.originOf(owner, path);
   }
 
   // By name and not by UID, so that it still holds once the owner has been deleted.

@@ -1,7 +1,9 @@
 // Edits of one entry of a Kyma.
-import type { Kyma, ModuleEntry } from '../api/kinds.ts';
+import type { Kyma, Manifest, ModuleEntry } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
+import { isMandatory, isUnmanaging, moduleOf } from '../api/manifest.ts';
 import { API_VERSION } from '../api/names.ts';
+import { recordedEntry } from '../modules/kyma/decide/plan.ts';
 
 export interface EntryEdit {
   name: string;
@@ -11,12 +13,37 @@ export interface EntryEdit {
   policy?: ModuleEntry['customResourcePolicy'];
 }
 
+/**
+ * The entry that a module had, where it is being removed. `manifests` is missing for those who cannot read them, such
+ * as a runtime's users. They get it from the Kyma's status.
+ */
+export function formerEntry(
+  kyma: Kyma,
+  name: string,
+  manifests?: readonly Manifest[],
+): ModuleEntry | undefined {
+  if (entryOf(kyma, name)) return undefined;
+  const manifest = manifests?.find((m) => moduleOf(m) === name && !isMandatory(m) && !isUnmanaging(m));
+  if (manifests) return manifest && recordedEntry(kyma, manifest);
+  const status = kyma.status?.modules?.find((module) => module.name === name);
+  if (status?.version === undefined || status.state === 'Unmanaged' || status.entry) return status?.entry;
+  throw new Error(
+    `Modwarden has not seen yet that module "${name}" was disabled, so the entry that it had cannot be restored. Try again in a moment.`,
+  );
+}
+
 /** What the edit does not mention stays as it is, in this entry and in all others. */
-export function withEntry(kyma: Kyma | undefined, edit: EntryEdit, namespace: string): Kyma {
+export function withEntry(
+  kyma: Kyma | undefined,
+  edit: EntryEdit,
+  namespace: string,
+  former?: ModuleEntry,
+): Kyma {
   const { name, channel, version, policy } = edit;
   const base = kyma ?? { apiVersion: API_VERSION, kind: 'Kyma', metadata: { name: 'default', namespace } };
   const spec = kyma?.spec ?? { channel: 'regular' };
-  const old = kyma && entryOf(kyma, name);
+  const listed = kyma && entryOf(kyma, name);
+  const old = listed ?? former;
   // An entry that names no channel moves with the Kyma's, and stays that way for as long as it can.
   const followsKyma = channel === spec.channel && old?.channel === undefined;
   const entry: ModuleEntry = {
@@ -27,7 +54,7 @@ export function withEntry(kyma: Kyma | undefined, edit: EntryEdit, namespace: st
     version: version === false ? undefined : (version ?? old?.version),
     customResourcePolicy: policy ?? old?.customResourcePolicy ?? 'CreateAndDelete',
   };
-  const modules = old
+  const modules = listed
     ? spec.modules?.map((other) => (other === old ? entry : other))
     : [...(spec.modules ?? []), entry];
   return { ...base, spec: { ...spec, modules } };

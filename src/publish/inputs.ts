@@ -11,6 +11,7 @@ import { templateErrors } from '../catalogue/template-errors.ts';
 import { readContents } from '../check/documents.ts';
 import type { InputFile } from '../check/files.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
+import { helmHookEvents, isCreateOnce } from '../protection/retention.ts';
 import { inert, sentence } from '../text/wording.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
 import { writeYaml } from '../yaml/write.ts';
@@ -68,27 +69,26 @@ export function validatedTemplate(
 }
 
 // `helm template` prints a chart's hooks among its objects, and outside Helm nothing runs them at their time.
-function hookEventsOf({ metadata }: KubeObject): string[] {
-  const hook: unknown = metadata.annotations?.['helm.sh/hook'];
-  return typeof hook === 'string' ? hook.split(',').map((event) => event.trim()) : [];
-}
-
 /** Leaves out the hooks that `helm install` would not run: a pre-delete Job, run at install, may delete users' data. */
 function sortOutHooks(objects: readonly Unstructured[]): { objects: Unstructured[]; warnings: string[] } {
-  const hooks = objects.filter((object) => hookEventsOf(object).length > 0);
-  const kept = hooks.filter((hook) => hookEventsOf(hook).some((event) => event.endsWith('-install')));
+  const hooks = objects.filter((object) => helmHookEvents(object).length > 0);
+  const kept = hooks.filter((hook) => helmHookEvents(hook).some((event) => event.endsWith('-install')));
   const omitted = hooks.filter((hook) => !kept.includes(hook));
   const warnings: string[] = [];
   if (kept.length > 0)
     warnings.push(
       `Helm hooks are applied as ordinary objects, in no special order, and never cleaned up: ${summarise(kept)}. To leave them out, use helm template --no-hooks.`,
     );
+  const once = kept.filter(isCreateOnce);
+  if (once.length > 0)
+    warnings.push(`These are created when missing, and never changed: ${summarise(once)}.`);
   if (omitted.length > 0)
     warnings.push(`Helm hooks that do not belong to an install were left out: ${summarise(omitted)}.`);
   return { objects: objects.filter((object) => !omitted.includes(object)), warnings };
 }
 
 export interface ManifestInput extends ManifestContent {
+  objects: Unstructured[];
   /** Set where the manifest has no link of its own, and goes into the manifest store. */
   toStore?: Uint8Array;
   warnings: string[];

@@ -55,6 +55,9 @@ export function controllerManagerArguments({ directory }: Layout): string[] {
     'clusterrole-aggregation-controller',
     'serviceaccount-controller',
     'root-ca-certificate-publisher-controller',
+    'persistentvolumeclaim-protection-controller',
+    'persistentvolume-protection-controller',
+    'resourcequota-controller',
   ];
   return [
     `--kubeconfig=${join(directory, FILES.kubeconfig)}`,

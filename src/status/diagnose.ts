@@ -1,8 +1,7 @@
 // Finds out why a removal is blocked, from the cluster itself: it must work while Modwarden is down.
 import { describeObject, describeRef } from '../api/describe.ts';
-import { isNamespace, without } from '../api/inventory.ts';
+import { isNamespace } from '../api/inventory.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { inventoryOf, sharedKeys } from '../api/manifest.ts';
 import {
   hasFinalizer,
   isTerminating,
@@ -12,17 +11,19 @@ import {
   objectKey,
   refOf,
 } from '../api/object.ts';
-import { findApplied } from '../apply/delete.ts';
 import { isWebhookDown } from '../apply/failure.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { dependantsOf } from '../catalogue/requirements.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { usageAmong } from '../modules/manifest/decide/footprint.ts';
+import type { RemovalObservation } from '../modules/manifest/decide/lifecycle.ts';
+import { isOverdue } from '../modules/manifest/decide/waits.ts';
+import { observeRemoval } from '../modules/manifest/remove/observe.ts';
 import { readWorkloads } from '../modules/manifest/workloads.ts';
+import type { WriteCommand } from '../problems/command.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
-import { blockersIn, type Usage } from '../protection/usage.ts';
+import { blockersIn } from '../protection/usage.ts';
 import { oneLine, sentence } from '../text/wording.ts';
-import { type Remedy, stepsToKeep, stepsToRemove, type WriteCommand } from './remedies.ts';
+import { type Remedy, stepsToKeep, stepsToKeepVolumes, stepsToRemove } from './remedies.ts';
 import type { BlockedRemoval, Blocker, RemedyStep } from './report.ts';
 
 function blockerOf(object: KubeObject): Blocker {
@@ -57,18 +58,16 @@ async function deadWebhook(cluster: Cluster, object: KubeObject): Promise<string
   return [`a webhook is down, and keeps ${describeObject(object)} from going: ${why}`];
 }
 
-async function awaitedDeletions(
-  cluster: Cluster,
-  manifest: Manifest,
-  usage: Usage,
-  shared: ReadonlySet<string>,
-): Promise<KubeObject[]> {
-  const { teardown } = manifest.status ?? {};
-  if (!teardown) return [];
-  const refs =
-    teardown === 'Manager' ? without(inventoryOf(manifest), shared).filter((ref) => !isNamespace(ref)) : [];
-  const objects = [...usage.operatorOwned, ...usage.lingering, ...(await findApplied(refs, cluster.live))];
-  return uniqueBy(objects.filter(isTerminating), objectKey);
+/** The module's own objects that have been terminating for too long. Until then, their deletion is just under way. */
+function overdueDeletions(
+  { status }: Manifest,
+  { usage, remaining }: RemovalObservation,
+  now: Date,
+): KubeObject[] {
+  const objects = status?.teardown ? [...usage.operatorOwned, ...usage.lingering, ...remaining] : [];
+  return uniqueBy(objects, objectKey).filter(
+    (object) => !isNamespace(kindOf(object)) && isOverdue(object, now),
+  );
 }
 
 /** Undefined where nothing holds the removal up. */
@@ -80,13 +79,13 @@ export async function diagnose(
 ): Promise<BlockedRemoval | undefined> {
   // Its message says so, and whatever else blocks it may well go with them.
   if (dependantsOf(manifest, all).length > 0) return undefined;
-  const shared = sharedKeys(manifest, all);
-  const counted = await attempt(() => usageAmong(all, manifest, cluster.live));
-  if (!counted.known) return { blockers: [], causes: [sentence(counted.reason)], toRemove: [], toKeep: [] };
+  const counted = await attempt(() => observeRemoval(manifest, all, cluster.live));
+  if (!counted.known)
+    return { blockers: [], causes: [sentence(counted.reason)], toRemove: [], toKeepVolumes: [], toKeep: [] };
 
-  const usage = counted.value;
+  const { usage } = counted.value;
   const { defaultCr } = usage;
-  const blockers = [...blockersIn(usage), ...(await awaitedDeletions(cluster, manifest, usage, shared))];
+  const blockers = [...blockersIn(usage), ...overdueDeletions(manifest, counted.value, new Date())];
   const leaving = defaultCr && isTerminating(defaultCr) ? [defaultCr] : [];
   if (blockers.length + leaving.length === 0) return undefined;
 
@@ -105,6 +104,7 @@ export async function diagnose(
     blockers: blockers.toSorted((a, b) => objectKey(a).localeCompare(objectKey(b), 'en')).map(blockerOf),
     causes: causes.flat(),
     toRemove: stepsToRemove(usage, stuck).map(step),
+    toKeepVolumes: stepsToKeepVolumes(usage).map(step),
     toKeep: blockersIn(usage).length === 0 ? [] : stepsToKeep(manifest, usage).map(step),
   };
 }

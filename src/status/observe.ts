@@ -5,10 +5,9 @@ import { CONDITION } from '../api/names.ts';
 import { isTerminating } from '../api/object.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { progressOfManifest } from '../modules/kyma/decide/status.ts';
-import { type ClusterChoice, forCluster } from '../problems/command.ts';
+import { type ClusterChoice, forCluster, type WriteCommand } from '../problems/command.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { diagnose } from './diagnose.ts';
-import type { WriteCommand } from './remedies.ts';
 import type { ModuleReport, StatusReport } from './report.ts';
 
 function modulesOf(kyma: Kyma): ModuleReport[] {

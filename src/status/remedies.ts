@@ -1,16 +1,24 @@
 // The commands that clear a blocked removal, and what each would lose.
-import { describeObject, summarise } from '../api/describe.ts';
+import { describeObject, kubectl, summarise } from '../api/describe.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { moduleOf, ownsDefaultCr } from '../api/manifest.ts';
+import { moduleOf } from '../api/manifest.ts';
 import { DEFAULT_NAMESPACE } from '../api/names.ts';
-import { isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
-import { groupBy } from '../base/collections.ts';
+import {
+  foreignFinalizers,
+  isTerminating,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  objectKey,
+} from '../api/object.ts';
+import { groupBy, uniqueBy } from '../base/collections.ts';
 import type { Command } from '../problems/command.ts';
+import { volumesLostWith } from '../protection/collection.ts';
+import { andVolumes } from '../protection/cost.ts';
+import { isVolume } from '../protection/retention.ts';
+import type { Survey } from '../protection/survey.ts';
 import type { Usage } from '../protection/usage.ts';
 import { them } from '../text/wording.ts';
-
-/** Writes a command with the flags for the cluster that it is meant for. */
-export type WriteCommand = (command: Command) => string;
 
 export interface Remedy {
   command: Command;
@@ -20,23 +28,13 @@ export interface Remedy {
 // Keeps a command far below any system's limit on its length.
 const NAMES_PER_COMMAND = 200;
 
-function kubectl(verb: string, objects: readonly [KubeObject, ...KubeObject[]], ...flags: string[]): Command {
-  const { namespace } = objects[0].metadata;
-  const names = objects.map(({ metadata }) => metadata.name).toSorted();
-  const kind = kindKey(kindOf(objects[0])).toLowerCase();
-  const scope = namespace ? ['-n', namespace] : [];
-  // RBAC objects and the like may have a name that starts with a dash.
-  const end = names.some((name) => name.startsWith('-')) ? ['--'] : [];
-  return ['kubectl', verb, kind, ...scope, ...flags, ...end, ...names];
-}
-
 function inBatches(objects: readonly KubeObject[]): [KubeObject, ...KubeObject[]][] {
   const [first, ...others] = objects.slice(0, NAMES_PER_COMMAND);
   return first ? [[first, ...others], ...inBatches(objects.slice(NAMES_PER_COMMAND))] : [];
 }
 
 /** Kinds whose objects are younger go first: a binding is made after its instance, and must go before it. */
-function deletions(objects: readonly KubeObject[]): Remedy[] {
+function deletions(objects: readonly KubeObject[], survey: Survey): Remedy[] {
   const created = ({ metadata }: KubeObject): string => metadata.creationTimestamp ?? '';
   const present = objects.filter((object) => !isTerminating(object));
   const oldestFirst = present.toSorted((a, b) => created(a).localeCompare(created(b)));
@@ -45,50 +43,80 @@ function deletions(objects: readonly KubeObject[]): Remedy[] {
   const groups = groupBy(ordered, (object) => `${kindKey(kindOf(object))} ${object.metadata.namespace}`);
   return [...groups.values()].flatMap(inBatches).map((batch) => ({
     command: kubectl('delete', batch),
-    loses: `${summarise(batch)}, and whatever the manager deletes along with ${them(batch)}`,
+    loses: isVolume(batch[0])
+      ? `${summarise(batch)}, with all data`
+      : `${summarise([...batch, ...volumesLostWith(batch, survey)])}, and whatever the manager deletes along with ${them(batch)}`,
   }));
 }
 
-/** Takes off the finalizers that were shown, and fails if they have changed since. */
-function release(object: KubeObject): Command {
-  const held = object.metadata.finalizers ?? [];
-  const path = '/metadata/finalizers';
+/** Replaces a list of its metadata, and fails if that has changed since it was shown. */
+function replaceList(
+  object: KubeObject,
+  field: 'finalizers' | 'ownerReferences',
+  value: readonly unknown[],
+): Command {
+  const path = `/metadata/${field}`;
   const patch = [
-    { op: 'test', path, value: held },
-    { op: 'replace', path, value: [] },
+    { op: 'test', path, value: object.metadata[field] ?? [] },
+    { op: 'replace', path, value },
   ];
   return kubectl('patch', [object], '--type=json', '-p', JSON.stringify(patch));
 }
 
-function dropFinalizers(object: KubeObject): Remedy {
-  return {
-    command: release(object),
-    loses: `the clean-up that ${describeObject(object)} waits for; a last resort, if its controller cannot be mended`,
-  };
+/** Kubernetes' own finalizers stay: without them, a CRD leaves its objects in etcd, and a claim goes from under its pod. */
+function release(object: KubeObject, loses: string): Remedy[] {
+  const foreign = foreignFinalizers(object);
+  const kept = (object.metadata.finalizers ?? []).filter((finalizer) => !foreign.includes(finalizer));
+  return foreign.length === 0 ? [] : [{ command: replaceList(object, 'finalizers', kept), loses }];
+}
+
+function dropFinalizers(object: KubeObject, survey: Survey): Remedy[] {
+  const cleanUp = `the clean-up that ${describeObject(object)} waits for${andVolumes([object], survey)}`;
+  return release(object, `${cleanUp}; a last resort, if its controller cannot be mended`);
+}
+
+/** A StatefulSet would make itself the owner again, so its claims cannot be detached. */
+function detachments(volumes: readonly KubeObject[], survey: Survey): Remedy[] {
+  return volumes
+    .filter(({ metadata }) => !survey.statefulSets.has(metadata.uid))
+    .map((volume) => ({ command: replaceList(volume, 'ownerReferences', []), loses: 'nothing' }));
+}
+
+/** The last step sets the rest of the removal off, so it has that cost too. */
+function finishing(steps: readonly Remedy[], { defaultCr }: Usage): Remedy[] {
+  if (!defaultCr || isTerminating(defaultCr)) return [...steps];
+  const cost = `the default CR ${describeObject(defaultCr)}, which the removal then deletes`;
+  const withCost = (loses: string): string => (loses === 'nothing' ? cost : `${loses}; and ${cost}`);
+  return steps.map((step, at) => (at === steps.length - 1 ? { ...step, loses: withCost(step.loses) } : step));
+}
+
+function otherDeletions({ instances, associated, referrers, moduleCrs, survey }: Usage): Remedy[] {
+  const users = uniqueBy([...instances, ...associated, ...referrers], objectKey);
+  return [...deletions(users, survey), ...deletions(moduleCrs, survey)];
 }
 
 /** `stuck` is what is terminating and waits for nothing that a user could delete. */
 export function stepsToRemove(usage: Usage, stuck: readonly KubeObject[]): Remedy[] {
-  const { instances, associated, moduleCrs } = usage;
-  return [...deletions([...instances, ...associated]), ...deletions(moduleCrs), ...stuck.map(dropFinalizers)];
+  const { volumes, survey } = usage;
+  const lastResorts = stuck.flatMap((object) => dropFinalizers(object, survey));
+  return finishing([...otherDeletions(usage), ...deletions(volumes, survey), ...lastResorts], usage);
 }
 
-export function stepsToKeep(manifest: Manifest, { defaultCr }: Usage): Remedy[] {
-  const { metadata, spec } = manifest;
-  // The entry is gone from the Kyma, so what it said has to be said again.
-  const flags = [
-    ...(spec?.channel === undefined ? [] : ['--channel', spec.channel]),
-    ...(spec?.pinned === undefined ? [] : ['--version', spec.pinned]),
-    ...(ownsDefaultCr(manifest) ? [] : ['--policy', 'Ignore']),
-    ...(metadata.namespace === DEFAULT_NAMESPACE ? [] : ['-n', metadata.namespace ?? '']),
-  ];
-  const enable: Remedy = {
-    command: ['modwarden', 'enable', moduleOf(manifest), ...flags],
-    loses: spec?.patches?.length
-      ? `its patches. To keep them, write its entry by hand, with spec.patches of Manifest ${metadata.name}`
-      : 'nothing',
-  };
+/** They finish the removal too, and leave the claims that would be collected. Empty where not all can be left. */
+export function stepsToKeepVolumes(usage: Usage): Remedy[] {
+  const steps = detachments(usage.volumes, usage.survey);
+  if (steps.length === 0 || steps.length < usage.volumes.length) return [];
+  return finishing([...steps, ...otherDeletions(usage)], usage);
+}
+
+export function stepsToKeep(manifest: Manifest, { defaultCr, survey }: Usage): Remedy[] {
+  const { namespace = '' } = manifest.metadata;
+  const flags = namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace];
+  const enable: Remedy = { command: ['modwarden', 'enable', moduleOf(manifest), ...flags], loses: 'nothing' };
   if (!defaultCr || !isTerminating(defaultCr)) return [enable];
-  const loses = `the settings in ${describeObject(defaultCr)}; a new one is made from the template`;
-  return [{ command: release(defaultCr), loses }, enable];
+  const volumes = volumesLostWith([defaultCr], survey);
+  const lost = volumes.filter(({ metadata }) => survey.statefulSets.has(metadata.uid));
+  const along = lost.length === 0 ? '' : `, and ${summarise(lost)}`;
+  const loses = `the settings in ${describeObject(defaultCr)}${along}; a new one is made from the template`;
+  return [...detachments(volumes, survey), ...release(defaultCr, loses), enable];
 }

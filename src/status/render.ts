@@ -82,6 +82,7 @@ function details({ name, message, blocked }: ModuleReport): string[] {
     ...draw(tree(blocked)),
     ...blocked.causes.flatMap((cause) => ['', `Cause: ${cause}`]),
     ...steps('To finish the removal:', blocked.toRemove),
+    ...steps('Or, to finish it and keep the claims:', blocked.toKeepVolumes),
     ...steps('Or, to keep them and the module:', blocked.toKeep),
   ];
 }

@@ -21,6 +21,8 @@ export interface BlockedRemoval {
   causes: string[];
   /** In order: they finish the removal. */
   toRemove: RemedyStep[];
+  /** In order: they finish it too, and keep the claims that would be deleted with the module's objects. */
+  toKeepVolumes: RemedyStep[];
   /** In order: they keep the blockers and bring the module back. */
   toKeep: RemedyStep[];
 }

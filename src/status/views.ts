@@ -7,19 +7,18 @@ import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName } from '../controller/shard.ts';
 import { runtimeView } from '../fleet/decide/runtime-view.ts';
-import type { KymaTarget } from '../fleet/kyma-target.ts';
+import { type KymaTarget, runtimeChoice } from '../fleet/kyma-target.ts';
 import { listManifests } from '../fleet/scope.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
-import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
+import type { Kubeconfig } from '../kube/credentials.ts';
 import type { CommandSession } from '../modules/reader.ts';
-import { type ClusterChoice, commandText } from '../problems/command.ts';
+import { type ClusterChoice, commandText, type WriteCommand } from '../problems/command.ts';
 import { attempt } from '../problems/errors.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
 import { readStatus, reportOf, withBlockers, withFlags } from './observe.ts';
-import type { WriteCommand } from './remedies.ts';
 import { renderFleet, renderStatus } from './render.ts';
 import { pending, type StatusReport } from './report.ts';
 
@@ -95,10 +94,8 @@ function runtimeStatusView(
 ): StatusView {
   const { lifecycle, namespace, choice } = session;
   const { client } = session.cluster;
-  // The flags lead to the control plane, and kubectl must be sent to the runtime.
   const writeFor = (server: string): WriteCommand => {
-    const context = contextFor(kubeconfigs, server);
-    const runtime = context === undefined ? {} : { context, kubeconfig: choice.kubeconfig };
+    const runtime = runtimeChoice(choice, kubeconfigs, server);
     return (command) => commandText(command, command[0] === 'kubectl' ? runtime : choice);
   };
   /** Only the runtime's own Kyma tells whether its last edit was seen. Without it, the control plane's record is shown. */

@@ -15,6 +15,7 @@ import { createDuringRemoval } from './lifecycle/create-during-removal.ts';
 import { generatedObject } from './lifecycle/generated-object.ts';
 import { invalidPatch } from './lifecycle/invalid-patch.ts';
 import { kymaInUse } from './lifecycle/kyma-in-use.ts';
+import { policyPending } from './lifecycle/policy-pending.ts';
 import { reenableWhileDeleting } from './lifecycle/reenable-while-deleting.ts';
 import { removalBlocked } from './lifecycle/removal-blocked.ts';
 import { runtimeDecides } from './lifecycle/runtime-decides.ts';
@@ -35,6 +36,7 @@ export const CONTRACTS: readonly Contract[] = [
   finalizerRemoval,
   removalBlocked,
   unmanagePending,
+  policyPending,
   unknownModule,
   downgrade,
   missingDependency,

@@ -46,6 +46,10 @@ const moduleStatus = {
     manifest: { ...pointer, description: 'The Manifest that records the installation.' },
     template: { ...pointer, description: 'The ModuleTemplate that the channel points at.' },
     resource: { ...pointer, description: 'The default CR, under CreateAndDelete.' },
+    entry: {
+      ...entry,
+      description: 'While it is being removed: the entry that it had, which modwarden enable restores.',
+    },
     ocmComponentName: text("The module's OCM component."),
     fqdn: text('Deprecated: the same as ocmComponentName.'),
     maintenance: { ...flag('True while an upgrade waits for a maintenance window.'), default: false },

@@ -13,6 +13,7 @@ const release = {
   associatedResources: part.associatedResources,
   managerFinalizer: text('The finalizer that the manager holds on the default CR.'),
   operatorMade: text('A label selector for objects that the operator makes without an owner reference.'),
+  operatorMadeObjects: text('More such objects, as Kind.group[/name],…'),
   allowReplace: flag('Whether an upgrade may replace what cannot be changed in place.'),
   requires: text('The modules that it requires, as name[@range],…'),
   patches: part.patches,
@@ -87,6 +88,25 @@ const status = object(
         'The entries of the inventory that the installed release no longer has, until they are pruned.',
       'x-kubernetes-list-type': 'atomic',
       items: objectRef,
+    },
+    retention: {
+      type: 'array',
+      description:
+        'What the raw manifest says of the data in its objects. It still counts once a release drops them.',
+      'x-kubernetes-list-type': 'atomic',
+      items: {
+        type: 'object',
+        required: objectRef.required,
+        properties: {
+          ...objectRef.properties,
+          annotations: {
+            type: 'object',
+            description: 'Its annotations that say whether to keep it.',
+            additionalProperties: { type: 'string' },
+          },
+          emptyKeys: list('The keys of a Secret that are left for someone else to fill.', { type: 'string' }),
+        },
+      },
     },
     replacing: {
       type: 'array',

@@ -2,6 +2,7 @@
 import { FIELD_MANAGER } from '../../api/names.ts';
 import type { FieldOwner, KubeObject } from '../../api/object.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
+import { ownsKey } from '../../protection/retention.ts';
 
 /** Tools that install a whole object once, as opposed to controllers and edits, which set some fields. */
 const INSTALLERS = new Set<string | undefined>([
@@ -10,6 +11,10 @@ const INSTALLERS = new Set<string | undefined>([
   'kubectl-create',
   'kubectl-replace',
   'helm',
+  'helm-controller',
+  'kustomize-controller',
+  'argocd-controller',
+  'argocd-application-controller',
   'before-first-apply',
 ]);
 
@@ -33,14 +38,30 @@ function overlap(a: unknown, b: unknown): boolean {
 }
 
 /**
- * The managedFields without an earlier installer's entry, or undefined where there is none. While it shares a field
- * with us, a later release could not drop that field. What it alone had set stays as it is.
+ * The managedFields that an applied object should have, or undefined where it has them. An earlier installer's entry
+ * goes: while it shares a field with us, a later release could not drop that field. What it alone had set stays as it
+ * is. The `filled` keys of a Secret get an owner of their own, so that no release drops them.
  */
-export function withoutInstallers(object: KubeObject): FieldOwner[] | undefined {
+export function settledOwners(object: KubeObject, filled: readonly string[]): FieldOwner[] | undefined {
   const ours = ownFields(object);
   const owners = ownersOf(object);
   const kept = owners.filter(({ manager, fieldsV1 }) => !INSTALLERS.has(manager) || !overlap(fieldsV1, ours));
-  return kept.length === owners.length ? undefined : kept;
+  if (filled.every((key) => ownsKey(object, FIELD_MANAGER.filled, key)))
+    return kept.length === owners.length ? undefined : kept;
+
+  const old = kept.find(({ manager }) => manager === FIELD_MANAGER.filled);
+  const before = old?.fieldsV1?.['f:data'];
+  const keys = {
+    ...(isRecord(before) && before),
+    ...Object.fromEntries(filled.map((key) => [`f:${key}`, {}])),
+  };
+  const header = {
+    manager: FIELD_MANAGER.filled,
+    operation: 'Update',
+    apiVersion: 'v1',
+    fieldsType: 'FieldsV1',
+  };
+  return [...kept.filter((owner) => owner !== old), { ...header, fieldsV1: { 'f:data': keys } }];
 }
 
 /** The field managers that lose fields to a repair. One that only deleted a field leaves no trace. */

@@ -5,6 +5,8 @@ import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject, listAt } fro
 import { quantityOf } from '../../api/quantity.ts';
 import type { Crd } from '../../api/resources.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
+import { isVolume, whyKept, whyRetained } from '../../protection/retention.ts';
+import { deletesItsClaims } from '../../protection/survey.ts';
 import { firstFew } from '../../text/wording.ts';
 
 /** A change that cannot be made in place. */
@@ -85,11 +87,7 @@ const IRREPLACEABLE: Record<string, ImmutableField[]> = {
     { field: 'spec.volumeMode', fallback: 'Filesystem' },
     selector,
   ],
-  Secret: [
-    { field: 'type', fallback: 'Opaque' },
-    ifImmutable('immutable'),
-    { ...ifImmutable('data'), read: secretDataOf },
-  ],
+  Secret: [{ field: 'type', fallback: 'Opaque' }, ifImmutable('immutable'), ifImmutable('data')],
   ConfigMap: [ifImmutable('immutable'), ifImmutable('data'), ifImmutable('binaryData')],
   'StorageClass.storage.k8s.io': [
     { field: 'provisioner' },
@@ -142,15 +140,6 @@ function claimTemplatesOf(set: KubeObject): unknown {
   return claims.map((claim) => [fieldAt(claim, ['metadata']), fieldAt(claim, ['spec'])]);
 }
 
-function secretDataOf(secret: KubeObject): unknown {
-  const [data, plain] = [fieldAt(secret, ['data']), fieldAt(secret, ['stringData'])];
-  const encoded = Object.entries(isRecord(plain) ? plain : {}).map(([key, text]) => [
-    key,
-    Buffer.from(String(text)).toString('base64'),
-  ]);
-  return { ...(isRecord(data) && data), ...Object.fromEntries(encoded) };
-}
-
 function isChanged(rule: ImmutableField, before: KubeObject, after: KubeObject, isLive: boolean): boolean {
   const { field, fallback, sticky = isLive, settable, when = () => true } = rule;
   const read = rule.read ?? ((object: KubeObject) => fieldAt(object, field.split('.')));
@@ -175,21 +164,32 @@ function leavesRollingDefaults(before: KubeObject, after: KubeObject): boolean {
   return strategy(after, 'type') === 'Recreate' && !strategy(before, 'rollingUpdate');
 }
 
-function losesClaims(object: KubeObject): boolean {
-  return fieldAt(object, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']) === 'Delete';
-}
-
 /** Whether `allow-replace` extends to this object as it is now. */
 export function isReplaceable(before: KubeObject): boolean {
-  return Object.hasOwn(REPLACEABLE, kindKey(kindOf(before))) && !losesClaims(before);
+  return (
+    Object.hasOwn(REPLACEABLE, kindKey(kindOf(before))) &&
+    !deletesItsClaims(before) &&
+    whyKept(before, 'replacement') === undefined
+  );
+}
+
+function fateOfOld(before: KubeObject): string {
+  const isRetained = whyRetained(before, 'prune') !== undefined;
+  if (!isVolume(before))
+    return `The old one is then ${isRetained ? 'retained' : 'deleted, unless it is data'}.`;
+  return `The new one starts empty, and the old one is ${isRetained ? 'retained' : 'deleted'} with its data.`;
 }
 
 function remedyForImmutable(before: KubeObject): string {
   if (isReplaceable(before))
     return `Keep the field as it was, or annotate the template ${ANNOTATION.allowReplace}=true to have the object deleted and created again.`;
-  return losesClaims(before)
+  const kept = Object.hasOwn(REPLACEABLE, kindKey(kindOf(before)))
+    ? whyKept(before, 'replacement')
+    : undefined;
+  if (kept !== undefined) return `It is not replaced, because ${kept}. Keep the field as it was.`;
+  return deletesItsClaims(before)
     ? 'Replacing it would delete its volume claims. Keep the field as it was, or first release a version with persistentVolumeClaimRetentionPolicy.whenDeleted: Retain.'
-    : `A ${before.kind} is never replaced. Keep the field as it was, or ship the new one under another name.`;
+    : `A ${before.kind} is never replaced. Keep the field as it was, or ship the new one under another name. ${fateOfOld(before)}`;
 }
 
 export function immutableFieldChange(before: KubeObject, field: string): BlockedChange {
@@ -204,7 +204,8 @@ function blockedCrdChanges(before: Crd, after: Crd): BlockedChange[] {
       id: 'crd-scope',
       path: ['spec', 'scope'],
       fact: `changes spec.scope from ${before.spec.scope} to ${after.spec.scope}, which only deleting it and all its objects could do`,
-      remedy: 'Keep the scope; or export its objects, disable the module, and enable the new version.',
+      remedy:
+        'Keep the scope; or export its objects and the default CR, delete the objects, disable the module, which deletes the default CR, and enable the new version.',
     });
   }
   const storage = (before.spec.versions ?? []).filter((version) => version.storage).map(({ name }) => name);

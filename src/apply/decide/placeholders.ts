@@ -1,5 +1,6 @@
 // Fields that a manifest leaves for another controller to fill. Applying them would undo that work.
 import { isCrd, isHook } from '../../api/inventory.ts';
+import { ANNOTATION } from '../../api/names.ts';
 import {
   fieldAt,
   type FieldPath,
@@ -11,6 +12,7 @@ import {
   withField,
 } from '../../api/object.ts';
 import { isRecord } from '../../base/json.ts';
+import { emptyKeysOf } from '../../protection/retention.ts';
 
 const INJECTION = /^(cert-manager\.io\/inject-|service\.(alpha|beta)\.openshift\.io\/inject-cabundle)/;
 
@@ -36,25 +38,42 @@ export function withoutPlaceholders(object: Unstructured): Unstructured {
   return paths.reduce((rest, path) => withField(rest, path, undefined), object);
 }
 
-/** The empty values of a Secret. They cannot just be left out: a TLS Secret is not created without its keys. */
-export function emptySecretKeys(object: Unstructured): [string, string][] {
-  if (kindKey(kindOf(object)) !== 'Secret') return [];
-  return ['data', 'stringData'].flatMap((field) => {
-    const values = object[field];
-    return Object.entries(isRecord(values) ? values : {})
-      .filter(([, value]) => value === '')
-      .map(([key]): [string, string] => [field, key]);
-  });
+/** Server-side apply cannot track `stringData`: it would never drop a key of it, or see one edited. */
+export function withoutStringData(object: Unstructured): Unstructured {
+  const { stringData, data, ...rest } = object;
+  if (kindKey(kindOf(object)) !== 'Secret' || !isRecord(stringData)) return object;
+  // Any other value is for the API server to refuse.
+  if (!Object.values(stringData).every((text) => typeof text === 'string')) return object;
+  const encoded = Object.entries(stringData).map(([key, text]) => [
+    key,
+    Buffer.from(String(text)).toString('base64'),
+  ]);
+  return { ...rest, data: { ...(isRecord(data) && data), ...Object.fromEntries(encoded) } };
 }
 
-/** Fills the empty keys with the live values. It gets the live resourceVersion, so that no newer value is undone. */
+/** The keys that the manifest leaves empty, and that have a value. They cannot just be left out: a TLS Secret needs its keys. */
+export function filledPlaceholders(live: KubeObject | undefined, object: Unstructured): string[] {
+  return emptyKeysOf(object).filter((key) => fieldAt(live, ['data', key]));
+}
+
+const KEEP = ['metadata', 'annotations', ANNOTATION.keep];
+
+/** Whether what is sent depends on the live object. */
+export function hasPlaceholders(object: Unstructured): boolean {
+  return emptyKeysOf(object).length > 0 || fieldAt(object, KEEP) === 'false';
+}
+
+/**
+ * Takes the live values for the empty keys, and a live wish to keep the object. It gets the live resourceVersion, so that
+ * no newer value is undone.
+ */
 export function keepingValuesOf(live: KubeObject | undefined, object: Unstructured): Unstructured {
-  return emptySecretKeys(object)
-    .filter(([, key]) => fieldAt(live, ['data', key]))
-    .reduce((rest, [field, key]) => {
-      const { data, metadata, ...others } = withField(rest, [field, key], undefined);
-      const kept = { ...(isRecord(data) && data), [key]: fieldAt(live, ['data', key]) };
-      const resourceVersion = live?.metadata.resourceVersion;
-      return { ...others, data: kept, metadata: { ...metadata, resourceVersion } };
-    }, object);
+  const keys = filledPlaceholders(live, object).map((key): FieldPath => ['data', key]);
+  const isOverruled = fieldAt(object, KEEP) === 'false' && fieldAt(live, KEEP) === 'true';
+  const paths = isOverruled ? [...keys, KEEP] : keys;
+  if (paths.length === 0) return object;
+  return [...paths, ['metadata', 'resourceVersion']].reduce(
+    (rest, path) => withField(rest, path, fieldAt(live, path)),
+    object,
+  );
 }

@@ -14,7 +14,7 @@ import {
 import { canBeCustom, type Crd, type Resource, resourceOf } from '../../api/resources.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { InputError } from '../../problems/errors.ts';
-import { withoutPlaceholders } from './placeholders.ts';
+import { withoutPlaceholders, withoutStringData } from './placeholders.ts';
 
 export const STAGES = ['definitions', 'objects', 'instances', 'hooks'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -58,7 +58,7 @@ function prepare(source: Unstructured, ref: InventoryEntry): Unstructured {
   const object = placed(source, ref);
   // The label is how our watches find the object. The manifest's own value wins, or its selectors could break.
   object.metadata.labels = { [LABEL.managedBy]: 'kyma', ...object.metadata.labels };
-  return withoutPlaceholders(object);
+  return withoutPlaceholders(withoutStringData(object));
 }
 
 function stageOf(ref: InventoryEntry, isInstance: boolean): Stage {

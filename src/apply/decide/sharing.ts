@@ -1,6 +1,7 @@
 // Objects that several modules ship.
 import { isNamespace } from '../../api/inventory.ts';
 import { fieldAt, type FieldPath, refKey } from '../../api/object.ts';
+import { isCreateOnce } from '../../protection/retention.ts';
 import { differingFields } from './difference.ts';
 import type { Target } from './plan.ts';
 
@@ -22,6 +23,8 @@ export interface Conflict {
 }
 
 function disagreement(a: Target, b: Target): FieldPath | undefined {
+  // Whichever module comes first creates it, and neither changes it.
+  if (isCreateOnce(a.object) && isCreateOnce(b.object)) return undefined;
   // Modules label a common Namespace each in its own way. They conflict only where one key has two values.
   const canHaveBoth = (path: FieldPath): boolean =>
     isNamespace(a.ref) && [a, b].some(({ object }) => (fieldAt(object, path) ?? undefined) === undefined);

@@ -2,7 +2,7 @@
 import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import { RE2JS } from 're2js';
 import { type KubeObject, splitApiVersion } from '../../api/object.ts';
-import type { Crd } from '../../api/resources.ts';
+import { type Crd, schemaOf } from '../../api/resources.ts';
 import { type Schema, toJsonSchema, withoutNulls } from '../../api/validation/crd-schema.ts';
 import { AJV_OPTIONS, explain, type SchemaError, schemaError } from '../../api/validation/validate.ts';
 import { toJson } from '../../base/json.ts';
@@ -59,12 +59,10 @@ export function validateAgainstCrd(validation: CrdValidation): (SchemaError | un
   const code = { optimize: false, regExp };
   const ajv = new Ajv({ ...AJV_OPTIONS, useDefaults: true, multipleOfPrecision: 6, code });
   const validators = new Map<string, ValidateFunction>();
-  const schemaOf = (version: string): unknown =>
-    crd.spec.versions?.find(({ name }) => name === version)?.schema?.openAPIV3Schema;
   const validatorOf = (version: string): ValidateFunction => {
     const validate =
       validators.get(version) ??
-      ajv.compile(toJsonSchema(rootOf(schemaOf(version)), { strict: !lenient, header }));
+      ajv.compile(toJsonSchema(rootOf(schemaOf(crd, version)), { strict: !lenient, header }));
     validators.set(version, validate);
     return validate;
   };
@@ -77,7 +75,7 @@ export function validateAgainstCrd(validation: CrdValidation): (SchemaError | un
     if (!stored && !crd.spec.versions?.some(({ name, served }) => name === version && served))
       return { ...schemaError([], `does not serve ${version}`), path: ['apiVersion'] };
     // A copy, since it takes the defaults.
-    const copy: unknown = JSON.parse(toJson(lenient ? withoutNulls(object, schemaOf(version)) : object));
+    const copy: unknown = JSON.parse(toJson(lenient ? withoutNulls(object, schemaOf(crd, version)) : object));
     const validate = validatorOf(version);
     const error = validate(copy) ? undefined : validate.errors?.at(-1);
     return error && errorInVersion(error, version);

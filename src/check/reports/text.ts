@@ -1,15 +1,28 @@
 import { describeRef } from '../../api/describe.ts';
 import { groupBy } from '../../base/collections.ts';
+import { type Paint, painter } from '../../text/colour.ts';
 import { counted, inert } from '../../text/wording.ts';
 import type { Located, Result } from '../result.ts';
+import { fieldLines } from './fields.ts';
 
-const COLOURS = { deny: 31, warn: 33, mutate: 36, faint: 2 } as const;
+const COLOURS = { deny: 'red', warn: 'yellow', mutate: 'cyan' } as const;
 
-const DONE = { add: 'added', change: 'changed', replace: 'replaced', prune: 'pruned' } as const;
+const DONE = {
+  add: 'added',
+  change: 'changed',
+  replace: 'replaced',
+  prune: 'pruned',
+  retain: 'retained',
+} as const;
 
-export function changeLines({ changes = [] }: Result): string[] {
+export function changeLines({ changes = [] }: Result, paint: Paint = painter(false)): string[] {
   return Object.keys(DONE).flatMap((action) =>
-    changes.filter((c) => c.action === action).map((c) => inert(`${action.padEnd(8)}${describeRef(c)}`)),
+    changes
+      .filter((change) => change.action === action)
+      .flatMap((change) => [
+        inert(`${action.padEnd(8)}${describeRef(change)}`),
+        ...fieldLines(change.fields ?? [], paint),
+      ]),
   );
 }
 
@@ -34,22 +47,22 @@ export function summaryLine({ findings, skipped, objects, changes }: Result): st
     findings.filter((finding) => finding.severity === severity).length;
   const verdicts = `${counted(count('deny'), 'denial')}, ${counted(count('warn'), 'warning')}`;
   if (changes) {
-    const tally = Object.entries(DONE).map(
-      ([action, done]) => `${changes.filter((c) => c.action === action).length} ${done}`,
-    );
+    const tally = Object.entries(DONE).flatMap(([action, done]) => {
+      const { length } = changes.filter((change) => change.action === action);
+      return action === 'retain' && length === 0 ? [] : [`${length} ${done}`];
+    });
     return `${tally.join(', ')}: ${verdicts}. The upgrade ${count('deny') > 0 ? 'would be held' : 'would go ahead'}.`;
   }
   return `${counted(objects, 'object')}: ${verdicts}, ${counted(new Set(skipped.map(({ id }) => id)).size, 'contract')} skipped`;
 }
 
 export function textReport(result: Result, { colour }: { colour: boolean }): string {
-  const paint = (style: keyof typeof COLOURS, text: string): string =>
-    colour ? `\u001B[${COLOURS[style]}m${text}\u001B[0m` : text;
+  const paint = painter(colour);
   const findings = result.findings.map((finding) => {
     const { severity, id, message, remedy } = finding;
-    const head = `${inert(placeText(finding))}: ${paint(severity, severity)} [${id}] ${inert(message)}`;
+    const head = `${inert(placeText(finding))}: ${paint(COLOURS[severity], severity)} [${id}] ${inert(message)}`;
     return remedy === '' ? head : `${head}\n    ${inert(remedy)}`;
   });
   const notes = noteLines(result).map((line) => paint('faint', line));
-  return [...changeLines(result), ...findings, ...notes, summaryLine(result), ''].join('\n');
+  return [...changeLines(result, paint), ...findings, ...notes, summaryLine(result), ''].join('\n');
 }

@@ -1,10 +1,11 @@
 import { Command, Option } from 'commander';
-import type { Kyma } from '../../api/kinds.ts';
-import { withKyma } from '../../fleet/kyma-target.ts';
+import type { Kyma, ModuleEntry } from '../../api/kinds.ts';
+import { entryOf } from '../../api/kyma.ts';
+import { findTarget, readManifests, withKyma } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { commandText, forCluster } from '../../problems/command.ts';
 import { ClusterEditor, type Edit } from '../../publish/editor.ts';
-import { type EntryEdit, withEntry } from '../../publish/entries.ts';
+import { type EntryEdit, formerEntry, withEntry } from '../../publish/entries.ts';
 import { withCluster } from '../connect.ts';
 import {
   addClusterOptions,
@@ -28,17 +29,21 @@ export function editKyma(session: CommandSession, change: Edit<Kyma>): Promise<b
 }
 
 export async function enable(session: CommandSession, edit: EntryEdit): Promise<void> {
+  const manifests = await readManifests(session, await findTarget(session));
   let pinned: string | undefined;
+  let former: ModuleEntry | undefined;
   const changed = await editKyma(session, (kyma) => {
-    pinned = kyma?.spec?.modules?.find(({ name }) => name === edit.name)?.version;
-    return withEntry(kyma, edit, session.namespace);
+    former = kyma && formerEntry(kyma, edit.name, manifests);
+    pinned = (former ?? (kyma && entryOf(kyma, edit.name)))?.version;
+    return withEntry(kyma, edit, session.namespace, former);
   });
   if (pinned !== undefined && edit.version === undefined) {
     const unpin = commandText(['modwarden', 'enable', edit.name, '--no-version'], session.choice);
     say(`Warning: it is pinned to ${pinned}. To follow its channel: ${unpin}`);
   }
   const follow = commandText(['modwarden', 'status', edit.name, '--wait'], session.choice);
-  print(`module "${edit.name}" ${changed ? 'enabled' : 'is enabled already'}. To follow it: ${follow}`);
+  const enabled = former ? 'enabled again, with the entry that it had' : 'enabled';
+  print(`module "${edit.name}" ${changed ? enabled : 'is enabled already'}. To follow it: ${follow}`);
 }
 
 export function enableCommand(): Command {

@@ -10,7 +10,7 @@ import {
 import { isMandatory, isRemoving, isUnmanaging, moduleOf } from '../../api/manifest.ts';
 import { ANNOTATION, API_VERSION, FINALIZER, LABEL, RUNTIME_KYMA } from '../../api/names.ts';
 import { hasFinalizer, type KubeObject } from '../../api/object.ts';
-import { settingsOf } from '../../modules/kyma/decide/plan.ts';
+import { recordedEntry } from '../../modules/kyma/decide/plan.ts';
 import { InputError } from '../../problems/errors.ts';
 
 export const RUNTIME_KYMA_NAME = `Kyma ${RUNTIME_KYMA.namespace}/${RUNTIME_KYMA.name}`;
@@ -55,10 +55,7 @@ export function specOf({ apiVersion, kind, metadata, spec }: KubeObject & { spec
 }
 
 function entryFor(kyma: Kyma, manifest: Manifest): ModuleEntry {
-  const { channel, pinned: version, customResourcePolicy } = settingsOf(kyma, manifest);
-  const managed = isUnmanaging(manifest) ? false : undefined;
-  const patches = manifest.spec?.patches;
-  return { name: moduleOf(manifest), channel, version, customResourcePolicy, patches, managed };
+  return { ...recordedEntry(kyma, manifest), managed: isUnmanaging(manifest) ? false : undefined };
 }
 
 /** With no record of the runtime's spec, what is installed there is kept besides what the control plane's asks for. */

@@ -24,7 +24,7 @@ import {
   type SyncCondition,
 } from './decide/status.ts';
 import { mandatoryModules } from './mandatory.ts';
-import type { UnmanagedEntries } from './unmanaged-entries.ts';
+import { SeenEntries } from './seen-entries.ts';
 import { setKymaFinalizer, writeKymaStatus } from './writes.ts';
 
 // Timers do not follow a clock that is set, or a machine that sleeps.
@@ -35,7 +35,7 @@ export interface KymaReconcilerOptions {
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
   /** It must be shown every version of the Kyma. */
-  unmanaged: UnmanagedEntries;
+  entries: SeenEntries;
   /** What else must be Ready for the Kyma to be Ready. */
   syncConditions?: () => SyncCondition[];
   /** The last work for a Kyma that is being deleted. */
@@ -72,9 +72,9 @@ export class KymaReconciler {
     const mandatory = await mandatoryModules(lifecycle, kyma);
     const manifests = lifecycle.allManifests().filter((manifest) => kymaOf(manifest) === name);
     const optional = manifests.filter((m) => !isMandatory(m)).map(moduleOf);
-    const unmanaged = this.#options.unmanaged.among(kyma, optional);
+    const lastSeen = this.#options.entries.among(kyma, optional);
     const window = maintenance && windowAt(maintenance, labels, new Date());
-    const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, unmanaged, window });
+    const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, lastSeen, window });
     const outcomes = await mapParallel(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.

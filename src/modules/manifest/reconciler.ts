@@ -20,10 +20,12 @@ import { sameJson } from '../../base/json.ts';
 import type { RecordEvent } from '../../controller/events.ts';
 import { DONE, type ReconcileResult, REQUEUE, requeueAfter, RETRY } from '../../controller/work-queue.ts';
 import type { Cluster } from '../../kube/cluster.ts';
+import { attempt } from '../../problems/errors.ts';
 import type { ManifestFetcher } from '../../sources/fetcher.ts';
 import { releaseIfAbandoned } from '../abandoned.ts';
 import type { LifecycleScope } from '../cache.ts';
 import { type Outcome, type ReconcileContext, reportFailure } from './context.ts';
+import { awaitsRestore, restoredStatus } from './decide/backup.ts';
 import { reportDowngrade, rollbackAdvice } from './decide/downgrade.ts';
 import { awaitsTakeover, inheritedStatus } from './decide/inherited.ts';
 import { repairScope } from './decide/lifecycle.ts';
@@ -58,9 +60,17 @@ function resultOf(reports: readonly Report[]): ReconcileResult {
   return requeueAfter(reason === 'Removing' ? SLOW_DELETION_MS : RESYNC_MS);
 }
 
+async function restore(record: ManifestRecord): Promise<ReconcileResult> {
+  const status = await attempt(async () => restoredStatus(record.manifest));
+  await (status.known
+    ? record.write(status.value)
+    : record.report([{ reason: 'RequestFailed', message: status.reason }]));
+  return status.known ? REQUEUE : DONE;
+}
+
 /** What other modules' claims depend on. */
 function claimOf({ status }: Manifest): unknown {
-  return [status?.installed, status?.teardown];
+  return [status?.installed, status?.teardown, status?.synced === undefined];
 }
 
 async function advanceEnabled(context: ReconcileContext, applied: boolean): Promise<Outcome[]> {
@@ -86,6 +96,7 @@ export class ManifestReconciler {
     const { lifecycle, cluster } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
     const manifest = await lifecycle.live.manifest(name);
+    if (manifest && awaitsRestore(manifest)) return restore(new ManifestRecord(lifecycle, manifest));
     if (!manifest || (await releaseIfAbandoned(lifecycle, manifest))) {
       this.#forget(name);
       return DONE;
@@ -158,7 +169,7 @@ export class ManifestReconciler {
       await context.emit({ type: 'Warning', reason: after.reason, message: after.message });
 
     const { cluster, wake } = this.#options;
-    const subscriptions = await subscriptionsOf(cluster, record.manifest, () => wake(name));
+    const subscriptions = await subscriptionsOf(cluster, record.manifest, reports, () => wake(name));
     cluster.watches.follow(`module ${name}`, subscriptions);
     // Until now the watches ignored the objects that were just added, so a change of one may have been missed.
     const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;

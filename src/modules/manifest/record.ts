@@ -1,10 +1,11 @@
 import { decodeManifest, type Manifest, type ManifestStatus } from '../../api/kinds.ts';
-import { FINALIZER } from '../../api/names.ts';
+import { ANNOTATION, FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { MANIFESTS } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
 import { hasStatus } from '../../kube/api-error.ts';
 import type { LifecycleScope } from '../cache.ts';
+import { recordText } from './decide/backup.ts';
 import { type Report, reportedStatus } from './decide/report.ts';
 
 /** The one place where a Manifest's status is written. It lasts for one reconciliation. */
@@ -23,6 +24,25 @@ export class ManifestRecord {
   }
 
   async write(change: Partial<ManifestStatus>): Promise<void> {
+    await this.#writeStatus(change);
+    await this.#writeAnnotation();
+  }
+
+  async #writeAnnotation(): Promise<void> {
+    const { metadata } = this.#manifest;
+    const text = recordText(this.#manifest);
+    if (text === undefined || text === metadata.annotations?.[ANNOTATION.record]) return;
+    const change = { resourceVersion: metadata.resourceVersion, annotations: { [ANNOTATION.record]: text } };
+    const written = await this.#lifecycle.client.patch(MANIFESTS, metadata, { metadata: change });
+    this.#lifecycle.manifests.absorb(written);
+    const annotations = { ...metadata.annotations, ...change.annotations };
+    this.#manifest = {
+      ...this.#manifest,
+      metadata: { ...metadata, annotations, resourceVersion: written.metadata.resourceVersion },
+    };
+  }
+
+  async #writeStatus(change: Partial<ManifestStatus>): Promise<void> {
     const { metadata, status: old } = this.#manifest;
     const status = { state: 'Processing' as const, ...old, ...change };
     if (sameJson(status, old)) return;

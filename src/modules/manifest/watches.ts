@@ -1,10 +1,9 @@
 // The watches that wake one module: for drift, for readiness, and for whatever it is waiting on.
-import { distinctKinds, keysOf, without } from '../../api/inventory.ts';
+import { APPLIED, distinctKinds, keysOf, without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
 import { inventoryOf, isRemoving, shippedBy } from '../../api/manifest.ts';
 import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts';
 import type { ListScope } from '../../api/reader.ts';
-import { APPLIED } from '../../apply/applier.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { mapParallel } from '../../base/map-parallel.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
@@ -15,6 +14,10 @@ import { declaredKinds } from '../../protection/footprint.ts';
 import { kindsDefinedBy } from '../../protection/usage.ts';
 import { footprintOf } from './decide/footprint.ts';
 import { isDefaultCrDue } from './decide/lifecycle.ts';
+import type { Report } from './decide/report.ts';
+
+// A wait ends only when all its objects have changed, so watching a few is enough: the next pass picks others.
+const AWAITED = 5;
 
 interface WantedWatch {
   kind: GroupKind;
@@ -37,6 +40,7 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
 export async function subscriptionsOf(
   cluster: Cluster,
   manifest: Manifest,
+  reports: readonly Report[],
   wake: () => void,
 ): Promise<Subscription[]> {
   const inventory = inventoryOf(manifest);
@@ -44,15 +48,14 @@ export async function subscriptionsOf(
   const onOwn: WatchListener = (object) => {
     if (!object || own.has(objectKey(object))) wake();
   };
+  const awaited = reports.flatMap(({ awaits = [] }) => awaits.slice(0, AWAITED));
   const wants: WantedWatch[] = [
     ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
-    ...footprintOf(manifest)
-      .managers.filter((ref) => !own.has(refKey(ref)))
-      .map((ref) => ({
-        kind: ref,
-        scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },
-        listener: wake,
-      })),
+    ...[...footprintOf(manifest).managers.filter((ref) => !own.has(refKey(ref))), ...awaited].map((ref) => ({
+      kind: ref,
+      scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },
+      listener: wake,
+    })),
     ...(await awaitedKinds(cluster, manifest)).map((kind) => ({ kind, listener: wake })),
   ];
   const subscriptions = await mapParallel(

@@ -1,3 +1,4 @@
+import type { Manifest } from '../../../src/api/kinds.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { downgradeRemedy, isDowngrade } from '../../../src/catalogue/versions.ts';
@@ -7,10 +8,22 @@ import { counted, firstFew } from '../../../src/text/wording.ts';
 import { isFollowed } from '../lifecycle/kyma-edit.ts';
 import { newOffers } from './channel-edit.ts';
 
-/** Only a warning, because the reconciler holds the installed version. */
+function versionsOf(manifests: readonly Manifest[]): string {
+  return firstFew([...new Set(manifests.map(({ status }) => status?.installed?.version ?? ''))].toSorted());
+}
+
+// A mandatory module cannot be pinned, so lowering its version is the only way to roll it back.
+function mandatoryDowngrade(module: string, version: string, higher: readonly Manifest[]): Finding {
+  return {
+    message: `this downgrades the mandatory module "${module}" from ${versionsOf(higher)} to ${version}, which may not read what the newer version wrote.`,
+    remedy: 'If that is not intended, set the version back.',
+  };
+}
+
+/** Only a warning, because the reconciler holds the installed version of any module that is not mandatory. */
 export const downgrade: Contract = {
   id: 'downgrade',
-  summary: 'A channel edit points an installed module at a lower version',
+  summary: 'A channel edit, or a mandatory version, points an installed module at a lower version',
   severity: 'warn',
   needsOnlyVersions: true,
   triggers: [specEdits(KYMAS), specEdits(MODULE_RELEASE_METAS)],
@@ -18,10 +31,13 @@ export const downgrade: Contract = {
   async judge(change, view) {
     const findings: Finding[] = [];
     for (const { module, channel, version, path, byKyma } of await newOffers(change, view)) {
-      if (channel === undefined) continue;
       const higher = (await view.manifests()).filter(
         (m) => moduleOf(m) === module && isDowngrade(m.status?.installed?.version, version),
       );
+      if (channel === undefined) {
+        if (higher.length > 0) findings.push({ ...mandatoryDowngrade(module, version, higher), path });
+        continue;
+      }
       const kymas = byKyma || higher.length === 0 ? [] : await view.kymas();
       const following = new Set(
         byKyma
@@ -31,14 +47,11 @@ export const downgrade: Contract = {
       const inFleet = view.mode === 'control-plane';
       const held = higher.filter((m) => (inFleet ? following.has(kymaOf(m)) : following.size > 0));
       if (held.length === 0) continue;
-      const installed = firstFew(
-        [...new Set(held.map(({ status }) => status?.installed?.version ?? ''))].toSorted(),
-      );
       const where = inFleet
         ? ` in ${counted(held.length, 'runtime')} (${firstFew(held.map(kymaOf).toSorted())})`
         : '';
       findings.push({
-        message: `module "${module}" stays at ${installed}${where}, because channel "${channel}" offers the lower ${version}.`,
+        message: `module "${module}" stays at ${versionsOf(held)}${where}, because channel "${channel}" offers the lower ${version}.`,
         ...downgradeRemedy(module, version, view.namespace),
         path,
       });

@@ -2,8 +2,10 @@ import { summarise } from '../../../src/api/describe.ts';
 import { kindKey, type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { OWN_KINDS, ownKind } from '../../../src/api/own-kinds.ts';
 import { type Crd, crdNameOf, CRDS, isLifecycleKind } from '../../../src/api/resources.ts';
+import { volumesLostWith } from '../../../src/protection/collection.ts';
+import { contentsOf } from '../../../src/protection/contents.ts';
 import { declaredKinds, type Footprint } from '../../../src/protection/footprint.ts';
-import { dataOfCrd } from '../../../src/protection/user-data.ts';
+import { surveyDeletion } from '../../../src/protection/survey.ts';
 import { isOneOf, named } from '../../../src/rules/cel.ts';
 import type { Finding } from '../../../src/rules/contract.ts';
 import { them } from '../../../src/text/wording.ts';
@@ -13,9 +15,14 @@ function crdNames({ crds }: Footprint): string[] {
   return crds.map(({ name }) => name);
 }
 
-function finding(name: string, whose: string, objects: readonly KubeObject[]): Finding[] {
+function finding(
+  name: string,
+  whose: string,
+  objects: readonly KubeObject[],
+  volumes: readonly KubeObject[] = [],
+): Finding[] {
   if (objects.length === 0) return [];
-  const message = `deleting the CRD ${name} of ${whose} would delete ${summarise(objects)} with it.`;
+  const message = `deleting the CRD ${name} of ${whose} would delete ${summarise([...objects, ...volumes])} with it.`;
   return [
     { message, remedy: `Delete ${them(objects)} first if that is what you want, ${orAnnotate('CRD')}.` },
   ];
@@ -50,8 +57,9 @@ export const crdInUse = deletionGuard({
     if (!owner) return ownKind(kind) ? finding(name, 'Modwarden', await view.list(kind)) : [];
     // Pruning a CRD that an upgrade dropped takes the operator's own objects along, and must pass here too.
     const lost = owner.droppedCrds.includes(name)
-      ? dataOfCrd(name, { reader: view, ownership: owner })
-      : view.list(kind);
-    return finding(name, owner.title, await lost);
+      ? (await contentsOf(object, owner, view)).users
+      : await view.list(kind);
+    const volumes = lost.length === 0 ? [] : volumesLostWith(lost, await surveyDeletion([], owner, view));
+    return finding(name, owner.title, lost, volumes);
   },
 });

@@ -1,5 +1,7 @@
 import { describeRef, summarise } from '../../../src/api/describe.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
+import { volumesLostWith } from '../../../src/protection/collection.ts';
+import { andVolumes } from '../../../src/protection/cost.ts';
 import { hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { named } from '../../../src/rules/cel.ts';
@@ -9,7 +11,7 @@ import { deletionGuard, guardedHere, orAnnotate } from './guard.ts';
 /** Many operators take the deletion of their CR as the order to delete everything that they made. */
 export const defaultCrInUse = deletionGuard({
   id: 'default-cr-in-use',
-  summary: 'The default CR is deleted while associated resources exist',
+  summary: 'The default CR is deleted while associated resources exist, or while it owns a claim',
   modes: ['single-cluster', 'runtime'],
   triggers: [
     {
@@ -21,16 +23,37 @@ export const defaultCrInUse = deletionGuard({
   async judge(object, { ref }, view) {
     const owner = (await guardedHere(view)).find((footprint) => hasDefaultCrAt(footprint, ref));
     if (!owner) return [];
-    const { associated } = await findUsage(owner, view);
+    const { associated, survey } = await findUsage(owner, view);
+    const volumes = volumesLostWith([object], survey);
+    if (volumes.length > 0) {
+      const message = `deleting ${describeRef(ref)}, the default CR of ${owner.title}, would delete ${summarise(volumes)} with it.`;
+      return [
+        {
+          message,
+          remedy: `Delete ${them(volumes)} first if that is what you want, ${orAnnotate(ref.kind)}.`,
+        },
+      ];
+    }
     if (associated.length === 0) return [];
 
     const [cr, users, finalizer] = [describeRef(ref), summarise(associated), owner.defaultCr?.finalizer];
     if (finalizer !== undefined && hasFinalizer(object, finalizer)) {
       const [are, those] = associated.length === 1 ? ['is', 'that'] : ['are', 'those'];
       const message = `${cr} will stay terminating for as long as there ${are} ${users}.`;
-      return [{ message, remedy: `Delete ${those} to let it go.`, severity: 'warn' }];
+      return [
+        {
+          message,
+          remedy: `To let it go, delete ${those}${andVolumes(associated, survey)}.`,
+          severity: 'warn',
+        },
+      ];
     }
     const message = `${cr} is the default CR of ${owner.title}, which is needed by ${users}.`;
-    return [{ message, remedy: `Delete ${them(associated)} first, ${orAnnotate(ref.kind)}.` }];
+    return [
+      {
+        message,
+        remedy: `Delete ${them(associated)} first${andVolumes(associated, survey)}, ${orAnnotate(ref.kind)}.`,
+      },
+    ];
   },
 });

@@ -1,5 +1,6 @@
 import { describeRef, summarise } from '../../../src/api/describe.ts';
-import { type GroupKind, hasFinalizer } from '../../../src/api/object.ts';
+import { type GroupKind, hasFinalizer, isTerminating } from '../../../src/api/object.ts';
+import { volumesLostWith } from '../../../src/protection/collection.ts';
 import { type Footprint, hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { holdsFinalizer } from '../../../src/rules/cel.ts';
@@ -29,11 +30,13 @@ export const finalizerRemoval: Contract<ProtectionView> = {
     const finalizer = owner?.defaultCr?.finalizer;
     if (!owner || finalizer === undefined) return [];
     if (!hasFinalizer(oldObject, finalizer) || hasFinalizer(object, finalizer)) return [];
-    const { associated } = await findUsage(owner, view);
+    const { associated, survey } = await findUsage(owner, view);
     if (associated.length === 0) return [];
+    const volumes = isTerminating(oldObject) ? volumesLostWith([oldObject], survey) : [];
+    const cost = volumes.length === 0 ? '' : `, and takes ${summarise(volumes)} along`;
     return [
       {
-        message: `without its finalizer, ${describeRef(ref)} no longer waits for ${summarise(associated)}.`,
+        message: `without its finalizer, ${describeRef(ref)} no longer waits for ${summarise(associated)}${cost}.`,
         remedy: `To keep ${them(associated)} working, have the module enabled, with a default CR.`,
         path: ['metadata', 'finalizers'],
       },

@@ -16,8 +16,8 @@ function deletesManager(ref: ObjectRef, { managers, replacing }: Footprint): boo
 }
 
 async function judgeOperator(ref: ObjectRef, footprint: Footprint, reader: ObjectReader): Promise<Finding[]> {
-  const { defaultCr, moduleCrs, associated } = await findUsage(footprint, reader);
-  const users = [...(defaultCr ? [defaultCr] : []), ...moduleCrs, ...associated];
+  const { defaultCr, moduleCrs, associated, referrers } = await findUsage(footprint, reader);
+  const users = [...(defaultCr ? [defaultCr] : []), ...moduleCrs, ...associated, ...referrers];
   if (users.length === 0) return [];
   const role = isNamespace(ref) ? 'holds' : 'is';
   const message = `${describeRef(ref)} ${role} the manager of ${footprint.title}, which is needed by ${summarise(users)}.`;

@@ -1,5 +1,5 @@
 import { describeRef } from '../../../src/api/describe.ts';
-import { FIELD_MANAGER } from '../../../src/api/names.ts';
+import { ANNOTATION, FIELD_MANAGER } from '../../../src/api/names.ts';
 import { fieldAt, sameKind } from '../../../src/api/object.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../../../src/api/resources.ts';
 import { sameJson } from '../../../src/base/json.ts';
@@ -31,6 +31,8 @@ export const generatedObject: Contract = {
     const generated = GENERATED.find(({ on }) => sameKind(ref, on));
     if (!object || !generated) return [];
     if (view.serviceAccount === undefined && fieldManager === FIELD_MANAGER.own) return [];
+    // A restore from a backup.
+    if (!oldObject && object.metadata.annotations?.[ANNOTATION.record] !== undefined) return [];
     if (oldObject && sameJson(fieldAt(object, ['spec']), fieldAt(oldObject, ['spec']))) return [];
     const message = `Modwarden writes ${describeRef(ref)}, from ${generated.from}.`;
     return [{ message, remedy: generated.remedy, path: ['spec'] }];

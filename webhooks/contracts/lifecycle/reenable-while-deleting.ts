@@ -20,7 +20,7 @@ async function judgeModule(manifest: Manifest, view: ClusterView): Promise<Findi
 
   const usage = await attempt(() => findUsage(footprintOf(manifest), view));
   const { message: fact, remedy } = usage.known
-    ? explainDefaultCr(defaultCr, [...usage.value.moduleCrs, ...usage.value.associated])
+    ? explainDefaultCr(defaultCr, [...usage.value.moduleCrs, ...usage.value.associated], usage.value.survey)
     : {
         message: `${describeObject(defaultCr)} is terminating (${usage.reason})`,
         remedy: 'Wait until it is gone',

@@ -6,6 +6,7 @@ import { isTerminating, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { mapParallel } from '../../../src/base/map-parallel.ts';
 import { usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
+import { costOfFinishing, costOfForce } from '../../../src/protection/cost.ts';
 import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
@@ -30,17 +31,11 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
   if (!object || !oldObject || !isForced(decodeManifest(object)) || isForced(decodeManifest(oldObject)))
     return [];
   const usage = await usageOf(decodeManifest(oldObject), view);
-  if (!usage) return [];
-  const deleted = new Set(usage.deletedWithCrds);
-  const stranded = blockersIn(usage).filter((blocker) => !deleted.has(blocker));
-  const losses = [
-    ...(deleted.size > 0 ? [`deletes ${summarise(usage.deletedWithCrds)}`] : []),
-    ...(stranded.length > 0 ? [`leaves ${summarise(stranded)} with no manager`] : []),
-  ];
-  if (losses.length === 0) return [];
-  const message = `forcing the removal of module "${moduleOf(decodeManifest(object))}" ${losses.join(', and ')}.`;
+  const subject = `forcing the removal of module "${moduleOf(decodeManifest(object))}"`;
   const path = ['metadata', 'annotations', ANNOTATION.forceRemoval];
-  return [{ message, remedy: 'To keep them, leave the annotation off.', path }];
+  // A warning is short, so each loss has one of its own.
+  const remedy = 'To prevent that, leave the annotation off.';
+  return (usage ? costOfForce(usage) : []).map((loss) => ({ message: `${subject} ${loss}.`, remedy, path }));
 }
 
 /** The modules whose removal this write asks for. */
@@ -63,7 +58,8 @@ async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]>
 async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Finding[]> {
   const usage = await usageOf(manifest, view);
   const blockers = usage ? blockersIn(usage) : [];
-  if (blockers.length === 0) return [];
+  if (!usage || blockers.length === 0) return [];
+  const [cost, path] = [costOfFinishing(blockers, usage), ['spec', 'modules']];
   const [where, flag] =
     view.mode === 'control-plane'
       ? [` in runtime ${kymaOf(manifest)}`, ` --kyma ${kymaOf(manifest)}`]
@@ -72,8 +68,11 @@ async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Find
     {
       message: `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${summarise(blockers)}.`,
       remedy: `Delete ${them(blockers)} to finish the removal; see modwarden status${flag}.`,
-      path: ['spec', 'modules'],
+      path,
     },
+    ...(cost === ''
+      ? []
+      : [{ message: cost, remedy: `To prevent that, enable module "${moduleOf(manifest)}" again.`, path }]),
   ];
 }
 

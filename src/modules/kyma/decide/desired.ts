@@ -1,6 +1,6 @@
 // Builds the Manifest that a module should have.
 import type { Kyma, Manifest, ManifestSpec, Patch, Release } from '../../../api/kinds.ts';
-import type { Intent } from '../../../api/kyma.ts';
+import { type Intent, owns } from '../../../api/kyma.ts';
 import { isRemoving } from '../../../api/manifest.ts';
 import {
   ANNOTATION,
@@ -74,11 +74,14 @@ function desiredSpec(
 }
 
 function desiredAnnotations(
+  kyma: Kyma,
   { intent, current }: ModuleRequest,
   { component }: Release,
 ): ObjectMeta['annotations'] {
-  // A forced removal is asked for once it is under way, and the request does not outlast it.
-  const forcible = intent === 'removed' && current !== undefined && isRemoving(current);
+  // A forced removal is asked for once it is under way, and the request does not outlast it. Nor does it outlast
+  // a restore, which may have brought back more than the request had named.
+  const forcible =
+    intent === 'removed' && current !== undefined && isRemoving(current) && owns(kyma, current);
   return withoutUndefined({
     ...current?.metadata.annotations,
     ...(!forcible && { [ANNOTATION.forceRemoval]: undefined }),
@@ -88,12 +91,12 @@ function desiredAnnotations(
   });
 }
 
-function desiredFinalizers({ intent, current }: ModuleRequest): string[] | undefined {
+function desiredFinalizers(kyma: Kyma, { intent, current }: ModuleRequest): string[] | undefined {
   const { finalizers = [], deletionTimestamp } = current?.metadata ?? {};
   const kept = finalizers.filter((finalizer) => !INHERITED_FINALIZERS.includes(finalizer));
   // A terminating object takes no new finalizer, and a module that has just dropped ours is about to go.
-  const complete =
-    kept.includes(FINALIZER.manifest) || deletionTimestamp !== undefined || intent !== 'enabled';
+  const mayHaveDropped = intent !== 'enabled' && (!current || owns(kyma, current));
+  const complete = kept.includes(FINALIZER.manifest) || deletionTimestamp !== undefined || mayHaveDropped;
   const all = complete ? kept : [...kept, FINALIZER.manifest];
   return all.length === 0 ? undefined : all;
 }
@@ -118,8 +121,8 @@ export function desiredManifest(
       [LABEL.managedBy]: 'lifecycle-manager',
       [LABEL.mandatoryModule]: mandatory ? 'true' : undefined,
     }),
-    annotations: desiredAnnotations(request, release),
-    finalizers: desiredFinalizers(request),
+    annotations: desiredAnnotations(kyma, request, release),
+    finalizers: desiredFinalizers(kyma, request),
     ownerReferences: [
       ...(old.ownerReferences ?? []).filter(({ kind }) => kind !== 'Kyma'),
       { apiVersion: API_VERSION, kind: 'Kyma', name: kymaName, uid, controller: true },

@@ -1,5 +1,5 @@
 // From a Kyma and the catalogue to what should become of each module.
-import type { Kyma, Manifest, Release } from '../../../api/kinds.ts';
+import type { Kyma, Manifest, ModuleEntry, Release } from '../../../api/kinds.ts';
 import { entryOf, governs, type Intent, intentFor } from '../../../api/kyma.ts';
 import {
   isInherited,
@@ -14,11 +14,14 @@ import { LABEL } from '../../../api/names.ts';
 import { isTerminating } from '../../../api/object.ts';
 import { sameJson } from '../../../base/json.ts';
 import { type Catalogue, type Resolution, resolve } from '../../../catalogue/resolve.ts';
+import { awaitsRestore } from '../../manifest/decide/backup.ts';
 import { awaitsTakeover } from '../../manifest/decide/inherited.ts';
 import { desiredManifest, type ModuleRequest } from './desired.ts';
 import { UPGRADE_GATES } from './gates.ts';
 import type { WindowState } from './maintenance.ts';
 import type { Candidate, GateContext, Hold, UpgradeGate } from './upgrade-gate.ts';
+
+export type SeenEntry = Pick<ModuleEntry, 'managed' | 'customResourcePolicy'>;
 
 /** What decides besides the Kyma and the catalogue's channels. */
 export interface PlanInputs {
@@ -26,8 +29,8 @@ export interface PlanInputs {
   mandatory?: ReadonlySet<string>;
   /** Mandatory modules whose ModuleReleaseMeta someone has deleted. */
   withdrawn?: ReadonlySet<string>;
-  /** Modules whose entry was last seen with `managed: false`, however briefly. */
-  unmanaged?: ReadonlySet<string>;
+  /** Each module's entry as it was last seen, however briefly. */
+  lastSeen?: ReadonlyMap<string, SeenEntry>;
   window?: WindowState;
   gates?: readonly UpgradeGate[];
 }
@@ -49,16 +52,28 @@ function intentOf(kyma: Kyma, name: string, current: Manifest | undefined, input
   const live = !isTerminating(kyma);
   if (live && inputs.mandatory?.has(name)) return 'enabled';
   if (entryOf(kyma, name) || !current) return intentFor(kyma, name);
-  if (isUnmanaging(current) || inputs.unmanaged?.has(name)) return 'unmanaged';
+  if (isUnmanaging(current) || inputs.lastSeen?.get(name)?.managed === false) return 'unmanaged';
   const orphaned = isMandatory(current) && !isRemoving(current) && !inputs.withdrawn?.has(name);
   return live && orphaned ? 'enabled' : 'removed';
 }
 
 // Lifecycle Manager keeps the channel only in a label.
-export function settingsOf(kyma: Kyma, manifest: Manifest | undefined): ModuleRequest['settings'] {
+function settingsOf(kyma: Kyma, manifest: Manifest | undefined): ModuleRequest['settings'] {
   if (!manifest || !isInherited(manifest)) return manifest?.spec ?? {};
   const channel = manifest.metadata.labels?.[LABEL.channel];
   return { ...manifest.spec, channel: channel === kyma.spec?.channel ? undefined : channel };
+}
+
+/** The entry that a Manifest was made from. */
+export function recordedEntry(kyma: Kyma, manifest: Manifest): ModuleEntry {
+  const { channel, pinned: version, customResourcePolicy } = settingsOf(kyma, manifest);
+  return {
+    name: moduleOf(manifest),
+    channel,
+    version,
+    customResourcePolicy,
+    patches: manifest.spec?.patches,
+  };
 }
 
 function requestFor(
@@ -74,7 +89,7 @@ function requestFor(
   // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
   const { channel, pinned, customResourcePolicy } = entry
     ? { ...entry, pinned: entry.version }
-    : settingsOf(kyma, current);
+    : { ...settingsOf(kyma, current), ...inputs.lastSeen?.get(name) };
   if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
   const settings = { channel, pinned, customResourcePolicy };
   const { patches } = entry ?? current?.spec ?? {};
@@ -154,7 +169,7 @@ function finishPlan(kyma: Kyma, gated: ModulePlan): ModulePlan {
     : gated;
 
   const release = releaseFor(plan);
-  if (!release || (current && awaitsTakeover(current))) return plan;
+  if (!release || (current && (awaitsTakeover(current) || awaitsRestore(current)))) return plan;
   const controller = resolution.resolved
     ? resolution.template.metadata.labels?.[LABEL.controllerName]
     : undefined;

@@ -5,7 +5,7 @@ import {
   withConditions,
   withOperation,
 } from '../../../api/conditions.ts';
-import type { Kyma, KymaStatus, Manifest, ModuleStatus, State } from '../../../api/kinds.ts';
+import type { Kyma, KymaStatus, Manifest, ModuleEntry, ModuleStatus, State } from '../../../api/kinds.ts';
 import { isPaused } from '../../../api/kyma.ts';
 import { isInherited, ownsDefaultCr, readyCondition } from '../../../api/manifest.ts';
 import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
@@ -88,6 +88,18 @@ function progressOf(outcome: ModuleOutcome): ModuleProgress {
   return { ...progress, state, message: joinProblems([progress.message ?? '', problemText(note)]) };
 }
 
+function disabledEntry({
+  name,
+  settings,
+  patches,
+  intent,
+  mandatory,
+}: ModuleOutcome): ModuleEntry | undefined {
+  if (intent !== 'removed' || mandatory) return undefined;
+  const { channel, pinned: version, customResourcePolicy = 'CreateAndDelete' } = settings;
+  return { name, channel, version, patches, customResourcePolicy, managed: true };
+}
+
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
   const { name, channel, resolution, current, intent, hold, listed, leftRunning } = outcome;
   const { state, message, blocked = false } = progressOf(outcome);
@@ -103,6 +115,7 @@ export function summariseModule(outcome: ModuleOutcome): ModuleSummary {
     manifest: record && pointerTo(record),
     template: found && pointerTo(found.template),
     resource: record && defaultCrPointer(record),
+    entry: disabledEntry(outcome),
     ocmComponentName: found?.release.component,
     fqdn: found?.release.component,
     maintenance: hold?.reason === 'WaitingForMaintenance',

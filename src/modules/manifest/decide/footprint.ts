@@ -7,15 +7,19 @@ import {
   isForced,
   isRemoving,
   moduleOf,
+  otherModules,
   ownsDefaultCr,
   sharedKeys,
   shippedBy,
   wantedRelease,
 } from '../../../api/manifest.ts';
 import { MODULE_NAMESPACE } from '../../../api/names.ts';
-import { kindOf, type ObjectRef, refOf, sameKind } from '../../../api/object.ts';
+import { kindOf, type ObjectRef, refKey, refOf, sameKind } from '../../../api/object.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
+import { SECRETS } from '../../../api/resources.ts';
 import type { DefaultCr, Footprint } from '../../../protection/footprint.ts';
+import { parseObjectPatterns } from '../../../protection/ownership.ts';
+import type { DataMark } from '../../../protection/retention.ts';
 import { findUsage, type Usage } from '../../../protection/usage.ts';
 
 /** The manager that the template names, else every workload of the manifest. */
@@ -37,6 +41,14 @@ function placeDefaultCr(manifest: Manifest): DefaultCr | undefined {
   return at && { at, managed, finalizer: installed?.managerFinalizer, deletedUid: recorded?.deletedUid };
 }
 
+function marksOf(manifest: Manifest): Map<string, DataMark> {
+  const { installed, retention } = manifest.status ?? {};
+  if (retention) return new Map(retention.map((mark) => [refKey(mark), mark]));
+  // An earlier Modwarden left placeholders to be filled, and did not record which. Lifecycle Manager overwrites them.
+  const secrets = installed?.digest ? inventoryOf(manifest).filter((ref) => sameKind(ref, SECRETS)) : [];
+  return new Map(secrets.map((ref) => [refKey(ref), { unknown: true }]));
+}
+
 function readFootprint(manifest: Manifest): Footprint {
   const { installed, defaultResource, state, replacing = [], teardown } = manifest.status ?? {};
   // Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
@@ -44,6 +56,7 @@ function readFootprint(manifest: Manifest): Footprint {
   const defaultCrs = releases.flatMap((release) => defaultCrOf(release) ?? []);
   const crds = inventoryOf(manifest).filter(isCrd);
   const shipped = new Set(shippedBy(manifest).flatMap((ref) => (isCrd(ref) ? [ref.name] : [])));
+  const patterns = installed?.operatorMadeObjects;
   const [name, removing] = [moduleOf(manifest), isRemoving(manifest)];
   return {
     name,
@@ -55,7 +68,10 @@ function readFootprint(manifest: Manifest): Footprint {
     moduleCrKinds: distinctKinds([...defaultCrs.map(kindOf), ...(defaultResource ? [defaultResource] : [])]),
     associatedKinds: distinctKinds(releases.flatMap((release) => release.associatedResources ?? [])),
     objects: keysOf(inventoryOf(manifest)),
+    inventory: inventoryOf(manifest),
+    marks: marksOf(manifest),
     operatorMade: installed?.operatorMade,
+    operatorMadeObjects: patterns === undefined ? undefined : parseObjectPatterns(patterns),
     guarded: installed !== undefined && state !== 'Unmanaged' && !isForced(manifest),
     replacing: keysOf(replacing),
     removing,
@@ -81,5 +97,14 @@ export function usageAmong(
   manifest: Manifest,
   reader: ObjectReader,
 ): Promise<Usage> {
-  return findUsage(footprintOf(manifest), reader, sharedKeys(manifest, all));
+  const footprint = footprintOf(manifest);
+  const crds = keysOf(footprint.crds);
+  const sharing = otherModules(manifest, all).filter((other) =>
+    shippedBy(other).some((ref) => crds.has(refKey(ref))),
+  );
+  const workloads = sharing.flatMap((other) => [
+    ...shippedBy(other).filter(isWorkload),
+    ...footprintOf(other).managers,
+  ]);
+  return findUsage(footprint, reader, { objects: sharedKeys(manifest, all), workloads });
 }

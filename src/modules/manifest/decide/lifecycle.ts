@@ -3,17 +3,19 @@
 import { deletionRank, isNamespace } from '../../../api/inventory.ts';
 import type { InventoryEntry, Manifest, ManifestStatus } from '../../../api/kinds.ts';
 import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
-import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
+import { hasFinalizer, isTerminating, kindOf, type KubeObject, objectKey } from '../../../api/object.ts';
+import { uniqueBy } from '../../../base/collections.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Known } from '../../../problems/errors.ts';
+import type { Retained } from '../../../protection/disposal.ts';
 import { asForced, blockersIn, type Usage } from '../../../protection/usage.ts';
 
 export type LifecycleProgress = Pick<ManifestStatus, 'defaultResource' | 'teardown'>;
 
 export type Wait =
   | { for: 'dependants'; manifests: Manifest[] }
-  | { for: 'users'; blockers: KubeObject[] }
-  | { for: 'default-cr'; defaultCr: KubeObject; blockers: KubeObject[] }
+  | { for: 'users'; blockers: KubeObject[]; usage: Usage }
+  | { for: 'default-cr'; defaultCr: KubeObject; blockers: KubeObject[]; usage: Usage }
   | { for: 'deletions'; objects: KubeObject[] };
 
 type RecordOrHold =
@@ -32,7 +34,7 @@ export type RemovalStep =
   /** Objects that are deleted for what they were seen to be, and so only while they are unchanged. */
   | { do: 'delete-unchanged'; objects: KubeObject[] }
   | { do: 'delete-shipped'; objects: KubeObject[] }
-  | { do: 'finish'; namespaces: KubeObject[] };
+  | { do: 'finish'; namespaces: KubeObject[]; retained: Retained[] };
 
 export interface InstallObservation {
   /** The whole manifest is in the cluster. */
@@ -48,6 +50,7 @@ export interface RemovalObservation {
   usage: Usage;
   /** What is left of the inventory, except what stays. Read only once the manager's teardown has begun. */
   remaining: KubeObject[];
+  retained: Retained[];
   /** The modules that require this one. */
   dependants?: Manifest[];
 }
@@ -99,14 +102,20 @@ export function nextInstallStep(manifest: Manifest, observed: Known<InstallObser
 
 /** The default CR goes once no user's object needs it, and its finalizer is the manager's to release. */
 function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usage): RemovalStep {
-  const { moduleCrs, associated } = usage;
+  const { moduleCrs, associated, referrers, volumes } = usage;
   if (isTerminating(defaultCr)) {
-    return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [...moduleCrs, ...associated] } };
+    return {
+      do: 'wait',
+      wait: { for: 'default-cr', defaultCr, blockers: [...moduleCrs, ...associated], usage },
+    };
   }
   const finalizer = status?.installed?.managerFinalizer;
   const guarded = finalizer !== undefined && hasFinalizer(defaultCr, finalizer);
-  const blockers = guarded ? moduleCrs : [...moduleCrs, ...associated];
-  if (blockers.length > 0) return { do: 'wait', wait: { for: 'users', blockers } };
+  const blockers = uniqueBy(
+    [...moduleCrs, ...(guarded ? [] : associated), ...referrers, ...volumes],
+    objectKey,
+  );
+  if (blockers.length > 0) return { do: 'wait', wait: { for: 'users', blockers, usage } };
 
   const recorded = status?.defaultResource;
   if (recorded && recorded.deletedUid === undefined) {
@@ -119,20 +128,18 @@ function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usa
  * A manager's finalizer cannot tell the module's own associated resources from its users'. Where only those
  * are left, teardown begins with them while the default CR is still terminating, or each would wait for the other.
  */
-function unblockDefaultCr(
-  { status }: Manifest,
-  { defaultCr, ownAssociated }: Usage,
-): RemovalStep | undefined {
+function unblockDefaultCr({ status }: Manifest, usage: Usage): RemovalStep | undefined {
+  const { defaultCr, ownAssociated } = usage;
   const begun = status?.teardown === 'Objects';
   if (!defaultCr || !isTerminating(defaultCr) || (!begun && ownAssociated.length === 0)) return undefined;
   if (!begun) return record({ teardown: 'Objects' });
   const objects = ownAssociated.filter((object) => !isTerminating(object));
   if (objects.length > 0) return { do: 'delete-unchanged', objects };
-  return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [] } };
+  return { do: 'wait', wait: { for: 'default-cr', defaultCr, blockers: [], usage } };
 }
 
 /** First go the operator's own objects, while the manager still runs, and then the inventory, rank by rank. */
-function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation): RemovalStep {
+function tearDown({ status }: Manifest, { usage, remaining, retained }: RemovalObservation): RemovalStep {
   const needManager = [...usage.operatorOwned, ...usage.lingering];
   const phase = needManager.length > 0 ? 'Objects' : 'Manager';
   if (status?.teardown !== phase) return record({ teardown: phase });
@@ -141,7 +148,8 @@ function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation
   const first = Math.min(...new Set(remaining.map(rank)));
   const batch = phase === 'Objects' ? needManager : remaining.filter((object) => rank(object) === first);
   // Namespaces are not waited for: nothing comes after them, and their deletion needs nothing from us.
-  if (batch.every((object) => isNamespace(kindOf(object)))) return { do: 'finish', namespaces: batch };
+  if (batch.every((object) => isNamespace(kindOf(object))))
+    return { do: 'finish', namespaces: batch, retained };
 
   const objects = (phase === 'Objects' ? usage.operatorOwned : batch).filter(
     (object) => !isTerminating(object),
@@ -150,8 +158,13 @@ function tearDown({ status }: Manifest, { usage, remaining }: RemovalObservation
   return { do: phase === 'Objects' ? 'delete-unchanged' : 'delete-shipped', objects };
 }
 
+/** Force skips the waits for users' objects. The default CR's finalizer is still the manager's to release. */
+export function skipsWaits(manifest: Manifest, { defaultCr }: Usage): boolean {
+  return isForced(manifest) && !(defaultCr && isTerminating(defaultCr));
+}
+
 export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObservation>): RemovalStep {
-  if (!manifest.status?.installed) return { do: 'finish', namespaces: [] };
+  if (!manifest.status?.installed) return { do: 'finish', namespaces: [], retained: [] };
   if (!observed.known) return { do: 'hold', reason: observed.reason, cause: observed.cause };
 
   const { dependants = [] } = observed.value;
@@ -160,16 +173,14 @@ export function nextRemovalStep(manifest: Manifest, observed: Known<RemovalObser
       ? record({ teardown: undefined })
       : { do: 'wait', wait: { for: 'dependants', manifests: dependants } };
   }
-  // Force skips the waits for users' objects. The default CR's finalizer is still the manager's to release.
-  const { usage: counted, remaining } = observed.value;
-  const forced = isForced(manifest) && !(counted.defaultCr && isTerminating(counted.defaultCr));
-  const usage = forced ? asForced(counted) : counted;
+  const counted = observed.value.usage;
+  const usage = skipsWaits(manifest, counted) ? asForced(counted) : counted;
   const blockers = blockersIn(usage);
-  if (!usage.defaultCr && blockers.length === 0) return tearDown(manifest, { usage, remaining });
+  if (!usage.defaultCr && blockers.length === 0) return tearDown(manifest, { ...observed.value, usage });
   const ownDeletion = blockers.length === 0 ? unblockDefaultCr(manifest, usage) : undefined;
   if (ownDeletion) return ownDeletion;
   // Someone needs the manager again, so repair resumes.
   if (manifest.status.teardown) return record({ teardown: undefined });
   if (usage.defaultCr) return removeDefaultCr(manifest, usage.defaultCr, usage);
-  return { do: 'wait', wait: { for: 'users', blockers } };
+  return { do: 'wait', wait: { for: 'users', blockers, usage } };
 }

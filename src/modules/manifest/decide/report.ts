@@ -33,7 +33,10 @@ const STATES = {
 export type Reason = keyof typeof STATES;
 
 /** One thing that a reconciliation found. With the reason Ready it is a remark, which leaves the state alone. */
-export type Report = Problem<Reason>;
+export interface Report extends Problem<Reason> {
+  /** Objects that it waits on. The first few are watched. */
+  awaits?: readonly ObjectRef[];
+}
 
 export function stateOf(reason: Reason): State {
   return STATES[reason];

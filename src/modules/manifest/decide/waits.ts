@@ -1,8 +1,11 @@
 // What a removal says while it waits.
 import { describeObject, summarise } from '../../../api/describe.ts';
 import { isRemoving, moduleOf } from '../../../api/manifest.ts';
-import { isTerminating, type KubeObject } from '../../../api/object.ts';
+import { foreignFinalizers, isTerminating, type KubeObject, refOf } from '../../../api/object.ts';
 import type { Explanation } from '../../../problems/problem.ts';
+import { volumesLostWith } from '../../../protection/collection.ts';
+import { andVolumes, costOfFinishing } from '../../../protection/cost.ts';
+import type { Survey } from '../../../protection/survey.ts';
 import { firstFew, them } from '../../../text/wording.ts';
 import type { Wait } from './lifecycle.ts';
 import { describeHealth, type Report, type WorkloadHealth } from './report.ts';
@@ -10,24 +13,39 @@ import { describeHealth, type Report, type WorkloadHealth } from './report.ts';
 /** After this long, a deletion that has not finished is taken to need a person. */
 export const SLOW_DELETION_MS = 10_000;
 
-export function finalizersOf(objects: readonly KubeObject[]): string {
-  const names = [...new Set(objects.flatMap(({ metadata }) => metadata.finalizers ?? []))].toSorted();
+function theFinalizers(all: readonly string[]): string {
+  const names = [...new Set(all)].toSorted();
   return `the finalizer${names.length === 1 ? '' : 's'} ${firstFew(names)}`;
 }
 
+export function finalizersOf(objects: readonly KubeObject[]): string {
+  return theFinalizers(objects.flatMap(({ metadata }) => metadata.finalizers ?? []));
+}
+
 /** What a terminating default CR waits for, and the ways out, each without its full stop. */
-export function explainDefaultCr(defaultCr: KubeObject, blockers: readonly KubeObject[]): Explanation {
-  const [subject, finalizers, object] = [
+export function explainDefaultCr(
+  defaultCr: KubeObject,
+  blockers: readonly KubeObject[],
+  survey: Survey,
+): Explanation {
+  const [subject, object, finalizers] = [
     describeObject(defaultCr),
-    finalizersOf([defaultCr]),
     them(blockers),
+    foreignFinalizers(defaultCr),
   ];
+  const volumes = volumesLostWith([defaultCr], survey);
+  const taking =
+    volumes.length === 0
+      ? ''
+      : `, and takes ${summarise(volumes)} along unless you remove that ownerReference`;
   if (blockers.length === 0) {
-    const message = `${subject} waits for its manager to release ${finalizers}`;
+    const message = `${subject} waits for its manager to release ${finalizersOf([defaultCr])}${taking}`;
     return { message, remedy: "Wait, or see the manager's log for the cause" };
   }
-  const message = `${subject} waits for ${summarise(blockers)}`;
-  return { message, remedy: `Delete ${object}, or, to keep ${object}, remove ${finalizers}` };
+  const toKeep =
+    finalizers.length === 0 ? '' : `, or, to keep ${object}, remove ${theFinalizers(finalizers)}`;
+  const message = `${subject} waits for ${summarise(blockers)}${taking}`;
+  return { message, remedy: `Delete ${object}${andVolumes(blockers, survey)}${toKeep}` };
 }
 
 function explainWait(wait: Wait): string {
@@ -40,12 +58,13 @@ function explainWait(wait: Wait): string {
   }
   if (wait.for === 'default-cr') {
     const then = wait.blockers.length === 0 ? '' : ' and enable the module again';
-    const { message, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers);
+    const { message, remedy } = explainDefaultCr(wait.defaultCr, wait.blockers, wait.usage.survey);
     return `${message}. ${remedy}${then}.`;
   }
   if (wait.for === 'users') {
     const object = them(wait.blockers);
-    return `removal waits for ${summarise(wait.blockers)}. Delete ${object}, or, to keep ${object}, enable the module again.`;
+    const ways = `Delete ${object}, or, to keep ${object}, enable the module again.`;
+    return `removal waits for ${summarise(wait.blockers)}. ${ways} ${costOfFinishing(wait.blockers, wait.usage)}`.trim();
   }
   const held = wait.objects.filter(({ metadata }) => metadata.finalizers?.length);
   const hint =
@@ -65,10 +84,13 @@ function explainOutage(workloads: readonly WorkloadHealth[], hasHooks: boolean):
     : undefined;
 }
 
+/** Whether it has been terminating for so long that it may need a person. */
+export function isOverdue({ metadata }: KubeObject, now: Date): boolean {
+  return now.getTime() - Date.parse(metadata.deletionTimestamp ?? '') > SLOW_DELETION_MS;
+}
+
 function needsPerson(wait: Wait, now: Date): boolean {
-  const overdue = (object: KubeObject): boolean =>
-    !isTerminating(object) ||
-    now.getTime() - Date.parse(object.metadata.deletionTimestamp ?? '') > SLOW_DELETION_MS;
+  const overdue = (object: KubeObject): boolean => !isTerminating(object) || isOverdue(object, now);
   if (wait.for === 'dependants') return !wait.manifests.every(isRemoving);
   if (wait.for === 'deletions') return wait.objects.some(overdue);
   return wait.for === 'users' || wait.blockers.length > 0 || overdue(wait.defaultCr);
@@ -84,5 +106,7 @@ export function reportWait(
   return {
     reason: outage !== undefined || needsPerson(wait, now) ? 'RemovalBlocked' : 'Removing',
     message: outage === undefined ? explainWait(wait) : `${explainWait(wait)} ${outage}`,
+    // The other blockers are of kinds that are watched whole.
+    awaits: wait.for === 'users' ? [...wait.usage.volumes, ...wait.usage.referrers].map(refOf) : undefined,
   };
 }

@@ -9,6 +9,7 @@ import { ensureModuleNamespace } from '../../../apply/module-namespace.ts';
 import { isConflict } from '../../../kube/api-error.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import { attempt, messageOf } from '../../../problems/errors.ts';
+import { surveyOfFile } from '../../../protection/survey.ts';
 import { findUsage } from '../../../protection/usage.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { footprintOf } from '../decide/footprint.ts';
@@ -90,10 +91,8 @@ export async function advanceDefaultCr(
       return create(context, step.at);
     case 'await-old-default-cr': {
       const usage = await attempt(() => findUsage(footprintOf(manifest), cluster.cached));
-      const { message: fact, remedy } = explainDefaultCr(
-        step.defaultCr,
-        usage.known ? usage.value.associated : [],
-      );
+      const { associated, survey } = usage.known ? usage.value : { associated: [], survey: surveyOfFile([]) };
+      const { message: fact, remedy } = explainDefaultCr(step.defaultCr, associated, survey);
       const message = `a new default CR follows once the old one is gone: ${fact}`;
       return { report: { reason: 'WaitingForOldDefaultCR', message, remedy } };
     }

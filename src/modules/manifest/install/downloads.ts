@@ -4,7 +4,7 @@ import { releaseOf } from '../../../api/manifest.ts';
 import { sameJson } from '../../../base/json.ts';
 import { backoffDelay, systemClock } from '../../../controller/clock.ts';
 import { attempt, type Known } from '../../../problems/errors.ts';
-import type { RawManifest } from '../../../sources/fetch-manifest.ts';
+import type { ManifestRequest, RawManifest } from '../../../sources/fetch-manifest.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 import { sourceKey } from '../../../sources/kinds/all.ts';
 
@@ -57,6 +57,16 @@ class Download {
   }
 }
 
+/** What to ask the fetcher for. */
+export function manifestRequest(release: Release, installed: Installed | undefined): ManifestRequest {
+  // An edit of the template that keeps its source must not fail just because that source has gone since.
+  const sameSource = installed?.digest && sourceKey(installed) === sourceKey(release);
+  // A change of patches alone is no reason to take whatever is behind the link by now.
+  const prefersFallback =
+    installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
+  return { ...release, fallback: sameSource ? installed : undefined, prefersFallback };
+}
+
 /** The raw manifests that one module is fetching. */
 export class Downloads {
   readonly #fetcher: Pick<ManifestFetcher, 'fetch'>;
@@ -72,12 +82,7 @@ export class Downloads {
   of(release: Release, installed: Installed | undefined): Download {
     const known = this.#find(release);
     if (known) return known;
-    // An edit of the template that keeps its source must not fail just because that source has gone since.
-    const sameSource = installed?.digest && sourceKey(installed) === sourceKey(release);
-    // A change of patches alone is no reason to take whatever is behind the link by now.
-    const prefersFallback =
-      installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
-    const request = { ...release, fallback: sameSource ? installed : undefined, prefersFallback };
+    const request = manifestRequest(release, installed);
     const fetch: Fetch = (signal, previous) => this.#fetcher.fetch(request, { signal, previous });
     const download = new Download(release, fetch, this.#wake);
     this.#all.push(download);

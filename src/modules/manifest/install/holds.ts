@@ -5,6 +5,7 @@ import { explainFailures } from '../../../apply/failure.ts';
 import type { BlockedUpdate, Preflight } from '../../../apply/preflight.ts';
 import { firstFew } from '../../../text/wording.ts';
 import type { Report } from '../decide/report.ts';
+import type { DataHold } from './data-holds.ts';
 
 const SHOWN = 5;
 
@@ -76,4 +77,15 @@ export function reportConflicts(conflicts: readonly Conflict[]): Report | undefi
     reason: 'Ready',
     message: `${explainConflicts(conflicts)}, so edits of it are not reverted. ${SETTLE}`,
   };
+}
+
+export function judgeDataHolds(holds: readonly DataHold[], release: HeldRelease): Report | undefined {
+  if (holds.length === 0) return undefined;
+  const shown = holds.slice(0, SHOWN);
+  const more = holds.length > SHOWN ? `; and ${holds.length - SHOWN} more` : '';
+  const why = [
+    `${shown.map(({ fact }) => fact).join('; ')}${more}.`,
+    ...new Set(shown.map(({ remedy }) => remedy)),
+  ];
+  return { ...held(release, why.join(' ')), awaits: holds.flatMap(({ awaits }) => awaits) };
 }

@@ -6,26 +6,31 @@ import { sameKind } from '../../../api/object.ts';
 import { Applier, type ApplyResult } from '../../../apply/applier.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
 import { conflictsOf, contestedKeys, withSharedMetadata } from '../../../apply/decide/sharing.ts';
+import { deleteSafely } from '../../../apply/delete.ts';
 import { type Drift, explainRepair } from '../../../apply/drift.ts';
 import { REPAIR_INTERVAL_MS } from '../../../apply/repair-budget.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
+import { InputError } from '../../../problems/errors.ts';
 import { remedyText } from '../../../problems/problem.ts';
+import { whyNotDeleted } from '../../../protection/disposal.ts';
 import { declaredKinds } from '../../../protection/footprint.ts';
 import type { RawManifest } from '../../../sources/fetch-manifest.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 import { firstFew } from '../../../text/wording.ts';
 import { type ReconcileContext, reportFailure } from '../context.ts';
 import { followedChannel, targetRelease } from '../decide/downgrade.ts';
+import { inventoryWith, replacementRules } from '../decide/drops.ts';
 import { footprintOf } from '../decide/footprint.ts';
 import { isHold, type Report } from '../decide/report.ts';
 import { ClaimRegistry } from './claims.ts';
-import { commitRelease, type Rejection, type ReleaseCommit } from './commit-release.ts';
+import { commitRelease, type ReleaseCommit } from './commit-release.ts';
 import { Downloads } from './downloads.ts';
 import { reportConflicts } from './holds.ts';
 import { isLoaded, load, type LoadedRelease, loadInstalled, targetsOf } from './loaded.ts';
 import { reviewMisfits } from './misfits.ts';
 import { prune } from './prune.ts';
+import type { Rejection } from './review-release.ts';
 
 export interface InstallerOptions {
   cluster: Cluster;
@@ -48,6 +53,13 @@ function withoutOperatorObjects(manifest: Manifest, targets: readonly Target[]):
   return targets.filter(
     ({ stage, ref }) => stage !== 'instances' && !declared.some((kind) => sameKind(kind, ref)),
   );
+}
+
+/** After a restore, or where an earlier Modwarden wrote the record. */
+async function completeInventory({ record }: ReconcileContext, loaded: LoadedRelease): Promise<void> {
+  const { manifest } = record;
+  if (!manifest.status?.synced || !manifest.status.retention)
+    await record.write(inventoryWith(manifest, targetsOf(loaded, manifest)));
 }
 
 async function recordComplete({ record, emit }: ReconcileContext, installed: Installed): Promise<void> {
@@ -80,6 +92,7 @@ export class Installer {
       return installed?.complete === true && sameJson(releaseOf(installed), wanted);
     };
     this.#loaded = await loadInstalled(this.#options, record.manifest.status?.installed, this.#loaded);
+    if (this.#loaded) await completeInventory(context, this.#loaded);
     const rejection = this.#loaded && isSettled() ? undefined : await this.#upgrade(context, wanted);
     const upgrade = rejection?.report;
     this.#options.claims.publish(record.manifest, {
@@ -125,7 +138,7 @@ export class Installer {
   }
 
   async #apply(
-    { lifecycle, record: { manifest }, emit }: ReconcileContext,
+    { lifecycle, cluster, record: { manifest }, emit }: ReconcileContext,
     targets: readonly Target[],
   ): Promise<{ result: ApplyResult; conflict?: Report }> {
     const { claims: registry, wake } = this.#options;
@@ -139,6 +152,11 @@ export class Installer {
         complete: manifest.status?.installed?.complete === true,
         contested: contestedKeys(targets, claims),
         replacing: keysOf(manifest.status?.replacing ?? []),
+        async remove(live) {
+          const why = whyNotDeleted(await deleteSafely(cluster, [live], replacementRules(manifest)));
+          if (why !== undefined)
+            throw new InputError(`it cannot be deleted and created again, because ${why}`);
+        },
         onRepair: (drift) => repairs.push(drift),
         onPostponed: () => wake(REPAIR_INTERVAL_MS),
       },

@@ -1,46 +1,67 @@
-import { describeObject, summarise } from '../../../api/describe.ts';
-import { isNamespace, isPermanentNamespace, keysOf, without } from '../../../api/inventory.ts';
-import { inventoryOf, isDefaultPlace, sharedKeys } from '../../../api/manifest.ts';
+import { summarise } from '../../../api/describe.ts';
+import { keysOf, without } from '../../../api/inventory.ts';
+import { inventoryOf } from '../../../api/manifest.ts';
 import { isTerminating, objectKey, refKey, refOf } from '../../../api/object.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
-import { deleteInOrder, findApplied, type KeptObject } from '../../../apply/delete.ts';
+import { deleteSafely, findApplied } from '../../../apply/delete.ts';
+import {
+  type DeletionBlocker,
+  explainBlockers,
+  heldBy,
+  type Retained,
+} from '../../../protection/disposal.ts';
 import type { ReconcileContext } from '../context.ts';
-import { footprintOf } from '../decide/footprint.ts';
+import { assertInventoriesKnown } from '../decide/backup.ts';
+import { goingInPrune, retentionOf } from '../decide/drops.ts';
 import type { Report } from '../decide/report.ts';
+import { explainKept, retain } from '../retain.ts';
 
-export function explainKept(kept: KeptObject): string {
-  const why = 'data' in kept ? `it holds ${summarise(kept.data)}` : `its contents are unknown: ${kept.doubt}`;
-  return `${describeObject(kept.object)} is kept, because ${why}`;
+function reportKept(
+  containers: readonly Retained[],
+  blockers: readonly DeletionBlocker[],
+): Report | undefined {
+  const held = heldBy(blockers).map(({ object, blockers: own }) => ({ object, why: explainBlockers(own) }));
+  if (containers.length + held.length === 0) return undefined;
+  return {
+    reason: 'Ready',
+    message: `no longer in the manifest: ${[...held, ...containers].map(explainKept).join('; ')}`,
+    remedy: held.length === 0 ? undefined : 'It is pruned once those are gone, or no longer depend on it.',
+    awaits: blockers.map(({ object }) => refOf(object)),
+  };
 }
 
-/** Deletes what the inventory lists and the manifest no longer has. Reports what had to stay. */
+/** Deletes what the inventory lists and the manifest no longer has. Reports what has to wait. */
 export async function prune(
-  { lifecycle, cluster, record, emit }: ReconcileContext,
+  context: ReconcileContext,
   targets: readonly Target[],
 ): Promise<Report | undefined> {
+  const { lifecycle, cluster, record, emit } = context;
   const { manifest } = record;
   const wanted = targets.map(({ ref }) => ref);
   const stale = without(inventoryOf(manifest), keysOf(wanted));
   if (stale.length === 0) return undefined;
 
-  // Whatever still runs in a dropped Namespace keeps it, and so do the default CR and other modules' objects.
-  const defaults = stale.filter((ref) => isDefaultPlace(manifest, ref));
-  if (manifest.status?.defaultResource) defaults.push(manifest.status.defaultResource);
-  const shared = sharedKeys(manifest, await lifecycle.live.manifests());
-  const keep = new Set([...keysOf([...wanted, ...defaults]), ...shared]);
-  const unwanted = without(stale, keep).filter(
-    (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, lifecycle.namespace)),
-  );
+  const all = await lifecycle.live.manifests();
+  assertInventoriesKnown(all);
+  const { refs, rules } = goingInPrune(manifest, wanted, all);
   // An inherited inventory may give a namespace to an object that has none, and so list a wanted one under another key.
-  const live = (await findApplied(unwanted, cluster.live)).filter((object) => !keep.has(objectKey(object)));
-  const kept = await deleteInOrder(cluster, live, { ownership: footprintOf(manifest), keep });
+  const live = (await findApplied(refs, cluster.live)).filter(
+    (object) => !rules.staying.has(objectKey(object)),
+  );
+  const { deleted, retained, blockers } = await deleteSafely(cluster, live, rules);
+  // These are pruned once they are empty.
+  const containers = retained.filter(({ holds, doubt }) => holds ?? doubt);
+  await retain(
+    context,
+    retained.filter((kept) => !containers.includes(kept)),
+  );
 
-  const staying = keysOf(kept.map(({ object }) => refOf(object)));
-  const dropped = stale.filter((ref) => staying.has(refKey(ref)));
-  await record.write({ synced: [...wanted, ...dropped], dropped });
-  const deleted = live.filter((object) => !staying.has(objectKey(object)) && !isTerminating(object));
-  if (deleted.length > 0)
-    await emit({ type: 'Normal', reason: 'Pruned', message: `pruned ${summarise(deleted)}` });
-  if (kept.length === 0) return undefined;
-  return { reason: 'Ready', message: `no longer in the manifest: ${kept.map(explainKept).join('; ')}` };
+  const waiting = keysOf([...containers, ...heldBy(blockers)].map(({ object }) => refOf(object)));
+  const dropped = stale.filter((ref) => waiting.has(refKey(ref)));
+  const synced = [...wanted, ...dropped];
+  await record.write({ synced, dropped, retention: retentionOf(manifest, targets, synced) });
+  const pruned = deleted.filter((object) => !isTerminating(object));
+  if (pruned.length > 0)
+    await emit({ type: 'Normal', reason: 'Pruned', message: `pruned ${summarise(pruned)}` });
+  return reportKept(containers, blockers);
 }

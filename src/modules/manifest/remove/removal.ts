@@ -1,62 +1,47 @@
 // Carries out the steps of a removal, which ../decide/lifecycle.ts decides.
 import { summarise } from '../../../api/describe.ts';
-import { isHook, isNamespace, isPermanentNamespace, without } from '../../../api/inventory.ts';
-import type { Manifest } from '../../../api/kinds.ts';
-import { governs, intentFor, isPaused } from '../../../api/kyma.ts';
-import { inventoryOf, kymaOf, moduleOf, sharedKeys } from '../../../api/manifest.ts';
-import type { KubeObject } from '../../../api/object.ts';
-import type { ObjectReader } from '../../../api/reader.ts';
-import { deleteInOrder, findApplied, type KeptObject } from '../../../apply/delete.ts';
+import { isHook } from '../../../api/inventory.ts';
+import { intentFor, isPaused, owns } from '../../../api/kyma.ts';
+import { inventoryOf, isForced, kymaOf, moduleOf } from '../../../api/manifest.ts';
+import { type KubeObject, objectKey } from '../../../api/object.ts';
+import { deleteSafely } from '../../../apply/delete.ts';
 import { remedyFor } from '../../../apply/failure.ts';
-import { mapParallel } from '../../../base/map-parallel.ts';
-import { dependantsOf } from '../../../catalogue/requirements.ts';
 import { attempt } from '../../../problems/errors.ts';
+import { costOfForce } from '../../../protection/cost.ts';
+import { explainBlockers, heldBy, type Retained } from '../../../protection/disposal.ts';
+import type { Usage } from '../../../protection/usage.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
-import { footprintOf, usageAmong } from '../decide/footprint.ts';
-import {
-  nextRemovalStep,
-  type RemovalObservation,
-  type RemovalStep,
-  type Wait,
-} from '../decide/lifecycle.ts';
+import { goingInRemoval } from '../decide/drops.ts';
+import { nextRemovalStep, type RemovalStep, type Wait } from '../decide/lifecycle.ts';
 import { finalizersOf, reportWait } from '../decide/waits.ts';
-import { explainKept } from '../install/prune.ts';
+import { explainKept, retain } from '../retain.ts';
 import { readWorkloads } from '../workloads.ts';
-
-async function observe(
-  { lifecycle, record }: ReconcileContext,
-  all: readonly Manifest[],
-  reader: ObjectReader,
-): Promise<RemovalObservation> {
-  const { manifest } = record;
-  const shared = sharedKeys(manifest, all);
-  const going = without(manifest.status?.teardown === 'Manager' ? inventoryOf(manifest) : [], shared).filter(
-    (ref) => !(isNamespace(ref) && isPermanentNamespace(ref.name, lifecycle.namespace)),
-  );
-  const remaining = await findApplied(going, reader);
-  const dependants = dependantsOf(manifest, all);
-  // Last, so that as little time as possible passes between this list and the delete that rests on it.
-  return { remaining, dependants, usage: await usageAmong(all, manifest, reader) };
-}
+import { observeRemoval } from './observe.ts';
 
 /** The caches may only say to keep waiting, which spares a full list each time that one of many blockers goes. */
-async function chooseStep(context: ReconcileContext): Promise<RemovalStep> {
-  const { lifecycle, cluster, record } = context;
-  if (!record.manifest.status?.teardown) {
-    const cached = await attempt(() => observe(context, lifecycle.allManifests(), cluster.cached));
-    const step = nextRemovalStep(record.manifest, cached);
-    if (step.do === 'wait') return step;
+async function chooseStep({
+  lifecycle,
+  cluster,
+  record: { manifest },
+}: ReconcileContext): Promise<{ step: RemovalStep; usage?: Usage }> {
+  if (!manifest.status?.teardown) {
+    const cached = await attempt(() => observeRemoval(manifest, lifecycle.allManifests(), cluster.cached));
+    const step = nextRemovalStep(manifest, cached);
+    if (step.do === 'wait') return { step };
   }
   const observed = await attempt(async () =>
-    observe(context, await lifecycle.live.manifests(), cluster.live),
+    observeRemoval(manifest, await lifecycle.live.manifests(), cluster.live),
   );
-  return nextRemovalStep(record.manifest, observed);
+  return {
+    step: nextRemovalStep(manifest, observed),
+    usage: observed.known ? observed.value.usage : undefined,
+  };
 }
 
 /** The Manifest's spec may lag behind the Kyma, so the Kyma itself is read before any step that cannot be undone. */
 async function isRemovalStillWanted({ lifecycle, record: { manifest } }: ReconcileContext): Promise<boolean> {
   const kyma = await lifecycle.live.kyma(kymaOf(manifest));
-  if (!kyma || isPaused(kyma) || !governs(kyma, manifest)) return false;
+  if (!kyma || isPaused(kyma) || !owns(kyma, manifest)) return false;
   if (intentFor(kyma, moduleOf(manifest)) !== 'removed') return false;
   return (await lifecycle.whatIsBeingDeleted('live')) === undefined;
 }
@@ -80,36 +65,57 @@ function deleting(objects: readonly KubeObject[]): Outcome {
   return { moved: true, report: { reason: 'Removing', message: `deleting ${summarise(objects)}` } };
 }
 
-async function deleteShipped(
+async function deleteObjects(
   { lifecycle, cluster, record }: ReconcileContext,
   objects: readonly KubeObject[],
-): Promise<KeptObject[]> {
-  const keep = sharedKeys(record.manifest, await lifecycle.live.manifests());
-  return deleteInOrder(cluster, objects, { ownership: footprintOf(record.manifest), keep });
+  more: { unchanged?: boolean; retained?: readonly Retained[] } = {},
+): Promise<Retained[]> {
+  if (objects.length === 0) return [];
+  const { rules } = goingInRemoval(record.manifest, await lifecycle.live.manifests());
+  const staying = new Set([
+    ...rules.staying,
+    ...(more.retained ?? []).map(({ object }) => objectKey(object)),
+  ]);
+  const { retained, blockers } = await deleteSafely(cluster, objects, {
+    ...rules,
+    staying,
+    unchanged: more.unchanged,
+  });
+  const blocked = rules.pastBlockers ? [] : heldBy(blockers);
+  return [
+    ...retained,
+    ...blocked.map(({ object, blockers: own }) => ({ object, why: explainBlockers(own) })),
+  ];
 }
 
-async function finish(context: ReconcileContext, namespaces: readonly KubeObject[]): Promise<Outcome> {
+/** Each loss is an Event of its own, so that none is cut off. */
+async function announceForce({ record, emit }: ReconcileContext, usage: Usage | undefined): Promise<void> {
+  for (const loss of usage && isForced(record.manifest) ? costOfForce(usage) : [])
+    await emit({ type: 'Warning', reason: 'RemovalForced', message: `its forced removal ${loss}` });
+}
+
+async function finish(
+  context: ReconcileContext,
+  { namespaces, retained }: Extract<RemovalStep, { do: 'finish' }>,
+): Promise<Outcome> {
   const { record, emit } = context;
-  const kept = await deleteShipped(context, namespaces);
-  const doubtful = kept.find((namespace) => 'doubt' in namespace);
-  if (doubtful) return held(explainKept(doubtful), doubtful.cause);
+  const kept = [...retained, ...(await deleteObjects(context, namespaces, { retained }))];
+  const doubtful = kept.find(({ doubt }) => doubt);
+  if (doubtful) return held(explainKept(doubtful), doubtful.doubt?.cause);
   if (record.discarded) {
     const message = `the module is gone, and its Manifest is waiting as other finalizers are present.`;
     const remedy = `Have the owner of ${finalizersOf([record.manifest])} release it.`;
     return { report: { reason: 'RemovalBlocked', message, remedy } };
   }
-  await mapParallel(kept, (namespace) =>
-    emit({ type: 'Warning', reason: 'NamespaceKept', message: explainKept(namespace) }),
-  );
-
+  await retain(context, kept);
   await record.discard();
   await emit({ type: 'Normal', reason: 'ModuleRemoved', message: 'removed' });
   return { moved: true };
 }
 
 export async function advanceRemoval(context: ReconcileContext): Promise<Outcome> {
-  const { cluster, record } = context;
-  const step = await chooseStep(context);
+  const { record } = context;
+  const { step, usage } = await chooseStep(context);
   if (step.do === 'hold') return held(step.reason, step.cause);
   if (step.do === 'wait') return explain(context, step.wait);
   if (step.do === 'record') {
@@ -118,12 +124,11 @@ export async function advanceRemoval(context: ReconcileContext): Promise<Outcome
   }
   if (!(await isRemovalStillWanted(context)))
     return { report: { reason: 'Removing', message: 'the Kyma has changed' } };
-  if (step.do === 'finish') return finish(context, step.namespaces);
-  if (step.do === 'delete-unchanged') {
-    await mapParallel(step.objects, (object) => cluster.delete(object, { unchanged: true }));
-    return deleting(step.objects);
-  }
-  const kept = await deleteShipped(context, step.objects);
-  const doubtful = kept.find((crd) => 'doubt' in crd);
-  return doubtful ? held(explainKept(doubtful), doubtful.cause) : deleting(step.objects);
+  if (step.do === 'finish') return finish(context, step);
+  await announceForce(context, usage);
+  const kept = await deleteObjects(context, step.objects, {
+    unchanged: step.do === 'delete-unchanged' || undefined,
+  });
+  const doubtful = kept.find(({ doubt }) => doubt);
+  return doubtful ? held(explainKept(doubtful), doubtful.doubt?.cause) : deleting(step.objects);
 }

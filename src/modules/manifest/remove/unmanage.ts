@@ -1,8 +1,8 @@
 // Stops managing a module whose entry says `managed: false`, and leaves it running.
 import { without } from '../../../api/inventory.ts';
 import { inventoryOf, sharedKeys } from '../../../api/manifest.ts';
-import { LABEL } from '../../../api/names.ts';
 import type { ObjectRef } from '../../../api/object.ts';
+import { withoutOurLabel } from '../../../apply/delete.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
 import { unless } from '../../../kube/api-error.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
@@ -11,9 +11,8 @@ import { finalizersOf } from '../decide/waits.ts';
 
 async function dropLabel({ client, discovery, live }: Cluster, ref: ObjectRef): Promise<void> {
   const [resource, object] = [await discovery.locate(ref), await live.get(ref)];
-  // Any other value is the manifest's own.
-  if (!resource || object?.metadata.labels?.[LABEL.managedBy] !== 'kyma') return;
-  await unless([404], client.patch(resource, ref, { metadata: { labels: { [LABEL.managedBy]: null } } }));
+  const labels = object && withoutOurLabel(object);
+  if (resource && labels) await unless([404], client.patch(resource, ref, { metadata: { labels } }));
 }
 
 /** Takes our label off its objects, and then deletes the record. An object that another module ships keeps the label. */

@@ -1,0 +1,70 @@
+// The whole cost of a deletion, for the messages that suggest or allow one.
+import { describeObject, kubectl, summarise } from '../api/describe.ts';
+import { isContainer } from '../api/inventory.ts';
+import { isTerminating, kindKey, kindOf, type KubeObject, objectKey } from '../api/object.ts';
+import { groupBy, uniqueBy } from '../base/collections.ts';
+import type { Explanation, Problem } from '../problems/problem.ts';
+import { them } from '../text/wording.ts';
+import { volumesLostWith } from './collection.ts';
+import type { Retained } from './disposal.ts';
+import { isVolume } from './retention.ts';
+import type { Survey } from './survey.ts';
+import { blockersIn, type Usage } from './usage.ts';
+
+/** `, and with them 1 PersistentVolumeClaim (shop/data)`, or nothing. */
+export function andVolumes(objects: readonly KubeObject[], survey: Survey): string {
+  const volumes = volumesLostWith(objects, survey);
+  return volumes.length === 0 ? '' : `, and with ${them(objects)} ${summarise(volumes)}`;
+}
+
+/** What else is lost where someone deletes these blockers to finish a removal. Empty, or a sentence. */
+export function costOfFinishing(blockers: readonly KubeObject[], { survey, defaultCr }: Usage): string {
+  const volumes = volumesLostWith(blockers, survey);
+  const losses = [
+    ...(volumes.length === 0 ? [] : [summarise(volumes)]),
+    ...(defaultCr && !isTerminating(defaultCr) ? [`the default CR ${describeObject(defaultCr)}`] : []),
+  ];
+  return losses.length === 0 ? '' : `Finishing the removal also deletes ${losses.join(' and ')}.`;
+}
+
+/** What a forced removal deletes that users may miss, and which blockers it leaves with no manager. */
+export function takenAndStranded(usage: Usage): { taken: KubeObject[]; stranded: KubeObject[] } {
+  const { deletedWithCrds, volumes, survey } = usage;
+  const taken = uniqueBy(
+    [...deletedWithCrds, ...volumes, ...volumesLostWith(deletedWithCrds, survey)],
+    objectKey,
+  );
+  const keys = new Set(taken.map(objectKey));
+  return { taken, stranded: blockersIn(usage).filter((blocker) => !keys.has(objectKey(blocker))) };
+}
+
+/** The same as messages, which each continue "the forced removal". */
+export function costOfForce(usage: Usage): string[] {
+  const [{ taken, stranded }, { defaultCr }] = [takenAndStranded(usage), usage];
+  if (taken.length + stranded.length === 0) return [];
+  // One kind at a time, so that no kind is left out of a summary.
+  const kinds = [...groupBy(taken, (object) => kindKey(kindOf(object))).values()];
+  return [
+    ...kinds.map((objects) => `deletes ${summarise(objects)}`),
+    ...(defaultCr && !isTerminating(defaultCr)
+      ? [`deletes the default CR ${describeObject(defaultCr)}`]
+      : []),
+    ...(stranded.length === 0 ? [] : [`leaves ${summarise(stranded)} with no manager`]),
+  ];
+}
+
+/** How to delete a retained object, and what that loses. */
+export function deletionRemedy({ object, holds }: Retained): Pick<Problem, 'remedy' | 'command'> {
+  const along = holds || isContainer(kindOf(object)) ? ' and all that it holds' : '';
+  return {
+    remedy: `To delete it${isVolume(object) ? ' and its data' : along}, run`,
+    command: kubectl('delete', [object]),
+  };
+}
+
+export function explainRetained(retained: Retained): Explanation {
+  return {
+    message: `${describeObject(retained.object)} is retained, because ${retained.why}`,
+    ...deletionRemedy(retained),
+  };
+}
