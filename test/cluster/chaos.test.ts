@@ -4,11 +4,21 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import pLimit from 'p-limit';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SECRETS } from '../../src/api/resources.ts';
+import { MANIFESTS, SECRETS } from '../../src/api/resources.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
-import { configMap, HOME, kyma, namespace, sampleModule } from '../support/objects.ts';
+import {
+  claim,
+  configMap,
+  HOME,
+  KEEP,
+  kyma,
+  namespace,
+  ownedBy,
+  sampleModule,
+  secret,
+} from '../support/objects.ts';
 import { useWorld } from '../support/world.ts';
 
 const RUNS = Number(process.env.CHAOS_RUNS ?? 4);
@@ -20,6 +30,10 @@ const PHASES = ['install', 'upgrade', 'disable', 'unblock'];
 const fault = fc.record({ after: fc.nat(25), what: fc.constantFrom(403, 409, 429, 500, 'stall') });
 const plan = fc.record({
   guarded: fc.boolean(),
+  /** What is held before the upgrade, and whether the Manifest loses its status while the removal is blocked. */
+  held: fc.constantFrom('cut short', "a user's name"),
+  restored: fc.boolean(),
+  sharesCrd: fc.boolean(),
   policy: fc.constantFrom('CreateAndDelete', 'CreateAndDelete', 'Ignore'),
   faults: fc.tuple(...PHASES.map(() => fc.array(fault, { maxLength: 3 }))),
   kill: fc.record({ phase: fc.nat(PHASES.length - 1), afterWrites: fc.nat(5), lands: fc.boolean() }),
@@ -58,11 +72,11 @@ describe('under chaos', () => {
   }
 
   /** What Modwarden must never ask for, judged before the request goes on. */
-  async function watchOver({ module, mine }, line) {
+  async function watchOver({ module, mine, retained }, line) {
     const [method, url] = line.split(' ');
     if (method === 'GET' || url.includes('dryRun')) return;
-    const isTheirs = mine.some(({ metadata }) => url.split('?')[0].endsWith(`/${metadata.name}`));
-    if (isTheirs) broken.push(`promise 1: ${line}`);
+    const isFor = ({ metadata }) => url.split('?')[0].endsWith(`/${metadata.name}`);
+    if (mine.some(isFor) || (method === 'DELETE' && retained.some(isFor))) broken.push(`promise 1: ${line}`);
     if (/\/(operators|things)\//.test(url) && method !== 'DELETE') broken.push(`promises 2 and 3: ${line}`);
     if (method !== 'DELETE' || !url.includes('/deployments/')) return;
     const left = await Promise.all(
@@ -101,7 +115,7 @@ describe('under chaos', () => {
   const uidsOf = (objects) =>
     patiently(() => Promise.all(objects.map(async (o) => (await world.get(o))?.metadata.uid)));
 
-  async function run({ guarded, policy, faults, kill }, index) {
+  async function run({ guarded, policy, held, restored, sharesCrd, faults, kill }, index) {
     const module = sampleModule({ guarded, name: `chaos${index}` });
     const { name } = module;
     const space = namespace(`${name}-system`);
@@ -111,7 +125,13 @@ describe('under chaos', () => {
       module.extra(`shop/${name}-extra`),
       configMap(`${name}-system/${name}-mine`),
     ];
-    const lane = { module, mine, faults: [] };
+    const retained = [
+      claim(`${name}-system/${name}-volume`),
+      secret(`${name}-system/${name}-login`, { password: '' }),
+      configMap(`${name}-system/${name}-kept`, {}, KEEP),
+    ];
+    const [volume, login, kept] = retained;
+    const lane = { module, mine, retained, faults: [] };
     const begin = (phase) =>
       Object.assign(lane, {
         faults: faults[phase].map((planned) => ({ ...planned })),
@@ -122,37 +142,71 @@ describe('under chaos', () => {
     lanes.add(lane);
 
     begin(0);
-    await release('1.0.0', [...module.objects(), space, old]);
+    await release('1.0.0', [...module.objects(), space, old, ...retained]);
     await list(name, { name, customResourcePolicy: policy });
     await reaches(name, 'Ready', '1.0.0');
     await patiently(() => world.apply(...mine));
-    const watched = [module.manager(), ...mine];
+    await patiently(() => world.patch(login, { data: { password: btoa('only copy') } }));
+    const collected = await patiently(async () => {
+      const link = await world.apply(
+        configMap(`kyma-system/${name}-link`, {}, ownedBy(await world.get(module.manager()))),
+      );
+      return world.apply(claim(`kyma-system/${name}-collected`, ownedBy(link)));
+    });
+    const watched = [module.manager(), ...mine.slice(0, 2), collected, mine[2], ...retained];
     const [uids, [defaultCr]] = [await uidsOf(watched), await uidsOf([module.defaultCr])];
     assert.equal(defaultCr !== undefined, policy === 'CreateAndDelete');
 
-    // The new version drops a CRD that has a user's object.
     begin(1);
+    await release(
+      '1.5.0',
+      held === 'cut short' ? [module.crds.operator] : [...module.objects(), space, mine[2]],
+    );
+    await reaches(name, 'Warning', '1.0.0', /is held/);
+    // The new version drops a claim, and a CRD that has a user's object.
     const next = (version) => [
       ...module.objects(version).filter((o) => o !== module.crds.extra),
       space,
       added,
+      login,
+      kept,
     ];
     await release('2.0.0', next('2.0.0'));
     await reaches(name, 'Ready', '2.0.0', naming(module.crds.extra.metadata.name, '1 Extra'));
     assert.deepEqual(await uidsOf([...watched, module.defaultCr, old]), [...uids, defaultCr, undefined]);
+    assert.ok(
+      !(await patiently(() => world.get(volume))).metadata.labels?.['operator.kyma-project.io/managed-by'],
+    );
     if (index % 25 === 1) await restarts(restartApiServer);
 
     begin(2);
+    const bundler = `${name}-bundler`;
+    if (sharesCrd) {
+      await patiently(() => world.publish(bundler, '1.0.0', [module.crds.thing]));
+      await list(bundler, { name: bundler });
+      await reaches(bundler, 'Ready', '1.0.0');
+    }
     await list(name);
     await release('2.0.1', next('2.0.1'));
     await reaches(name, 'Deleting', '2.0.1', /1 Thing/);
     await patiently(async () =>
       assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.1'),
     );
+    if (restored) {
+      await patiently(async () =>
+        world.client.update(
+          MANIFESTS,
+          { ...(await world.manifest(name)), status: undefined },
+          { subresource: 'status' },
+        ),
+      );
+      await patiently(async () => assert.equal((await world.manifest(name)).status?.state, 'Deleting'));
+    }
     assert.deepEqual(await uidsOf(watched), uids);
 
     begin(3);
-    for (const object of mine.slice(0, 2)) await patiently(() => world.delete(object));
+    await list(bundler);
+    for (const object of [...mine.slice(0, 2), collected]) await patiently(() => world.delete(object));
     if (guarded)
       await patiently(
         async () => (await world.get(module.defaultCr)) && world.dropFinalizers(module.defaultCr),
@@ -162,9 +216,11 @@ describe('under chaos', () => {
       assert.deepEqual(new Set(await uidsOf([...module.objects(), old, added])), new Set([undefined])),
     );
     assert.deepEqual(
-      [await patiently(() => world.manifest(name)), await uidsOf(mine.slice(2))],
-      [undefined, uids.slice(3)],
+      [await patiently(() => world.manifest(name)), await uidsOf(watched.slice(4))],
+      [undefined, uids.slice(4)],
     );
+    assert.equal(atob((await patiently(() => world.get(login))).data.password), 'only copy');
+    await reaches(bundler, undefined, undefined);
     lanes.delete(lane);
   }
 

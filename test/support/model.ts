@@ -1,18 +1,18 @@
 // A cluster in memory, for driving the pure lifecycle. It does what Kubernetes does with a deletion,
 // including taking a CRD's objects along, and nothing to keep anyone safe.
-import { union, without } from '../../src/api/inventory.ts';
-import { inventoryOf, isRemoving, sharedKeys, wantedRelease } from '../../src/api/manifest.ts';
+import { union } from '../../src/api/inventory.ts';
+import { inventoryOf, isRemoving, wantedRelease } from '../../src/api/manifest.ts';
+import { LABEL } from '../../src/api/names.ts';
 import { objectKey, refKey, refOf } from '../../src/api/object.ts';
 import { sameJson } from '../../src/base/json.ts';
-import { dependantsOf } from '../../src/catalogue/requirements.ts';
 import { planModules } from '../../src/modules/kyma/decide/plan.ts';
-import { usageAmong } from '../../src/modules/manifest/decide/footprint.ts';
 import {
   madeDefaultCr,
   nextInstallStep,
   nextRemovalStep,
   repairScope,
 } from '../../src/modules/manifest/decide/lifecycle.ts';
+import { observeRemoval } from '../../src/modules/manifest/remove/observe.ts';
 import { attempt } from '../../src/problems/errors.ts';
 import { kyma, releaseMeta, template } from './objects.ts';
 
@@ -64,11 +64,11 @@ export class Model {
     return object.apiVersion !== `${this.group}/v1` || this.#crdOf(object.kind) !== undefined;
   }
 
-  put(object) {
+  put(object, labels) {
     const old = this.objects.get(objectKey(object));
     const stored = {
       ...object,
-      metadata: { uid: `uid-${++this.#uids}`, ...object.metadata, ...old?.metadata },
+      metadata: { uid: `uid-${++this.#uids}`, labels, ...object.metadata, ...old?.metadata },
     };
     this.objects.set(objectKey(object), stored);
     return stored;
@@ -103,7 +103,7 @@ export class Model {
     this.#spend();
     this.observer(verb, object, module);
     this.writes.push(verb);
-    if (verb !== 'delete') return this.put(object);
+    if (verb !== 'delete') return this.put(object, { [LABEL.managedBy]: 'kyma' });
     for (const instance of object.spec?.names ? this.ofKind(object.spec.names.kind) : []) {
       this.observer('delete with its CRD', instance, module);
       this.objects.delete(objectKey(instance));
@@ -172,6 +172,8 @@ export class Model {
       return structuredClone(this.ofKind(kind.kind));
     },
     get: async (ref) => structuredClone(this.objects.get(refKey(ref))),
+    read: async (ref) => structuredClone(this.objects.get(refKey(ref))),
+    listWhole: async (kind, trim) => structuredClone(this.ofKind(kind.kind)).map(trim),
     serves: async () => true,
     definedBy: async (name) => {
       const crd = this.ofKind('CustomResourceDefinition').find(({ metadata }) => metadata.name === name);
@@ -193,12 +195,7 @@ export class Model {
 
   async #remove(module) {
     const [{ manifest }, all] = [module, this.manifests];
-    const going = without(inventoryOf(manifest), sharedKeys(manifest, all));
-    const observed = await attempt(async () => ({
-      usage: await usageAmong(all, manifest, this.#reader),
-      remaining: going.flatMap((ref) => this.objects.get(refKey(ref)) ?? []),
-      dependants: dependantsOf(manifest, all),
-    }));
+    const observed = await attempt(() => observeRemoval(manifest, all, this.#reader));
     const step = nextRemovalStep(manifest, observed);
     if (step.do === 'record') this.#record(module, step.progress);
     for (const object of step.objects ?? [])

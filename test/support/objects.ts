@@ -134,3 +134,45 @@ export function sampleModule({ guarded = false, name = `mod${++count}`, scope = 
   };
   return module;
 }
+
+export function claim(path, metadata = {}, spec = {}) {
+  const resources = { requests: { storage: '1Gi' } };
+  return object('v1', 'PersistentVolumeClaim', path, {
+    metadata,
+    spec: { accessModes: ['ReadWriteOnce'], resources, ...spec },
+  });
+}
+
+export function secret(path, values = {}, metadata = {}) {
+  const data = Object.fromEntries(Object.entries(values).map(([key, text]) => [key, btoa(text)]));
+  return object('v1', 'Secret', path, { data, metadata });
+}
+
+/** Its claims are named `data-<name>-<ordinal>`. */
+export function claimDeletingSet(path) {
+  return statefulSet(path, 'example.com/db:1', {
+    persistentVolumeClaimRetentionPolicy: { whenDeleted: 'Delete' },
+    volumeClaimTemplates: [{ metadata: { name: 'data' }, spec: claim('data').spec }],
+  });
+}
+
+export function ingressClass(name, metadata = {}) {
+  return object('networking.k8s.io/v1', 'IngressClass', name, {
+    metadata,
+    spec: { controller: 'example.com/proxy' },
+  });
+}
+
+export function ingress(path, ingressClassName, metadata = {}) {
+  const defaultBackend = { service: { name: 'web', port: { number: 80 } } };
+  return object('networking.k8s.io/v1', 'Ingress', path, {
+    metadata,
+    spec: { ingressClassName, defaultBackend },
+  });
+}
+
+export function annotated(annotations) {
+  return { annotations };
+}
+
+export const KEEP = annotated({ 'modwarden.dev/keep': 'true' });

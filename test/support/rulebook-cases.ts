@@ -252,6 +252,20 @@ export const STATES = {
     cases: () => [['taking the entry out', put(kyma([])), ['unmanage-pending deny']]],
   },
 
+  'an entry whose policy was just changed': {
+    async arrange(world, m) {
+      await world.install(m);
+      // The reconciler is kept from recording it, as if no replica led.
+      world.proxy.intercept = (line) => /PUT .*\/manifests\//.test(line) && 500;
+      await world.list({ name: m.name, customResourcePolicy: 'Ignore' });
+      await world.module(m.name, 'Error');
+    },
+    cases: (m) => [
+      ['taking the entry out', put(kyma([])), ['policy-pending deny']],
+      ['changing it back', put(kyma([m.name])), []],
+    ],
+  },
+
   'a module that another requires': {
     async arrange(world, m) {
       await world.release(m, '2.0.0');

@@ -2,7 +2,7 @@
 
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { objectKey, refOf } from '../../src/api/object.ts';
 import { KYMAS, LEASES, MANIFESTS, SECRETS } from '../../src/api/resources.ts';
 import { binarySearch } from '../../src/cli/environment.ts';
@@ -16,7 +16,7 @@ import { eventually } from './eventually.ts';
 import { fileServer } from './file-server.ts';
 import { ALLOW_DELETION, HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
 import { skipWithout } from './optional.ts';
-import { modwarden, start } from './process.ts';
+import { CLI, modwarden, start } from './process.ts';
 import { startProxy } from './proxy.ts';
 import { borrowSandbox } from './shared-cluster.ts';
 
@@ -132,6 +132,31 @@ export class World {
   /** The error is printed too, since mocha's own report of it comes only when the whole run has ended. */
   reportFailure({ state, title, err }) {
     if (state === 'failed') console.log(`--- "${title}" failed: ${err?.message}\n${this.logs()}`);
+  }
+
+  /** Runs a command that Modwarden printed, as a user's shell would. It must succeed. */
+  async shell(command) {
+    const env = {
+      KUBECONFIG: this.plane.kubeconfig,
+      KUBECACHEDIR: join(this.plane.directory, 'kubectl'),
+      PATH: `${dirname(this.binaries.kubectl)}:${process.env.PATH}`,
+    };
+    const result = await start('sh', ['-c', `modwarden() { node "${CLI}" "$@"; }; ${command}`], { env })
+      .ended;
+    assert.equal(result.code, 0, `${command}\n${result.stderr}`);
+    return result;
+  }
+
+  /** The JSON that a command prints, with its exit code. */
+  async json(...args) {
+    const { code, stdout, stderr } = await this.run([...args, '-o', 'json']).ended;
+    assert.ok(stdout, stderr);
+    return { code, ...JSON.parse(stdout) };
+  }
+
+  /** What `status` says of a blocked removal. */
+  async blocked(name) {
+    return (await this.json('status', name)).modules[0]?.blocked;
   }
 
   kubectl(args, input) {
@@ -331,13 +356,18 @@ export class World {
    * Resolves once Modwarden has been through a whole pass that began after this call, so that a test can
    * say "and it did not do X" without sleeping. Each pass starts by reading the Manifest.
    */
-  async pass(name) {
+  async pass(name, { orGone = false } = {}) {
     const manifest = await this.manifest(name);
+    const isOver = async () => orGone && !(await this.manifest(name));
+    if (await isOver()) return;
     const read = `GET /apis/${manifest.apiVersion}/namespaces/${HOME}/manifests/${manifest.metadata.name}`;
     for (let round = 0; round < 2; round++) {
       const from = this.proxy.requests.length;
-      await this.patch(manifest, { metadata: { annotations: { poke: `${from}` } } });
-      await eventually(() => assert.ok(this.proxy.requests.includes(read, from)));
+      await unless(
+        orGone ? [404] : [],
+        this.patch(manifest, { metadata: { annotations: { poke: `${from}` } } }),
+      );
+      await eventually(async () => assert.ok(this.proxy.requests.includes(read, from) || (await isOver())));
     }
   }
 

@@ -337,11 +337,6 @@ const SITUATIONS = [
   'force dropped by enabling',
 ];
 
-/** The last test shows it. */
-function meetsKnownFault({ shares }, step) {
-  return step.act.endsWith('force') && shares.includes('shipped') && !shares.includes('Extra');
-}
-
 describe('the lifecycle, under random sequences of events', () => {
   it('keeps promises 1 to 5, also with sharing, dependants and force, and in the end leaves nothing behind', async () => {
     const runsWith = new Map(SITUATIONS.map((situation) => [situation, 0]));
@@ -352,7 +347,7 @@ describe('the lifecycle, under random sequences of events', () => {
         const seen = new Set();
         const trial = new Trial(modules, (situation) => seen.add(situation));
         if (modules.running) await trial.installBoth();
-        for (const step of steps) if (!meetsKnownFault(modules, step)) await trial.do(step);
+        for (const step of steps) await trial.do(step);
         await trial.finish();
         for (const situation of seen) runsWith.set(situation, runsWith.get(situation) + 1);
       },
@@ -369,11 +364,12 @@ describe('the lifecycle, under random sequences of events', () => {
     );
   }).timeout('5m');
 
-  // The other module then restores the object, and the removal deletes it again.
-  it('has a known fault: force deletes an object that another module ships without its CRD', async () => {
+  it('spares, even under force, an object that another module ships without its CRD', async () => {
     const trial = new Trial({ guarded: false, shares: ['shipped'], requires: false }, () => {});
     await trial.installBoth();
     await trial.do({ act: 'disable-and-force' });
-    await assert.rejects(trial.settle(), /a shared object stays/);
+    await trial.settle();
+    const kinds = [...trial.model.objects.values()].map((object) => object.spec?.names?.kind ?? object.kind);
+    assert.deepEqual([trial.main.manifest, kinds], [undefined, ['Extra', 'Extra', 'Deployment']]);
   });
 });

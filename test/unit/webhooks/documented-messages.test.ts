@@ -24,6 +24,11 @@ const unmanaging = {
   status: { modules: [{ name: 'broker', state: 'Ready' }] },
 };
 
+const recorded = object(API, 'Manifest', `${HOME}/default-broker`, {
+  metadata: { labels: { 'operator.kyma-project.io/kyma-name': 'default' } },
+  spec: { module: 'broker', remote: false, install: { name: 'raw-manifest', source: {} } },
+});
+
 const followed = { ...kyma([], { name: 'eu-1' }), status: { runtime: { spec: { channel: 'regular' } } } };
 
 const GIT = { image: 'web', url: 'https://git.example.com/shop/web.git' };
@@ -49,6 +54,7 @@ const CHANGES = [
   [[terminating, kyma([])], [], [named(queue, { name: 'mail' })]],
   [[held], [enabled], []],
   [[], [unmanaging], [kyma([])]],
+  [[recorded], [kyma([{ name: 'broker', customResourcePolicy: 'Ignore' }])], [kyma([])]],
   [[held, enabled], [manager, queueCrd], []],
   [[enabled], [held], []],
   [[enabled], [], [broker({})]],

@@ -1,0 +1,203 @@
+import assert from 'node:assert/strict';
+import { because } from '../support/messages.ts';
+import {
+  annotated,
+  configMap,
+  crd,
+  deployment,
+  edited,
+  object,
+  ownedBy,
+  sampleModule,
+  secret,
+} from '../support/objects.ts';
+import { useWorld } from '../support/world.ts';
+
+const ADOPT = { metadata: annotated({ 'modwarden.dev/adopt': 'true' }) };
+const managerNamed = (name) => ({
+  group: 'apps',
+  version: 'v1',
+  kind: 'Deployment',
+  name,
+  namespace: 'kyma-system',
+});
+const withFields = (...names) => ({
+  type: 'object',
+  properties: {
+    spec: { type: 'object', properties: Object.fromEntries(names.map((name) => [name, { type: 'string' }])) },
+  },
+});
+
+describe("a release that would lose or strand someone's data", () => {
+  const world = useWorld();
+  const held = (name, ...facts) =>
+    world.module(name, 'Warning', { ...because('UpgradeHeld', ...facts), version: '1.0.0' });
+
+  describe('because it is cut short', () => {
+    const helper = ({ name }) => deployment(`kyma-system/${name}-helper`, 'a:1');
+    const running = (m) => edited(m.manager(), { 'spec.template.spec.serviceAccountName': m.name });
+    const CUTS = {
+      'before every workload': (m) => [[m.account], undefined, 'no workload'],
+      'before the manager that it names': (m) => [
+        [m.account, helper(m)],
+        managerNamed(m.name),
+        'spec.manager',
+      ],
+      'before the manager, and names the workload that is left': (m) => [
+        [m.account, helper(m)],
+        managerNamed(`${m.name}-helper`),
+        'allow-deletion',
+      ],
+      "before the manager's ServiceAccount": (m) => [
+        [helper(m), running(m)],
+        managerNamed(m.name),
+        'ServiceAccount',
+      ],
+    };
+    for (const [title, cut] of Object.entries(CUTS)) {
+      it(`${title}, is held for as long as a user's object exists`, async () => {
+        const module = sampleModule();
+        const [crds, whole] = [Object.values(module.crds), [module.account, helper(module), running(module)]];
+        await world.publish(module.name, '1.0.0', [...crds, ...whole], {
+          manager: managerNamed(module.name),
+        });
+        await world.list(module.name);
+        await world.module(module.name, 'Ready');
+        const thing = await world.apply(module.thing('shop/orders'));
+        const [rest, manager, fact] = cut(module);
+        await world.publish(module.name, '2.0.0', [...crds, ...rest], { manager });
+        await held(module.name, fact, 'shop/orders');
+        await world.alive(...whole);
+        const allow = { metadata: annotated({ 'modwarden.dev/allow-deletion': 'true' }) };
+        await (fact === 'allow-deletion' ? world.patch(module.manager(), allow) : world.delete(thing));
+        await world.gone(
+          ...whole.filter(
+            ({ kind, metadata }) => !rest.some((o) => o.kind === kind && o.metadata.name === metadata.name),
+          ),
+        );
+      });
+    }
+
+    it('is not what a renamed manager, or a dropped helper, is taken for', async () => {
+      const module = sampleModule();
+      await world.install(module, { add: [helper(module)], manager: managerNamed(module.name) });
+      await world.apply(module.thing('shop/orders'));
+      await world.release(module, '2.0.0', { manager: managerNamed(module.name) });
+      await world.gone(helper(module));
+      await world.publish(module.name, '3.0.0', [...Object.values(module.crds), helper(module)], {
+        manager: managerNamed(`${module.name}-helper`),
+      });
+      await world.module(module.name, 'Ready', '3.0.0');
+    });
+  });
+
+  it("is held where it starts to ship a user's object, until that is annotated, and not for the operator's own", async () => {
+    const module = sampleModule();
+    await world.install(module);
+    const at = (name) => `kyma-system/${module.name}-${name}`;
+    await world.apply(
+      configMap(at('mine'), { owner: 'user' }),
+      configMap(at('made'), {}, ownedBy(await world.get(module.defaultCr))),
+      secret(at('password'), { value: 'mine' }),
+    );
+    const once = secret(
+      at('password'),
+      { value: 'generated' },
+      annotated({ 'modwarden.dev/create-once': 'true' }),
+    );
+    await world.release(module, '2.0.0', {
+      add: [configMap(at('mine'), { owner: 'module' }), configMap(at('made')), once],
+    });
+    await held(module.name, `1 ConfigMap (${at('mine')})`, 'modwarden.dev/adopt');
+    assert.equal((await world.get(configMap(at('mine')))).data.owner, 'user');
+    await world.patch(configMap(at('mine')), ADOPT);
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.deepEqual(
+      [(await world.get(configMap(at('mine')))).data.owner, atob((await world.get(once)).data.value)],
+      ['module', 'mine'],
+    );
+  });
+
+  it("is held where its first default CR has the name of a user's", async () => {
+    const module = sampleModule();
+    await world.install(module, { data: undefined });
+    await world.apply(module.defaultCr);
+    await world.release(module, '2.0.0');
+    await held(module.name, 'kyma-system/default');
+  });
+
+  const WAYS_OUT = {
+    'the annotation': ({ live }) => world.patch(live, ADOPT),
+    'a patch that leaves the CRD out': ({ name, live: { apiVersion, kind, metadata } }) =>
+      world.list({
+        name,
+        patches: [{ patch: JSON.stringify({ apiVersion, kind, metadata, $patch: 'delete' }) }],
+      }),
+  };
+  for (const [title, take] of Object.entries(WAYS_OUT)) {
+    it(`is held where a first install's CRD lacks a stored field, until ${title}`, async () => {
+      const { name, group, thing, manager } = sampleModule();
+      const live = crd(group, 'Thing', { schema: withFields('size', 'timeout', 'unused') });
+      const mine = edited(thing('shop/orders'), { spec: { size: 'large', timeout: '5s' } });
+      await world.apply(live, mine);
+      // The object breaks another rule first, which must not hide the lost field.
+      const schema = edited(withFields('size'), {
+        'properties.spec.required': ['size'],
+        'properties.spec.properties.size.maxLength': 1,
+      });
+      await world.publish(name, '1.0.0', [crd(group, 'Thing', { schema }), manager()]);
+      await world.list(name);
+      await world.module(name, 'Error', because('InstallHeld', 'spec.timeout', 'shop/orders'));
+      assert.equal((await world.get(mine)).spec.timeout, '5s');
+      await take({ name, live });
+      await world.module(name, 'Ready');
+    });
+  }
+
+  describe('because it drops a conversion webhook', () => {
+    const partsOf = ({ name, group }) => {
+      const clientConfig = { service: { namespace: 'kyma-system', name } };
+      const conversion = { strategy: 'Webhook', webhook: { conversionReviewVersions: ['v1'], clientConfig } };
+      const version = (id, field) => ({
+        name: id,
+        served: true,
+        storage: id === 'v1',
+        schema: { openAPIV3Schema: withFields(field) },
+      });
+      const versions = [version('v1', 'size'), version('v1alpha1', 'capacity')];
+      return {
+        converted: crd(group, 'Thing', { versions, conversion }),
+        unconverted: crd(group, 'Thing', { versions, conversion: { strategy: 'None' } }),
+        service: object('v1', 'Service', `kyma-system/${name}`, {
+          spec: { selector: { app: `${name}-converter` }, ports: [{ port: 443 }] },
+        }),
+        converter: deployment(`kyma-system/${name}-converter`, 'a:1'),
+      };
+    };
+    const DROPS = {
+      'with its CRD': [['converter'], 'Service'],
+      'and keeps the CRD': [['converted', 'converter'], 'Service'],
+      'by dropping the workload behind its Service': [['converted', 'service'], '-converter'],
+      'by changing the strategy': [['unconverted', 'service', 'converter'], 'spec.conversion'],
+    };
+    for (const [title, [left, fact]] of Object.entries(DROPS)) {
+      it(`${title}, is held while the CRD has objects`, async () => {
+        const module = sampleModule();
+        const parts = partsOf(module);
+        await world.publish(module.name, '1.0.0', [
+          parts.converted,
+          parts.service,
+          parts.converter,
+          module.manager(),
+        ]);
+        await world.list(module.name);
+        await world.module(module.name, 'Ready');
+        const thing = await world.apply(module.thing('shop/orders'));
+        await world.publish(module.name, '2.0.0', [...left.map((part) => parts[part]), module.manager()]);
+        await held(module.name, fact, 'shop/orders');
+        await world.delete(thing);
+        await world.module(module.name, 'Ready', '2.0.0');
+      });
+    }
+  });
+});
