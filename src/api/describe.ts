@@ -20,13 +20,13 @@ export function describeObject(object: KubeObject): string {
 }
 
 /** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
-export function summarise(objects: readonly KubeObject[]): string {
+export function summarise(objects: readonly KubeObject[], kindsShown: number = KINDS_SHOWN): string {
   const byKind = groupBy(objects, (object) => kindKey(kindOf(object)));
   const parts = [...byKind.values()]
     .map((group) => ({ kind: group[0].kind, names: group.map((object) => qualifiedName(refOf(object))) }))
     .toSorted((a, b) => a.kind.localeCompare(b.kind))
     .map(({ kind, names }) => `${counted(names.length, kind)} (${firstFew(names.toSorted())})`);
-  return firstFew(parts, KINDS_SHOWN);
+  return firstFew(parts, kindsShown);
 }
 
 /** `spec.ports[0].name` */

@@ -1,5 +1,6 @@
 // What `plan` found. This is also its JSON output, so fields are only ever added.
 import { describeObject, kubectl } from '../api/describe.ts';
+import { deletionRank } from '../api/inventory.ts';
 import { isTerminating, type KubeObject, objectKey, type ObjectRef, refKey, refOf } from '../api/object.ts';
 import type { FieldChange } from '../apply/decide/field-changes.ts';
 import { uniqueBy } from '../base/collections.ts';
@@ -61,8 +62,11 @@ export function reportOfPlan(
   return { ...subject, verdict, ...found };
 }
 
-function byKey<T extends ObjectRef>(refs: readonly T[]): T[] {
-  return refs.toSorted((a, b) => refKey(a).localeCompare(refKey(b), 'en'));
+/** In the order in which they can be deleted. */
+function inOrder<T extends ObjectRef>(refs: readonly T[]): T[] {
+  return refs.toSorted(
+    (a, b) => deletionRank(a) - deletionRank(b) || refKey(a).localeCompare(refKey(b), 'en'),
+  );
 }
 
 export function blockerReason({ reason, holds }: DeletionBlocker): string {
@@ -79,14 +83,14 @@ export function listsOf(
   const staying = uniqueBy([...detachments, ...retained], ({ object }) => objectKey(object));
   return {
     delete: [
-      ...byKey(deleted.filter(isDue).map(refOf)),
-      ...byKey(
+      ...inOrder(deleted.filter(isDue).map(refOf)),
+      ...inOrder(
         collected
           .filter(({ object }) => isDue(object))
           .map(({ object, after }) => ({ ...refOf(object), collectedAfter: after.map(refOf) })),
       ),
     ],
-    retain: byKey(
+    retain: inOrder(
       staying
         .filter(({ object }) => isDue(object))
         .map(({ object, why }) => ({

@@ -1,8 +1,8 @@
 // The whole cost of a deletion, for the messages that suggest or allow one.
 import { describeObject, kubectl, summarise } from '../api/describe.ts';
 import { isContainer } from '../api/inventory.ts';
-import { isTerminating, kindKey, kindOf, type KubeObject, objectKey } from '../api/object.ts';
-import { groupBy, uniqueBy } from '../base/collections.ts';
+import { isTerminating, kindOf, type KubeObject, objectKey } from '../api/object.ts';
+import { uniqueBy } from '../base/collections.ts';
 import type { Explanation, Problem } from '../problems/problem.ts';
 import { them } from '../text/wording.ts';
 import { volumesLostWith } from './collection.ts';
@@ -38,19 +38,18 @@ export function takenAndStranded(usage: Usage): { taken: KubeObject[]; stranded:
   return { taken, stranded: blockersIn(usage).filter((blocker) => !keys.has(objectKey(blocker))) };
 }
 
-/** The same as messages, which each continue "the forced removal". */
-export function costOfForce(usage: Usage): string[] {
+/** The same as a message that continues "the forced removal". Undefined where force makes no difference. */
+export function costOfForce(usage: Usage): string | undefined {
   const [{ taken, stranded }, { defaultCr }] = [takenAndStranded(usage), usage];
-  if (taken.length + stranded.length === 0) return [];
-  // One kind at a time, so that no kind is left out of a summary.
-  const kinds = [...groupBy(taken, (object) => kindKey(kindOf(object))).values()];
-  return [
-    ...kinds.map((objects) => `deletes ${summarise(objects)}`),
-    ...(defaultCr && !isTerminating(defaultCr)
-      ? [`deletes the default CR ${describeObject(defaultCr)}`]
-      : []),
-    ...(stranded.length === 0 ? [] : [`leaves ${summarise(stranded)} with no manager`]),
+  if (taken.length + stranded.length === 0) return undefined;
+  const deleted = [
+    ...(taken.length === 0 ? [] : [summarise(taken, Infinity)]),
+    ...(defaultCr && !isTerminating(defaultCr) ? [`the default CR ${describeObject(defaultCr)}`] : []),
   ];
+  return [
+    ...(deleted.length === 0 ? [] : [`deletes ${deleted.join(' and ')}`]),
+    ...(stranded.length === 0 ? [] : [`leaves ${summarise(stranded)} with no manager`]),
+  ].join(', and ');
 }
 
 /** How to delete a retained object, and what that loses. */

@@ -1,7 +1,7 @@
 // Which objects are data, judged one at a time. disposal.ts adds what follows from owners, references and containers.
 import { isContainer } from '../api/inventory.ts';
 import { ANNOTATION, FIELD_MANAGER } from '../api/names.ts';
-import { fieldAt, isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
+import { fieldAt, type FieldOwner, isTerminating, kindKey, kindOf, type KubeObject } from '../api/object.ts';
 import { isRecord } from '../base/json.ts';
 import { firstFew } from '../text/wording.ts';
 
@@ -82,23 +82,21 @@ export function markOf(shipped: KubeObject): DataMark | undefined {
   };
 }
 
-export function ownsKey({ metadata }: KubeObject, manager: string, key: string): boolean {
-  return (metadata.managedFields ?? []).some(
-    (owner) =>
-      owner.manager === manager &&
-      KEY_FIELDS.some((field) => fieldAt(owner.fieldsV1, [`f:${field}`, `f:${key}`])),
-  );
+export function ownsKey({ fieldsV1 }: FieldOwner, key: string): boolean {
+  return KEY_FIELDS.some((field) => fieldAt(fieldsV1, [`f:${field}`, `f:${key}`]));
 }
 
 /** The keys whose values cannot be had from the manifest again. */
 function filledKeys(object: KubeObject, { emptyKeys = [], unknown }: DataMark): string[] {
   // An object of a file has no uid, and nobody has filled it. Kubernetes deletes a token with its ServiceAccount.
   if (!object.metadata.uid || fieldAt(object, ['type']) === 'kubernetes.io/service-account-token') return [];
+  const isOwnedBy = (manager: string, key: string): boolean =>
+    object.metadata.managedFields?.some((owner) => owner.manager === manager && ownsKey(owner, key)) ?? false;
   const isShipped = (key: string): boolean =>
     !unknown &&
     !emptyKeys.includes(key) &&
-    ownsKey(object, FIELD_MANAGER.applier, key) &&
-    !ownsKey(object, FIELD_MANAGER.filled, key);
+    isOwnedBy(FIELD_MANAGER.applier, key) &&
+    !isOwnedBy(FIELD_MANAGER.filled, key);
   return entriesOf(object)
     .filter(([key, value]) => value !== '' && !isShipped(key))
     .map(([key]) => key);

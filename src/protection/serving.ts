@@ -107,7 +107,10 @@ export function findServers(facts: ServingFacts): Map<string, Server[]> {
   );
 }
 
-/** Reads the facts about these CRDs and workloads, which all came together. */
+/**
+ * Reads the facts about these CRDs and workloads, which all came together. Where nobody is sure, a workload with a rule
+ * for every API group is among the servers too: that rule is no evidence for it, but nothing rules it out.
+ */
 export async function readServers(
   crdRefs: readonly ObjectRef[],
   workloadRefs: readonly ObjectRef[],
@@ -117,6 +120,15 @@ export async function readServers(
     (await mapParallel(refs, (ref) => reader.read(ref))).filter((object) => object !== undefined);
   const [crds, workloads] = [(await read(crdRefs)) as Crd[], await read(workloadRefs)];
   const services = await read(crds.flatMap((crd) => conversionServiceOf(crd) ?? []));
-  const rbac = await mapParallel(RBAC_KINDS, (kind) => reader.listWhole(kind, withoutManagedFields));
-  return findServers({ crds, workloads, services, rbac: rbac.flat(), cameTogether: () => true });
+  const rbac = (await mapParallel(RBAC_KINDS, (kind) => reader.listWhole(kind, withoutManagedFields))).flat();
+  const servers = findServers({ crds, workloads, services, rbac, cameTogether: () => true });
+  const unrestricted = workloads
+    .filter((workload) => allows(rightsOf(workload, rbac), ['update', 'patch'], '*', '*'))
+    .map((workload): Server => ({ workload: refOf(workload), evidence: 'rights' }));
+  return new Map(
+    [...servers].map(([crd, found]) => [
+      crd,
+      found[0]?.evidence === 'rights' ? [...found, ...unrestricted] : found,
+    ]),
+  );
 }

@@ -11,6 +11,8 @@ import type { Verdict } from './judge.ts';
 
 // The API server drops a warning that holds a newline, and may cut one that is longer than 256 characters.
 const WARNING_LIMIT = 255;
+// It also drops what goes beyond 4,096 characters in all.
+const LONGEST_WARNED = 1500;
 const DENIAL_LINE_LIMIT = 2000;
 
 const text = { type: 'string' } as const;
@@ -73,11 +75,17 @@ function verdictText(verdict: Verdict): string {
   return `[${verdict.id}] ${verdict.message} ${remedyText(verdict)}`;
 }
 
-// Where it is too long, the list of objects gives way and the remedy stays whole.
-function warningText(verdict: Verdict): string {
-  const { id, message } = verdict;
-  const end = oneLine(remedyText(verdict), WARNING_LIMIT / 2);
-  return `${oneLine(`[${id}] ${message}`, WARNING_LIMIT - end.length - 1)} ${end}`;
+/** A long verdict goes on in further warnings, so that no loss which it names is cut out. The remedy is kept whole. */
+function warningTexts(verdict: Verdict): string[] {
+  const prefix = `[${verdict.id}] `;
+  const words = oneLine(verdict.message, LONGEST_WARNED).split(' ');
+  const lines: string[] = [];
+  for (const word of [...words, oneLine(remedyText(verdict), WARNING_LIMIT / 2)]) {
+    const joined = `${lines.at(-1)} ${word}`;
+    if (lines.length > 0 && joined.length <= WARNING_LIMIT) lines[lines.length - 1] = joined;
+    else lines.push(oneLine(prefix + word, WARNING_LIMIT));
+  }
+  return lines;
 }
 
 export function envelope(uid: string, response: object): object {
@@ -86,7 +94,7 @@ export function envelope(uid: string, response: object): object {
 
 export function writeReply(uid: string, verdicts: readonly Verdict[]): object {
   const of = (severity: string): Verdict[] => verdicts.filter((verdict) => verdict.severity === severity);
-  const warned = of('warn').map(warningText);
+  const warned = of('warn').flatMap(warningTexts);
   const warnings = warned.length === 0 ? undefined : warned;
 
   const denials = of('deny');

@@ -287,7 +287,7 @@ describe('the commands that people run', () => {
       await world.alive(thing, module.defaultCr);
     });
 
-    it('says that enabling again would lose the patches, and tells a pin from the version that runs', async () => {
+    it('keeps the patches when it is enabled again, and tells a pin from the version that runs', async () => {
       const module = sampleModule();
       const patches = [
         { target: { kind: 'Deployment' }, patch: '[{"op":"add","path":"/spec/replicas","value":3}]' },
@@ -298,7 +298,8 @@ describe('the commands that people run', () => {
       await world.apply(module.thing('shop/a'));
       await succeeds(['disable', module.name]);
       await world.module(module.name, 'Deleting', because('RemovalBlocked', '1 Thing'));
-      assert.match((await blockageOf(module.name)).toKeep[0].loses, /^its patches/);
+      await shell((await blockageOf(module.name)).toKeep[0].command);
+      assert.deepEqual((await world.get(world.kymaWith([]))).spec.modules[0].patches, patches);
     });
 
     it('says so where no Modwarden runs for the namespace', async () => {

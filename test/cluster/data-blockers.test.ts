@@ -52,8 +52,8 @@ describe('data that a removal or a prune would take along, or break', () => {
     assert.match(toRemove.at(-1).loses, naming(volume.metadata.name, 'Operator kyma-system/default'));
     await follow(toKeepVolumes);
     await world.removed(module.name);
-    await world.gone(link);
     await world.alive(volume);
+    assert.equal((await world.get(volume)).metadata.ownerReferences, undefined);
   });
 
   it("does not block for a claim that also has a user's owner, and counts such a custom resource as the user's", async () => {
@@ -201,7 +201,7 @@ describe('data that a removal or a prune would take along, or break', () => {
         const { name, group, crds, thing } = sampleModule();
         await world.publish(`${name}-server`, '1.0.0', [
           crds.thing,
-          ...rights(`${name}-server`, ['things/status'], groups ?? [group]),
+          ...rights(`${name}-server`, groups ?? ['things/status'], groups ?? [group]),
         ]);
         await world.publish(`${name}-bundler`, '1.0.0', [
           crds.thing,

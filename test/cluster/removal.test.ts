@@ -92,7 +92,7 @@ describe('removing a module', () => {
     await world.module(
       module.name,
       'Deleting',
-      because('RemovalBlocked', '1 Thing (shop/a)', without('Operator')),
+      because('RemovalBlocked', '1 Thing (shop/a)', without('1 Operator')),
     );
     await world.list(module.name);
     await world.module(module.name, 'Ready');
@@ -140,7 +140,7 @@ describe('removing a module', () => {
     await world.module(
       module.name,
       'Deleting',
-      because('RemovalBlocked', '1 Extra (shop/mine)', without('Operator')),
+      because('RemovalBlocked', '1 Extra (shop/mine)', without('1 Operator')),
     );
     await world.alive(shipped);
 

@@ -97,7 +97,10 @@ describe('overruling the lifecycle', () => {
     // Asked for too early, it is dropped.
     await world.patch(await world.manifest(module.name), FORCE);
     await eventually(async () =>
-      assert.equal((await world.manifest(module.name)).metadata.annotations, undefined),
+      assert.equal(
+        (await world.manifest(module.name)).metadata.annotations['modwarden.dev/force-removal'],
+        undefined,
+      ),
     );
     await world.list();
     await world.module(module.name, 'Deleting', because('RemovalBlocked'));

@@ -115,8 +115,7 @@ export class MemoryApi {
     const stored = copy(
       merged(object, { metadata: { uid, generation, resourceVersion: old?.metadata.resourceVersion } }),
     );
-    if (stored.spec?.names) stored.status = { conditions: [{ type: 'Established', status: 'True' }] };
-    if (stored.spec?.template) stored.status = this.#rolledOut(generation);
+    stored.status = this.#statusOf(stored);
     if (dryRun || sameJson(stored, old)) return stored;
     stored.metadata.resourceVersion = String(++this.version);
     this.objects.set(objectKey(stored), stored);
@@ -124,7 +123,9 @@ export class MemoryApi {
     return copy(stored);
   }
 
-  #rolledOut(observedGeneration) {
+  #statusOf({ metadata: { generation: observedGeneration }, spec, status }) {
+    if (spec?.names) return { conditions: [{ type: 'Established', status: 'True' }] };
+    if (!spec?.template) return status;
     const conditions = [{ type: 'Available', status: 'True' }];
     return {
       observedGeneration,

@@ -124,7 +124,10 @@ export class World {
   }
 
   logs() {
+    const isOfInterest = ({ child }, at) =>
+      child.spawnargs.includes('serve') || at >= this.#processes.length - 1;
     return this.#processes
+      .filter(isOfInterest)
       .map(({ stdout, stderr }) => (stdout + stderr).split('\n').slice(-25).join('\n'))
       .join('\n');
   }

@@ -40,13 +40,14 @@ function overlap(a: unknown, b: unknown): boolean {
 /**
  * The managedFields that an applied object should have, or undefined where it has them. An earlier installer's entry
  * goes: while it shares a field with us, a later release could not drop that field. What it alone had set stays as it
- * is. The `filled` keys of a Secret get an owner of their own, so that no release drops them.
+ * is. The `filled` keys of a Secret must have another owner than us, so that no release drops them.
  */
-export function settledOwners(object: KubeObject, filled: readonly string[]): FieldOwner[] | undefined {
+export function settledOwners(object: KubeObject, filled: readonly string[] = []): FieldOwner[] | undefined {
   const ours = ownFields(object);
   const owners = ownersOf(object);
   const kept = owners.filter(({ manager, fieldsV1 }) => !INSTALLERS.has(manager) || !overlap(fieldsV1, ours));
-  if (filled.every((key) => ownsKey(object, FIELD_MANAGER.filled, key)))
+  const others = kept.filter(({ manager }) => manager !== FIELD_MANAGER.applier);
+  if (filled.every((key) => others.some((owner) => ownsKey(owner, key))))
     return kept.length === owners.length ? undefined : kept;
 
   const old = kept.find(({ manager }) => manager === FIELD_MANAGER.filled);

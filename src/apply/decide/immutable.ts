@@ -8,6 +8,7 @@ import { isRecord, sameJson } from '../../base/json.ts';
 import { isVolume, whyKept, whyRetained } from '../../protection/retention.ts';
 import { deletesItsClaims } from '../../protection/survey.ts';
 import { firstFew } from '../../text/wording.ts';
+import { withoutStringData } from './placeholders.ts';
 
 /** A change that cannot be made in place. */
 export interface BlockedChange {
@@ -87,7 +88,11 @@ const IRREPLACEABLE: Record<string, ImmutableField[]> = {
     { field: 'spec.volumeMode', fallback: 'Filesystem' },
     selector,
   ],
-  Secret: [{ field: 'type', fallback: 'Opaque' }, ifImmutable('immutable'), ifImmutable('data')],
+  Secret: [
+    { field: 'type', fallback: 'Opaque' },
+    ifImmutable('immutable'),
+    { ...ifImmutable('data'), read: (secret) => withoutStringData({ ...secret }).data },
+  ],
   ConfigMap: [ifImmutable('immutable'), ifImmutable('data'), ifImmutable('binaryData')],
   'StorageClass.storage.k8s.io': [
     { field: 'provisioner' },

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { withoutInstallers } from '../../../src/apply/decide/field-owners.ts';
+import { settledOwners } from '../../../src/apply/decide/field-owners.ts';
 import { localiseImages } from '../../../src/apply/decide/images.ts';
 import { RepairBudget } from '../../../src/apply/repair-budget.ts';
 import { configMap, deployment, edited } from '../../support/objects.ts';
@@ -27,14 +27,13 @@ describe('taking over from kubectl', () => {
     fieldsV1: container({ 'f:image': {} }),
   };
   const beside = (manager, fields) =>
-    withoutInstallers(
-      configMap('a/b', {}, { managedFields: [ours, { manager, fieldsV1: container(fields) }] }),
-    );
+    settledOwners(configMap('a/b', {}, { managedFields: [ours, { manager, fieldsV1: container(fields) }] }));
 
   it('lifts its claim only where it shares a field with us', () => {
     assert.deepEqual(beside('kubectl', { 'f:image': {} }), [ours]);
     assert.equal(beside('kubectl', { 'f:resources': {} }), undefined);
-    assert.equal(beside('argocd-controller', { 'f:image': {} }), undefined);
+    assert.deepEqual(beside('argocd-controller', { 'f:image': {} }), [ours]);
+    assert.equal(beside('some-operator', { 'f:image': {} }), undefined);
   });
 });
 

@@ -50,6 +50,8 @@ class Trial {
 
   /** The modules whose present removal someone has forced. */
   #forced = new Set();
+  /** A forced removal leaves the CRD of an object that the other module ships. */
+  #retainedCrd;
 
   constructor({ guarded, shares, requires }, see) {
     const module = sampleModule({ guarded });
@@ -104,13 +106,24 @@ class Trial {
   }
 
   #objectsNeeding(module) {
-    const kinds = this.#forced.has(module) ? this.#kindsGoingWith(module) : this.#kindsListedFor(module);
-    return [...new Set(kinds)].flatMap((name) => this.model.ofKind(name));
+    const all = (kinds) => [...new Set(kinds)].flatMap((name) => this.model.ofKind(name));
+    // Force spares what another module ships.
+    if (this.#forced.has(module))
+      return all(this.#kindsGoingWith(module)).filter(
+        (object) => !this.#claimedFrom(module).has(objectKey(object)),
+      );
+    // Nothing here shows which of two modules serves a CRD that both ship, so an object with a finalizer needs both.
+    const finalized = all(this.#kindsShippedBy(module)).filter(({ metadata }) => metadata.finalizers?.length);
+    return [...new Set([...all(this.#kindsListedFor(module)), ...finalized])];
+  }
+
+  #kindsShippedBy(module) {
+    return module.objects(module.version).flatMap(({ spec }) => spec?.names?.kind ?? []);
   }
 
   #failingLists(module) {
     const served = (name) => this.model.isServed({ apiVersion: `${this.module.group}/v1`, kind: name });
-    return this.#kindsListedFor(module).filter((name) => this.model.failing.has(name) && served(name));
+    return this.#kindsShippedBy(module).filter((name) => this.model.failing.has(name) && served(name));
   }
 
   #isRequired(module) {
@@ -191,6 +204,8 @@ class Trial {
       for (const module of this.#forced) {
         if (module.manifest?.spec.removing) continue;
         this.#forced.delete(module);
+        if (!module.manifest && model.ofKind('Extra').length > 0)
+          this.#retainedCrd = objectKey(this.module.crds.extra);
         if (module.manifest) this.see('force dropped by enabling');
       }
       const now = held.map(([key]) => [key, model.objects.get(key)?.metadata.finalizers]);
@@ -316,7 +331,8 @@ class Trial {
       await this.do({ act: 'release-finalizers' });
       await this.settle();
     }
-    assert.deepEqual([this.model.manifests, [...this.model.objects.keys()]], [[], []]);
+    const left = [...this.model.objects.keys()].filter((key) => key !== this.#retainedCrd);
+    assert.deepEqual([this.model.manifests, left], [[], []]);
   }
 }
 

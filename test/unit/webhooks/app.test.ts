@@ -93,11 +93,13 @@ describe('the admission endpoint', () => {
     assert.equal((await ask()).allowed, true);
   });
 
-  it('keeps a warning to one short line that still ends with the remedy', async () => {
+  it('spreads a long warning over a few short lines, and ends with the remedy', async () => {
     await serve('warn', async () => [{ ...FINDING, message: 'line\n'.repeat(200) }]);
-    const [warning] = (await ask()).warnings;
-    assert.match(warning, /^\[rule\] .{200,240} Mend it\.$/);
-    assert.ok(warning.length < 256);
+    const { warnings } = await ask();
+    for (const warning of warnings) assert.match(warning, /^\[rule\] .{1,248}$/);
+    assert.equal(warnings.join(' ').replaceAll('[rule] ', ''), `${'line '.repeat(200)}Mend it.`);
+    await serve('warn', async () => [{ ...FINDING, message: 'line\n'.repeat(20_000) }]);
+    assert.match((await ask()).warnings.join(' '), /^.{1000,2000} Mend it\.$/);
   });
 
   it("takes the name of a collection's item from the item", async () => {

@@ -11,7 +11,6 @@ import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
-import { them } from '../../../src/text/wording.ts';
 import { kymaEdit, manifestFor } from './kyma-edit.ts';
 
 // Each is asked several questions, within the ten seconds that a review may take.
@@ -31,11 +30,11 @@ async function judgeForce({ object, oldObject }: Change, view: ClusterView): Pro
   if (!object || !oldObject || !isForced(decodeManifest(object)) || isForced(decodeManifest(oldObject)))
     return [];
   const usage = await usageOf(decodeManifest(oldObject), view);
-  const subject = `forcing the removal of module "${moduleOf(decodeManifest(object))}"`;
+  const cost = usage && costOfForce(usage);
+  if (cost === undefined) return [];
+  const message = `forcing the removal of module "${moduleOf(decodeManifest(object))}" ${cost}.`;
   const path = ['metadata', 'annotations', ANNOTATION.forceRemoval];
-  // A warning is short, so each loss has one of its own.
-  const remedy = 'To prevent that, leave the annotation off.';
-  return (usage ? costOfForce(usage) : []).map((loss) => ({ message: `${subject} ${loss}.`, remedy, path }));
+  return [{ message, remedy: 'To keep them, leave the annotation off.', path }];
 }
 
 /** The modules whose removal this write asks for. */
@@ -59,20 +58,17 @@ async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Find
   const usage = await usageOf(manifest, view);
   const blockers = usage ? blockersIn(usage) : [];
   if (!usage || blockers.length === 0) return [];
-  const [cost, path] = [costOfFinishing(blockers, usage), ['spec', 'modules']];
   const [where, flag] =
     view.mode === 'control-plane'
       ? [` in runtime ${kymaOf(manifest)}`, ` --kyma ${kymaOf(manifest)}`]
       : ['', ''];
   return [
     {
-      message: `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${summarise(blockers)}.`,
-      remedy: `Delete ${them(blockers)} to finish the removal; see modwarden status${flag}.`,
-      path,
+      message:
+        `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${summarise(blockers)}. ${costOfFinishing(blockers, usage)}`.trim(),
+      remedy: `To finish the removal, delete what needs it; see modwarden status${flag}.`,
+      path: ['spec', 'modules'],
     },
-    ...(cost === ''
-      ? []
-      : [{ message: cost, remedy: `To prevent that, enable module "${moduleOf(manifest)}" again.`, path }]),
   ];
 }
 

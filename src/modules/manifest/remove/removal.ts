@@ -88,10 +88,10 @@ async function deleteObjects(
   ];
 }
 
-/** Each loss is an Event of its own, so that none is cut off. */
 async function announceForce({ record, emit }: ReconcileContext, usage: Usage | undefined): Promise<void> {
-  for (const loss of usage && isForced(record.manifest) ? costOfForce(usage) : [])
-    await emit({ type: 'Warning', reason: 'RemovalForced', message: `its forced removal ${loss}` });
+  const cost = usage && isForced(record.manifest) ? costOfForce(usage) : undefined;
+  if (cost !== undefined)
+    await emit({ type: 'Warning', reason: 'RemovalForced', message: `its forced removal ${cost}` });
 }
 
 async function finish(
