@@ -51,12 +51,14 @@ function withOwner(old, object, manager, keys, operation) {
   return merged(object, { metadata: { managedFields: [...others, { ...entry(manager, keys), operation }] } });
 }
 
-export class MemoryApi {
+export class MemoryApi extends KubeClient {
   objects = new Map();
   version = 0;
   #applied = new Map();
 
-  setFinalizer = KubeClient.prototype.setFinalizer.bind(this);
+  constructor() {
+    super(() => Promise.reject(new Error('this verb is not in memory')));
+  }
 
   #resources() {
     const crds = [...this.objects.values()].filter(({ kind }) => kind === 'CustomResourceDefinition');

@@ -15,7 +15,7 @@ import { MemoryApi } from './memory-api.ts';
 import { HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
 
 export class MemoryStage {
-  client: any = new MemoryApi();
+  client = new MemoryApi();
   cluster = Object.assign(new Cluster(this.client), { watches: { follow() {}, current() {} } });
   #published = new Map();
   #templates = new Map();

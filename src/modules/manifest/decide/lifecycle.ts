@@ -3,8 +3,7 @@
 import { deletionRank, isNamespace } from '../../../api/inventory.ts';
 import type { InventoryEntry, Manifest, ManifestStatus } from '../../../api/kinds.ts';
 import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
-import { hasFinalizer, isTerminating, kindOf, type KubeObject, objectKey } from '../../../api/object.ts';
-import { uniqueBy } from '../../../base/collections.ts';
+import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Known } from '../../../problems/errors.ts';
 import type { Retained } from '../../../protection/disposal.ts';
@@ -111,11 +110,10 @@ function removeDefaultCr({ status }: Manifest, defaultCr: KubeObject, usage: Usa
   }
   const finalizer = status?.installed?.managerFinalizer;
   const guarded = finalizer !== undefined && hasFinalizer(defaultCr, finalizer);
-  const blockers = uniqueBy(
-    [...moduleCrs, ...(guarded ? [] : associated), ...referrers, ...volumes],
-    objectKey,
+  const holding = [moduleCrs, guarded ? [] : associated, referrers, volumes].some(
+    (objects) => objects.length > 0,
   );
-  if (blockers.length > 0) return { do: 'wait', wait: { for: 'users', blockers, usage } };
+  if (holding) return { do: 'wait', wait: { for: 'users', blockers: blockersIn(usage), usage } };
 
   const recorded = status?.defaultResource;
   if (recorded && recorded.deletedUid === undefined) {
