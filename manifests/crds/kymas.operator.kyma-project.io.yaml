@@ -122,6 +122,51 @@ spec:
                                 annotationSelector:
                                   type: string
                                   description: A selector of the same form, over annotations.
+                      ignore:
+                        type: array
+                        description: Fields that are set when their object is created, and then left to others.
+                        maxItems: 100
+                        x-kubernetes-list-type: atomic
+                        items:
+                          type: object
+                          description: Some fields of some objects.
+                          required:
+                            - target
+                            - paths
+                          properties:
+                            target:
+                              type: object
+                              description: The objects, as for a patch.
+                              properties:
+                                group:
+                                  type: string
+                                  description: A regular expression for the whole API group.
+                                version:
+                                  type: string
+                                  description: A regular expression for the whole API version.
+                                kind:
+                                  type: string
+                                  description: A regular expression for the whole kind.
+                                name:
+                                  type: string
+                                  description: A regular expression for the whole name.
+                                namespace:
+                                  type: string
+                                  description: A regular expression for the whole namespace.
+                                labelSelector:
+                                  type: string
+                                  description: A label selector.
+                                annotationSelector:
+                                  type: string
+                                  description: A selector of the same form, over annotations.
+                            paths:
+                              type: array
+                              description: JSON pointers into the object as the manifest has it, such as /spec/replicas.
+                              items:
+                                type: string
+                                maxLength: 1024
+                              minItems: 1
+                              maxItems: 100
                       customResourcePolicy:
                         type: string
                         description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
@@ -388,6 +433,51 @@ spec:
                                     annotationSelector:
                                       type: string
                                       description: A selector of the same form, over annotations.
+                          ignore:
+                            type: array
+                            description: Fields that are set when their object is created, and then left to others.
+                            maxItems: 100
+                            x-kubernetes-list-type: atomic
+                            items:
+                              type: object
+                              description: Some fields of some objects.
+                              required:
+                                - target
+                                - paths
+                              properties:
+                                target:
+                                  type: object
+                                  description: The objects, as for a patch.
+                                  properties:
+                                    group:
+                                      type: string
+                                      description: A regular expression for the whole API group.
+                                    version:
+                                      type: string
+                                      description: A regular expression for the whole API version.
+                                    kind:
+                                      type: string
+                                      description: A regular expression for the whole kind.
+                                    name:
+                                      type: string
+                                      description: A regular expression for the whole name.
+                                    namespace:
+                                      type: string
+                                      description: A regular expression for the whole namespace.
+                                    labelSelector:
+                                      type: string
+                                      description: A label selector.
+                                    annotationSelector:
+                                      type: string
+                                      description: A selector of the same form, over annotations.
+                                paths:
+                                  type: array
+                                  description: JSON pointers into the object as the manifest has it, such as /spec/replicas.
+                                  items:
+                                    type: string
+                                    maxLength: 1024
+                                  minItems: 1
+                                  maxItems: 100
                           customResourcePolicy:
                             type: string
                             description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.
@@ -498,6 +588,51 @@ spec:
                                         annotationSelector:
                                           type: string
                                           description: A selector of the same form, over annotations.
+                              ignore:
+                                type: array
+                                description: Fields that are set when their object is created, and then left to others.
+                                maxItems: 100
+                                x-kubernetes-list-type: atomic
+                                items:
+                                  type: object
+                                  description: Some fields of some objects.
+                                  required:
+                                    - target
+                                    - paths
+                                  properties:
+                                    target:
+                                      type: object
+                                      description: The objects, as for a patch.
+                                      properties:
+                                        group:
+                                          type: string
+                                          description: A regular expression for the whole API group.
+                                        version:
+                                          type: string
+                                          description: A regular expression for the whole API version.
+                                        kind:
+                                          type: string
+                                          description: A regular expression for the whole kind.
+                                        name:
+                                          type: string
+                                          description: A regular expression for the whole name.
+                                        namespace:
+                                          type: string
+                                          description: A regular expression for the whole namespace.
+                                        labelSelector:
+                                          type: string
+                                          description: A label selector.
+                                        annotationSelector:
+                                          type: string
+                                          description: A selector of the same form, over annotations.
+                                    paths:
+                                      type: array
+                                      description: JSON pointers into the object as the manifest has it, such as /spec/replicas.
+                                      items:
+                                        type: string
+                                        maxLength: 1024
+                                      minItems: 1
+                                      maxItems: 100
                               customResourcePolicy:
                                 type: string
                                 description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.

@@ -126,6 +126,9 @@ spec:
                 allowReplace:
                   type: boolean
                   description: Whether an upgrade may replace what cannot be changed in place.
+                migrateStorage:
+                  type: boolean
+                  description: Whether objects are rewritten unasked where this version drops a stored version of a CRD.
                 requires:
                   type: string
                   description: The modules that it requires, as name[@range],…
@@ -205,6 +208,51 @@ spec:
                     - CreateAndDelete
                     - Ignore
                   default: CreateAndDelete
+                ignore:
+                  type: array
+                  description: Fields that are set when their object is created, and then left to others.
+                  maxItems: 100
+                  x-kubernetes-list-type: atomic
+                  items:
+                    type: object
+                    description: Some fields of some objects.
+                    required:
+                      - target
+                      - paths
+                    properties:
+                      target:
+                        type: object
+                        description: The objects, as for a patch.
+                        properties:
+                          group:
+                            type: string
+                            description: A regular expression for the whole API group.
+                          version:
+                            type: string
+                            description: A regular expression for the whole API version.
+                          kind:
+                            type: string
+                            description: A regular expression for the whole kind.
+                          name:
+                            type: string
+                            description: A regular expression for the whole name.
+                          namespace:
+                            type: string
+                            description: A regular expression for the whole namespace.
+                          labelSelector:
+                            type: string
+                            description: A label selector.
+                          annotationSelector:
+                            type: string
+                            description: A selector of the same form, over annotations.
+                      paths:
+                        type: array
+                        description: JSON pointers into the object as the manifest has it, such as /spec/replicas.
+                        items:
+                          type: string
+                          maxLength: 1024
+                        minItems: 1
+                        maxItems: 100
                 removing:
                   type: boolean
                   description: True once the module is disabled or its Kyma deleted.
@@ -487,7 +535,7 @@ spec:
                           type: string
                       emptyKeys:
                         type: array
-                        description: The keys of a Secret that are left for someone else to fill.
+                        description: The keys that are left for someone else to fill.
                         items:
                           type: string
                 replacing:
@@ -627,6 +675,9 @@ spec:
                     allowReplace:
                       type: boolean
                       description: Whether an upgrade may replace what cannot be changed in place.
+                    migrateStorage:
+                      type: boolean
+                      description: Whether objects are rewritten unasked where this version drops a stored version of a CRD.
                     requires:
                       type: string
                       description: The modules that it requires, as name[@range],…

@@ -1,8 +1,25 @@
 import { uniqueBy } from '../base/collections.ts';
 import type { InventoryEntry } from './kinds.ts';
 import { LABEL, MODULE_NAMESPACE } from './names.ts';
-import { type GroupKind, kindKey, type ObjectRef, refKey, sameKind } from './object.ts';
-import { CRDS, NAMESPACES, RBAC_KINDS, WORKLOADS } from './resources.ts';
+import {
+  foreignFinalizers,
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  type ObjectRef,
+  refKey,
+  sameKind,
+} from './object.ts';
+import {
+  API_SERVICES,
+  CRDS,
+  MUTATING_WEBHOOKS,
+  NAMESPACES,
+  RBAC_KINDS,
+  VALIDATING_WEBHOOKS,
+  WORKLOADS,
+} from './resources.ts';
 
 const HOOKS = new Set([
   'ValidatingWebhookConfiguration.admissionregistration.k8s.io',
@@ -35,6 +52,15 @@ export const APPLIED = { labelSelector: LABEL.managedBy };
 /** Whether the API server sends requests to the module through it. It is applied after its backend, and deleted before. */
 export function isHook(kind: GroupKind): boolean {
   return HOOKS.has(kindKey(kind));
+}
+
+export function isWebhookConfiguration(kind: GroupKind): boolean {
+  return sameKind(kind, MUTATING_WEBHOOKS) || sameKind(kind, VALIDATING_WEBHOOKS);
+}
+
+/** A hook that can refuse requests for other kinds. */
+export function isAdmissionHook(kind: GroupKind): boolean {
+  return isHook(kind) && !sameKind(kind, API_SERVICES);
 }
 
 export function isPermanentNamespace(name: string, ownNamespace: string): boolean {
@@ -73,4 +99,15 @@ export function isAtPlace(ref: ObjectRef, place: ObjectRef): boolean {
 
 export function distinctKinds(kinds: readonly GroupKind[]): GroupKind[] {
   return uniqueBy(kinds, kindKey).map(({ group, kind }) => ({ group, kind }));
+}
+
+/**
+ * The same for an object. One with a finalizer goes before the workloads and their RBAC, because the manager may be
+ * what releases it.
+ */
+export function removalRank(object: KubeObject): number {
+  const [kind, rank] = [kindOf(object), deletionRank(kindOf(object))];
+  if (rank === 0 || isNamespace(kind) || foreignFinalizers(object).length === 0) return rank;
+  // What the manager needs to release the others comes last among them.
+  return isWorkload(kind) ? 0.9 : rank === 2 ? 0.8 : rank / 10;
 }

@@ -14,6 +14,7 @@ export type KymaStatus = NonNullable<Kyma['status']>;
 export type RuntimeSpec = NonNullable<KymaStatus['runtime']>['spec'];
 export type ModuleEntry = NonNullable<NonNullable<Kyma['spec']>['modules']>[number];
 export type Patch = NonNullable<ModuleEntry['patches']>[number];
+export type IgnoreRule = NonNullable<ModuleEntry['ignore']>[number];
 export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
 export type State = ModuleStatus['state'];
 export type Condition = NonNullable<KymaStatus['conditions']>[number];

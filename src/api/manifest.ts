@@ -1,7 +1,8 @@
 // What a Manifest says. It is the record of one installed module.
+import type { Command } from '../problems/command.ts';
 import { isAtPlace, keysOf, without } from './inventory.ts';
 import type { Condition, Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
-import { ANNOTATION, CONDITION, LABEL } from './names.ts';
+import { ANNOTATION, CONDITION, DEFAULT_NAMESPACE, LABEL } from './names.ts';
 import { isLabelTrue, type ObjectRef, refOf, type Unstructured } from './object.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
@@ -57,13 +58,14 @@ export function shippedBy(manifest: Manifest): InventoryEntry[] {
 export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
   const { link, pin, name: component } = spec?.install.source ?? {};
-  const { operatorMadeObjects, allowReplace, requires, patches } = spec ?? {};
+  const { operatorMadeObjects, migrateStorage, allowReplace, requires, patches } = spec ?? {};
   const rest = {
     associatedResources,
     managerFinalizer,
     operatorMade,
     operatorMadeObjects,
     allowReplace,
+    migrateStorage,
     requires,
     patches,
   };
@@ -101,4 +103,16 @@ export function sharedKeys(manifest: Manifest, all: readonly Manifest[]): Set<st
 
 export function readyCondition({ status }: Manifest): Condition | undefined {
   return status?.conditions?.find(({ type }) => type === CONDITION.ready);
+}
+
+/** A command of ours about this module. */
+export function moduleCommand(verb: string, manifest: Manifest, ...flags: string[]): Command {
+  const { namespace = DEFAULT_NAMESPACE } = manifest.metadata;
+  return [
+    'modwarden',
+    verb,
+    moduleOf(manifest),
+    ...flags,
+    ...(namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace]),
+  ];
 }

@@ -70,6 +70,9 @@ export const ANNOTATION = {
   retainedFrom: 'modwarden.dev/retained-from',
   servedBy: 'modwarden.dev/served-by',
   record: 'modwarden.dev/record',
+  migrateStorage: 'modwarden.dev/migrate-storage',
+  storageMovedFrom: 'modwarden.dev/storage-moved-from',
+  suspended: 'modwarden.dev/suspended-webhooks',
   chunks: 'modwarden.dev/chunks',
   pollNow: 'modwarden.dev/poll-now',
   fqdn: `${GROUP}/fqdn`,
@@ -113,7 +116,10 @@ export const FIELD_MANAGER = {
   slo: 'modwarden-slo',
   // Lifecycle Manager's name for the same job: fields that it applied become ours to drop.
   applier: 'declarative.kyma-project.io/applier',
-  // Owns the keys of a Secret that someone has filled, so that a release which drops such a key leaves its value.
+  // For what server-side apply cannot do, such as removing another manager's field. It keeps no field.
+  repair: 'modwarden-repair',
+  migrate: 'modwarden-migrate',
+  // Owns the keys of a Secret or ConfigMap that someone has filled, so that a release which drops such a key leaves its value.
   filled: 'modwarden-filled-keys',
   // Lifecycle Manager's too, and it tells copies of the catalogue from templates that a runtime's users have added.
   catalogue: 'catalog-sync',

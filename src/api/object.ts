@@ -142,3 +142,7 @@ export function withField<T>(value: T, [step, ...rest]: FieldPath, field: unknow
   const { [step]: _old, ...others } = value as Record<string, unknown>;
   return (inner === undefined ? others : { ...value, [step]: inner }) as T;
 }
+
+export function isAnnotated({ metadata }: KubeObject, key: string): boolean {
+  return metadata.annotations?.[key] === 'true';
+}

@@ -46,6 +46,10 @@ export const SECRETS = resource('', 'v1', 'Secret');
 export const CONFIG_MAPS = resource('', 'v1', 'ConfigMap');
 export const CLAIMS = resource('', 'v1', 'PersistentVolumeClaim');
 export const VOLUMES = resource('', 'v1', 'PersistentVolume', false);
+export const QUOTAS = resource('', 'v1', 'ResourceQuota');
+export const AUTOSCALERS = resource('autoscaling', 'v2', 'HorizontalPodAutoscaler');
+export const API_SERVICES = resource('apiregistration.k8s.io', 'v1', 'APIService', false);
+export const JOBS = resource('batch', 'v1', 'Job');
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease');
 export const CLUSTER_ROLE_BINDINGS = resource('rbac.authorization.k8s.io', 'v1', 'ClusterRoleBinding', false);
 export const RBAC_KINDS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => ({
@@ -59,6 +63,7 @@ export const NAMESPACES = resource('', 'v1', 'Namespace', false);
 export const CRDS = resource('apiextensions.k8s.io', 'v1', 'CustomResourceDefinition', false);
 
 const ADMISSION = 'admissionregistration.k8s.io';
+export const POLICY_BINDINGS = resource(ADMISSION, 'v1', 'ValidatingAdmissionPolicyBinding', false);
 export const VALIDATING_WEBHOOKS = resource(ADMISSION, 'v1', 'ValidatingWebhookConfiguration', false);
 export const MUTATING_WEBHOOKS = resource(ADMISSION, 'v1', 'MutatingWebhookConfiguration', false);
 

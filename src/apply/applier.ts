@@ -12,7 +12,8 @@ import { attempt } from '../problems/errors.ts';
 import { applyObject, applyOrReplace } from './apply-object.ts';
 import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
-import { explainFailures, type Failure } from './failure.ts';
+import { admissionSourceOf, explainFailures, type Failure } from './failure.ts';
+import { Fights } from './fights.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
 import { RepairBudget } from './repair-budget.ts';
 
@@ -27,6 +28,8 @@ export interface ApplyOptions {
   replacing: ReadonlySet<string>;
   /** Deletes one of those, or rejects with the reason why it must stay. */
   remove: (live: KubeObject) => Promise<void>;
+  /** Runs a write past the module's own webhooks where they are down. */
+  pastDeadWebhooks: <T>(write: () => Promise<T>) => Promise<T>;
   onRepair(drift: Drift): void;
   /** An object has been repaired too often, and its next repair is put off. */
   onPostponed(): void;
@@ -35,6 +38,7 @@ export interface ApplyOptions {
 /** What was sent for one object, and what the cluster then held. */
 interface LastApplied {
   sent: unknown;
+  ignored: unknown;
   live: KubeObject;
   established: boolean;
   /** Two modules disagreed on it when it was last seen, so it was not checked for drift. */
@@ -67,6 +71,7 @@ function dependsOn({ ref, crdName }: Target, definition: Target): boolean {
 
 /** Applies one module's objects in stages. It remembers what it sent, so a settled module costs no write. */
 export class Applier {
+  readonly fights = new Fights();
   readonly #cluster: Cluster;
   readonly #lastApplied = new Map<string, LastApplied>();
   readonly #budget = new RepairBudget();
@@ -119,16 +124,20 @@ export class Applier {
     return live !== undefined && last !== undefined && sameJson(fingerprint(live), fingerprint(last.live));
   }
 
-  #remember({ ref, object }: Target, stored: KubeObject, unchecked: boolean = false): void {
+  #remember({ ref, object, ignored }: Target, stored: KubeObject, unchecked: boolean = false): void {
     const { apiVersion, kind, metadata } = withoutApplyMetadata(stored);
     const established = isCrd(ref) && isEstablished(stored as Crd);
     const live = { apiVersion, kind, metadata };
-    this.#lastApplied.set(refKey(ref), { sent: object, live, established, unchecked });
+    this.#lastApplied.set(refKey(ref), { sent: object, ignored, live, established, unchecked });
   }
 
   async #pending(targets: readonly Target[], options: ApplyOptions): Promise<PendingWrite[]> {
     for (const [key, { unchecked }] of this.#lastApplied)
       if (unchecked && !options.contested.has(key)) this.#lastApplied.delete(key);
+    for (const { ref, ignored } of targets) {
+      const last = this.#lastApplied.get(refKey(ref));
+      if (last && !sameJson(ignored, last.ignored)) this.#lastApplied.delete(refKey(ref));
+    }
     const isNew = ({ ref }: Target): boolean =>
       this.#lastApplied.has(refKey(ref)) || !(options.complete || options.contested.has(refKey(ref)));
     const unsent = new Set(this.changed(targets).filter(isNew));
@@ -149,6 +158,7 @@ export class Applier {
       const drift = await this.#inspect(target, options.contested.has(key));
       if (!drift) return [];
       const pace = this.#budget.spend(key);
+      if (pace !== 'wait') this.fights.see(drift);
       if (pace === 'wait') options.onPostponed();
       const worthAnEvent = pace === 'report' && !awaited && (drift.deleted || drift.fields.length > 0);
       return pace === 'wait' ? [] : [{ target, drift: worthAnEvent ? drift : undefined }];
@@ -177,19 +187,28 @@ export class Applier {
     const { client } = this.#cluster;
     if (pending.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
       await ensureModuleNamespace(client);
-    const failures = await mapParallel(pending, async ({ target, drift }): Promise<Failure[]> => {
-      const { ref } = target;
-      this.#lastApplied.delete(refKey(ref));
-      const write = options.replacing.has(refKey(ref)) ? applyOrReplace : applyObject;
-      try {
-        this.#remember(target, await write(client, target, options.remove));
-        if (drift) options.onRepair(drift);
-        return [];
-      } catch (error) {
-        return [{ ref, error }];
-      }
-    });
-    return failures.flat();
+    const send = async ({ target, drift }: PendingWrite): Promise<void> => {
+      const key = refKey(target.ref);
+      this.#lastApplied.delete(key);
+      const write = options.replacing.has(key) ? applyOrReplace : applyObject;
+      this.#remember(target, await write(client, target, options.remove));
+      if (drift) options.onRepair(drift);
+    };
+    const results = await mapParallel(pending, (write) => attempt(() => send(write)));
+    const failures: Failure[] = [];
+    for (const [at, write] of pending.entries()) {
+      const { ref, stage } = write.target;
+      const first = results[at];
+      // The module's custom resources wait for its webhook, which is there to judge them.
+      const mayPass =
+        first?.known === false &&
+        admissionSourceOf(first.cause) &&
+        stage !== 'instances' &&
+        failures.length === 0;
+      const result = mayPass ? await attempt(() => options.pastDeadWebhooks(() => send(write))) : first;
+      if (result?.known === false) failures.push({ ref, error: result.cause });
+    }
+    return failures;
   }
 
   async #unestablished(crds: readonly Target[]): Promise<ApplyResult | undefined> {

@@ -18,22 +18,53 @@ export function isRefusal(error: unknown): boolean {
 
 /** Whether the API server's own validation refused a change. A policy or a webhook may answer 422 as well. */
 export function isInvalidChange(error: unknown): error is ApiError {
-  return hasStatus(error, 422) && error.fields.length > 0 && !/admission webhook "/.test(error.message);
+  return hasStatus(error, 422) && error.fields.length > 0 && !admissionSourceOf(error);
 }
 
 /** The API server gives these causes no status of their own, so its words are all that tells them apart. */
-function apiServerSays(pattern: RegExp, error: unknown): boolean {
-  if (error instanceof ApiError) return pattern.test(error.message);
-  return error instanceof Error && apiServerSays(pattern, error.cause);
+function apiServerSays(pattern: RegExp, error: unknown): string[] | undefined {
+  if (error instanceof ApiError) return pattern.exec(error.message)?.slice(1);
+  return error instanceof Error ? apiServerSays(pattern, error.cause) : undefined;
+}
+
+export interface AdmissionSource {
+  is: 'webhook' | 'policy';
+  /** Of the webhook, or of the policy's binding. */
+  name: string;
+  /** It gave no answer, as opposed to a denial. */
+  isDown: boolean;
+}
+
+export function admissionSourceOf(error: unknown): AdmissionSource | undefined {
+  const pattern =
+    /failed calling webhook "([^"]+)"|admission webhook "([^"]+)" denied|AdmissionPolicy '[^']+' with binding '([^']+)' denied/;
+  const [down, denying, binding] = apiServerSays(pattern, error) ?? [];
+  const name = down ?? denying ?? binding;
+  return name === undefined
+    ? undefined
+    : { is: binding ? 'policy' : 'webhook', name, isDown: down !== undefined };
+}
+
+export function isConversionDown(error: unknown): boolean {
+  return apiServerSays(/conversion webhook for/, error) !== undefined;
 }
 
 export function isWebhookDown(error: unknown): boolean {
-  return apiServerSays(/failed calling webhook|conversion webhook for/, error);
+  return isConversionDown(error) || admissionSourceOf(error)?.isDown === true;
+}
+
+export function exceededQuotaOf(error: unknown): string | undefined {
+  return apiServerSays(/ is forbidden: exceeded quota: ([^,]+),/, error)?.[0];
+}
+
+/** Whether the object's managedFields name a version that its CRD no longer has. */
+export function namesDroppedVersion(error: unknown): boolean {
+  return apiServerSays(/convert CR (?:to|from) an invalid group\/version/, error) !== undefined;
 }
 
 /** Whether RBAC refused it, as opposed to a quota or a policy. */
 export function isForbiddenUser(error: unknown): boolean {
-  return apiServerSays(/ is forbidden: User /, error);
+  return apiServerSays(/ is forbidden: User /, error) !== undefined;
 }
 
 /** What to do about an error of the API server. `source` is where the object came from. */

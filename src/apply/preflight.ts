@@ -1,6 +1,6 @@
 // Finds out, changing nothing, whether all of a release would go in.
 import { isCrd, isNamespace } from '../api/inventory.ts';
-import type { InventoryEntry, Misfit } from '../api/kinds.ts';
+import type { InventoryEntry } from '../api/kinds.ts';
 import { FIELD_MANAGER, MODULE_NAMESPACE } from '../api/names.ts';
 import {
   fieldAt,
@@ -9,31 +9,35 @@ import {
   kindOf,
   type KubeObject,
   listAt,
-  objectKey,
-  refKey,
-  refOf,
-  splitApiVersion,
   type Unstructured,
   withField,
 } from '../api/object.ts';
-import { type Crd, CRDS, schemasOf, servedBy } from '../api/resources.ts';
-import type { SchemaError } from '../api/validation/validate.ts';
+import type { Crd } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
-import { onThread } from '../controller/thread.ts';
 import { type ApiError, hasStatus, unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { attempt, InputError } from '../problems/errors.ts';
+import { attempt } from '../problems/errors.ts';
 import { objectToSend } from './apply-object.ts';
+import { withoutConflictingFields } from './conflicting-fields.ts';
 import {
   type BlockedChange,
   blockedChangesOf,
   immutableFieldChange,
   isReplaceable,
+  isSpentJob,
 } from './decide/immutable.ts';
+import { droppedStoredVersions, keepingStoredVersions } from './decide/migration.ts';
 import { placed, type Target } from './decide/plan.ts';
-import { type Failure, isInvalidChange, isRefusal, isWebhookDown } from './failure.ts';
-import type { CrdValidation } from './schema/crd-fit.ts';
+import {
+  exceededQuotaOf,
+  type Failure,
+  isInvalidChange,
+  isRefusal,
+  isWebhookDown,
+  namesDroppedVersion,
+} from './failure.ts';
+import { checkSchemas, findSchemaChanges, type SchemaChange, type SchemaFindings } from './schema-checks.ts';
 
 const DRY_RUN = { dryRun: true, fieldManager: FIELD_MANAGER.applier, strict: true };
 
@@ -42,16 +46,15 @@ export interface BlockedUpdate {
   ref: InventoryEntry;
   changes: BlockedChange[];
   replaceable: boolean;
+  /** It is replaced without `allow-replace`. */
+  spent?: boolean;
 }
 
-export interface Preflight {
-  /** Objects that the API server refuses, whatever is in the cluster. */
-  refusals: Failure[];
+export interface Preflight extends SchemaFindings {
   blockedUpdates: BlockedUpdate[];
-  /** Objects in the cluster that no longer fit their CRD. */
-  misfits: Misfit[];
-  /** Why some objects could not be checked. */
-  doubts: string[];
+  /** Objects that cannot be applied while someone else's webhook is down. */
+  outages: Failure[];
+  schemaChanges: SchemaChange[];
 }
 
 type DryRunResult = Failure | BlockedUpdate | undefined;
@@ -94,110 +97,89 @@ async function refusalToCreate(
     await unless([409], client.create(resource, asReplacement(live, object), DRY_RUN));
     return undefined;
   } catch (error) {
+    // The live object makes room for its replacement.
+    if (isWebhookDown(error) || exceededQuotaOf(error) !== undefined) return undefined;
     if (hasStatus(error, 400, 403, 422)) return error;
-    if (isWebhookDown(error)) return undefined;
     throw error;
   }
 }
 
-/** If the update is refused and a create would be accepted, an immutable field is the cause. */
-async function explainInvalid(client: KubeClient, target: Target, error: ApiError): Promise<DryRunResult> {
-  const { resource, ref, object } = target;
+/** What our own table knows to be immutable. Stored versions are not: they are migrated. */
+function knownBlock(
+  live: KubeObject,
+  { ref, object }: Target,
+  changes: BlockedChange[] = blockedChangesOf(live, object, 'live'),
+): BlockedUpdate | undefined {
+  const immutable = changes.filter(({ id }) => id !== 'stored-version');
+  return immutable.length === 0
+    ? undefined
+    : { ref, changes: immutable, replaceable: isReplaceable(live), spent: isSpentJob(live) };
+}
+
+/** A field is immutable if the update is refused even without other managers' fields, and a create would be accepted. */
+async function explainInvalid(client: KubeClient, sent: Target, error: ApiError): Promise<DryRunResult> {
+  const { resource, ref, object } = sent;
   const live: KubeObject | undefined = await client.get(resource, ref);
   if (!live) return { ref, error };
-  const known = blockedChangesOf(live, object, 'live');
-  const replaceable = isReplaceable(live);
-  const refusal = known.length > 0 && !replaceable ? undefined : await refusalToCreate(client, target, live);
+  const known = knownBlock(live, sent);
+  if (known && !known.replaceable) return known;
+  if (isCrd(ref) && droppedStoredVersions(live as Crd, object as KubeObject as Crd).length > 0)
+    return tryApply(client, {
+      ...sent,
+      object: { ...keepingStoredVersions(live as Crd, object as KubeObject as Crd) },
+    });
+  const refusal = await refusalToCreate(
+    client,
+    { ...sent, object: withField(object, ['metadata', 'resourceVersion'], undefined) },
+    live,
+  );
   if (refusal) return { ref, error: refusal };
-  if (known.length > 0) return { ref, changes: known, replaceable };
-  const fields = error.fields.map((field) => field.replace('strategy.rollingUpdate', 'strategy.type'));
-  return { ref, changes: fields.map((field) => immutableFieldChange(live, field)), replaceable };
-}
-
-async function dryRun(client: KubeClient, target: Target, newNamespaces: string[]): Promise<DryRunResult> {
-  const { resource, ref } = target;
-  try {
-    const object = await objectToSend(client, target);
-    if (object) await client.apply(resource, object, DRY_RUN);
-    return undefined;
-  } catch (error) {
-    const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
-    if (noNamespace && newNamespaces.includes(ref.namespace)) return dryRunElsewhere(client, target);
-    if (isInvalidChange(error)) return explainInvalid(client, target, error);
-    if (noNamespace || isRefusal(error)) return { ref, error };
-    // The upgrade may be the very thing that repairs a dead webhook.
-    if (isWebhookDown(error)) return undefined;
-    throw error;
-  }
-}
-
-interface SchemaChange {
-  crd: Crd;
-  live?: Crd;
-}
-
-/** The CRDs among these that are new, or whose versions differ from the cluster's. */
-async function findSchemaChanges(client: KubeClient, targets: readonly Target[]): Promise<SchemaChange[]> {
-  const definitions = targets.filter(({ ref }) => isCrd(ref));
-  const pairs = await mapParallel(definitions, async ({ ref, object }) => ({
-    crd: object as KubeObject as Crd,
-    live: await client.get<Crd>(CRDS, ref),
-  }));
-  return pairs.filter(({ crd, live }) => !live || !sameJson(schemasOf(crd), schemasOf(live)));
-}
-
-// Compiling one large schema takes seconds.
-async function validateOnThread(
-  validations: readonly CrdValidation[],
-): Promise<Map<KubeObject, SchemaError | undefined>> {
-  const needed = validations.filter(({ objects }) => objects.length > 0);
-  const script = new URL('crd-fit-worker.js', import.meta.url);
-  const errors = needed.length === 0 ? [] : await onThread<(SchemaError | undefined)[][]>(script, needed);
-  return new Map(
-    needed.flatMap(({ objects }, at) => objects.map((object, index) => [object, errors[at]?.[index]])),
+  if (known || (await withoutConflictingFields(client, resource, object, live))) return known;
+  return knownBlock(
+    live,
+    sent,
+    error.fields.map((field) => immutableFieldChange(live, field)),
   );
 }
 
-function misfitOf(object: KubeObject, { message }: SchemaError): Misfit {
-  const { uid, generation } = object.metadata;
-  const { version } = splitApiVersion(object.apiVersion);
-  return { ...refOf(object), version, uid, generation, fault: message };
+async function tryApply(client: KubeClient, sent: Target): Promise<DryRunResult> {
+  try {
+    await client.apply(
+      sent.resource,
+      withField(sent.object, ['metadata', 'resourceVersion'], undefined),
+      DRY_RUN,
+    );
+    return undefined;
+  } catch (error) {
+    if (isInvalidChange(error)) return explainInvalid(client, sent, error);
+    throw error;
+  }
 }
 
-/** It must run before the CRDs are applied: from then on, the API server hides the fields that they dropped. */
-async function checkSchemas(
-  client: KubeClient,
-  changes: readonly SchemaChange[],
-  targets: readonly Target[],
-): Promise<Omit<Preflight, 'blockedUpdates'>> {
-  const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
-  const doubts: string[] = [];
-  const stored = await mapParallel(changes, async ({ crd, live }): Promise<CrdValidation> => {
-    const [resource] = live ? servedBy(live) : [];
-    const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
-    if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
-    const objects = list.known ? list.value.filter((object) => !shipped.has(objectKey(object))) : [];
-    return { crd, stored: true, objects };
-  });
-  const own = changes.map(({ crd }) => ({
-    crd,
-    stored: false,
-    objects: targets.filter(({ crdName }) => crdName === crd.metadata.name).map(({ object }) => object),
-  }));
+/** Tells whether a failed dry run says nothing about the release. */
+export type Excuse = (failure: Failure) => Promise<boolean>;
 
-  const errors = await attempt(() => validateOnThread([...own, ...stored]));
-  if (!errors.known) return { refusals: [], misfits: [], doubts: [...doubts, errors.reason] };
-  const refusals = targets.flatMap(({ ref, object }) => {
-    const error = errors.value.get(object);
-    return error ? [{ ref, error: new InputError(`it does not fit its own CRD: ${error.message}`) }] : [];
-  });
-  const misfits = stored
-    .flatMap(({ objects }) => objects)
-    .flatMap((object) => {
-      const error = errors.value.get(object);
-      return error ? [misfitOf(object, error)] : [];
-    });
-  return { refusals, misfits, doubts };
+async function dryRun(
+  client: KubeClient,
+  target: Target,
+  newNamespaces: string[],
+  isExcused: Excuse,
+): Promise<DryRunResult> {
+  const { resource, ref } = target;
+  let object: Unstructured | undefined = target.object;
+  try {
+    object = await objectToSend(client, target);
+    return object && (await tryApply(client, { ...target, object }));
+  } catch (error) {
+    const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
+    if (noNamespace && newNamespaces.includes(ref.namespace)) return dryRunElsewhere(client, target);
+    if (namesDroppedVersion(error) || (await isExcused({ ref, error }))) {
+      const live = await client.get(resource, ref).catch(() => undefined);
+      return live && object && knownBlock(live, { ...target, object });
+    }
+    if (noNamespace || isRefusal(error) || isWebhookDown(error)) return { ref, error };
+    throw error;
+  }
 }
 
 /** Whether someone has installed any of this already, so that installing it is an upgrade. */
@@ -214,18 +196,32 @@ export async function preflight(
   client: KubeClient,
   targets: readonly Target[],
   changed: readonly Target[],
+  isExcused: Excuse,
 ): Promise<Preflight> {
   const namespaces = targets.filter(({ ref }) => isNamespace(ref));
   const newNamespaces = [MODULE_NAMESPACE, ...namespaces.map(({ ref }) => ref.name)];
   const schemaChanges = await findSchemaChanges(client, changed);
-  // The API server would judge these by the schema that is about to be replaced.
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
-  const testable = changed.filter(({ crdName }) => !redefined.has(crdName));
-  const results = await mapParallel(testable, (target) => dryRun(client, target, newNamespaces));
-  const refusals = results.filter((result) => result !== undefined && 'error' in result);
+  const results = await mapParallel(changed, async (target) => {
+    const tried = dryRun(client, target, newNamespaces, isExcused);
+    if (!redefined.has(target.crdName)) return tried;
+    // The API server judges it by the schema that is about to be replaced, so only an outage counts.
+    const result = await tried.catch(() => undefined);
+    return result && 'error' in result && isWebhookDown(result.error) ? result : undefined;
+  });
+  const failures = results.filter((result) => result !== undefined && 'error' in result);
   const blockedUpdates = results.filter((result) => result !== undefined && 'changes' in result);
-  if (refusals.length > 0 || blockedUpdates.some(({ ref }) => isCrd(ref)))
-    return { refusals, blockedUpdates, misfits: [], doubts: [] };
-
-  return { ...(await checkSchemas(client, schemaChanges, targets)), blockedUpdates };
+  const [outages, refusals] = [true, false].map((down) =>
+    failures.filter(({ error }) => isWebhookDown(error) === down),
+  );
+  const found = {
+    refusals: refusals ?? [],
+    outages: outages ?? [],
+    blockedUpdates,
+    schemaChanges,
+    misfits: [],
+    doubts: [],
+  };
+  if (failures.length > 0 || blockedUpdates.some(({ ref }) => isCrd(ref))) return found;
+  return { ...found, ...(await checkSchemas(client, schemaChanges, targets)) };
 }

@@ -2,6 +2,7 @@
 import {
   decodeKyma,
   decodeModuleReleaseMeta,
+  type IgnoreRule,
   type Kyma,
   type Manifest,
   type ModuleTemplate,
@@ -95,12 +96,15 @@ export async function versionFor(
 async function movesOfEntries(before: Kyma | undefined, after: Kyma, states: States): Promise<Move[]> {
   const { earlier, later } = states;
   const moves: Move[] = [];
-  for (const [index, { name: module, version: pinned, patches }] of (after.spec?.modules ?? []).entries()) {
+  for (const [index, { name: module, version: pinned, patches, ignore }] of (
+    after.spec?.modules ?? []
+  ).entries()) {
     const running = before?.status?.modules?.find(({ name }) => name === module)?.version;
     const from = running ?? (await versionFor(before, module, earlier));
     const to = await versionFor(after, module, later);
     // Where the entry asks for what it did before, any move is the catalogue's doing.
-    const repatched = !sameJson(patches, before && entryOf(before, module)?.patches);
+    const old = before && entryOf(before, module);
+    const repatched = !sameJson([patches, ignore], [old?.patches, old?.ignore]);
     if (to === undefined || (to === (await versionFor(before, module, later)) && !repatched)) continue;
     const held = isHeldDowngrade({ from, to, pinned: pinned !== undefined });
     moves.push({ module, from: held ? undefined : from, to, path: ['spec', 'modules', index] });
@@ -118,9 +122,11 @@ export async function movesOf(change: Change, states: States): Promise<Move[]> {
 
 export interface Patches {
   kyma?: string;
+  /** Of the entry. */
   path: FieldPath;
   earlier?: Patch[];
   later?: Patch[];
+  ignore?: IgnoreRule[];
 }
 
 /** The patches of each Kyma that gets this template, before and after the change; or once none, where no Kyma does. */
@@ -133,7 +139,12 @@ export async function patchesFor({ spec }: ModuleTemplate, { earlier, later }: S
     if ((await versionFor(kyma, module, later)) !== version) continue;
     const before = (await earlier.kymas()).find(({ metadata }) => metadata.name === name) ?? kyma;
     const patches = { earlier: entryOf(before, module)?.patches, later: entryOf(kyma, module)?.patches };
-    all.push({ kyma: name, path: ['spec', 'modules', index, 'patches'], ...patches });
+    all.push({
+      kyma: name,
+      path: ['spec', 'modules', index],
+      ...patches,
+      ignore: entryOf(kyma, module)?.ignore,
+    });
   }
   return all.length > 0 ? all : [{ path: [] }];
 }

@@ -46,6 +46,7 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     operatorMade: metadata.annotations?.[ANNOTATION.operatorMade],
     operatorMadeObjects: metadata.annotations?.[ANNOTATION.operatorMadeObjects],
     allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
+    migrateStorage: metadata.annotations?.[ANNOTATION.migrateStorage] === 'true' || undefined,
     requires: metadata.annotations?.[ANNOTATION.requires] || undefined,
   };
 }

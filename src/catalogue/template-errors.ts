@@ -20,16 +20,16 @@ function parses(parse: (text: string) => unknown, text: string): boolean {
   }
 }
 
+const BOOLEAN = { fits: (value: string) => value === 'true' || value === 'false', form: '"true" or "false"' };
+
 const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form: string }> = {
   [ANNOTATION.manifestDigest]: { fits: (value) => DIGEST.test(value), form: 'sha256:<64 hex digits>' },
   [ANNOTATION.managerFinalizer]: {
     fits: isFinalizerName,
     form: 'a finalizer name, such as example.com/cleanup',
   },
-  [ANNOTATION.allowReplace]: {
-    fits: (value) => value === 'true' || value === 'false',
-    form: '"true" or "false"',
-  },
+  [ANNOTATION.allowReplace]: BOOLEAN,
+  [ANNOTATION.migrateStorage]: BOOLEAN,
   [ANNOTATION.operatorMade]: {
     fits: (value) => parses(parseSelector, value),
     form: 'a label selector, such as app=web,!legacy',

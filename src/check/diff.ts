@@ -5,7 +5,7 @@ import { locateRawManifest, type PlacedObject } from '../yaml/raw-manifest.ts';
 import { unreadableFinding } from './documents.ts';
 import type { InputFile } from './files.ts';
 import { byPlace, INPUT_RULE, type Located, type Result, unreadableResult } from './result.ts';
-import { compareManifests, UPGRADE_RULES } from './upgrade.ts';
+import { compareManifests, UPGRADE_RULES, type UpgradeOptions } from './upgrade.ts';
 
 // Of two documents for one object, it is the later that counts.
 function sourceOf(ref: ObjectRef, all: readonly PlacedObject[]): PlacedObject | undefined {
@@ -15,7 +15,7 @@ function sourceOf(ref: ObjectRef, all: readonly PlacedObject[]): PlacedObject | 
   });
 }
 
-export async function diff(oldFile: InputFile, newFile: InputFile, allowReplace: boolean): Promise<Result> {
+export async function diff(oldFile: InputFile, newFile: InputFile, options: UpgradeOptions): Promise<Result> {
   const rules = [INPUT_RULE, ...UPGRADE_RULES];
   const unreadable: Located[] = [];
   const read = ({ name, bytes }: InputFile): { file: string; all: PlacedObject[] } => {
@@ -30,7 +30,7 @@ export async function diff(oldFile: InputFile, newFile: InputFile, allowReplace:
   if (unreadable.length > 0) return unreadableResult(rules, unreadable);
 
   const [before = [], after = []] = [sides.old, sides.new].map(({ all }) => all.map(({ object }) => object));
-  const { changes, findings } = await compareManifests(before, after, allowReplace);
+  const { changes, findings } = await compareManifests(before, after, options);
   const located = findings.map(({ id, severity, message, remedy, target, side, path }): Located => {
     const { file, all } = sides[side];
     const position = sourceOf(target.ref, all)?.locate(path) ?? { line: 1, column: 1 };

@@ -4,7 +4,9 @@ import { templateName } from '../api/names.ts';
 import { type FieldPath, sameKind, type Unstructured } from '../api/object.ts';
 import { KYMAS, MODULE_TEMPLATES } from '../api/resources.ts';
 import { localiseImages } from '../apply/decide/images.ts';
+import { planOffline } from '../apply/decide/plan.ts';
 import { applyPatches, PATCH_REMEDY, PatchMismatch } from '../apply/patches/apply.ts';
+import { withIgnored } from '../apply/patches/ignore.ts';
 import { sameJson } from '../base/json.ts';
 import { memoize } from '../base/memoize.ts';
 import { movesOf, type Patches, patchesFor } from '../catalogue/moves.ts';
@@ -28,7 +30,7 @@ const UNUSABLE = {
 const HELD = { id: 'upgrade-held', summary: 'An upgrade that the change sets off would be held' };
 const MISMATCH = {
   id: 'patch-mismatch',
-  summary: 'A patch does not fit the version that its module would get',
+  summary: 'A patch, or an item of ignore, does not fit the version that its module would get',
 };
 
 type Objects = readonly Unstructured[];
@@ -142,16 +144,24 @@ class UpgradeDryRun {
     if (!this.#changes.hasCluster && (await this.#changes.later.kymas()).length === 0)
       this.skip(MISMATCH.id, SKIP_REASONS.kyma);
     for (const patches of await patchesFor(after.template, this.#changes)) {
-      if (patches.later && !next?.known) this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
-      const patched = next?.known ? this.#patched(next.value, patches, after) : undefined;
+      if ((patches.later ?? patches.ignore) && !next?.known)
+        this.skip(MISMATCH.id, `the manifest of ${name} is not at hand`);
+      const patched = next?.known ? await this.#patched(next.value, patches, after) : undefined;
       if (before && this.#isFirst(before.template.metadata.name, name, patches))
         await this.#compare(before, after, patches, patched);
     }
   }
 
-  #patched(objects: Objects, { later, kyma, path }: Patches, after: Candidate): Objects | undefined {
+  async #patched(
+    objects: Objects,
+    { later, ignore, kyma, path }: Patches,
+    after: Candidate,
+  ): Promise<Objects | undefined> {
     try {
-      return applyPatches(objects, later);
+      const patched = applyPatches(objects, later);
+      const { mismatch } = withIgnored(ignore ? await planOffline(patched, patched) : [], ignore);
+      if (mismatch) throw mismatch;
+      return patched;
     } catch (error) {
       if (!(error instanceof PatchMismatch)) throw error;
       // Where the change leaves the Kyma alone, the finding goes on the line that it does change.
@@ -160,7 +170,7 @@ class UpgradeDryRun {
       );
       const { moduleName, version } = after.template.spec ?? {};
       const message = `for version ${version} of module "${moduleName}", ${error.fact}`;
-      const place = write ? { write, path: [...path, error.index] } : after;
+      const place = write ? { write, path: [...path, error.list, error.index] } : after;
       if (this.#isFirst(kyma, message)) this.#report(place, MISMATCH.id, message, PATCH_REMEDY);
       return undefined;
     }
@@ -177,7 +187,10 @@ class UpgradeDryRun {
     if (sameJson(old.value, next)) return;
 
     const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
-    const { findings } = await compareManifests(old.value, next, after.release.allowReplace ?? false);
+    const { findings } = await compareManifests(old.value, next, {
+      ...after.release,
+      ignore: patches.ignore,
+    });
     const denials = findings.filter(({ id, severity }) => severity === 'deny' && id !== 'invalid-object');
     for (const { message, remedy } of denials)
       this.#report(after, HELD.id, `${upgrade} would be held: ${message}`, remedy);

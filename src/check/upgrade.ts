@@ -1,8 +1,17 @@
 // The preflight of an upgrade, from its two manifests alone.
 import { describeRef } from '../api/describe.ts';
 import { isCrd, keysOf } from '../api/inventory.ts';
+import type { IgnoreRule, Release } from '../api/kinds.ts';
 import { ANNOTATION } from '../api/names.ts';
-import { type FieldPath, type KubeObject, type ObjectRef, refKey, type Unstructured } from '../api/object.ts';
+import {
+  fieldAt,
+  type FieldPath,
+  type KubeObject,
+  type ObjectRef,
+  refKey,
+  type Unstructured,
+  withField,
+} from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
 import { accountsInUse, lastWorkloads, lostConverter } from '../apply/decide/dependencies.ts';
 import { differingFields } from '../apply/decide/difference.ts';
@@ -12,8 +21,9 @@ import {
   highlightsOf,
   inReviewOrder,
 } from '../apply/decide/field-changes.ts';
-import { blockedChangesOf, isReplaceable } from '../apply/decide/immutable.ts';
+import { blockedChangesOf, isReplaceable, isSpentJob } from '../apply/decide/immutable.ts';
 import { crdsAmong, planOffline, type Target } from '../apply/decide/plan.ts';
+import { withIgnored } from '../apply/patches/ignore.ts';
 import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../apply/schema/schema-changes.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -51,6 +61,9 @@ export interface UpgradeFinding {
   path: FieldPath;
 }
 
+/** What the new template and the module's entry say. */
+export type UpgradeOptions = Pick<Release, 'allowReplace' | 'migrateStorage'> & { ignore?: IgnoreRule[] };
+
 export interface UpgradeReport {
   changes: ObjectChange[];
   findings: UpgradeFinding[];
@@ -83,7 +96,7 @@ function crdWarnings(before: Crd, after: Crd): ObjectFinding[] {
   if (unserved.length === 0) return tightenings;
   const fact = `no longer serves ${firstFew(unserved.map(({ name }) => name))}`;
   const remedy =
-    'Its clients break, and a cluster that ever stored objects at a version that is gone holds the upgrade. Keep this version until no client uses it and it has left status.storedVersions.';
+    'Its clients break, and a cluster that has objects stored at a version that is gone holds the upgrade until they are migrated. Keep this version until no client uses it.';
   const path = ['spec', 'versions'];
   return [{ id: 'version-dropped', severity: 'warn', fact, remedy, path }, ...tightenings];
 }
@@ -91,10 +104,15 @@ function crdWarnings(before: Crd, after: Crd): ObjectFinding[] {
 function compare(
   before: Target,
   after: Target,
-  allowReplace: boolean,
+  { allowReplace, migrateStorage }: UpgradeOptions,
 ): { action: ObjectChange['action']; found: ObjectFinding[] } {
-  const changes = blockedChangesOf(before.object, after.object);
-  if (changes.length > 0 && allowReplace && isReplaceable(before.object))
+  const next = (after.ignored ?? [])
+    .filter((path) => fieldAt(after.object, path) !== undefined)
+    .reduce((rest, path) => withField(rest, path, fieldAt(before.object, path)), after.object);
+  const changes = blockedChangesOf(before.object, next).filter(
+    ({ id }) => id !== 'stored-version' || !migrateStorage,
+  );
+  if (changes.length > 0 && (isSpentJob(before.object) || (allowReplace && isReplaceable(before.object))))
     return { action: 'replace', found: [] };
   const held = changes.map((change): ObjectFinding => ({ ...change, severity: 'deny' }));
   const warnings = isCrd(after.ref) ? crdWarnings(crdOf(before), crdOf(after)) : [];
@@ -203,10 +221,10 @@ function judgeDropped(
 export async function compareManifests(
   old: readonly Unstructured[],
   now: readonly Unstructured[],
-  allowReplace: boolean,
+  options: UpgradeOptions,
 ): Promise<UpgradeReport> {
   const before = await planOffline(old, [...old, ...now]);
-  const after = await planOffline(now, [...now, ...old]);
+  const { targets: after } = withIgnored(await planOffline(now, [...now, ...old]), options.ignore);
   const earlier = new Map(before.map((target) => [refKey(target.ref), target]));
   const report: UpgradeReport = { changes: [], findings: invalidObjects(after) };
   for (const target of after) {
@@ -214,9 +232,7 @@ export async function compareManifests(
     earlier.delete(refKey(target.ref));
     if (was && (isCreateOnce(target.object) || differingFields(was.object, target.object).length === 0))
       continue;
-    const { action, found } = was
-      ? compare(was, target, allowReplace)
-      : { action: 'add' as const, found: [] };
+    const { action, found } = was ? compare(was, target, options) : { action: 'add' as const, found: [] };
     report.changes.push(
       changeOf(
         action,

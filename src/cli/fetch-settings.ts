@@ -2,8 +2,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import type { CommandSession } from '../modules/reader.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
-import type { FetchSettings } from '../sources/fetch-manifest.ts';
+import { type FetchSettings, missingFlagHint } from '../sources/fetch-manifest.ts';
+import { directFetcher, type ManifestFetcher } from '../sources/fetcher.ts';
+import { ManifestStore } from '../sources/manifest-store.ts';
 import {
   chooseRegistry,
   readDockerConfig,
@@ -32,4 +35,19 @@ export function fetchSettings(flags: FetchFlags, store: FetchSettings['store']):
   const { ociRegistryHost: host, modulesRepositorySubpath: subpath, allowHttp = false } = flags;
   const registry = host && chooseRegistry({ host, subpath }, dockerLogins());
   return { allowHttp, proxies: proxies(), registry: async () => registry, store };
+}
+
+/** It reads the cluster's manifest store too. */
+export function commandFetcher({ cluster, namespace }: CommandSession, flags: FetchFlags): ManifestFetcher {
+  const store = new ManifestStore(cluster.client, namespace);
+  const settings = { ...fetchSettings(flags, store), store };
+  const direct = directFetcher(settings);
+  return {
+    ...direct,
+    async fetch(request, options) {
+      const hint = request.prefersFallback ? undefined : await missingFlagHint(request, settings, true);
+      if (hint !== undefined) throw new InputError(`the manifest of version ${request.version} is ${hint}.`);
+      return direct.fetch(request, options);
+    },
+  };
 }

@@ -18,6 +18,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   publish: async () => (await import('./commands/publish.ts')).publishCommand(),
   enable: async () => (await import('./commands/enable.ts')).enableCommand(),
   disable: async () => (await import('./commands/disable.ts')).disableCommand(),
+  migrate: async () => (await import('./commands/migrate.ts')).migrateCommand(),
   slo: async () => (await import('./commands/slo.ts')).sloCommand(),
   guard: async () => (await import('./commands/guard.ts')).guardCommand(),
 };

@@ -8,8 +8,10 @@ export class ApiError extends Error {
   readonly status: number;
   /** The object that the error is about. A 404 without one means that the whole resource is not served. */
   readonly objectName: string | undefined;
-  /** The fields that validation found fault with. */
-  readonly fields: string[];
+  /** What validation found fault with. */
+  readonly causes: { field: string; message: string }[];
+  /** Where a list that took too long may go on, at a later state. */
+  readonly resumeAt: string | undefined;
 
   constructor(status: number, body: unknown) {
     const { message, details } = isRecord(body) ? body : { message: body, details: undefined };
@@ -17,9 +19,16 @@ export class ApiError extends Error {
     super(text === '' ? `the API server answered ${status}` : text);
     this.status = status;
     this.objectName = isRecord(details) && typeof details.name === 'string' ? details.name : undefined;
-    this.fields = listAt(details, ['causes'])
-      .map((cause) => fieldAt(cause, ['field']))
-      .filter((field) => typeof field === 'string');
+    this.causes = listAt(details, ['causes']).flatMap((cause) => {
+      const [field, why] = [fieldAt(cause, ['field']), fieldAt(cause, ['message'])];
+      return typeof field === 'string' ? [{ field, message: typeof why === 'string' ? why : '' }] : [];
+    });
+    const token = fieldAt(body, ['metadata', 'continue']);
+    this.resumeAt = typeof token === 'string' && token !== '' ? token : undefined;
+  }
+
+  get fields(): string[] {
+    return this.causes.map(({ field }) => field);
   }
 }
 

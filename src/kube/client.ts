@@ -9,15 +9,11 @@ import { sentence } from '../text/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { type ApiRequest, bodyText, Connection } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
+import { collectionPath, type ObjectName, objectPath } from './paths.ts';
 
 const PAGE_SIZE = 500;
 // Where pings check the connection, a watch lasts this many times longer. Renewing watches is most of an idle fleet's work.
 const MULTIPLEXED_LIFE = 10;
-
-export interface ObjectName {
-  name: string;
-  namespace?: string;
-}
 
 export interface ListOptions extends ListScope {
   metadataOnly?: boolean;
@@ -51,27 +47,6 @@ export interface WatchEvent {
 interface Page {
   items: KubeObject[] | null;
   metadata: { resourceVersion?: string; continue?: string };
-}
-
-function segment(name: string): string {
-  // These would address the collection or its parent, and a DELETE there takes everything.
-  if (['', '.', '..'].includes(name) || name.includes('/')) {
-    throw new InputError(`${JSON.stringify(name)} is not a valid name`);
-  }
-  return encodeURIComponent(name);
-}
-
-export function groupPath({ group, version }: { group: string; version: string }): string {
-  return group === '' ? `/api/${segment(version)}` : `/apis/${segment(group)}/${segment(version)}`;
-}
-
-function collectionPath(resource: Resource, namespace?: string): string {
-  const scope = resource.namespaced && namespace ? `/namespaces/${segment(namespace)}` : '';
-  return `${groupPath(resource)}${scope}/${segment(resource.plural)}`;
-}
-
-function objectPath(resource: Resource, { namespace, name }: ObjectName, subresource?: string): string {
-  return `${collectionPath(resource, namespace)}/${segment(name)}${subresource ? `/${subresource}` : ''}`;
 }
 
 function accept(metadataOnly: boolean | undefined, suffix: '' | 'List' = ''): string | undefined {
@@ -173,20 +148,38 @@ export class KubeClient {
     resource: Resource,
     options: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
-    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
-    const { pageSize = PAGE_SIZE, trim = (object) => object } = options;
+    const { trim = (object) => object } = options;
     const items: KubeObject[] = [];
     let page: Page | undefined;
     do {
-      page = await this.#json<Page>({
-        method: 'GET',
-        path: collectionPath(resource, namespace),
-        query: { labelSelector, fieldSelector, limit: String(pageSize), continue: page?.metadata.continue },
-        accept: accept(metadataOnly, 'List'),
-      });
+      page = await this.#page(resource, options, page?.metadata.continue);
       for (const item of page.items ?? []) items.push(trim(typed(resource, item)));
     } while (page.metadata.continue);
     return { items, resourceVersion: page.metadata.resourceVersion ?? '' };
+  }
+
+  /** For work on each object that takes long. Unlike those of `list`, the pages may be of different moments. */
+  async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<KubeObject[]> {
+    let from: string | undefined;
+    do {
+      const page: Page = await this.#page(resource, options, from).catch((error: unknown) =>
+        hasStatus(error, 410) && error.resumeAt
+          ? this.#page(resource, options, error.resumeAt)
+          : Promise.reject(error),
+      );
+      yield (page.items ?? []).map((item) => typed(resource, item));
+      from = page.metadata.continue;
+    } while (from);
+  }
+
+  #page(resource: Resource, options: ListOptions, from: string | undefined): Promise<Page> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = options;
+    return this.#json({
+      method: 'GET',
+      path: collectionPath(resource, namespace),
+      query: { labelSelector, fieldSelector, limit: String(pageSize), continue: from },
+      accept: accept(metadataOnly, 'List'),
+    });
   }
 
   /** Resolves once the server has accepted the watch. */

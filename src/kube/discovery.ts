@@ -11,7 +11,8 @@ import {
 import { uniqueBy } from '../base/collections.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
-import { groupPath, type KubeClient } from './client.ts';
+import type { KubeClient } from './client.ts';
+import { groupPath } from './paths.ts';
 
 interface ApiGroup {
   name: string;

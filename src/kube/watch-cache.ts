@@ -3,7 +3,8 @@ import type { KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import { messageOf } from '../problems/errors.ts';
 import { ApiError } from './api-error.ts';
-import type { KubeClient, ListOptions, ObjectName, WatchEvent } from './client.ts';
+import type { KubeClient, ListOptions, WatchEvent } from './client.ts';
+import type { ObjectName } from './paths.ts';
 
 export interface WatchSpec extends ListOptions {
   resource: Resource;

@@ -101,19 +101,25 @@ export function offerOfFile(
 ): Offer {
   const kyma = editedKyma(setting, { module });
   const current = manifestOf(setting, module);
-  const { customResourcePolicy, patches } = entryOf(kyma, module) ?? {};
+  const { customResourcePolicy, patches, ignore } = entryOf(kyma, module) ?? {};
   const base: Release = current ? wantedRelease(current) : { associatedResources: definedKinds(objects) };
   const isShipped = objects.some(
     ({ kind, metadata }) => kind === base.manager?.kind && metadata.name === base.manager.name,
   );
   const manager = isShipped ? base.manager : findManager(objects, module);
+  const guessed = base.manager && manager && !isShipped;
+  const notes = guessed
+    ? [
+        `the file lacks the installed manager, so ${manager.kind} ${manager.name} is taken for it, as publish would.`,
+      ]
+    : [];
   const release = { ...base, version: `in ${file}`, manager, patches };
   const request = {
     name: module,
     intent: 'enabled',
-    settings: { customResourcePolicy },
+    settings: { customResourcePolicy, ignore },
     mandatory: false,
     current,
   } as const;
-  return { manifest: desiredManifest(kyma, request, release, {}), release, holds: [], notes: [] };
+  return { manifest: desiredManifest(kyma, request, release, {}), release, holds: [], notes };
 }

@@ -1,9 +1,12 @@
-import { headerOf, type KubeObject } from '../api/object.ts';
+import { describeObject, summarise } from '../api/describe.ts';
+import { headerOf, type KubeObject, objectKey } from '../api/object.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
+import { Collection } from '../protection/collection.ts';
 import { isLasting } from '../protection/contents.ts';
 import { type Disposal, type DisposalRules, dispose } from '../protection/disposal.ts';
+import { findStrayHooks, servicesGoing } from '../protection/hooks.ts';
 import { surveyDeletion, surveyOfFile, withBystanders, withKeptDependents } from '../protection/survey.ts';
 import { firstFew, oneLine } from '../text/wording.ts';
 
@@ -27,20 +30,31 @@ async function listOwned({ discovery, live }: Cluster): Promise<{ objects: KubeO
 
 /**
  * What `deleteSafely` would decide. With `everyKind`, it also has what is collected and is no data, such as pods, which
- * takes a list of every kind.
+ * takes a list of every kind. The `blockers` are taken to be deleted first, by their users.
  */
 export async function foresee(
   cluster: Cluster,
   objects: readonly KubeObject[],
   rules: DisposalRules,
-  everyKind: boolean = true,
-): Promise<{ disposal: Disposal; notes: string[] }> {
-  if (objects.length === 0) return { disposal: dispose(surveyOfFile([]), rules), notes: [] };
+  { everyKind = true, blockers = [] }: { everyKind?: boolean; blockers?: readonly KubeObject[] } = {},
+): Promise<{ disposal: Disposal; cleared: ReadonlySet<string>; notes: string[] }> {
+  if (objects.length === 0)
+    return { disposal: dispose(surveyOfFile([]), rules), cleared: new Set(), notes: [] };
+  const strays = await findStrayHooks(servicesGoing(objects, rules), rules, cluster.live);
+  const going = [...objects, ...strays.flatMap(({ hook, only }) => (only ? [] : [hook]))];
+  const trimmed = strays
+    .filter(({ only }) => only)
+    .map(({ hook }) => `${describeObject(hook)} loses the webhooks that call a deleted Service.`);
   const survey = await withKeptDependents(
-    await surveyDeletion(objects, rules.ownership, cluster.live),
+    await surveyDeletion(going, rules.ownership, cluster.live),
     rules,
     cluster.live,
   );
   const { objects: owned, notes } = everyKind ? await listOwned(cluster) : { objects: [], notes: [] };
-  return { disposal: dispose(withBystanders(survey, owned), rules), notes };
+  const whole = withBystanders(survey, owned);
+  const along = new Collection(whole).delete(blockers).collected.map(({ object }) => object);
+  const cleared = new Set([...blockers, ...along].map(objectKey));
+  const cost =
+    along.length === 0 ? [] : [`deleting the blockers also deletes ${summarise(along, Infinity)}.`];
+  return { disposal: dispose(whole, { ...rules, cleared }), cleared, notes: [...cost, ...trimmed, ...notes] };
 }

@@ -13,7 +13,6 @@ import { goingInRemoval } from '../modules/manifest/decide/drops.ts';
 import { usageAmong } from '../modules/manifest/decide/footprint.ts';
 import { skipsWaits } from '../modules/manifest/decide/lifecycle.ts';
 import { attempt } from '../problems/errors.ts';
-import { volumesLostWith } from '../protection/collection.ts';
 import { takenAndStranded } from '../protection/cost.ts';
 import type { Disposal } from '../protection/disposal.ts';
 import { asForced, blockersIn, type Usage } from '../protection/usage.ts';
@@ -68,25 +67,22 @@ async function forecastRemoval(setting: Setting, manifest: Manifest, brief: bool
   const { refs, rules } = goingInRemoval(manifest, manifests);
   const own = [usage.defaultCr ?? [], usage.operatorOwned, usage.retained.map(({ object }) => object)].flat();
   const going = uniqueBy([...own, ...(await findApplied(refs, cluster.live))], objectKey);
-  const cleared = new Set(blockersIn(usage).map(objectKey));
-  const { disposal, notes } = await foresee(
+  const { disposal, cleared, notes } = await foresee(
     cluster,
     going,
-    { ...rules, cleared, pastBlockers: true },
-    !brief,
+    { ...rules, pastBlockers: true },
+    { everyKind: !brief, blockers: blockersIn(usage) },
   );
 
   const dependants = dependantsOf(manifest, manifests).map((other) => ({
     ...refOf(other),
     reason: `module "${moduleOf(other)}" requires this one`,
   }));
-  const lost = volumesLostWith(blockersIn(usage), usage.survey);
   const stranded = forced ? takenAndStranded(counted).stranded : [];
   return forecast({
     ...listsOf(disposal, write, cleared),
     blockers: [...dependants, ...blockersOfRemoval(usage, disposal)],
     notes: [
-      ...(lost.length === 0 ? [] : [`deleting the blockers also deletes ${summarise(lost)}.`]),
       ...(stranded.length === 0 ? [] : [`this leaves ${summarise(stranded)} with no manager.`]),
       ...notes,
     ],

@@ -8,6 +8,7 @@ import { specOf } from '../fleet/decide/runtime-kyma.ts';
 import { findTarget, mustChooseRuntime, readManifests, runtimeChoice } from '../fleet/kyma-target.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
+import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
 import { lacksInventory } from '../modules/manifest/decide/backup.ts';
@@ -20,6 +21,8 @@ export interface Setting {
   kyma?: Kyma;
   manifests: Manifest[];
   namespace: string;
+  /** For Modwarden's namespace. */
+  home: KubeClient;
   cluster: Cluster;
   /** For kubectl commands. */
   write: WriteCommand;
@@ -39,7 +42,14 @@ export async function withSetting<T>(
   if (target.is === 'here') {
     const found = activeKyma(await lifecycle.kymas());
     const write: WriteCommand = (command) => commandText(command, choice);
-    return work({ kyma: found && decodeKyma(found), manifests, namespace, cluster, write });
+    return work({
+      kyma: found && decodeKyma(found),
+      manifests,
+      namespace,
+      home: cluster.client,
+      cluster,
+      write,
+    });
   }
   return withRuntime(cluster.client, target.kyma, async (runtime) => {
     const live = await readRuntimeKyma(runtime.client);
@@ -49,6 +59,7 @@ export async function withSetting<T>(
       kyma,
       manifests,
       namespace,
+      home: cluster.client,
       cluster: runtime,
       write: (command) => commandText(command, flags),
     });

@@ -11,6 +11,7 @@ import {
   refKey,
   refOf,
   type Unstructured,
+  withField,
 } from '../api/object.ts';
 import { objectToSend } from '../apply/apply-object.ts';
 import {
@@ -19,19 +20,25 @@ import {
   highlightsOf,
   inReviewOrder,
 } from '../apply/decide/field-changes.ts';
-import { blockedChangesOf, isReplaceable } from '../apply/decide/immutable.ts';
 import { crdsAmong, planApply, type Target } from '../apply/decide/plan.ts';
 import { findApplied } from '../apply/delete.ts';
-import { isForbiddenUser } from '../apply/failure.ts';
-import { preflight } from '../apply/preflight.ts';
+import { type Failure, isForbiddenUser } from '../apply/failure.ts';
 import { isRecord, sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { unless } from '../kube/api-error.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { goingInPrune, inventoryWith, replacementRules } from '../modules/manifest/decide/drops.ts';
 import { isDefaultCrDue } from '../modules/manifest/decide/lifecycle.ts';
+import { readFormerInventory } from '../modules/manifest/former-inventory.ts';
 import { ClaimRegistry } from '../modules/manifest/install/claims.ts';
-import { load, type LoadedRelease, loadInstalled, targetsOf } from '../modules/manifest/install/loaded.ts';
+import { isReplaced } from '../modules/manifest/install/holds.ts';
+import {
+  following,
+  load,
+  type LoadedRelease,
+  loadInstalled,
+  targetsOf,
+} from '../modules/manifest/install/loaded.ts';
 import { explainMisfits } from '../modules/manifest/install/misfits.ts';
 import { reviewRelease } from '../modules/manifest/install/review-release.ts';
 import { attempt } from '../problems/errors.ts';
@@ -42,31 +49,7 @@ import { counted, sentence, them } from '../text/wording.ts';
 import type { Offer } from './candidate.ts';
 import { foresee } from './foresee.ts';
 import { blockerReason, type Forecast, forecast, listsOf, type PlanReport, reportOfPlan } from './report.ts';
-import { type Setting, standstills } from './setting.ts';
-
-/** The preflight, for someone who may lack the right to write: a dry run needs that too. */
-function tryingOut(cluster: Cluster, notes: string[]): typeof preflight {
-  return async (client, targets, changed) => {
-    const found = await preflight(client, targets, changed);
-    const untried = keysOf(
-      found.refusals.filter(({ error }) => isForbiddenUser(error)).map(({ ref }) => ref),
-    );
-    if (untried.size === 0) return found;
-    notes.push(
-      `you may not make dry runs of ${counted(untried.size, 'object')}, so the API server has not judged ${them([...untried])}.`,
-    );
-    const known = await mapParallel(
-      changed.filter(({ ref }) => untried.has(refKey(ref))),
-      async ({ ref, object }) => {
-        const live = await cluster.read(ref);
-        const changes = live ? blockedChangesOf(live, object, 'live') : [];
-        return live && changes.length > 0 ? [{ ref, changes, replaceable: isReplaceable(live) }] : [];
-      },
-    );
-    const refusals = found.refusals.filter(({ ref }) => !untried.has(refKey(ref)));
-    return { ...found, refusals, blockedUpdates: [...found.blockedUpdates, ...known.flat()] };
-  };
-}
+import { manifestOf, type Setting, standstills } from './setting.ts';
 
 /** The live values of the fields that `wanted` sets. */
 function within(live: unknown, wanted: unknown): unknown {
@@ -90,7 +73,10 @@ async function writeOf(
   const sent = await objectToSend(client, target);
   if (!sent) return { isNew: false, fields: [] };
   const tried = await attempt(() =>
-    client.apply(resource, sent, { dryRun: true, fieldManager: FIELD_MANAGER.applier }),
+    client.apply(resource, withField(sent, ['metadata', 'resourceVersion'], undefined), {
+      dryRun: true,
+      fieldManager: FIELD_MANAGER.applier,
+    }),
   );
   if (tried.known) return { isNew: false, fields: fieldChanges(live, tried.value) };
   return {
@@ -189,24 +175,27 @@ async function forecastUpgrade(
     loadInstalled({ cluster, fetcher }, installed);
   const previous = await stored(offer.manifest.status?.installed);
   const before = previous ? targetsOf(previous, offer.manifest) : [];
+  const former = await readFormerInventory(setting.home, offer.manifest, cluster.live);
   const manifest = previous
     ? withStatus(offer.manifest, inventoryWith(offer.manifest, before))
-    : offer.manifest;
+    : (former ?? offer).manifest;
   const old = new Map(before.map((target) => [refKey(target.ref), target]));
   const changed = (all: readonly Target[]): Target[] =>
     all.filter(({ ref, object }) => !sameJson(object, old.get(refKey(ref))?.object));
 
-  const notes: string[] = [];
-  const review = { next, previous, changed, claims: new ClaimRegistry(stored) };
-  const { targets, found, rejection } = await reviewRelease(
+  const untried: ObjectRef[] = [];
+  // A dry run needs the right to write.
+  const isForbidden = ({ ref, error }: Failure): boolean => isForbiddenUser(error) && untried.push(ref) > 0;
+  const review = { next: following(previous, next), previous, changed, claims: new ClaimRegistry(stored) };
+  const { targets, found, rejection, migrations } = await reviewRelease(
     cluster,
     manifest,
     manifests,
     review,
-    tryingOut(cluster, notes),
+    isForbidden,
   );
   const replaced = found.blockedUpdates
-    .filter(({ replaceable }) => replaceable && offer.release.allowReplace)
+    .filter((update) => isReplaced(update, offer.release))
     .map(({ ref }) => ref);
   const upgraded = withStatus(manifest, { installed: next.installed, ...inventoryWith(manifest, targets) });
   const { add, change } = await forecastWrites(cluster, changed(targets), old, keysOf(replaced));
@@ -219,7 +208,15 @@ async function forecastUpgrade(
     notes: [
       ...(found.misfits.length > 0 ? [explainMisfits(found.misfits)] : []),
       ...found.doubts,
-      ...notes,
+      ...migrations.map(
+        ({ live, to }) =>
+          `the objects of ${live.metadata.name} are first migrated to ${to}, unless one would lose a field.`,
+      ),
+      ...(untried.length === 0
+        ? []
+        : [
+            `you may not make dry runs of ${counted(untried.length, 'object')}, so the API server has not judged ${them(untried)}.`,
+          ]),
       ...deletions.notes,
     ],
   };
@@ -233,6 +230,7 @@ export async function planUpgrade(
 ): Promise<PlanReport> {
   const { manifest, release } = offer;
   const from = manifest.status?.installed?.version;
+  const isUndone = manifestOf(setting, moduleOf(manifest))?.spec?.removing;
   const found = await attempt(async () =>
     forecastUpgrade(
       setting,
@@ -254,7 +252,11 @@ export async function planUpgrade(
     {
       holds: [...standstills(setting, manifest), ...offer.holds, ...holds],
       ...lists,
-      notes: [...offer.notes, ...notes],
+      notes: [
+        ...(isUndone ? ['it is being removed, and this is what enabling it again would do.'] : []),
+        ...offer.notes,
+        ...notes,
+      ],
     },
   );
 }

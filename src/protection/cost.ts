@@ -7,7 +7,7 @@ import type { Explanation, Problem } from '../problems/problem.ts';
 import { them } from '../text/wording.ts';
 import { volumesLostWith } from './collection.ts';
 import type { Retained } from './disposal.ts';
-import { isVolume } from './retention.ts';
+import { isVolume, whyKept } from './retention.ts';
 import type { Survey } from './survey.ts';
 import { blockersIn, type Usage } from './usage.ts';
 
@@ -30,11 +30,11 @@ export function costOfFinishing(blockers: readonly KubeObject[], { survey, defau
 /** What a forced removal deletes that users may miss, and which blockers it leaves with no manager. */
 export function takenAndStranded(usage: Usage): { taken: KubeObject[]; stranded: KubeObject[] } {
   const { deletedWithCrds, volumes, survey } = usage;
-  const taken = uniqueBy(
-    [...deletedWithCrds, ...volumes, ...volumesLostWith(deletedWithCrds, survey)],
-    objectKey,
+  const lost = [...volumes, ...volumesLostWith(deletedWithCrds, survey)].filter(
+    (volume) => !whyKept(volume, 'removal'),
   );
-  const keys = new Set(taken.map(objectKey));
+  const taken = uniqueBy([...deletedWithCrds, ...lost], objectKey);
+  const keys = new Set([...taken, ...usage.unforceable].map(objectKey));
   return { taken, stranded: blockersIn(usage).filter((blocker) => !keys.has(objectKey(blocker))) };
 }
 

@@ -12,7 +12,7 @@ export type Occasion = 'prune' | 'removal' | 'replacement';
 export interface DataMark {
   /** Those of its annotations that are read here. */
   annotations?: Record<string, string>;
-  /** The keys of a Secret that the manifest leaves empty, for someone else to fill. */
+  /** The keys that the manifest leaves empty, for someone else to fill. */
   emptyKeys?: string[];
   /** The manifest is not at hand, so any key may be such a one. */
   unknown?: boolean;
@@ -62,9 +62,9 @@ function entriesOf(object: KubeObject): [string, unknown][] {
   });
 }
 
-/** The keys that a manifest's Secret leaves empty. */
+/** The keys that a manifest's Secret or ConfigMap leaves empty. */
 export function emptyKeysOf(object: KubeObject): string[] {
-  const entries = hasKind(object, 'Secret') ? entriesOf(object) : [];
+  const entries = hasKeys(object) ? entriesOf(object) : [];
   return entries.filter(([, value]) => value === '').map(([key]) => key);
 }
 
@@ -87,7 +87,7 @@ export function ownsKey({ fieldsV1 }: FieldOwner, key: string): boolean {
 }
 
 /** The keys whose values cannot be had from the manifest again. */
-function filledKeys(object: KubeObject, { emptyKeys = [], unknown }: DataMark): string[] {
+export function filledKeys(object: KubeObject, { emptyKeys = [], unknown }: DataMark): string[] {
   // An object of a file has no uid, and nobody has filled it. Kubernetes deletes a token with its ServiceAccount.
   if (!object.metadata.uid || fieldAt(object, ['type']) === 'kubernetes.io/service-account-token') return [];
   const isOwnedBy = (manager: string, key: string): boolean =>

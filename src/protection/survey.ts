@@ -103,6 +103,18 @@ export function deletesItsClaims(object: KubeObject): boolean {
   return fieldAt(object, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenDeleted']) === 'Delete';
 }
 
+export function deletesClaimsWhenScaled(object: KubeObject): boolean {
+  return fieldAt(object, ['spec', 'persistentVolumeClaimRetentionPolicy', 'whenScaled']) === 'Delete';
+}
+
+/** The names of a StatefulSet's claims, without their ordinals. */
+export function claimStemsOf(set: KubeObject): string[] {
+  const templates = listAt(set, ['spec', 'volumeClaimTemplates']);
+  return templates.map(
+    (template) => `${String(fieldAt(template, ['metadata', 'name']))}-${set.metadata.name}`,
+  );
+}
+
 const ORDINAL = /-\d+$/;
 
 async function statefulSetsOf(
@@ -112,10 +124,8 @@ async function statefulSetsOf(
   const numbered = claims.filter(({ metadata }) => ORDINAL.test(metadata.name));
   if (numbered.length === 0) return new Map();
   const sets = await reader.listWhole(STATEFUL_SETS, (set) => {
-    const { metadata } = set;
-    const templates = deletesItsClaims(set) ? listAt(set, ['spec', 'volumeClaimTemplates']) : [];
-    const names = templates.map((template) => String(fieldAt(template, ['metadata', 'name'])));
-    return { ...headerOf(set), stems: names.map((name) => `${metadata.namespace}/${name}-${metadata.name}`) };
+    const stems = deletesItsClaims(set) ? claimStemsOf(set) : [];
+    return { ...headerOf(set), stems: stems.map((stem) => `${set.metadata.namespace}/${stem}`) };
   });
   const byStem = new Map(sets.flatMap(({ stems, ...set }) => stems.map((stem) => [stem, set])));
   return new Map(

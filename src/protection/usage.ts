@@ -14,11 +14,12 @@ import {
 import type { ObjectReader } from '../api/reader.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { mapParallel } from '../base/map-parallel.ts';
+import { volumesLostWith } from './collection.ts';
 import { type Disposal, dispose, type Retained } from './disposal.ts';
 import { type AssociatedKind, declaredKinds, type FootprintObjects, isDefaultCr } from './footprint.ts';
 import { sortByOrigin } from './ownership.ts';
 import { whyKept } from './retention.ts';
-import { readServers, type Server } from './serving.ts';
+import { conversionServiceOf, readServers, type Server } from './serving.ts';
 import { type Survey, surveyDeletion, surveyOfFile } from './survey.ts';
 
 export interface Usage {
@@ -35,6 +36,8 @@ export interface Usage {
   referrers: KubeObject[];
   /** The claims and volumes that Kubernetes would collect after the operator's own objects. */
   volumes: KubeObject[];
+  /** Blockers that force cannot pass: it may not delete them, and they cannot outlast the operator. */
+  unforceable: KubeObject[];
   /** The operator's own objects among all these kinds, which teardown deletes while the manager still runs. */
   operatorOwned: KubeObject[];
   /** Those of its own objects that are associated resources, which a manager's finalizer may wait for. */
@@ -73,7 +76,7 @@ export function asForced(usage: Usage): Usage {
     associated: [],
     instances: [],
     referrers: [],
-    volumes: [],
+    volumes: usage.unforceable,
     operatorOwned,
   };
 }
@@ -95,6 +98,25 @@ async function listAll(kinds: readonly AssociatedKind[], reader: ObjectReader): 
   const all = (await mapParallel(distinct, (kind) => reader.list(kind, kind.scope))).flat();
   // Two scopes of one kind may overlap.
   return kinds.some(({ scope }) => scope) ? uniqueBy(all, objectKey) : all;
+}
+
+/** Those of these objects that cannot be read without a conversion webhook which only this operator has. */
+async function convertedByIt(
+  objects: readonly KubeObject[],
+  footprint: FootprintObjects,
+  neighbours: Neighbours,
+  reader: ObjectReader,
+): Promise<KubeObject[]> {
+  const converted = await mapParallel(objects.length === 0 ? [] : footprint.crds, async (ref) => {
+    const kind = await reader.definedBy(ref.name);
+    const ofKind = kind ? objects.filter(ofKinds([kind])) : [];
+    const crd = ofKind.length === 0 ? undefined : await reader.read(ref);
+    const service = crd && conversionServiceOf(crd);
+    return service && footprint.objects.has(refKey(service)) && !neighbours.objects.has(refKey(service))
+      ? ofKind
+      : [];
+  });
+  return converted.flat();
 }
 
 /**
@@ -220,23 +242,33 @@ export async function findUsage(
     neighbours,
     reader,
   );
-  const users = [...made, ...kept.map(({ object }) => object).filter(needsManager)];
+  const deletedWithCrds = await takenByForce(
+    made.filter((o) => !isShared(o)),
+    ownCrds,
+    footprint,
+    reader,
+  );
+  const [keptObjects, taken] = [kept.map(({ object }) => object), new Set(deletedWithCrds)];
+  const outlasting = [...origins.user, ...origins.operator.filter(isShared), ...keptObjects].filter(
+    (object) => !taken.has(object),
+  );
+  const converted = await convertedByIt(outlasting, footprint, neighbours, reader);
+  const users = uniqueBy([...made, ...keptObjects.filter(needsManager), ...converted], objectKey);
   const blocking = (wanted: string): KubeObject[] =>
     blockers.filter(({ reason }) => reason === wanted).map(({ object }) => object);
+  const undetachable = [...blocking('collected'), ...volumesLostWith(deletedWithCrds, survey)].filter(
+    (volume) => survey.statefulSets.has(volume.metadata.uid) && whyKept(volume, 'removal') !== undefined,
+  );
   const isOfInterest = ofKinds(declaredKinds(footprint));
   return {
     defaultCr: defaultCr && !keptKeys.has(objectKey(defaultCr)) ? defaultCr : undefined,
     moduleCrs: users.filter(isModuleCr),
     associated: users.filter((object) => !isModuleCr(object) && isAssociated(object)),
     instances: users.filter((object) => !isModuleCr(object) && !isAssociated(object)),
-    deletedWithCrds: await takenByForce(
-      made.filter((o) => !isShared(o)),
-      ownCrds,
-      footprint,
-      reader,
-    ),
+    deletedWithCrds,
     referrers: blocking('refers'),
     volumes: blocking('collected'),
+    unforceable: uniqueBy([...converted, ...undetachable], objectKey),
     operatorOwned,
     ownAssociated: operatorOwned.filter((object) => !isModuleCr(object) && isAssociated(object)),
     lingering: [

@@ -1,8 +1,9 @@
 // Edits of one entry of a Kyma.
-import type { Kyma, Manifest, ModuleEntry } from '../api/kinds.ts';
+import type { IgnoreRule, Kyma, Manifest, ModuleEntry } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
 import { isMandatory, isUnmanaging, moduleOf } from '../api/manifest.ts';
 import { API_VERSION } from '../api/names.ts';
+import { sameJson } from '../base/json.ts';
 import { recordedEntry } from '../modules/kyma/decide/plan.ts';
 
 export interface EntryEdit {
@@ -10,6 +11,8 @@ export interface EntryEdit {
   channel?: string;
   /** `false` takes a pin away. */
   version?: string | false;
+  /** Added to those that it has. */
+  ignore?: IgnoreRule[];
   policy?: ModuleEntry['customResourcePolicy'];
 }
 
@@ -32,6 +35,14 @@ export function formerEntry(
   );
 }
 
+function withRules(
+  old: IgnoreRule[] | undefined,
+  rules: readonly IgnoreRule[] = [],
+): IgnoreRule[] | undefined {
+  const added = rules.filter((rule) => !old?.some((other) => sameJson(other, rule)));
+  return added.length > 0 ? [...(old ?? []), ...added] : old;
+}
+
 /** What the edit does not mention stays as it is, in this entry and in all others. */
 export function withEntry(
   kyma: Kyma | undefined,
@@ -52,6 +63,7 @@ export function withEntry(
     managed: true,
     channel: followsKyma ? undefined : (channel ?? old?.channel),
     version: version === false ? undefined : (version ?? old?.version),
+    ignore: withRules(old?.ignore, edit.ignore),
     customResourcePolicy: policy ?? old?.customResourcePolicy ?? 'CreateAndDelete',
   };
   const modules = listed

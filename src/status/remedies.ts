@@ -1,8 +1,7 @@
 // The commands that clear a blocked removal, and what each would lose.
 import { describeObject, kubectl, summarise } from '../api/describe.ts';
 import type { Manifest } from '../api/kinds.ts';
-import { moduleOf } from '../api/manifest.ts';
-import { DEFAULT_NAMESPACE } from '../api/names.ts';
+import { moduleCommand } from '../api/manifest.ts';
 import {
   foreignFinalizers,
   isTerminating,
@@ -110,9 +109,7 @@ export function stepsToKeepVolumes(usage: Usage): Remedy[] {
 }
 
 export function stepsToKeep(manifest: Manifest, { defaultCr, survey }: Usage): Remedy[] {
-  const { namespace = '' } = manifest.metadata;
-  const flags = namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace];
-  const enable: Remedy = { command: ['modwarden', 'enable', moduleOf(manifest), ...flags], loses: 'nothing' };
+  const enable: Remedy = { command: moduleCommand('enable', manifest), loses: 'nothing' };
   if (!defaultCr || !isTerminating(defaultCr)) return [enable];
   const volumes = volumesLostWith([defaultCr], survey);
   const lost = volumes.filter(({ metadata }) => survey.statefulSets.has(metadata.uid));

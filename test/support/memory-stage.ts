@@ -110,6 +110,7 @@ export class MemoryStage {
       kyma: this.#all('Kyma')[0],
       manifests,
       namespace: HOME,
+      home: this.client,
       cluster,
       write: (words) => words.join(' '),
     };

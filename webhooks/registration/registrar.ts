@@ -1,7 +1,19 @@
+import { describeObject, describePath } from '../../src/api/describe.ts';
 import { installedName } from '../../src/api/names.ts';
-import { fieldAt, kindKey, type KubeObject, type OwnerReference } from '../../src/api/object.ts';
+import {
+  fieldAt,
+  kindKey,
+  type KubeObject,
+  type OwnerReference,
+  type Unstructured,
+} from '../../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../../src/api/resources.ts';
+import { differingFields } from '../../src/apply/decide/difference.ts';
+import { managersLosingFields } from '../../src/apply/decide/field-owners.ts';
+import { withAddedExpressions } from '../../src/apply/decide/yielding.ts';
+import { RepairBudget } from '../../src/apply/repair-budget.ts';
 import { sameJson } from '../../src/base/json.ts';
+import type { Log } from '../../src/controller/log.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../src/kube/cluster.ts';
@@ -23,6 +35,7 @@ export interface RegistrarOptions {
   contracts: readonly Contract[];
   endpoint: Endpoint;
   settings: Settings;
+  log: Log;
 }
 
 function revisionOf(object: KubeObject | undefined): string {
@@ -37,6 +50,7 @@ export class Registrar {
   /** Unlike discovery, this also remembers that a kind is missing, until a CRD changes. */
   #located = new Map<string, Resource | undefined>();
   #unsure = false;
+  readonly #budget = new RepairBudget();
 
   constructor(options: RegistrarOptions, wake: () => void) {
     const { component } = options.endpoint;
@@ -61,20 +75,42 @@ export class Registrar {
     for (const phase of this.#phases) {
       const rules = await this.#matches(phase, footprints);
       const sent = configuration(phase, rules, { ...endpoint, ...settings, owner }, clientConfig);
-      if (await this.#isInPlace(phase, sent)) continue;
-      const revision = revisionOf(await writer.apply(CONFIGURATIONS[phase], sent));
-      this.#written.set(phase, { sent, revision });
+      await this.#keepInPlace(writer, phase, sent);
     }
     return !this.#unsure;
   }
 
-  async #isInPlace(phase: Phase, sent: KubeObject): Promise<boolean> {
-    const { client, watches } = this.#options.cluster;
+  async #keepInPlace(writer: KubeClient, phase: Phase, sent: Unstructured): Promise<void> {
+    const {
+      cluster: { client, watches },
+      log,
+    } = this.#options;
     const written = this.#written.get(phase);
-    if (!written || !sameJson(written.sent, sent)) return false;
-    if (revisionOf(watches.current(this.#watchOf(phase))?.get(sent.metadata)) === written.revision)
-      return true;
-    return revisionOf(await client.get(CONFIGURATIONS[phase], sent.metadata)) === written.revision;
+    const revision = written && sameJson(written.sent, sent) ? written.revision : undefined;
+    if (revisionOf(watches.current(this.#watchOf(phase))?.get(sent.metadata)) === revision) return;
+    const live = await client.get(CONFIGURATIONS[phase], sent.metadata);
+    if (revisionOf(live) === revision) return;
+
+    const wanted = withAddedExpressions(sent, live);
+    const repaired =
+      live && revision !== undefined && (await client.apply(CONFIGURATIONS[phase], wanted, { dryRun: true }));
+    const fields = repaired ? differingFields(live, repaired) : undefined;
+    if (live && fields?.length === 0)
+      return void this.#written.set(phase, { sent, revision: revisionOf(live) });
+    const pace = revision === undefined ? 'quietly' : this.#budget.spend(phase);
+    if (pace === 'wait')
+      throw new Error(`someone keeps changing ${describeObject(sent)}, so its repair is put off`);
+    if (pace === 'report') {
+      const by = repaired ? managersLosingFields(live, repaired) : [];
+      log.warn(
+        { name: sent.metadata.name, fields: fields?.map(describePath), by },
+        'the registration was changed, and is restored',
+      );
+    }
+    this.#written.set(phase, {
+      sent,
+      revision: revisionOf(await writer.apply(CONFIGURATIONS[phase], wanted)),
+    });
   }
 
   /** The CA bundle in each configuration; empty where one is missing. */

@@ -1,5 +1,6 @@
 // Keeps the webhooks registered in one runtime, and finds out whether its API server really reaches them.
 import { RUNTIME_KYMA, RUNTIME_WEBHOOKS } from '../../src/api/names.ts';
+import type { Log } from '../../src/controller/log.ts';
 import type { ConnectedRuntime } from '../../src/fleet/context.ts';
 import { runtimeSettings } from '../../src/fleet/decide/runtime-view.ts';
 import type { SyncState } from '../../src/fleet/sync/syncer.ts';
@@ -17,6 +18,7 @@ interface RegistrationOptions {
   failClosed: boolean;
   allowHttp: boolean;
   contracts: readonly Contract[];
+  log: Log;
   routeOf(runtime: string): string | undefined;
   /** Undefined until the control plane's own webhooks are registered. */
   caBundle(): string | undefined;
@@ -41,7 +43,7 @@ export function runtimeRegistration(
     if (!registrar) {
       const serviceAccount = await serviceAccountOf(cluster.client);
       const settings = { ...runtimeSettings(options.allowHttp), serviceAccount };
-      registrar = new Registrar({ cluster, contracts, endpoint, settings }, wake);
+      registrar = new Registrar({ cluster, contracts, endpoint, settings, log: options.log }, wake);
     }
     if (!(await registrar.register(cluster.client, manifests().map(footprintOf), { caBundle, route })))
       return {

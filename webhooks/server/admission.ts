@@ -132,7 +132,7 @@ export class Admission {
       },
     });
     // The queue comes first, because the registrar wakes it at once where a shared watch is already filled.
-    const registrar = new Registrar({ cluster, contracts, endpoint, settings }, () =>
+    const registrar = new Registrar({ cluster, contracts, endpoint, settings, log }, () =>
       this.#wake('registration', 'serving', 'probe'),
     );
     this.#certificate = new CertificateLoader({

@@ -13,6 +13,7 @@ const entry = {
       minLength: 1,
     },
     patches: part.patches,
+    ignore: part.ignore,
     customResourcePolicy: part.policy,
     managed: { ...flag('False lets go of the module and leaves its objects running.'), default: true },
     controller: text(ACCEPTED_ONLY),

@@ -15,6 +15,9 @@ const release = {
   operatorMade: text('A label selector for objects that the operator makes without an owner reference.'),
   operatorMadeObjects: text('More such objects, as Kind.group[/name],…'),
   allowReplace: flag('Whether an upgrade may replace what cannot be changed in place.'),
+  migrateStorage: flag(
+    'Whether objects are rewritten unasked where this version drops a stored version of a CRD.',
+  ),
   requires: text('The modules that it requires, as name[@range],…'),
   patches: part.patches,
 } as const;
@@ -50,6 +53,7 @@ const spec = object('What the Kyma and the catalogue ask for. Modwarden writes i
   channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
   pinned: text("The version that the module's entry pinned."),
   customResourcePolicy: part.policy,
+  ignore: part.ignore,
   removing: flag('True once the module is disabled or its Kyma deleted.'),
   unmanaged: flag('True once the module is being let go of, to run on by itself.'),
   mandatory: flag('True where its ModuleReleaseMeta had the module installed unasked.'),
@@ -104,7 +108,7 @@ const status = object(
             description: 'Its annotations that say whether to keep it.',
             additionalProperties: { type: 'string' },
           },
-          emptyKeys: list('The keys of a Secret that are left for someone else to fill.', { type: 'string' }),
+          emptyKeys: list('The keys that are left for someone else to fill.', { type: 'string' }),
         },
       },
     },

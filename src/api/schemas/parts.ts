@@ -125,6 +125,16 @@ export const labelSelector = {
   },
 } as const;
 
+const targetFields = {
+  group: text('A regular expression for the whole API group.'),
+  version: text('A regular expression for the whole API version.'),
+  kind: text('A regular expression for the whole kind.'),
+  name: text('A regular expression for the whole name.'),
+  namespace: text('A regular expression for the whole namespace.'),
+  labelSelector: text('A label selector.'),
+  annotationSelector: text('A selector of the same form, over annotations.'),
+} as const;
+
 export const patches = {
   type: 'array',
   description:
@@ -139,18 +149,28 @@ export const patches = {
       target: object(
         'The objects to patch. A strategic-merge patch may name its object itself instead.',
         [],
-        {
-          group: text('A regular expression for the whole API group.'),
-          version: text('A regular expression for the whole API version.'),
-          kind: text('A regular expression for the whole kind.'),
-          name: text('A regular expression for the whole name.'),
-          namespace: text('A regular expression for the whole namespace.'),
-          labelSelector: text('A label selector.'),
-          annotationSelector: text('A selector of the same form, over annotations.'),
-        },
+        targetFields,
       ),
     },
   },
+} as const;
+
+export const ignore = {
+  type: 'array',
+  description: 'Fields that are set when their object is created, and then left to others.',
+  maxItems: 100,
+  'x-kubernetes-list-type': 'atomic',
+  items: object('Some fields of some objects.', ['target', 'paths'], {
+    target: object('The objects, as for a patch.', [], targetFields),
+    paths: {
+      ...list('JSON pointers into the object as the manifest has it, such as /spec/replicas.', {
+        type: 'string',
+        maxLength: 1024,
+      }),
+      minItems: 1,
+      maxItems: 100,
+    },
+  }),
 } as const;
 
 export const lastReadyVersion = text(

@@ -1,11 +1,13 @@
 // How an object changes, field by field, for a person to review. A Secret's values are never in the result.
 import { diffArrays } from 'diff';
+import { describePath } from '../../api/describe.ts';
 import { isCrd, isRbac } from '../../api/inventory.ts';
 import { ANNOTATION, LABEL } from '../../api/names.ts';
 import { fieldAt, type GroupKind, kindOf, type KubeObject, listAt, sameKind } from '../../api/object.ts';
 import { SECRETS } from '../../api/resources.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
 import { hasKeys } from '../../protection/retention.ts';
+import { containersOf } from './pod-specs.ts';
 
 export interface FieldChange {
   /** Such as `spec.template.spec.containers[name=manager].image`. */
@@ -150,18 +152,13 @@ export function highlightsOf(object: KubeObject): FieldChange[] {
     const lists = ['rules', 'subjects'].flatMap((field) => compare(field, [], listAt(object, [field])));
     return [...compare('roleRef', undefined, fieldAt(object, ['roleRef'])), ...lists];
   }
-  const pods = ['spec.template.spec', 'spec.jobTemplate.spec.template.spec'];
-  return pods
-    .flatMap((pod) => [`${pod}.initContainers`, `${pod}.containers`])
-    .flatMap((path) =>
-      listAt(object, path.split('.')).flatMap((container) =>
-        compare(
-          `${path}[name=${String(fieldAt(container, ['name']))}].image`,
-          undefined,
-          fieldAt(container, ['image']),
-        ),
-      ),
-    );
+  return containersOf(object).flatMap((at) =>
+    compare(
+      `${describePath(at.slice(0, -1))}[name=${String(fieldAt(object, [...at, 'name']))}].image`,
+      undefined,
+      fieldAt(object, [...at, 'image']),
+    ),
+  );
 }
 
 /** The order of review: images, RBAC, CRDs, and then the rest. */

@@ -22,6 +22,10 @@ function ownersOf({ metadata }: KubeObject): FieldOwner[] {
   return metadata.managedFields ?? [];
 }
 
+export function hasOtherInstaller(object: KubeObject): boolean {
+  return ownersOf(object).some(({ manager }) => INSTALLERS.has(manager));
+}
+
 export function ownFields(object: KubeObject): FieldOwner['fieldsV1'] {
   return ownersOf(object).find(
     ({ manager, operation }) => manager === FIELD_MANAGER.applier && operation === 'Apply',
@@ -40,12 +44,15 @@ function overlap(a: unknown, b: unknown): boolean {
 /**
  * The managedFields that an applied object should have, or undefined where it has them. An earlier installer's entry
  * goes: while it shares a field with us, a later release could not drop that field. What it alone had set stays as it
- * is. The `filled` keys of a Secret must have another owner than us, so that no release drops them.
+ * is. The `filled` keys must have another owner than us, so that no release drops them.
  */
 export function settledOwners(object: KubeObject, filled: readonly string[] = []): FieldOwner[] | undefined {
   const ours = ownFields(object);
   const owners = ownersOf(object);
-  const kept = owners.filter(({ manager, fieldsV1 }) => !INSTALLERS.has(manager) || !overlap(fieldsV1, ours));
+  const kept = owners.filter(
+    ({ manager, fieldsV1 }) =>
+      manager !== FIELD_MANAGER.repair && (!INSTALLERS.has(manager) || !overlap(fieldsV1, ours)),
+  );
   const others = kept.filter(({ manager }) => manager !== FIELD_MANAGER.applier);
   if (filled.every((key) => others.some((owner) => ownsKey(owner, key))))
     return kept.length === owners.length ? undefined : kept;

@@ -1,26 +1,10 @@
 // Points workloads at the images that an OCM component names, which may have been mirrored to another registry.
 import { describeObject } from '../../api/describe.ts';
-import {
-  fieldAt,
-  type FieldPath,
-  kindKey,
-  kindOf,
-  listAt,
-  type Unstructured,
-  withField,
-} from '../../api/object.ts';
+import { fieldAt, type FieldPath, listAt, type Unstructured, withField } from '../../api/object.ts';
 import { InputError } from '../../problems/errors.ts';
 import { type ImageReference, parseImage } from '../../sources/references/image.ts';
 import { firstFew } from '../../text/wording.ts';
-
-const POD = ['spec', 'template', 'spec'];
-const POD_SPECS = new Map([
-  ['Deployment.apps', POD],
-  ['StatefulSet.apps', POD],
-  ['DaemonSet.apps', POD],
-  ['Job.batch', POD],
-  ['CronJob.batch', ['spec', 'jobTemplate', ...POD]],
-]);
+import { containersOf } from './pod-specs.ts';
 
 /** The image's name, then its folders from the innermost, then its host. */
 function stepsOf({ repository }: ImageReference): string[] {
@@ -45,10 +29,7 @@ function mirrorsOf(image: ImageReference, mirrors: readonly ImageReference[]): I
 
 // Operators take the images of what they start from their environment.
 function imagePaths(object: Unstructured): FieldPath[] {
-  const pod = POD_SPECS.get(kindKey(kindOf(object)));
-  const lists = pod ? ['containers', 'initContainers'].map((list) => [...pod, list]) : [];
-  const containers = lists.flatMap((list) => listAt(object, list).map((_, index) => [...list, index]));
-  return containers.flatMap((at) => [
+  return containersOf(object).flatMap((at) => [
     [...at, 'image'],
     ...listAt(object, [...at, 'env']).map((_, index) => [...at, 'env', index, 'value']),
   ]);

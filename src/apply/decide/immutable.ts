@@ -1,13 +1,22 @@
 // What an upgrade cannot change in place. The API server decides; this table names the field, and works offline.
 import { isCrd } from '../../api/inventory.ts';
 import { ANNOTATION } from '../../api/names.ts';
-import { fieldAt, type FieldPath, kindKey, kindOf, type KubeObject, listAt } from '../../api/object.ts';
+import {
+  fieldAt,
+  type FieldPath,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  listAt,
+  sameKind,
+} from '../../api/object.ts';
 import { quantityOf } from '../../api/quantity.ts';
-import type { Crd } from '../../api/resources.ts';
+import { type Crd, JOBS } from '../../api/resources.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
 import { isVolume, whyKept, whyRetained } from '../../protection/retention.ts';
 import { deletesItsClaims } from '../../protection/survey.ts';
 import { firstFew } from '../../text/wording.ts';
+import { droppedStoredVersions } from './migration.ts';
 import { withoutStringData } from './placeholders.ts';
 
 /** A change that cannot be made in place. */
@@ -41,7 +50,7 @@ const ifImmutable = (field: string): ImmutableField => ({
 
 /** These hold no data of their own, so deleting one and creating it again loses none. */
 const REPLACEABLE: Record<string, ImmutableField[]> = {
-  'Deployment.apps': [selector, { field: 'spec.strategy.type', when: leavesRollingDefaults }],
+  'Deployment.apps': [selector],
   'DaemonSet.apps': [selector],
   'ReplicaSet.apps': [selector],
   'StatefulSet.apps': [
@@ -162,19 +171,27 @@ function shrinks(before: KubeObject, after: KubeObject): boolean {
   return wanted < old;
 }
 
-// The defaults of a rolling update belong to nobody, so they stay, and Recreate forbids them.
-function leavesRollingDefaults(before: KubeObject, after: KubeObject): boolean {
-  const strategy = (object: KubeObject, field: string): unknown =>
-    fieldAt(object, ['spec', 'strategy', field]);
-  return strategy(after, 'type') === 'Recreate' && !strategy(before, 'rollingUpdate');
-}
-
 /** Whether `allow-replace` extends to this object as it is now. */
 export function isReplaceable(before: KubeObject): boolean {
   return (
     Object.hasOwn(REPLACEABLE, kindKey(kindOf(before))) &&
     !deletesItsClaims(before) &&
     whyKept(before, 'replacement') === undefined
+  );
+}
+
+/** A Job that has ended, or that expires and is not running, is simply made anew. */
+export function isSpentJob(object: KubeObject): boolean {
+  if (!sameKind(kindOf(object), JOBS) || !isReplaceable(object)) return false;
+  const hasEnded = listAt(object, ['status', 'conditions']).some(
+    (found) =>
+      fieldAt(found, ['status']) === 'True' &&
+      ['Complete', 'Failed'].includes(String(fieldAt(found, ['type']))),
+  );
+  return (
+    hasEnded ||
+    (fieldAt(object, ['spec', 'ttlSecondsAfterFinished']) !== undefined &&
+      !fieldAt(object, ['status', 'active']))
   );
 }
 
@@ -186,8 +203,9 @@ function fateOfOld(before: KubeObject): string {
 }
 
 function remedyForImmutable(before: KubeObject): string {
+  const wait = sameKind(kindOf(before), JOBS) ? 'The upgrade goes ahead once the Job has finished. ' : '';
   if (isReplaceable(before))
-    return `Keep the field as it was, or annotate the template ${ANNOTATION.allowReplace}=true to have the object deleted and created again.`;
+    return `${wait}Keep the field as it was, or annotate the template ${ANNOTATION.allowReplace}=true to have the object deleted and created again.`;
   const kept = Object.hasOwn(REPLACEABLE, kindKey(kindOf(before)))
     ? whyKept(before, 'replacement')
     : undefined;
@@ -213,17 +231,13 @@ function blockedCrdChanges(before: Crd, after: Crd): BlockedChange[] {
         'Keep the scope; or export its objects and the default CR, delete the objects, disable the module, which deletes the default CR, and enable the new version.',
     });
   }
-  const storage = (before.spec.versions ?? []).filter((version) => version.storage).map(({ name }) => name);
-  const stored = new Set([...(before.status?.storedVersions ?? []), ...storage]);
-  const listed = new Set(after.spec.versions?.map(({ name }) => name));
-  const dropped = [...stored].filter((name) => !listed.has(name));
+  const dropped = droppedStoredVersions(before, after);
   if (dropped.length > 0) {
     changes.push({
       id: 'stored-version',
       path: ['spec', 'versions'],
       fact: `drops the stored version ${firstFew(dropped)} from spec.versions`,
-      remedy:
-        "Keep it listed; or go through a release that has both versions, rewrite each object, and take the old one out of the CRD's status.storedVersions.",
+      remedy: `A cluster that has objects of it holds the upgrade until modwarden migrate has rewritten them. To have that done unasked, annotate the template ${ANNOTATION.migrateStorage}=true.`,
     });
   }
   return changes;

@@ -3,10 +3,13 @@ import { isCrd, isHook, isNamespace } from '../../api/inventory.ts';
 import type { InventoryEntry } from '../../api/kinds.ts';
 import { LABEL, MODULE_NAMESPACE } from '../../api/names.ts';
 import {
+  fieldAt,
+  type FieldPath,
   type GroupKind,
   kindKey,
   kindOf,
   type KubeObject,
+  type ObjectRef,
   refKey,
   splitApiVersion,
   type Unstructured,
@@ -15,6 +18,7 @@ import { canBeCustom, type Crd, type Resource, resourceOf } from '../../api/reso
 import { uniqueBy } from '../../base/collections.ts';
 import { InputError } from '../../problems/errors.ts';
 import { withoutPlaceholders, withoutStringData } from './placeholders.ts';
+import { withoutRepeatedKeys } from './repeated-keys.ts';
 
 export const STAGES = ['definitions', 'objects', 'instances', 'hooks'] as const;
 export type Stage = (typeof STAGES)[number];
@@ -27,6 +31,12 @@ export interface Target {
   stage: Stage;
   /** For an instance, the manifest's CRD that defines it. */
   crdName?: string;
+  /** The fields that its module's entry leaves to others. */
+  ignored?: FieldPath[];
+  /** Those of the manifest that scale it. */
+  autoscalers?: KubeObject[];
+  /** For a webhook configuration, the one of the release before. */
+  previous?: Unstructured;
 }
 
 export interface Plan {
@@ -97,6 +107,23 @@ export function explainUnserved(object: KubeObject): string {
   return `waiting for CRD ${object.kind}.${group}: ${fact}, which ${describeObject(object)} needs. Install that CRD, or the module that ships it.`;
 }
 
+export function scales(autoscaler: KubeObject, { kind, namespace, name }: ObjectRef): boolean {
+  const target = fieldAt(autoscaler, ['spec', 'scaleTargetRef']);
+  const isAutoscaler = ['HorizontalPodAutoscaler', 'ScaledObject'].includes(autoscaler.kind);
+  const isNamed = (fieldAt(target, ['kind']) ?? 'Deployment') === kind && fieldAt(target, ['name']) === name;
+  return isAutoscaler && isNamed && autoscaler.metadata.namespace === namespace;
+}
+
+function withAutoscalers(targets: readonly Target[]): Target[] {
+  const all = targets
+    .map(({ object }) => object)
+    .filter((object) => fieldAt(object, ['spec', 'scaleTargetRef']));
+  return targets.map((target) => {
+    const autoscalers = all.filter((autoscaler) => scales(autoscaler, target.ref));
+    return autoscalers.length === 0 ? target : { ...target, autoscalers };
+  });
+}
+
 /** Places every object before any is applied, so that a kind that nothing serves leaves nothing half done. */
 export async function planApply(objects: readonly Unstructured[], served: FindResource): Promise<Plan> {
   const own = definedIn(objects);
@@ -105,7 +132,7 @@ export async function planApply(objects: readonly Unstructured[], served: FindRe
 
   const targets: Target[] = [];
   let waitingFor: string | undefined;
-  for (const source of objects) {
+  for (const source of withoutRepeatedKeys(objects)) {
     const { resource = found.get(typeKey(source)), crdName } = own.get(typeKey(source)) ?? {};
     if (!resource) {
       waitingFor ??= explainUnserved(source);
@@ -116,7 +143,7 @@ export async function planApply(objects: readonly Unstructured[], served: FindRe
     targets.push({ ref, resource, crdName, object: prepare(source, ref), stage });
   }
   // Of two documents for one object the later wins, as it does with kubectl.
-  return { targets: uniqueBy(targets, ({ ref }) => refKey(ref)), waitingFor };
+  return { targets: withAutoscalers(uniqueBy(targets, ({ ref }) => refKey(ref))), waitingFor };
 }
 
 const CLUSTER_SCOPED = new Set(

@@ -1,6 +1,16 @@
 import { isWorkload } from '../../api/inventory.ts';
-import { type GroupKind, isTerminating, type KubeObject } from '../../api/object.ts';
+import {
+  fieldAt,
+  type GroupKind,
+  isTerminating,
+  kindOf,
+  type KubeObject,
+  listAt,
+  sameKind,
+} from '../../api/object.ts';
+import { JOBS } from '../../api/resources.ts';
 import { type LabelSelector, selectorText } from '../../api/selector.ts';
+import { oneLine } from '../../text/wording.ts';
 
 interface Workload extends KubeObject {
   spec?: {
@@ -60,9 +70,15 @@ function workloadHealth(workload: Workload): Health {
   const health = { available: available > 0, detail: `has ${available} of ${wanted} replicas available` };
 
   const stall = conditions.find((c) => c.type === 'Progressing' && c.reason === 'ProgressDeadlineExceeded');
-  if (current && stall) return { ...health, rollout: 'stalled', detail: `is stuck: ${stall.message}` };
-  if (available < wanted) return { ...health, rollout: 'under way' };
+  // It passes by itself where, for example, the ServiceAccount came a moment later.
+  const refusal = conditions.find((c) => c.type === 'ReplicaFailure' && c.status === 'True');
+  const refused =
+    refusal && `cannot create its pods: ${oneLine(refusal.message ?? refusal.reason ?? '', 400)}`;
+  if (current && stall)
+    return { ...health, rollout: 'stalled', detail: refused ?? `is stuck: ${stall.message}` };
   const rolledOut = current && updated + heldBack(workload, counts) >= wanted && total <= wanted;
+  if (refused !== undefined) return { ...health, rollout: 'under way', detail: refused };
+  if (available < wanted) return { ...health, rollout: 'under way' };
   return rolledOut
     ? { ...health, rollout: 'done' }
     : { ...health, rollout: 'under way', detail: 'is rolling out' };
@@ -104,12 +120,39 @@ export function withPods(health: Health, pods: readonly Pod[]): Health {
   return health;
 }
 
-/** A manager that is no workload counts as running unless its Ready condition says otherwise. */
+function conditionOf(object: KubeObject, type: string, status: string): string | undefined {
+  const found = listAt(object, ['status', 'conditions']).find(
+    (c) => fieldAt(c, ['type']) === type && fieldAt(c, ['status']) === status,
+  );
+  const why = fieldAt(found, ['message']) ?? fieldAt(found, ['reason']);
+  return found === undefined ? undefined : oneLine(typeof why === 'string' ? why : type, 400);
+}
+
+/** For an object of any kind, by kstatus's conventions. Undefined where it reports nothing amiss. */
+export function troubleOf(object: KubeObject): Omit<Health, 'available'> | undefined {
+  const observed = fieldAt(object, ['status', 'observedGeneration']);
+  if (typeof observed === 'number' && observed < (object.metadata.generation ?? 0))
+    return { rollout: 'under way', detail: 'has a change that its controller has not seen yet' };
+  const failed = sameKind(kindOf(object), JOBS) ? conditionOf(object, 'Failed', 'True') : undefined;
+  const [stalled, reconciling] = [
+    conditionOf(object, 'Stalled', 'True'),
+    conditionOf(object, 'Reconciling', 'True'),
+  ];
+  if (failed !== undefined) return { rollout: 'stalled', detail: `has failed: ${failed}` };
+  if (stalled !== undefined) return { rollout: 'stalled', detail: `is stuck: ${stalled}` };
+  return reconciling === undefined
+    ? undefined
+    : { rollout: 'under way', detail: `is not ready: ${reconciling}` };
+}
+
+/** A manager that is no workload counts as running unless its status says otherwise. */
 export function healthOf(kind: GroupKind, object: KubeObject | undefined): Health {
   if (!object) return { available: false, rollout: 'under way', detail: 'does not exist' };
   if (isWorkload(kind)) return workloadHealth(object);
-  const { conditions } = (object as Workload).status ?? {};
-  const ready = Array.isArray(conditions) ? conditions.find(({ type }) => type === 'Ready') : undefined;
-  if (!ready || ready.status === 'True') return { available: true, rollout: 'done', detail: 'is ready' };
-  return { available: false, rollout: 'under way', detail: `is not ready: ${ready.message ?? ready.reason}` };
+  const unready = conditionOf(object, 'Ready', 'False') ?? conditionOf(object, 'Ready', 'Unknown');
+  const rest =
+    unready === undefined
+      ? { rollout: 'done' as const, detail: 'is ready' }
+      : { rollout: 'under way' as const, detail: `is not ready: ${unready}` };
+  return { available: unready === undefined, ...(troubleOf(object) ?? rest) };
 }

@@ -10,15 +10,17 @@ import { whyIncomplete } from '../../yaml/raw-manifest.ts';
 import { crdsAmong, isNamespaced } from '../decide/plan.ts';
 import { type Edit, readPatch } from './read.ts';
 
-/** A patch that does not fit the manifest. */
+/** A patch, or an item of `ignore`, that does not fit the manifest. */
 export class PatchMismatch extends InputError {
   readonly index: number;
+  readonly list: 'patches' | 'ignore';
   readonly fact: string;
 
-  constructor(index: number, why: string) {
-    const fact = `patches[${index}] cannot be applied: ${sentence(why)}`;
+  constructor(index: number, why: string, list: 'patches' | 'ignore' = 'patches') {
+    const fact = `${list}[${index}] cannot be applied: ${sentence(why)}`;
     super(`${fact} ${PATCH_REMEDY}`);
     this.index = index;
+    this.list = list;
     this.fact = fact;
   }
 }

@@ -39,7 +39,7 @@ function at<T>(path: FieldPath, read: () => T): T {
 
 type PatchTarget = NonNullable<Patch['target']>;
 
-function readTarget(target: PatchTarget): Pick<Edit, 'selects' | 'wanted'> {
+export function readTarget(target: PatchTarget): Pick<Edit, 'selects' | 'wanted'> {
   const pattern = (field: keyof PatchTarget): ((text: string) => boolean) => {
     const written = target[field];
     const compiled = written ? at(['target', field], () => RE2JS.compile(written)) : undefined;

@@ -2,6 +2,7 @@
 import { fieldAt, type FieldPath, type KubeObject, splitApiVersion } from '../../api/object.ts';
 import { type Crd, schemaOf } from '../../api/resources.ts';
 import { isRecord } from '../../base/json.ts';
+import { schemaOfField } from './defaults.ts';
 
 const HEADER = new Set(['apiVersion', 'kind', 'metadata']);
 
@@ -17,9 +18,7 @@ function firstLost(
   for (const [step, field] of entries) {
     if (field === null || (isObject && HEADER.has(String(step)))) continue;
     const isItem = typeof step === 'number';
-    const inner = isItem
-      ? fieldAt(schema, ['items'])
-      : (fieldAt(schema, ['properties', step]) ?? fieldAt(schema, ['additionalProperties']));
+    const inner = schemaOfField(schema, step);
     if (!inner && !isItem) {
       if (keeps) continue;
       return [...path, step];

@@ -6,14 +6,15 @@ import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
 
 interface Flags extends ReportFlags {
   allowReplace?: boolean;
+  migrateStorage?: boolean;
   allowHttp?: boolean;
 }
 
 async function run(old: string, now: string, flags: Flags): Promise<void> {
   if (old === '-' && now === '-')
     throw new InputError('only one input can come from standard input. Put the other into a file.');
-  const { allowReplace = false, allowHttp = false } = flags;
-  const result = await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), allowReplace);
+  const { allowHttp = false } = flags;
+  const result = await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), flags);
   printReport(result, flags);
 }
 
@@ -29,6 +30,7 @@ export function diffCommand(): Command {
     .argument('<old>', 'the installed version: a file, a link, or - for standard input')
     .argument('<new>', 'the next one')
     .option('--allow-replace', 'as if the new template had modwarden.dev/allow-replace: "true"')
+    .option('--migrate-storage', 'as if the new template had modwarden.dev/migrate-storage: "true"')
     .option('--allow-http', 'accept plain HTTP links');
   return addReportOptions(command, 'deny').addHelpText('after', HELP).action(run);
 }

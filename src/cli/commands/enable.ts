@@ -1,6 +1,7 @@
-import { Command, Option } from 'commander';
-import type { Kyma, ModuleEntry } from '../../api/kinds.ts';
+import { Command, InvalidArgumentError, Option } from 'commander';
+import type { IgnoreRule, Kyma, ModuleEntry } from '../../api/kinds.ts';
 import { entryOf } from '../../api/kyma.ts';
+import { ruleFor } from '../../apply/patches/ignore.ts';
 import { findTarget, readManifests, withKyma } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { commandText, forCluster } from '../../problems/command.ts';
@@ -46,6 +47,14 @@ export async function enable(session: CommandSession, edit: EntryEdit): Promise<
   print(`module "${edit.name}" ${changed ? enabled : 'is enabled already'}. To follow it: ${follow}`);
 }
 
+function collectIgnored(text: string, earlier: IgnoreRule[] = []): IgnoreRule[] {
+  const [, kind, name, pointer] = /^([A-Z]\w*)\/([^/]+):(\/.+)$/.exec(text) ?? [];
+  if (kind && name && pointer) return [...earlier, ruleFor({ kind, name }, [pointer])];
+  throw new InvalidArgumentError(
+    'Write it as Kind/name:/pointer, such as Deployment/manager:/spec/replicas.',
+  );
+}
+
 export function enableCommand(): Command {
   const policy = new Option('--policy <policy>', 'whether Modwarden makes and deletes the default CR');
   const command = new Command('enable')
@@ -54,6 +63,11 @@ export function enableCommand(): Command {
     .option('--channel <name>', "follow this channel instead of the Kyma's", parseChannel)
     .option('--version <version>', 'pin this version, whatever the channel offers', parseVersion)
     .option('--no-version', 'take the pin away, and follow the channel again')
+    .option(
+      '--ignore <Kind/name:/pointer>',
+      'leave this field to others once it is created; repeatable',
+      collectIgnored,
+    )
     .addOption(policy.choices(['CreateAndDelete', 'Ignore']));
   return addClusterOptions(command.addOption(kymaOption()))
     .addHelpText('after', '\nExample:\n  modwarden enable keda --channel fast')

@@ -12,13 +12,10 @@ import { planUpgrade } from '../../plan/upgrade.ts';
 import { forCluster } from '../../problems/command.ts';
 import { InputError } from '../../problems/errors.ts';
 import { readManifest } from '../../publish/inputs.ts';
-import { missingFlagHint } from '../../sources/fetch-manifest.ts';
-import { directFetcher } from '../../sources/fetcher.ts';
-import { ManifestStore } from '../../sources/manifest-store.ts';
 import { didYouMean } from '../../text/nearest.ts';
 import { withCluster } from '../connect.ts';
 import { userKubeconfigs } from '../environment.ts';
-import { type FetchFlags, fetchSettings } from '../fetch-settings.ts';
+import { commandFetcher, type FetchFlags } from '../fetch-settings.ts';
 import {
   addClusterOptions,
   addRegistryOptions,
@@ -46,12 +43,12 @@ async function planRelease(
   module: string,
   flags: PlanFlags,
 ): Promise<PlanReport> {
-  const store = new ManifestStore(session.cluster.client, session.namespace);
-  const fetcher = directFetcher({ ...fetchSettings(flags, store), store });
+  const fetcher = commandFetcher(session, flags);
   if (flags.manifest !== undefined) {
     const file = await readSource(flags.manifest, flags.allowHttp ?? false);
     const { digest, objects, warnings } = readManifest(file, undefined);
-    const offer = { ...offerOfFile(setting, module, file.name, objects), notes: warnings };
+    const bare = offerOfFile(setting, module, file.name, objects);
+    const offer = { ...bare, notes: [...warnings, ...bare.notes] };
     return planUpgrade(
       setting,
       offer,
@@ -60,13 +57,7 @@ async function planRelease(
     );
   }
   const offer = offerOf(setting, await loadCatalogue(session.lifecycle), { ...flags, module });
-  const { installed } = offer.manifest.status ?? {};
-  const request = manifestRequest(offer.release, installed);
-  const hint = request.prefersFallback
-    ? undefined
-    : await missingFlagHint(request, fetchSettings(flags, store), true);
-  if (hint !== undefined)
-    throw new InputError(`the manifest of version ${offer.release.version} is ${hint}.`);
+  const request = manifestRequest(offer.release, offer.manifest.status?.installed);
   return planUpgrade(setting, offer, await fetcher.fetch(request, {}), fetcher);
 }
 

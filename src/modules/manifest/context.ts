@@ -10,8 +10,11 @@ import type { ManifestRecord } from './record.ts';
 
 /** What the steps of one reconciliation of one module work with. */
 export interface ReconcileContext {
-  /** Modwarden's own objects, to read. The only one that a step may write is its record. */
-  readonly lifecycle: Pick<LifecycleScope, 'namespace' | 'live' | 'allManifests' | 'whatIsBeingDeleted'>;
+  /** Modwarden's own objects, to read. A step may write only its record, and the inventory of an unmanaged module. */
+  readonly lifecycle: Pick<
+    LifecycleScope,
+    'namespace' | 'client' | 'live' | 'allManifests' | 'whatIsBeingDeleted'
+  >;
   /** Where the module runs. */
   readonly cluster: Cluster;
   readonly record: Pick<ManifestRecord, 'manifest' | 'write' | 'discard' | 'discarded'>;

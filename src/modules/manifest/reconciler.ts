@@ -29,17 +29,18 @@ import { awaitsRestore, restoredStatus } from './decide/backup.ts';
 import { reportDowngrade, rollbackAdvice } from './decide/downgrade.ts';
 import { awaitsTakeover, inheritedStatus } from './decide/inherited.ts';
 import { repairScope } from './decide/lifecycle.ts';
-import { isHold, mostUrgent, type Report, reportManager, stateOf } from './decide/report.ts';
+import { isHold, mostUrgent, type Report, reportManager, reportTroubled, stateOf } from './decide/report.ts';
 import { SLOW_DELETION_MS } from './decide/waits.ts';
 import { ClaimRegistry } from './install/claims.ts';
 import { advanceDefaultCr } from './install/default-cr.ts';
 import { Installer, type InstallResult } from './install/installer.ts';
 import { loadInstalled } from './install/loaded.ts';
 import { ManifestRecord } from './record.ts';
+import type { RemovalAttempts } from './remove/own-hooks.ts';
 import { advanceRemoval } from './remove/removal.ts';
 import { unmanage } from './remove/unmanage.ts';
 import { subscriptionsOf } from './watches.ts';
-import { readWorkloads } from './workloads.ts';
+import { readTroubled, readWorkloads } from './workloads.ts';
 
 // Watches bring nearly every change. This covers what none shows, such as a Namespace becoming empty.
 const RESYNC_MS = 30_000;
@@ -77,13 +78,16 @@ async function advanceEnabled(context: ReconcileContext, applied: boolean): Prom
   const managers = applied ? await readWorkloads(context.cluster, context.record.manifest, 'managers') : [];
   const managerAvailable = managers.every(({ available }) => available);
   const outcome = await advanceDefaultCr(context, { applied, managerAvailable });
-  return outcome.moved ? [outcome] : [{ report: reportManager(managers) }, outcome];
+  if (outcome.moved) return [outcome];
+  const troubled = applied ? await readTroubled(context.cluster, context.record.manifest) : [];
+  return [{ report: reportManager(managers) }, { report: reportTroubled(troubled) }, outcome];
 }
 
 /** Each reconciliation keeps one module applied, takes the next step of its lifecycle, and reports. */
 export class ManifestReconciler {
   readonly #options: ManifestReconcilerOptions;
   readonly #installers = new Map<string, Installer>();
+  readonly #attempts = new Map<string, RemovalAttempts>();
   readonly #claims: ClaimRegistry;
   readonly #oneAtATime = pLimit(1);
 
@@ -129,6 +133,12 @@ export class ManifestReconciler {
     for (const name of this.known()) this.#forget(name);
   }
 
+  #attemptsOf(name: string): RemovalAttempts {
+    const attempts = this.#attempts.get(name) ?? { rounds: 0 };
+    this.#attempts.set(name, attempts);
+    return attempts;
+  }
+
   async #takeOver(record: ManifestRecord): Promise<void> {
     const [{ lifecycle, cluster }, { manifest }] = [this.#options, record];
     if (!awaitsTakeover(manifest)) return;
@@ -148,8 +158,9 @@ export class ManifestReconciler {
       applied: false,
       reports: [reportFailure(error)],
     }));
+    if (!isRemoving(manifest)) this.#attempts.delete(name);
     const step = isRemoving(manifest)
-      ? advanceRemoval(context).then((outcome) => [outcome])
+      ? advanceRemoval(context, this.#attemptsOf(name)).then((outcome) => [outcome])
       : advanceEnabled(context, applied);
     const outcomes = await step.catch((error: unknown): Outcome[] => [{ report: reportFailure(error) }]);
     const [moved, ofStep] = [outcomes.some((o) => o.moved), outcomes.flatMap((o) => o.report ?? [])];
@@ -215,6 +226,7 @@ export class ManifestReconciler {
   #forget(name: string): void {
     this.#installers.get(name)?.stop();
     this.#installers.delete(name);
+    this.#attempts.delete(name);
     if (this.#claims.forget(name)) this.#wakeOthers(name);
     this.#options.cluster.watches.follow(`module ${name}`, []);
   }

@@ -1,9 +1,9 @@
-import { isWorkload } from '../../api/inventory.ts';
+import { APPLIED, distinctKinds, isWorkload, keysOf, without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
 import { shippedBy } from '../../api/manifest.ts';
-import { type ObjectRef, refKey } from '../../api/object.ts';
-import { PODS } from '../../api/resources.ts';
-import { type Health, healthOf, podSelectorOf, withPods } from '../../apply/decide/readiness.ts';
+import { type KubeObject, objectKey, type ObjectRef, refKey, refOf, sameKind } from '../../api/object.ts';
+import { canBeCustom, JOBS, PODS } from '../../api/resources.ts';
+import { type Health, healthOf, podSelectorOf, troubleOf, withPods } from '../../apply/decide/readiness.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { mapParallel } from '../../base/map-parallel.ts';
 import type { Cluster } from '../../kube/cluster.ts';
@@ -35,4 +35,29 @@ export function readWorkloads(
     ref,
     isManager: managerKeys.has(refKey(ref)),
   }));
+}
+
+// A watch cache hands out the same object until it changes, so each version of an object is read once.
+const troubles = new WeakMap<KubeObject, ReturnType<typeof troubleOf>>();
+
+/** The module's Jobs and custom resources that have failed, or that their controllers are still working on. */
+export async function readTroubled(cluster: Cluster, manifest: Manifest): Promise<WorkloadHealth[]> {
+  const refs = shippedBy(manifest).filter(
+    (ref) => sameKind(ref, JOBS) || (canBeCustom(ref.group) && !ref.group.endsWith('.k8s.io')),
+  );
+  const keys = keysOf(without(refs, keysOf(footprintOf(manifest).managers)));
+  // A kind that cannot be listed has failed the apply, which says so.
+  const lists = await mapParallel(distinctKinds(refs), (kind) =>
+    cluster.cached.list(kind, APPLIED).catch(() => []),
+  );
+  const found = await mapParallel(
+    lists.flat().filter((header) => keys.has(objectKey(header))),
+    async (header) => {
+      const whole = troubles.has(header) ? undefined : await cluster.read(refOf(header));
+      if (whole) troubles.set(header, troubleOf(whole));
+      const trouble = troubles.get(header);
+      return trouble ? [{ ...trouble, available: false, ref: refOf(header), isManager: false }] : [];
+    },
+  );
+  return found.flat();
 }

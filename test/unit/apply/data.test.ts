@@ -72,7 +72,7 @@ describe('diff', () => {
     const { changes, findings } = await compareManifests(
       [claim('data'), scratch, kept, secret('plain', { a: 'b' }), once('a'), deployment('op', 'a:1')],
       [once('b')],
-      false,
+      {},
     );
     assert.deepEqual(
       changes.map(({ action, name }) => `${action} ${name}`),

@@ -19,7 +19,7 @@ export interface ModuleRequest {
   /** The channel that it follows; none, if it is mandatory. */
   channel?: string;
   /** As its entry has them, or had when it was disabled. */
-  settings: Pick<ManifestSpec, 'channel' | 'pinned' | 'customResourcePolicy'>;
+  settings: Pick<ManifestSpec, 'channel' | 'pinned' | 'customResourcePolicy' | 'ignore'>;
   patches?: Patch[];
   mandatory: boolean;
   current?: Manifest;

@@ -66,13 +66,14 @@ function settingsOf(kyma: Kyma, manifest: Manifest | undefined): ModuleRequest['
 
 /** The entry that a Manifest was made from. */
 export function recordedEntry(kyma: Kyma, manifest: Manifest): ModuleEntry {
-  const { channel, pinned: version, customResourcePolicy } = settingsOf(kyma, manifest);
+  const { channel, pinned: version, customResourcePolicy, ignore } = settingsOf(kyma, manifest);
   return {
     name: moduleOf(manifest),
     channel,
     version,
     customResourcePolicy,
     patches: manifest.spec?.patches,
+    ignore,
   };
 }
 
@@ -87,11 +88,11 @@ function requestFor(
   const wasMandatory = current !== undefined && isMandatory(current) && (!entry || isTerminating(kyma));
   const mandatory = (inputs.mandatory?.has(name) ?? false) || wasMandatory;
   // A module that is no longer listed keeps the channel, pin and policy that it had when it was disabled.
-  const { channel, pinned, customResourcePolicy } = entry
+  const { channel, pinned, customResourcePolicy, ignore } = entry
     ? { ...entry, pinned: entry.version }
     : { ...settingsOf(kyma, current), ...inputs.lastSeen?.get(name) };
   if (mandatory) return { name, intent, mandatory, current, settings: { customResourcePolicy } };
-  const settings = { channel, pinned, customResourcePolicy };
+  const settings = { channel, pinned, customResourcePolicy, ignore };
   const { patches } = entry ?? current?.spec ?? {};
   const request = {
     name,

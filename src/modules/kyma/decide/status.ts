@@ -96,8 +96,8 @@ function disabledEntry({
   mandatory,
 }: ModuleOutcome): ModuleEntry | undefined {
   if (intent !== 'removed' || mandatory) return undefined;
-  const { channel, pinned: version, customResourcePolicy = 'CreateAndDelete' } = settings;
-  return { name, channel, version, patches, customResourcePolicy, managed: true };
+  const { channel, pinned: version, ignore, customResourcePolicy = 'CreateAndDelete' } = settings;
+  return { name, channel, version, patches, ignore, customResourcePolicy, managed: true };
 }
 
 export function summariseModule(outcome: ModuleOutcome): ModuleSummary {

@@ -1,6 +1,6 @@
 // The lifecycle of one module. Each step follows from the record and from what was just observed, so the
 // work resumes wherever it was interrupted. Nothing here reads or writes a cluster.
-import { deletionRank, isNamespace } from '../../../api/inventory.ts';
+import { isNamespace, removalRank } from '../../../api/inventory.ts';
 import type { InventoryEntry, Manifest, ManifestStatus } from '../../../api/kinds.ts';
 import { defaultCrOf, isForced, isRemoving, ownsDefaultCr } from '../../../api/manifest.ts';
 import { hasFinalizer, isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
@@ -50,6 +50,8 @@ export interface RemovalObservation {
   /** What is left of the inventory, except what stays. Read only once the manager's teardown has begun. */
   remaining: KubeObject[];
   retained: Retained[];
+  /** Set where the operator keeps making its objects again: those of its CRDs that have such objects, and may go. */
+  refilledCrds?: KubeObject[];
   /** The modules that require this one. */
   dependants?: Manifest[];
 }
@@ -60,6 +62,11 @@ export function repairScope(manifest: Manifest): 'everything' | 'manager' | 'not
   const { installed, teardown } = manifest.status ?? {};
   if (!installed || teardown === 'Manager') return 'nothing';
   return teardown === 'Objects' ? 'manager' : 'everything';
+}
+
+/** Whether its webhooks are still repaired, and may refuse what the removal does. */
+export function keepsItsHooks(manifest: Manifest): boolean {
+  return manifest.status?.teardown === undefined && !isForced(manifest);
 }
 
 export function isDefaultCrDue(manifest: Manifest): boolean {
@@ -137,21 +144,30 @@ function unblockDefaultCr({ status }: Manifest, usage: Usage): RemovalStep | und
 }
 
 /** First go the operator's own objects, while the manager still runs, and then the inventory, rank by rank. */
-function tearDown({ status }: Manifest, { usage, remaining, retained }: RemovalObservation): RemovalStep {
-  const needManager = [...usage.operatorOwned, ...usage.lingering];
+function tearDown(
+  { status }: Manifest,
+  { usage, remaining, retained, refilledCrds }: RemovalObservation,
+): RemovalStep {
+  // A terminating CRD takes no new objects, and the manager is still there to release the old ones.
+  const crds = refilledCrds?.filter((crd) => !isTerminating(crd)) ?? [];
+  if (crds.length > 0 && status?.teardown) return { do: 'delete-shipped', objects: crds };
+  const own = refilledCrds ? usage.operatorOwned.filter(isTerminating) : usage.operatorOwned;
+  const needManager = [
+    ...own,
+    ...usage.lingering.filter((object) => !refilledCrds || isTerminating(object)),
+    ...(refilledCrds ?? []),
+  ];
   const phase = needManager.length > 0 ? 'Objects' : 'Manager';
   if (status?.teardown !== phase) return record({ teardown: phase });
 
-  const rank = (object: KubeObject): number => deletionRank(kindOf(object));
-  const first = Math.min(...new Set(remaining.map(rank)));
-  const batch = phase === 'Objects' ? needManager : remaining.filter((object) => rank(object) === first);
+  const first = Math.min(...new Set(remaining.map(removalRank)));
+  const batch =
+    phase === 'Objects' ? needManager : remaining.filter((object) => removalRank(object) === first);
   // Namespaces are not waited for: nothing comes after them, and their deletion needs nothing from us.
   if (batch.every((object) => isNamespace(kindOf(object))))
     return { do: 'finish', namespaces: batch, retained };
 
-  const objects = (phase === 'Objects' ? usage.operatorOwned : batch).filter(
-    (object) => !isTerminating(object),
-  );
+  const objects = (phase === 'Objects' ? own : batch).filter((object) => !isTerminating(object));
   if (objects.length === 0) return { do: 'wait', wait: { for: 'deletions', objects: batch } };
   return { do: phase === 'Objects' ? 'delete-unchanged' : 'delete-shipped', objects };
 }

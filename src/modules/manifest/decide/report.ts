@@ -14,6 +14,7 @@ const STATES = {
   Ready: 'Ready',
   Installing: 'Processing',
   WaitingForManager: 'Processing',
+  WaitingForObjects: 'Processing',
   WaitingForOldDefaultCR: 'Processing',
   DowngradeHeld: 'Warning',
   UpgradeHeld: 'Warning',
@@ -22,6 +23,7 @@ const STATES = {
   ApplyFailed: 'Error',
   PatchFailed: 'Error',
   ManagerStalled: 'Error',
+  ObjectFailed: 'Error',
   DefaultCRFailed: 'Error',
   RequestFailed: 'Error',
   Removing: 'Deleting',
@@ -113,4 +115,16 @@ export function reportManager(workloads: readonly WorkloadHealth[]): Report | un
   const rolling = managers.filter(({ rollout }) => rollout === 'under way');
   if (rolling.length === 0) return undefined;
   return { reason: 'WaitingForManager', message: `waiting for the manager: ${describeHealth(rolling)}` };
+}
+
+/** For the module's other objects. */
+export function reportTroubled(troubled: readonly WorkloadHealth[]): Report | undefined {
+  const failed = troubled.filter(({ rollout }) => rollout === 'stalled');
+  const remedy = failed.some(({ ref }) => ref.kind === 'Job')
+    ? "See its pods' logs, and then delete the Job. It runs again, unless it has ttlSecondsAfterFinished."
+    : "See its controller's log.";
+  if (failed.length > 0) return { reason: 'ObjectFailed', message: describeHealth(failed), remedy };
+  return troubled.length === 0
+    ? undefined
+    : { reason: 'WaitingForObjects', message: describeHealth(troubled) };
 }

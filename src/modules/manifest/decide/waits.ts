@@ -63,7 +63,10 @@ function explainWait(wait: Wait): string {
   }
   if (wait.for === 'users') {
     const object = them(wait.blockers);
-    const ways = `Delete ${object}, or, to keep ${object}, enable the module again.`;
+    const ofSets = wait.blockers.some(({ metadata }) => wait.usage.survey.statefulSets.has(metadata.uid))
+      ? " To keep a StatefulSet's claims after the removal, first patch it to whenDeleted: Retain in the module's entry."
+      : '';
+    const ways = `Delete ${object}, or, to keep ${object}, enable the module again.${ofSets}`;
     return `removal waits for ${summarise(wait.blockers)}. ${ways} ${costOfFinishing(wait.blockers, wait.usage)}`.trim();
   }
   const held = wait.objects.filter(({ metadata }) => metadata.finalizers?.length);

@@ -1,11 +1,22 @@
 // Records a fetched release as the installed one, if all of it can be applied.
+import { summarise } from '../../../api/describe.ts';
+import { keysOf } from '../../../api/inventory.ts';
+import type { Manifest } from '../../../api/kinds.ts';
 import { isMandatory } from '../../../api/manifest.ts';
+import { objectKey } from '../../../api/object.ts';
+import { relabelOwners } from '../../../apply/migrate.ts';
 import type { Preflight } from '../../../apply/preflight.ts';
+import type { SchemaChange } from '../../../apply/schema-checks.ts';
+import { mapParallel } from '../../../base/map-parallel.ts';
 import { isDowngrade } from '../../../catalogue/versions.ts';
+import { isConflict } from '../../../kube/api-error.ts';
+import { KubeClient } from '../../../kube/client.ts';
+import { attempt } from '../../../problems/errors.ts';
 import { ManifestStore } from '../../../sources/manifest-store.ts';
-import { sentence } from '../../../text/wording.ts';
+import { firstFew, sentence } from '../../../text/wording.ts';
 import type { ReconcileContext } from '../context.ts';
 import { inventoryWith } from '../decide/drops.ts';
+import { dropFormerInventory, readFormerInventory } from '../former-inventory.ts';
 import type { LoadedRelease } from './loaded.ts';
 import { explainMisfits, toRecord } from './misfits.ts';
 import {
@@ -24,10 +35,10 @@ export interface ReleaseCommit extends ReleaseReview {
 
 async function recordRelease(
   record: ReconcileContext['record'],
+  manifest: Manifest,
   { installed }: LoadedRelease,
   { targets, found }: Reviewed,
 ): Promise<void> {
-  const { manifest } = record;
   await record.write({
     installed: { ...installed, channel: manifest.status?.installed?.channel },
     ...inventoryWith(manifest, targets),
@@ -46,23 +57,43 @@ async function emitFindings(emit: ReconcileContext['emit'], { misfits, doubts }:
   await emit({ type: 'Warning', reason: 'SchemaUnchecked', message });
 }
 
+// A client that cannot be served this way is no reason to hold the release: modwarden migrate --crd mends its objects later too.
+async function beforeVersionsGo(client: KubeClient, { live, crd }: SchemaChange): Promise<void> {
+  if (live?.spec.versions?.some(({ name }) => !crd.spec.versions?.some((version) => version.name === name)))
+    await attempt(() => relabelOwners(client, live, crd), isConflict);
+}
+
 /** The record comes before the first object is applied, so that no crash can leave one that the inventory lacks. */
 export async function commitRelease(
   { lifecycle, cluster, record, emit }: ReconcileContext,
   commit: ReleaseCommit,
 ): Promise<Rejection | undefined> {
-  const { manifest } = record;
+  const former = await readFormerInventory(lifecycle.client, record.manifest, cluster.live);
+  const { manifest } = former ?? record;
   const reviewed = await reviewRelease(cluster, manifest, lifecycle.allManifests(), commit);
-  if (reviewed.rejection) return reviewed.rejection;
+  const { rejection, migrations, found, targets } = reviewed;
+  if (rejection) return rejection;
+  if (migrations.length > 0) {
+    const message = `migrating the stored objects of ${firstFew(migrations.map(({ live }) => live.metadata.name))}`;
+    return { report: { reason: 'Installing', message }, migrations };
+  }
+  await mapParallel(found.schemaChanges, (change) => beforeVersionsGo(cluster.client, change));
 
   // Checked again, one module at a time: of two that are enabled together, the second must see the first.
   const late = await commit.keep(commit.bytes, async () => {
     const report = await findConflict(manifest, await lifecycle.live.manifests(), commit);
-    if (!report) await recordRelease(record, commit.next, reviewed);
+    if (!report) await recordRelease(record, manifest, commit.next, reviewed);
     return report;
   });
-  if (late) return { report: late, proposed: reviewed.targets };
-  await emitFindings(emit, reviewed.found);
+  if (late) return { report: late, proposed: targets };
+  await emitFindings(emit, found);
+  if (former) {
+    const shipped = keysOf(targets.map(({ ref }) => ref));
+    const left = former.others.filter((object) => !shipped.has(objectKey(object)));
+    const message = `its old version shipped ${summarise(left)}, which someone has installed anew since, and which is not pruned`;
+    if (left.length > 0) await emit({ type: 'Warning', reason: 'NotPruned', message });
+    await dropFormerInventory(lifecycle.client, manifest);
+  }
   const [from, to] = [manifest.status?.installed?.version, commit.next.installed.version];
   // Any other module goes back only where a person has pinned it.
   if (isMandatory(manifest) && isDowngrade(from, to))

@@ -1,13 +1,40 @@
 // Decides from the results of a preflight whether a release is applied or held.
 import { describePath, describeRef } from '../../../api/describe.ts';
+import type { Manifest, Release } from '../../../api/kinds.ts';
+import { isMandatory, moduleCommand } from '../../../api/manifest.ts';
+import type { ObjectRef } from '../../../api/object.ts';
+import type { Target } from '../../../apply/decide/plan.ts';
 import type { Conflict } from '../../../apply/decide/sharing.ts';
+import type { Drift } from '../../../apply/drift.ts';
 import { explainFailures } from '../../../apply/failure.ts';
+import { type Ignoring, pointerTo, ruleFor } from '../../../apply/patches/ignore.ts';
 import type { BlockedUpdate, Preflight } from '../../../apply/preflight.ts';
-import { firstFew } from '../../../text/wording.ts';
+import { sameJson, toJson } from '../../../base/json.ts';
+import type { Command } from '../../../problems/command.ts';
+import { firstFew, sentence } from '../../../text/wording.ts';
 import type { Report } from '../decide/report.ts';
-import type { DataHold } from './data-holds.ts';
 
 const SHOWN = 5;
+
+/** A release that is about to be applied. */
+export interface Proposal {
+  manifest: Manifest;
+  /** All Manifests of the cluster. */
+  all: readonly Manifest[];
+  release: Release;
+  targets: readonly Target[];
+  /** Those that may differ from the cluster. */
+  changed: readonly Target[];
+}
+
+export interface ReleaseHold {
+  /** Continues "the version is held:". */
+  fact: string;
+  remedy: string;
+  command?: Command;
+  /** The objects whose change may end the hold. */
+  awaits: ObjectRef[];
+}
 
 export interface HeldRelease {
   version?: string;
@@ -52,7 +79,7 @@ export function judgePreflight(
         release.patches ? 'the manifest or its patches' : undefined,
       ),
     };
-  const standing = blockedUpdates.filter(({ replaceable }) => !replaceable || !release.allowReplace);
+  const standing = blockedUpdates.filter((update) => !isReplaced(update, release));
   return standing.length === 0 ? undefined : held(release, explainBlocked(standing));
 }
 
@@ -79,13 +106,62 @@ export function reportConflicts(conflicts: readonly Conflict[]): Report | undefi
   };
 }
 
-export function judgeDataHolds(holds: readonly DataHold[], release: HeldRelease): Report | undefined {
+export function judgeHolds(holds: readonly ReleaseHold[], release: HeldRelease): Report | undefined {
   if (holds.length === 0) return undefined;
   const shown = holds.slice(0, SHOWN);
   const more = holds.length > SHOWN ? `; and ${holds.length - SHOWN} more` : '';
-  const why = [
-    `${shown.map(({ fact }) => fact).join('; ')}${more}.`,
-    ...new Set(shown.map(({ remedy }) => remedy)),
+  const { remedy, command } = holds.find((hold) => hold.command) ?? {};
+  const remedies = new Set(shown.filter((hold) => !hold.command).map((hold) => hold.remedy));
+  const why = [sentence(shown.map(({ fact }) => fact).join('; ') + more), ...remedies];
+  return { ...held(release, why.join(' ')), remedy, command, awaits: holds.flatMap(({ awaits }) => awaits) };
+}
+
+/** Whether it is deleted and created again. */
+export function isReplaced(
+  { replaceable, spent }: BlockedUpdate,
+  { allowReplace }: Pick<Release, 'allowReplace'>,
+): boolean {
+  return replaceable && (spent === true || allowReplace === true);
+}
+
+export function ignoreCommand(
+  manifest: Manifest,
+  { kind, name }: ObjectRef,
+  pointers: readonly string[],
+): Command {
+  return moduleCommand(
+    'enable',
+    manifest,
+    ...pointers.flatMap((pointer) => ['--ignore', `${kind}/${name}:${pointer}`]),
+  );
+}
+
+/** What an entry's `ignore` says of the installed release, and what another field manager keeps undoing. */
+export function reportIgnoring(
+  { mismatch, idle }: Ignoring,
+  fights: readonly Drift[],
+  manifest: Manifest,
+): Report[] {
+  const ongoing = fights.flatMap(({ ref, shipped = [], by }): Report[] => {
+    const paths = shipped
+      .map(pointerTo)
+      .filter(
+        (pointer) =>
+          !manifest.spec?.ignore?.some(
+            (rule) => sameJson(rule.target, ruleFor(ref, []).target) && rule.paths.includes(pointer),
+          ),
+      );
+    if (paths.length === 0) return [];
+    const message = `${by.length === 0 ? 'someone' : firstFew(by)} keeps changing ${firstFew(shipped.map(describePath))} of ${describeRef(ref)}, which is reverted each time`;
+    if (isMandatory(manifest))
+      return [{ reason: 'Ready', message, remedy: 'Stop that, or take the field out of the manifest.' }];
+    const remedy = `To leave it to them, add ${toJson(ruleFor(ref, paths))} to ignore in the module's entry, or run`;
+    return [{ reason: 'Ready', message, remedy, command: ignoreCommand(manifest, ref, paths) }];
+  });
+  const unset = `ignore has no effect on ${firstFew(idle)}, which the manifest does not set`;
+  return [
+    ...(mismatch ? [{ reason: 'PatchFailed', message: mismatch.message } as const] : []),
+    ...(idle.length > 0 ? [{ reason: 'Ready', message: unset } as const] : []),
+    ...ongoing.slice(0, SHOWN),
   ];
-  return { ...held(release, why.join(' ')), awaits: holds.flatMap(({ awaits }) => awaits) };
 }

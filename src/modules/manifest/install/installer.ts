@@ -1,7 +1,7 @@
 import { describeRef } from '../../../api/describe.ts';
-import { keysOf } from '../../../api/inventory.ts';
+import { isAdmissionHook, isCrd, keysOf } from '../../../api/inventory.ts';
 import type { Installed, Manifest, Release } from '../../../api/kinds.ts';
-import { releaseOf } from '../../../api/manifest.ts';
+import { moduleCommand, releaseOf } from '../../../api/manifest.ts';
 import { sameKind } from '../../../api/object.ts';
 import { Applier, type ApplyResult } from '../../../apply/applier.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
@@ -22,12 +22,23 @@ import { type ReconcileContext, reportFailure } from '../context.ts';
 import { followedChannel, targetRelease } from '../decide/downgrade.ts';
 import { inventoryWith, replacementRules } from '../decide/drops.ts';
 import { footprintOf } from '../decide/footprint.ts';
+import { keepsItsHooks } from '../decide/lifecycle.ts';
 import { isHold, type Report } from '../decide/report.ts';
+import { pastDeadWebhooks, retireWebhooks } from '../hooks.ts';
 import { ClaimRegistry } from './claims.ts';
 import { commitRelease, type ReleaseCommit } from './commit-release.ts';
 import { Downloads } from './downloads.ts';
-import { reportConflicts } from './holds.ts';
-import { isLoaded, load, type LoadedRelease, loadInstalled, targetsOf } from './loaded.ts';
+import { judgeHolds, reportConflicts, reportIgnoring } from './holds.ts';
+import {
+  following,
+  ignoringIn,
+  isLoaded,
+  load,
+  type LoadedRelease,
+  loadInstalled,
+  targetsOf,
+} from './loaded.ts';
+import { Migrations } from './migrations.ts';
 import { reviewMisfits } from './misfits.ts';
 import { prune } from './prune.ts';
 import type { Rejection } from './review-release.ts';
@@ -47,11 +58,15 @@ export interface InstallResult {
   reports: (Report | undefined)[];
 }
 
-/** Without the objects that teardown deletes while the manager still runs, which repair must leave alone. */
-function withoutOperatorObjects(manifest: Manifest, targets: readonly Target[]): Target[] {
+/** Without the objects that a removal may delete while the manager still runs, which repair must leave alone. */
+function toRepair(manifest: Manifest, targets: readonly Target[], scope: 'everything' | 'manager'): Target[] {
   const declared = declaredKinds(footprintOf(manifest));
+  const goesFirst = ({ stage, ref }: Target): boolean =>
+    stage === 'instances' || isCrd(ref) || declared.some((kind) => sameKind(kind, ref));
   return targets.filter(
-    ({ stage, ref }) => stage !== 'instances' && !declared.some((kind) => sameKind(kind, ref)),
+    (target) =>
+      (scope === 'everything' || !goesFirst(target)) &&
+      (keepsItsHooks(manifest) || !isAdmissionHook(target.ref)),
   );
 }
 
@@ -76,12 +91,14 @@ export class Installer {
   readonly #options: InstallerOptions;
   readonly #applier: Applier;
   readonly #downloads: Downloads;
+  readonly #migrations: Migrations;
   #loaded: LoadedRelease | undefined;
 
   constructor(options: InstallerOptions) {
     this.#options = options;
     this.#applier = new Applier(options.cluster);
     this.#downloads = new Downloads(options.fetcher, options.wake);
+    this.#migrations = new Migrations(options.cluster.client, options.wake);
   }
 
   async install(context: ReconcileContext, scope: 'everything' | 'manager'): Promise<InstallResult> {
@@ -104,9 +121,10 @@ export class Installer {
     const { installed } = record.manifest.status ?? {};
     if (!installed || !this.#loaded) return { applied: false, reports: [upgrade] };
     const { waitingFor } = this.#loaded.plan;
-    const targets = targetsOf(this.#loaded, record.manifest);
-    const inScope = scope === 'everything' ? targets : withoutOperatorObjects(record.manifest, targets);
-    const { result, conflict } = await this.#apply(context, inScope);
+    const ignoring = ignoringIn(this.#loaded, record.manifest);
+    const { targets } = ignoring;
+    if (!installed.complete) await retireWebhooks(context, targets);
+    const { result, conflict } = await this.#apply(context, toRepair(record.manifest, targets, scope));
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
       if (result.state === 'failed') this.#downloads.repeat();
@@ -119,12 +137,21 @@ export class Installer {
 
     await recordComplete(context, installed);
     const reports = [upgrade, conflict, await prune(context, targets), await reviewMisfits(context)];
+    // An item of ignore may be meant for the release that is on its way.
+    reports.push(
+      ...reportIgnoring(
+        upgrade ? { targets, idle: [] } : ignoring,
+        this.#applier.fights.current(),
+        record.manifest,
+      ),
+    );
     if (isSettled()) this.stop();
     return { applied: upgrade?.reason !== 'Installing', reports };
   }
 
   stop(): void {
     this.#downloads.keepOnly([]);
+    this.#migrations.stop();
   }
 
   /** Fetches an installed release that the store lacks, so that it is still reconciled until the next is applied. */
@@ -138,9 +165,15 @@ export class Installer {
   }
 
   async #apply(
-    { lifecycle, cluster, record: { manifest }, emit }: ReconcileContext,
+    context: ReconcileContext,
     targets: readonly Target[],
   ): Promise<{ result: ApplyResult; conflict?: Report }> {
+    const {
+      lifecycle,
+      cluster,
+      record: { manifest },
+      emit,
+    } = context;
     const { claims: registry, wake } = this.#options;
     const claims = await registry.claimsOn(targets, manifest, lifecycle.allManifests());
     registry.publish(manifest, { installed: this.#loaded });
@@ -157,6 +190,7 @@ export class Installer {
           if (why !== undefined)
             throw new InputError(`it cannot be deleted and created again, because ${why}`);
         },
+        pastDeadWebhooks: (write) => pastDeadWebhooks(context, write),
         onRepair: (drift) => repairs.push(drift),
         onPostponed: () => wake(REPAIR_INTERVAL_MS),
       },
@@ -184,7 +218,9 @@ export class Installer {
     // A hold may last for weeks, and is rarely lifted by another file behind the same link.
     fetch.repeat(isHold(report.reason) ? 'seldom' : 'soon');
     if (!installed) return rejection;
-    const remedy = `${remedyText(report)} Version ${installed.version} stays installed.`.trim();
+    const stays = `Version ${installed.version} stays installed.`;
+    // Nothing may follow a command.
+    const remedy = report.command ? `${stays} ${report.remedy}` : `${remedyText(report)} ${stays}`.trim();
     return { ...rejection, report: { ...report, remedy } };
   }
 
@@ -197,10 +233,32 @@ export class Installer {
     const previous = this.#loaded;
     const installed = { ...release, digest, images };
     if (isLoaded(previous, installed)) return undefined;
-    const next = await load(installed, objects, cluster);
+    const next = following(previous, await load(installed, objects, cluster));
     const changed = (targets: readonly Target[]): Target[] => this.#applier.changed(targets);
     const rejection = await commitRelease(context, { next, bytes, previous, changed, keep, claims });
     if (!rejection) this.#loaded = next;
-    return rejection;
+    return rejection?.migrations ? this.#migrate(context, release, rejection) : rejection;
+  }
+
+  #migrate(
+    { record: { manifest }, emit }: ReconcileContext,
+    release: Release,
+    { report, migrations = [] }: Rejection,
+  ): Rejection {
+    const done = migrations.map(({ live, to }) => `${live.metadata.name} to ${to}`);
+    const failure = this.#migrations.ensure(migrations, () =>
+      emit({ type: 'Normal', reason: 'StorageMigrated', message: `migrated ${firstFew(done, 10)}` }),
+    );
+    if (failure === undefined) return { report };
+    const hold = {
+      fact: `its migration failed: ${failure}`,
+      remedy: 'It is tried again. To see what to do, run',
+      command: moduleCommand('migrate', manifest, '--dry-run'),
+      awaits: [],
+    };
+    return {
+      report:
+        judgeHolds([hold], { ...release, isUpgrade: manifest.status?.installed !== undefined }) ?? report,
+    };
   }
 }

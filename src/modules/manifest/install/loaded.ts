@@ -1,10 +1,12 @@
 // A release, read and made ready to apply.
+import { isWebhookConfiguration } from '../../../api/inventory.ts';
 import type { Installed, Manifest } from '../../../api/kinds.ts';
 import { isDefaultPlace, releaseOf } from '../../../api/manifest.ts';
-import type { Unstructured } from '../../../api/object.ts';
+import { refKey, type Unstructured } from '../../../api/object.ts';
 import { localiseImages } from '../../../apply/decide/images.ts';
 import { type Plan, planApply, type Target } from '../../../apply/decide/plan.ts';
 import { applyPatches } from '../../../apply/patches/apply.ts';
+import { type Ignoring, withIgnored } from '../../../apply/patches/ignore.ts';
 import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import { InputError } from '../../../problems/errors.ts';
@@ -46,9 +48,29 @@ export function isLoaded(
 }
 
 /** A manifest may ship the default CR as well. Applying it would update it, and bring it back once deleted. */
-export function targetsOf({ installed, plan }: LoadedRelease, manifest: Manifest): Target[] {
+export function ignoringIn({ installed, plan }: LoadedRelease, manifest: Manifest): Ignoring {
   const withIt = { ...manifest, status: { state: '' as const, ...manifest.status, installed } };
-  return plan.targets.filter(({ ref }) => !isDefaultPlace(withIt, ref));
+  return withIgnored(
+    plan.targets.filter(({ ref }) => !isDefaultPlace(withIt, ref)),
+    manifest.spec?.ignore,
+  );
+}
+
+export function targetsOf(loaded: LoadedRelease, manifest: Manifest): Target[] {
+  return ignoringIn(loaded, manifest).targets;
+}
+
+/** Tells the webhook configurations of a release what they were in the one before. */
+export function following(previous: LoadedRelease | undefined, next: LoadedRelease): LoadedRelease {
+  const old = new Map(
+    previous?.plan.targets
+      .filter(({ ref }) => isWebhookConfiguration(ref))
+      .map(({ ref, object }) => [refKey(ref), object]),
+  );
+  const targets = next.plan.targets.map((target) =>
+    old.has(refKey(target.ref)) ? { ...target, previous: old.get(refKey(target.ref)) } : target,
+  );
+  return { ...next, plan: { ...next.plan, targets } };
 }
 
 /** The installed release: `known` where that is still it, and otherwise from the manifest store. */

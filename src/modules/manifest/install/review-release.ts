@@ -1,9 +1,12 @@
 // Finds out, changing nothing, whether a release would be applied or held. The reconciler and `plan` both ask here.
 import { describeRef } from '../../../api/describe.ts';
 import type { Manifest } from '../../../api/kinds.ts';
+import { inventoryOf } from '../../../api/manifest.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
+import type { Migration } from '../../../apply/decide/migration.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
 import { conflictsOf } from '../../../apply/decide/sharing.ts';
+import type { Failure } from '../../../apply/failure.ts';
 import { type BlockedUpdate, isAnyPresent, type Preflight, preflight } from '../../../apply/preflight.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
 import { Cluster } from '../../../kube/cluster.ts';
@@ -12,9 +15,26 @@ import { surveyDeletion } from '../../../protection/survey.ts';
 import { replacementRules } from '../decide/drops.ts';
 import type { Report } from '../decide/report.ts';
 import { ClaimRegistry } from './claims.ts';
-import { findDataHolds } from './data-holds.ts';
-import { type HeldRelease, judgeConflicts, judgeDataHolds, judgePreflight } from './holds.ts';
-import { type LoadedRelease, targetsOf } from './loaded.ts';
+import {
+  type DueMigration,
+  excuses,
+  findMigrations,
+  outageHolds,
+  pruneHolds,
+  quotaHolds,
+  storageHolds,
+} from './cluster-holds.ts';
+import { dropHolds } from './drop-holds.ts';
+import {
+  type HeldRelease,
+  judgeConflicts,
+  judgeHolds,
+  judgePreflight,
+  type Proposal,
+  type ReleaseHold,
+} from './holds.ts';
+import { ignoringIn, type LoadedRelease, targetsOf } from './loaded.ts';
+import { takeoverHolds } from './takeover-holds.ts';
 
 export interface ReleaseReview {
   next: LoadedRelease;
@@ -28,15 +48,26 @@ export interface Rejection {
   report: Report;
   /** Set where only other modules stand in the way. */
   proposed?: Target[];
+  /** Set where only these migrations have to come first. */
+  migrations?: Migration[];
 }
 
 export interface Reviewed {
   targets: Target[];
   found: Preflight;
   rejection?: Rejection;
+  /** What is migrated before the release is applied, with no need for a person. */
+  migrations: Migration[];
 }
 
-export const NOTHING_FOUND: Preflight = { refusals: [], blockedUpdates: [], misfits: [], doubts: [] };
+const NOTHING_FOUND: Preflight = {
+  refusals: [],
+  outages: [],
+  schemaChanges: [],
+  blockedUpdates: [],
+  misfits: [],
+  doubts: [],
+};
 
 function heldRelease({ status }: Manifest, { next }: ReleaseReview): HeldRelease {
   return { ...next.installed, isUpgrade: status?.installed !== undefined };
@@ -73,36 +104,86 @@ async function withReplacementChecked(
   return { ...update, replaceable: false, changes: update.changes.map((change) => ({ ...change, remedy })) };
 }
 
+/** Each kind of hold is looked for only if none before it was found. */
+async function findHold(
+  cluster: Cluster,
+  proposal: Proposal,
+  review: ReleaseReview,
+  found: Preflight,
+  due: readonly DueMigration[],
+): Promise<Report | undefined> {
+  const { manifest } = proposal;
+  const step = heldRelease(manifest, review);
+  const isNew = !isRefetched(manifest, review);
+  const ofData = isNew
+    ? [...(await dropHolds(proposal, cluster.live)), ...(await takeoverHolds(proposal, cluster))]
+    : [];
+  const ofCluster = async (): Promise<ReleaseHold[]> => [
+    ...(await outageHolds(found.outages, cluster.live)),
+    ...(await quotaHolds(proposal, cluster)),
+    ...(await pruneHolds(proposal, cluster)),
+  ];
+  // allow-replace must not be suggested for a user's object, nor a migration for a release that would be held anyway.
+  return (
+    judgeHolds(ofData, step) ??
+    judgeHolds(isNew ? await ofCluster() : [], step) ??
+    judgePreflight(found, step) ??
+    judgeHolds(storageHolds(due, proposal), step)
+  );
+}
+
+/** `alsoExcused` is for someone who lacks the right to make dry runs. */
 export async function reviewRelease(
   cluster: Cluster,
   manifest: Manifest,
   all: readonly Manifest[],
   review: ReleaseReview,
-  tryOut: typeof preflight = preflight,
+  alsoExcused: (failure: Failure) => boolean = () => false,
 ): Promise<Reviewed> {
   const { next } = review;
-  const [targets, step] = [targetsOf(next, manifest), heldRelease(manifest, review)];
+  const { targets, mismatch } = ignoringIn(next, manifest);
+  const rejected = (report: Report): Reviewed => ({
+    targets,
+    found: NOTHING_FOUND,
+    migrations: [],
+    rejection: { report },
+  });
   if (next.plan.waitingFor !== undefined)
-    return {
-      targets,
-      found: NOTHING_FOUND,
-      rejection: { report: { reason: 'Installing', message: next.plan.waitingFor } },
-    };
+    return rejected({ reason: 'Installing', message: next.plan.waitingFor });
+  if (mismatch && !isRefetched(manifest, review))
+    return rejected({ reason: 'PatchFailed', message: mismatch.message });
 
   // A first install can harm nothing that runs, so it skips the dry run.
-  const running = step.isUpgrade || (await isAnyPresent(cluster.client, targets));
-  const tried = running ? await tryOut(cluster.client, targets, review.changed(targets)) : NOTHING_FOUND;
+  const running =
+    manifest.status?.installed !== undefined ||
+    inventoryOf(manifest).length > 0 ||
+    (await isAnyPresent(cluster.client, targets));
+  const proposal = { manifest, all, targets, changed: review.changed(targets), release: next.installed };
+  const isExcused = excuses(proposal, cluster.live);
+  const tried = running
+    ? await preflight(
+        cluster.client,
+        targets,
+        proposal.changed,
+        async (failure) => alsoExcused(failure) || isExcused(failure),
+      )
+    : NOTHING_FOUND;
   const blockedUpdates = await mapParallel(tried.blockedUpdates, (update) =>
     withReplacementChecked(update, manifest, cluster.live),
   );
   const found = { ...tried, blockedUpdates };
-  const proposal = { manifest, all, targets, release: next.installed };
-  const holds = running && !isRefetched(manifest, review) ? await findDataHolds(proposal, cluster) : [];
-  // allow-replace must not be suggested for another module's object, or for a user's.
+  const due = await findMigrations(found.schemaChanges, cluster.live);
   const [blocked, conflict] = [
-    judgeDataHolds(holds, step) ?? judgePreflight(found, step),
+    running ? await findHold(cluster, proposal, review, found, due) : undefined,
     await findConflict(manifest, all, review),
   ];
-  if (blocked) return { targets, found, rejection: { report: conflict ?? blocked } };
-  return { targets, found, rejection: conflict && { report: conflict, proposed: targets } };
+  // Nor may allow-replace be suggested for another module's object.
+  const report = conflict ?? blocked;
+  const migrations = report ? [] : due.flatMap(({ migration }) => migration ?? []);
+  return {
+    targets,
+    found,
+    migrations,
+    rejection: report && { report, proposed: blocked ? undefined : targets },
+  };
 }

@@ -1,36 +1,41 @@
 // Carries out the steps of a removal, which ../decide/lifecycle.ts decides.
 import { summarise } from '../../../api/describe.ts';
-import { isHook } from '../../../api/inventory.ts';
+import { isAdmissionHook, isHook, keysOf, without } from '../../../api/inventory.ts';
 import { intentFor, isPaused, owns } from '../../../api/kyma.ts';
 import { inventoryOf, isForced, kymaOf, moduleOf } from '../../../api/manifest.ts';
-import { type KubeObject, objectKey } from '../../../api/object.ts';
-import { deleteSafely } from '../../../apply/delete.ts';
+import { kindKey, type KubeObject, objectKey, refOf } from '../../../api/object.ts';
+import { type DeleteOptions, deleteSafely, findApplied } from '../../../apply/delete.ts';
 import { remedyFor } from '../../../apply/failure.ts';
 import { attempt } from '../../../problems/errors.ts';
 import { costOfForce } from '../../../protection/cost.ts';
 import { explainBlockers, heldBy, type Retained } from '../../../protection/disposal.ts';
+import { servicesGoing } from '../../../protection/hooks.ts';
 import type { Usage } from '../../../protection/usage.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { goingInRemoval } from '../decide/drops.ts';
-import { nextRemovalStep, type RemovalStep, type Wait } from '../decide/lifecycle.ts';
-import { finalizersOf, reportWait } from '../decide/waits.ts';
-import { explainKept, retain } from '../retain.ts';
+import { keepsItsHooks, nextRemovalStep, type RemovalStep, type Wait } from '../decide/lifecycle.ts';
+import { finalizersOf, isOverdue, reportWait } from '../decide/waits.ts';
+import { deleteStrayHooks } from '../hooks.ts';
+import { explainKept, retain, retainDetached } from '../retain.ts';
 import { readWorkloads } from '../workloads.ts';
-import { observeRemoval } from './observe.ts';
+import { clearedByForce, observeRemoval } from './observe.ts';
+import { deleteOwnHooks, deletePastOwnHooks, type RemovalAttempts } from './own-hooks.ts';
+
+// A second round may be for what the first one's finalizers made. After that, the operator is making them again.
+const MOST_ROUNDS = 2;
 
 /** The caches may only say to keep waiting, which spares a full list each time that one of many blockers goes. */
-async function chooseStep({
-  lifecycle,
-  cluster,
-  record: { manifest },
-}: ReconcileContext): Promise<{ step: RemovalStep; usage?: Usage }> {
+async function chooseStep(
+  { lifecycle, cluster, record: { manifest } }: ReconcileContext,
+  { rounds }: RemovalAttempts,
+): Promise<{ step: RemovalStep; usage?: Usage }> {
   if (!manifest.status?.teardown) {
     const cached = await attempt(() => observeRemoval(manifest, lifecycle.allManifests(), cluster.cached));
     const step = nextRemovalStep(manifest, cached);
     if (step.do === 'wait') return { step };
   }
   const observed = await attempt(async () =>
-    observeRemoval(manifest, await lifecycle.live.manifests(), cluster.live),
+    observeRemoval(manifest, await lifecycle.live.manifests(), cluster.live, rounds >= MOST_ROUNDS),
   );
   return {
     step: nextRemovalStep(manifest, observed),
@@ -66,21 +71,24 @@ function deleting(objects: readonly KubeObject[]): Outcome {
 }
 
 async function deleteObjects(
-  { lifecycle, cluster, record }: ReconcileContext,
+  context: ReconcileContext,
   objects: readonly KubeObject[],
-  more: { unchanged?: boolean; retained?: readonly Retained[] } = {},
+  more: Pick<DeleteOptions, 'unchanged' | 'cleared'> & { retained?: readonly Retained[] } = {},
 ): Promise<Retained[]> {
   if (objects.length === 0) return [];
+  const { lifecycle, cluster, record } = context;
   const { rules } = goingInRemoval(record.manifest, await lifecycle.live.manifests());
   const staying = new Set([
     ...rules.staying,
     ...(more.retained ?? []).map(({ object }) => objectKey(object)),
   ]);
-  const { retained, blockers } = await deleteSafely(cluster, objects, {
+  await deleteStrayHooks(context, servicesGoing(objects, rules), rules);
+  const { retained, blockers, detachments } = await deleteSafely(cluster, objects, {
     ...rules,
+    ...more,
     staying,
-    unchanged: more.unchanged,
   });
+  await retainDetached(context, detachments);
   const blocked = rules.pastBlockers ? [] : heldBy(blockers);
   return [
     ...retained,
@@ -98,7 +106,13 @@ async function finish(
   context: ReconcileContext,
   { namespaces, retained }: Extract<RemovalStep, { do: 'finish' }>,
 ): Promise<Outcome> {
-  const { record, emit } = context;
+  const { lifecycle, record, emit } = context;
+  // The operator may have registered its webhook once more before it stopped.
+  const { refs, rules } = goingInRemoval(record.manifest, await lifecycle.live.manifests());
+  const services = without(refs, keysOf(retained.map(({ object }) => refOf(object)))).filter(
+    (ref) => kindKey(ref) === 'Service',
+  );
+  await deleteStrayHooks(context, services, rules);
   const kept = [...retained, ...(await deleteObjects(context, namespaces, { retained }))];
   const doubtful = kept.find(({ doubt }) => doubt);
   if (doubtful) return held(explainKept(doubtful), doubtful.doubt?.cause);
@@ -113,11 +127,24 @@ async function finish(
   return { moved: true };
 }
 
-export async function advanceRemoval(context: ReconcileContext): Promise<Outcome> {
+/** A webhook that is down also keeps finalizers from being released, and no request of ours shows that. */
+async function awaitOrUnblock(context: ReconcileContext, wait: Wait): Promise<Outcome> {
+  const {
+    cluster,
+    record: { manifest },
+  } = context;
+  const awaited = wait.for === 'deletions' ? wait.objects : wait.for === 'default-cr' ? [wait.defaultCr] : [];
+  const isStuck = !keepsItsHooks(manifest) && awaited.some((object) => isOverdue(object, new Date()));
+  const hooks = isStuck ? await findApplied(inventoryOf(manifest).filter(isAdmissionHook), cluster.live) : [];
+  if (hooks.length > 0 && (await isRemovalStillWanted(context))) await deleteOwnHooks(context, hooks);
+  return explain(context, wait);
+}
+
+export async function advanceRemoval(context: ReconcileContext, attempts: RemovalAttempts): Promise<Outcome> {
   const { record } = context;
-  const { step, usage } = await chooseStep(context);
+  const { step, usage } = await chooseStep(context, attempts);
   if (step.do === 'hold') return held(step.reason, step.cause);
-  if (step.do === 'wait') return explain(context, step.wait);
+  if (step.do === 'wait') return awaitOrUnblock(context, step.wait);
   if (step.do === 'record') {
     await record.write(step.progress);
     return { moved: true };
@@ -126,9 +153,13 @@ export async function advanceRemoval(context: ReconcileContext): Promise<Outcome
     return { report: { reason: 'Removing', message: 'the Kyma has changed' } };
   if (step.do === 'finish') return finish(context, step);
   await announceForce(context, usage);
-  const kept = await deleteObjects(context, step.objects, {
+  const options = {
     unchanged: step.do === 'delete-unchanged' || undefined,
+    cleared: clearedByForce(record.manifest, usage),
+  };
+  return deletePastOwnHooks(context, attempts, async () => {
+    const doubtful = (await deleteObjects(context, step.objects, options)).find(({ doubt }) => doubt);
+    if (options.unchanged && record.manifest.status?.teardown) attempts.rounds++;
+    return doubtful ? held(explainKept(doubtful), doubtful.doubt?.cause) : deleting(step.objects);
   });
-  const doubtful = kept.find(({ doubt }) => doubt);
-  return doubtful ? held(explainKept(doubtful), doubtful.doubt?.cause) : deleting(step.objects);
 }

@@ -2,12 +2,13 @@
 import { without } from '../../../api/inventory.ts';
 import { inventoryOf, sharedKeys } from '../../../api/manifest.ts';
 import type { ObjectRef } from '../../../api/object.ts';
-import { withoutOurLabel } from '../../../apply/delete.ts';
+import { findApplied, withoutOurLabel } from '../../../apply/delete.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
 import { unless } from '../../../kube/api-error.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { finalizersOf } from '../decide/waits.ts';
+import { saveInventory } from '../former-inventory.ts';
 
 async function dropLabel({ client, discovery, live }: Cluster, ref: ObjectRef): Promise<void> {
   const [resource, object] = [await discovery.locate(ref), await live.get(ref)];
@@ -21,6 +22,7 @@ export async function unmanage({ lifecycle, cluster, record }: ReconcileContext)
   if (record.discarded)
     return { report: { reason: 'Released', message: `its Manifest waits for ${finalizersOf([manifest])}` } };
   const others = (await lifecycle.live.manifests()).filter(({ spec }) => !spec?.unmanaged);
+  await saveInventory(lifecycle.client, manifest, await findApplied(inventoryOf(manifest), cluster.live));
   await mapParallel(without(inventoryOf(manifest), sharedKeys(manifest, others)), (ref) =>
     dropLabel(cluster, ref),
   );
