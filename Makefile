@@ -13,7 +13,7 @@ MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects 
 	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
 EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation real-upgrades real-modules \
-	commands chaos data-stories data-blockers removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox)
+	commands chaos ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox)
 
 JOBS ?= 5
 # Several files run at once, so Go gains nothing from more threads. At its default it also collects garbage too often.

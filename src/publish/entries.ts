@@ -54,17 +54,17 @@ export function withEntry(
   const base = kyma ?? { apiVersion: API_VERSION, kind: 'Kyma', metadata: { name: 'default', namespace } };
   const spec = kyma?.spec ?? { channel: 'regular' };
   const listed = kyma && entryOf(kyma, name);
-  const old = listed ?? former;
+  const old = listed ?? former ?? { name };
   // An entry that names no channel moves with the Kyma's, and stays that way for as long as it can.
-  const followsKyma = channel === spec.channel && old?.channel === undefined;
+  const followsKyma = channel === spec.channel && old.channel === undefined;
   const entry: ModuleEntry = {
     ...old,
     name,
     managed: true,
-    channel: followsKyma ? undefined : (channel ?? old?.channel),
-    version: version === false ? undefined : (version ?? old?.version),
-    ignore: withRules(old?.ignore, edit.ignore),
-    customResourcePolicy: policy ?? old?.customResourcePolicy ?? 'CreateAndDelete',
+    channel: followsKyma ? undefined : (channel ?? old.channel),
+    version: version === false ? undefined : (version ?? old.version),
+    ignore: withRules(old.ignore, edit.ignore),
+    customResourcePolicy: policy ?? old.customResourcePolicy ?? 'CreateAndDelete',
   };
   const modules = listed
     ? spec.modules?.map((other) => (other === old ? entry : other))

@@ -12,10 +12,12 @@ import {
   refOf,
 } from '../api/object.ts';
 import { isWebhookDown } from '../apply/failure.ts';
+import { obstacleBehind } from '../apply/own-hooks.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { dependantsOf } from '../catalogue/requirements.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import type { RemovalObservation } from '../modules/manifest/decide/lifecycle.ts';
+import { footprintOf } from '../modules/manifest/decide/footprint.ts';
+import { keepsItsHooks, type RemovalObservation } from '../modules/manifest/decide/lifecycle.ts';
 import { isOverdue } from '../modules/manifest/decide/waits.ts';
 import { observeRemoval } from '../modules/manifest/remove/observe.ts';
 import { readWorkloads } from '../modules/manifest/workloads.ts';
@@ -23,7 +25,7 @@ import type { WriteCommand } from '../problems/command.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { blockersIn } from '../protection/usage.ts';
 import { oneLine, sentence } from '../text/wording.ts';
-import { type Remedy, stepsToKeep, stepsToKeepVolumes, stepsToRemove } from './remedies.ts';
+import { type Remedy, stepsToForce, stepsToKeep, stepsToKeepVolumes, stepsToRemove } from './remedies.ts';
 import type { BlockedRemoval, Blocker, RemedyStep } from './report.ts';
 
 function blockerOf(object: KubeObject): Blocker {
@@ -58,6 +60,25 @@ async function deadWebhook(cluster: Cluster, object: KubeObject): Promise<string
   return [`a webhook is down, and keeps ${describeObject(object)} from going: ${why}`];
 }
 
+/** What the module's own webhook says against the deletion of the default CR. */
+async function refusalOf(
+  cluster: Cluster,
+  manifest: Manifest,
+  defaultCr: KubeObject,
+): Promise<string | undefined> {
+  const resource = await cluster.discovery.locate(kindOf(defaultCr));
+  const tried = await attempt(
+    async () => resource && cluster.client.delete(resource, defaultCr.metadata, {}, { dryRun: true }),
+  );
+  if (tried.known) return undefined;
+  const obstacle = await obstacleBehind(tried.cause, footprintOf(manifest).objects, cluster.live).catch(
+    () => undefined,
+  );
+  return obstacle?.own.length && !obstacle.isDown
+    ? `its own webhook refuses, and may say what to do first: ${oneLine(tried.reason, 1000)}`
+    : undefined;
+}
+
 /** The module's own objects that have been terminating for too long. Until then, their deletion is just under way. */
 function overdueDeletions(
   { status }: Manifest,
@@ -87,14 +108,28 @@ export async function diagnose(
   const { defaultCr } = usage;
   const blockers = [...blockersIn(usage), ...overdueDeletions(manifest, counted.value, new Date())];
   const leaving = defaultCr && isTerminating(defaultCr) ? [defaultCr] : [];
-  if (blockers.length + leaving.length === 0) return undefined;
+  const step = ({ command, loses }: Remedy): RemedyStep => ({ command: write(command), loses });
+  if (blockers.length + leaving.length === 0) {
+    const refusal =
+      defaultCr && keepsItsHooks(manifest) ? await refusalOf(cluster, manifest, defaultCr) : undefined;
+    if (!defaultCr || refusal === undefined) return undefined;
+    const [toRemove, toKeep] = [stepsToForce(manifest, defaultCr), stepsToKeep(manifest, usage)].map(
+      (steps) => steps.map(step),
+    );
+    return {
+      blockers: [blockerOf(defaultCr)],
+      causes: [refusal],
+      toRemove: toRemove ?? [],
+      toKeepVolumes: [],
+      toKeep: toKeep ?? [],
+    };
+  }
 
   const samples = uniqueBy([...leaving, ...blockers], (object) => kindKey(kindOf(object)));
   const causes = await Promise.all([
     deadManagers(cluster, manifest, write),
     ...samples.map((object) => deadWebhook(cluster, object)),
   ]);
-  const step = ({ command, loses }: Remedy): RemedyStep => ({ command: write(command), loses });
   const declared = manifest.status?.installed?.managerFinalizer;
   const stuck = (blockers.length === 0 ? leaving : blockers).filter(isTerminating);
   return {

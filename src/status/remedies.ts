@@ -2,6 +2,7 @@
 import { describeObject, kubectl, summarise } from '../api/describe.ts';
 import type { Manifest } from '../api/kinds.ts';
 import { moduleCommand } from '../api/manifest.ts';
+import { ANNOTATION } from '../api/names.ts';
 import {
   foreignFinalizers,
   isTerminating,
@@ -116,4 +117,14 @@ export function stepsToKeep(manifest: Manifest, { defaultCr, survey }: Usage): R
   const along = lost.length === 0 ? '' : `, and ${summarise(lost)}`;
   const loses = `the settings in ${describeObject(defaultCr)}${along}; a new one is made from the template`;
   return [...detachments(volumes, survey), ...release(defaultCr, loses), enable];
+}
+
+export function stepsToForce(manifest: Manifest, defaultCr: KubeObject): Remedy[] {
+  const command = [...kubectl('annotate', [manifest]), `${ANNOTATION.forceRemoval}=true`] as const;
+  return [
+    {
+      command,
+      loses: `the default CR ${describeObject(defaultCr)}, and whatever the webhook was there to protect`,
+    },
+  ];
 }

@@ -3,7 +3,8 @@ import { probeLabelIn, probeWebhooks } from '../../webhooks/registration/probe.t
 import { decodeKyma, type Kyma } from '../api/kinds.ts';
 import { withEffectiveSpec } from '../api/kyma.ts';
 import { MODULES_COMPONENT, RUNTIME_KYMA } from '../api/names.ts';
-import { LEASES, VALIDATING_WEBHOOKS } from '../api/resources.ts';
+import { kindKey } from '../api/object.ts';
+import { LEASES, MANIFESTS, VALIDATING_WEBHOOKS } from '../api/resources.ts';
 import { isRenewed, type Lease } from '../controller/lease.ts';
 import { componentName } from '../controller/shard.ts';
 import { runtimeView } from '../fleet/decide/runtime-view.ts';
@@ -35,6 +36,9 @@ export interface StatusView {
   pending(): Promise<string[]>;
   report(): Promise<Output>;
 }
+
+// Manifests are in the control plane.
+const MANIFEST_KIND = kindKey(MANIFESTS).toLowerCase();
 
 const UNSEEN = 'Modwarden has not yet seen the last change of the Kyma. If that lasts, see whether it runs.';
 const UNREAD = "the runtime cannot be read from here, so this is the control plane's record";
@@ -96,7 +100,8 @@ function runtimeStatusView(
   const { client } = session.cluster;
   const writeFor = (server: string): WriteCommand => {
     const runtime = runtimeChoice(choice, kubeconfigs, server);
-    return (command) => commandText(command, command[0] === 'kubectl' ? runtime : choice);
+    return (command) =>
+      commandText(command, command[0] === 'kubectl' && !command.includes(MANIFEST_KIND) ? runtime : choice);
   };
   /** Only the runtime's own Kyma tells whether its last edit was seen. Without it, the control plane's record is shown. */
   const look = async (depth: 'summary' | 'blockers'): Promise<StatusReport> => {

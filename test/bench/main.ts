@@ -1,7 +1,18 @@
 // Runs the benchmarks, or the one that is named, and prints their tables.
 import { availableParallelism, cpus, totalmem } from 'node:os';
 
-const CASES = ['admission', 'install', 'reaction', 'blockers', 'check', 'churn', 'fleet', 'monitors', 'slos'];
+const CASES = [
+  'admission',
+  'install',
+  'reaction',
+  'blockers',
+  'check',
+  'churn',
+  'migrate',
+  'fleet',
+  'monitors',
+  'slos',
+];
 
 const [only, ...args] = process.argv.slice(2);
 if (only !== undefined && !CASES.includes(only)) {

@@ -5,20 +5,25 @@ import * as fc from 'fast-check';
 import pLimit from 'p-limit';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { MANIFESTS, SECRETS } from '../../src/api/resources.ts';
+import { sameJson } from '../../src/base/json.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
 import {
   claim,
   configMap,
+  deployment,
+  edited,
   HOME,
   KEEP,
   kyma,
   namespace,
+  object,
   ownedBy,
   sampleModule,
   secret,
 } from '../support/objects.ts';
+import { webhookConfiguration } from '../support/webhook.ts';
 import { useWorld } from '../support/world.ts';
 
 const RUNS = Number(process.env.CHAOS_RUNS ?? 4);
@@ -27,6 +32,32 @@ const LANES = 8;
 const PATIENCE_MS = 180_000;
 const PHASES = ['install', 'upgrade', 'disable', 'unblock'];
 
+const CONTAINER = '/spec/template/spec/containers/0';
+const FROM_FIELD = { name: 'POD', valueFrom: { fieldRef: { apiVersion: 'v1', fieldPath: 'metadata.name' } } };
+const HAND_EDITS = {
+  'a value for a valueFrom': [
+    'worker',
+    { op: 'replace', path: `${CONTAINER}/env`, value: [{ name: 'POD', value: 'mine' }] },
+  ],
+  'another image': ['worker', { op: 'replace', path: `${CONTAINER}/image`, value: 'example.com/mine:1' }],
+  'another port of the same name': ['service', { op: 'replace', path: '/spec/ports/0/port', value: 8080 }],
+};
+const ADDED = { key: 'example.com/provider', operator: 'DoesNotExist' };
+
+/** The objects of a module that others write to. */
+function contestedOf(name, version) {
+  return {
+    worker: edited(deployment(`kyma-system/${name}-worker`, `example.com/worker:${version}`), {
+      'spec.replicas': 1,
+      'spec.template.spec.containers.0.env': [FROM_FIELD],
+    }),
+    service: object('v1', 'Service', `kyma-system/${name}-web`, {
+      spec: { ports: [{ name: 'http', port: 80 }] },
+    }),
+    hook: webhookConfiguration(name, ['CREATE'], { failurePolicy: 'Ignore', namespaceSelector: {} }),
+  };
+}
+
 const fault = fc.record({ after: fc.nat(25), what: fc.constantFrom(403, 409, 429, 500, 'stall') });
 const plan = fc.record({
   guarded: fc.boolean(),
@@ -34,6 +65,8 @@ const plan = fc.record({
   held: fc.constantFrom('cut short', "a user's name"),
   restored: fc.boolean(),
   sharesCrd: fc.boolean(),
+  /** What someone does to the shipped objects by hand, before each of the first three phases ends. */
+  edits: fc.tuple(...[1, 2, 3].map(() => fc.subarray(Object.keys(HAND_EDITS)))),
   policy: fc.constantFrom('CreateAndDelete', 'CreateAndDelete', 'Ignore'),
   faults: fc.tuple(...PHASES.map(() => fc.array(fault, { maxLength: 3 }))),
   kill: fc.record({ phase: fc.nat(PHASES.length - 1), afterWrites: fc.nat(5), lands: fc.boolean() }),
@@ -43,7 +76,7 @@ describe('under chaos', () => {
   const world = useWorld({ serve: false });
   const lanes = new Set();
   const broken = [];
-  const tally = { kills: 0, restarts: 0, faults: 0 };
+  const tally = { kills: 0, restarts: 0, faults: 0, edits: 0 };
   const restarts = pLimit(1);
   const edit = pLimit(1);
   const entries = new Map();
@@ -72,13 +105,14 @@ describe('under chaos', () => {
   }
 
   /** What Modwarden must never ask for, judged before the request goes on. */
-  async function watchOver({ module, mine, retained }, line) {
+  async function watchOver({ module, mine, retained, writes }, line) {
     const [method, url] = line.split(' ');
     if (method === 'GET' || url.includes('dryRun')) return;
+    if (!url.includes(`/namespaces/${HOME}/`)) writes?.push(line);
     const isFor = ({ metadata }) => url.split('?')[0].endsWith(`/${metadata.name}`);
     if (mine.some(isFor) || (method === 'DELETE' && retained.some(isFor))) broken.push(`promise 1: ${line}`);
     if (/\/(operators|things)\//.test(url) && method !== 'DELETE') broken.push(`promises 2 and 3: ${line}`);
-    if (method !== 'DELETE' || !url.includes('/deployments/')) return;
+    if (method !== 'DELETE' || !url.endsWith(`/deployments/${module.name}`)) return;
     const left = await Promise.all(
       ['Operator', 'Thing'].map((kind) => world.cluster.live.list({ group: module.group, kind })),
     ).catch(() => []);
@@ -115,7 +149,57 @@ describe('under chaos', () => {
   const uidsOf = (objects) =>
     patiently(() => Promise.all(objects.map(async (o) => (await world.get(o))?.metadata.uid)));
 
-  async function run({ guarded, policy, held, restored, sharesCrd, faults, kill }, index) {
+  /** A second controller. It raises the webhook's policy, extends its selector, and scales the worker, whose replicas are ignored. */
+  async function enforce(name) {
+    const { hook, worker } = contestedOf(name);
+    const [liveHook, liveWorker] = [await world.get(hook), await world.get(worker)];
+    const [webhook] = liveHook.webhooks;
+    const wanted = { ...webhook, failurePolicy: 'Fail', namespaceSelector: { matchExpressions: [ADDED] } };
+    const writes = [
+      ...(sameJson(webhook, wanted) ? [] : [[hook, { webhooks: [wanted] }]]),
+      ...(liveWorker.spec.replicas === 3 ? [] : [[worker, { spec: { replicas: 3 } }]]),
+    ];
+    for (const [target, patch] of writes)
+      await world.client.patch(await world.resourceOf(target), target.metadata, patch, {
+        fieldManager: 'enforcer',
+      });
+    return writes.length;
+  }
+
+  /** Edits by hand, lets the controller work, and waits until neither it nor Modwarden has anything left to write. */
+  async function meddle(lane, names, version) {
+    const { name } = lane.module;
+    const contested = contestedOf(name, version);
+    for (const [part, operation] of names.map((each) => HAND_EDITS[each]))
+      await patiently(() => world.patch(contested[part], [operation]));
+    tally.edits += names.length;
+    await patiently(async () => {
+      assert.equal(await enforce(name), 0);
+      const [{ image, env }] = (await world.get(contested.worker)).spec.template.spec.containers;
+      const { ports } = (await world.get(contested.service)).spec;
+      assert.deepEqual(
+        [image, env, ports.map(({ port }) => port)],
+        [`example.com/worker:${version}`, [FROM_FIELD], [80]],
+      );
+    });
+  }
+
+  /** A whole pass, with no fault left to come, changes none of the module's objects. */
+  async function staysSettled(lane, objects) {
+    const { name } = lane.module;
+    Object.assign(lane, { faults: [], kill: undefined });
+    await patiently(() => world.pass(name));
+    const before = await patiently(() => world.revisions(objects));
+    lane.writes = [];
+    await patiently(() => world.pass(name));
+    assert.deepEqual(
+      [lane.writes, await patiently(() => world.revisions(objects)), await patiently(() => enforce(name))],
+      [[], before, 0],
+    );
+    lane.writes = undefined;
+  }
+
+  async function run({ guarded, policy, held, restored, sharesCrd, edits, faults, kill }, index) {
     const module = sampleModule({ guarded, name: `chaos${index}` });
     const { name } = module;
     const space = namespace(`${name}-system`);
@@ -138,13 +222,25 @@ describe('under chaos', () => {
         kill: kill.phase === phase && { ...kill },
       });
     const release = (version, objects) =>
-      patiently(() => world.publish(name, version, objects, module.spec()));
+      patiently(() =>
+        world.publish(
+          name,
+          version,
+          [...objects, ...(objects.length > 1 ? Object.values(contestedOf(name, version)) : [])],
+          module.spec(),
+        ),
+      );
     lanes.add(lane);
 
     begin(0);
     await release('1.0.0', [...module.objects(), space, old, ...retained]);
-    await list(name, { name, customResourcePolicy: policy });
+    await list(name, {
+      name,
+      customResourcePolicy: policy,
+      ignore: [{ target: { name: `${name}-worker` }, paths: ['/spec/replicas'] }],
+    });
     await reaches(name, 'Ready', '1.0.0');
+    await meddle(lane, edits[0], '1.0.0');
     await patiently(() => world.apply(...mine));
     await patiently(() => world.patch(login, { data: { password: btoa('only copy') } }));
     const collected = await patiently(async () => {
@@ -177,6 +273,8 @@ describe('under chaos', () => {
     assert.ok(
       !(await patiently(() => world.get(volume))).metadata.labels?.['operator.kyma-project.io/managed-by'],
     );
+    await meddle(lane, edits[1], '2.0.0');
+    await staysSettled(lane, [...next('2.0.0'), ...Object.values(contestedOf(name))]);
     if (index % 25 === 1) await restarts(restartApiServer);
 
     begin(2);
@@ -192,6 +290,7 @@ describe('under chaos', () => {
     await patiently(async () =>
       assert.equal(await world.image(module.manager()), 'example.com/manager:2.0.1'),
     );
+    await meddle(lane, edits[2], '2.0.1');
     if (restored) {
       await patiently(async () =>
         world.client.update(
@@ -206,14 +305,17 @@ describe('under chaos', () => {
 
     begin(3);
     await list(bundler);
-    for (const object of [...mine.slice(0, 2), collected]) await patiently(() => world.delete(object));
+    for (const each of [...mine.slice(0, 2), collected]) await patiently(() => world.delete(each));
     if (guarded)
       await patiently(
         async () => (await world.get(module.defaultCr)) && world.dropFinalizers(module.defaultCr),
       );
     await reaches(name, undefined, undefined);
     await patiently(async () =>
-      assert.deepEqual(new Set(await uidsOf([...module.objects(), old, added])), new Set([undefined])),
+      assert.deepEqual(
+        new Set(await uidsOf([...module.objects(), old, added, ...Object.values(contestedOf(name))])),
+        new Set([undefined]),
+      ),
     );
     assert.deepEqual(
       [await patiently(() => world.manifest(name)), await uidsOf(watched.slice(4))],
@@ -241,7 +343,7 @@ describe('under chaos', () => {
     );
     await restarts(() => {});
     console.log(
-      `      ${tally.kills} kills, ${tally.restarts} restarts of the API server, ${tally.faults} faults`,
+      `      ${tally.kills} kills, ${tally.restarts} restarts of the API server, ${tally.faults} faults, ${tally.edits} hand edits`,
     );
     assert.deepEqual(broken, []);
     assert.ok(tally.kills > 0 && tally.faults > 0);

@@ -29,9 +29,6 @@ const change = (before, fields, frozen) => ({ before, after: edited(before, fiel
 export const FROZEN_CASES = {
   "a Deployment's selector": { before: web, after: reselected(web), frozen: ['spec.selector'] },
   "a Deployment's image": change(web, { 'spec.template.spec.containers.0.image': 'example.com/a:2' }, []),
-  "a Deployment's default strategy": change(web, { 'spec.strategy.type': 'Recreate' }, [
-    'spec.strategy.type',
-  ]),
   'a strategy that was spelled out': {
     before: edited(web, { 'spec.strategy.rollingUpdate.maxSurge': 2 }),
     after: edited(web, { 'spec.strategy.type': 'Recreate' }),

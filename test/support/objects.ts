@@ -176,3 +176,25 @@ export function annotated(annotations) {
 }
 
 export const KEEP = annotated({ 'modwarden.dev/keep': 'true' });
+
+export function job(path, image, spec = {}) {
+  const pod = { restartPolicy: 'Never', containers: [{ name: 'job', image }] };
+  return object('batch/v1', 'Job', path, { spec: { template: { spec: pod }, ...spec } });
+}
+
+/** A schema whose spec has these string fields. */
+export function specWith(names, more = {}) {
+  const properties = Object.fromEntries(names.map((name) => [name, { type: 'string' }]));
+  return { type: 'object', properties: { spec: { type: 'object', properties, ...more } } };
+}
+
+/** `versions` has a schema for each name. The first is the storage version. */
+export function versionedCrd(group, kind, versions, spec = {}) {
+  const all = Object.entries(versions).map(([name, openAPIV3Schema], at) => ({
+    name,
+    served: true,
+    storage: at === 0,
+    schema: { openAPIV3Schema },
+  }));
+  return crd(group, kind, { versions: all, ...spec });
+}

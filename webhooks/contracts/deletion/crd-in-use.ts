@@ -55,10 +55,11 @@ export const crdInUse = deletionGuard({
         crdNames(footprint).includes(name) || declaredKinds(footprint).some((other) => sameKind(other, kind)),
     );
     if (!owner) return ownKind(kind) ? finding(name, 'Modwarden', await view.list(kind)) : [];
-    // Pruning a CRD that an upgrade dropped takes the operator's own objects along, and must pass here too.
-    const lost = owner.droppedCrds.includes(name)
-      ? (await contentsOf(object, owner, view)).users
-      : await view.list(kind);
+    // Pruning a CRD, or deleting it in a teardown, takes the operator's own objects along, and must pass here too.
+    const lost =
+      owner.teardown !== undefined || owner.droppedCrds.includes(name)
+        ? (await contentsOf(object, owner, view)).users
+        : await view.list(kind);
     const volumes = lost.length === 0 ? [] : volumesLostWith(lost, await surveyDeletion([], owner, view));
     return finding(name, owner.title, lost, volumes);
   },
