@@ -57,14 +57,17 @@ export async function driftOf(
   const unreported = { ref, fields: [], by: [] };
   if (isCreateOnce(object)) return live.metadata.labels?.[LABEL.managedBy] ? undefined : unreported;
   const dryRun = hasSuspended(live) ? undefined : await attempt(() => tryRepair(client, target, live));
-  if (!dryRun?.known) return unreported;
-  const { repaired, yields } = dryRun.value;
-  // Someone wrote between the two requests, so part of the difference is not drift.
-  if (repaired.metadata.resourceVersion !== live.metadata.resourceVersion && retries > 0) {
+  if (!dryRun) return unreported;
+  const isCurrent = ({ metadata }: KubeObject): boolean =>
+    metadata.resourceVersion === live.metadata.resourceVersion;
+  // Where someone wrote between the two requests, that may be why the dry run failed, or be part of the difference.
+  if (!(dryRun.known && isCurrent(dryRun.value.repaired)) && retries > 0) {
     const now = await attempt(() => client.get(resource, ref));
-    if (now.known && now.value) return driftOf(client, target, now.value, retries - 1);
-    return { ...unreported, deleted: now.known };
+    if (!now.known || !now.value) return { ...unreported, deleted: now.known };
+    if (!isCurrent(now.value)) return driftOf(client, target, now.value, retries - 1);
   }
+  if (!dryRun.known) return unreported;
+  const { repaired, yields } = dryRun.value;
   const fields = differingFields(live, repaired);
   const shipped = fields
     .flatMap((path) => [samePathIn(object, repaired, path) ?? []])

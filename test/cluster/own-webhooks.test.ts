@@ -28,29 +28,31 @@ describe("a module's own webhooks and operator", () => {
   }
 
   const RELEASES = {
-    'drops it while it is down': [async () => ({}), () => []],
-    'drops it while it denies': [denyingAll, () => []],
-    'drops it from a configuration that stays': [
-      denyingAll,
-      (hook) => [edited(hook, { 'webhooks.0.name': 'next.example.com', 'webhooks.0.rules': [] })],
-    ],
-    'keeps it while it is down': [async () => ({}), (hook) => [hook]],
+    'drops it while it is down': { next: () => [] },
+    'drops it while it denies': { denies: true, next: () => [] },
+    'drops it from a configuration that stays': {
+      denies: true,
+      next: (hook) => [edited(hook, { 'webhooks.0.name': 'next.example.com', 'webhooks.0.rules': [] })],
+    },
+    'keeps it while it is down': { next: (hook) => [hook] },
   };
-  for (const [title, [backend, next]] of Object.entries(RELEASES)) {
+  for (const [title, { denies, next }] of Object.entries(RELEASES)) {
     it(`do not bar a release that ${title}`, async () => {
       const module = sampleModule();
       const web = (image) => judgedBy(module.name, deployment(`kyma-system/${module.name}-web`, image));
-      const hook = webhookConfiguration(module.name, ['CREATE', 'UPDATE'], await backend());
-      await world.install(module, { add: [web('a:1'), hook] });
+      const settings = judgedBy(module.name, configMap(`kyma-system/${module.name}-settings`));
+      const config = denies ? await denyingAll() : {};
+      const hook = webhookConfiguration(module.name, ['CREATE', 'UPDATE'], config);
+      await world.install(module, { add: [web('a:1'), settings, hook] });
       await isCalled(module.name);
-      await world.release(module, '2.0.0', { add: [web('a:2'), ...next(hook)] });
+      await world.release(module, '2.0.0', { add: [web('a:2'), settings, ...next(hook)] });
       await world.module(module.name, 'Ready', '2.0.0');
       assert.equal(await world.image(web()), 'a:2');
       if (next(hook)[0] !== hook) return;
       // It is in force again, and does not bar a repair either.
       await isCalled(module.name);
-      await world.delete(web());
-      await world.exists(web());
+      await world.delete(settings);
+      await world.exists(settings);
       await eventually(async () => assert.deepEqual((await world.get(hook)).metadata.annotations, undefined));
     });
   }

@@ -1,11 +1,12 @@
 import { describeObject, describePath } from '../../src/api/describe.ts';
-import { installedName } from '../../src/api/names.ts';
+import { FIELD_MANAGER, installedName } from '../../src/api/names.ts';
 import {
   fieldAt,
   kindKey,
   type KubeObject,
   type OwnerReference,
   type Unstructured,
+  withField,
 } from '../../src/api/object.ts';
 import { CLUSTER_ROLE_BINDINGS, type Resource } from '../../src/api/resources.ts';
 import { differingFields } from '../../src/apply/decide/difference.ts';
@@ -101,16 +102,17 @@ export class Registrar {
     if (pace === 'wait')
       throw new Error(`someone keeps changing ${describeObject(sent)}, so its repair is put off`);
     if (pace === 'report') {
-      const by = repaired ? managersLosingFields(live, repaired) : [];
+      const by = repaired ? managersLosingFields(live, repaired, FIELD_MANAGER.own) : [];
       log.warn(
         { name: sent.metadata.name, fields: fields?.map(describePath), by },
         'the registration was changed, and is restored',
       );
     }
-    this.#written.set(phase, {
-      sent,
-      revision: revisionOf(await writer.apply(CONFIGURATIONS[phase], wanted)),
-    });
+    // An expression that is added meanwhile must not be overwritten.
+    const conditional = withField(wanted, ['metadata', 'resourceVersion'], live?.metadata.resourceVersion);
+    const stored = await unless([409], writer.apply(CONFIGURATIONS[phase], conditional));
+    if (!stored) return this.#keepInPlace(writer, phase, sent);
+    this.#written.set(phase, { sent, revision: revisionOf(stored) });
   }
 
   /** The CA bundle in each configuration; empty where one is missing. */

@@ -73,9 +73,13 @@ export function settledOwners(object: KubeObject, filled: readonly string[] = []
 }
 
 /** The field managers that lose fields to a repair. One that only deleted a field leaves no trace. */
-export function managersLosingFields(live: KubeObject, repaired: KubeObject): string[] {
+export function managersLosingFields(
+  live: KubeObject,
+  repaired: KubeObject,
+  repairer: string = FIELD_MANAGER.applier,
+): string[] {
   const keeps = ({ manager, fieldsV1 }: FieldOwner): boolean =>
     ownersOf(repaired).some((owner) => owner.manager === manager && sameJson(owner.fieldsV1, fieldsV1));
-  const losers = ownersOf(live).filter((owner) => owner.manager !== FIELD_MANAGER.applier && !keeps(owner));
+  const losers = ownersOf(live).filter((owner) => owner.manager !== repairer && !keeps(owner));
   return [...new Set(losers.flatMap(({ manager }) => manager ?? []))];
 }
