@@ -6,6 +6,7 @@ import {
   crd,
   deployment,
   edited,
+  KEEP,
   object,
   ownedBy,
   sampleModule,
@@ -199,5 +200,24 @@ describe("a release that would lose or strand someone's data", () => {
         await world.module(module.name, 'Ready', '2.0.0');
       });
     }
+
+    it('as a removal is, even by force, while a kept object needs the webhook', async () => {
+      const module = sampleModule();
+      const { converted, service, converter } = partsOf(module);
+      const kept = module.thing('kyma-system/kept', KEEP);
+      await world.publish(module.name, '1.0.0', [converted, service, converter, module.manager(), kept]);
+      await world.list(module.name);
+      await world.module(module.name, 'Ready');
+      await world.list();
+      await world.module(module.name, 'Deleting', because('RemovalBlocked', 'kyma-system/kept'));
+      const { toRemove } = await world.blocked(module.name);
+      await world.patch(await world.manifest(module.name), {
+        metadata: annotated({ 'modwarden.dev/force-removal': 'true' }),
+      });
+      await world.pass(module.name);
+      await world.alive(service, converter, kept);
+      for (const { command } of toRemove) await world.shell(command);
+      await world.removed(module.name);
+    });
   });
 });

@@ -5,6 +5,7 @@ import { because, naming } from '../support/messages.ts';
 import {
   annotated,
   claim,
+  claimDeletingSet,
   configMap,
   edited,
   KEEP,
@@ -188,6 +189,55 @@ describe('data that a module ships', () => {
     await world.removed(module.name);
     await world.gone(module.crds.thing, module.manager());
     await world.alive(volume, kept, module.defaultCr, module.crds.extra, module.crds.operator);
+  });
+
+  it("is not deleted by force where it is a StatefulSet's claim that is marked to be kept", async function () {
+    world.needsControllerManager(this);
+    const module = sampleModule();
+    const set = claimDeletingSet(`kyma-system/${module.name}`);
+    await world.install(module, { add: [set] });
+    const owned = ownedBy(await world.get(set));
+    const [kept, lost] = [{ ...owned, ...KEEP }, owned].map((metadata, at) =>
+      claim(`kyma-system/data-${module.name}-${at}`, metadata),
+    );
+    await world.apply(kept, lost);
+    await world.list();
+    await world.module(module.name, 'Deleting', because('RemovalBlocked', lost.metadata.name));
+    await world.patch(await world.manifest(module.name), {
+      metadata: annotated({ 'modwarden.dev/force-removal': 'true' }),
+    });
+    await world.module(
+      module.name,
+      'Deleting',
+      because('RemovalBlocked', `1 PersistentVolumeClaim (kyma-system/${kept.metadata.name})`),
+    );
+    await world.alive(kept, set);
+    await world.delete(kept);
+    await world.removed(module.name);
+    await world.gone(lost);
+  });
+
+  it('names what the operator made and someone marked to be kept, and leaves a filled key of a ConfigMap', async function () {
+    world.needsControllerManager(this);
+    const module = sampleModule();
+    const bundle = configMap(`kyma-system/${module.name}-ca`, { ca: '' });
+    await world.install(module, { add: [bundle] });
+    await world.patch(bundle, { data: { ca: 'injected' } });
+    await world.pass(module.name);
+    const made = await world.apply(
+      secret(
+        `kyma-system/${module.name}-key`,
+        { key: 'only copy' },
+        { ...ownedBy(await world.get(module.defaultCr)), ...KEEP },
+      ),
+    );
+    await world.list();
+    await world.removed(module.name);
+    await world.event('Retained', naming(describeObject(made), 'kubectl delete'));
+    assert.deepEqual(
+      [(await world.get(made)).metadata.ownerReferences, (await world.get(bundle)).data],
+      [undefined, { ca: 'injected' }],
+    );
   });
 
   it('does not keep a Namespace for what the operator, a mesh or OpenShift put there, but does for a claim', async function () {

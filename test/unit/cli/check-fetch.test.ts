@@ -137,6 +137,25 @@ describe('check --fetch', () => {
     );
   });
 
+  it('reports an item of ignore that no longer matches the next version, and rehearses with it', async () => {
+    const ignoring = kyma([
+      { name: 'a', ignore: [{ target: { name: 'manager' }, paths: ['/spec/selector'] }] },
+    ]);
+    const one = version('1.0.0', [manager]);
+    const found = async (next) =>
+      (
+        await check(
+          [one, version('2.0.0', [next]), channels('2.0.0'), ignoring],
+          [one, channels('1.0.0'), ignoring],
+        )
+      ).found;
+    assert.match(
+      await found(deployment('operator', 'example.com/a:2')),
+      /^patch-mismatch .*version 2.0.0 .*ignore\[0\]/,
+    );
+    assert.equal(await found(reselected(manager)), '');
+  });
+
   it('passes an upgrade that only has warnings, and notes them', async () => {
     const [one, two] = [
       version('1.0.0', [manager, crd('example.com', 'Thing')]),

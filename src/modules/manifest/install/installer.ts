@@ -1,7 +1,7 @@
 import { describeRef } from '../../../api/describe.ts';
 import { isAdmissionHook, isCrd, keysOf } from '../../../api/inventory.ts';
 import type { Installed, Manifest, Release } from '../../../api/kinds.ts';
-import { moduleCommand, releaseOf } from '../../../api/manifest.ts';
+import { isRemoving, moduleCommand, releaseOf } from '../../../api/manifest.ts';
 import { sameKind } from '../../../api/object.ts';
 import { Applier, type ApplyResult } from '../../../apply/applier.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
@@ -15,6 +15,7 @@ import { InputError } from '../../../problems/errors.ts';
 import { remedyText } from '../../../problems/problem.ts';
 import { whyNotDeleted } from '../../../protection/disposal.ts';
 import { declaredKinds } from '../../../protection/footprint.ts';
+import { whyKept } from '../../../protection/retention.ts';
 import type { RawManifest } from '../../../sources/fetch-manifest.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
 import { firstFew } from '../../../text/wording.ts';
@@ -63,9 +64,12 @@ function toRepair(manifest: Manifest, targets: readonly Target[], scope: 'everyt
   const declared = declaredKinds(footprintOf(manifest));
   const goesFirst = ({ stage, ref }: Target): boolean =>
     stage === 'instances' || isCrd(ref) || declared.some((kind) => sameKind(kind, ref));
+  // One that is marked to be kept may block the removal, and whoever then deletes it must not see it come back.
+  const mayBlock = ({ object }: Target): boolean =>
+    isRemoving(manifest) && whyKept(object, 'removal') !== undefined;
   return targets.filter(
     (target) =>
-      (scope === 'everything' || !goesFirst(target)) &&
+      (!goesFirst(target) || (scope === 'everything' && !mayBlock(target))) &&
       (keepsItsHooks(manifest) || !isAdmissionHook(target.ref)),
   );
 }
