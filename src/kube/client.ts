@@ -258,8 +258,10 @@ export class KubeClient {
   ): Promise<void> {
     // Stated because Jobs would otherwise orphan their pods.
     const body = { propagationPolicy: 'Background', preconditions, dryRun: dryRun ? ['All'] : undefined };
+    // The API server goes by the body. The query is for the audit log, which shows only the URL.
+    const query = { dryRun: dryRun ? 'All' : undefined };
     try {
-      await this.#json({ method: 'DELETE', path: objectPath(resource, name), body, dryRun });
+      await this.#json({ method: 'DELETE', path: objectPath(resource, name), query, body, dryRun });
     } catch (error) {
       if (!hasStatus(error, 404) || error.objectName === undefined) throw error;
     }

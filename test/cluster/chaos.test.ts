@@ -223,12 +223,10 @@ describe('under chaos', () => {
       });
     const release = (version, objects) =>
       patiently(() =>
-        world.publish(
-          name,
-          version,
-          [...objects, ...(objects.length > 1 ? Object.values(contestedOf(name, version)) : [])],
-          module.spec(),
-        ),
+        world.publish(name, version, [...objects, ...Object.values(contestedOf(name, version))], {
+          ...module.spec(),
+          manager: { group: 'apps', version: 'v1', kind: 'Deployment', name },
+        }),
       );
     lanes.add(lane);
 
