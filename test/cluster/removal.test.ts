@@ -193,10 +193,15 @@ describe('removing a module', () => {
   it('goes back to waiting, and restores the manager, when a user makes an object during teardown', async () => {
     const module = sampleModule();
     await world.install(module);
-    await world.patch(module.role, { metadata: SLOW });
+    // With the finalizer from the start, the role would go before the manager.
+    world.proxy.intercept = async (line) => {
+      if (new RegExp(`^DELETE .*/deployments/${module.name}$`).test(line))
+        await world.patch(module.role, { metadata: SLOW });
+    };
     await world.list();
     await world.module(module.name, 'Deleting', because(FINALIZING, '1 ClusterRole', 'example.com/slow'));
     assert.equal(await world.get(module.manager()), undefined);
+    world.proxy.intercept = () => undefined;
 
     await world.serve('--contract=create-during-removal=off');
     const late = await world.apply(module.thing('shop/late'));
