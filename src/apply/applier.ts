@@ -12,7 +12,7 @@ import { attempt } from '../problems/errors.ts';
 import { applyObject, applyOrReplace } from './apply-object.ts';
 import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
-import { admissionSourceOf, explainFailures, type Failure } from './failure.ts';
+import { admissionSourceOf, explainFailures, type Failure, isWebhookDown } from './failure.ts';
 import { Fights } from './fights.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
 import { RepairBudget } from './repair-budget.ts';
@@ -85,13 +85,16 @@ export class Applier {
     for (const key of this.#lastApplied.keys()) if (!wanted.has(key)) this.#lastApplied.delete(key);
 
     let terminating: Target[] = [];
+    let failed: ApplyResult | undefined;
     for (const stage of STAGES) {
       // A hook whose backend may be among the objects held back would fail every request that it matches.
       if (stage === 'hooks' && terminating.some(({ ref }) => !isCrd(ref))) break;
       const isHeldBack = (target: Target): boolean => terminating.some((gone) => dependsOn(target, gone));
       const batch = targets.filter((target) => target.stage === stage && !isHeldBack(target));
       const [first, ...others] = await this.#send(await this.#pending(batch, options), options);
-      if (first) return { state: 'failed', message: explainFailures([first, ...others]) };
+      if (first) failed ??= { state: 'failed', message: explainFailures([first, ...others]) };
+      // What mends a webhook that is down may be among the hooks, which come after the custom resources.
+      if (failed && !(stage === 'instances' && isWebhookDown(first?.error))) return failed;
       if (stage !== 'definitions') continue;
 
       terminating = batch.filter((target) => this.#isTerminating(target));
@@ -99,6 +102,7 @@ export class Applier {
       const unready = await this.#unestablished(crds);
       if (unready) return unready;
     }
+    if (failed) return failed;
     const replaced = targets.filter(({ ref }) => options.replacing.has(refKey(ref)));
     const gone = terminating[0] ?? replaced.find((target) => this.#isTerminating(target));
     if (!gone) return { state: 'applied' };

@@ -10,8 +10,8 @@ import { mapParallel } from '../base/map-parallel.ts';
 import { hasStatus, retryOnConflict, unless } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import { groupPath } from '../kube/paths.ts';
-import { messageOf } from '../problems/errors.ts';
-import { counted } from '../text/wording.ts';
+import { attempt, messageOf } from '../problems/errors.ts';
+import { counted, sentence } from '../text/wording.ts';
 import {
   lostInMigration,
   type Migration,
@@ -20,6 +20,7 @@ import {
   storageVersionOf,
   unconvertedVersions,
 } from './decide/migration.ts';
+import { admissionSourceOf } from './failure.ts';
 
 // One page is all that is held in memory.
 const PAGE_SIZE = 100;
@@ -71,6 +72,16 @@ function versionsToRead(migration: Migration): Resource[] {
   return served.length > 0 ? served : any.slice(0, 1);
 }
 
+/** A webhook or policy that refuses the rewrite must show before the storage version is changed. */
+async function tryRewrite(client: KubeClient, resource: Resource, object: KubeObject): Promise<void> {
+  const tried = await attempt(() => client.patch(resource, object.metadata, {}, { dryRun: true }));
+  if (tried.known || !admissionSourceOf(tried.cause)) return;
+  const remedy = 'Bring that webhook back, or have it allow updates of these objects';
+  throw new Error(`${describeObject(object)} cannot be rewritten: ${sentence(tried.reason)} ${remedy}`, {
+    cause: tried.cause,
+  });
+}
+
 /** Reads every object, and writes nothing. */
 export async function checkMigration(
   client: KubeClient,
@@ -84,6 +95,7 @@ export async function checkMigration(
     for await (const page of client.pages(resource, { pageSize: PAGE_SIZE })) {
       signal?.throwIfAborted();
       for (const object of page) note(losses, object, lostInMigration(object, migration));
+      if (page[0]) await tryRewrite(client, resource, page[0]);
       onProgress?.((objects += page.length));
     }
     if (losses.count > 0) break;
@@ -191,7 +203,14 @@ export async function migrate(
   const switched = await switchStorage(client, migration);
   if (switched !== live || !sameJson(live.status?.storedVersions, [to]))
     await awaitStorage(client, resourceOf(live, to), options.signal);
-  const { rewritten, losses } = await rewriteAll(client, migration, options);
+  // The rewrite looks at each object again, but at one version only, which may hide a field of another.
+  const isAmbiguous = !options.acceptLoss && unconvertedVersions(migration).length > 1;
+  const late = isAmbiguous
+    ? (await checkMigration(client, migration, { signal: options.signal })).losses
+    : undefined;
+  const { rewritten, losses } = late?.count
+    ? { rewritten: 0, losses: late }
+    : await rewriteAll(client, migration, options);
   if (losses.count > 0)
     throw new Error(
       `${explainLosses(migration, losses)}, which changed meanwhile and ${losses.count === 1 ? 'was' : 'were'} left alone`,
@@ -206,15 +225,20 @@ export async function relabelOwners(client: KubeClient, live: Crd, next: Crd): P
   const [resource] = servedBy(live);
   // Where objects may be stored at several versions, a write could prune them.
   if (!resource || resource.version !== storage || !sameJson(live.status?.storedVersions, [storage])) return;
-  for await (const page of client.pages(resource, { metadataOnly: true })) {
-    await mapParallel(page, async (object) => {
-      const managedFields = relabelledOwners(object, storage, lasting);
-      const change = { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } };
-      if (managedFields)
-        await unless(
-          [404],
-          client.patch(resource, object.metadata, change, { fieldManager: FIELD_MANAGER.migrate }),
-        );
-    });
-  }
+  const relabel = async (object: KubeObject | undefined, attempts: number): Promise<void> => {
+    const managedFields = object && relabelledOwners(object, storage, lasting);
+    if (!object || !managedFields) return;
+    const change = { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } };
+    try {
+      await unless(
+        [404],
+        client.patch(resource, object.metadata, change, { fieldManager: FIELD_MANAGER.migrate }),
+      );
+    } catch (error) {
+      if (!hasStatus(error, 409) || attempts === 1) throw error;
+      await relabel(await client.get(resource, object.metadata), attempts - 1);
+    }
+  };
+  for await (const page of client.pages(resource, { metadataOnly: true }))
+    await mapParallel(page, (object) => relabel(object, ATTEMPTS));
 }

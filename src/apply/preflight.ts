@@ -30,6 +30,7 @@ import {
 import { droppedStoredVersions, keepingStoredVersions } from './decide/migration.ts';
 import { placed, type Target } from './decide/plan.ts';
 import {
+  admissionSourceOf,
   exceededQuotaOf,
   type Failure,
   isInvalidChange,
@@ -60,13 +61,18 @@ export interface Preflight extends SchemaFindings {
 type DryRunResult = Failure | BlockedUpdate | undefined;
 
 // Its Namespace does not exist yet, so it is tried as a new object in one that does. Only an error in
-// the object itself counts: that Namespace's quota and policies are not the ones it will meet.
-async function dryRunElsewhere(client: KubeClient, { resource, object, ref }: Target): Promise<DryRunResult> {
+// the object itself counts, or a webhook that is down: that Namespace's quota and policies are not the ones it will meet.
+async function dryRunElsewhere(
+  client: KubeClient,
+  { resource, object, ref }: Target,
+  isExcused: Excuse,
+): Promise<DryRunResult> {
   try {
     await client.create(resource, placed(object, { ...ref, namespace: 'default' }), DRY_RUN);
     return undefined;
   } catch (error) {
-    return hasStatus(error, 400, 422) ? { ref, error } : undefined;
+    const counts = isWebhookDown(error) ? !(await isExcused({ ref, error })) : hasStatus(error, 400, 422);
+    return counts ? { ref, error } : undefined;
   }
 }
 
@@ -156,8 +162,8 @@ async function tryApply(client: KubeClient, sent: Target): Promise<DryRunResult>
   }
 }
 
-/** Tells whether a failed dry run says nothing about the release. */
-export type Excuse = (failure: Failure) => Promise<boolean>;
+/** Tells whether a failed dry run says nothing about the release. `isRedefined` where the object's CRD changes too. */
+export type Excuse = (failure: Failure, isRedefined?: boolean) => Promise<boolean>;
 
 async function dryRun(
   client: KubeClient,
@@ -172,7 +178,8 @@ async function dryRun(
     return object && (await tryApply(client, { ...target, object }));
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
-    if (noNamespace && newNamespaces.includes(ref.namespace)) return dryRunElsewhere(client, target);
+    if (noNamespace && newNamespaces.includes(ref.namespace))
+      return dryRunElsewhere(client, target, isExcused);
     if (namesDroppedVersion(error) || (await isExcused({ ref, error }))) {
       const live = await client.get(resource, ref).catch(() => undefined);
       return live && object && knownBlock(live, { ...target, object });
@@ -203,11 +210,13 @@ export async function preflight(
   const schemaChanges = await findSchemaChanges(client, changed);
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
   const results = await mapParallel(changed, async (target) => {
-    const tried = dryRun(client, target, newNamespaces, isExcused);
-    if (!redefined.has(target.crdName)) return tried;
-    // The API server judges it by the schema that is about to be replaced, so only an outage counts.
+    const isRedefined = redefined.has(target.crdName);
+    const tried = dryRun(client, target, newNamespaces, (failure) => isExcused(failure, isRedefined));
+    if (!isRedefined) return tried;
+    // The API server judges it by the schema that is about to be replaced, so only webhooks and policies count.
     const result = await tried.catch(() => undefined);
-    return result && 'error' in result && isWebhookDown(result.error) ? result : undefined;
+    const error = result && 'error' in result ? result.error : undefined;
+    return isWebhookDown(error) || admissionSourceOf(error) ? result : undefined;
   });
   const failures = results.filter((result) => result !== undefined && 'error' in result);
   const blockedUpdates = results.filter((result) => result !== undefined && 'changes' in result);

@@ -1,5 +1,6 @@
 // Webhook configurations and APIServices, and whose they are.
 import { isWebhookConfiguration, keysOf } from '../api/inventory.ts';
+import { LABEL } from '../api/names.ts';
 import {
   fieldAt,
   kindKey,
@@ -68,8 +69,9 @@ export async function findStrayHooks(
   return all.flatMap((hook) => {
     const [key, called] = [objectKey(hook), servicesOf(hook)];
     const broken = called.flatMap((service, at) => (going.has(service ?? '') ? [at] : []));
-    if (broken.length === 0 || ownership.objects.has(key) || staying?.has(key) || whyKept(hook, occasion))
-      return [];
+    // An operator may make a shipped one again, and that copy is not among what we applied.
+    const isShipped = ownership.objects.has(key) && LABEL.managedBy in (hook.metadata.labels ?? {});
+    if (broken.length === 0 || isShipped || staying?.has(key) || whyKept(hook, occasion)) return [];
     return [{ hook, only: broken.length < called.length ? broken : undefined }];
   });
 }

@@ -155,7 +155,7 @@ for (const [title, describeModule, when, serve = (world, flags) => world.serve(.
       const warned = await reenable(name);
       assert.equal(warned.code, 0);
       assert.match(
-        warned.stderr,
+        warned.stderr.replaceAll('\n', ' '),
         naming('Warning: [reenable-while-deleting]', `"${name}"`, 'shop/orders', finalizer),
       );
       await world.module(name, 'Processing', because('WaitingForOldDefaultCR', 'shop/orders'));

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { readYaml } from '../../src/yaml/read.ts';
 import { eventually } from '../support/eventually.ts';
 import { because, naming } from '../support/messages.ts';
@@ -51,24 +52,36 @@ describe('modwarden migrate --crd, with no Modwarden in the cluster', () => {
     assert.deepEqual(await storedVersions(group), ['v1']);
   });
 
-  it('leaves an object alone that gains such a field after the check', async () => {
-    const group = 'late.example.com';
-    await world.apply(
-      versionedCrd(group, 'Item', { v1beta1: specWith(['legacy']), v1: specWith([]) }),
-      itemAt(group, 'v1beta1', 0),
-    );
-    world.proxy.intercept = async (line) => {
-      if (!line.startsWith('PATCH')) return;
-      world.proxy.intercept = () => undefined;
-      await world.apply(itemAt(group, 'v1beta1', 0, { legacy: 'only copy' }));
-    };
-    assert.equal((await migrate(group, '--to', 'v1')).code, 1);
-    const resource = await world.resourceOf(itemAt(group, 'v1beta1', 0));
-    assert.deepEqual(
-      [(await world.client.get(resource, itemAt(group, 'v1', 0).metadata)).spec, await storedVersions(group)],
-      [{ legacy: 'only copy' }, ['v1beta1', 'v1']],
-    );
-  });
+  for (const older of [[], ['v1alpha1']]) {
+    it(`leaves an object alone that gains such a field after the check, with ${older.length + 1} stored version(s)`, async () => {
+      const group = `late${older.length}.example.com`;
+      const plain = Object.fromEntries(older.map((name) => [name, specWith([])]));
+      for (const name of older)
+        await world.apply(
+          versionedCrd(group, 'Item', { [name]: specWith([]), v1beta1: specWith(['legacy']) }),
+        );
+      await world.apply(
+        versionedCrd(group, 'Item', { v1beta1: specWith(['legacy']), ...plain, v1: specWith([]) }),
+      );
+      // The API server takes up a new storage version a moment later.
+      if (older.length > 0) await sleep(1000);
+      await world.apply(itemAt(group, 'v1beta1', 0));
+      world.proxy.intercept = async (line) => {
+        if (!line.startsWith('PATCH') || line.includes('dryRun')) return;
+        world.proxy.intercept = () => undefined;
+        await world.apply(itemAt(group, 'v1beta1', 0, { legacy: 'only copy' }));
+      };
+      assert.equal((await migrate(group, '--to', 'v1')).code, 1);
+      const resource = await world.resourceOf(itemAt(group, 'v1beta1', 0));
+      assert.deepEqual(
+        [
+          (await world.client.get(resource, itemAt(group, 'v1', 0).metadata)).spec,
+          await storedVersions(group),
+        ],
+        [{ legacy: 'only copy' }, [...older, 'v1beta1', 'v1']],
+      );
+    });
+  }
 
   it('loses nothing under concurrent edits and kill -9', async () => {
     const { edits } = await migrateUnderFire(world, {

@@ -57,6 +57,116 @@ describe("a module's own webhooks and operator", () => {
     });
   }
 
+  it('are mended by a release that also changes a custom resource, and get the policy that it asks for', async () => {
+    const module = sampleModule();
+    const thing = (size) =>
+      edited(judgedBy(module.name, module.thing('kyma-system/own')), { 'spec.size': size });
+    await world.install(module, { add: [thing(1), webhookConfiguration(module.name, ['CREATE', 'UPDATE'])] });
+    await isCalled(module.name);
+    const mended = webhookConfiguration(module.name, ['CREATE', 'UPDATE'], {
+      clientConfig: await serveWebhook(world, () => undefined),
+      failurePolicy: 'Ignore',
+    });
+    await world.release(module, '2.0.0', { add: [thing(2), mended] });
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.deepEqual(
+      [(await world.get(thing(2))).spec.size, (await world.get(mended)).webhooks[0].failurePolicy],
+      [2, 'Ignore'],
+    );
+  });
+
+  it('are named where one that the operator registered keeps a finalizer from being released, and force passes it', async () => {
+    const module = sampleModule();
+    const service = object('v1', 'Service', `kyma-system/${module.name}`, {
+      spec: { ports: [{ port: 443 }] },
+    });
+    await world.install(module, { add: [service] });
+    await world.patch(module.defaultCr, {
+      metadata: { labels: { 'judged-by': module.name }, finalizers: [module.finalizer] },
+    });
+    const hook = await world.apply(webhookConfiguration(module.name, ['CREATE', 'UPDATE']));
+    await isCalled(module.name);
+    await world.list();
+    await world.module(module.name, 'Deleting', naming('is down', 'modwarden.dev/force-removal=true'));
+    await world.patch(await world.manifest(module.name), {
+      metadata: annotated({ 'modwarden.dev/force-removal': 'true' }),
+    });
+    await world.gone(hook);
+    await eventually(() => world.dropFinalizers(module.defaultCr));
+    await world.removed(module.name);
+  });
+
+  it('do not outlive a removal where the operator makes a shipped one again', async () => {
+    const module = sampleModule();
+    const service = object('v1', 'Service', `kyma-system/${module.name}`, {
+      spec: { ports: [{ port: 443 }] },
+    });
+    const hook = webhookConfiguration(module.name, ['CREATE']);
+    await world.install(module, { add: [service, hook] });
+    await world.patch(module.role, { metadata: { finalizers: ['example.com/slow'] } });
+    await world.list();
+    await world.terminating(module.role);
+    await world.gone(hook);
+    await world.apply(hook);
+    await world.dropFinalizers(module.role);
+    await world.removed(module.name);
+    await world.gone(hook);
+  });
+
+  it('do not bar a migration that the template asks for, and stop the command before its first write', async () => {
+    const module = sampleModule();
+    const hook = webhookConfiguration(module.name, ['UPDATE', 'CREATE']);
+    const only = edited(module.crds.thing, { 'spec.versions.0.name': 'v2' });
+    const thing = judgedBy(module.name, module.thing('shop/orders'));
+    await world.install(module);
+    await world.apply(thing);
+    await world.release(module, '1.1.0', { add: [hook] });
+    await isCalled(module.name);
+    const { code, stderr } = await world.run(['migrate', '--crd', only.metadata.name]).ended;
+    assert.deepEqual(
+      [code, naming('shop/orders', 'Bring that webhook back').test(stderr)],
+      [1, true],
+      stderr,
+    );
+    await world.release(module, '2.0.0', {
+      add: [only],
+      associatedResources: [],
+      annotations: { 'modwarden.dev/migrate-storage': 'true' },
+    });
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.deepEqual((await world.get(only)).status.storedVersions, ['v2']);
+  });
+
+  it("are not all that holds a release whole: so does someone else's, in a new Namespace or under a changed CRD", async () => {
+    const module = sampleModule();
+    const [down, denying] = [`${module.name}-down`, `${module.name}-denying`];
+    await world.install(module);
+    await world.apply(
+      webhookConfiguration(down, ['CREATE']),
+      webhookConfiguration(denying, ['CREATE'], await denyingAll()),
+    );
+    await Promise.all([down, denying].map((name) => isCalled(name)));
+    const space = object('v1', 'Namespace', module.name);
+    await world.release(module, '2.0.0', { add: [space, judgedBy(down, configMap(`${module.name}/a`))] });
+    await world.module(module.name, 'Warning', naming('2.0.0 is held', 'is down'));
+    const redefined = edited(module.crds.thing, {
+      'spec.versions.0.schema.openAPIV3Schema.description': 'new',
+    });
+    await world.release(module, '3.0.0', {
+      add: [redefined, judgedBy(denying, module.thing('kyma-system/own'))],
+    });
+    await eventually(async () =>
+      assert.match(
+        (await world.manifest(module.name)).status.conditions.map(({ message }) => message).join(),
+        /never/,
+      ),
+    );
+    assert.deepEqual(
+      [await world.get(space), await world.image(module.manager())],
+      [undefined, 'example.com/manager:1.0.0'],
+    );
+  });
+
   it('are in force again after a crash while they were passed over', async () => {
     const module = sampleModule();
     const hook = webhookConfiguration(module.name, ['CREATE']);

@@ -82,23 +82,24 @@ describe('an upgrade that would fail part-way', () => {
       ],
     });
     const only = edited(both, { 'spec.versions': [{ ...v1, name: 'v2' }] });
-    await (
-      await attempt(module, module.crds.thing, only, REPLACE)
-    )(
+    await world.install(module);
+    await world.apply(module.thing('shop/orders'));
+    await world.release(module, '2.0.0', { add: [only], ...REPLACE });
+    await world.module(
+      module.name,
       'Warning',
-      because('UpgradeHeld', `things.${module.group}`, 'stored version v1', 'status.storedVersions'),
+      because('UpgradeHeld', `things.${module.group}`, 'stored version v1', 'modwarden migrate'),
+    );
+    assert.deepEqual(
+      (await world.get(both)).spec.versions.map(({ name }) => name),
+      ['v1'],
     );
 
     await world.release(module, '2.1.0', { add: [both] });
     await world.module(module.name, 'Ready', '2.1.0');
     await world.release(module, '3.0.0', { add: [only] });
     await world.module(module.name, 'Warning', because('UpgradeHeld', 'stored version v1'));
-    await world.client.patch(
-      await world.resourceOf(both),
-      both.metadata,
-      { status: { storedVersions: ['v2'] } },
-      { subresource: 'status' },
-    );
+    await world.shell(`modwarden migrate ${module.name} --allow-http`);
     await world.module(module.name, 'Ready', '3.0.0');
   });
 

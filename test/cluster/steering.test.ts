@@ -74,6 +74,11 @@ describe('overruling the lifecycle', () => {
       );
     await world.list('telemetry');
     await world.module('telemetry', 'Ready', '1.69.0');
+    await world.apply(
+      object('telemetry.kyma-project.io/v1beta1', 'TracePipeline', 'mine', {
+        spec: { output: { otlp: { endpoint: { value: 'http://collector:4317' } } } },
+      }),
+    );
     await world.list({ name: 'telemetry', version: '1.30.0' });
     const { version } = await world.module(
       'telemetry',

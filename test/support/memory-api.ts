@@ -196,7 +196,7 @@ export class MemoryApi extends KubeClient {
     return stored;
   }
 
-  async delete(resource, name, { uid, resourceVersion } = {}) {
+  async delete(resource, name, { uid, resourceVersion } = {}, { dryRun } = {}) {
     const old = this.#find(resource, name);
     if (!old) return;
     const { metadata } = old;
@@ -205,7 +205,7 @@ export class MemoryApi extends KubeClient {
       (resourceVersion ?? metadata.resourceVersion) !== metadata.resourceVersion
     )
       throw new ApiError(409, 'conflict');
-    this.#remove(old);
+    if (!dryRun) this.#remove(old);
   }
 
   #remove(object) {

@@ -46,7 +46,7 @@ export async function migrateUnderFire(world, { group, count, kills, seed }) {
     const running = start();
     let left = writes;
     world.proxy.intercept = (line) => {
-      if (line.startsWith('PATCH') && left-- === 0) running.child.kill('SIGKILL');
+      if (line.startsWith('PATCH') && !line.includes('dryRun') && left-- === 0) running.child.kill('SIGKILL');
     };
     assert.equal((await running.ended).code, null, running.stderr);
     assert.ok((await world.get(itemsCrd(group))).status.storedVersions.includes('v1beta1'));

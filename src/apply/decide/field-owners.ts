@@ -32,6 +32,14 @@ export function ownFields(object: KubeObject): FieldOwner['fieldsV1'] {
   )?.fieldsV1;
 }
 
+/** The fields of controllers and of edits: neither ours nor an installer's. */
+export function othersFields(object: KubeObject): FieldOwner['fieldsV1'][] {
+  const ours = new Set<string | undefined>([FIELD_MANAGER.applier, FIELD_MANAGER.repair]);
+  return ownersOf(object)
+    .filter(({ manager }) => !ours.has(manager) && !INSTALLERS.has(manager))
+    .map(({ fieldsV1 }) => fieldsV1);
+}
+
 function overlap(a: unknown, b: unknown): boolean {
   if (!isRecord(a) || !isRecord(b)) return false;
   const keys = Object.keys(a);

@@ -14,7 +14,7 @@ import { quantityOf } from '../../api/quantity.ts';
 import { CLAIMS } from '../../api/resources.ts';
 import { isRecord, sameJson } from '../../base/json.ts';
 import { deletesClaimsWhenScaled } from '../../protection/survey.ts';
-import { ownFields } from './field-owners.ts';
+import { othersFields, ownFields } from './field-owners.ts';
 import { childSet, type FieldSet, isSameItem, isWholeValue, samePathIn, setAt } from './field-sets.ts';
 import { withMovedStorage } from './migration.ts';
 import { hasPlaceholders, keepingValuesOf } from './placeholders.ts';
@@ -87,9 +87,12 @@ function webhookPaths(object: KubeObject, ...field: string[]): FieldPath[] {
 
 /** Operators ship `Ignore`, so that they can start, and raise it once they answer. */
 function raisedPolicies(object: Unstructured, live: KubeObject): FieldPath[] {
+  // `Fail` is also the default, which nobody has set.
+  const isRaised = (at: FieldPath): boolean =>
+    !isOurs(live, at) && othersFields(live).some((set) => setAt(set, live, at) !== undefined);
   return webhookPaths(object, 'failurePolicy').filter((path) => {
     const at = samePathIn(live, object, path);
-    return fieldAt(object, path) === 'Ignore' && at && fieldAt(live, at) === 'Fail' && !isOurs(live, at);
+    return fieldAt(object, path) === 'Ignore' && at && fieldAt(live, at) === 'Fail' && isRaised(at);
   });
 }
 

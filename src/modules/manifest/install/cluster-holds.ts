@@ -18,6 +18,7 @@ import {
   isConversionDown,
 } from '../../../apply/failure.ts';
 import { obstacleBehind } from '../../../apply/own-hooks.ts';
+import type { Excuse } from '../../../apply/preflight.ts';
 import type { SchemaChange } from '../../../apply/schema-checks.ts';
 import { groupBy } from '../../../base/collections.ts';
 import { toJson } from '../../../base/json.ts';
@@ -34,10 +35,7 @@ import { goingInPrune } from '../decide/drops.ts';
 import type { Proposal, ReleaseHold } from './holds.ts';
 
 /** Whether a failed dry run says nothing about the release, because the cause will be out of the way by then. */
-export function excuses(
-  { manifest, targets }: Proposal,
-  reader: ObjectReader,
-): (failure: Failure) => Promise<boolean> {
+export function excuses({ manifest, targets }: Proposal, reader: ObjectReader): Excuse {
   const [old, next] = [
     keysOf(inventoryOf(manifest)),
     new Map(targets.map((target) => [refKey(target.ref), target])),
@@ -46,7 +44,7 @@ export function excuses(
   const behind = memoize((error: unknown) => obstacleBehind(error, own, reader), {
     key: (error) => toJson(admissionSourceOf(error) ?? null),
   });
-  return async ({ ref, error }) => {
+  return async ({ ref, error }, isRedefined = false) => {
     // The upgrade may be the very thing that repairs the module's conversion webhook.
     if (isConversionDown(error)) return next.get(refKey(ref))?.crdName !== undefined;
     const quota = exceededQuotaOf(error);
@@ -60,7 +58,8 @@ export function excuses(
         ? obstacle.is === 'webhook' && !webhookNamesOf(successor).includes(obstacle.name)
         : old.has(objectKey(hook));
     };
-    return obstacle.isDown || obstacle.own.every(isDropped);
+    // The installed version's webhook cannot know what the next version's schema allows.
+    return obstacle.isDown || isRedefined || obstacle.own.every(isDropped);
   };
 }
 

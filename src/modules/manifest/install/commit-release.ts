@@ -9,7 +9,6 @@ import type { Preflight } from '../../../apply/preflight.ts';
 import type { SchemaChange } from '../../../apply/schema-checks.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
 import { isDowngrade } from '../../../catalogue/versions.ts';
-import { isConflict } from '../../../kube/api-error.ts';
 import { KubeClient } from '../../../kube/client.ts';
 import { attempt } from '../../../problems/errors.ts';
 import { ManifestStore } from '../../../sources/manifest-store.ts';
@@ -58,9 +57,18 @@ async function emitFindings(emit: ReconcileContext['emit'], { misfits, doubts }:
 }
 
 // A client that cannot be served this way is no reason to hold the release: modwarden migrate --crd mends its objects later too.
-async function beforeVersionsGo(client: KubeClient, { live, crd }: SchemaChange): Promise<void> {
-  if (live?.spec.versions?.some(({ name }) => !crd.spec.versions?.some((version) => version.name === name)))
-    await attempt(() => relabelOwners(client, live, crd), isConflict);
+async function beforeVersionsGo(
+  client: KubeClient,
+  { live, crd }: SchemaChange,
+  emit: ReconcileContext['emit'],
+): Promise<void> {
+  if (!live?.spec.versions?.some(({ name }) => !crd.spec.versions?.some((version) => version.name === name)))
+    return;
+  const done = await attempt(() => relabelOwners(client, live, crd));
+  if (done.known) return;
+  const { name } = crd.metadata;
+  const message = `server-side apply may fail for objects of ${name} that were written at a version which is dropped: ${sentence(done.reason)} Once that is solved, run: modwarden migrate --crd ${name}`;
+  await emit({ type: 'Warning', reason: 'MigrationIncomplete', message });
 }
 
 /** The record comes before the first object is applied, so that no crash can leave one that the inventory lacks. */
@@ -77,7 +85,7 @@ export async function commitRelease(
     const message = `migrating the stored objects of ${firstFew(migrations.map(({ live }) => live.metadata.name))}`;
     return { report: { reason: 'Installing', message }, migrations };
   }
-  await mapParallel(found.schemaChanges, (change) => beforeVersionsGo(cluster.client, change));
+  await mapParallel(found.schemaChanges, (change) => beforeVersionsGo(cluster.client, change, emit));
 
   // Checked again, one module at a time: of two that are enabled together, the second must see the first.
   const late = await commit.keep(commit.bytes, async () => {

@@ -244,15 +244,18 @@ export class Installer {
     return rejection?.migrations ? this.#migrate(context, release, rejection) : rejection;
   }
 
-  #migrate(
-    { record: { manifest }, emit }: ReconcileContext,
-    release: Release,
-    { report, migrations = [] }: Rejection,
-  ): Rejection {
+  #migrate(context: ReconcileContext, release: Release, { report, migrations = [] }: Rejection): Rejection {
     const done = migrations.map(({ live, to }) => `${live.metadata.name} to ${to}`);
-    const failure = this.#migrations.ensure(migrations, () =>
-      emit({ type: 'Normal', reason: 'StorageMigrated', message: `migrated ${firstFew(done, 10)}` }),
-    );
+    const { manifest } = context.record;
+    const failure = this.#migrations.ensure(migrations, {
+      pastDeadWebhooks: (work) => pastDeadWebhooks(context, work),
+      onDone: () =>
+        context.emit({
+          type: 'Normal',
+          reason: 'StorageMigrated',
+          message: `migrated ${firstFew(done, 10)}`,
+        }),
+    });
     if (failure === undefined) return { report };
     const hold = {
       fact: `its migration failed: ${failure}`,

@@ -8,6 +8,12 @@ import { attempt } from '../../../problems/errors.ts';
 
 const RETRY_MS = 30_000;
 
+export interface MigrationHooks {
+  /** Runs the work past the module's own webhooks where they are down. */
+  pastDeadWebhooks: (work: () => Promise<void>) => Promise<void>;
+  onDone: () => Promise<void>;
+}
+
 export class Migrations {
   readonly #client: KubeClient;
   readonly #wake: () => void;
@@ -20,9 +26,9 @@ export class Migrations {
   }
 
   /** Starts them, unless they run or have just failed. Gives why the last attempt failed, if it did. */
-  ensure(migrations: readonly Migration[], onDone: () => Promise<void>): string | undefined {
+  ensure(migrations: readonly Migration[], hooks: MigrationHooks): string | undefined {
     const isResting = this.#failure && Date.now() - this.#failure.at < RETRY_MS;
-    if (!this.#running && !isResting) void this.#run(migrations, onDone);
+    if (!this.#running && !isResting) void this.#run(migrations, hooks);
     return this.#failure?.reason;
   }
 
@@ -31,17 +37,17 @@ export class Migrations {
     this.#failure = undefined;
   }
 
-  async #run(migrations: readonly Migration[], onDone: () => Promise<void>): Promise<void> {
+  async #run(migrations: readonly Migration[], { pastDeadWebhooks, onDone }: MigrationHooks): Promise<void> {
     this.#running = new AbortController();
     const { signal } = this.#running;
-    const result = await attempt(async () => {
+    const work = async (): Promise<void> => {
       for (const migration of migrations) {
         const { losses } = await checkMigration(this.#client, migration, { signal });
         if (losses.count > 0) throw new Error(explainLosses(migration, losses));
       }
       await mapParallel(migrations, (migration) => migrate(this.#client, migration, { signal }));
-      await onDone();
-    });
+    };
+    const result = await attempt(() => pastDeadWebhooks(work).then(onDone));
     this.#running = undefined;
     // A conflict only means that the CRD must be read again.
     this.#failure =

@@ -2,15 +2,16 @@
 import { summarise } from '../../../api/describe.ts';
 import type { Manifest } from '../../../api/kinds.ts';
 import { ANNOTATION } from '../../../api/names.ts';
-import { isTerminating, type KubeObject } from '../../../api/object.ts';
+import { isTerminating, kindOf, type KubeObject } from '../../../api/object.ts';
 import { deleteSafely } from '../../../apply/delete.ts';
 import { type Obstacle, obstacleBehind, pastObstacles } from '../../../apply/own-hooks.ts';
-import { messageOf } from '../../../problems/errors.ts';
+import { attempt, messageOf } from '../../../problems/errors.ts';
 import { oneLine } from '../../../text/wording.ts';
 import type { Outcome, ReconcileContext } from '../context.ts';
 import { goingInRemoval } from '../decide/drops.ts';
 import { footprintOf } from '../decide/footprint.ts';
 import { keepsItsHooks } from '../decide/lifecycle.ts';
+import type { Report } from '../decide/report.ts';
 import { SLOW_DELETION_MS } from '../decide/waits.ts';
 
 /** What has been tried in this removal. A restart forgets it, which only delays the way round an obstacle. */
@@ -37,6 +38,29 @@ export async function deleteOwnHooks(
   const message = `deleted its own ${summarise(deleted)} early, so that the removal can go on`;
   if (deleted.length > 0) await emit({ type: 'Warning', reason: 'WebhookBypassed', message });
   return deleted.length > 0;
+}
+
+/** The module's own webhook that is down and keeps this object from being updated, as releasing a finalizer must. */
+export async function deadWebhookOver(
+  { cluster, record }: ReconcileContext,
+  object: KubeObject,
+): Promise<Obstacle | undefined> {
+  const resource = await cluster.discovery.locate(kindOf(object));
+  const tried = await attempt(
+    async () => resource && cluster.client.patch(resource, object.metadata, {}, { dryRun: true }),
+  );
+  const obstacle = tried.known
+    ? undefined
+    : await obstacleBehind(tried.cause, footprintOf(record.manifest).objects, cluster.live);
+  return obstacle?.isDown && obstacle.own.length > 0 ? obstacle : undefined;
+}
+
+export function reportDeadWebhook({ name }: Obstacle, { metadata }: Manifest): Report {
+  return {
+    reason: 'RemovalBlocked',
+    message: `its own webhook ${name} is down, so the default CR's finalizer cannot be released`,
+    remedy: `Bring it back. To go on without it, annotate Manifest ${metadata.name} ${ANNOTATION.forceRemoval}=true.`,
+  };
 }
 
 /** Only the default CR is the webhook's to refuse, and a webhook that is just restarting may be about to. */

@@ -6,6 +6,7 @@ import { inventoryOf, isForced, kymaOf, moduleOf } from '../../../api/manifest.t
 import { kindKey, type KubeObject, objectKey, refOf } from '../../../api/object.ts';
 import { type DeleteOptions, deleteSafely, findApplied } from '../../../apply/delete.ts';
 import { remedyFor } from '../../../apply/failure.ts';
+import { uniqueBy } from '../../../base/collections.ts';
 import { attempt } from '../../../problems/errors.ts';
 import { costOfForce } from '../../../protection/cost.ts';
 import { explainBlockers, heldBy, type Retained } from '../../../protection/disposal.ts';
@@ -19,7 +20,13 @@ import { deleteStrayHooks } from '../hooks.ts';
 import { explainKept, retain, retainDetached } from '../retain.ts';
 import { readWorkloads } from '../workloads.ts';
 import { clearedByForce, observeRemoval } from './observe.ts';
-import { deleteOwnHooks, deletePastOwnHooks, type RemovalAttempts } from './own-hooks.ts';
+import {
+  deadWebhookOver,
+  deleteOwnHooks,
+  deletePastOwnHooks,
+  type RemovalAttempts,
+  reportDeadWebhook,
+} from './own-hooks.ts';
 
 // A second round may be for what the first one's finalizers made. After that, the operator is making them again.
 const MOST_ROUNDS = 2;
@@ -134,9 +141,14 @@ async function awaitOrUnblock(context: ReconcileContext, wait: Wait): Promise<Ou
     record: { manifest },
   } = context;
   const awaited = wait.for === 'deletions' ? wait.objects : wait.for === 'default-cr' ? [wait.defaultCr] : [];
-  const isStuck = !keepsItsHooks(manifest) && awaited.some((object) => isOverdue(object, new Date()));
+  const overdue = awaited.filter((object) => isOverdue(object, new Date()));
+  const isStuck = !keepsItsHooks(manifest) && overdue.length > 0;
   const hooks = isStuck ? await findApplied(inventoryOf(manifest).filter(isAdmissionHook), cluster.live) : [];
-  if (hooks.length > 0 && (await isRemovalStillWanted(context))) await deleteOwnHooks(context, hooks);
+  const isForUsers = wait.for === 'default-cr' && wait.blockers.length > 0;
+  const dead = overdue[0] && !isForUsers ? await deadWebhookOver(context, overdue[0]) : undefined;
+  if (dead && !isStuck) return { report: reportDeadWebhook(dead, manifest) };
+  const going = uniqueBy([...hooks, ...(dead?.own ?? [])], objectKey);
+  if (going.length > 0 && (await isRemovalStillWanted(context))) await deleteOwnHooks(context, going);
   return explain(context, wait);
 }
 
