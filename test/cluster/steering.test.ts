@@ -64,7 +64,7 @@ describe('overruling the lifecycle', () => {
     );
   });
 
-  it("holds a rollback that would drop a stored version of telemetry-manager's CRDs", async function () {
+  it("rolls back past a stored version of telemetry-manager's CRDs, which have no objects", async function () {
     corpusOrSkip(this);
     for (const version of ['1.30.0', '1.69.0'])
       await world.publish(
@@ -74,18 +74,10 @@ describe('overruling the lifecycle', () => {
       );
     await world.list('telemetry');
     await world.module('telemetry', 'Ready', '1.69.0');
-    await world.apply(
-      object('telemetry.kyma-project.io/v1beta1', 'TracePipeline', 'mine', {
-        spec: { output: { otlp: { endpoint: { value: 'http://collector:4317' } } } },
-      }),
-    );
     await world.list({ name: 'telemetry', version: '1.30.0' });
-    const { version } = await world.module(
-      'telemetry',
-      'Warning',
-      because('UpgradeHeld', '1.30.0', 'stored version v1beta1'),
-    );
-    assert.equal(version, '1.69.0');
+    await world.module('telemetry', 'Ready', '1.30.0');
+    const { status } = await world.get(crd('telemetry.kyma-project.io', 'TracePipeline'));
+    assert.deepEqual(status.storedVersions, ['v1alpha1']);
   });
 
   it("forces one removal: it deletes only objects of the manifest's CRDs, and removes no finalizer", async () => {

@@ -25,7 +25,7 @@ describe('data, under random releases, rollbacks, restores and removals', () => 
     });
     await fc.assert(property, {
       seed: 1501,
-      numRuns: Number(process.env.PROPERTY_RUNS ?? 40),
+      numRuns: Number(process.env.PROPERTY_RUNS ?? 70),
       includeErrorInReport: true,
     });
     assert.deepEqual(

@@ -1,5 +1,5 @@
 import { describeRef } from '../../../api/describe.ts';
-import { isAdmissionHook, isCrd, keysOf } from '../../../api/inventory.ts';
+import { isAdmissionHook, isCrd, isWebhookConfiguration, keysOf } from '../../../api/inventory.ts';
 import type { Installed, Manifest, Release } from '../../../api/kinds.ts';
 import { isRemoving, moduleCommand, releaseOf } from '../../../api/manifest.ts';
 import { sameKind } from '../../../api/object.ts';
@@ -128,7 +128,9 @@ export class Installer {
     const ignoring = ignoringIn(this.#loaded, record.manifest);
     const { targets } = ignoring;
     if (!installed.complete) await retireWebhooks(context, targets);
-    const { result, conflict } = await this.#apply(context, toRepair(record.manifest, targets, scope));
+    // A migration may be passing over a webhook that is down, which a repair would put back in force.
+    const due = targets.filter(({ ref }) => !(this.#migrations.isRunning && isWebhookConfiguration(ref)));
+    const { result, conflict } = await this.#apply(context, toRepair(record.manifest, due, scope));
     if (result.state !== 'applied') {
       // The remedy may be a corrected file behind the same link.
       if (result.state === 'failed') this.#downloads.repeat();

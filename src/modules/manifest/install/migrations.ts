@@ -32,6 +32,10 @@ export class Migrations {
     return this.#failure?.reason;
   }
 
+  get isRunning(): boolean {
+    return this.#running !== undefined;
+  }
+
   stop(): void {
     this.#running?.abort();
     this.#failure = undefined;
