@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import pLimit from 'p-limit';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { FIELD_MANAGER } from '../../src/api/names.ts';
 import { MANIFESTS, SECRETS } from '../../src/api/resources.ts';
 import { sameJson } from '../../src/base/json.ts';
 import { freePorts } from '../../src/sandbox/child.ts';
@@ -181,6 +182,11 @@ describe('under chaos', () => {
         [image, env, ports.map(({ port }) => port)],
         [`example.com/worker:${version}`, [FROM_FIELD], [80]],
       );
+      // A repair sets the values first, and is over only once it has handed the fields back to the applier.
+      for (const part of [contested.worker, contested.service]) {
+        const { managedFields } = (await world.get(part)).metadata;
+        assert.ok(!managedFields.some(({ manager }) => manager === FIELD_MANAGER.repair));
+      }
     });
   }
 
