@@ -88,7 +88,9 @@ describe('the sandbox', () => {
       readme.replaceAll(/\s+/g, ' ').includes(denial),
       'the README quotes the denial as it really is',
     );
-    const [, sample] = /```text\n([^`]*)```/.exec(readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'));
+    const [, sample] = /^## status\n[^]*?```text\n([^`]*)```/m.exec(
+      readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'),
+    );
     assert.ok(stdout.includes(sample), 'the docs show status as it really is');
     await assertNothingLeft();
   });
