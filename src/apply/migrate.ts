@@ -3,7 +3,15 @@ import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describeObject, describePath, describeRef } from '../api/describe.ts';
 import { ANNOTATION, FIELD_MANAGER, LABEL } from '../api/names.ts';
-import { fieldAt, type FieldPath, type KubeObject, listAt, type ObjectRef, refOf } from '../api/object.ts';
+import {
+  fieldAt,
+  type FieldPath,
+  type KubeObject,
+  listAt,
+  type ObjectMeta,
+  type ObjectRef,
+  refOf,
+} from '../api/object.ts';
 import { type Crd, CRDS, type Resource, resourceOf, schemaOf, servedBy } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
@@ -136,7 +144,32 @@ async function awaitStorage(client: KubeClient, resource: Resource, signal?: Abo
   );
 }
 
-/** A patch that changes nothing stores the object anew. It is conditional, so what is rewritten is what was checked. */
+/**
+ * Stores an object anew, with the metadata that `changeOf` gives, and says whether it did. The patch is conditional, so
+ * what is rewritten is what `changeOf` saw.
+ */
+function rewrite(
+  client: KubeClient,
+  { source, target }: { source: Resource; target: Resource },
+  listed: KubeObject,
+  changeOf: (object: KubeObject) => Pick<ObjectMeta, 'managedFields'> | undefined,
+): Promise<boolean> {
+  let attempts = 0;
+  return retryOnConflict(ATTEMPTS, async () => {
+    const object = attempts++ === 0 ? listed : await client.get(source, listed.metadata);
+    const change = object && changeOf(object);
+    if (!object || !change) return false;
+    const metadata = { ...change, resourceVersion: object.metadata.resourceVersion };
+    try {
+      await client.patch(target, object.metadata, { metadata }, { fieldManager: FIELD_MANAGER.migrate });
+      return true;
+    } catch (error) {
+      if (hasStatus(error, 404) && error.objectName !== undefined) return false;
+      throw new Error(`cannot rewrite ${describeObject(object)}: ${messageOf(error)}`, { cause: error });
+    }
+  });
+}
+
 async function rewriteAll(
   client: KubeClient,
   migration: Migration,
@@ -149,26 +182,20 @@ async function rewriteAll(
   const isStoredThere = storageVersionOf(live) === to && sameJson(live.status?.storedVersions, [to]);
   const result = { rewritten: 0, losses: { count: 0, named: [] } };
 
-  const rewrite = async (object: KubeObject | undefined, attempts: number = ATTEMPTS): Promise<void> => {
-    const managedFields = object && relabelledOwners(object, to);
-    if (!object || (isStoredThere && !managedFields)) return;
+  const changeOf = (object: KubeObject): Pick<ObjectMeta, 'managedFields'> | undefined => {
+    const managedFields = relabelledOwners(object, to);
+    if (isStoredThere && !managedFields) return undefined;
     const lost = options.acceptLoss ? undefined : lostInMigration(object, migration);
-    if (lost) return note(result.losses, object, lost);
-    const change = { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } };
-    try {
-      await client.patch(target, object.metadata, change, { fieldManager: FIELD_MANAGER.migrate });
-      result.rewritten++;
-    } catch (error) {
-      if (hasStatus(error, 404) && error.objectName !== undefined) return;
-      if (hasStatus(error, 409) && attempts > 1)
-        return rewrite(await client.get(source, object.metadata), attempts - 1);
-      throw new Error(`cannot rewrite ${describeObject(object)}: ${messageOf(error)}`, { cause: error });
-    }
+    note(result.losses, object, lost);
+    return lost ? undefined : { managedFields };
   };
   let done = 0;
   for await (const page of client.pages(source, { pageSize: PAGE_SIZE })) {
     options.signal?.throwIfAborted();
-    await mapParallel(page, (object) => rewrite(object));
+    const written = await mapParallel(page, (object) =>
+      rewrite(client, { source, target }, object, changeOf),
+    );
+    result.rewritten += written.filter(Boolean).length;
     options.onProgress?.((done += page.length));
   }
   return result;
@@ -225,20 +252,12 @@ export async function relabelOwners(client: KubeClient, live: Crd, next: Crd): P
   const [resource] = servedBy(live);
   // Where objects may be stored at several versions, a write could prune them.
   if (!resource || resource.version !== storage || !sameJson(live.status?.storedVersions, [storage])) return;
-  const relabel = async (object: KubeObject | undefined, attempts: number): Promise<void> => {
-    const managedFields = object && relabelledOwners(object, storage, lasting);
-    if (!object || !managedFields) return;
-    const change = { metadata: { resourceVersion: object.metadata.resourceVersion, managedFields } };
-    try {
-      await unless(
-        [404],
-        client.patch(resource, object.metadata, change, { fieldManager: FIELD_MANAGER.migrate }),
-      );
-    } catch (error) {
-      if (!hasStatus(error, 409) || attempts === 1) throw error;
-      await relabel(await client.get(resource, object.metadata), attempts - 1);
-    }
+  const changeOf = (object: KubeObject): Pick<ObjectMeta, 'managedFields'> | undefined => {
+    const managedFields = relabelledOwners(object, storage, lasting);
+    return managedFields && { managedFields };
   };
   for await (const page of client.pages(resource, { metadataOnly: true }))
-    await mapParallel(page, (object) => relabel(object, ATTEMPTS));
+    await mapParallel(page, (object) =>
+      rewrite(client, { source: resource, target: resource }, object, changeOf),
+    );
 }

@@ -339,9 +339,11 @@ describe('under chaos', () => {
     await Promise.all(
       plans.map((planned, index) =>
         limit(() =>
-          run(planned, index).catch((error) =>
-            broken.push(`run ${index} ${JSON.stringify(planned)}: ${error.message}`),
-          ),
+          run(planned, index).catch((error) => {
+            broken.push(`run ${index} ${JSON.stringify(planned)}: ${error.message}`);
+            // Mocha's own report comes only when all runs have ended.
+            console.log(broken.at(-1));
+          }),
         ),
       ),
     );

@@ -4,19 +4,11 @@ import { unless } from '../../src/kube/api-error.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
 import { annotated, configMap, deployment, edited, object, sampleModule } from '../support/objects.ts';
-import { inForce, judgedBy, serveWebhook, webhookConfiguration } from '../support/webhook.ts';
+import { inForce, isCalled, judgedBy, serveWebhook, webhookConfiguration } from '../support/webhook.ts';
 import { useWorld } from '../support/world.ts';
 
 describe("a module's own webhooks and operator", () => {
   const world = useWorld();
-  const isCalled = (name) =>
-    inForce(async () =>
-      world.client.create(
-        await world.resourceOf(configMap('a')),
-        judgedBy(name, configMap('default/probe')),
-        { dryRun: true },
-      ),
-    );
   const denyingAll = async () => ({ clientConfig: await serveWebhook(world, () => 'never') });
 
   /** Does `work` over and over for as long as the manager exists. */
@@ -44,13 +36,13 @@ describe("a module's own webhooks and operator", () => {
       const config = denies ? await denyingAll() : {};
       const hook = webhookConfiguration(module.name, ['CREATE', 'UPDATE'], config);
       await world.install(module, { add: [web('a:1'), settings, hook] });
-      await isCalled(module.name);
+      await isCalled(world, module.name);
       await world.release(module, '2.0.0', { add: [web('a:2'), settings, ...next(hook)] });
       await world.module(module.name, 'Ready', '2.0.0');
       assert.equal(await world.image(web()), 'a:2');
       if (next(hook)[0] !== hook) return;
       // It is in force again, and does not bar a repair either.
-      await isCalled(module.name);
+      await isCalled(world, module.name);
       await world.delete(settings);
       await world.exists(settings);
       await eventually(async () => assert.deepEqual((await world.get(hook)).metadata.annotations, undefined));
@@ -62,7 +54,7 @@ describe("a module's own webhooks and operator", () => {
     const thing = (size) =>
       edited(judgedBy(module.name, module.thing('kyma-system/own')), { 'spec.size': size });
     await world.install(module, { add: [thing(1), webhookConfiguration(module.name, ['CREATE', 'UPDATE'])] });
-    await isCalled(module.name);
+    await isCalled(world, module.name);
     const mended = webhookConfiguration(module.name, ['CREATE', 'UPDATE'], {
       clientConfig: await serveWebhook(world, () => undefined),
       failurePolicy: 'Ignore',
@@ -85,7 +77,7 @@ describe("a module's own webhooks and operator", () => {
       metadata: { labels: { 'judged-by': module.name }, finalizers: [module.finalizer] },
     });
     const hook = await world.apply(webhookConfiguration(module.name, ['CREATE', 'UPDATE']));
-    await isCalled(module.name);
+    await isCalled(world, module.name);
     await world.list();
     await world.module(module.name, 'Deleting', naming('is down', 'modwarden.dev/force-removal=true'));
     await world.patch(await world.manifest(module.name), {
@@ -121,7 +113,7 @@ describe("a module's own webhooks and operator", () => {
     await world.install(module);
     await world.apply(thing);
     await world.release(module, '1.1.0', { add: [hook] });
-    await isCalled(module.name);
+    await isCalled(world, module.name);
     const { code, stderr } = await world.run(['migrate', '--crd', only.metadata.name]).ended;
     assert.deepEqual(
       [code, naming('shop/orders', 'Bring that webhook back').test(stderr)],
@@ -145,7 +137,7 @@ describe("a module's own webhooks and operator", () => {
       webhookConfiguration(down, ['CREATE']),
       webhookConfiguration(denying, ['CREATE'], await denyingAll()),
     );
-    await Promise.all([down, denying].map((name) => isCalled(name)));
+    await Promise.all([down, denying].map((name) => isCalled(world, name)));
     const space = object('v1', 'Namespace', module.name);
     await world.release(module, '2.0.0', { add: [space, judgedBy(down, configMap(`${module.name}/a`))] });
     await world.module(module.name, 'Warning', naming('2.0.0 is held', 'is down'));
@@ -177,7 +169,7 @@ describe("a module's own webhooks and operator", () => {
       webhooks: [{ ...hook.webhooks[0], failurePolicy: 'Ignore' }],
     });
     await world.serve();
-    await isCalled(module.name);
+    await isCalled(world, module.name);
   });
 
   it('do not bar a removal while they are down, or while they deny the teardown', async () => {

@@ -25,7 +25,7 @@ import {
   versionedCrd,
 } from '../support/objects.ts';
 import { ROOT } from '../support/process.ts';
-import { inForce, judgedBy, serveWebhook, webhookConfiguration } from '../support/webhook.ts';
+import { isCalled, judgedBy, serveWebhook, webhookConfiguration } from '../support/webhook.ts';
 import { useWorld } from '../support/world.ts';
 
 /** The rows of the first table under a heading. */
@@ -36,14 +36,6 @@ function rowsOf(page, heading) {
 
 describe('the way out', () => {
   const world = useWorld();
-  const isCalled = (name) =>
-    inForce(async () =>
-      world.client.create(
-        await world.resourceOf(configMap('a')),
-        judgedBy(name, configMap('default/probe')),
-        { dryRun: true },
-      ),
-    );
   const setStatus = async (target, status) =>
     world.client.patch(
       await world.resourceOf(target),
@@ -152,7 +144,7 @@ describe('the way out', () => {
       'is down',
       ({ name, at }) => ({
         next: [judgedBy(name, configMap(at('new')))],
-        arrange: () => world.apply(webhookConfiguration(name, ['CREATE'])).then(() => isCalled(name)),
+        arrange: () => world.apply(webhookConfiguration(name, ['CREATE'])).then(() => isCalled(world, name)),
       }),
     ],
     [
@@ -166,7 +158,7 @@ describe('the way out', () => {
               clientConfig: await serveWebhook(world, () => 'not on Fridays'),
             }),
           );
-          await isCalled(name);
+          await isCalled(world, name);
         },
       }),
     ],
@@ -338,7 +330,7 @@ describe('the way out', () => {
           ],
         });
         await world.patch(module.defaultCr, { metadata: { labels: { 'judged-by': name } } });
-        await isCalled(name);
+        await isCalled(world, name);
       },
     ],
   ];

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:https';
 import { json } from 'node:stream/consumers';
 import { decode, ensureCertificates } from '../../certs/issuing.ts';
-import { SECRETS } from '../../src/api/resources.ts';
+import { CONFIG_MAPS, SECRETS } from '../../src/api/resources.ts';
 import { eventually } from './eventually.ts';
-import { object } from './objects.ts';
+import { configMap, object } from './objects.ts';
 
 /** Fail-closed, and by default with nothing behind it. It is called only for objects that have the label `judged-by: <name>`. */
 export function webhookConfiguration(name, operations, { clientConfig, ...fields } = {}) {
@@ -38,6 +38,12 @@ export function inForce(send) {
       (error) => (/webhook/.test(error.message) ? undefined : Promise.reject(error)),
     ),
   );
+}
+
+/** The same for a configuration of `webhookConfiguration` that sees the creation of objects. */
+export function isCalled(world, name) {
+  const probe = judgedBy(name, configMap('default/probe'));
+  return inForce(() => world.client.create(CONFIG_MAPS, probe, { dryRun: true }));
 }
 
 /** Serves a webhook that denies with whatever `verdict` gives, and gives its `clientConfig`. It ends with the test process. */
