@@ -10,10 +10,10 @@ CLUSTER := $(wildcard test/cluster/*.test.ts)
 # The cluster tests that hold the promises, and one for each other component. `make test-long` runs all others, and so any
 # new one.
 MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage \
-	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual)
+	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual protect scan)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
 EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation real-upgrades real-modules \
-	commands chaos ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox)
+	commands chaos ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox protect scan)
 
 JOBS ?= 5
 # Several files run at once, so Go gains nothing from more threads. At its default it also collects garbage too often.
@@ -21,10 +21,10 @@ mocha = GOGC=400 GOMAXPROCS=1 $(BIN)/mocha --parallel --jobs $(JOBS) $(if $(ONLY
 	$(if $(filter $(CLUSTER),$(1)),--require test/support/install-binaries.ts --timeout 600s --slow 60s) \
 	$(foreach file,$(EARLY),$(filter $(file),$(1))) $(filter-out $(EARLY),$(1))
 
-.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-package test-matrix record record-release chaos bench build crds format clean
+.PHONY: help demo sandbox image test test-long lint typecheck test-unit test-cluster test-operators test-package test-matrix record record-release chaos bench build crds format clean
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-13s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-15s %s\n", $$1, $$2 }' Makefile
 
 demo: build ## Tell the main story in a sandbox, with real kubectl
 	@$(BIN)/tsx scripts/demo.ts
@@ -55,6 +55,9 @@ record: build ## Run kubectl and promtool for each result that the tests keep on
 	@test -n "$$MODWARDEN_CORPUS" || { echo 'Set MODWARDEN_CORPUS: some results are for real manifests.' >&2; exit 2; }
 	echo '{}' > test/support/recorded.json
 	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize real-modules) test/unit/slo/firing.test.ts
+
+test-operators: build ## Uninstall and upgrade real operators under serve protect (needs MODWARDEN_CORPUS)
+	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/real-operators.test.ts
 
 test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
 	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s

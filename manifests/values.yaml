@@ -21,3 +21,10 @@ slo:
   deployment: {}
   pod: {}
   container: {}
+# Guards the operators that Helm, Flux, Argo CD or kubectl installed.
+protect:
+  enabled: false
+  args: [] # Such as [--contract=crd-drops-fields=deny]
+  deployment: {}
+  pod: {}
+  container: {}

@@ -54,8 +54,8 @@ async function run(command: string, expected: 'succeeds' | 'fails' = 'succeeds')
 }
 
 async function startSandbox(): Promise<void> {
-  print('$ modwarden sandbox', 36);
-  const { child, ended } = start(`exec node "${cli}" sandbox`);
+  print('$ modwarden sandbox --protect', 36);
+  const { child, ended } = start(`exec node "${cli}" sandbox --protect`);
   const lines = createInterface({ input: child.stdout }).on('line', (line) => {
     print(line);
     exports += `${line}\n`;
@@ -74,11 +74,35 @@ function startManager(): void {
 const DISABLE = `kubectl patch kyma default --type=merge -p '{"spec":{"modules":[]}}'`;
 const AWAIT_READY = 'kubectl wait kyma default --for=condition=Ready';
 
+async function plainOperator(): Promise<void> {
+  tell('Someone installs an operator with kubectl, and a team makes a Ledger.');
+  await run('kubectl apply -f ledger-operator.yaml');
+  await run('kubectl wait crd ledgers.books.example.com --for=condition=Established');
+  await run('kubectl apply -f ledger.yaml');
+
+  tell('Modwarden works out which workload serves which objects. That takes no label and no settings.');
+  await run('modwarden scan');
+  // The API server takes up a changed webhook configuration a moment later. The Deployment is found last.
+  await start(
+    'for try in $(seq 100); do kubectl delete deployment ledger-operator -n default --dry-run=server >/dev/null 2>&1 || break; sleep 0.1; done',
+  ).ended;
+
+  tell('Deleting the operator would take the Ledger with it, so that is refused.');
+  await run('kubectl delete -f ledger-operator.yaml', 'fails');
+
+  tell('Once the Ledger is gone, the same command passes.');
+  await run('kubectl delete -f ledger.yaml');
+  await run('kubectl delete -f ledger-operator.yaml');
+}
+
 async function story(): Promise<void> {
   tell('A throwaway cluster with Modwarden on it.');
   await startSandbox();
+  await plainOperator();
 
-  tell('The catalogue offers the module "broker". Listing it in the Kyma enables it.');
+  tell(
+    'Modwarden can also install operators itself. The catalogue offers the module "broker". Listing it in the Kyma enables it.',
+  );
   await run('kubectl apply -f catalogue.yaml -f kyma.yaml');
   await run(AWAIT_READY);
   await run('kubectl get manifests');
@@ -120,7 +144,8 @@ async function story(): Promise<void> {
   tell('That is all. For a sandbox of your own: make sandbox');
 }
 
-cpSync(join(root, 'manifests/examples/broker'), folder, { recursive: true });
+for (const example of ['ledger', 'broker'])
+  cpSync(join(root, 'manifests/examples', example), folder, { recursive: true });
 const files = createServer(express().use(express.static(folder)));
 try {
   const port = await listen(files, { host: '127.0.0.1', port: 0 });

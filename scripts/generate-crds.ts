@@ -6,7 +6,7 @@ import { writeYaml } from '../src/yaml/write.ts';
 
 const NOTICE = '# Generated from src/api/schemas by `make crds`.\n';
 
-for (const component of COMPONENTS) {
+for (const component of COMPONENTS.filter((name) => crdsOf(name).length > 0)) {
   const folder = new URL(`../manifests/${crdFolder(component)}/`, import.meta.url);
   const files = new Map(crdsOf(component).map((crd) => [`${crd.metadata.name}.yaml`, crd]));
   mkdirSync(folder, { recursive: true });

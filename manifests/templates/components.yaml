@@ -1,4 +1,4 @@
-{{- range $component, $values := dict "modules" .Values "monitors" .Values.monitors "slo" .Values.slo }}
+{{- range $component, $values := dict "modules" .Values "monitors" .Values.monitors "slo" .Values.slo "protect" .Values.protect }}
 {{- /* An upgrade with --reuse-values lacks the keys that its release did not have. */}}
 {{- $values = merge (dict) ($values | default dict) (dict "args" list "container" dict "pod" dict "deployment" dict) }}
 {{- if dig "enabled" (eq $component "modules") $values }}

@@ -2,7 +2,15 @@
 import { groupBy } from '../base/collections.ts';
 import type { Command } from '../problems/command.ts';
 import { counted, firstFew } from '../text/wording.ts';
-import { type FieldPath, kindKey, kindOf, type KubeObject, type ObjectRef, refOf } from './object.ts';
+import {
+  type FieldPath,
+  foreignFinalizers,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  type ObjectRef,
+  refOf,
+} from './object.ts';
 
 const KINDS_SHOWN = 5;
 
@@ -49,4 +57,25 @@ export function kubectl(
   // RBAC objects and the like may have a name that starts with a dash.
   const end = names.some((name) => name.startsWith('-')) ? ['--'] : [];
   return ['kubectl', verb, kind, ...scope, ...flags, ...end, ...names];
+}
+
+/** Replaces a list of its metadata, and fails if that has changed since it was shown. */
+export function replaceList(
+  object: KubeObject,
+  field: 'finalizers' | 'ownerReferences',
+  value: readonly unknown[],
+): Command {
+  const path = `/metadata/${field}`;
+  const patch = [
+    { op: 'test', path, value: object.metadata[field] ?? [] },
+    { op: 'replace', path, value },
+  ];
+  return kubectl('patch', [object], '--type=json', '-p', JSON.stringify(patch));
+}
+
+/** Kubernetes' own finalizers stay: without them, a CRD leaves its objects in etcd, and a claim goes from under its pod. */
+export function removeFinalizers(object: KubeObject): Command[] {
+  const foreign = foreignFinalizers(object);
+  const kept = (object.metadata.finalizers ?? []).filter((finalizer) => !foreign.includes(finalizer));
+  return foreign.length === 0 ? [] : [replaceList(object, 'finalizers', kept)];
 }

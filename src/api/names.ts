@@ -7,7 +7,7 @@ export const MONITORS_GROUP = 'monitors.modwarden.dev';
 export const OPENSLO_GROUP = 'openslo.com';
 
 /** Each runs as a process of its own. All but the first are add-ons. */
-export const COMPONENTS = ['modules', 'monitors', 'slo'] as const;
+export const COMPONENTS = ['modules', 'monitors', 'slo', 'protect'] as const;
 export type ComponentName = (typeof COMPONENTS)[number];
 
 /** The name of a component's Deployment, Service, Lease, binding and webhook configurations. */

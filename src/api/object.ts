@@ -38,6 +38,7 @@ export interface FieldOwner {
   apiVersion?: string;
   fieldsType?: string;
   subresource?: string;
+  time?: string;
   fieldsV1?: Record<string, unknown>;
 }
 

@@ -7,6 +7,11 @@ export interface ListScope {
   fieldSelector?: string;
 }
 
+export interface ListPage {
+  objects: readonly KubeObject[];
+  isLast: boolean;
+}
+
 /**
  * Reads objects of any kind: their metadata, unless it says otherwise. A kind that does not exist has no objects; every other
  * failure rejects, so an empty answer always means "none".

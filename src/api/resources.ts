@@ -42,6 +42,9 @@ const OPERATOR = 'monitoring.coreos.com';
 export const PROMETHEUS_RULES = resource(OPERATOR, 'v1', 'PrometheusRule');
 export const ALERTMANAGER_CONFIGS = resource(OPERATOR, 'v1alpha1', 'AlertmanagerConfig');
 
+/** In a webhook's rules, it stands for every resource. */
+export const ANY_RESOURCE: Resource = { group: '*', version: '*', kind: '*', plural: '*', namespaced: true };
+
 export const SECRETS = resource('', 'v1', 'Secret');
 export const CONFIG_MAPS = resource('', 'v1', 'ConfigMap');
 export const CLAIMS = resource('', 'v1', 'PersistentVolumeClaim');
@@ -52,10 +55,11 @@ export const API_SERVICES = resource('apiregistration.k8s.io', 'v1', 'APIService
 export const JOBS = resource('batch', 'v1', 'Job');
 export const LEASES = resource('coordination.k8s.io', 'v1', 'Lease');
 export const CLUSTER_ROLE_BINDINGS = resource('rbac.authorization.k8s.io', 'v1', 'ClusterRoleBinding', false);
-export const RBAC_KINDS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) => ({
-  group: CLUSTER_ROLE_BINDINGS.group,
-  kind,
-}));
+export const RBAC_KINDS = ['Role', 'RoleBinding', 'ClusterRole', 'ClusterRoleBinding'].map((kind) =>
+  resource(CLUSTER_ROLE_BINDINGS.group, 'v1', kind, !kind.startsWith('Cluster')),
+);
+export const SERVICES = resource('', 'v1', 'Service');
+export const ACCOUNTS = resource('', 'v1', 'ServiceAccount');
 export const SELF_REVIEWS = resource('authentication.k8s.io', 'v1', 'SelfSubjectReview', false);
 export const PODS = resource('', 'v1', 'Pod');
 export const EVENTS = resource('', 'v1', 'Event');

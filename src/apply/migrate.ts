@@ -100,7 +100,7 @@ export async function checkMigration(
   let objects = 0;
   for (const resource of versionsToRead(migration)) {
     objects = 0;
-    for await (const page of client.pages(resource, { pageSize: PAGE_SIZE })) {
+    for await (const { objects: page } of client.pages(resource, { pageSize: PAGE_SIZE })) {
       signal?.throwIfAborted();
       for (const object of page) note(losses, object, lostInMigration(object, migration));
       if (page[0]) await tryRewrite(client, resource, page[0]);
@@ -190,7 +190,7 @@ async function rewriteAll(
     return lost ? undefined : { managedFields };
   };
   let done = 0;
-  for await (const page of client.pages(source, { pageSize: PAGE_SIZE })) {
+  for await (const { objects: page } of client.pages(source, { pageSize: PAGE_SIZE })) {
     options.signal?.throwIfAborted();
     const written = await mapParallel(page, (object) =>
       rewrite(client, { source, target }, object, changeOf),
@@ -256,7 +256,7 @@ export async function relabelOwners(client: KubeClient, live: Crd, next: Crd): P
     const managedFields = relabelledOwners(object, storage, lasting);
     return managedFields && { managedFields };
   };
-  for await (const page of client.pages(resource, { metadataOnly: true }))
+  for await (const { objects: page } of client.pages(resource, { metadataOnly: true }))
     await mapParallel(page, (object) =>
       rewrite(client, { source: resource, target: resource }, object, changeOf),
     );

@@ -46,7 +46,7 @@ export async function findSchemaChanges(
 }
 
 // Compiling one large schema takes seconds.
-async function validateOnThread(
+export async function validateOnThread(
   validations: readonly CrdValidation[],
 ): Promise<Map<KubeObject, SchemaError | undefined>> {
   const needed = validations.filter(({ objects }) => objects.length > 0);

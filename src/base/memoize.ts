@@ -41,3 +41,12 @@ export function memoizeParser<T>(parse: (bytes: Uint8Array) => T): (bytes: Uint8
     throw outcome?.error;
   };
 }
+
+/** For a pure function of an object that never changes. The result is kept for as long as the object lives. */
+export function memoizeByObject<T extends object, R>(work: (input: T) => R): (input: T) => R {
+  const results = new WeakMap<T, R>();
+  return (input) => {
+    if (!results.has(input)) results.set(input, work(input));
+    return results.get(input) as R;
+  };
+}

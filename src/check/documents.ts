@@ -15,6 +15,7 @@ import type { Position } from '../yaml/position.ts';
 import { itemsOf } from '../yaml/raw-manifest.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
+import { type SortedFiles, sortFiles } from './passed-over.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
 export interface DocumentOrigin {
@@ -46,11 +47,16 @@ export interface Contents {
   documents: Document[];
   reviews: CapturedReview[];
   unreadable: Located[];
+  passedOver: Omit<SortedFiles, 'read'>;
 }
 
 // A default CR may hold templates of the operator's own, so only Helm's own keywords count.
 const HELM_ACTION = /\{\{-?\s*(\$?\.(Values|Release|Chart)\b|include\s|tpl\s)/;
 const UNRENDERED = 'this is an unrendered Helm template. Render it first, with helm template';
+
+const FLUX_VARIABLE = /\$\{[A-Za-z_#]/;
+const UNSUBSTITUTED =
+  "this value has a variable. Substitute Flux's variables first, with flux envsubst or flux build kustomization";
 
 function findHelmAction(value: unknown): FieldPath | undefined {
   if (typeof value === 'string') return HELM_ACTION.test(value) ? [] : undefined;
@@ -154,6 +160,8 @@ function readItem(
   const action = findHelmAction(value);
   if (action) throw new YamlError(UNRENDERED, origin.locate(action));
   const { value: stored, errors } = checkSchema(value, kind);
+  const variable = errors.find(({ path }) => FLUX_VARIABLE.test(text(fieldAt(value, path)) ?? ''));
+  if (variable) throw new YamlError(UNSUBSTITUTED, origin.locate(variable.path));
   // OpenSLO's own files may name freely what never becomes an object.
   const freelyNamed =
     value !== written && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
@@ -191,8 +199,9 @@ export function readContents(
   modwarden: string,
   tenants: string = modwarden,
 ): Contents {
-  const contents: Contents = { documents: [], reviews: [], unreadable: [] };
-  for (const { name: file, bytes } of files) {
+  const { read, ...passedOver } = sortFiles(files);
+  const contents: Contents = { documents: [], reviews: [], unreadable: [], passedOver };
+  for (const { name: file, bytes } of read) {
     try {
       readFile(file, bytes, { modwarden, tenants }, contents);
     } catch (error) {

@@ -10,7 +10,14 @@ const STDIN = '<stdin>';
 export interface InputFile {
   name: string;
   bytes: Uint8Array;
+  /** It was not named, but found in a folder. */
+  isFound?: boolean;
 }
+
+/** Whether a file or folder is left out, by the path that was named and the way from there. */
+export type Exclusion = (named: string, rest: string) => boolean;
+
+export const NO_EXCLUSION: Exclusion = () => false;
 
 /** Whether an entry that was only found in a folder is read. A file that was named always is. */
 export function isWanted(name: string, kind: 'file' | 'folder'): boolean {
@@ -53,11 +60,13 @@ export async function readInput(path: string, stdin: () => AsyncIterable<Buffer>
 }
 
 // `seen` holds real paths, so that links neither lead in a circle nor have a file read twice.
-function* walk(path: string, named: boolean, seen: Set<string>): Generator<string> {
+function* walk(root: string, rest: string, seen: Set<string>, isExcluded: Exclusion): Generator<string> {
+  if (isExcluded(root, rest)) return;
+  const path = rest === '' ? root : join(root, rest);
   const stats = path === '-' ? undefined : statSync(path, { throwIfNoEntry: false });
   if (!stats?.isDirectory() && !stats?.isFile()) {
     // Reading it says what is wrong with one that is missing. A socket in a folder is nobody's input.
-    if (named || !stats) yield path;
+    if (rest === '' || !stats) yield path;
     return;
   }
   if (seen.size === seen.add(realpathSync(path)).size) return;
@@ -69,7 +78,7 @@ function* walk(path: string, named: boolean, seen: Set<string>): Generator<strin
   }
   for (const name of readdirSync(path).toSorted()) {
     const isFolder = statSync(join(path, name), { throwIfNoEntry: false })?.isDirectory();
-    if (isWanted(name, isFolder ? 'folder' : 'file')) yield* walk(join(path, name), false, seen);
+    if (isWanted(name, isFolder ? 'folder' : 'file')) yield* walk(root, join(rest, name), seen, isExcluded);
   }
 }
 
@@ -77,12 +86,14 @@ function* walk(path: string, named: boolean, seen: Set<string>): Generator<strin
 export async function readInputs(
   paths: readonly string[],
   stdin: () => AsyncIterable<Buffer>,
+  isExcluded: Exclusion = NO_EXCLUSION,
 ): Promise<InputFile[]> {
   const seen = new Set<string>();
   const files: InputFile[] = [];
   for (const path of new Set(paths)) {
     try {
-      for (const file of walk(path, true, seen)) files.push(await readInput(file, stdin));
+      for (const file of walk(path, '', seen, isExcluded))
+        files.push({ ...(await readInput(file, stdin)), isFound: file !== path });
     } catch (error) {
       throw unreadable(path, error);
     }

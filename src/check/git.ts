@@ -3,7 +3,7 @@ import { lstatSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { uniqueBy } from '../base/collections.ts';
 import { InputError } from '../problems/errors.ts';
-import { type InputFile, isWanted, MAX_FILE_BYTES, tooLarge } from './files.ts';
+import { type Exclusion, type InputFile, isWanted, MAX_FILE_BYTES, NO_EXCLUSION, tooLarge } from './files.ts';
 
 interface Blob {
   /** From the top of the repository. */
@@ -54,7 +54,7 @@ function blobsAt(commit: Commit, path: string, above: readonly string[]): Blob[]
   });
 }
 
-function readAt(ref: string, path: string): InputFile[] {
+function readAt(ref: string, path: string, isExcluded: Exclusion): InputFile[] {
   // From the nearest real folder, since the change may have deleted the path itself, or pointed its link elsewhere.
   let [folder, rest] = [resolve(path), ''];
   while (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory())
@@ -62,7 +62,7 @@ function readAt(ref: string, path: string): InputFile[] {
   const commit = commitOf(folder, ref);
   const root = relative(commit.top, join(realpathSync(folder), rest));
   const nameOf = (blob: Blob): string => (blob.path === root ? path : join(path, relative(root, blob.path)));
-  const blobs = blobsAt(commit, root, []);
+  const blobs = blobsAt(commit, root, []).filter((blob) => !isExcluded(path, relative(root, blob.path)));
   const large = blobs.find(({ size }) => size > MAX_FILE_BYTES);
   if (large) throw tooLarge(`${nameOf(large)} at ${ref}`);
 
@@ -71,18 +71,26 @@ function readAt(ref: string, path: string): InputFile[] {
   return blobs.map((blob) => {
     const start = batch.indexOf('\n', offset) + 1;
     offset = start + blob.size + 1;
-    return { name: nameOf(blob), bytes: batch.subarray(start, start + blob.size) };
+    return {
+      name: nameOf(blob),
+      bytes: batch.subarray(start, start + blob.size),
+      isFound: blob.path !== root,
+    };
   });
 }
 
 /** The same paths as they were at a commit. */
-export function readAtRef(ref: string, paths: readonly string[]): InputFile[] {
+export function readAtRef(
+  ref: string,
+  paths: readonly string[],
+  isExcluded: Exclusion = NO_EXCLUSION,
+): InputFile[] {
   const piped = paths.find((path) => path === '-' || statSync(path, { throwIfNoEntry: false })?.isFIFO());
   if (piped !== undefined) {
     throw new InputError(
       `git has no earlier state of what is piped in. Render ${ref} into a file, and give that as --base.`,
     );
   }
-  const files = paths.flatMap((path) => readAt(ref, path));
+  const files = paths.flatMap((path) => readAt(ref, path, isExcluded));
   return uniqueBy(files, ({ name }) => name);
 }

@@ -45,6 +45,10 @@ export interface Result {
   changes?: ObjectChange[];
 }
 
+export type Inspection = Pick<Result, 'findings' | 'skipped' | 'notes'>;
+
+export const NOT_INSPECTED: Inspection = { findings: [], skipped: [], notes: [] };
+
 /** A mutation is something that the webhook puts right by itself, so it fails nothing. */
 export function fails({ severity }: Located, failOn: 'warn' | 'deny'): boolean {
   return severity === 'deny' || severity === failOn;
@@ -60,4 +64,19 @@ export function unreadableResult(rules: Rule[], findings: Located[]): Result {
     .filter(({ id }) => id !== INPUT_RULE.id)
     .map(({ id }) => ({ id, reason: 'some input cannot be read' }));
   return { rules, findings, skipped, notes: [], objects: 0 };
+}
+
+/** After `--contract`. Verdicts from files alone can be wrong, so a pipeline needs a way past each. */
+export function regraded(result: Result, chosen: ReadonlyMap<string, Severity | 'off'>): Result {
+  const inForce = ({ id }: { id: string }): boolean => chosen.get(id) !== 'off';
+  const findings = result.findings.flatMap((finding) => {
+    const severity = chosen.get(finding.id) ?? finding.severity;
+    return severity === 'off' ? [] : [{ ...finding, severity }];
+  });
+  return {
+    ...result,
+    findings,
+    rules: result.rules.filter(inForce),
+    skipped: result.skipped.filter(inForce),
+  };
 }

@@ -18,9 +18,10 @@ import { fetchManifest, type FetchSettings, missingFlagHint } from '../sources/f
 import { sourceKey } from '../sources/kinds/all.ts';
 import { counted, sentence } from '../text/wording.ts';
 import type { Write } from './changes.ts';
-import type { ChangeSet, Inspection, Inspector } from './check.ts';
 import { placeIn } from './documents.ts';
 import { MissingState, SKIP_REASONS } from './file-view.ts';
+import type { ChangeSet, Inspector } from './options.ts';
+import type { Inspection } from './result.ts';
 import { compareManifests, validateManifest } from './upgrade.ts';
 
 const UNUSABLE = {

@@ -1,76 +1,35 @@
 // The preflight of an upgrade, from its two manifests alone.
-import { describeRef } from '../api/describe.ts';
-import { isCrd, keysOf } from '../api/inventory.ts';
-import type { IgnoreRule, Release } from '../api/kinds.ts';
-import { ANNOTATION } from '../api/names.ts';
+import { isCrd } from '../api/inventory.ts';
 import {
   fieldAt,
   type FieldPath,
   type KubeObject,
-  type ObjectRef,
   refKey,
   type Unstructured,
   withField,
 } from '../api/object.ts';
 import type { Crd } from '../api/resources.ts';
-import { accountsInUse, lastWorkloads, lostConverter } from '../apply/decide/dependencies.ts';
 import { differingFields } from '../apply/decide/difference.ts';
-import {
-  type FieldChange,
-  fieldChanges,
-  highlightsOf,
-  inReviewOrder,
-} from '../apply/decide/field-changes.ts';
+import { fieldChanges, highlightsOf, inReviewOrder } from '../apply/decide/field-changes.ts';
 import { blockedChangesOf, isReplaceable, isSpentJob } from '../apply/decide/immutable.ts';
-import { crdsAmong, planOffline, type Target } from '../apply/decide/plan.ts';
+import { planOffline, type Target } from '../apply/decide/plan.ts';
 import { withIgnored } from '../apply/patches/ignore.ts';
 import { validateAgainstCrd } from '../apply/schema/crd-fit.ts';
 import { tighteningsOf } from '../apply/schema/schema-changes.ts';
 import { messageOf } from '../problems/errors.ts';
-import { dispose } from '../protection/disposal.ts';
-import { isCreateOnce, isVolume } from '../protection/retention.ts';
-import { surveyOfFile } from '../protection/survey.ts';
+import { isCreateOnce } from '../protection/retention.ts';
 import { firstFew } from '../text/wording.ts';
-import type { ObjectChange, Rule } from './result.ts';
-
-export const UPGRADE_RULES = [
-  { id: 'crd-scope', summary: 'A CRD changes its scope' },
-  { id: 'stored-version', summary: 'A CRD drops a version at which objects are stored' },
-  { id: 'immutable-field', summary: 'A field changes that cannot be changed in place' },
-  { id: 'invalid-object', summary: 'An object does not fit the CRD that is shipped with it' },
-  { id: 'schema-tightened', summary: "A CRD's schema refuses or drops what it took before" },
-  { id: 'version-dropped', summary: 'A CRD stops serving a version' },
-  { id: 'crd-dropped', summary: 'A CRD is no longer shipped' },
-  { id: 'claim-deleted', summary: 'A volume claim is deleted' },
-  {
-    id: 'manager-dropped',
-    summary: 'The last workload is dropped, or a ServiceAccount that a workload runs as',
-  },
-  { id: 'conversion-dropped', summary: 'A CRD loses its conversion webhook' },
-] as const satisfies Rule[];
-
-export interface UpgradeFinding {
-  id: (typeof UPGRADE_RULES)[number]['id'];
-  /** `deny` where the upgrade would be held. */
-  severity: 'deny' | 'warn';
-  message: string;
-  remedy: string;
-  /** The object, and the manifest that has it. */
-  target: Target;
-  side: 'old' | 'new';
-  path: FieldPath;
-}
-
-/** What the new template and the module's entry say. */
-export type UpgradeOptions = Pick<Release, 'allowReplace' | 'migrateStorage'> & { ignore?: IgnoreRule[] };
-
-export interface UpgradeReport {
-  changes: ObjectChange[];
-  findings: UpgradeFinding[];
-}
-
-/** `fact` continues a sentence that begins with the object. */
-type ObjectFinding = Pick<UpgradeFinding, 'id' | 'severity' | 'remedy' | 'path'> & { fact: string };
+import type { ObjectChange } from './result.ts';
+import { whyUnknown } from './unknown-kinds.ts';
+import { judgeDropped } from './upgrade-dropped.ts';
+import {
+  changeOf,
+  findingOf,
+  type ObjectFinding,
+  type UpgradeFinding,
+  type UpgradeOptions,
+  type UpgradeReport,
+} from './upgrade-rules.ts';
 
 function crdOf({ object }: Target): Crd {
   return object as KubeObject as Crd;
@@ -78,14 +37,24 @@ function crdOf({ object }: Target): Crd {
 
 function crdWarnings(before: Crd, after: Crd): ObjectFinding[] {
   const tightenings = tighteningsOf(before, after).map(
-    ({ version, property, rule, path }): ObjectFinding => ({
-      id: 'schema-tightened',
-      severity: 'warn',
-      fact: `has a tighter ${version}: ${property} ${rule}`,
-      remedy:
-        'The upgrade goes ahead, and names the objects that no longer fit. Tell your users, or keep the schema as it was.',
-      path,
-    }),
+    ({ version, property, rule, path, effect }): ObjectFinding =>
+      effect === 'default'
+        ? {
+            id: 'default-changed',
+            severity: 'warn',
+            fact: `has other defaults in ${version}: ${property} ${rule}`,
+            remedy:
+              'Objects that leave the field out may mean something else afterwards. Tell your users, or keep the default as it was.',
+            path,
+          }
+        : {
+            id: 'schema-tightened',
+            severity: 'warn',
+            fact: `has a tighter ${version}: ${property} ${rule}`,
+            remedy:
+              'The upgrade goes ahead, and names the objects that no longer fit. Tell your users, or keep the schema as it was.',
+            path,
+          },
   );
   const now = (name: string): { served: boolean } | undefined =>
     after.spec.versions?.find((version) => version.name === name);
@@ -119,10 +88,6 @@ function compare(
   return { action: 'change', found: [...held, ...warnings] };
 }
 
-function findingOf(target: Target, side: 'old' | 'new', { fact, ...found }: ObjectFinding): UpgradeFinding {
-  return { ...found, target, side, message: `${describeRef(target.ref)} ${fact}.` };
-}
-
 function invalidObject(target: Target, fact: string, path: FieldPath): UpgradeFinding {
   const remedy = 'Fix it in the manifest.';
   return findingOf(target, 'new', { id: 'invalid-object', severity: 'deny', fact, remedy, path });
@@ -146,76 +111,31 @@ function invalidObjects(targets: readonly Target[]): UpgradeFinding[] {
   });
 }
 
+function unknownKinds(targets: readonly Target[]): UpgradeFinding[] {
+  const defined = targets
+    .filter(({ ref }) => isCrd(ref))
+    .map(crdOf)
+    .map(({ spec }) => ({ group: spec.group, kind: spec.names.kind }));
+  return targets.flatMap((target) => {
+    const { fact, isSure } = whyUnknown(target.ref, defined) ?? {};
+    const remedy = 'Correct its kind or its apiVersion.';
+    return fact === undefined
+      ? []
+      : [
+          findingOf(target, 'new', {
+            id: 'unknown-kind',
+            severity: isSure ? 'deny' : 'warn',
+            fact,
+            remedy,
+            path: ['kind'],
+          }),
+        ];
+  });
+}
+
 /** What is wrong with a manifest, whichever version came before. */
 export async function validateManifest(objects: readonly Unstructured[]): Promise<UpgradeFinding[]> {
   return invalidObjects(await planOffline(objects, objects));
-}
-
-function changeOf(
-  action: ObjectChange['action'],
-  { group, kind, namespace, name }: ObjectRef,
-  fields?: FieldChange[],
-): ObjectChange {
-  return { action, group, kind, namespace, name, ...(fields?.length && { fields }) };
-}
-
-const CRD_DROPPED: ObjectFinding = {
-  id: 'crd-dropped',
-  severity: 'warn',
-  fact: 'is no longer shipped',
-  remedy: "A cluster keeps it for as long as it has users' objects. Tell them to move off it.",
-  path: [],
-};
-
-function warning(id: UpgradeFinding['id'], fact: string, remedy: string): ObjectFinding {
-  return { id, severity: 'warn', fact, remedy, path: [] };
-}
-
-const CLAIM_DELETED = warning(
-  'claim-deleted',
-  'is deleted, with its data',
-  `To retain it, take its annotation ${ANNOTATION.keep} off first.`,
-);
-const MANAGER_DROPPED = warning(
-  'manager-dropped',
-  'is no longer shipped, and the operator cannot run without it',
-  "A cluster holds the upgrade while it has users' objects. See whether the manifest is cut short.",
-);
-
-function judgeDropped(
-  dropped: readonly Target[],
-  after: readonly Target[],
-  before: readonly Target[],
-): UpgradeReport {
-  const objectsOf = (targets: readonly Target[]): KubeObject[] => targets.map(({ object }) => object);
-  const ownership = { objects: keysOf(before.map(({ ref }) => ref)) };
-  const { deleted } = dispose(surveyOfFile(objectsOf(dropped)), { occasion: 'prune', ownership });
-  const transition = { dropped: objectsOf(dropped), next: objectsOf(after) };
-  const needed = [...lastWorkloads(transition), ...accountsInUse(transition)];
-  const converters = crdsAmong([...transition.dropped, ...transition.next]).map((crd) => ({
-    crd,
-    lost: lostConverter(crd, transition),
-  }));
-  const findingsOn = ({ ref, object }: Target): ObjectFinding[] => [
-    ...(isCrd(ref) ? [CRD_DROPPED] : []),
-    ...(isVolume(object) && deleted.includes(object) ? [CLAIM_DELETED] : []),
-    ...(needed.includes(object) ? [MANAGER_DROPPED] : []),
-    ...converters
-      .filter(({ lost }) => lost === object)
-      .map(({ crd }) =>
-        warning(
-          'conversion-dropped',
-          `is no longer shipped, and converts the objects of ${crd.metadata.name}`,
-          'A cluster holds the upgrade while that CRD has objects. Keep shipping it.',
-        ),
-      ),
-  ];
-  return {
-    changes: dropped.map(({ ref, object }) => changeOf(deleted.includes(object) ? 'prune' : 'retain', ref)),
-    findings: dropped.flatMap((target) =>
-      findingsOn(target).map((finding) => findingOf(target, 'old', finding)),
-    ),
-  };
 }
 
 export async function compareManifests(
@@ -226,7 +146,7 @@ export async function compareManifests(
   const before = await planOffline(old, [...old, ...now]);
   const { targets: after } = withIgnored(await planOffline(now, [...now, ...old]), options.ignore);
   const earlier = new Map(before.map((target) => [refKey(target.ref), target]));
-  const report: UpgradeReport = { changes: [], findings: invalidObjects(after) };
+  const report: UpgradeReport = { changes: [], findings: [...unknownKinds(after), ...invalidObjects(after)] };
   for (const target of after) {
     const was = earlier.get(refKey(target.ref));
     earlier.delete(refKey(target.ref));
@@ -242,7 +162,7 @@ export async function compareManifests(
     );
     for (const finding of found) report.findings.push(findingOf(target, 'new', finding));
   }
-  const dropped = judgeDropped([...earlier.values()], after, before);
+  const dropped = judgeDropped([...earlier.values()], after, before, options);
   return {
     changes: [...inReviewOrder(report.changes), ...dropped.changes],
     findings: [...report.findings, ...dropped.findings],

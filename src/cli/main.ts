@@ -7,6 +7,7 @@ import { clusterChoice } from './options.ts';
 import { printable } from './output.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
+  scan: async () => (await import('./commands/scan.ts')).scanCommand(),
   serve: async () => (await import('./commands/serve.ts')).serveCommand(),
   manifests: async () => (await import('./commands/manifests.ts')).manifestsCommand(),
   uninstall: async () => (await import('./commands/uninstall.ts')).uninstallCommand(),
@@ -19,6 +20,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   enable: async () => (await import('./commands/enable.ts')).enableCommand(),
   disable: async () => (await import('./commands/disable.ts')).disableCommand(),
   migrate: async () => (await import('./commands/migrate.ts')).migrateCommand(),
+  'keep-crds': async () => (await import('./commands/keep-crds.ts')).keepCrdsCommand(),
   slo: async () => (await import('./commands/slo.ts')).sloCommand(),
   guard: async () => (await import('./commands/guard.ts')).guardCommand(),
 };
@@ -38,7 +40,7 @@ const program = new Command(isPlugin ? 'kubectl modwarden' : 'modwarden')
   .enablePositionalOptions()
   .addHelpText(
     'after',
-    '\nExamples:\n  modwarden sandbox           # a throwaway cluster to try things on\n  modwarden status --help',
+    '\nExamples:\n  modwarden scan              # the operators of your cluster, and what puts their data at risk\n  modwarden sandbox           # a throwaway cluster to try things on\n  modwarden status --help',
   )
   .showHelpAfterError('Add --help for usage.')
   .exitOverride();

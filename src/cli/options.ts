@@ -162,8 +162,12 @@ export function clusterChoice(flags: Partial<ClusterFlags>): ClusterChoice {
 }
 
 export function addClusterOptions(command: Command): Command {
+  return addConnectionOptions(command.addOption(namespaceOption()));
+}
+
+/** For a command that needs nothing of Modwarden's in the cluster. */
+export function addConnectionOptions(command: Command): Command {
   return command
-    .addOption(namespaceOption())
     .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context to use");
 }

@@ -17,3 +17,15 @@ export function print(message: string): void {
 export function wantsColour(): boolean {
   return process.stdout.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
 }
+
+const PROGRESS_MS = 1000;
+
+/** Says how far the work is, at most once a second. */
+export function progress<Args extends unknown[]>(line: (...state: Args) => string): (...state: Args) => void {
+  let saidAt = Date.now();
+  return (...state) => {
+    if (Date.now() - saidAt < PROGRESS_MS) return;
+    saidAt = Date.now();
+    say(line(...state));
+  };
+}

@@ -1,4 +1,4 @@
-// The reports and exit codes that `check` and `diff` share.
+// The reports and exit codes that `check`, `diff` and `scan` share.
 import { type Command, Option } from 'commander';
 import { githubReport } from '../check/reports/github.ts';
 import { jsonReport } from '../check/reports/json.ts';
@@ -30,13 +30,21 @@ export function addReportOptions(command: Command, failOn: ReportFlags['failOn']
     .addOption(severity.choices(['warn', 'deny']).default(failOn));
 }
 
-export function printReport(result: Result, { output, failOn }: ReportFlags): void {
+/** `own` has the formats in which a command says more than its findings. */
+export function printReport(
+  command: 'check' | 'diff' | 'scan',
+  result: Result,
+  { output, failOn }: ReportFlags,
+  own: Partial<typeof REPORTS> = {},
+): void {
   const unreadable = result.findings.filter(({ id }) => id === INPUT_RULE.id);
   for (const { file, line, column, message } of unreadable)
     say(inert(`${file}:${line}:${column}: ${message}`));
   // A pipeline that collects a report gets one even then.
   if (unreadable.length === 0 || output !== 'text') {
-    process.stdout.write(REPORTS[output](result, { colour: wantsColour(), failOn }));
+    process.stdout.write(
+      (own[output] ?? REPORTS[output])(result, { colour: wantsColour(), failOn, command }),
+    );
   }
   process.exitCode =
     unreadable.length > 0 ? 2 : Number(result.findings.some((finding) => fails(finding, failOn)));

@@ -48,6 +48,10 @@ export async function checkCrds(client: KubeClient, component: ComponentName): P
 
 export async function checkPrerequisites(client: KubeClient, namespace: string): Promise<void> {
   await checkCrds(client, 'modules');
+  await checkNamespace(client, namespace);
+}
+
+export async function checkNamespace(client: KubeClient, namespace: string): Promise<void> {
   if (!(await client.get(NAMESPACES, { name: namespace }, { metadataOnly: true }))) {
     const command = ['kubectl', 'create', 'namespace', namespace] as const;
     throw new ProblemError('NoNamespace', `the namespace ${namespace} does not exist.`, 'Run', { command });

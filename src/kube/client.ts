@@ -1,7 +1,7 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { apiVersionOf, type KubeObject } from '../api/object.ts';
-import type { ListScope } from '../api/reader.ts';
+import type { ListScope, ListPage } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
 import { parseJson } from '../base/json.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
@@ -159,7 +159,7 @@ export class KubeClient {
   }
 
   /** For work on each object that takes long. Unlike those of `list`, the pages may be of different moments. */
-  async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<KubeObject[]> {
+  async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<ListPage> {
     let from: string | undefined;
     do {
       const page: Page = await this.#page(resource, options, from).catch((error: unknown) =>
@@ -167,8 +167,8 @@ export class KubeClient {
           ? this.#page(resource, options, error.resumeAt)
           : Promise.reject(error),
       );
-      yield (page.items ?? []).map((item) => typed(resource, item));
       from = page.metadata.continue;
+      yield { objects: (page.items ?? []).map((item) => typed(resource, item)), isLast: !from };
     } while (from);
   }
 

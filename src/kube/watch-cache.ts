@@ -162,7 +162,7 @@ export class WatchCache {
   }
 
   readonly #trim = (object: KubeObject): KubeObject =>
-    this.#spec.trim?.(withoutApplyMetadata(object)) ?? withoutApplyMetadata(object);
+    withoutApplyMetadata(this.#spec.trim?.(object) ?? object);
 
   #store(kept: KubeObject): void {
     const key = keyOf(kept.metadata);

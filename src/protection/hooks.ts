@@ -19,16 +19,21 @@ import { mapParallel } from '../base/map-parallel.ts';
 import type { DisposalRules } from './disposal.ts';
 import { whyKept } from './retention.ts';
 
-function servicesOf(hook: KubeObject): (string | undefined)[] {
+/** The Service of each webhook of a configuration, or that of an APIService. Undefined where it calls a URL. */
+export function calledServices(hook: KubeObject): (ObjectRef | undefined)[] {
   const paths = isWebhookConfiguration(kindOf(hook))
     ? listAt(hook, ['webhooks']).map((_, at) => ['webhooks', at, 'clientConfig', 'service'])
     : [['spec', 'service']];
   return paths.map((path) => {
     const [namespace, name] = ['namespace', 'name'].map((field) => fieldAt(hook, [...path, field]));
     return typeof namespace === 'string' && typeof name === 'string'
-      ? refKey({ group: '', kind: 'Service', namespace, name })
+      ? { group: '', kind: 'Service', namespace, name }
       : undefined;
   });
+}
+
+function servicesOf(hook: KubeObject): (string | undefined)[] {
+  return calledServices(hook).map((service) => service && refKey(service));
 }
 
 export function webhookNamesOf(configuration: KubeObject): unknown[] {

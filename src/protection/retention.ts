@@ -19,9 +19,9 @@ export interface DataMark {
 }
 
 const HELM_HOOK = 'helm.sh/hook';
-const HELM_POLICY = 'helm.sh/resource-policy';
-const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
-const ARGO_OPTIONS = 'argocd.argoproj.io/sync-options';
+export const HELM_POLICY = 'helm.sh/resource-policy';
+export const FLUX_PRUNE = 'kustomize.toolkit.fluxcd.io/prune';
+export const ARGO_OPTIONS = 'argocd.argoproj.io/sync-options';
 
 const MARKS = new Set([ANNOTATION.keep, ANNOTATION.createOnce, HELM_POLICY, FLUX_PRUNE, ARGO_OPTIONS]);
 
@@ -117,6 +117,17 @@ function installersWish(object: KubeObject, mark: DataMark, occasion: Occasion):
     has(FLUX_PRUNE, 'disabled') ??
     has(ARGO_OPTIONS, occasion === 'prune' ? 'Prune=false' : 'Delete=false') ??
     (byLabel ? `it is labelled ${FLUX_PRUNE}: disabled` : undefined)
+  );
+}
+
+/** Whether it is marked for an installer to leave it in the cluster, once the files no longer have it. */
+export function isKeptFromPruning(object: KubeObject): boolean {
+  return installersWish(object, {}, 'prune') !== undefined;
+}
+
+export function isKeptFromFlux({ metadata }: KubeObject): boolean {
+  return [metadata.labels, metadata.annotations].some(
+    (marks) => marks?.[FLUX_PRUNE]?.toLowerCase() === 'disabled',
   );
 }
 

@@ -1,5 +1,4 @@
 // Which workload serves a CRD.
-import { keysOf } from '../api/inventory.ts';
 import { ANNOTATION } from '../api/names.ts';
 import {
   fieldAt,
@@ -14,17 +13,17 @@ import type { ObjectReader } from '../api/reader.ts';
 import { type Crd, RBAC_KINDS, WORKLOADS } from '../api/resources.ts';
 import { isRecord } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
-import { allows, rightsOf } from './rights.ts';
+import { allows, type Grant, grantsIn, mayDoAnything } from './rights.ts';
+import { groupBy } from '../base/collections.ts';
 
 /** Whole objects, from a cluster or from files. */
-export interface ServingFacts {
-  crds: readonly Crd[];
-  workloads: readonly KubeObject[];
+export interface ServingFacts<T extends KubeObject = KubeObject> {
+  crds: readonly (Crd & T)[];
+  workloads: readonly T[];
   services: readonly KubeObject[];
-  /** Roles, ClusterRoles and their bindings. */
-  rbac: readonly KubeObject[];
+  grantsOf: (workload: KubeObject) => Grant[];
   /** Whether one installer brought both. */
-  cameTogether(crd: Crd, workload: KubeObject): boolean;
+  cameTogether(crd: T, workload: T): boolean;
 }
 
 /** All but the last are sure. */
@@ -66,38 +65,54 @@ function declaredServers({ metadata }: Crd): Server[] | undefined {
   return [{ workload: { group: known.group, kind: known.kind, namespace, name }, evidence: 'annotation' }];
 }
 
+export const USING_VERBS = ['watch', 'create', 'update', 'patch', 'delete'];
+
 /** By the name of each CRD for which there is any evidence. An empty list says that nothing serves it. */
-export function findServers(facts: ServingFacts): Map<string, Server[]> {
-  const { crds, workloads, services, rbac } = facts;
-  const rights = new Map(workloads.map((workload) => [workload, rightsOf(workload, rbac)]));
-  const may = (workload: KubeObject, verbs: string[], { spec }: Crd, suffix: string = ''): boolean =>
-    allows(rights.get(workload) ?? [], verbs, spec.group, spec.names.plural + suffix);
+export function findServers<T extends KubeObject>(facts: ServingFacts<T>): Map<string, Server[]> {
+  const { crds, workloads, grantsOf } = facts;
+  const services = new Map(facts.services.map((service) => [objectKey(service), service]));
+  const candidates = groupBy(
+    workloads.flatMap((workload) => {
+      const grants = grantsOf(workload);
+      const groups = new Set(grants.flatMap(({ rights }) => rights.flatMap(({ apiGroups }) => apiGroups)));
+      return [...groups].map((group) => ({ group: String(group), workload, grants }));
+    }),
+    ({ group }) => group,
+  );
+  const withRights = ({ spec }: Crd, isEnough: (grant: Grant) => boolean): T[] =>
+    (candidates.get(spec.group) ?? [])
+      .filter(({ grants }) => grants.some(isEnough))
+      .map(({ workload }) => workload);
+  const by = (evidence: Evidence) => (workload: KubeObject) => ({ workload: refOf(workload), evidence });
 
   const sureOf = (crd: Crd): Server[] | undefined => {
+    const { group, names } = crd.spec;
     const converter = conversionServiceOf(crd);
-    const service = converter && services.find((other) => objectKey(other) === refKey(converter));
-    const found = workloads.flatMap((workload): Server[] => {
-      if (service && leadsTo(service, workload))
-        return [{ workload: refOf(workload), evidence: 'conversion-webhook' }];
-      return may(workload, ['update', 'patch'], crd, '/status')
-        ? [{ workload: refOf(workload), evidence: 'status-rights' }]
-        : [];
-    });
+    const service = converter && services.get(refKey(converter));
+    const converting = service ? workloads.filter((workload) => leadsTo(service, workload)) : [];
+    const reporting = withRights(
+      crd,
+      (grant) => !grant.isForUsers && allows(grant, ['update', 'patch'], group, `${names.plural}/status`),
+    );
+    const found = [
+      ...converting.map(by('conversion-webhook')),
+      ...reporting.filter((workload) => !converting.includes(workload)).map(by('status-rights')),
+    ];
     return declaredServers(crd) ?? (found.length > 0 ? found : undefined);
   };
   const sure = new Map(crds.map((crd) => [crd, sureOf(crd)]));
+  const sureOfGroup = new Set(
+    crds.flatMap((crd) =>
+      (sure.get(crd) ?? []).map(({ workload }) => `${crd.spec.group} ${refKey(workload)}`),
+    ),
+  );
 
-  const likelyOf = (crd: Crd): Server[] | undefined => {
-    const siblings = crds
-      .filter(({ spec }) => spec.group === crd.spec.group)
-      .flatMap((other) => sure.get(other) ?? []);
-    const ofGroup = keysOf(siblings.map(({ workload }) => workload));
-    const found = workloads
-      .filter((workload) => may(workload, ['watch', 'create', 'update', 'patch', 'delete'], crd))
-      .filter((workload) => ofGroup.has(objectKey(workload)) || facts.cameTogether(crd, workload));
-    return found.length > 0
-      ? found.map((workload) => ({ workload: refOf(workload), evidence: 'rights' }))
-      : undefined;
+  const likelyOf = (crd: Crd & T): Server[] | undefined => {
+    const { group, names } = crd.spec;
+    const found = withRights(crd, (grant) => allows(grant, USING_VERBS, group, names.plural)).filter(
+      (workload) => sureOfGroup.has(`${group} ${objectKey(workload)}`) || facts.cameTogether(crd, workload),
+    );
+    return found.length > 0 ? found.map(by('rights')) : undefined;
   };
   return new Map(
     crds.flatMap((crd) => {
@@ -121,9 +136,10 @@ export async function readServers(
   const [crds, workloads] = [(await read(crdRefs)) as Crd[], await read(workloadRefs)];
   const services = await read(crds.flatMap((crd) => conversionServiceOf(crd) ?? []));
   const rbac = (await mapParallel(RBAC_KINDS, (kind) => reader.listWhole(kind, withoutManagedFields))).flat();
-  const servers = findServers({ crds, workloads, services, rbac, cameTogether: () => true });
+  const grantsOf = grantsIn(rbac);
+  const servers = findServers({ crds, workloads, services, grantsOf, cameTogether: () => true });
   const unrestricted = workloads
-    .filter((workload) => allows(rightsOf(workload, rbac), ['update', 'patch'], '*', '*'))
+    .filter((workload) => mayDoAnything(grantsOf(workload)))
     .map((workload): Server => ({ workload: refOf(workload), evidence: 'rights' }));
   return new Map(
     [...servers].map(([crd, found]) => [

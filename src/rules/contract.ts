@@ -4,6 +4,9 @@ import type { FieldPath, GroupKind, KubeObject, ObjectRef } from '../api/object.
 import type { ObjectReader, WholeReader } from '../api/reader.ts';
 import type { Explanation } from '../problems/problem.ts';
 import type { Footprint } from '../protection/footprint.ts';
+import type { OperatorMap } from '../protection/operators/discover.ts';
+import type { OperatorReader } from '../protection/operators/use.ts';
+import type { Resource } from '../api/resources.ts';
 
 export type Operation = 'CREATE' | 'UPDATE' | 'DELETE';
 export type Severity = 'deny' | 'warn' | 'mutate';
@@ -16,6 +19,7 @@ export interface Change {
   object?: KubeObject;
   oldObject?: KubeObject;
   fieldManager?: string;
+  dryRun?: boolean;
 }
 
 /** Which cluster is being written to: one that manages itself, a control plane, or a control plane's runtime. */
@@ -52,8 +56,14 @@ export interface ProtectionView extends Settings, ObjectReader {
   footprints(): Promise<Footprint[]>;
 }
 
+/** All that the contracts for other installers' operators read. */
+export interface OperatorsView extends Settings, Pick<ObjectReader, 'get'> {
+  /** Only `serve protect` and `check` look for those operators. */
+  readonly operators?: OperatorReader;
+}
+
 /** The cluster, read-only: the live one, or files that stand for it. */
-export interface ClusterView extends AddOnView, ProtectionView, LifecycleView {
+export interface ClusterView extends AddOnView, ProtectionView, OperatorsView, LifecycleView {
   /** In a control plane: the cluster of this Kyma. Undefined where it has no Secret. */
   runtimeOf?(kyma: string): ObjectReader | undefined;
 }
@@ -91,7 +101,25 @@ export interface OperatorTrigger {
   operations: readonly Operation[];
 }
 
-export type Trigger = KindTrigger | OperatorTrigger;
+/** A webhook apart from the component's main one, for writes that are selected, or fail, in another way. */
+export interface OwnWebhook {
+  name: string;
+  /** Its writes fail while the component is down. */
+  failClosed?: boolean;
+  /** Only objects with these labels are sent. */
+  labels?: Record<string, string>;
+}
+
+/** Writes to objects that operator discovery has found. */
+export interface DiscoveryTrigger {
+  onDiscovered(map: OperatorMap): { on: Resource; when?: string }[];
+  /** Whether `onDiscovered` could ever name this kind. */
+  covers(kind: GroupKind): boolean;
+  operations: readonly Operation[];
+  webhook?: OwnWebhook;
+}
+
+export type Trigger = KindTrigger | OperatorTrigger | DiscoveryTrigger;
 
 /** One named rule. It writes nothing and reads only through its view, so it gives one verdict wherever it runs. */
 export interface Contract<View = ClusterView> {

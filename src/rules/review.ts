@@ -38,6 +38,7 @@ const reviewSchema = {
         subResource: text,
         namespace: text,
         name: text,
+        dryRun: { type: ['boolean', 'null'] },
         object,
         oldObject: object,
         options: { type: ['object', 'null'], properties: { fieldManager: text } },
@@ -68,7 +69,8 @@ export function readReview(body: unknown): Review {
   // A Namespace is sent as being inside itself.
   const ref = { ...type, namespace: sameKind(type, NAMESPACES) ? '' : (request.namespace ?? ''), name };
   const fieldManager = request.options?.fieldManager;
-  return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager } };
+  const dryRun = request.dryRun ?? undefined;
+  return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager, dryRun } };
 }
 
 function verdictText(verdict: Verdict): string {
@@ -92,9 +94,10 @@ export function envelope(uid: string, response: object): object {
   return { apiVersion: 'admission.k8s.io/v1', kind: 'AdmissionReview', response: { uid, ...response } };
 }
 
-export function writeReply(uid: string, verdicts: readonly Verdict[]): object {
+/** Helm hides a denial and prints a warning, so `warnsOfDenials` makes each denial a warning too. */
+export function writeReply(uid: string, verdicts: readonly Verdict[], warnsOfDenials?: boolean): object {
   const of = (severity: string): Verdict[] => verdicts.filter((verdict) => verdict.severity === severity);
-  const warned = of('warn').flatMap(warningTexts);
+  const warned = [...(warnsOfDenials ? of('deny') : []), ...of('warn')].flatMap(warningTexts);
   const warnings = warned.length === 0 ? undefined : warned;
 
   const denials = of('deny');

@@ -3,10 +3,15 @@ import { type GroupKind, sameKind } from '../api/object.ts';
 import { isLifecycleKind, KYMAS } from '../api/resources.ts';
 import type { Footprint } from '../protection/footprint.ts';
 import { NOT_OUR_FIELD_MANAGER, SPEC_CHANGES } from './cel.ts';
-import type { Change, Contract, KindTrigger, Operation, Settings, Trigger } from './contract.ts';
+import type { Change, Contract, KindTrigger, Operation, Settings, Trigger, OwnWebhook } from './contract.ts';
+import type { OperatorMap } from '../protection/operators/discover.ts';
 
 /** A trigger as the API server is told it. */
-export type WebhookRule = Omit<KindTrigger, 'on' | 'when'> & { on: GroupKind | string; when?: string };
+export type WebhookRule = Omit<KindTrigger, 'on' | 'when'> & {
+  on: GroupKind | string;
+  when?: string;
+  webhook?: OwnWebhook;
+};
 
 // Modwarden must be able to restore a runtime's Kyma whatever that lists, and while the runtime cannot call back.
 const NOT_RESTORED = `request.operation != 'CREATE' || ${NOT_OUR_FIELD_MANAGER}`;
@@ -25,11 +30,13 @@ export function isTriggered(
   { namespace }: Settings,
 ): boolean {
   const isOurs = isLifecycleKind(ref);
-  const matches = (trigger: Trigger): boolean =>
-    'onEach' in trigger
-      ? !isOurs
-      : sameKind(trigger.on, ref) &&
-        (!isOurs || (ref.namespace !== namespace) === Boolean(trigger.elsewhere));
+  const matches = (trigger: Trigger): boolean => {
+    if ('onEach' in trigger) return !isOurs;
+    if ('onDiscovered' in trigger) return !isOurs && trigger.covers(ref);
+    return (
+      sameKind(trigger.on, ref) && (!isOurs || (ref.namespace !== namespace) === Boolean(trigger.elsewhere))
+    );
+  };
   return triggers.some((trigger) => trigger.operations.includes(operation) && matches(trigger));
 }
 
@@ -46,6 +53,7 @@ export function webhookRulesOf(
   { triggers }: Contract,
   footprints: readonly Footprint[],
   settings: Settings,
+  operators?: OperatorMap,
 ): WebhookRule[] {
   const rules = triggers.flatMap((trigger): WebhookRule[] => {
     const { operations } = trigger;
@@ -53,6 +61,12 @@ export function webhookRulesOf(
       return footprints
         .flatMap((footprint) => trigger.onEach(footprint))
         .map((rule) => ({ ...rule, operations }));
+    if ('onDiscovered' in trigger)
+      return (operators ? trigger.onDiscovered(operators) : []).map((rule) => ({
+        ...rule,
+        operations,
+        webhook: trigger.webhook,
+      }));
     const { when } = trigger;
     return [{ ...trigger, when: typeof when === 'function' ? when(footprints, settings) : when }];
   });

@@ -13,7 +13,7 @@ import { type Component, type ComponentOptions, startComponent } from './compone
 // Admission and the Lease do not queue behind a thousand objects' passes.
 const PARALLEL_REQUESTS = 16;
 
-export type AddOnName = Exclude<ComponentName, 'modules'>;
+export type AddOnName = Exclude<ComponentName, 'modules' | 'protect'>;
 
 const ADD_ONS: Record<AddOnName, () => Promise<AddOn<EgressOptions>>> = {
   monitors: async () => (await import('../monitors/controller.ts')).monitors,
@@ -29,7 +29,7 @@ export function startAddOn(
   // Its work is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
   setFlagsFromString('--heap-growing-percent=50');
   const identity = { component, name: installedName(component) };
-  return startComponent(identity, options, async ({ cluster, ...parts }) => {
+  return startComponent(identity, options, async ({ cluster, metrics, queues }) => {
     await checkCrds(cluster.client, component);
     const addOn = await ADD_ONS[component]();
     const caches = new Map(
@@ -44,7 +44,16 @@ export function startAddOn(
       admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
       caches: [...caches.values()],
       lead: addOn.prepare(
-        { ...parts, client, namespace, fieldManager: FIELD_MANAGER[component], caches, recordEvent, log },
+        {
+          metrics,
+          queues,
+          client,
+          namespace,
+          fieldManager: FIELD_MANAGER[component],
+          caches,
+          recordEvent,
+          log,
+        },
         outside,
       ),
       stop: () => caches.forEach((cache) => cache.stop()),

@@ -33,13 +33,25 @@ export interface ComponentOptions {
 export interface ComponentParts {
   /** It writes only while this replica leads. */
   cluster: Cluster;
+  /** It writes even while this replica is not the leader. */
+  unfenced: KubeClient;
   metrics: Registry;
   queues: Queues;
 }
 
 /** What sets one component apart from the others. */
 export interface ComponentWork {
-  admission: Pick<AdmissionOptions, 'views' | 'lifecycle' | 'fleet' | 'allowHttp' | 'allowedHosts'>;
+  admission: Pick<
+    AdmissionOptions,
+    | 'views'
+    | 'lifecycle'
+    | 'operators'
+    | 'fleet'
+    | 'allowHttp'
+    | 'allowedHosts'
+    | 'warnsOfDenials'
+    | 'onDenial'
+  >;
   /** Every replica keeps these, and is ready only while they follow the cluster. */
   caches: readonly { readonly filled: boolean; readonly problem: string | undefined }[];
   /** Starts the leader's work, and returns the function that stops it. */
@@ -74,7 +86,7 @@ export async function startComponent(
   const cluster = new Cluster(client);
   const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
   const metrics = processMetrics(() => running.election?.leading ?? false);
-  const work = await prepare({ cluster, metrics, queues: new Queues(metrics, log) });
+  const work = await prepare({ cluster, unfenced, metrics, queues: new Queues(metrics, log) });
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
   const problem = (): string | undefined =>

@@ -1,16 +1,9 @@
 // The commands that clear a blocked removal, and what each would lose.
-import { describeObject, kubectl, summarise } from '../api/describe.ts';
+import { describeObject, kubectl, removeFinalizers, replaceList, summarise } from '../api/describe.ts';
 import type { Manifest } from '../api/kinds.ts';
 import { moduleCommand } from '../api/manifest.ts';
 import { ANNOTATION } from '../api/names.ts';
-import {
-  foreignFinalizers,
-  isTerminating,
-  kindKey,
-  kindOf,
-  type KubeObject,
-  objectKey,
-} from '../api/object.ts';
+import { isTerminating, kindKey, kindOf, type KubeObject, objectKey } from '../api/object.ts';
 import { groupBy, uniqueBy } from '../base/collections.ts';
 import type { Command } from '../problems/command.ts';
 import { volumesLostWith } from '../protection/collection.ts';
@@ -49,25 +42,8 @@ function deletions(objects: readonly KubeObject[], survey: Survey): Remedy[] {
   }));
 }
 
-/** Replaces a list of its metadata, and fails if that has changed since it was shown. */
-function replaceList(
-  object: KubeObject,
-  field: 'finalizers' | 'ownerReferences',
-  value: readonly unknown[],
-): Command {
-  const path = `/metadata/${field}`;
-  const patch = [
-    { op: 'test', path, value: object.metadata[field] ?? [] },
-    { op: 'replace', path, value },
-  ];
-  return kubectl('patch', [object], '--type=json', '-p', JSON.stringify(patch));
-}
-
-/** Kubernetes' own finalizers stay: without them, a CRD leaves its objects in etcd, and a claim goes from under its pod. */
 function release(object: KubeObject, loses: string): Remedy[] {
-  const foreign = foreignFinalizers(object);
-  const kept = (object.metadata.finalizers ?? []).filter((finalizer) => !foreign.includes(finalizer));
-  return foreign.length === 0 ? [] : [{ command: replaceList(object, 'finalizers', kept), loses }];
+  return removeFinalizers(object).map((command) => ({ command, loses }));
 }
 
 function dropFinalizers(object: KubeObject, survey: Survey): Remedy[] {

@@ -3,6 +3,7 @@ import { groupBy } from '../base/collections.ts';
 import type { CommandSession } from '../modules/reader.ts';
 import { type ClusterChoice, commandText, forCluster } from '../problems/command.ts';
 import { table } from '../text/table.ts';
+import { drawTree, type TreeNode } from '../text/tree.ts';
 import { counted, firstFew, inert } from '../text/wording.ts';
 import type {
   BlockedRemoval,
@@ -19,34 +20,22 @@ const SEE_JSON = '-o json has them all';
 /** Where the report was read. */
 type ChosenCluster = Pick<CommandSession, 'namespace' | 'choice'>;
 
-interface Node {
-  label: string;
-  children?: Node[];
-}
-
 function moduleCells(module: ModuleReport): string[] {
   const { version = '-', mandatory, channel = mandatory ? '(mandatory)' : '-', state, pinned } = module;
   const pin = pinned === version ? 'pinned' : `pin: ${pinned}`;
   return [pinned === undefined ? version : `${version} (${pin})`, channel, state];
 }
 
-function draw(nodes: readonly Node[], indent: string = ''): string[] {
-  return nodes.flatMap(({ label, children = [] }, index) => {
-    const last = index === nodes.length - 1;
-    return [`${indent}${last ? '└─' : '├─'} ${label}`, ...draw(children, indent + (last ? '   ' : '│  '))];
-  });
-}
-
-function finalizerNode(name: string): Node {
+function finalizerNode(name: string): TreeNode {
   return { label: `finalizer ${name}` };
 }
 
-function blockerNode(blocker: Blocker): Node {
+function blockerNode(blocker: Blocker): TreeNode {
   if (!blocker.terminating) return { label: describeRef(blocker) };
   return { label: `${describeRef(blocker)} (terminating)`, children: blocker.finalizers.map(finalizerNode) };
 }
 
-function tree({ defaultCr, finalizer, blockers }: BlockedRemoval): Node[] {
+function tree({ defaultCr, finalizer, blockers }: BlockedRemoval): TreeNode[] {
   const leaves = [...new Set(blockers.map(({ kind }) => kind))].flatMap((kind) => {
     const ofKind = blockers.filter((blocker) => blocker.kind === kind);
     const more = ofKind.length > SHOWN ? [{ label: `and ${ofKind.length - SHOWN} more (${SEE_JSON})` }] : [];
@@ -79,7 +68,7 @@ function details({ name, message, blocked }: ModuleReport): string[] {
   return [
     '',
     `${name}: its removal is blocked`,
-    ...draw(tree(blocked)),
+    ...drawTree(tree(blocked)),
     ...blocked.causes.flatMap((cause) => ['', `Cause: ${cause}`]),
     ...steps('To finish the removal:', blocked.toRemove),
     ...steps('Or, to finish it and keep the claims:', blocked.toKeepVolumes),

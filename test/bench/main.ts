@@ -9,6 +9,7 @@ const CASES = [
   'check',
   'churn',
   'migrate',
+  'operators',
   'fleet',
   'monitors',
   'slos',

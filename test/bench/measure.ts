@@ -72,6 +72,21 @@ export async function timed(work) {
   return (performance.now() - started) / 1000;
 }
 
+/** How long a command that has just started takes, and its peak resident memory. */
+export async function costOf(running) {
+  let peak = 0;
+  const sampling = setInterval(() => {
+    try {
+      peak = residentOf(running, 'VmHWM');
+    } catch {
+      // It has just ended.
+    }
+  }, 100);
+  const seconds = await timed(() => running.ended);
+  clearInterval(sampling);
+  return { seconds, peak };
+}
+
 /** Prints rows with the same keys as a Markdown table. */
 export function printTable(rows) {
   const shown = (value) =>

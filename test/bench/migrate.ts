@@ -2,22 +2,13 @@
 import assert from 'node:assert/strict';
 import { fill, migrateUnderFire } from '../support/migration.ts';
 import { World } from '../support/world.ts';
-import { printTable, residentOf, timed } from './measure.ts';
+import { costOf, printTable } from './measure.ts';
 
 async function measure(world, count) {
   const group = `of${count}.example.com`;
   await fill(world, group, count);
   const running = world.run(['migrate', '--crd', `items.${group}`, '--to', 'v1']);
-  let peak = 0;
-  const sampling = setInterval(() => {
-    try {
-      peak = residentOf(running, 'VmHWM');
-    } catch {
-      // It has just ended.
-    }
-  }, 100);
-  const seconds = await timed(() => running.ended);
-  clearInterval(sampling);
+  const { seconds, peak } = await costOf(running);
   assert.match(running.stdout, new RegExp(`${count} objects rewritten`), running.stderr);
   return { Objects: count, Seconds: seconds, 'Peak resident memory, MB': peak };
 }

@@ -4,9 +4,11 @@ import { crdsOf } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { installAddOn, serveAddOn } from '../support/add-on.ts';
+import { eventually } from '../support/eventually.ts';
 import { because, naming } from '../support/messages.ts';
 import { monitor } from '../support/monitors.ts';
 import { HOME, namespace, object } from '../support/objects.ts';
+import { guarded, plainOperator, startProtect, tryDelete } from '../support/operators.ts';
 import { needsProgram } from '../support/optional.ts';
 import { modwarden, ROOT, start } from '../support/process.ts';
 import { slo } from '../support/slos.ts';
@@ -31,14 +33,20 @@ async function objectsOf(running) {
   return Object.fromEntries(objects.map((found) => [objectKey(found), found]));
 }
 
-for (const [component, own] of Object.entries(ADD_ONS)) {
-  const printed = (...flags) => modwarden(['manifests', component, '--image', 'modwarden:dev', ...flags]);
-  const deployment = object('apps/v1', 'Deployment', `${HOME}/modwarden-${component}`);
-  const webhook = object(
-    'admissionregistration.k8s.io/v1',
-    'ValidatingWebhookConfiguration',
-    `modwarden-${component}`,
-  );
+function installed(component) {
+  return {
+    printed: (...flags) => modwarden(['manifests', component, '--image', 'modwarden:dev', ...flags]),
+    deployment: object('apps/v1', 'Deployment', `${HOME}/modwarden-${component}`),
+    webhook: object(
+      'admissionregistration.k8s.io/v1',
+      'ValidatingWebhookConfiguration',
+      `modwarden-${component}`,
+    ),
+  };
+}
+
+for (const component of [...Object.keys(ADD_ONS), 'protect']) {
+  const { printed } = installed(component);
 
   describe(`the manifests of ${component}`, () => {
     it('are the same from kustomize', async () => {
@@ -77,6 +85,38 @@ for (const [component, own] of Object.entries(ADD_ONS)) {
       assert.equal((await start('helm', older).ended).stderr, '');
     });
   });
+}
+
+describe('an installation of protect', () => {
+  const world = useWorld({ serve: false, plane: { bare: true } });
+
+  it("needs no CRD of ours, may write nothing of others', and once uninstalled holds no deletion", async () => {
+    const { server } = await startProtect(world);
+    const account = `--as=system:serviceaccount:${HOME}:modwarden-protect`;
+    for (const right of [
+      'delete crd',
+      'create secrets -n default',
+      'patch deployments -A',
+      'update validatingwebhookconfigurations/other',
+    ])
+      assert.equal(
+        (await world.kubectl(['auth', 'can-i', ...right.split(' '), account])).stdout,
+        'no\n',
+        right,
+      );
+    const operator = plainOperator();
+    await world.apply(...operator.objects(), operator.ledger());
+    await guarded(world, operator.crd);
+    assert.equal((await world.run(['uninstall', 'protect', '--yes']).ended).code, 0);
+    assert.equal((await server.ended).code, 0);
+    const { deployment, webhook } = installed('protect');
+    await world.gone(deployment, webhook);
+    await eventually(async () => assert.equal(await tryDelete(world, operator.crd), ''));
+  });
+});
+
+for (const [component, own] of Object.entries(ADD_ONS)) {
+  const { printed, deployment, webhook } = installed(component);
 
   describe(`an installation of ${component}`, () => {
     const world = useWorld({ fresh: true, serve: false });

@@ -82,15 +82,21 @@ describe('the sandbox', () => {
     });
     const { code, stdout, stderr } = await demo.ended;
     assert.equal(code, 0, stdout + stderr);
-    const [denial] = /\[reenable-while-deleting\].*/.exec(stdout);
+    const denials = ['manager-in-use', 'reenable-while-deleting'].map(
+      (id) => new RegExp(String.raw`\[${id}\].*`).exec(stdout)[0],
+    );
     const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');
     assert.ok(
-      readme.replaceAll(/\s+/g, ' ').includes(denial),
-      'the README quotes the denial as it really is',
+      denials.every((denial) => readme.replaceAll(/\s+/g, ' ').includes(denial)),
+      'the README quotes the denials as they really are',
     );
     const [, sample] = /^## status\n[^]*?```text\n([^`]*)```/m.exec(
       readFileSync(join(ROOT, 'docs/commands.md'), 'utf8'),
     );
+    const [, scan] = /\$ modwarden scan\n([^`]*)```/.exec(
+      readFileSync(join(ROOT, 'docs/protect.md'), 'utf8'),
+    );
+    assert.ok(stdout.includes(scan), 'the docs show scan as it really is');
     assert.ok(stdout.includes(sample), 'the docs show status as it really is');
     await assertNothingLeft();
   });

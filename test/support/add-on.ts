@@ -36,6 +36,7 @@ export async function serveAddOn(world, component, flags = [], { env, direct = f
   return {
     server,
     metric: (metric, labels) => world.metric(metric, labels, healthPort),
+    metrics: async () => (await fetch(`http://127.0.0.1:${healthPort}/metrics`)).text(),
     async kill() {
       await server.stop('SIGKILL');
       await world.client.delete(LEASES, { namespace: HOME, name });

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { check } from '../../src/check/check.ts';
 import { readContents } from '../../src/check/documents.ts';
-import { presumedManifests } from '../../src/check/presumed.ts';
+import { operatorInspector } from '../../src/check/operators/judge.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { contractsFor } from '../../webhooks/contracts/modes.ts';
 import { rulebook } from '../../webhooks/contracts/rulebook.ts';
@@ -16,13 +16,13 @@ function bytesOf(content) {
 /** Runs `check` in this process, on one file of text, bytes or objects. */
 export function checkText(head, base, overrides = [], mode = 'single-cluster') {
   const contents = (content) => readContents([{ name: 'a.yaml', bytes: bytesOf(content) }], HOME);
-  return check({
+  const options = {
     contracts: contractsFor(mode, rulebook(overrides)),
     settings: { mode, namespace: HOME, allowHttp: false },
     head: contents(head),
     base: base && contents(base),
-    presume: presumedManifests,
-  });
+  };
+  return check({ ...options, operators: base && operatorInspector(options) });
 }
 
 /** A temporary folder for each test. */

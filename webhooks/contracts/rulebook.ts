@@ -24,6 +24,11 @@ import { unmanagePending } from './lifecycle/unmanage-pending.ts';
 import { wrongNamespace } from './lifecycle/wrong-namespace.ts';
 import { MONITOR_CONTRACTS } from './monitors.ts';
 import { SLO_CONTRACTS } from './slo.ts';
+import { anyCrdInUse } from './operators/crd-in-use.ts';
+import { anyManagerInUse } from './operators/manager-in-use.ts';
+import { crdDropsFields } from './operators/crd-drops-fields.ts';
+import { neededByManager } from './operators/needed-by-manager.ts';
+import { releaseInUse } from './operators/release-in-use.ts';
 
 export const CONTRACTS: readonly Contract[] = [
   reenableWhileDeleting,
@@ -47,20 +52,30 @@ export const CONTRACTS: readonly Contract[] = [
   generatedObject,
   wrongNamespace,
   runtimeDecides,
+  // The first two share their ids with the core's. They are the same rules, for the operators that are no modules.
+  anyCrdInUse,
+  anyManagerInUse,
+  neededByManager,
+  releaseInUse,
+  crdDropsFields,
   ...MONITOR_CONTRACTS,
   ...SLO_CONTRACTS,
 ];
 
-function parseOverride(text: string, contracts: readonly Contract[]): [string, Severity | 'off'] {
+/** `contracts` may be any rules that have an id. */
+export function parseOverride(
+  text: string,
+  contracts: readonly { id: string; severity?: Severity }[],
+): [string, Severity | 'off'] {
   const [id = '', ...rest] = text.split('=');
   const contract = contracts.find((known) => known.id === id);
   if (!contract) {
-    const ids = contracts.map((known) => known.id);
+    const ids = [...new Set(contracts.map((known) => known.id))];
     throw new InputError(
       `--contract ${text}: there is no contract "${id}".${didYouMean(id, ids)} Choose from: ${ids.join(', ')}.`,
     );
   }
-  const allowed = [...new Set([contract.severity, 'deny', 'warn', 'off'] as const)];
+  const allowed = [...new Set([contract.severity ?? 'deny', 'deny', 'warn', 'off'] as const)];
   const severity = allowed.find((value) => value === rest.join('='));
   if (severity) return [id, severity];
   throw new InputError(`--contract ${text}: write it as ${id}=${allowed.join('|')}.`);
@@ -71,7 +86,13 @@ export function rulebook(
   overrides: readonly string[],
   contracts: readonly Contract[] = CONTRACTS,
 ): Contract[] {
-  const chosen = new Map(overrides.map((text) => parseOverride(text, contracts)));
+  return withOverrides(contracts, new Map(overrides.map((text) => parseOverride(text, contracts))));
+}
+
+export function withOverrides(
+  contracts: readonly Contract[],
+  chosen: ReadonlyMap<string, Severity | 'off'>,
+): Contract[] {
   return contracts.flatMap((contract) => {
     const override = chosen.get(contract.id);
     return override === 'off' ? [] : [{ ...contract, override }];

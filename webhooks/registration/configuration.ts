@@ -7,6 +7,7 @@ import {
   MUTATING_WEBHOOKS,
   type Resource,
   VALIDATING_WEBHOOKS,
+  ANY_RESOURCE,
 } from '../../src/api/resources.ts';
 import { requirementsOf } from '../../src/api/selector.ts';
 import { groupBy } from '../../src/base/collections.ts';
@@ -41,7 +42,7 @@ export interface ClientConfig {
 }
 
 /** One operation of a trigger, with its kind found. */
-export type ResourceRule = Pick<WebhookRule, 'when' | 'elsewhere'> & {
+export type ResourceRule = Pick<WebhookRule, 'when' | 'elsewhere' | 'webhook'> & {
   resource: Resource;
   operation: Operation;
 };
@@ -91,7 +92,8 @@ function wanted(matches: readonly ResourceRule[]): string {
   const cases = grouped(matches, ({ resource, operation }) => `${kindKey(resource)} ${operation}`).map(
     (group) => {
       const [{ resource, operation }] = group;
-      const request = `request.kind.group == ${JSON.stringify(resource.group)} && request.kind.kind == ${JSON.stringify(resource.kind)} && request.operation == '${operation}'`;
+      const kind = `request.kind.group == ${JSON.stringify(resource.group)} && request.kind.kind == ${JSON.stringify(resource.kind)} && `;
+      const request = `${sameKind(resource, ANY_RESOURCE) ? '' : kind}request.operation == '${operation}'`;
       const narrowings = group.flatMap(({ when }) => when ?? []);
       return narrowings.length < group.length ? request : `${request} && (${anyOf(narrowings)})`;
     },
@@ -114,7 +116,8 @@ export function configuration(
   const base = (hook: string, path: string): object => ({
     name: `${hook}.modwarden.dev`,
     admissionReviewVersions: ['v1'],
-    sideEffects: 'None',
+    // It records an Event for each denial.
+    sideEffects: component === 'protect' ? 'NoneOnDryRun' : 'None',
     timeoutSeconds: TIMEOUT_SECONDS,
     clientConfig: {
       ...(url
@@ -130,14 +133,19 @@ export function configuration(
   const selectorOf = ({ resource }: ResourceRule): string | undefined =>
     sameKind(resource, KYMAS) ? kymaSelector : undefined;
   const nameOf = (match: ResourceRule): string =>
-    `${component === 'modules' ? hookOf(match) : component}${selectorOf(match) === undefined ? '' : '-kymas'}`;
+    match.webhook
+      ? `${match.webhook.name}.${component}`
+      : `${component === 'modules' ? hookOf(match) : component}${selectorOf(match) === undefined ? '' : '-kymas'}`;
   const hooks = grouped(matches, nameOf).map((group) => {
-    const [hook, selector] = [hookOf(group[0]), selectorOf(group[0])];
+    const [hook, selector, own] = [hookOf(group[0]), selectorOf(group[0]), group[0].webhook];
     return {
       ...base(nameOf(group[0]), `/${phase}`),
-      objectSelector: selector === undefined ? undefined : { matchExpressions: requirementsOf(selector) },
+      objectSelector:
+        selector === undefined
+          ? own?.labels && { matchLabels: own.labels }
+          : { matchExpressions: requirementsOf(selector) },
       rules: rulesOf(group),
-      failurePolicy: failClosed ? 'Fail' : HOOKS[hook].failurePolicy,
+      failurePolicy: failClosed || own?.failClosed ? 'Fail' : HOOKS[hook].failurePolicy,
       namespaceSelector: namespaceSelector(HOOKS[hook].namespaces, namespace),
       matchConditions: [
         ...(serviceAccount === undefined ? [] : [exemption]),

@@ -1,6 +1,12 @@
 import { type ComponentName, LABEL } from '../../src/api/names.ts';
 import { apiVersionOf, fieldAt, type KubeObject, listAt } from '../../src/api/object.ts';
-import { MODULE_RELEASE_METAS, MONITOR_GIT_SOURCES, type Resource, SLIS } from '../../src/api/resources.ts';
+import {
+  MODULE_RELEASE_METAS,
+  MONITOR_GIT_SOURCES,
+  type Resource,
+  SLIS,
+  LEASES,
+} from '../../src/api/resources.ts';
 import { isWebhookDown } from '../../src/apply/failure.ts';
 import { sha256 } from '../../src/base/hash.ts';
 import type { Log } from '../../src/controller/log.ts';
@@ -24,6 +30,7 @@ export const PROBES: Record<ComponentName, { resource: Resource; spec: object }>
     spec: { image: NAME, url: 'https://probe.invalid', suspend: true },
   },
   slo: { resource: SLIS, spec: {} },
+  protect: { resource: LEASES, spec: {} },
 };
 
 /** Differs for each shard and each address, so that a registration that is being replaced cannot answer for the new one. */

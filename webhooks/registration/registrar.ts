@@ -30,12 +30,14 @@ import {
   type ResourceRule,
 } from './configuration.ts';
 import { type Phase, phaseOf, phasesOf } from './phases.ts';
+import type { OperatorMap } from '../../src/protection/operators/discover.ts';
 
 export interface RegistrarOptions {
   cluster: Cluster;
   contracts: readonly Contract[];
   endpoint: Endpoint;
   settings: Settings;
+  operators?: { readonly map: OperatorMap };
   log: Log;
 }
 
@@ -157,10 +159,10 @@ export class Registrar {
   }
 
   async #matches(phase: Phase, footprints: readonly Footprint[]): Promise<ResourceRule[]> {
-    const { contracts, settings } = this.#options;
+    const { contracts, settings, operators } = this.#options;
     const triggers = contracts
       .filter((c) => phaseOf(c) === phase)
-      .flatMap((c) => webhookRulesOf(c, footprints, settings));
+      .flatMap((c) => webhookRulesOf(c, footprints, settings, operators?.map));
     const matches: ResourceRule[] = [];
     for (const { on, operations, ...narrowing } of triggers) {
       const resource = await this.#locate(on);

@@ -23,18 +23,21 @@ import { Prober } from '../registration/probe.ts';
 import { Registrar } from '../registration/registrar.ts';
 import { Registration } from '../registration/registration.ts';
 import { runtimeRegistration } from '../registration/runtime.ts';
-import { admissionApp } from './app.ts';
+import { admissionApp, type AppOptions } from './app.ts';
 import { FleetRoutes } from './fleet-routes.ts';
 import { Listener } from './listener.ts';
 import { admissionMetrics, registerExpiry } from './metrics.ts';
+import { OperatorCache } from '../../src/operators/cache.ts';
 
 const CERTIFICATE_CHECK_MS = 3_600_000;
 const UNTRUSTED_GRACE_MS = 8000;
 
-export interface AdmissionOptions {
+export interface AdmissionOptions extends Pick<AppOptions, 'warnsOfDenials' | 'onDenial'> {
   cluster: Cluster;
   /** The core's records. An add-on has none. */
   lifecycle?: LifecycleCache;
+  /** Those of other installers, which only `protect` looks for. */
+  operators?: OperatorCache;
   views: (settings: Settings) => Views;
   /** It writes even while this replica is not the leader. */
   unfenced: KubeClient;
@@ -67,8 +70,8 @@ function certificateSource(options: AdmissionOptions, onChange: () => void): Cer
 }
 
 /** A control plane's modules run in its runtimes, which have registrations of their own. */
-function footprintsIn({ lifecycle, fleet }: AdmissionOptions): Footprint[] | undefined {
-  if (lifecycle && !lifecycle.manifests.filled) return undefined;
+function footprintsIn({ lifecycle, operators, fleet }: AdmissionOptions): Footprint[] | undefined {
+  if (lifecycle?.manifests.filled === false || operators?.filled === false) return undefined;
   const manifests = lifecycle && !fleet ? lifecycle.allManifests() : [];
   return manifests.toSorted((a, b) => a.metadata.name.localeCompare(b.metadata.name)).map(footprintOf);
 }
@@ -111,7 +114,13 @@ export class Admission {
       lifecycle &&
       new FleetRoutes({ ...options, ...fleet, lifecycle, views, keyName, onKeyChange: onChange }));
     const authenticator = routes?.authenticate.bind(routes);
-    const app = admissionApp({ contracts, views, authenticator, metrics: admissionMetrics(metrics), log });
+    const app = admissionApp({
+      ...options,
+      contracts,
+      views,
+      authenticator,
+      metrics: admissionMetrics(metrics),
+    });
     this.#listener = new Listener(app, options.clientCaFile);
     this.#source = certificateSource(options, onChange);
 
@@ -132,8 +141,9 @@ export class Admission {
       },
     });
     // The queue comes first, because the registrar wakes it at once where a shared watch is already filled.
-    const registrar = new Registrar({ cluster, contracts, endpoint, settings, log }, () =>
-      this.#wake('registration', 'serving', 'probe'),
+    const registrar = new Registrar(
+      { cluster, contracts, endpoint, settings, operators: options.operators, log },
+      () => this.#wake('registration', 'serving', 'probe'),
     );
     this.#certificate = new CertificateLoader({
       source: this.#source,
@@ -155,6 +165,7 @@ export class Admission {
     registerExpiry(metrics, () => this.#certificate.serving);
 
     lifecycle?.manifests.subscribe((changed) => (fleet && changed ? undefined : this.#wake('registration')));
+    options.operators?.subscribe(() => this.#wake('registration'));
   }
 
   /** Why this replica should get no reviews. It does not wait for a probe, since its Service sends none until then. */

@@ -32,6 +32,8 @@ export interface AppOptions extends ReviewContext {
   metrics?: AdmissionMetrics;
   /** Short of the API server's timeout, so that the user hears why from us. */
   deadlineMs?: number;
+  warnsOfDenials?: boolean;
+  onDenial?: (change: Change, denial: Verdict) => void;
 }
 
 function outcomeOf(verdicts: readonly Verdict[]): 'allowed' | 'denied' | 'error' {
@@ -41,7 +43,7 @@ function outcomeOf(verdicts: readonly Verdict[]): 'allowed' | 'denied' | 'error'
 
 function reviewer(
   phase: Phase,
-  { log, metrics, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
+  { log, metrics, warnsOfDenials, onDenial, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
 ): RequestHandler {
   return async (request, response) => {
     const { uid, change: sent } = readReview(request.body);
@@ -61,7 +63,9 @@ function reviewer(
       if (cause === undefined) log.info({ ...about, uid, contract: id, severity }, message);
       else log.error({ ...about, uid, contract: id, err: cause }, message);
     }
-    response.json(writeReply(uid, verdicts));
+    const denial = verdicts.find(({ severity }) => severity === 'deny');
+    if (change && denial && !change.dryRun) onDenial?.(change, denial);
+    response.json(writeReply(uid, verdicts, warnsOfDenials));
   };
 }
 

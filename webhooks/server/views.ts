@@ -7,6 +7,9 @@ import type { LifecycleCache } from '../../src/modules/cache.ts';
 import { clusterView, lifecycleReader } from '../../src/modules/reader.ts';
 import type { LifecycleView, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
+import { OperatorCache } from '../../src/operators/cache.ts';
+import type { OperatorMap } from '../../src/protection/operators/discover.ts';
+import { liveOperators } from '../../src/operators/reader.ts';
 
 // Up to one page, asking the API server costs one request and is never stale.
 const WORTH_CACHING = 500;
@@ -52,4 +55,12 @@ export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings:
       return lifecycle.problem === undefined ? cached : live;
     },
   };
+}
+
+/** The watches may lag behind an installer's last write, so a finding is judged again once they have caught up. */
+export function protectViews(cluster: Cluster, cache: OperatorCache, settings: Settings): Views {
+  const view = clusterView(settings, cluster, lifecycleReader(cluster.client, settings.namespace));
+  const operators = liveOperators(cluster, async () => cache.current());
+  const map = (): Promise<OperatorMap> => operators.settle().then(() => operators.map());
+  return { cached: { ...view, operators }, live: { ...view, operators: { ...operators, map } } };
 }

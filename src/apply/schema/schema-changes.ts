@@ -1,101 +1,126 @@
-// Where a CRD's new schema refuses or drops what the old one took.
-import { fieldAt, type FieldPath, listAt } from '../../api/object.ts';
-import type { Crd } from '../../api/resources.ts';
+// Where a CRD's new schema refuses, drops or fills in something else than the old one did.
 import type { Schema } from '../../api/validation/crd-schema.ts';
-import { isRecord, sameJson, toJson } from '../../base/json.ts';
-import { firstFew, oneLine } from '../../text/wording.ts';
+import { type Crd, schemaOf } from '../../api/resources.ts';
+import { type FieldPath, fieldAt } from '../../api/object.ts';
+import { type NewRule, changedDefault, narrowedType, newRules } from './new-rules.ts';
+import { isRecord } from '../../base/json.ts';
 
-export interface Tightening {
+export interface Tightening extends NewRule {
   version: string;
   /** As in an object, such as `spec.ports[].name`. */
   property: string;
-  rule: string;
   /** In the new CRD. */
   path: FieldPath;
 }
 
-function show(value: unknown): string {
-  return oneLine(typeof value === 'string' ? value : toJson(value ?? null), 80);
+const PRESERVE = 'x-kubernetes-preserve-unknown-fields';
+const EMBEDDED = 'x-kubernetes-embedded-resource';
+
+const ANYTHING: Schema = { [PRESERVE]: true };
+const TEXT = { type: 'string' };
+// Every Kubernetes object has these, and a schema can only add rules to them.
+const HEADER: Schema = {
+  apiVersion: TEXT,
+  kind: TEXT,
+  metadata: { type: 'object', properties: { name: TEXT, generateName: TEXT } },
+};
+
+function fieldsOf(schema: Schema): string[] {
+  return Object.keys(isRecord(schema.properties) ? schema.properties : {});
 }
 
-function newBounds(before: Schema, after: Schema): string[] {
-  const moved = (keys: string[], tighter: (old: number, now: number) => boolean): string[] =>
-    keys
-      .filter((key) => after[key] !== undefined)
-      .filter((key) => before[key] === undefined || tighter(Number(before[key]), Number(after[key])))
-      .map((key) => `now has ${key} ${show(after[key])}`);
-  const floors = ['minLength', 'minItems', 'minProperties'].filter((key) => after[key] !== 0);
-  return [
-    ...moved(['minimum', ...floors], (old, now) => now > old),
-    ...moved(['maximum', 'maxLength', 'maxItems', 'maxProperties'], (old, now) => now < old),
-  ];
-}
-
-function added(before: readonly unknown[], after: readonly unknown[]): unknown[] {
-  return after.filter((item) => !before.some((other) => sameJson(other, item)));
-}
-
-function celRulesOf(schema: Schema): unknown[] {
-  return listAt(schema, ['x-kubernetes-validations']).map((validation) => fieldAt(validation, ['rule']));
-}
-
-function newRules(before: Schema, after: Schema): string[] {
-  const widened = before.type === 'integer' && after.type === 'number';
-  if (after.type && after.type !== before.type && !widened)
-    return [`changes its type from ${show(before.type ?? 'any')} to ${show(after.type)}`];
-  const required = added(listAt(before, ['required']), listAt(after, ['required'])).filter(
-    (name) => fieldAt(after, ['properties', show(name), 'default']) === undefined,
-  );
-  const withdrawn = added(listAt(after, ['enum']), listAt(before, ['enum']));
-  const values = before.enum
-    ? withdrawn.length > 0 && `no longer allows ${firstFew(withdrawn.map(show))}`
-    : `now allows only ${firstFew(listAt(after, ['enum']).map(show))}`;
-  const rules = required.length > 0 ? [`now requires ${firstFew(required.map(show))}`] : [];
-  if (after.enum && values) rules.push(values);
-  rules.push(...newBounds(before, after));
-  if (after.pattern && after.pattern !== before.pattern)
-    rules.push(`now has the pattern ${show(after.pattern)}`);
-  const celRules = added(celRulesOf(before), celRulesOf(after));
-  return [...rules, ...celRules.map((rule) => `has the new rule ${show(rule)}`)];
-}
-
-function keepsUnknown(schema: Schema): boolean {
-  return Boolean(schema['x-kubernetes-preserve-unknown-fields'] || schema.additionalProperties);
+/** The schema of the fields that it does not declare. Undefined where those are dropped. */
+function othersOf(schema: Schema): Schema | undefined {
+  if (isRecord(schema.additionalProperties)) return schema.additionalProperties;
+  if (schema[PRESERVE]) return ANYTHING;
+  // The API server keeps their names, and drops whatever is inside them.
+  return schema.additionalProperties === true ? {} : undefined;
 }
 
 type FieldTightening = Omit<Tightening, 'version'>;
 
-function compare(before: unknown, after: unknown, property: string, path: FieldPath): FieldTightening[] {
-  if (!isRecord(before) || !isRecord(after)) return [];
-  const rules = newRules(before, after);
-  if (keepsUnknown(before) && !keepsUnknown(after))
-    rules.push('now drops the fields that it does not declare');
-  const own = rules.map((rule) => ({ property: property || 'the object', rule, path }));
-  if (before.type !== after.type) return own;
-
-  // The status is the operator's to rewrite.
-  const names = Object.keys(isRecord(before.properties) ? before.properties : {}).filter(
-    (name) => property !== '' || name !== 'status',
-  );
-  const fields = names.flatMap((name) => {
-    const [at, inner] = [['properties', name], property === '' ? name : `${property}.${name}`];
-    if (fieldAt(after, at) !== undefined)
-      return compare(fieldAt(before, at), fieldAt(after, at), inner, [...path, ...at]);
-    return keepsUnknown(after) || ['apiVersion', 'kind', 'metadata'].includes(inner)
-      ? []
-      : [{ property: inner, rule: 'is gone, and what objects hold there is lost', path }];
-  });
-  const within = (key: string, suffix: string): FieldTightening[] =>
-    compare(before[key], after[key], property + suffix, [...path, key]);
-  return [...own, ...fields, ...within('items', '[]'), ...within('additionalProperties', '.*')];
+interface Place {
+  property: string;
+  path: FieldPath;
+  /** Inside an object's metadata, of which the API server drops nothing that it knows. */
+  isMetadata?: boolean;
 }
 
-/** Compares the versions that both have. */
-export function tighteningsOf(before: Crd, after: Crd): Tightening[] {
-  return (after.spec.versions ?? []).flatMap(({ name: version, schema }, index) => {
-    const old = before.spec.versions?.find(({ name }) => name === version);
+function compareField(name: string, before: Schema, after: Schema, place: Place): FieldTightening[] {
+  const { property, path, isMetadata } = place;
+  const at = ['properties', name];
+  const isHeader = Object.hasOwn(HEADER, name) && (property === '' || Boolean(before[EMBEDDED]));
+  const inner = {
+    property: property === '' ? name : `${property}.${name}`,
+    path,
+    isMetadata: isMetadata || isHeader,
+  };
+  const declared = fieldAt(after, at);
+  if (isHeader && name === 'metadata' && isRecord(declared)) {
+    const old = {
+      ...(fieldAt(HEADER, [name, 'properties']) as Schema),
+      ...(fieldAt(before, [...at, 'properties']) as Schema | undefined),
+    };
+    return compare(
+      { ...(fieldAt(before, at) as Schema | undefined), type: 'object', properties: old },
+      declared,
+      { ...inner, path: [...path, ...at] },
+    );
+  }
+  const old = fieldAt(before, at) ?? (isHeader ? HEADER[name] : othersOf(before));
+  if (declared !== undefined) return compare(old, declared, { ...inner, path: [...path, ...at] });
+  if (inner.isMetadata) return [];
+  const others = othersOf(after);
+  // What is not validated may be null too.
+  if (others)
+    return compare(
+      old,
+      others === ANYTHING ? { ...others, nullable: fieldAt(old, ['nullable']) } : others,
+      inner,
+    );
+  return [
+    { property: inner.property, path, rule: 'is gone, and what objects hold there is lost', effect: 'drops' },
+  ];
+}
+
+function compare(before: unknown, after: unknown, place: Place): FieldTightening[] {
+  if (!isRecord(before) || !isRecord(after) || before === after) return [];
+  const { property, path } = place;
+  const here = (rule: NewRule): FieldTightening => ({ ...rule, property: property || 'the object', path });
+  const narrowed = narrowedType(before, after);
+  if (narrowed) return [here(narrowed)];
+
+  const [oldOthers, others] = [othersOf(before), othersOf(after)];
+  const fresh = oldOthers ? [] : fieldsOf(after).filter((name) => !fieldsOf(before).includes(name));
+  const losesHeader = property !== '' && before[EMBEDDED] && !after[EMBEDDED];
+  const drops =
+    !others &&
+    (oldOthers || losesHeader) &&
+    !['string', 'integer', 'number', 'boolean'].includes(String(before.type));
+  const dropped: NewRule[] = drops
+    ? [{ rule: 'now drops the fields that it does not declare', effect: 'drops' }]
+    : [];
+  const within = (suffix: string, key: string): Place => ({
+    property: property + suffix,
+    path: after[key] ? [...path, key] : path,
+  });
+  return [
+    ...[...newRules(before, after, fresh), ...dropped, ...changedDefault(before, after)].map(here),
+    ...[...new Set([...fieldsOf(before), ...fieldsOf(after)])].flatMap((name) =>
+      compareField(name, before, after, place),
+    ),
+    ...compare(before.items, after.items, within('[]', 'items')),
+    ...(others === ANYTHING ? [] : compare(oldOthers, others, within('.*', 'additionalProperties'))),
+  ];
+}
+
+/** Compares the versions that both have. A status subresource is the operator's to rewrite, and counts only if asked for. */
+export function tighteningsOf(before: Crd, after: Crd, status?: 'with status'): Tightening[] {
+  return (after.spec.versions ?? []).flatMap((now, index) => {
+    const skipsStatus = !status && fieldAt(now, ['subresources', 'status']) !== undefined;
     const path = ['spec', 'versions', index, 'schema', 'openAPIV3Schema'];
-    const found = compare(old?.schema?.openAPIV3Schema, schema?.openAPIV3Schema, '', path);
-    return found.map((tightening) => ({ ...tightening, version }));
+    return compare(schemaOf(before, now.name), now.schema?.openAPIV3Schema, { property: '', path })
+      .filter(({ property }) => !skipsStatus || !/^status($|[.[])/.test(property))
+      .map((tightening) => ({ ...tightening, version: now.name }));
   });
 }

@@ -14,8 +14,8 @@ function testCase(id: string, name: string, body: string, file?: string): string
 
 /** One case for each finding, and one for each rule that has none. */
 export function junitReport(
-  { rules, findings, skipped, changes }: Result,
-  { failOn }: { failOn: 'warn' | 'deny' },
+  { rules, findings, skipped }: Result,
+  { failOn, command }: { failOn: 'warn' | 'deny'; command: string },
 ): string {
   const ofFinding = (finding: Located): string => {
     const text = xml(`${placeText(finding)}: ${findingText(finding)}`);
@@ -34,7 +34,7 @@ export function junitReport(
   return [
     '<?xml version="1.0" encoding="UTF-8"?>',
     '<testsuites>',
-    `  <testsuite name="modwarden ${changes ? 'diff' : 'check'}" ${counts}>`,
+    `  <testsuite name="modwarden ${command}" ${counts}>`,
     ...cases,
     '  </testsuite>',
     '</testsuites>',

@@ -1,21 +1,36 @@
+import { existsSync, statSync } from 'node:fs';
 import { Command } from 'commander';
-import { diff } from '../../check/diff.ts';
+import { parseOverride } from '../../../webhooks/contracts/rulebook.ts';
+import { diff, type Side } from '../../check/diff.ts';
+import { readInputs } from '../../check/files.ts';
+import { regraded } from '../../check/result.ts';
+import { UPGRADE_RULES } from '../../check/upgrade-rules.ts';
 import { InputError } from '../../problems/errors.ts';
-import { readSource } from '../read-source.ts';
+import { contractOption } from '../options.ts';
+import { linkOf, readSource } from '../read-source.ts';
 import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
 
 interface Flags extends ReportFlags {
   allowReplace?: boolean;
   migrateStorage?: boolean;
   allowHttp?: boolean;
+  contract?: string[];
+}
+
+async function readSide(source: string, allowHttp: boolean): Promise<Side> {
+  if (!linkOf(source) && existsSync(source) && statSync(source).isDirectory())
+    return { name: source, files: await readInputs([source], () => process.stdin) };
+  const file = await readSource(source, allowHttp);
+  return { name: file.name, files: [file] };
 }
 
 async function run(old: string, now: string, flags: Flags): Promise<void> {
   if (old === '-' && now === '-')
     throw new InputError('only one input can come from standard input. Put the other into a file.');
   const { allowHttp = false } = flags;
-  const result = await diff(await readSource(old, allowHttp), await readSource(now, allowHttp), flags);
-  printReport(result, flags);
+  const chosen = new Map((flags.contract ?? []).map((text) => parseOverride(text, UPGRADE_RULES)));
+  const result = await diff(await readSide(old, allowHttp), await readSide(now, allowHttp), flags);
+  printReport('diff', regraded(result, chosen), flags);
 }
 
 const HELP = `
@@ -27,10 +42,11 @@ Example:
 export function diffCommand(): Command {
   const command = new Command('diff')
     .description('show what an upgrade between two raw manifests adds, prunes and breaks')
-    .argument('<old>', 'the installed version: a file, a link, or - for standard input')
+    .argument('<old>', 'the installed version: a file, a folder, a link, or - for standard input')
     .argument('<new>', 'the next one')
     .option('--allow-replace', 'as if the new template had modwarden.dev/allow-replace: "true"')
     .option('--migrate-storage', 'as if the new template had modwarden.dev/migrate-storage: "true"')
+    .addOption(contractOption())
     .option('--allow-http', 'accept plain HTTP links');
   return addReportOptions(command, 'deny').addHelpText('after', HELP).action(run);
 }

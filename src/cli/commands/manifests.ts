@@ -42,6 +42,7 @@ function run(named: ComponentName[], { arg: args = [], ...flags }: Flags): void 
 const HELP = `
 Examples:
   modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
+  modwarden manifests protect --image modwarden:dev
   modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io
   modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
   modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`;

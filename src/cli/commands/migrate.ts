@@ -27,24 +27,13 @@ import {
   kymaOption,
   parseModuleName,
 } from '../options.ts';
-import { print, say } from '../output.ts';
+import { print, progress, say } from '../output.ts';
 
 interface Flags extends ClusterFlags, FetchFlags {
   crd?: string;
   to?: string;
   dryRun?: boolean;
   acceptLoss?: boolean;
-}
-
-const PROGRESS_MS = 1000;
-
-function progress(line: (done: number) => string): (done: number) => void {
-  let saidAt = Date.now();
-  return (done) => {
-    if (Date.now() - saidAt < PROGRESS_MS) return;
-    saidAt = Date.now();
-    say(line(done));
-  };
 }
 
 /** Every CRD is checked before the first is changed. */
@@ -56,7 +45,7 @@ async function migrateAll(
   const checked = [];
   for (const migration of migrations) {
     const onProgress = progress(
-      (done) => `${migration.live.metadata.name}: checked ${counted(done, 'object')}`,
+      (done: number) => `${migration.live.metadata.name}: checked ${counted(done, 'object')}`,
     );
     checked.push({ migration, ...(await checkMigration(client, migration, { onProgress })) });
   }
@@ -77,7 +66,7 @@ async function migrateAll(
       return print(
         `${name}: ${counted(objects, 'object')} stored at ${stored} would be stored at ${to} only.`,
       );
-    const onProgress = progress((done) => `${name}: ${done} of ${counted(objects, 'object')} done`);
+    const onProgress = progress((done: number) => `${name}: ${done} of ${counted(objects, 'object')} done`);
     const rewritten = await migrate(client, migration, { acceptLoss, onProgress }).catch((error: unknown) => {
       throw new Error(
         `${sentence(messageOf(error))} Every object can still be read, and it is safe to run this again.`,

@@ -13,11 +13,14 @@ import { addLifecycleOptions, type LifecycleFlags, lifecycleSettings } from '../
 import { contractOption, namespaceOption, parseNumberUpTo } from '../options.ts';
 import { say } from '../output.ts';
 import { interruption } from '../signals.ts';
+import type { Component, ComponentOptions } from '../../server/component.ts';
+import { startProtect } from '../../server/protect.ts';
 
 interface Flags extends LifecycleFlags {
   namespace: string;
   contract?: string[];
   runtimes?: number;
+  protect?: boolean;
 }
 
 // Each takes about 400 MB.
@@ -57,7 +60,7 @@ async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof inte
   say('Starting etcd and kube-apiserver.');
   const sandbox = await startSandbox({ binaries, namespace, signal });
   const runtimes = new Map<string, Sandbox>();
-  let stopModules: (() => Promise<void>) | undefined;
+  const components: Component[] = [];
   try {
     // One at a time, since each takes the ports that it finds free.
     while (runtimes.size < count) {
@@ -66,25 +69,31 @@ async function run(flags: Flags, { signal, interrupted }: ReturnType<typeof inte
       runtimes.set(name, await startSandbox({ binaries, namespace, signal, bare: true }));
     }
     const logFile = join(sandbox.plane.directory, 'modwarden.log');
-    const [port = 0] = await freePorts(1);
-    const url = new URL(`https://127.0.0.1:${port}`);
-    const modules = await startModules({
-      kubeconfigs: [sandbox.plane.kubeconfig],
-      namespace,
-      ...settings,
-      fleet: count > 0 ? { runtimeUrl: url } : undefined,
-      admission: { contracts, address: { host: '127.0.0.1', port }, url },
-      log: pino({ base: undefined }, destination({ dest: logFile, sync: true })),
-    });
-    stopModules = () => modules.stop();
-    await waitUntil(modules.problem, signal);
+    const log = pino({ base: undefined }, destination({ dest: logFile, sync: true }));
+    const launch = async (
+      start: (options: ComponentOptions, url: URL) => Promise<Component>,
+    ): Promise<void> => {
+      const [port = 0] = await freePorts(1);
+      const url = new URL(`https://127.0.0.1:${port}`);
+      const admission = { contracts, address: { host: '127.0.0.1', port }, url };
+      const component = await start(
+        { kubeconfigs: [sandbox.plane.kubeconfig], namespace, admission, log },
+        url,
+      );
+      components.push(component);
+      await waitUntil(component.problem, signal);
+    };
+    await launch((options, runtimeUrl) =>
+      startModules({ ...options, ...settings, fleet: count > 0 ? { runtimeUrl } : undefined }),
+    );
+    if (flags.protect) await launch(startProtect);
     const kubeconfig =
       count > 0 ? await addRuntimes(sandbox, namespace, runtimes, signal) : sandbox.plane.kubeconfig;
     announce(binaries, kubeconfig, logFile, [...runtimes.keys()]);
     const crashes = [sandbox, ...runtimes.values()].map(({ plane }) => plane.crashed);
     await Promise.race([interrupted, Promise.race(crashes).then((error) => Promise.reject(error))]);
   } finally {
-    await stopModules?.();
+    await Promise.all(components.map((component) => component.stop()));
     await Promise.all([sandbox, ...runtimes.values()].map((cluster) => cluster.stop()));
   }
 }
@@ -106,6 +115,7 @@ export function sandboxCommand(): Command {
       'make it a control plane, with this many more API servers as its runtimes',
       parseNumberUpTo(MAX_RUNTIMES, 'number'),
     )
+    .option('--protect', 'also run serve protect, which guards the operators that Helm or kubectl installs')
     .addOption(contractOption());
   return addLifecycleOptions(command)
     .addHelpText('after', HELP)

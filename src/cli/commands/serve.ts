@@ -59,17 +59,24 @@ function fleetOf(flags: Flags): ModulesOptions['fleet'] {
 // Flags that would otherwise be taken and do nothing.
 const ONLY_FOR_MODULES = /^(mode|kyma-selector|runtime-webhook-url|oci-.*|modules-.*|.*maintenance-.*)$/;
 
+function hasEffect(flag: string, component: ComponentName): boolean {
+  if (component === 'modules') return flag !== 'allowed-hosts';
+  // It asks no host, and its webhooks are all that it has.
+  if (component === 'protect' && ['allowed-hosts', 'allow-http', 'no-webhooks'].includes(flag)) return false;
+  return !ONLY_FOR_MODULES.test(flag);
+}
+
 function checkFlagsFit(command: Command, component: ComponentName): void {
   const stray = command.options.find(
     (option) =>
-      command.getOptionValueSource(option.attributeName()) === 'cli' &&
-      (component === 'modules' ? option.name() === 'allowed-hosts' : ONLY_FOR_MODULES.test(option.name())),
+      command.getOptionValueSource(option.attributeName()) === 'cli' && !hasEffect(option.name(), component),
   );
   if (stray) throw new InputError(`${stray.long} has no effect on serve ${component}. Leave it out.`);
 }
 
 async function start(component: ComponentName, flags: Flags, options: ComponentOptions): Promise<Component> {
   const { log } = options;
+  if (component === 'protect') return (await import('../../server/protect.ts')).startProtect(options);
   if (component !== 'modules') {
     const { allowHttp = false, allowedHosts } = flags;
     if (!allowedHosts)
@@ -138,6 +145,7 @@ Each flag can also be set as MODWARDEN_<FLAG>, such as MODWARDEN_METRICS_PORT=80
 Examples:
   modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
   modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com
+  modwarden serve protect --contract crd-drops-fields=deny
   modwarden serve monitors --allowed-hosts ghcr.io,github.com,*.example.com`;
 
 export function serveCommand(): Command {

@@ -58,6 +58,7 @@ async function removeAddOn(session: CommandSession, component: ComponentName, { 
     await confirm([...webhooks, ...server]);
   }
   await uninstall(cluster, target, print);
+  if (component === 'protect') return print(`${name} is uninstalled. Deletions are no longer judged.`);
   print(`${name} is uninstalled. Its CRDs and objects stay, and so does what it wrote.`);
   print(`To drop its CRDs too, delete their objects, then: ${deleteCrds(component, choice)}`);
 }

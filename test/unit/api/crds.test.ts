@@ -17,7 +17,7 @@ function* fields(schema, path = '') {
 const schemaOf = ({ spec }) => spec.versions.find(({ storage }) => storage).schema.openAPIV3Schema;
 
 describe('the CRDs', () => {
-  for (const component of COMPONENTS)
+  for (const component of COMPONENTS.filter((one) => crdsOf(one).length > 0))
     it(`in manifests/${crdFolder(component)} are the ones that the schemas give (run make crds)`, () => {
       const folder = join(ROOT, 'manifests', crdFolder(component));
       const shipped = readdirSync(folder)

@@ -4,6 +4,7 @@ import { fieldChanges } from '../../../src/apply/decide/field-changes.ts';
 import { lostField } from '../../../src/apply/schema/lost-fields.ts';
 import { fieldLines } from '../../../src/check/reports/fields.ts';
 import { compareManifests } from '../../../src/check/upgrade.ts';
+import { grantsIn } from '../../../src/protection/rights.ts';
 import { findServers } from '../../../src/protection/serving.ts';
 import { painter } from '../../../src/text/colour.ts';
 import {
@@ -123,7 +124,7 @@ describe('the workload that serves a CRD', () => {
       crds: [definition],
       workloads: ['a', 'b'].map(workload),
       services: [service],
-      rbac,
+      grantsOf: grantsIn(rbac),
       cameTogether: () => cameTogether,
     };
     return findServers(facts)

@@ -56,7 +56,7 @@ describe('the reports', () => {
 
   it('as JUnit are well-formed, fail what --fail-on fails, and skip what was skipped', () => {
     const suite = (failOn) => {
-      const xml = junitReport(result, { failOn });
+      const xml = junitReport(result, { failOn, command: 'check' });
       assert.equal(XMLValidator.validate(xml), true);
       return new XMLParser({ ignoreAttributes: false, attributeNamePrefix: '' }).parse(xml).testsuites
         .testsuite;

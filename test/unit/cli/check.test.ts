@@ -43,8 +43,8 @@ describe('modwarden check', () => {
   });
 
   it('exits 2 on unreadable input, naming every such file, and still writes a report that was asked for', async () => {
-    folder.write('a.yaml', 'a: 1\na: 2');
-    folder.write('b.yaml', 'a:\n\tb: 1');
+    folder.write('a.yaml', 'a: 1\na: 2\nkind: Kyma');
+    folder.write('b.yaml', 'a:\n\tb: 1\napiVersion: v1\nkind: Secret');
     const { code, stdout, stderr } = await check(['.', '-o', 'json']);
     assert.equal(code, 2);
     const { findings } = JSON.parse(stdout);

@@ -1,11 +1,13 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { FileOperators } from '../../../src/check/operators/file-reader.ts';
 import { readRawManifest } from '../../../src/yaml/raw-manifest.ts';
+import { releaseInUse } from '../../../webhooks/contracts/operators/release-in-use.ts';
 import { CONTRACTS } from '../../../webhooks/contracts/rulebook.ts';
 import { checkText } from '../../support/checking.ts';
 import { kpack, monitor } from '../../support/monitors.ts';
-import { API, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';
+import { API, edited, HOME, kyma, object, releaseMeta, template } from '../../support/objects.ts';
 import { ROOT } from '../../support/process.ts';
 import { datasource, from, inline, MAGIC, ratio, slo } from '../../support/slos.ts';
 
@@ -30,6 +32,25 @@ const recorded = object(API, 'Manifest', `${HOME}/default-broker`, {
 });
 
 const followed = { ...kyma([], { name: 'eu-1' }), status: { runtime: { spec: { channel: 'regular' } } } };
+
+const ledgerFile = (name) => readRawManifest(readFileSync(join(ROOT, 'manifests/examples/ledger', name)));
+const [ledgerCrd, account, ...ledgerRest] = ledgerFile('ledger-operator.yaml');
+const [ledger] = ledgerFile('ledger.yaml');
+
+/** `check` never sees a Helm release, so the contract is asked directly. */
+async function refusedUninstall() {
+  const annotations = { 'meta.helm.sh/release-name': 'ledger', 'meta.helm.sh/release-namespace': 'default' };
+  const head = [...ledgerFile('ledger-operator.yaml').map((one) => named(one, { annotations })), ledger];
+  const operators = new FileOperators({ head: head.map((one) => ({ object: one })), base: [], deleted: [] });
+  const release = object('v1', 'Secret', 'default/release', {
+    metadata: { labels: { owner: 'helm', name: 'ledger', status: 'uninstalling' } },
+  });
+  const [{ message, remedy }] = await releaseInUse.judge(
+    { object: release, ref: release.metadata },
+    { operators },
+  );
+  return `[release-in-use] ${message} ${remedy}`;
+}
 
 const GIT = { image: 'web', url: 'https://git.example.com/shop/web.git' };
 
@@ -89,12 +110,18 @@ const CHANGES = [
     ],
   ],
   [[slo('shop/checkout', {}, from('mimir'))], [datasource('shop/mimir')], []],
+  [[ledgerCrd, ...ledgerRest, ledger], [account], []],
+  [
+    [ledger],
+    [ledgerCrd],
+    [edited(ledgerCrd, { 'spec.versions.0.schema.openAPIV3Schema.properties.spec.properties': {} })],
+  ],
   [[], [followed], [{ ...followed, spec: enabled.spec }], 'control-plane'],
 ];
 
 describe('docs/contracts.md', () => {
   it('has a section for each contract, with a message that it really gives', async () => {
-    const real = new Set();
+    const real = new Set([await refusedUninstall()]);
     for (const [same, before, after, mode] of CHANGES) {
       const common = [first, second, meta, queue, ...same];
       const { findings } = await checkText([...common, ...after], [...common, ...before], [], mode);
@@ -108,7 +135,10 @@ describe('docs/contracts.md', () => {
         message,
       }),
     );
-    assert.deepEqual(quoted.map(({ id }) => id).toSorted(), CONTRACTS.map(({ id }) => id).toSorted());
+    assert.deepEqual(
+      quoted.map(({ id }) => id).toSorted(),
+      [...new Set(CONTRACTS.map(({ id }) => id))].toSorted(),
+    );
     assert.deepEqual(
       quoted.filter(({ message }) => !real.has(message)),
       [],

@@ -10,15 +10,20 @@ import type {
   KindTrigger,
   OperatorTrigger,
   ProtectionView,
+  DiscoveryTrigger,
 } from '../../../src/rules/contract.ts';
 
 export function orAnnotate(noun: string): string {
   return `or annotate the ${noun} ${ANNOTATION.allowDeletion}=true`;
 }
 
-interface DeletionGuard<View> extends Pick<Contract, 'id' | 'summary' | 'modes'> {
+interface DeletionGuard<View> extends Pick<Contract, 'id' | 'summary' | 'modes' | 'addOn' | 'reads'> {
   /** The objects whose deletion it judges. */
-  triggers: readonly (Omit<KindTrigger, 'operations'> | Omit<OperatorTrigger, 'operations'>)[];
+  triggers: readonly (
+    | Omit<KindTrigger, 'operations'>
+    | Omit<OperatorTrigger, 'operations'>
+    | Omit<DiscoveryTrigger, 'operations'>
+  )[];
   judge(object: KubeObject, change: Change, view: View): Promise<Finding[]>;
 }
 
@@ -31,14 +36,14 @@ export async function guardedHere(view: ProtectionView): Promise<Footprint[]> {
   return view.mode === 'control-plane' ? [] : guarded(await view.footprints());
 }
 
-export function deletionGuard<View extends ProtectionView = ProtectionView>(
+export function deletionGuard<View extends Pick<ProtectionView, 'get'> = ProtectionView>(
   guard: DeletionGuard<View>,
 ): Contract<View> {
   return {
+    reads: 'live',
     ...guard,
     severity: 'deny',
     triggers: guard.triggers.map((trigger) => ({ ...trigger, operations: ['DELETE'] })),
-    reads: 'live',
     async judge(change, view) {
       const { oldObject, ref } = change;
       if (!oldObject || isTerminating(oldObject)) return [];

@@ -1,0 +1,81 @@
+// A Helm release as Helm stores it: gzipped JSON in a Secret, in base64 twice.
+import { gunzipSync, gzipSync } from 'node:zlib';
+import { CRDS, SECRETS } from '../api/resources.ts';
+import { type KubeObject, type Unstructured, fieldAt, withField } from '../api/object.ts';
+import { describeObject } from '../api/describe.ts';
+import { parseJson, toJson } from '../base/json.ts';
+import { KubeClient } from '../kube/client.ts';
+import { HELM_POLICY } from '../protection/retention.ts';
+import { readYaml } from '../yaml/read.ts';
+import { writeYaml } from '../yaml/write.ts';
+
+// A Secret holds one MiB, and real manifests pack about twenty to one.
+const LARGEST_RELEASE = 64 * 2 ** 20;
+const SEPARATOR = /^(?=---\s*$)/m;
+
+export function releaseSelector(name: string, statuses: readonly string[]): string {
+  return `owner=helm,name=${name},status in (${statuses.join(',')})`;
+}
+
+/** The Secret of the revision that `helm uninstall` reads. Undefined where the release is not installed. */
+export async function lastRevision(
+  client: KubeClient,
+  namespace: string,
+  name: string,
+): Promise<KubeObject | undefined> {
+  const labelSelector = `owner=helm,name=${name}`;
+  const { items } = await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true });
+  const [last] = items.toSorted(
+    (a, b) => Number(b.metadata.labels?.version) - Number(a.metadata.labels?.version),
+  );
+  return last && last.metadata.labels?.status !== 'uninstalled'
+    ? client.get(SECRETS, last.metadata)
+    : undefined;
+}
+
+// The user's values are in here too, and are often secret. Only the manifest ever leaves this file.
+function decode(secret: KubeObject): { manifest?: string } {
+  try {
+    const packed = Buffer.from(
+      Buffer.from(String(fieldAt(secret, ['data', 'release'])), 'base64').toString(),
+      'base64',
+    );
+    return parseJson(gunzipSync(packed, { maxOutputLength: LARGEST_RELEASE }).toString()) as {
+      manifest?: string;
+    };
+  } catch (error) {
+    throw new Error(`${describeObject(secret)} holds no release that Helm 3 or 4 wrote`, { cause: error });
+  }
+}
+
+/** The CRD in one document of the manifest, if `helm uninstall` would delete it. */
+function deletedCrdIn(text: string): Unstructured | undefined {
+  if (!text.includes(CRDS.kind)) return undefined;
+  const [{ value } = { value: undefined }] = readYaml(text, { uniqueKeys: false });
+  const policy = fieldAt(value, ['metadata', 'annotations', HELM_POLICY]);
+  const isKept = typeof policy === 'string' && policy.trim().toLowerCase() === 'keep';
+  return fieldAt(value, ['kind']) === CRDS.kind && !isKept ? (value as Unstructured) : undefined;
+}
+
+/** Helm goes by the stored manifest, and not by the annotations of the live objects. */
+export function crdsDeletedWith(secret: KubeObject): string[] {
+  const { manifest = '' } = decode(secret);
+  return manifest.split(SEPARATOR).flatMap((text) => deletedCrdIn(text)?.metadata.name ?? []);
+}
+
+/** The Secret with every CRD of its manifest marked to be kept. All other documents stay as they are. */
+export function withCrdsKept<T extends KubeObject>(secret: T): T {
+  const release = decode(secret);
+  const documents = (release.manifest ?? '').split(SEPARATOR).map((text) => {
+    const crd = deletedCrdIn(text);
+    if (!crd) return text;
+    const kept = withField(crd, ['metadata', 'annotations'], {
+      ...crd.metadata.annotations,
+      [HELM_POLICY]: 'keep',
+    });
+    const [heading = ''] = /^(?:(?:---|#).*\n)*/.exec(text) ?? [];
+    return heading + writeYaml([kept]);
+  });
+  const packed = gzipSync(toJson({ ...release, manifest: documents.join('') }), { level: 9 });
+  return withField(secret, ['data', 'release'], Buffer.from(packed.toString('base64')).toString('base64'));
+}

@@ -1,0 +1,102 @@
+import {
+  ACCOUNTS,
+  ANY_RESOURCE,
+  CLAIMS,
+  CONFIG_MAPS,
+  RBAC_KINDS,
+  type Resource,
+  SECRETS,
+  SERVICES,
+  canBeCustom,
+} from '../../../src/api/resources.ts';
+import type { Grant } from '../../../src/protection/rights.ts';
+import { HELM_RELEASE } from '../../../src/protection/operators/installer.ts';
+import { type Need, isMadeAgain, needsIn } from '../../../src/protection/operators/needs.ts';
+import { type ObjectRef, refKey, refOf } from '../../../src/api/object.ts';
+import type { OperatorMap } from '../../../src/protection/operators/discover.ts';
+import type { OperatorReader } from '../../../src/protection/operators/use.ts';
+import { crdDefining } from '../../../src/protection/operators/facts.ts';
+import { deletionsOf, firstReason, neededInRelease, operatorGuard, whileInUse } from './guard.ts';
+import { describeRef } from '../../../src/api/describe.ts';
+import { guardedIn } from '../../../src/protection/operators/guarded.ts';
+import { isCrd, isRbac } from '../../../src/api/inventory.ts';
+import {
+  isNewer,
+  neededGrants,
+  passesThrough,
+  rightsLost,
+} from '../../../src/protection/operators/needed-rights.ts';
+import { isOneOfFew, metadataOf } from '../../../src/rules/cel.ts';
+
+function neededRefs(map: OperatorMap): ObjectRef[] {
+  const roles = guardedIn(map).flatMap((guarded) =>
+    neededGrants(guarded).flatMap(({ through }) => through.map(refOf)),
+  );
+  return [...[...needsIn(map).values()].map(([{ ref }]) => ref), ...roles];
+}
+
+function releaseObjects(map: OperatorMap): { on: Resource; when: string }[] {
+  const releases = guardedIn(map).flatMap(({ workload: { installer } }) =>
+    installer.tool === 'helm' ? [`${installer.namespace}/${installer.name}`] : [],
+  );
+  const release = `${metadataOf('annotations', HELM_RELEASE.namespace)} + '/' + ${metadataOf('annotations', HELM_RELEASE.name)}`;
+  const isCustom = isOneOfFew(
+    'request.kind.group',
+    map.facts.crds.map(({ spec }) => spec.group),
+  );
+  return releases.length === 0
+    ? []
+    : [{ on: ANY_RESOURCE, when: `${isCustom} && ${isOneOfFew(release, releases)}` }];
+}
+
+function rightsNeeds(
+  ref: ObjectRef,
+  map: OperatorMap,
+  stays: (other: Grant, going: Grant) => boolean,
+): Need[] {
+  return guardedIn(map).flatMap((guarded) => {
+    const going = guarded.grants.filter((grant) => passesThrough(grant, ref));
+    const remaining = guarded.grants.filter(
+      (other) => !going.includes(other) && going.every((grant) => stays(other, grant)),
+    );
+    return rightsLost(ref, guarded, remaining);
+  });
+}
+
+/** Of two that give the same rights and are deleted at once, the older goes, and the newer waits to see that. */
+async function needsOfRole(ref: ObjectRef, map: OperatorMap, reader: OperatorReader): Promise<Need[]> {
+  if (rightsNeeds(ref, map, isNewer).length === 0) return [];
+  const certain = rightsNeeds(ref, map, () => true);
+  if (certain.length > 0) return certain;
+  await reader.settle();
+  return rightsNeeds(ref, await reader.map(), () => true);
+}
+
+export const neededByManager = operatorGuard({
+  id: 'needed-by-manager',
+  summary: 'Something is deleted that an operator in use needs, and that no controller would make again',
+  triggers: [
+    deletionsOf([ACCOUNTS, SERVICES, SECRETS, CONFIG_MAPS, CLAIMS, ...RBAC_KINDS], neededRefs),
+    {
+      covers: (kind) => canBeCustom(kind.group) && !isCrd(kind),
+      onDiscovered: releaseObjects,
+      webhook: { name: 'release-objects', labels: { 'app.kubernetes.io/managed-by': 'Helm' } },
+    },
+  ],
+
+  async judge(object, ref, map, reader) {
+    if (isMadeAgain(object)) return [];
+    if (crdDefining(ref, map.facts)) return neededInRelease(object, describeRef(ref), ref.kind, map, reader);
+    const needs = isRbac(ref) ? await needsOfRole(ref, map, reader) : (needsIn(map).get(refKey(ref)) ?? []);
+    return firstReason(
+      needs.map(({ by, relation, serves, servesInUpgrade }) => async () => {
+        const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
+        const subject = `${describeRef(ref)} ${relation}`;
+        return whileInUse(
+          { by, serves: isUpgrade ? servesInUpgrade : serves, subject, orElse: ref.kind },
+          reader,
+        );
+      }),
+    );
+  },
+});
