@@ -6,7 +6,7 @@ import { locateRawManifest, type PlacedObject } from '../yaml/raw-manifest.ts';
 import { placeIn, unreadableFinding } from './documents.ts';
 import type { InputFile } from './files.ts';
 import { newRightsNotes } from './new-rights.ts';
-import { passedOverNotes, sortFiles } from './passed-over.ts';
+import { isKustomization, passedOverNotes, sortFiles } from './passed-over.ts';
 import { byPlace, INPUT_RULE, type Located, type Result, unreadableResult } from './result.ts';
 import { UPGRADE_RULES, type UpgradeOptions } from './upgrade-rules.ts';
 import { compareManifests } from './upgrade.ts';
@@ -19,8 +19,6 @@ export interface Side {
 
 type FiledObject = PlacedObject & { file: string };
 
-const KUSTOMIZATION = /(^|\/)kustomization\.ya?ml$/;
-
 // Of two documents for one object, it is the later that counts.
 function sourceOf(ref: ObjectRef, all: readonly FiledObject[]): FiledObject | undefined {
   return all.findLast(({ object }) => {
@@ -31,7 +29,7 @@ function sourceOf(ref: ObjectRef, all: readonly FiledObject[]): FiledObject | un
 
 function readSide({ name, files }: Side): { all: FiledObject[]; unreadable: Located[]; notes: string[] } {
   const { read, ...passedOver } = sortFiles(files);
-  const kustomizations = read.filter((file) => file.isFound && KUSTOMIZATION.test(file.name));
+  const kustomizations = read.filter((file) => file.isFound && isKustomization(file.name));
   const manifests = read.filter((file) => !kustomizations.includes(file));
   const notes = [
     ...passedOverNotes(passedOver),

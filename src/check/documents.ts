@@ -15,7 +15,7 @@ import type { Position } from '../yaml/position.ts';
 import { itemsOf } from '../yaml/raw-manifest.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
-import { type SortedFiles, sortFiles } from './passed-over.ts';
+import { isKustomization, type SortedFiles, sortFiles } from './passed-over.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
 export interface DocumentOrigin {
@@ -84,6 +84,7 @@ function withHeader(value: Record<string, unknown>, defaultNamespace?: string): 
   };
 }
 
+const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
 const PLAIN_OPENSLO = 'openslo/v1';
 
 // Connection details are free-form in plain OpenSLO, and any other key is for a system that is refused by its type.
@@ -180,7 +181,13 @@ function readFile(file: string, bytes: Uint8Array, namespaces: Namespaces, into:
   for (const document of readYaml(decodeText(bytes), { uniqueKeys: true })) {
     for (const { value, path } of itemsOf(document.value)) {
       const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
-      if (isRecord(value)) readItem(value, { file, locate }, namespaces, into);
+      if (isRecord(value))
+        readItem(
+          isKustomization(file) ? { ...KUSTOMIZATION, ...value } : value,
+          { file, locate },
+          namespaces,
+          into,
+        );
     }
   }
 }

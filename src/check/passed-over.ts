@@ -19,6 +19,11 @@ const OF_OURS = new RegExp(
   'i',
 );
 
+/** By its name, since it need not have an apiVersion and a kind. */
+export function isKustomization(name: string): boolean {
+  return /^kustomization\.ya?ml$/.test(basename(name));
+}
+
 function isInTemplates(name: string, charts: ReadonlySet<string>): boolean {
   const folder = dirname(name);
   if (folder === name) return false;
@@ -29,7 +34,7 @@ function isInTemplates(name: string, charts: ReadonlySet<string>): boolean {
 }
 
 function sortOf({ name, bytes, isFound }: InputFile, charts: ReadonlySet<string>): keyof SortedFiles {
-  if (!isFound) return 'read';
+  if (!isFound || isKustomization(name)) return 'read';
   try {
     const text = decodeText(bytes);
     if (text.includes('{{') && isInTemplates(name, charts)) return 'templates';

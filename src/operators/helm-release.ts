@@ -13,8 +13,15 @@ import { writeYaml } from '../yaml/write.ts';
 const LARGEST_RELEASE = 64 * 2 ** 20;
 const SEPARATOR = /^(?=---\s*$)/m;
 
-export function releaseSelector(name: string, statuses: readonly string[]): string {
-  return `owner=helm,name=${name},status in (${statuses.join(',')})`;
+/** The metadata of a release's Secrets, newest first. */
+export async function revisionsOf(
+  client: KubeClient,
+  namespace: string,
+  name: string,
+): Promise<KubeObject[]> {
+  const labelSelector = `owner=helm,name=${name}`;
+  const { items } = await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true });
+  return items.toSorted((a, b) => Number(b.metadata.labels?.version) - Number(a.metadata.labels?.version));
 }
 
 /** The Secret of the revision that `helm uninstall` reads. Undefined where the release is not installed. */
@@ -23,11 +30,7 @@ export async function lastRevision(
   namespace: string,
   name: string,
 ): Promise<KubeObject | undefined> {
-  const labelSelector = `owner=helm,name=${name}`;
-  const { items } = await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true });
-  const [last] = items.toSorted(
-    (a, b) => Number(b.metadata.labels?.version) - Number(a.metadata.labels?.version),
-  );
+  const [last] = await revisionsOf(client, namespace, name);
   return last && last.metadata.labels?.status !== 'uninstalled'
     ? client.get(SECRETS, last.metadata)
     : undefined;

@@ -2,14 +2,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { kindKey } from '../api/object.ts';
 import { Cluster } from '../kube/cluster.ts';
-import { type Crd, SECRETS, isEstablished, servedBy } from '../api/resources.ts';
+import { type Crd, isEstablished, servedBy } from '../api/resources.ts';
 import { FACT_KINDS, type Fact, factOf } from '../protection/operators/facts.ts';
 import { KubeClient, type ListOptions } from '../kube/client.ts';
 import type { ListPage } from '../api/reader.ts';
 import type { OperatorMap } from '../protection/operators/discover.ts';
 import type { OperatorReader } from '../protection/operators/use.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
-import { crdsDeletedWith, releaseSelector } from './helm-release.ts';
+import { crdsDeletedWith, revisionsOf } from './helm-release.ts';
 import { factPageSize } from './cache.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import { mapParallel } from '../base/map-parallel.ts';
@@ -22,6 +22,8 @@ const LISTING_MS = 8000;
 const SETTLE_MS = 300;
 // kubectl, Flux and Argo CD prune soon after they have changed the workload.
 const UPGRADE_MS = 120_000;
+// A revision that Helm was killed in stays pending for ever.
+const HELM_UPGRADE_MS = 30 * 60_000;
 
 export async function* pagesOf(client: KubeClient, crd: Crd, options: ListOptions): AsyncGenerator<ListPage> {
   const [resource] = servedBy(crd);
@@ -37,10 +39,14 @@ export async function* pagesOf(client: KubeClient, crd: Crd, options: ListOption
 }
 
 async function isUpgrading(client: KubeClient, { installer, changedAt }: Fact): Promise<boolean> {
-  const { tool, name = '', namespace } = installer;
+  const { tool, name = '', namespace = '' } = installer;
   if (tool !== 'helm') return Date.now() - Date.parse(changedAt ?? '') < UPGRADE_MS;
-  const labelSelector = releaseSelector(name, ['pending-upgrade', 'pending-rollback']);
-  return (await client.list(SECRETS, { namespace, labelSelector, metadataOnly: true })).items.length > 0;
+  const [last] = await revisionsOf(client, namespace, name);
+  const { labels, creationTimestamp = '' } = last?.metadata ?? {};
+  return (
+    /^pending-(upgrade|rollback)$/.test(labels?.status ?? '') &&
+    Date.now() - Date.parse(creationTimestamp) < HELM_UPGRADE_MS
+  );
 }
 
 export function liveOperators(

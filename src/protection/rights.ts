@@ -122,6 +122,11 @@ export function allows(
   );
 }
 
+/** As the API server judges it, for which a rule for every group counts. */
+export function permits(grant: Grant, verbs: readonly string[], group: string, resource: string): boolean {
+  return allows(grant, verbs, group, resource) || allows(grant, verbs, '*', resource);
+}
+
 /** Such a workload may serve any CRD, and no rule says which. */
 export function mayDoAnything(grants: readonly Grant[]): boolean {
   return grants.some((grant) => allows(grant, ['update', 'patch'], '*', '*'));

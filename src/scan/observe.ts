@@ -15,7 +15,15 @@ import { type Installer, installerText } from '../protection/operators/installer
 import { findUseOfCrds } from '../protection/operators/use.ts';
 import { isKeptFromFlux, isKeptFromPruning } from '../protection/retention.ts';
 import { sentence } from '../text/wording.ts';
-import { addToTally, type ClusterScan, countOf, emptyTally, kindKeyOf } from './decide/survey.ts';
+import { whenFluxDeletes } from './decide/crds.ts';
+import {
+  addToTally,
+  type ClusterScan,
+  countOf,
+  emptyTally,
+  kindKeyOf,
+  type Uninstall,
+} from './decide/survey.ts';
 import { servicesWithoutWorkload } from './decide/webhooks.ts';
 
 export interface ScanOptions {
@@ -66,23 +74,24 @@ async function tallyKinds(
   };
 }
 
-/** Those of its CRDs that an installer deletes when it is uninstalled. */
+type Loss = Pick<Uninstall, 'crds' | 'when'>;
+
+/** Those of its CRDs that an installer may delete. */
 async function deletedWith(
   { tool, namespace = '', name = '' }: Installer,
   crds: readonly CrdFact[],
   cluster: Cluster,
-): Promise<CrdFact[]> {
+): Promise<Loss> {
   if (tool === 'helm') {
     const release = await lastRevision(cluster.client, namespace, name);
     const names = release ? crdsDeletedWith(release) : [];
-    return crds.filter(({ metadata }) => names.includes(metadata.name));
+    return { crds: crds.filter(({ metadata }) => names.includes(metadata.name)), when: ['deleted'] };
   }
   // One that is not here may be in another cluster, from which Flux manages this one.
-  const spec = fieldAt(await cluster.read({ ...KUSTOMIZATIONS, namespace, name }), ['spec']);
-  const deletes =
-    fieldAt(spec, ['prune']) !== false ||
-    ['Delete', 'WaitForTermination'].includes(String(fieldAt(spec, ['deletionPolicy'])));
-  return deletes ? crds.filter((crd) => !isKeptFromFlux(crd)) : [];
+  return {
+    crds: crds.filter((crd) => !isKeptFromFlux(crd)),
+    when: whenFluxDeletes(await cluster.read({ ...KUSTOMIZATIONS, namespace, name })),
+  };
 }
 
 async function findUninstalls(
@@ -106,9 +115,14 @@ async function findUninstalls(
         notes.push(
           `${installerText(installer)} is judged by the annotations of its CRDs alone: ${sentence(read.reason)}`,
         );
-      const crds = read.known ? read.value : own.filter((crd) => !isKeptFromPruning(crd));
-      const use = await findUseOfCrds(crds.filter(hasObjects), map, reader);
-      return use ? [{ installer, crds, use }] : [];
+      const { crds, when }: Loss = read.known
+        ? read.value
+        : { crds: own.filter((crd) => !isKeptFromPruning(crd)), when: ['deleted'] };
+      const use = await attempt(() =>
+        findUseOfCrds(when.length === 0 ? [] : crds.filter(hasObjects), map, reader),
+      );
+      if (!use.known) notes.push(`${installerText(installer)} could not be judged: ${sentence(use.reason)}`);
+      return use.known && use.value ? [{ installer, crds, when, use: use.value }] : [];
     },
   );
   return { uninstalls: uninstalls.flat(), notes };

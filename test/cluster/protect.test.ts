@@ -258,7 +258,16 @@ describe('protect', () => {
         await helmUpgrade(world, op.name, [...op.objects({ crd: undefined }), own], { crds: [op.crd] }),
       );
       await world.apply(op.ledger());
+      // An earlier revision that Helm was killed in is no upgrade under way.
+      await world.apply(
+        secret(
+          `${op.name}/killed`,
+          {},
+          { labels: { owner: 'helm', name: op.name, status: 'pending-upgrade', version: '0' } },
+        ),
+      );
       await guarded(world, own, op.manager);
+      await world.delete(secret(`${op.name}/killed`));
       await world.delete(op.ledger());
       succeeded(await helm(world, 'uninstall', op.name, '-n', op.name));
       await world.gone(own, op.manager);

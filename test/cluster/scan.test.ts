@@ -97,7 +97,11 @@ describe('scan', () => {
     );
     assert.deepEqual(await found('uninstall-deletes-data', op.name), []);
     await world.apply(kustomization(true));
-    await mends('uninstall-deletes-data', op.name, /Flux Kustomization/);
+    await mends(
+      'uninstall-deletes-data',
+      op.name,
+      /^deleting or taking the CRDs out of the Flux Kustomization/,
+    );
   });
 
   it('no-controller: an operator that is scaled to zero, and one that is gone', async () => {
@@ -109,7 +113,7 @@ describe('scan', () => {
     await mends('no-controller', op.name, /which is scaled to zero/);
     assert.deepEqual((await world.get(op.ledger())).metadata.finalizers, FINALIZED.finalizers);
     await world.delete(op.manager);
-    await mends('no-controller', op.name, /operator is gone/);
+    await mends('no-controller', op.name, /No workload was found/);
     await world.alive(op.ledger());
   });
 

@@ -7,6 +7,7 @@ import {
   type KubeObject,
   objectKey,
   type ObjectRef,
+  refKey,
   refOf,
   sameKind,
   type Unstructured,
@@ -18,8 +19,8 @@ import { mapParallel } from '../../base/map-parallel.ts';
 import { attempt } from '../../problems/errors.ts';
 import { remedyText } from '../../problems/problem.ts';
 import { type OperatorMap, workloadsOf } from '../../protection/operators/discover.ts';
-import { factOf, isWellFormedCrd } from '../../protection/operators/facts.ts';
-import { ARGO_OPTIONS, FLUX_PRUNE, isKeptFromPruning } from '../../protection/retention.ts';
+import { type Fact, isWellFormedCrd } from '../../protection/operators/facts.ts';
+import { ARGO_OPTIONS, FLUX_PRUNE, HELM_POLICY, isKeptFromPruning } from '../../protection/retention.ts';
 import { runsAs } from '../../protection/rights.ts';
 import { judgeWith } from '../../rules/judge.ts';
 import { isTriggered } from '../../rules/triggers.ts';
@@ -156,7 +157,13 @@ async function judgeWrites(
         result.skipped.push({ id: contract.id, reason: SKIP_REASONS.installed });
       for (const verdict of verdicts) {
         const { id, severity, message, path } = verdict;
-        result.findings.push({ ...placeIn(write, path), id, severity, message, remedy: remedyText(verdict) });
+        const found = { ...placeIn(write, path), id, severity, message, remedy: remedyText(verdict) };
+        const { object, oldObject } = write.change;
+        const caveat = `${message} Helm would leave it, but Flux and kubectl do not read ${HELM_POLICY}.`;
+        const isKept = !object && oldObject && isKeptByHelmAlone(oldObject);
+        result.findings.push(
+          isKept ? { ...found, severity: contract.override ?? 'warn', message: caveat } : found,
+        );
       }
     }
     const { operation, oldObject, ref } = write.change;
@@ -166,15 +173,35 @@ async function judgeWrites(
 }
 
 /** Files say that a workload is no operator only if they hold all that gives it rights, and those are on no custom kind. */
-function mayBeOperator({ object }: Document, { grantsOf, operators }: OperatorMap): boolean {
-  if (!isWorkload(kindOf(object)) || runsAs(object).name === 'default') return false;
-  const isKnown = operators
-    .flatMap(workloadsOf)
-    .some((workload) => objectKey(workload) === objectKey(object));
-  const groups = grantsOf(factOf(object)).flatMap(({ rights }) =>
+function mayBeOperator(workload: Fact, { grantsOf, operators }: OperatorMap): boolean {
+  if (operators.flatMap(workloadsOf).includes(workload)) return false;
+  const groups = grantsOf(workload).flatMap(({ rights }) =>
     rights.flatMap(({ apiGroups }) => apiGroups.map(String)),
   );
-  return !isKnown && (groups.length === 0 || groups.some((group) => !isBuiltInGroup(group)));
+  return groups.length === 0
+    ? runsAs(workload).name !== 'default'
+    : groups.some((group) => !isBuiltInGroup(group));
+}
+
+/** Of the workloads that may be operators, those that go, or that lose their account or a role. */
+function touchedUnknowns(deleted: readonly Document[], map: OperatorMap): Fact[] {
+  const going = new Set(deleted.map(({ object }) => objectKey(object)));
+  const partsOf = (workload: Fact): string[] => [
+    refKey(runsAs(workload)),
+    ...[workload, ...map.grantsOf(workload).flatMap(({ through }) => through)].map(objectKey),
+  ];
+  return map.facts.workloads.filter(
+    (workload) => partsOf(workload).some((key) => going.has(key)) && mayBeOperator(workload, map),
+  );
+}
+
+// Charts put that annotation on their CRDs, and it stays in the rendered files that other tools apply and prune.
+function isKeptByHelmAlone(object: KubeObject): boolean {
+  const { [HELM_POLICY]: _policy, ...annotations } = object.metadata.annotations ?? {};
+  return (
+    isKeptFromPruning(object) &&
+    !isKeptFromPruning({ ...object, metadata: { ...object.metadata, annotations } })
+  );
 }
 
 export function operatorInspector(
@@ -190,7 +217,7 @@ export function operatorInspector(
     rules: [...contracts.map(({ id, summary }) => ({ id, summary })), ...CHANGE_RULES],
     async inspect(changed) {
       const gone = changed.deleted.filter(({ ours }) => !ours);
-      const kept = gone.filter(({ object }) => isKeptFromPruning(object));
+      const kept = gone.filter(({ object }) => isKeptFromPruning(object) && !isKeptByHelmAlone(object));
       const deleted = gone.filter((document) => !kept.includes(document));
       const reader = new FileOperators({
         head: [...head.documents, ...kept],
@@ -199,7 +226,7 @@ export function operatorInspector(
         live,
       });
       const map = await reader.map();
-      const unknown = live ? [] : deleted.filter((document) => mayBeOperator(document, map));
+      const unknown = live ? [] : touchedUnknowns(deleted, map);
       const writes = await writesAmong(changed, deleted, reader, live?.objects);
       const { findings, skipped } = await judgeWrites(writes, contracts, reader, settings);
       const guards = contracts.filter(({ id }) => id === 'crd-in-use' || id === 'manager-in-use');

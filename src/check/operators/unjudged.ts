@@ -1,7 +1,7 @@
 // The deletions whose effect the files do not show. Each is reported as skipped, so that none passes for an all-clear.
 import { basename } from 'node:path';
 import { describeObject } from '../../api/describe.ts';
-import { fieldAt, kindKey, kindOf, listAt } from '../../api/object.ts';
+import { fieldAt, kindKey, kindOf, type KubeObject, listAt } from '../../api/object.ts';
 import { groupBy } from '../../base/collections.ts';
 import { firstFew } from '../../text/wording.ts';
 import type { Contents, Document } from '../documents.ts';
@@ -33,12 +33,12 @@ function dropped(before: readonly string[], after: readonly string[]): string[] 
     .map(([name]) => name);
 }
 
-/** `unknown` are the deleted workloads of which nothing says whether they are operators. */
+/** `unknown` are the workloads that the change deletes or takes rights from, and of which nothing says whether they are operators. */
 export function unjudgedDeletions(
   head: Contents,
   base: Contents | undefined,
   deleted: readonly Document[],
-  unknown: readonly Document[],
+  unknown: readonly KubeObject[],
 ): string[] {
   const names = (documents: readonly Document[]): string[] =>
     documents.map(({ object }) => describeObject(object));
@@ -57,7 +57,10 @@ export function unjudgedDeletions(
       dropped(templatesOf(base), templatesOf(head)),
       (some) => `a chart no longer has the template ${some}; check the output of helm template`,
     ],
-    [names(unknown), (some) => `the files do not show whether ${some} is an operator; add --cluster`],
+    [
+      unknown.map(describeObject),
+      (some) => `the files do not show whether ${some} is an operator; add --cluster`,
+    ],
     [
       (base?.unreadable ?? []).map(({ file, line }) => `${file}:${line}`),
       (some) => `the base cannot be read at ${some}`,

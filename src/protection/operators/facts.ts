@@ -60,7 +60,7 @@ const CONTAINER = {
   env: { valueFrom: { secretKeyRef: SOURCE, configMapKeyRef: SOURCE } },
 };
 const POD = {
-  ...all('serviceAccountName', 'serviceAccount'),
+  ...all('serviceAccountName', 'serviceAccount', 'imagePullSecrets'),
   containers: CONTAINER,
   initContainers: CONTAINER,
   volumes: {

@@ -1,7 +1,7 @@
 // Which roles and bindings a guarded workload cannot do without.
 import { type KubeObject, objectKey, type ObjectRef, refKey } from '../../api/object.ts';
 import { LEASES } from '../../api/resources.ts';
-import { allows, type Grant } from '../rights.ts';
+import { type Grant, permits } from '../rights.ts';
 import type { Served } from './discover.ts';
 import type { Guarded } from './guarded.ts';
 import type { Need } from './needs.ts';
@@ -33,13 +33,7 @@ function abilitiesOf({ serves }: Guarded): Ability[] {
 }
 
 function gives(grant: Grant, { verbs, group, resource }: Ability): boolean {
-  return allows(grant, verbs, group, resource);
-}
-
-/** The grants that give it any right on its kinds, or on its Lease. */
-export function neededGrants(guarded: Guarded): Grant[] {
-  const abilities = abilitiesOf(guarded);
-  return guarded.grants.filter((grant) => abilities.some((ability) => gives(grant, ability)));
+  return permits(grant, verbs, group, resource);
 }
 
 export function passesThrough({ through }: Grant, ref: ObjectRef): boolean {
@@ -60,6 +54,31 @@ function within({ namespace }: Grant, { workload }: Guarded, serves: readonly Se
     .map((served) => ({ ...served, namespaces: [namespace] }));
 }
 
+/** Nothing says which of its other rights an operator uses, so losing one of those is only a warning. */
+function otherRightsLost(ref: ObjectRef, guarded: Guarded, grant: Grant, covering: readonly Grant[]): Need[] {
+  const lost = grant.rights.flatMap(({ apiGroups, resources, verbs }) =>
+    resources
+      .map(String)
+      .filter((resource) =>
+        apiGroups.some(
+          (group) => !covering.some((other) => permits(other, verbs.map(String), String(group), resource)),
+        ),
+      ),
+  );
+  if (lost.length === 0) return [];
+  const relation = `alone gives rights on ${firstFew([...new Set(lost)])} to`;
+  return [
+    {
+      ref,
+      by: guarded,
+      relation,
+      serves: within(grant, guarded, guarded.serves),
+      servesInUpgrade: [],
+      isDoubtful: true,
+    },
+  ];
+}
+
 /** What the workload would lack without this role or binding, if it had only the `remaining` grants. */
 export function rightsLost(ref: ObjectRef, guarded: Guarded, remaining: readonly Grant[]): Need[] {
   const abilities = abilitiesOf(guarded);
@@ -70,7 +89,7 @@ export function rightsLost(ref: ObjectRef, guarded: Guarded, remaining: readonly
       const lost = abilities.filter(
         (ability) => gives(grant, ability) && !covering.some((other) => gives(other, ability)),
       );
-      if (lost.length === 0) return [];
+      if (lost.length === 0) return otherRightsLost(ref, guarded, grant, covering);
       // A new version may have fewer rights on a kind, or have them in fewer namespaces, but it cannot have none.
       const isCutOff = (served: Served): boolean =>
         lost.some((ability) => ability.served === served) &&

@@ -9,6 +9,7 @@ import {
   refKey,
   refOf,
 } from '../../api/object.ts';
+import { SECRETS } from '../../api/resources.ts';
 import { groupBy } from '../../base/collections.ts';
 import { memoizeByObject } from '../../base/memoize.ts';
 import { isMadeByPlatform } from '../contents.ts';
@@ -29,6 +30,8 @@ export interface Need {
   serves: readonly Served[];
   /** The same while the operator is being upgraded, when a release may drop what the new version does without. */
   servesInUpgrade: readonly Served[];
+  /** The workload may well do without it. */
+  isDoubtful?: boolean;
 }
 
 const SOURCES = [
@@ -61,6 +64,20 @@ function mountsOf(workload: KubeObject): ObjectRef[] {
 
 type NeedOfOne = Omit<Need, 'by' | 'serves'>;
 
+// A node may have the image, or other credentials for it.
+function pullSecretsOf(workload: KubeObject): NeedOfOne[] {
+  return listAt(workload, ['spec', 'template', 'spec', 'imagePullSecrets']).map((secret) => ({
+    ref: {
+      ...SECRETS,
+      namespace: workload.metadata.namespace ?? '',
+      name: String(fieldAt(secret, ['name'])),
+    },
+    relation: 'pulls the images of',
+    servesInUpgrade: [],
+    isDoubtful: true,
+  }));
+}
+
 function serviceNeeds({ workload, serves }: Guarded, { services, hooks }: Facts): NeedOfOne[] {
   return services
     .filter((service) => leadsTo(service, workload))
@@ -85,6 +102,7 @@ function needsOf(guarded: Guarded, facts: Facts): Need[] {
   const all = [
     ...[runsAs(workload)].map(essential('is the ServiceAccount of')),
     ...mountsOf(workload).map(essential('is mounted by')),
+    ...pullSecretsOf(workload),
     ...serviceNeeds(guarded, facts),
   ];
   return all.map((need) => ({

@@ -1,14 +1,23 @@
 // The findings about CRDs themselves.
 
 import { kubectl } from '../../api/describe.ts';
-import { isTerminating, refOf } from '../../api/object.ts';
+import { fieldAt, isTerminating, type KubeObject, refOf } from '../../api/object.ts';
 import { storageVersionOf } from '../../apply/decide/migration.ts';
 import { describeUse } from '../../protection/operators/use.ts';
 import { FLUX_PRUNE, HELM_POLICY } from '../../protection/retention.ts';
 import { counted, firstFew } from '../../text/wording.ts';
 import { type ClusterScan, kindKeyOf, type ScanFinding, type Uninstall } from './survey.ts';
 
-function explainUninstall({ installer, crds, use }: Uninstall): ScanFinding[] {
+/** Of a Kustomization that cannot be read, the worst is assumed. */
+export function whenFluxDeletes(kustomization: KubeObject | undefined): Uninstall['when'] {
+  const [prune, policy = 'MirrorPrune'] = ['prune', 'deletionPolicy'].map((field) =>
+    fieldAt(kustomization, ['spec', field]),
+  );
+  const deletes = policy === 'MirrorPrune' ? prune !== false : policy !== 'Orphan';
+  return [...(deletes ? ['deleted' as const] : []), ...(prune === false ? [] : ['pruning' as const])];
+}
+
+function explainUninstall({ installer, crds, when, use }: Uninstall): ScanFinding[] {
   const [first, ...others] = crds;
   if (!first) return [];
   const name = `${installer.namespace}/${installer.name}`;
@@ -28,7 +37,7 @@ function explainUninstall({ installer, crds, use }: Uninstall): ScanFinding[] {
   return [
     {
       ...common,
-      message: `deleting the Flux Kustomization ${name}, or taking the CRDs out of its files, ${loss}`,
+      message: `${when.map((event) => (event === 'deleted' ? 'deleting' : 'taking the CRDs out of')).join(' or ')} the Flux Kustomization ${name} ${loss}`,
       advice: 'Have Flux leave the CRDs, and put the same annotation into their files',
       commands: [[...kubectl('annotate', [first, ...others], ...flags), `${FLUX_PRUNE}=disabled`]],
     },

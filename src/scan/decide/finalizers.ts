@@ -86,8 +86,11 @@ function stateText(controller: Controller): string {
   if (controller.state === 'unknown') return '';
   if (controller.state !== 'gone')
     return ` Their operator is ${namesOf(controller.workloads)}${controller.state === 'stopped' ? ', which is scaled to zero' : ''}.`;
-  if (controller.unrestricted.length === 0) return ' Their operator is gone.';
-  return ` Their operator is gone, unless it is one that may write every kind: ${namesOf(controller.unrestricted)}. If so, say which with the annotation ${ANNOTATION.servedBy} on the CRD.`;
+  const maybe =
+    controller.unrestricted.length === 0
+      ? ''
+      : `, bar those that may write every kind: ${namesOf(controller.unrestricted)}`;
+  return ` No workload was found that may update them${maybe}. If their operator does run, annotate the CRD ${ANNOTATION.servedBy}=Kind/namespace/name, or =none where it runs outside the cluster.`;
 }
 
 export function controllerFindings(scan: ClusterScan): ScanFinding[] {

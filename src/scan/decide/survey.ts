@@ -40,6 +40,8 @@ export interface Tally {
 export interface Uninstall {
   installer: Installer;
   crds: readonly CrdFact[];
+  /** When it is itself deleted, or when it prunes what its files no longer have. */
+  when: readonly ('deleted' | 'pruning')[];
   use: Omit<Use, 'isSure'>;
 }
 

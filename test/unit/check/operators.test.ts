@@ -14,6 +14,7 @@ import {
   kyma,
   namespace,
   object,
+  secret,
   specWith,
 } from '../../support/objects.ts';
 import { binding, clusterRole, plainOperator } from '../../support/operators.ts';
@@ -71,6 +72,34 @@ describe('check of operators in files', () => {
     ]);
   });
 
+  it("still warns of a CRD that only Helm's annotation keeps", async () => {
+    const kept = edited(op.crd, { 'metadata.annotations': { 'helm.sh/resource-policy': 'keep' } });
+    assert.deepEqual(idsOf(await checkText([op.ledger()], [kept, op.ledger()])), ['warn crd-in-use']);
+  });
+
+  it('guards the binding of an operator that may do anything, and warns of other rights and of pull Secrets', async () => {
+    const servedBy = edited(op.crd, {
+      'metadata.annotations': { 'modwarden.dev/served-by': `Deployment/${op.name}/manager` },
+    });
+    const admin = {
+      crd: servedBy,
+      role: clusterRole(op.name, [{ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }]),
+    };
+    const without = async (gone, all) =>
+      idsOf(await checkText([...all.filter((one) => one !== gone), op.ledger()], [...all, op.ledger()]));
+    assert.deepEqual(await without(op.binding, op.objects(admin)), ['deny needed-by-manager']);
+
+    const pods = [
+      clusterRole('pods', [{ apiGroups: [''], resources: ['pods'], verbs: ['list'] }]),
+      binding('pods', 'pods', op.account),
+    ];
+    assert.deepEqual(await without(pods[1], [...op.objects(), ...pods]), ['warn needed-by-manager']);
+    assert.deepEqual(await without(pods[1], [...op.objects(admin), ...pods]), []);
+    const pull = secret(`${op.name}/pull`);
+    const manager = edited(op.manager, { 'spec.template.spec.imagePullSecrets': [{ name: 'pull' }] });
+    assert.deepEqual(await without(pull, [...op.objects({ manager }), pull]), ['warn needed-by-manager']);
+  });
+
   it('never gives an all-clear for a deletion that it could not judge', async () => {
     const kustomization = (resources) => ({
       apiVersion: 'kustomize.config.k8s.io/v1beta1',
@@ -88,6 +117,16 @@ describe('check of operators in files', () => {
       reasonsOf(await checkText([kustomization(['a'])], [kustomization(['a', 'crds.yaml'])])),
       /no longer lists crds.yaml/,
     );
+    assert.match(
+      reasonsOf(await checkText([op.manager], [op.manager, op.role, op.binding])),
+      /is an operator/,
+    );
+    const asDefault = [
+      deployment('a/web', 'example.com/web:1'),
+      op.role,
+      binding('a', op.name, object('v1', 'ServiceAccount', 'a/default')),
+    ];
+    assert.match(await gone(...asDefault), /is an operator/);
     assert.equal(await gone(configMap('a/b'), deployment('a/web', 'example.com/web:1')), '');
   });
 
@@ -133,6 +172,12 @@ describe("the files of a repository that are not Modwarden's", () => {
     assert.equal((await run('check', 'kyma.yaml', 'board.json')).code, 2);
     folder.write('broken.yaml', 'kind: Kyma\nspec: [\n');
     assert.equal((await run('check', '.')).code, 2);
+  });
+
+  it('check sees that a kustomization.yaml with no kind has lost an entry', async () => {
+    folder.write('old/kustomization.yaml', 'resources: [a.yaml, crds.yaml]');
+    folder.write('new/kustomization.yaml', 'resources: [a.yaml]');
+    assert.match(reasonsOf(await run('check', 'new', '--base', 'old')), /no longer lists crds.yaml/);
   });
 
   it("check says to substitute Flux's variables", async () => {

@@ -20,17 +20,12 @@ import { deletionsOf, firstReason, neededInRelease, operatorGuard, whileInUse } 
 import { describeRef } from '../../../src/api/describe.ts';
 import { guardedIn } from '../../../src/protection/operators/guarded.ts';
 import { isCrd, isRbac } from '../../../src/api/inventory.ts';
-import {
-  isNewer,
-  neededGrants,
-  passesThrough,
-  rightsLost,
-} from '../../../src/protection/operators/needed-rights.ts';
+import { isNewer, passesThrough, rightsLost } from '../../../src/protection/operators/needed-rights.ts';
 import { isOneOfFew, metadataOf } from '../../../src/rules/cel.ts';
 
 function neededRefs(map: OperatorMap): ObjectRef[] {
   const roles = guardedIn(map).flatMap((guarded) =>
-    neededGrants(guarded).flatMap(({ through }) => through.map(refOf)),
+    guarded.grants.flatMap(({ through }) => through.map(refOf)),
   );
   return [...[...needsIn(map).values()].map(([{ ref }]) => ref), ...roles];
 }
@@ -65,9 +60,9 @@ function rightsNeeds(
 
 /** Of two that give the same rights and are deleted at once, the older goes, and the newer waits to see that. */
 async function needsOfRole(ref: ObjectRef, map: OperatorMap, reader: OperatorReader): Promise<Need[]> {
-  if (rightsNeeds(ref, map, isNewer).length === 0) return [];
   const certain = rightsNeeds(ref, map, () => true);
-  if (certain.length > 0) return certain;
+  if (rightsNeeds(ref, map, isNewer).every(({ isDoubtful }) => isDoubtful)) return certain;
+  if (certain.some(({ isDoubtful }) => !isDoubtful)) return certain;
   await reader.settle();
   return rightsNeeds(ref, await reader.map(), () => true);
 }
@@ -89,13 +84,14 @@ export const neededByManager = operatorGuard({
     if (crdDefining(ref, map.facts)) return neededInRelease(object, describeRef(ref), ref.kind, map, reader);
     const needs = isRbac(ref) ? await needsOfRole(ref, map, reader) : (needsIn(map).get(refKey(ref)) ?? []);
     return firstReason(
-      needs.map(({ by, relation, serves, servesInUpgrade }) => async () => {
+      needs.map(({ by, relation, serves, servesInUpgrade, isDoubtful }) => async () => {
         const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
         const subject = `${describeRef(ref)} ${relation}`;
-        return whileInUse(
+        const found = await whileInUse(
           { by, serves: isUpgrade ? servesInUpgrade : serves, subject, orElse: ref.kind },
           reader,
         );
+        return isDoubtful ? found.map((finding) => ({ ...finding, severity: 'warn' as const })) : found;
       }),
     );
   },
