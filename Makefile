@@ -56,8 +56,8 @@ record: build ## Run kubectl and promtool for each result that the tests keep on
 	echo '{}' > test/support/recorded.json
 	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize real-modules) test/unit/slo/firing.test.ts
 
-test-operators: build ## Uninstall and upgrade real operators under serve protect (needs MODWARDEN_CORPUS)
-	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/real-operators.test.ts
+test-operators: build ## Install, upgrade and uninstall real operators, with Helm and kubectl too (needs MODWARDEN_CORPUS)
+	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/*.test.ts
 
 test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
 	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s

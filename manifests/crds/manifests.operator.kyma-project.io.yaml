@@ -132,6 +132,12 @@ spec:
                 requires:
                   type: string
                   description: The modules that it requires, as name[@range],…
+                targetNamespace:
+                  type: string
+                  description: Where objects go that name no namespace. Without it, kyma-system.
+                secretRef:
+                  type: string
+                  description: The Secret, in Modwarden's namespace, that has the credentials for its link.
                 patches:
                   type: array
                   description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
@@ -171,6 +177,11 @@ spec:
                           annotationSelector:
                             type: string
                             description: A selector of the same form, over annotations.
+                imageMirrors:
+                  type: array
+                  description: The image prefixes that are rewritten, as FROM=TO.
+                  items:
+                    type: string
                 install:
                   type: object
                   description: What to install.
@@ -681,6 +692,12 @@ spec:
                     requires:
                       type: string
                       description: The modules that it requires, as name[@range],…
+                    targetNamespace:
+                      type: string
+                      description: Where objects go that name no namespace. Without it, kyma-system.
+                    secretRef:
+                      type: string
+                      description: The Secret, in Modwarden's namespace, that has the credentials for its link.
                     patches:
                       type: array
                       description: Changes to the module's raw manifest, as in a kustomization. They last across upgrades, and one that matches nothing is an error.
@@ -720,6 +737,11 @@ spec:
                               annotationSelector:
                                 type: string
                                 description: A selector of the same form, over annotations.
+                    imageMirrors:
+                      type: array
+                      description: The image prefixes that are rewritten, as FROM=TO.
+                      items:
+                        type: string
                     link:
                       type: string
                       description: Where the raw manifest comes from.
@@ -775,6 +797,40 @@ spec:
                     deletedUid:
                       type: string
                       description: The object that the removal deleted. A later one of that name is a user's.
+                history:
+                  type: array
+                  description: The last installs, upgrades, holds and rollbacks, oldest first.
+                  items:
+                    type: object
+                    required:
+                      - time
+                      - action
+                      - to
+                      - cause
+                      - result
+                    properties:
+                      time:
+                        type: string
+                        description: When it began.
+                        format: date-time
+                      action:
+                        type: string
+                        description: install, upgrade, rollback, change or hold.
+                      from:
+                        type: string
+                        description: The version that was installed before.
+                      to:
+                        type: string
+                        description: The version that was asked for.
+                      cause:
+                        type: string
+                        description: What asked for it.
+                      result:
+                        type: string
+                        description: Processing, Ready, Warning, Error, Held or Superseded.
+                      message:
+                        type: string
+                        description: The start of what status said, unless it was Ready.
                 teardown:
                   type: string
                   description: "Set once nothing blocks the removal. Objects: the operator's own objects are being deleted, and the manager is still repaired. Manager: the rest is being deleted, and nothing is repaired."

@@ -29,6 +29,7 @@ export type ManifestSpec = NonNullable<Manifest['spec']>;
 export type ManifestStatus = NonNullable<Manifest['status']>;
 export type Installed = NonNullable<ManifestStatus['installed']>;
 export type InventoryEntry = NonNullable<ManifestStatus['synced']>[number];
+export type HistoryEntry = NonNullable<ManifestStatus['history']>[number];
 export type Misfit = NonNullable<ManifestStatus['misfits']>[number];
 /** One version of a module: everything that it takes to install it and to remove it. */
 export type Release = Omit<Installed, 'digest' | 'images' | 'channel' | 'complete'>;

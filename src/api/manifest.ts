@@ -2,8 +2,8 @@
 import type { Command } from '../problems/command.ts';
 import { isAtPlace, keysOf, without } from './inventory.ts';
 import type { Condition, Installed, InventoryEntry, Manifest, Release } from './kinds.ts';
-import { ANNOTATION, CONDITION, DEFAULT_NAMESPACE, LABEL } from './names.ts';
-import { isLabelTrue, type ObjectRef, refOf, type Unstructured } from './object.ts';
+import { ANNOTATION, CONDITION, DEFAULT_NAMESPACE, LABEL, MODULE_NAMESPACE } from './names.ts';
+import { isLabelTrue, type ObjectRef, refOf, type Unstructured, withField } from './object.ts';
 
 export function moduleOf({ metadata, spec }: Manifest): string {
   return spec?.module ?? metadata.labels?.[LABEL.moduleName] ?? metadata.name;
@@ -59,6 +59,7 @@ export function wantedRelease({ spec }: Manifest): Release {
   const { version, resource, manager, associatedResources, managerFinalizer, operatorMade } = spec ?? {};
   const { link, pin, name: component } = spec?.install.source ?? {};
   const { operatorMadeObjects, migrateStorage, allowReplace, requires, patches } = spec ?? {};
+  const { targetNamespace, secretRef, imageMirrors } = spec ?? {};
   const rest = {
     associatedResources,
     managerFinalizer,
@@ -67,7 +68,10 @@ export function wantedRelease({ spec }: Manifest): Release {
     allowReplace,
     migrateStorage,
     requires,
+    targetNamespace,
+    secretRef,
     patches,
+    imageMirrors,
   };
   return { version, link, pin, component, resource, manager, ...rest };
 }
@@ -77,9 +81,16 @@ export function releaseOf(installed: Installed): Release {
   return release;
 }
 
+/** Where its objects go that name no namespace. */
+export function targetNamespaceOf(release: Pick<Release, 'targetNamespace'> | undefined): string {
+  return release?.targetNamespace ?? MODULE_NAMESPACE;
+}
+
 /** The default CR as the template gives it. The API server and `resolve` have seen to its type and name. */
 export function defaultCrOf(release: Release | undefined): Unstructured | undefined {
-  return (release?.resource ?? undefined) as Unstructured | undefined;
+  const given = (release?.resource ?? undefined) as Unstructured | undefined;
+  if (!given || given.metadata.namespace || !release?.targetNamespace) return given;
+  return withField(given, ['metadata', 'namespace'], release.targetNamespace);
 }
 
 /** Whether this is where the default CR is, or where the installed template would put it. */
@@ -115,4 +126,15 @@ export function moduleCommand(verb: string, manifest: Manifest, ...flags: string
     ...flags,
     ...(namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace]),
   ];
+}
+
+/** Makes this module of a Helm release, which is given as namespace/name. */
+export function adoptionCommand(release: string, manifest: Manifest): Command {
+  const [, , ...rest] = moduleCommand('adopt', manifest);
+  return ['modwarden', 'adopt', 'helm', release, '--name', ...rest];
+}
+
+/** The server's `--image-mirror`, as far as its Manifests show it. */
+export function recordedMirrors(all: readonly Manifest[]): string[] | undefined {
+  return all.map(({ spec }) => spec?.imageMirrors).find(Boolean);
 }

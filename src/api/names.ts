@@ -26,7 +26,7 @@ export const MODULES_COMPONENT = installedName('modules');
 export const RUNTIME_WEBHOOKS = 'modwarden-runtime';
 
 export const DEFAULT_NAMESPACE = 'kcp-system';
-/** Where a module's namespaced objects go when they name no namespace. */
+/** Where a module's namespaced objects go when neither they nor its template name a namespace. */
 export const MODULE_NAMESPACE = 'kyma-system';
 
 /** The Kyma in a runtime, whose spec says what the runtime should run. */
@@ -64,6 +64,10 @@ export const ANNOTATION = {
   allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',
   operatorMadeObjects: 'modwarden.dev/operator-made-objects',
+  targetNamespace: 'modwarden.dev/target-namespace',
+  secretRef: 'modwarden.dev/secret-ref',
+  renderedFrom: 'modwarden.dev/rendered-from',
+  allowSecondCopy: 'modwarden.dev/allow-second-copy',
   keep: 'modwarden.dev/keep',
   createOnce: 'modwarden.dev/create-once',
   adopt: 'modwarden.dev/adopt',

@@ -1,6 +1,5 @@
 import { describeRef } from '../api/describe.ts';
 import { APPLIED, isCrd } from '../api/inventory.ts';
-import { MODULE_NAMESPACE } from '../api/names.ts';
 import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
@@ -189,8 +188,8 @@ export class Applier {
 
   async #send(pending: readonly PendingWrite[], options: ApplyOptions): Promise<Failure[]> {
     const { client } = this.#cluster;
-    if (pending.some(({ target }) => target.ref.namespace === MODULE_NAMESPACE))
-      await ensureModuleNamespace(client);
+    const homes = pending.flatMap(({ target }) => (target.isInTargetNamespace ? [target.ref.namespace] : []));
+    for (const name of new Set(homes)) await ensureModuleNamespace(client, name);
     const send = async ({ target, drift }: PendingWrite): Promise<void> => {
       const key = refKey(target.ref);
       this.#lastApplied.delete(key);

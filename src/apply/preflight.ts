@@ -1,7 +1,7 @@
 // Finds out, changing nothing, whether all of a release would go in.
 import { isCrd, isNamespace } from '../api/inventory.ts';
 import type { InventoryEntry } from '../api/kinds.ts';
-import { FIELD_MANAGER, MODULE_NAMESPACE } from '../api/names.ts';
+import { FIELD_MANAGER } from '../api/names.ts';
 import {
   fieldAt,
   type FieldPath,
@@ -178,7 +178,7 @@ async function dryRun(
     return object && (await tryApply(client, { ...target, object }));
   } catch (error) {
     const noNamespace = hasStatus(error, 404) && error.objectName === ref.namespace;
-    if (noNamespace && newNamespaces.includes(ref.namespace))
+    if (noNamespace && (target.isInTargetNamespace || newNamespaces.includes(ref.namespace)))
       return dryRunElsewhere(client, target, isExcused);
     if (namesDroppedVersion(error) || (await isExcused({ ref, error }))) {
       const live = await client.get(resource, ref).catch(() => undefined);
@@ -206,7 +206,7 @@ export async function preflight(
   isExcused: Excuse,
 ): Promise<Preflight> {
   const namespaces = targets.filter(({ ref }) => isNamespace(ref));
-  const newNamespaces = [MODULE_NAMESPACE, ...namespaces.map(({ ref }) => ref.name)];
+  const newNamespaces = namespaces.map(({ ref }) => ref.name);
   const schemaChanges = await findSchemaChanges(client, changed);
   const redefined = new Set<string | undefined>(schemaChanges.map(({ crd }) => crd.metadata.name));
   const results = await mapParallel(changed, async (target) => {

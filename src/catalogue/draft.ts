@@ -1,8 +1,16 @@
 // From an operator's install YAML to a ModuleTemplate.
 import { isCrd, isWorkload } from '../api/inventory.ts';
 import type { ModuleReleaseMeta, ModuleTemplate } from '../api/kinds.ts';
-import { ANNOTATION, API_VERSION, LABEL, templateName } from '../api/names.ts';
-import { type GroupKind, kindKey, kindOf, type KubeObject, splitApiVersion } from '../api/object.ts';
+import { ANNOTATION, API_VERSION, FIELD_MANAGER, LABEL, templateName } from '../api/names.ts';
+import {
+  fieldAt,
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  sameKind,
+  splitApiVersion,
+} from '../api/object.ts';
 import { type Crd, servedBy } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 
@@ -17,7 +25,7 @@ export interface ManifestContent {
 export interface Additions {
   defaultCr?: KubeObject;
   associated?: readonly GroupKind[];
-  managerFinalizer?: string;
+  annotations?: Record<string, string | undefined>;
 }
 
 /** The one workload that can be told from the rest. With none, all of them count as the manager. */
@@ -51,9 +59,10 @@ export function bareTemplate(module: string, version: string): ModuleTemplate {
   return { apiVersion: API_VERSION, kind: 'ModuleTemplate', metadata, spec: { moduleName: module, version } };
 }
 
-function annotated(template: ModuleTemplate, key: string, value: string | undefined): ModuleTemplate {
-  if (value === undefined) return template;
-  const annotations = { ...template.metadata.annotations, [key]: value };
+function annotated(template: ModuleTemplate, added: Additions['annotations'] = {}): ModuleTemplate {
+  const given = Object.entries(added).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  if (given.length === 0) return template;
+  const annotations = { ...template.metadata.annotations, ...Object.fromEntries(given) };
   return { ...template, metadata: { ...template.metadata, annotations } };
 }
 
@@ -63,7 +72,7 @@ export function withContent(template: ModuleTemplate, content: ManifestContent):
   const { spec = {} } = template;
   const defined = definedKinds(objects);
   return {
-    ...annotated(template, ANNOTATION.manifestDigest, digest),
+    ...annotated(template, { [ANNOTATION.manifestDigest]: digest }),
     spec: {
       ...spec,
       resources: uniqueBy([...(spec.resources ?? []), { name: 'rawManifest', link }], ({ name }) => name),
@@ -74,18 +83,43 @@ export function withContent(template: ModuleTemplate, content: ManifestContent):
 }
 
 export function withAdditions(template: ModuleTemplate, additions: Additions): ModuleTemplate {
-  const { defaultCr, associated = [], managerFinalizer } = additions;
+  const { defaultCr, associated = [], annotations } = additions;
   const { spec = {} } = template;
   // The version is required by the schema and read by nobody: kinds are listed where they are stored.
   const added = associated.map((kind) => ({ ...kind, version: 'v1' }));
   const kinds = uniqueBy([...added, ...(spec.associatedResources ?? [])], kindKey);
   return {
-    ...annotated(template, ANNOTATION.managerFinalizer, managerFinalizer),
+    ...annotated(template, annotations),
     spec: {
       ...spec,
       data: defaultCr ?? spec.data,
       associatedResources: associated.length > 0 ? kinds : spec.associatedResources,
     },
+  };
+}
+
+// The first two allow something for one upgrade, and the others describe one manifest.
+const OF_ONE_VERSION = new Set<string>([
+  ANNOTATION.allowReplace,
+  ANNOTATION.migrateStorage,
+  ANNOTATION.manifestDigest,
+  ANNOTATION.renderedFrom,
+]);
+
+/** What `publish` was told for this template, as far as it holds for the next version. `shipped` are the kinds of its own CRDs. */
+export function additionsOf({ metadata, spec }: ModuleTemplate, shipped: readonly GroupKind[]): Additions {
+  const given = metadata.managedFields?.find(({ manager }) => manager === FIELD_MANAGER.cli)?.fieldsV1;
+  // Another tool's annotations would make it prune the new template.
+  const isCarried = (key: string): boolean =>
+    !OF_ONE_VERSION.has(key) &&
+    (key.startsWith('modwarden.dev/') ||
+      fieldAt(given, ['f:metadata', 'f:annotations', `f:${key}`]) !== undefined);
+  return {
+    defaultCr: (spec?.data ?? undefined) as KubeObject | undefined,
+    associated: spec?.associatedResources?.filter((kind) => !shipped.some((own) => sameKind(own, kind))),
+    annotations: Object.fromEntries(
+      Object.entries(metadata.annotations ?? {}).filter(([key]) => isCarried(key)),
+    ),
   };
 }
 

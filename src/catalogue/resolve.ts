@@ -48,6 +48,8 @@ export function releaseOfTemplate({ metadata, spec = {} }: ModuleTemplate): Rele
     allowReplace: metadata.annotations?.[ANNOTATION.allowReplace] === 'true' || undefined,
     migrateStorage: metadata.annotations?.[ANNOTATION.migrateStorage] === 'true' || undefined,
     requires: metadata.annotations?.[ANNOTATION.requires] || undefined,
+    targetNamespace: metadata.annotations?.[ANNOTATION.targetNamespace],
+    secretRef: metadata.annotations?.[ANNOTATION.secretRef],
   };
 }
 

@@ -28,6 +28,8 @@ const ANNOTATION_FORMS: Record<string, { fits: (value: string) => boolean; form:
     fits: isFinalizerName,
     form: 'a finalizer name, such as example.com/cleanup',
   },
+  [ANNOTATION.targetNamespace]: { fits: isNamespaceName, form: 'the name of a namespace' },
+  [ANNOTATION.secretRef]: { fits: isObjectName, form: "the name of a Secret in Modwarden's namespace" },
   [ANNOTATION.allowReplace]: BOOLEAN,
   [ANNOTATION.migrateStorage]: BOOLEAN,
   [ANNOTATION.operatorMade]: {

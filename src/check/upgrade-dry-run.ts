@@ -159,8 +159,12 @@ class UpgradeDryRun {
     after: Candidate,
   ): Promise<Objects | undefined> {
     try {
-      const patched = applyPatches(objects, later);
-      const { mismatch } = withIgnored(ignore ? await planOffline(patched, patched) : [], ignore);
+      const { targetNamespace } = after.release;
+      const patched = applyPatches(objects, later, targetNamespace);
+      const { mismatch } = withIgnored(
+        ignore ? await planOffline(patched, patched, targetNamespace) : [],
+        ignore,
+      );
       if (mismatch) throw mismatch;
       return patched;
     } catch (error) {
@@ -181,7 +185,9 @@ class UpgradeDryRun {
     if (!next) return this.skip(HELD.id, `the manifest of ${after.template.metadata.name} is not at hand`);
     const fetched = await this.#objectsOf(before, HELD.id);
     const old = fetched?.known
-      ? await attempt(async () => applyPatches(fetched.value, patches.earlier))
+      ? await attempt(async () =>
+          applyPatches(fetched.value, patches.earlier, before.release.targetNamespace),
+        )
       : fetched;
     // The change may be the one that moves off a dead link, or mends a patch.
     if (!old?.known) return old && this.skip(HELD.id, `${before.template.metadata.name}: ${old.reason}`);
@@ -190,6 +196,7 @@ class UpgradeDryRun {
     const upgrade = `the upgrade of module "${after.template.spec?.moduleName}" from ${before.release.version} to ${after.release.version}`;
     const { findings } = await compareManifests(old.value, next, {
       ...after.release,
+      oldTargetNamespace: before.release.targetNamespace,
       ignore: patches.ignore,
     });
     const denials = findings.filter(({ id, severity }) => severity === 'deny' && id !== 'invalid-object');

@@ -37,7 +37,8 @@ export interface UpgradeFinding {
 }
 
 /** What the new template and the module's entry say. */
-export type UpgradeOptions = Pick<Release, 'allowReplace' | 'migrateStorage'> & {
+export type UpgradeOptions = Pick<Release, 'allowReplace' | 'migrateStorage' | 'targetNamespace'> & {
+  oldTargetNamespace?: string;
   ignore?: IgnoreRule[];
   /** The manifest may be for Helm, Flux or kubectl, which know nothing of modules and retain no claim by themselves. */
   anyInstaller?: boolean;

@@ -143,8 +143,11 @@ export async function compareManifests(
   now: readonly Unstructured[],
   options: UpgradeOptions,
 ): Promise<UpgradeReport> {
-  const before = await planOffline(old, [...old, ...now]);
-  const { targets: after } = withIgnored(await planOffline(now, [...now, ...old]), options.ignore);
+  const before = await planOffline(old, [...old, ...now], options.oldTargetNamespace);
+  const { targets: after } = withIgnored(
+    await planOffline(now, [...now, ...old], options.targetNamespace),
+    options.ignore,
+  );
   const earlier = new Map(before.map((target) => [refKey(target.ref), target]));
   const report: UpgradeReport = { changes: [], findings: [...unknownKinds(after), ...invalidObjects(after)] };
   for (const target of after) {

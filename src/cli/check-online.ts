@@ -35,7 +35,7 @@ function fetchInspector(
   const store: FetchSettings['store'] = {
     read: async (digest) => (await readChunks(digest, inFiles)) ?? live?.read(digest),
   };
-  return upgradeDryRun(fetchSettings(flags, store));
+  return upgradeDryRun(fetchSettings(flags, store, session));
 }
 
 export { FETCH_RULES };

@@ -6,6 +6,7 @@ import type { CommandSession } from '../modules/reader.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { type FetchSettings, missingFlagHint } from '../sources/fetch-manifest.ts';
 import { directFetcher, type ManifestFetcher } from '../sources/fetcher.ts';
+import { readLogin } from '../sources/login.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 import {
   chooseRegistry,
@@ -31,16 +32,21 @@ function dockerLogins(): RegistryAddress[] {
   }
 }
 
-export function fetchSettings(flags: FetchFlags, store: FetchSettings['store']): FetchSettings {
+export function fetchSettings(
+  flags: FetchFlags,
+  store: FetchSettings['store'],
+  session?: CommandSession,
+): FetchSettings {
   const { ociRegistryHost: host, modulesRepositorySubpath: subpath, allowHttp = false } = flags;
   const registry = host && chooseRegistry({ host, subpath }, dockerLogins());
-  return { allowHttp, proxies: proxies(), registry: async () => registry, store };
+  const login = session && ((name: string) => readLogin(session.cluster.client, session.namespace, name));
+  return { allowHttp, proxies: proxies(), registry: async () => registry, store, login };
 }
 
 /** It reads the cluster's manifest store too. */
-export function commandFetcher({ cluster, namespace }: CommandSession, flags: FetchFlags): ManifestFetcher {
-  const store = new ManifestStore(cluster.client, namespace);
-  const settings = { ...fetchSettings(flags, store), store };
+export function commandFetcher(session: CommandSession, flags: FetchFlags): ManifestFetcher {
+  const store = new ManifestStore(session.cluster.client, session.namespace);
+  const settings = { ...fetchSettings(flags, store, session), store };
   const direct = directFetcher(settings);
   return {
     ...direct,

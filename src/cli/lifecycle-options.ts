@@ -1,5 +1,6 @@
 // The flags of the reconciler, which `serve` and `sandbox` share.
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { parseMirror } from '../apply/decide/mirrors.ts';
 import { readInput } from '../check/files.ts';
 import { type Maintenance, readPolicy } from '../modules/kyma/decide/maintenance.ts';
 import type { LifecycleOptions } from '../modules/leader.ts';
@@ -12,8 +13,21 @@ import { addRegistryOptions, parseDuration, type RegistryFlags } from './options
 export interface LifecycleFlags extends RegistryFlags {
   allowHttp?: boolean;
   ociRegistryCredSecret?: string;
+  imageMirror?: string[];
   maintenancePolicy?: string;
   minMaintenanceWindowSize: number;
+}
+
+function collectMirrors(text: string, earlier: string[] = []): string[] {
+  const rules = [...earlier, ...text.split(',')];
+  const sources = rules.map((rule) => parseMirror(rule)?.[0]);
+  if (sources.includes(undefined))
+    throw new InvalidArgumentError(
+      'Give two image prefixes with no scheme, such as quay.io=mirror.example.com/quay.',
+    );
+  if (new Set(sources).size < sources.length)
+    throw new InvalidArgumentError('Give one mirror for each prefix.');
+  return rules;
 }
 
 export function addLifecycleOptions(command: Command): Command {
@@ -27,6 +41,11 @@ export function addLifecycleOptions(command: Command): Command {
       "a docker-registry Secret in --namespace, with the registry's credentials",
     )
     .option('--allow-http', 'use plain HTTP with other hosts than loopback too')
+    .option(
+      '--image-mirror <FROM=TO>',
+      "rewrite this start of every module's images; repeatable, or comma-separated",
+      collectMirrors,
+    )
     .option('--maintenance-policy <file>', "maintenance windows, in Lifecycle Manager's format")
     .addOption(windowSize.argParser(parseDuration).default(20 * 60_000, '20m'));
 }
@@ -47,7 +66,7 @@ async function readMaintenance(flags: LifecycleFlags): Promise<Maintenance | und
 
 export async function lifecycleSettings(
   flags: LifecycleFlags,
-): Promise<Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'>> {
+): Promise<Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance' | 'imageMirrors'>> {
   const { ociRegistryHost: host, modulesRepositorySubpath: subpath, ociRegistryCredSecret: secret } = flags;
   if (subpath !== undefined && !host && secret === undefined) {
     throw new InputError(
@@ -57,6 +76,7 @@ export async function lifecycleSettings(
   return {
     fetching: { allowHttp: flags.allowHttp ?? false, proxies: proxies() },
     registry: { host, subpath, secret },
+    imageMirrors: flags.imageMirror,
     maintenance: await readMaintenance(flags),
   };
 }

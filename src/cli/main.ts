@@ -5,6 +5,7 @@ import { Command, CommanderError } from 'commander';
 import { errorText, InputError } from '../problems/errors.ts';
 import { clusterChoice } from './options.ts';
 import { printable } from './output.ts';
+import { refuseRepeatedFlags } from './repeated-flags.ts';
 
 const COMMANDS: Record<string, () => Promise<Command>> = {
   scan: async () => (await import('./commands/scan.ts')).scanCommand(),
@@ -15,8 +16,11 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   check: async () => (await import('./commands/check.ts')).checkCommand(),
   diff: async () => (await import('./commands/diff.ts')).diffCommand(),
   status: async () => (await import('./commands/status.ts')).statusCommand(),
+  list: async () => (await import('./commands/list.ts')).listCommand(),
+  history: async () => (await import('./commands/history.ts')).historyCommand(),
   plan: async () => (await import('./commands/plan.ts')).planCommand(),
   publish: async () => (await import('./commands/publish.ts')).publishCommand(),
+  adopt: async () => (await import('./commands/adopt.ts')).adoptCommand(),
   enable: async () => (await import('./commands/enable.ts')).enableCommand(),
   disable: async () => (await import('./commands/disable.ts')).disableCommand(),
   migrate: async () => (await import('./commands/migrate.ts')).migrateCommand(),
@@ -50,7 +54,7 @@ program.hook('preAction', (_program, command) => void (running = command));
 // Only the command that was named is loaded, because `check` must start quickly.
 const named = Object.entries(COMMANDS).filter(([name]) => name === process.argv[2]);
 for (const [, load] of named.length > 0 ? named : Object.entries(COMMANDS)) {
-  program.addCommand((await load()).copyInheritedSettings(program));
+  program.addCommand(refuseRepeatedFlags((await load()).copyInheritedSettings(program)));
 }
 
 try {

@@ -6,6 +6,7 @@ import type { GroupKind } from '../api/object.ts';
 import { moduleName, version } from '../api/schemas/parts.ts';
 import { requirementsOf } from '../api/selector.ts';
 import { isHostPattern } from '../http/addresses/host-pattern.ts';
+import type { ReleaseName } from '../operators/helm-release.ts';
 import type { ClusterChoice } from '../problems/command.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { remedyText } from '../problems/problem.ts';
@@ -113,6 +114,12 @@ export function parseModuleName(text: string): string {
   throw new InvalidArgumentError("A module's name has up to 63 lower-case letters, digits and dashes.");
 }
 
+export function parseRelease(text: string): ReleaseName {
+  const [, namespace = '', name = ''] = /^([^/]+)\/([a-z0-9.-]{1,53})$/.exec(text) ?? [];
+  if (isNamespaceName(namespace)) return { namespace, name };
+  throw new InvalidArgumentError('Write it as namespace/release. helm list --all-namespaces shows both.');
+}
+
 export function parseDuration(text: string): number {
   const ms = durationMs(/\d$/.test(text) ? `${text}s` : text);
   if (ms !== undefined) return ms;
@@ -170,4 +177,8 @@ export function addConnectionOptions(command: Command): Command {
   return command
     .option('--kubeconfig <file>', 'the cluster (default: KUBECONFIG, else ~/.kube/config)')
     .option('--context <name>', "the kubeconfig's context to use");
+}
+
+export function formatOption(): Option {
+  return new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text');
 }

@@ -9,6 +9,8 @@ const DISCARDED_BYTES = 64 * 1024;
 // Far more than is ever shown, so that a credential which it quotes is seen whole, and masked.
 const REASON_BYTES = 16 * 1024;
 
+export const FORM = 'application/x-www-form-urlencoded';
+
 export interface HttpResponse {
   /** After redirects. */
   url: URL;
@@ -23,7 +25,8 @@ export interface HttpResponse {
 export type HttpGet = (
   url: URL,
   headers?: Record<string, string>,
-  method?: 'GET' | 'HEAD',
+  method?: 'GET' | 'HEAD' | 'POST',
+  body?: string,
 ) => Promise<HttpResponse>;
 
 export interface HttpRequest {
@@ -106,7 +109,7 @@ export async function exchange(
     const { statusCode: status, headers, body } = response;
     // A body that is left unread reports the end of its connection as an error.
     body.on('error', () => {});
-    if (status === 200 && method === 'GET' && limit > 0)
+    if (status === 200 && method !== 'HEAD' && limit > 0)
       return { url, status, headers, body: await readBody(response, limit, transport) };
     if (status >= 400 && given.wantsReason)
       return { url, status, headers, body: Buffer.alloc(0), reason: await startOf(body) };
@@ -114,6 +117,9 @@ export async function exchange(
     if (![301, 302, 303, 307, 308].includes(status) || typeof headers.location !== 'string')
       return { url, status, headers, body: Buffer.alloc(0) };
     url = new URL(headers.location, url);
+    // The only forms that are sent are logins.
+    if (given.headers['content-type'] === FORM && url.origin !== start.origin)
+      throw new Error('it redirects the credentials to another host');
   }
   throw new Error(`it redirects more than ${MAX_REDIRECTS} times`);
 }

@@ -78,16 +78,21 @@ export class Discovery {
 
   /** Every kind that can be listed and deleted, and the error of each group that cannot be discovered. */
   async deletableKinds(): Promise<{ kinds: Resource[]; failures: unknown[] }> {
+    const { found, failures } = await this.everything();
+    const stored = found.filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
+    return { kinds: uniqueBy(stored, kindKey), failures };
+  }
+
+  /** Every kind at every version. */
+  async everything(): Promise<{ found: Discovered[]; failures: unknown[] }> {
     const { groups } = await this.#client.getPath<{ groups: ApiGroup[] }>('/apis');
     const all = await Promise.all(
       [{ name: '', versions: [{ version: 'v1' }] }, ...groups].flatMap(({ name, versions }) =>
         versions.map(({ version }) => attempt(() => this.#resourcesOf(name, version))),
       ),
     );
-    const found = all.flatMap((list) => (list.known ? list.value : []));
-    const stored = found.filter(({ verbs }) => verbs.includes('list') && verbs.includes('delete'));
     return {
-      kinds: uniqueBy(stored, kindKey),
+      found: all.flatMap((list) => (list.known ? list.value : [])),
       failures: all.flatMap((list) => (list.known ? [] : [list.cause])),
     };
   }

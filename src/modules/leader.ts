@@ -9,6 +9,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { FetchSettings } from '../sources/fetch-manifest.ts';
 import { directFetcher, type ManifestFetcher } from '../sources/fetcher.ts';
 import { storedDigestOf } from '../sources/kinds/store-link.ts';
+import { readLogin } from '../sources/login.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
 import { findRegistry, type RegistrySettings } from '../sources/oci/registry-secret.ts';
 import type { LifecycleCache } from './cache.ts';
@@ -23,6 +24,7 @@ export interface LifecycleOptions {
   fetching: Pick<FetchSettings, 'allowHttp' | 'proxies'>;
   registry: RegistrySettings;
   maintenance?: Maintenance;
+  imageMirrors?: string[];
   queues: Queues;
   log: Log;
 }
@@ -40,6 +42,7 @@ export interface LeaderContext {
   fetcher: ManifestFetcher;
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
+  imageMirrors?: string[];
   /** Its queues run nothing until the caches are filled. */
   queue: Queues['make'];
   stop(): Promise<void>;
@@ -97,9 +100,15 @@ export function startLeader(
   const registry: FetchSettings['registry'] = () =>
     findRegistry(options.registry, client, lifecycle.namespace);
   return {
-    fetcher: directFetcher({ ...options.fetching, store, registry }),
+    fetcher: directFetcher({
+      ...options.fetching,
+      store,
+      registry,
+      login: (name) => readLogin(client, lifecycle.namespace, name),
+    }),
     recordEvent: eventRecorder(client, log),
     maintenance,
+    imageMirrors: options.imageMirrors,
     queue,
     async stop() {
       for (const unsubscribe of subscriptions) unsubscribe();

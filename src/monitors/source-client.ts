@@ -95,9 +95,12 @@ export function sourceClient(
   ): Promise<T> =>
     doing(`${action} ${showRegistry(address)}`, async () => {
       const { host } = address.origin;
-      const get: HttpGet = (url, given = {}, method) => send({ url, method, headers: given, limit });
+      const get: HttpGet = (url, given = {}, method, body) =>
+        send({ url, method, headers: given, body, limit });
+      const known = chooseRegistry({ host: address }, login.registries ?? []);
       const credentials = {
-        login: chooseRegistry({ host: address }, login.registries ?? []).login ?? login.basic,
+        login: known.login ?? login.basic,
+        identityToken: known.identityToken,
         token: login.token,
       };
       const over = (origin: URL): Promise<T> =>

@@ -13,6 +13,26 @@ import { writeYaml } from '../yaml/write.ts';
 const LARGEST_RELEASE = 64 * 2 ** 20;
 const SEPARATOR = /^(?=---\s*$)/m;
 
+export interface ReleaseName {
+  namespace: string;
+  name: string;
+}
+
+interface StoredRelease {
+  manifest?: string;
+  chart?: { metadata?: { name?: string; version?: string }; files?: { name: string; data: string }[] | null };
+  config?: Record<string, unknown> | null;
+}
+
+export interface HelmRelease {
+  chartName: string;
+  chartVersion: string;
+  /** Those of the chart's crds/, and then those that it rendered. */
+  files: { name: string; bytes: Uint8Array }[];
+  /** As the user gave them. */
+  values?: Record<string, unknown>;
+}
+
 /** The metadata of a release's Secrets, newest first. */
 export async function revisionsOf(
   client: KubeClient,
@@ -36,16 +56,14 @@ export async function lastRevision(
     : undefined;
 }
 
-// The user's values are in here too, and are often secret. Only the manifest ever leaves this file.
-function decode(secret: KubeObject): { manifest?: string } {
+// The user's values are in here too, and are often secret. No message may repeat them.
+function decode(secret: KubeObject): StoredRelease {
   try {
     const packed = Buffer.from(
       Buffer.from(String(fieldAt(secret, ['data', 'release'])), 'base64').toString(),
       'base64',
     );
-    return parseJson(gunzipSync(packed, { maxOutputLength: LARGEST_RELEASE }).toString()) as {
-      manifest?: string;
-    };
+    return parseJson(gunzipSync(packed, { maxOutputLength: LARGEST_RELEASE }).toString()) as StoredRelease;
   } catch (error) {
     throw new Error(`${describeObject(secret)} holds no release that Helm 3 or 4 wrote`, { cause: error });
   }
@@ -81,4 +99,19 @@ export function withCrdsKept<T extends KubeObject>(secret: T): T {
   });
   const packed = gzipSync(toJson({ ...release, manifest: documents.join('') }), { level: 9 });
   return withField(secret, ['data', 'release'], Buffer.from(packed.toString('base64')).toString('base64'));
+}
+
+export function readRelease(secret: KubeObject): HelmRelease {
+  const { manifest = '', chart, config } = decode(secret);
+  const crds = (chart?.files ?? []).filter(({ name }) => /^crds\/.*\.(ya?ml|json)$/i.test(name));
+  const files = [
+    ...crds.map(({ name, data }) => ({ name, bytes: Buffer.from(data, 'base64') })),
+    { name: 'its manifest', bytes: Buffer.from(manifest) },
+  ];
+  return {
+    chartName: chart?.metadata?.name ?? '',
+    chartVersion: chart?.metadata?.version ?? '',
+    files: files.filter(({ bytes }) => /^\s*[^\s#-]/m.test(bytes.toString())),
+    values: config && Object.keys(config).length > 0 ? config : undefined,
+  };
 }

@@ -1,7 +1,7 @@
 // Which release a plan is about, and what the Kyma reconciler would say to it.
 import type { Kyma, Manifest, ModuleReleaseMeta, Release } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
-import { wantedRelease } from '../api/manifest.ts';
+import { recordedMirrors, wantedRelease } from '../api/manifest.ts';
 import type { KubeObject } from '../api/object.ts';
 import { definedKinds, findManager } from '../catalogue/draft.ts';
 import type { Catalogue } from '../catalogue/resolve.ts';
@@ -98,6 +98,7 @@ export function offerOfFile(
   module: string,
   file: string,
   objects: readonly KubeObject[],
+  settings: Pick<Release, 'targetNamespace'> = {},
 ): Offer {
   const kyma = editedKyma(setting, { module });
   const current = manifestOf(setting, module);
@@ -113,7 +114,14 @@ export function offerOfFile(
         `the file lacks the installed manager, so ${manager.kind} ${manager.name} is taken for it, as publish would.`,
       ]
     : [];
-  const release = { ...base, version: `in ${file}`, manager, patches };
+  const release = {
+    ...base,
+    ...settings,
+    version: `in ${file}`,
+    manager,
+    patches,
+    imageMirrors: recordedMirrors(setting.manifests),
+  };
   const request = {
     name: module,
     intent: 'enabled',

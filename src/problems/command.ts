@@ -33,7 +33,7 @@ export function commandText(command: Command, cluster: ClusterChoice = {}): stri
 }
 
 const SERVER_COMMAND =
-  /\bmodwarden (?:status|(?:enable|disable|migrate) [a-z0-9-]+)(?: --dry-run| (?:-n|--[a-z-]+) (?:'[^']*'|[\w.+:/@%=-]*\w))*/g;
+  /\bmodwarden (?:status|adopt helm [a-z0-9-]+\/[a-z0-9.-]*[a-z0-9]|(?:enable|disable|migrate) [a-z0-9-]+)(?: --dry-run| (?:-n|--[a-z-]+) (?:'[^']*'|[\w.+:/@%=-]*\w))*/g;
 
 /**
  * Adds the flags to the commands in a text from the server, such as a status or an admission warning. The server

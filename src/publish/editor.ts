@@ -13,6 +13,8 @@ import type { KubeClient, WriteOptions } from '../kube/client.ts';
 import type { LifecycleReader } from '../modules/reader.ts';
 import { InputError, ProblemError } from '../problems/errors.ts';
 import { ManifestStore } from '../sources/manifest-store.ts';
+import type { ChartValues } from './chart.ts';
+import { hasValues, storeValues } from './values.ts';
 
 const ATTEMPTS = 20;
 
@@ -32,9 +34,14 @@ export class ClusterEditor {
   }
 
   /** The template comes first, so that no sweep takes the stored manifest for unused. */
-  async publish(template: ModuleTemplate, toStore: Uint8Array | undefined, replace: boolean): Promise<void> {
+  async publish(
+    template: ModuleTemplate,
+    { toStore, values }: { toStore?: Uint8Array; values?: ChartValues },
+    replace: boolean,
+  ): Promise<void> {
     if (!replace) await this.#refuseChange(template);
-    await this.#warned((options) => this.#client.apply(MODULE_TEMPLATES, template, options));
+    const stored = await this.#warned((options) => this.#client.apply(MODULE_TEMPLATES, template, options));
+    if (values && hasValues(values)) await storeValues(this.#client, stored, values);
     if (toStore) await new ManifestStore(this.#client, template.metadata.namespace ?? '').keep(toStore);
   }
 
@@ -99,9 +106,13 @@ export class ClusterEditor {
   }
 
   // Held back until the write has succeeded, or each repeat after a conflict would print them again.
-  async #warned(write: (options: WriteOptions) => Promise<unknown>): Promise<void> {
+  async #warned<T>(write: (options: WriteOptions) => Promise<T>): Promise<T> {
     const warnings: string[] = [];
-    await write({ fieldManager: FIELD_MANAGER.cli, onWarning: (warning) => warnings.push(warning) });
+    const written = await write({
+      fieldManager: FIELD_MANAGER.cli,
+      onWarning: (warning) => warnings.push(warning),
+    });
     for (const warning of warnings) this.#warn(warning);
+    return written;
   }
 }

@@ -1,22 +1,25 @@
 // Reads what `publish` is given.
 import { summarise } from '../api/describe.ts';
 import { decodeModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
-import { kindOf, type KubeObject, sameKind, type Unstructured } from '../api/object.ts';
+import { kindOf, type KubeObject, objectKey, sameKind, type Unstructured } from '../api/object.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/validation/own-objects.ts';
 import { placed } from '../apply/decide/plan.ts';
+import { groupBy } from '../base/collections.ts';
 import { digestOf } from '../base/hash.ts';
+import { isRecord, sameJson } from '../base/json.ts';
 import type { ManifestContent } from '../catalogue/draft.ts';
 import { templateErrors } from '../catalogue/template-errors.ts';
 import { readContents } from '../check/documents.ts';
-import type { InputFile } from '../check/files.ts';
+import { type InputFile, MAX_FILE_BYTES } from '../check/files.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { helmHookEvents, isCreateOnce } from '../protection/retention.ts';
 import { inert, sentence } from '../text/wording.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
+import { decodeText, readYaml } from '../yaml/read.ts';
 import { writeYaml } from '../yaml/write.ts';
 
-function objectsOf({ name, bytes }: InputFile): Unstructured[] {
+export function objectsOf({ name, bytes }: InputFile): Unstructured[] {
   try {
     return readRawManifest(bytes);
   } catch (error) {
@@ -77,7 +80,7 @@ function sortOutHooks(objects: readonly Unstructured[]): { objects: Unstructured
   const warnings: string[] = [];
   if (kept.length > 0)
     warnings.push(
-      `Helm hooks are applied as ordinary objects, in no special order, and never cleaned up: ${summarise(kept)}. To leave them out, use helm template --no-hooks.`,
+      `Helm hooks are applied as ordinary objects, in no special order, and never cleaned up: ${summarise(kept)}. To leave them out, use the chart's values, or helm template --no-hooks.`,
     );
   const once = kept.filter(isCreateOnce);
   if (once.length > 0)
@@ -94,13 +97,45 @@ export interface ManifestInput extends ManifestContent {
   warnings: string[];
 }
 
-export function readManifest(file: InputFile, url: URL | undefined): ManifestInput {
-  const all = objectsOf(file);
-  const { objects, warnings } = sortOutHooks(all);
-  if (objects.length === 0) throw new InputError(`${inert(file.name)} holds nothing but Helm hooks.`);
-  const whole = objects.length === all.length;
-  const bytes = whole ? file.bytes : Buffer.from(writeYaml(objects));
-  const digest = digestOf(bytes);
-  if (url && whole) return { link: url.href, digest, objects, warnings };
+function repeatedIn(objects: readonly Unstructured[]): string[] {
+  const twice = [...groupBy(objects, objectKey).values()].filter(([first, ...others]) =>
+    others.some((other) => !sameJson(first, other)),
+  );
+  return twice.length === 0
+    ? []
+    : [`these are given more than once, and the last counts: ${summarise(twice.map(([first]) => first))}.`];
+}
+
+/** `original` is the one file that they all come from. It is kept as it is, unless something is left out. */
+export function manifestOfObjects(
+  all: readonly Unstructured[],
+  name: string,
+  original?: { bytes: Uint8Array; link?: string },
+): ManifestInput {
+  const { objects, warnings: ofHooks } = sortOutHooks(all);
+  if (objects.length === 0) throw new InputError(`${inert(name)} holds nothing but Helm hooks.`);
+  const whole = objects.length === all.length ? original : undefined;
+  const bytes = whole?.bytes ?? Buffer.from(writeYaml(objects));
+  if (bytes.length > MAX_FILE_BYTES)
+    throw new InputError(
+      `${inert(name)} comes to more than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB. Split it into several modules.`,
+    );
+  const [digest, warnings] = [digestOf(bytes), [...ofHooks, ...repeatedIn(objects)]];
+  if (whole?.link !== undefined) return { link: whole.link, digest, objects, warnings };
   return { link: `modwarden://${digest.replace(':', '/')}`, digest, objects, warnings, toStore: bytes };
+}
+
+export function readManifest(file: InputFile, link?: string): ManifestInput {
+  return manifestOfObjects(objectsOf(file), file.name, { bytes: file.bytes, link });
+}
+
+/** Helm would name a temporary copy in its error, so the file is read here first. */
+export function valuesText({ name, bytes }: InputFile): string {
+  try {
+    const text = decodeText(bytes);
+    if (readYaml(text).every(({ value }) => isRecord(value))) return text;
+    throw new InputError('it should hold a map of values');
+  } catch (error) {
+    throw new InputError(`cannot read ${inert(name)}: ${sentence(messageOf(error))}`, { cause: error });
+  }
 }

@@ -11,7 +11,7 @@ import { refuseControlPlane, startSingleCluster } from '../modules/single-cluste
 import { type Component, type ComponentOptions, startComponent } from './component.ts';
 
 export interface ModulesOptions
-  extends ComponentOptions, Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance'> {
+  extends ComponentOptions, Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance' | 'imageMirrors'> {
   /** Given in control-plane mode. */
   fleet?: { kymaSelector?: string; runtimeUrl?: URL };
 }

@@ -8,6 +8,7 @@ import { attempt, InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import { sourcesOf } from './kinds/all.ts';
 import type { Fetched, SourceIo } from './kinds/manifest-source.ts';
+import { downloadAs, type Login } from './login.ts';
 import { readComponent } from './oci/ocm.ts';
 import { parseManifest } from './parse.ts';
 
@@ -32,6 +33,8 @@ export interface ManifestRequest extends Release {
 export interface FetchSettings extends Pick<DownloadOptions, 'allowHttp' | 'proxies'> {
   store: { read: SourceIo['readStored'] };
   registry: SourceIo['registry'];
+  /** Reads a Secret of Modwarden's namespace. Missing where there is no cluster. */
+  login?: (secret: string) => Promise<Login>;
 }
 
 export interface FetchOptions extends FetchSettings {
@@ -48,7 +51,12 @@ function ioOf(options: FetchOptions): SourceIo {
   return {
     allowHttp: options.allowHttp,
     registry: options.registry,
-    download: (url) => download(url, options),
+    async download(url, secret) {
+      if (secret === undefined) return download(url, options);
+      if (!options.login)
+        throw new InputError(`its credentials are in the Secret ${secret}, and no cluster is given`);
+      return downloadAs(await options.login(secret), url, options);
+    },
     readStored: (digest) => options.store.read(digest),
     readComponent: (registry, request) => readComponent(registry, request, options),
   };

@@ -35,8 +35,15 @@ export function directFetcher(settings: FetchSettings & { store: ManifestStore }
 }
 
 function requestKey(request: ManifestRequest): string {
-  const { pin, fallback, prefersFallback } = request;
-  return JSON.stringify([sourceKey(request), pin, fallback?.digest, fallback?.images, prefersFallback]);
+  const { pin, secretRef, fallback, prefersFallback } = request;
+  return JSON.stringify([
+    sourceKey(request),
+    pin,
+    secretRef,
+    fallback?.digest,
+    fallback?.images,
+    prefersFallback,
+  ]);
 }
 
 /** Fetches, parses and holds a manifest once, however many runtimes have it. `signal` ends the downloads. */

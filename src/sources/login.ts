@@ -2,11 +2,12 @@
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
+import { download, type DownloadOptions } from '../http/download.ts';
 import { basicAuthorization } from '../http/exchange.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { InputError, messageOf } from '../problems/errors.ts';
+import { attempt, InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { readDockerConfig, type RegistryAddress } from './references/registry-address.ts';
+import { chooseRegistry, readDockerConfig, type RegistryAddress } from './references/registry-address.ts';
 
 export interface Login {
   /** `user:password` */
@@ -62,6 +63,7 @@ export function withoutCredentials(message: string, { basic, token, registries =
   const logins = [basic, ...registries.map(({ login }) => login)].filter((login) => login !== undefined);
   const secrets = [
     token ?? '',
+    ...registries.map(({ identityToken = '' }) => identityToken),
     ...logins.flatMap((login) => [
       Buffer.from(login).toString('base64'),
       login.slice(login.indexOf(':') + 1),
@@ -86,4 +88,22 @@ export async function readLogin(
       cause: error,
     });
   }
+}
+
+/** The credentials go to the link's own host, and to no other that it redirects to. */
+export async function downloadAs(login: Login, url: URL, options: DownloadOptions): Promise<Buffer> {
+  const inRegistries = chooseRegistry(
+    { host: { origin: new URL(url.origin), prefix: '' } },
+    login.registries ?? [],
+  ).login;
+  const result = await attempt(() =>
+    download(
+      url,
+      { ...options, ca: login.ca },
+      authorizationOf({ ...login, basic: login.basic ?? inRegistries }),
+    ),
+  );
+  if (result.known) return result.value;
+  // No cause is kept, since a log would show it unmasked.
+  throw new Error(withoutCredentials(result.reason, login));
 }

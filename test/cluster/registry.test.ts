@@ -64,6 +64,31 @@ describe('a module in an OCI registry', () => {
     assert.doesNotMatch(world.server.stdout, /mistyped|-password|cmVhZGVy/);
   });
 
+  it('is read with an identitytoken, and a link still serves where the registry answers 401 for the repository', async () => {
+    const withEntry = (entry) =>
+      edited(credentials(''), {
+        stringData: {
+          '.dockerconfigjson': JSON.stringify({ auths: { [`http://${registry.host}/private`]: entry } }),
+        },
+      });
+    const module = sampleModule();
+    await push(module, '1.0.0', packed(module, '1.0.0'));
+    await world.apply(withEntry({}));
+    await offer(module, '1.0.0');
+    await world.module(module.name, 'Error', because('ManifestUnavailable', 'no such repository', /\b401\b/));
+    await world.apply(
+      withEntry({
+        auth: btoa('00000000-0000-0000-0000-000000000000:'),
+        identitytoken: registry.identityToken,
+      }),
+    );
+    await world.module(module.name, 'Ready', '1.0.0');
+
+    await world.apply(withEntry({}));
+    await offer(module, '1.0.1', world.web.serve('/linked.yaml', yamlOf(module, '1.0.1')));
+    await world.module(module.name, 'Ready', '1.0.1');
+  });
+
   it('is read from plain, gzipped and tar layers, under either form of descriptor', async () => {
     await world.apply(credentials(registry.login));
     const module = sampleModule();

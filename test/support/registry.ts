@@ -5,6 +5,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { create } from 'tar';
 import { issueAuthority } from '../../certs/x509.ts';
 import { digestOf } from '../../src/base/hash.ts';
@@ -30,13 +31,14 @@ export function tarOf(files) {
 }
 
 class Registry {
-  /** Repositories under public/ need no login. */
+  /** Repositories under public/ need no login, and anyone may push to charts/. */
   login = 'reader:first-password';
+  identityToken = 'first-identity';
 
   async start() {
     this.directory = mkdtempSync(join(tmpdir(), 'modwarden-registry-'));
     this.signer = await issueAuthority(new Date());
-    this.tokens = createServer((request, response) => this.#grant(request, response));
+    this.tokens = createServer((request, response) => void this.#grant(request, response));
     const realm = `http://127.0.0.1:${await listen(this.tokens, { host: '127.0.0.1', port: 0 })}/token`;
     this.host = `127.0.0.1:${(await freePorts(1))[0]}`;
     const [rootcertbundle, file] = ['ca.pem', 'config.yml'].map((name) => join(this.directory, name));
@@ -74,13 +76,29 @@ class Registry {
     return `${signed}.${createSign('RSA-SHA256').update(signed).sign(this.signer.key, 'base64url')}`;
   }
 
-  #grant({ url, headers: { authorization } }, response) {
-    const query = new URL(url, 'http://127.0.0.1').searchParams;
+  async #grant(request, response) {
+    const {
+      url,
+      method,
+      headers: { authorization },
+    } = request;
+    const query =
+      method === 'POST'
+        ? new URLSearchParams(await text(request))
+        : new URL(url, 'http://127.0.0.1').searchParams;
     const [, name = ''] = (query.get('scope') ?? '').split(':');
-    const known = authorization === `Basic ${Buffer.from(this.login).toString('base64')}`;
-    if (query.get('service') !== 'test' || (authorization && !known)) return response.writeHead(401).end();
+    const known =
+      authorization === `Basic ${Buffer.from(this.login).toString('base64')}` ||
+      query.get('refresh_token') === this.identityToken;
+    if (query.get('service') !== 'test' || ((authorization || method === 'POST') && !known))
+      return response.writeHead(401).end();
+    const actions = name.startsWith('charts/')
+      ? ['pull', 'push']
+      : known || name.startsWith('public/')
+        ? ['pull']
+        : [];
     return response.end(
-      JSON.stringify({ token: this.#token(name, known || name.startsWith('public/') ? ['pull'] : []) }),
+      JSON.stringify({ [method === 'POST' ? 'access_token' : 'token']: this.#token(name, actions) }),
     );
   }
 

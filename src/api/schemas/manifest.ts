@@ -19,7 +19,10 @@ const release = {
     'Whether objects are rewritten unasked where this version drops a stored version of a CRD.',
   ),
   requires: text('The modules that it requires, as name[@range],…'),
+  targetNamespace: text('Where objects go that name no namespace. Without it, kyma-system.'),
+  secretRef: text("The Secret, in Modwarden's namespace, that has the credentials for its link."),
   patches: part.patches,
+  imageMirrors: list('The image prefixes that are rewritten, as FROM=TO.', { type: 'string' }),
 } as const;
 
 const source = {
@@ -152,6 +155,19 @@ const status = object(
         deletedUid: text("The object that the removal deleted. A later one of that name is a user's."),
       },
     ),
+    history: list('The last installs, upgrades, holds and rollbacks, oldest first.', {
+      type: 'object',
+      required: ['time', 'action', 'to', 'cause', 'result'],
+      properties: {
+        time: { ...text('When it began.'), format: 'date-time' },
+        action: text('install, upgrade, rollback, change or hold.'),
+        from: text('The version that was installed before.'),
+        to: text('The version that was asked for.'),
+        cause: text('What asked for it.'),
+        result: text('Processing, Ready, Warning, Error, Held or Superseded.'),
+        message: text('The start of what status said, unless it was Ready.'),
+      },
+    }),
     teardown: {
       type: 'string',
       description:

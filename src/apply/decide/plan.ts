@@ -31,6 +31,8 @@ export interface Target {
   stage: Stage;
   /** For an instance, the manifest's CRD that defines it. */
   crdName?: string;
+  /** It is in the namespace for objects that name none, which is created when missing. */
+  isInTargetNamespace?: boolean;
   /** The fields that its module's entry leaves to others. */
   ignored?: FieldPath[];
   /** Those of the manifest that scale it. */
@@ -52,9 +54,13 @@ function typeKey({ apiVersion, kind }: { apiVersion: string; kind: string }): st
 }
 
 /** Where an object goes. Scope comes from the resource, whatever the object claims. */
-export function placeOf({ metadata }: KubeObject, resource: Resource): InventoryEntry {
+export function placeOf(
+  { metadata }: KubeObject,
+  resource: Resource,
+  targetNamespace: string = MODULE_NAMESPACE,
+): InventoryEntry {
   const { group, version, kind, namespaced } = resource;
-  const namespace = namespaced ? metadata.namespace || MODULE_NAMESPACE : '';
+  const namespace = namespaced ? metadata.namespace || targetNamespace : '';
   return { group, version, kind, namespace, name: metadata.name };
 }
 
@@ -125,7 +131,11 @@ function withAutoscalers(targets: readonly Target[]): Target[] {
 }
 
 /** Places every object before any is applied, so that a kind that nothing serves leaves nothing half done. */
-export async function planApply(objects: readonly Unstructured[], served: FindResource): Promise<Plan> {
+export async function planApply(
+  objects: readonly Unstructured[],
+  served: FindResource,
+  targetNamespace: string = MODULE_NAMESPACE,
+): Promise<Plan> {
   const own = definedIn(objects);
   const foreign = uniqueBy(objects, typeKey).filter((object) => !own.has(typeKey(object)));
   const found = new Map(await Promise.all(foreign.map(async (o) => [typeKey(o), await served(o)] as const)));
@@ -138,9 +148,10 @@ export async function planApply(objects: readonly Unstructured[], served: FindRe
       waitingFor ??= explainUnserved(source);
       continue;
     }
-    const ref = placeOf(source, resource);
+    const ref = placeOf(source, resource, targetNamespace);
     const stage = stageOf(ref, crdName !== undefined);
-    targets.push({ ref, resource, crdName, object: prepare(source, ref), stage });
+    const isInTargetNamespace = [targetNamespace, MODULE_NAMESPACE].includes(ref.namespace);
+    targets.push({ ref, resource, crdName, object: prepare(source, ref), stage, isInTargetNamespace });
   }
   // Of two documents for one object the later wins, as it does with kubectl.
   return { targets: withAutoscalers(uniqueBy(targets, ({ ref }) => refKey(ref))), waitingFor };
@@ -166,13 +177,18 @@ export function isNamespaced(kind: GroupKind, crds: readonly Crd[]): boolean {
 export async function planOffline(
   objects: readonly Unstructured[],
   definitions: readonly KubeObject[],
+  targetNamespace?: string,
 ): Promise<Target[]> {
   const crds = crdsAmong(definitions);
-  const { targets } = await planApply(objects, async (type) => ({
-    ...splitApiVersion(type.apiVersion),
-    kind: type.kind,
-    plural: '',
-    namespaced: isNamespaced(kindOf(type), crds),
-  }));
+  const { targets } = await planApply(
+    objects,
+    async (type) => ({
+      ...splitApiVersion(type.apiVersion),
+      kind: type.kind,
+      plural: '',
+      namespaced: isNamespaced(kindOf(type), crds),
+    }),
+    targetNamespace,
+  );
   return targets;
 }

@@ -27,12 +27,12 @@ export class PatchMismatch extends InputError {
 
 export const PATCH_REMEDY = "Correct it in the module's entry, or take it out.";
 
-// kustomize takes a missing namespace for `default`, and Modwarden puts such an object into kyma-system.
-function namespacesOf(object: KubeObject, crds: readonly Crd[]): string[] {
+// kustomize takes a missing namespace for `default`, and Modwarden puts such an object into the target namespace.
+function namespacesOf(object: KubeObject, crds: readonly Crd[], target: string): string[] {
   if (!isNamespaced(kindOf(object), crds)) return [];
   const { namespace } = object.metadata;
-  if (!namespace) return ['', 'default', MODULE_NAMESPACE];
-  return namespace === 'default' || namespace === MODULE_NAMESPACE ? ['', namespace] : [namespace];
+  if (!namespace) return ['', 'default', target];
+  return namespace === 'default' || namespace === target ? ['', namespace] : [namespace];
 }
 
 // In a control plane, one runtime's patches spend the time and the memory that all share.
@@ -64,9 +64,16 @@ function edited(object: Unstructured, edit: SizedEdit, cost: Cost): Unstructured
   }
 }
 
-function applyEdit(objects: readonly Unstructured[], edit: SizedEdit, cost: Cost): Unstructured[] {
+function applyEdit(
+  objects: readonly Unstructured[],
+  edit: SizedEdit,
+  cost: Cost,
+  targetNamespace: string,
+): Unstructured[] {
   const crds = crdsAmong(objects);
-  const selected = new Set(objects.filter((object) => edit.selects(object, namespacesOf(object, crds))));
+  const selected = new Set(
+    objects.filter((object) => edit.selects(object, namespacesOf(object, crds, targetNamespace))),
+  );
   // kustomize lets this pass, and a renamed Deployment would then lose its limits silently.
   if (selected.size === 0) throw new InputError(`no object of the manifest matches ${edit.wanted}`);
   const result = objects.flatMap((object) => (selected.has(object) ? edited(object, edit, cost) : [object]));
@@ -78,13 +85,17 @@ function applyEdit(objects: readonly Unstructured[], edit: SizedEdit, cost: Cost
 export function applyPatches(
   objects: readonly Unstructured[],
   patches: readonly Patch[] = [],
+  targetNamespace: string = MODULE_NAMESPACE,
 ): readonly Unstructured[] {
   const cost = { growth: 0, work: 0 };
   return patches.reduce((result, patch, index) => {
     try {
       const edits = readPatch(patch);
       const size = patch.patch.length / edits.length;
-      return edits.reduce((patched, edit) => applyEdit(patched, { ...edit, size }, cost), result);
+      return edits.reduce(
+        (patched, edit) => applyEdit(patched, { ...edit, size }, cost, targetNamespace),
+        result,
+      );
     } catch (error) {
       throw error instanceof InputError ? new PatchMismatch(index, error.message) : error;
     }

@@ -1,6 +1,5 @@
 // An entry's `ignore`: fields that are set when an object is created, and then left to others.
 import type { IgnoreRule } from '../../api/kinds.ts';
-import { MODULE_NAMESPACE } from '../../api/names.ts';
 import { fieldAt, type FieldPath, type KubeObject, type ObjectRef } from '../../api/object.ts';
 import { pointerPath } from '../../api/validation/validate.ts';
 import { InputError } from '../../problems/errors.ts';
@@ -49,9 +48,7 @@ export function withIgnored(all: readonly Target[], rules: readonly IgnoreRule[]
   for (const [index, rule] of rules.entries()) {
     try {
       const { selects, wanted } = readIgnore(rule);
-      const chosen = result.targets.filter(({ object, ref }) =>
-        selects(object, namespaceAliases(ref.namespace)),
-      );
+      const chosen = result.targets.filter((target) => selects(target.object, namespaceAliases(target)));
       if (chosen.length === 0) throw new InputError(`no object of the manifest matches ${wanted}`);
       const isIdle = (pointer: string): boolean =>
         chosen.every(({ object }) => fieldAt(object, pathIn(object, pointer)) === undefined);
@@ -70,9 +67,9 @@ export function withIgnored(all: readonly Target[], rules: readonly IgnoreRule[]
   return result;
 }
 
-function namespaceAliases(namespace: string): string[] {
+function namespaceAliases({ ref: { namespace }, isInTargetNamespace }: Target): string[] {
   if (namespace === '') return [];
-  return namespace === MODULE_NAMESPACE ? ['', 'default', namespace] : [namespace];
+  return isInTargetNamespace ? ['', 'default', namespace] : [namespace];
 }
 
 /** The rule for these fields of one object. Its name is escaped, because a target is a regular expression. */

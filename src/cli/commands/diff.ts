@@ -1,13 +1,12 @@
-import { existsSync, statSync } from 'node:fs';
 import { Command } from 'commander';
 import { parseOverride } from '../../../webhooks/contracts/rulebook.ts';
 import { diff, type Side } from '../../check/diff.ts';
-import { readInputs } from '../../check/files.ts';
 import { regraded } from '../../check/result.ts';
 import { UPGRADE_RULES } from '../../check/upgrade-rules.ts';
+import { showLink } from '../../http/addresses/web-address.ts';
 import { InputError } from '../../problems/errors.ts';
 import { contractOption } from '../options.ts';
-import { linkOf, readSource } from '../read-source.ts';
+import { linkOf, readSources } from '../read-source.ts';
 import { addReportOptions, printReport, type ReportFlags } from '../report.ts';
 
 interface Flags extends ReportFlags {
@@ -18,10 +17,8 @@ interface Flags extends ReportFlags {
 }
 
 async function readSide(source: string, allowHttp: boolean): Promise<Side> {
-  if (!linkOf(source) && existsSync(source) && statSync(source).isDirectory())
-    return { name: source, files: await readInputs([source], () => process.stdin) };
-  const file = await readSource(source, allowHttp);
-  return { name: file.name, files: [file] };
+  const files = await readSources(source, allowHttp);
+  return { name: linkOf(source) ? showLink(source) : source, files };
 }
 
 async function run(old: string, now: string, flags: Flags): Promise<void> {

@@ -1,31 +1,29 @@
-import { Command, InvalidArgumentError } from 'commander';
-import { DEFAULT_NAMESPACE, isNamespaceName } from '../../api/names.ts';
+import { Command } from 'commander';
+import { DEFAULT_NAMESPACE } from '../../api/names.ts';
 import { SECRETS } from '../../api/resources.ts';
 import type { KubeClient } from '../../kube/client.ts';
-import { crdsDeletedWith, lastRevision, withCrdsKept } from '../../operators/helm-release.ts';
+import {
+  crdsDeletedWith,
+  lastRevision,
+  type ReleaseName,
+  withCrdsKept,
+} from '../../operators/helm-release.ts';
 import { InputError } from '../../problems/errors.ts';
 import { HELM_POLICY } from '../../protection/retention.ts';
 import { counted, firstFew } from '../../text/wording.ts';
 import { withCluster } from '../connect.ts';
-import { addConnectionOptions, type ClusterFlags } from '../options.ts';
+import { addConnectionOptions, type ClusterFlags, parseRelease } from '../options.ts';
 import { print, say } from '../output.ts';
 
 interface Flags extends Omit<ClusterFlags, 'namespace'> {
   dryRun?: boolean;
 }
 
-interface Release {
-  namespace: string;
-  name: string;
-}
-
-function parseRelease(text: string): Release {
-  const [, namespace = '', name = ''] = /^([^/]+)\/([a-z0-9.-]{1,53})$/.exec(text) ?? [];
-  if (isNamespaceName(namespace)) return { namespace, name };
-  throw new InvalidArgumentError('Write it as namespace/release. helm list --all-namespaces shows both.');
-}
-
-async function keepCrds(client: KubeClient, { namespace, name }: Release, { dryRun }: Flags): Promise<void> {
+async function keepCrds(
+  client: KubeClient,
+  { namespace, name }: ReleaseName,
+  { dryRun }: Flags,
+): Promise<void> {
   const title = `Helm release ${namespace}/${name}`;
   const secret = await lastRevision(client, namespace, name);
   if (!secret) throw new InputError(`there is no ${title} in a Secret. See helm list --all-namespaces.`);
@@ -57,7 +55,7 @@ export function keepCrdsCommand(): Command {
     .option('--dry-run', 'only say what would be kept');
   return addConnectionOptions(command)
     .addHelpText('after', HELP)
-    .action((release: Release, flags: Flags) =>
+    .action((release: ReleaseName, flags: Flags) =>
       withCluster(
         { ...flags, namespace: DEFAULT_NAMESPACE },
         ({ cluster }) => keepCrds(cluster.client, release, flags),

@@ -46,7 +46,7 @@ async function planRelease(
   const fetcher = commandFetcher(session, flags);
   if (flags.manifest !== undefined) {
     const file = await readSource(flags.manifest, flags.allowHttp ?? false);
-    const { digest, objects, warnings } = readManifest(file, undefined);
+    const { digest, objects, warnings } = readManifest(file);
     const bare = offerOfFile(setting, module, file.name, objects);
     const offer = { ...bare, notes: [...warnings, ...bare.notes] };
     return planUpgrade(

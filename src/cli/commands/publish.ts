@@ -1,122 +1,60 @@
-import { Command, Option } from 'commander';
-import type { ModuleReleaseMeta, ModuleTemplate } from '../../api/kinds.ts';
-import type { GroupKind, KubeObject } from '../../api/object.ts';
-import {
-  bareTemplate,
-  type ChannelVersion,
-  withAdditions,
-  withChannel,
-  withContent,
-} from '../../catalogue/draft.ts';
-import { defaultCrMisfit, unshippedManager } from '../../catalogue/template-fit.ts';
-import type { InputFile } from '../../check/files.ts';
+import { Command } from 'commander';
+import { withChannel } from '../../catalogue/draft.ts';
 import { isRuntime, withKyma } from '../../fleet/kyma-target.ts';
-import { InputError, messageOf } from '../../problems/errors.ts';
-import { readDefaultCr, readManifest, readTemplate, validatedTemplate } from '../../publish/inputs.ts';
+import type { CommandSession } from '../../modules/reader.ts';
+import { attempt, InputError } from '../../problems/errors.ts';
+import { hasValues } from '../../publish/values.ts';
 import { chunksOf } from '../../sources/manifest-store.ts';
 import { writeYaml } from '../../yaml/write.ts';
+import { addPublishOptions, checkPublishFlags, type PublishFlags } from '../publish/flags.ts';
+import { prepare } from '../publish/prepare.ts';
 import { withCluster } from '../connect.ts';
 import { userKubeconfigs } from '../environment.ts';
-import {
-  addClusterOptions,
-  type ClusterFlags,
-  collectKinds,
-  parseChannel,
-  parseModuleName,
-  parseVersion,
-} from '../options.ts';
 import { print, say } from '../output.ts';
-import { linkOf, readSource } from '../read-source.ts';
 import { editorOf, enable } from './enable.ts';
 
-interface Flags extends ClusterFlags {
-  name?: string;
-  version?: string;
-  manifest?: string;
-  defaultCr?: string;
-  associated?: GroupKind[];
-  managerFinalizer?: string;
-  channel: string;
-  enable?: boolean;
-  replace?: boolean;
-  output?: 'yaml';
-  allowHttp?: boolean;
-}
-
-interface Publication {
-  /** Missing where only the channel moves. */
-  template?: ModuleTemplate;
-  offer: ChannelVersion;
-  toStore?: Uint8Array;
-}
-
-function checkFlags(file: string | undefined, flags: Flags): void {
-  const { name, version, manifest, defaultCr } = flags;
-  const describes = [defaultCr, flags.associated, flags.managerFinalizer].some((flag) => flag !== undefined);
-  const complete =
-    file === undefined
-      ? name && version && (manifest !== undefined || !describes)
-      : name === undefined && version === undefined;
-  if (!complete)
-    throw new InputError('give either a ModuleTemplate file, or --name, --version and --manifest.');
-  if (flags.kyma !== undefined && !flags.enable)
-    throw new InputError('a channel moves for every runtime. Leave out --kyma, or add --enable.');
-  if ([file, manifest, defaultCr].filter((source) => source === '-').length > 1) {
-    throw new InputError('only one input can come from standard input. Put the others into files.');
-  }
-}
-
-function warnOfMisfits(template: ModuleTemplate, objects: readonly KubeObject[]): void {
-  for (const doubt of [defaultCrMisfit(template, objects)?.message, unshippedManager(template, objects)])
-    if (doubt) say(`Warning: ${doubt}`);
-}
-
-async function prepare(file: string | undefined, flags: Flags): Promise<Publication> {
-  const { name = '', version = '', manifest, namespace, channel, allowHttp = false } = flags;
-  if (file === undefined && manifest === undefined)
-    return { offer: { module: name, version, channel, namespace } };
-  const read = (source: string): Promise<InputFile> => readSource(source, allowHttp);
-  const base = file === undefined ? bareTemplate(name, version) : readTemplate(await read(file), namespace);
-  const content = manifest === undefined ? undefined : readManifest(await read(manifest), linkOf(manifest));
-  const defaultCr = flags.defaultCr === undefined ? undefined : readDefaultCr(await read(flags.defaultCr));
-  for (const warning of content?.warnings ?? []) say(`Warning: ${warning}`);
-
-  const drafted = withAdditions(content ? withContent(base, content) : base, { ...flags, defaultCr });
-  const template = validatedTemplate(drafted, namespace, allowHttp);
-  if (content) warnOfMisfits(template, content.objects);
-  const { spec = {} } = template;
-  const offer = { module: spec.moduleName ?? '', version: spec.version ?? '', channel, namespace };
-  return { template, offer, toStore: content?.toStore };
-}
-
-async function printYaml({ template, offer, toStore }: Publication, flags: Flags): Promise<void> {
-  let current: ModuleReleaseMeta | undefined;
-  if (userKubeconfigs(flags)) {
-    try {
-      current = await withCluster(flags, ({ lifecycle }) => lifecycle.releaseMeta(offer.module));
-    } catch (error) {
-      say(`Warning: the module's other channels are not in the output, because ${messageOf(error)}`);
-    }
-  }
+async function printYaml(
+  file: string | undefined,
+  flags: PublishFlags,
+  session?: CommandSession,
+): Promise<void> {
+  const { template, offer, toStore, values } = await prepare(file, flags, session);
+  const current = await session?.lifecycle.releaseMeta(offer.module);
   const meta = { ...withChannel(undefined, offer), spec: withChannel(current, offer).spec };
   const chunks = toStore ? await chunksOf(toStore, offer.namespace, 'printed') : [];
+  if (values && hasValues(values))
+    say(
+      'Warning: the values are not in the output, so the next version needs them again. What was rendered from them is.',
+    );
   process.stdout.write(writeYaml([...(template ? [template] : []), ...chunks, meta]));
 }
 
-async function run(file: string | undefined, flags: Flags): Promise<void> {
-  checkFlags(file, flags);
-  const publication = await prepare(file, flags);
-  if (flags.output) return printYaml(publication, flags);
-  const { template, offer, toStore } = publication;
-  await withCluster(flags, async (session) => {
+/** Printing needs no cluster, but one that can be reached knows the module's other channels and its version before. */
+async function printOnly(file: string | undefined, flags: PublishFlags): Promise<void> {
+  const reached =
+    userKubeconfigs(flags) &&
+    (await attempt(() => withCluster(flags, ({ lifecycle }) => lifecycle.templates())));
+  if (reached?.known) return withCluster(flags, (session) => printYaml(file, flags, session));
+  if (reached)
+    say(
+      `Warning: the module's other channels are not in the output, and nothing is taken from its version before, because ${reached.reason}`,
+    );
+  return printYaml(file, flags);
+}
+
+async function run(file: string | undefined, flags: PublishFlags): Promise<void> {
+  checkPublishFlags(file, flags);
+  if (flags.output) return printOnly(file, flags);
+  return withCluster(flags, async (session) => {
     if (await isRuntime(session.cluster))
       throw new InputError(
         'this cluster is a runtime, and its catalogue is a copy. Publish to its control plane.',
       );
     // Asked first, since moving the channel upgrades the whole fleet.
     if (flags.enable) await withKyma(session, async () => {});
+    const { template, offer, ...toKeep } = await prepare(file, flags, session);
     const editor = editorOf(session);
-    if (template) await editor.publish(template, toStore, flags.replace ?? false);
+    if (template) await editor.publish(template, toKeep, flags.replace ?? false);
     await editor.moveChannel(offer);
     print(`module "${offer.module}" ${offer.version} published on channel "${offer.channel}".`);
     if (flags.enable) await enable(session, { name: offer.module, channel: offer.channel });
@@ -124,32 +62,20 @@ async function run(file: string | undefined, flags: Flags): Promise<void> {
 }
 
 const HELP = `
+With only --name and --version, a version that is published moves the channel, and a new one is made as the version before was.
+
 Examples:
   modwarden publish --name cert-manager --version 1.21.1 --manifest cert-manager.yaml --enable
-  helm template keda ./keda --include-crds | modwarden publish --name keda --version 2.17.0 --manifest -
-  modwarden publish docker-registry-0.14.0.yaml --channel fast
-  modwarden publish --name keda --version 2.17.0 --channel stable    # only moves the channel`;
+  modwarden publish --name strimzi --version 1.0.0 --manifest install/cluster-operator --target-namespace myproject
+  modwarden publish --name keda --version 2.17.0 --chart kedacore/keda --values keda.yaml --target-namespace keda
+  modwarden publish --name keda --version 2.18.0
+  modwarden publish docker-registry-0.14.0.yaml --channel fast`;
 
 export function publishCommand(): Command {
-  const output = new Option('-o, --output <format>', 'print the objects instead of applying them');
   const command = new Command('publish')
-    .description("put a ModuleTemplate, or an operator's install YAML, into the catalogue on a channel")
-    .argument('[template]', 'a ModuleTemplate: a file, a link, or - for standard input')
-    .option('--name <module>', "without a template: the module's name", parseModuleName)
-    .option('--version <version>', 'without a template: its version', parseVersion)
-    .option('--manifest <source>', 'its install YAML: a file, a link, or - for standard input')
-    .option('--default-cr <source>', 'its default CR')
-    .option(
-      '--associated <Kind.group>',
-      "a kind that needs it alive, besides those of the manifest's CRDs; repeatable",
-      collectKinds,
+    .description(
+      "put a ModuleTemplate, or an operator's install YAML or chart, into the catalogue on a channel",
     )
-    .option('--manager-finalizer <name>', 'the finalizer that its manager holds on the default CR')
-    .option('--channel <name>', 'the channel to move; the others are kept', parseChannel, 'regular')
-    .option('--replace', 'change a version that is already published, wherever it is installed')
-    .addOption(new Option('--enable', 'also enable it, on that channel').conflicts('output'))
-    .option('--kyma <name>', 'on a control plane: the runtime that --enable is for')
-    .addOption(output.choices(['yaml']))
-    .option('--allow-http', 'accept plain HTTP links, as serve --allow-http does');
-  return addClusterOptions(command).addHelpText('after', HELP).action(run);
+    .argument('[template]', 'a ModuleTemplate: a file, a link, or - for standard input');
+  return addPublishOptions(command).addHelpText('after', HELP).action(run);
 }

@@ -57,7 +57,8 @@ function fleetOf(flags: Flags): ModulesOptions['fleet'] {
 }
 
 // Flags that would otherwise be taken and do nothing.
-const ONLY_FOR_MODULES = /^(mode|kyma-selector|runtime-webhook-url|oci-.*|modules-.*|.*maintenance-.*)$/;
+const ONLY_FOR_MODULES =
+  /^(mode|kyma-selector|runtime-webhook-url|image-mirror|oci-.*|modules-.*|.*maintenance-.*)$/;
 
 function hasEffect(flag: string, component: ComponentName): boolean {
   if (component === 'modules') return flag !== 'allowed-hosts';

@@ -9,7 +9,7 @@ import { didYouMean } from '../../text/nearest.ts';
 import { inert } from '../../text/wording.ts';
 import { withCluster } from '../connect.ts';
 import { userKubeconfigs } from '../environment.ts';
-import { addClusterOptions, type ClusterFlags, kymaOption, parseDuration } from '../options.ts';
+import { addClusterOptions, type ClusterFlags, formatOption, kymaOption, parseDuration } from '../options.ts';
 import { say } from '../output.ts';
 
 interface Flags extends ClusterFlags {
@@ -28,7 +28,7 @@ async function checkName({ lifecycle }: CommandSession, view: StatusView, module
 }
 
 /** Gives whether everything settled in time. A failed read is reported, and the wait goes on. */
-async function wait(view: StatusView, timeoutMs: number): Promise<boolean> {
+export async function waitFor(view: StatusView, timeoutMs: number): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   for (let said: string[] = []; ; await sleep(view.pollMs)) {
     const pending = await attempt(() => view.pending());
@@ -44,7 +44,7 @@ async function status(session: CommandSession, module: string | undefined, flags
   const target = await findTarget(session);
   const view = viewOf(session, target, module, userKubeconfigs(flags) ?? []);
   if (module !== undefined) await checkName(target.is === 'here' ? target.session : session, view, module);
-  const inTime = !flags.wait || (await wait(view, flags.timeout));
+  const inTime = !flags.wait || (await waitFor(view, flags.timeout));
 
   const { json, text } = await view.report();
   process.stdout.write(flags.output === 'json' ? printableJson(json) : text);
@@ -58,7 +58,7 @@ export function statusCommand(): Command {
   const command = new Command('status')
     .description('show the modules, and what blocks a removal and how to clear it')
     .argument('[module]', 'only this one')
-    .addOption(new Option('-o, --output <format>', 'the format').choices(['text', 'json']).default('text'))
+    .addOption(formatOption())
     .addOption(kymaOption())
     .option('--wait', 'first wait until every module is Ready or gone, with progress on standard error')
     .addOption(timeout.default(300_000, '5m').argParser(parseDuration));

@@ -34,6 +34,7 @@ export interface KymaReconcilerOptions {
   lifecycle: LifecycleScope;
   recordEvent: RecordEvent;
   maintenance?: Maintenance;
+  imageMirrors?: string[];
   /** It must be shown every version of the Kyma. */
   entries: SeenEntries;
   /** What else must be Ready for the Kyma to be Ready. */
@@ -67,14 +68,19 @@ export class KymaReconciler {
 
   async #follow(kyma: Kyma): Promise<ReconcileResult> {
     const lifecycle = this.#lifecycle;
-    const { recordEvent, maintenance, syncConditions, beforeRelease } = this.#options;
+    const { recordEvent, maintenance, imageMirrors = [], syncConditions, beforeRelease } = this.#options;
     const { name, labels = {} } = kyma.metadata;
     const mandatory = await mandatoryModules(lifecycle, kyma);
     const manifests = lifecycle.allManifests().filter((manifest) => kymaOf(manifest) === name);
     const optional = manifests.filter((m) => !isMandatory(m)).map(moduleOf);
     const lastSeen = this.#options.entries.among(kyma, optional);
     const window = maintenance && windowAt(maintenance, labels, new Date());
-    const plans = planModules(kyma, manifests, lifecycle.catalogue, { ...mandatory, lastSeen, window });
+    const plans = planModules(kyma, manifests, lifecycle.catalogue, {
+      ...mandatory,
+      lastSeen,
+      window,
+      imageMirrors,
+    });
     const outcomes = await mapParallel(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
       // The cache may not show a Manifest yet that an earlier process made.

@@ -33,6 +33,7 @@ import { isHold, mostUrgent, type Report, reportManager, reportTroubled, stateOf
 import { SLOW_DELETION_MS } from './decide/waits.ts';
 import { ClaimRegistry } from './install/claims.ts';
 import { advanceDefaultCr } from './install/default-cr.ts';
+import { reportHelmClaim } from './install/helm-claim.ts';
 import { Installer, type InstallResult } from './install/installer.ts';
 import { loadInstalled } from './install/loaded.ts';
 import { ManifestRecord } from './record.ts';
@@ -166,7 +167,9 @@ export class ManifestReconciler {
     const [moved, ofStep] = [outcomes.some((o) => o.moved), outcomes.flatMap((o) => o.report ?? [])];
     if (moved && ofStep.length === 0) return REQUEUE;
 
-    const reports = [...ofInstall, reportDowngrade(record.manifest), ...ofStep].filter(
+    const ofHelm =
+      applied && !isRemoving(manifest) ? await reportHelmClaim(context.cluster, record.manifest) : undefined;
+    const reports = [...ofInstall, reportDowngrade(record.manifest), ...ofStep, ofHelm].filter(
       (r) => r !== undefined,
     );
     const advice = [rollbackAdvice(reports, record.manifest) ?? []].flat();

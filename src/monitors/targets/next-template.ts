@@ -17,7 +17,8 @@ type Manager = NonNullable<ModuleTemplate['spec']>['manager'];
 
 function metadataOf(bare: ModuleTemplate, digest: string, shipped?: Metadata, previous?: Metadata): Metadata {
   const carried = ours(previous?.annotations);
-  // These two apply to one version only.
+  // These apply to one version only.
+  delete carried[ANNOTATION.renderedFrom];
   delete carried[ANNOTATION.allowReplace];
   delete carried[`${GROUP}/module-version`];
   return {

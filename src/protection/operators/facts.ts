@@ -99,7 +99,13 @@ const METADATA = all(
   'finalizers',
   'ownerReferences',
 );
-const ANNOTATIONS = all(ANNOTATION.servedBy, ANNOTATION.allowDeletion, HELM_POLICY, FLUX_PRUNE);
+const ANNOTATIONS = all(
+  ANNOTATION.servedBy,
+  ANNOTATION.allowDeletion,
+  ANNOTATION.allowSecondCopy,
+  HELM_POLICY,
+  FLUX_PRUNE,
+);
 
 function cut(value: unknown, shape: Shape): unknown {
   if (shape === true) return value;

@@ -27,7 +27,8 @@ export interface Fetched {
 
 export interface SourceIo {
   allowHttp: boolean;
-  download(url: URL): Promise<Uint8Array>;
+  /** With the credentials of this Secret, where one is named. */
+  download(url: URL, secret?: string): Promise<Uint8Array>;
   /** Undefined where the manifest store does not hold it. */
   readStored(digest: string): Promise<Uint8Array | undefined>;
   /** Undefined where none is configured. */

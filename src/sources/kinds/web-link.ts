@@ -17,10 +17,14 @@ export function parseWebLink(link: string, allowHttp: boolean): URL {
 export const webLink: ManifestSource = {
   key: ({ link }) => (isStoreLink(link) ? undefined : link),
   validate: ({ link = '' }, allowHttp) => parseWebLink(link, allowHttp),
-  fetch: ({ link = '', pin }, io) =>
+  fetch: ({ link = '', pin, secretRef }, io) =>
     fetchFrom(showLink(link), LINK_REMEDY, async () => {
       const url = parseWebLink(link, io.allowHttp);
       const stored = pin === undefined ? undefined : await io.readStored(pin);
-      return { manifest: { bytes: stored ?? (await io.download(url)), where: showLink(link) } };
+      return { manifest: { bytes: stored ?? (await io.download(url, secretRef)), where: showLink(link) } };
     }),
+  missingFlagHint: async ({ secretRef }, _io, hasCluster) =>
+    secretRef === undefined || hasCluster
+      ? undefined
+      : `behind the credentials of the Secret ${secretRef}; add --cluster`,
 };

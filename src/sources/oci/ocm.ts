@@ -6,7 +6,7 @@ import { decodeText, readYaml } from '../../yaml/read.ts';
 import type { OcmComponent, OcmRequest } from '../kinds/manifest-source.ts';
 import type { RegistryAddress } from '../references/registry-address.ts';
 import { fileOfLayer } from './layer.ts';
-import { jsonOf, Repository } from './repository.ts';
+import { jsonOf, NoSuchRepository, Repository } from './repository.ts';
 
 // A descriptor is parsed beside admission. Real ones have a few kilobytes.
 const MAX_DESCRIPTOR_BYTES = 1024 * 1024;
@@ -96,7 +96,9 @@ export function readComponent(
   const allowHttp = options.allowHttp || registry.origin.protocol === 'http:';
   return withDownloads({ ...options, allowHttp }, async (get) => {
     const repository = new Repository(registry, `component-descriptors/${name}`, get);
-    const resources = await resourcesOf(repository, version);
+    const resources = await resourcesOf(repository, version).catch((error: unknown) =>
+      error instanceof NoSuchRepository && !withManifest ? undefined : Promise.reject(error),
+    );
     if (!resources) return undefined;
     const rawManifest = withManifest ? await readRawManifest(repository, resources) : undefined;
     return { images: imagesOf(resources), rawManifest };

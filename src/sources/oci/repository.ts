@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { fieldAt, listAt } from '../../api/object.ts';
 import { digestOf } from '../../base/hash.ts';
 import { isRecord } from '../../base/json.ts';
-import { basicAuthorization, bodyOf, type HttpGet, type HttpResponse } from '../../http/exchange.ts';
+import { basicAuthorization, bodyOf, FORM, type HttpGet, type HttpResponse } from '../../http/exchange.ts';
 import type { RegistryAddress } from '../references/registry-address.ts';
 
 // All four by name: asked for anything, a registry may hide an index, or convert a list and give another digest.
@@ -43,6 +43,12 @@ export function jsonOf(content: Buffer, what: string): unknown {
     return JSON.parse(content.toString());
   } catch {
     throw new Error(`${what} is not JSON`);
+  }
+}
+
+export class NoSuchRepository extends Error {
+  constructor() {
+    super('the registry has no such repository, or shows it only with other credentials (401)');
   }
 }
 
@@ -138,11 +144,15 @@ export class Repository {
     // Only the registry itself may say where its credentials go.
     if (first.status !== 401 || first.url.origin !== url.origin) return this.#permitted(first);
     this.#credentials = await this.#answerChallenge(String(first.headers['www-authenticate'] ?? ''));
-    return this.#permitted(await send());
+    const second = await send();
+    // Docker Hub hands out a token for any name, and then answers 401 where other registries answer 404.
+    if (second.status === 401 && String(second.headers['www-authenticate']).includes('insufficient_scope'))
+      throw new NoSuchRepository();
+    return this.#permitted(second);
   }
 
   async #answerChallenge(challenge: string): Promise<Record<string, string>> {
-    const { login } = this.#registry;
+    const { login, identityToken } = this.#registry;
     const basic: Record<string, string> =
       login === undefined ? {} : { authorization: basicAuthorization(login) };
     if (!/^bearer\s/i.test(challenge)) return basic;
@@ -156,17 +166,31 @@ export class Repository {
     // A mirror may know the repository under another name.
     for (const scope of (parameter('scope') || `repository:${this.#name}:pull`).split(' '))
       realm.searchParams.append('scope', scope);
-    const response = this.#permitted(await this.#get(realm, basic));
+    const response = this.#permitted(
+      await (identityToken === undefined ? this.#get(realm, basic) : this.#refresh(realm, identityToken)),
+    );
     const grant = jsonOf(bodyOf(response), "the answer of the registry's token service");
     const token = fieldAt(grant, ['token']) || fieldAt(grant, ['access_token']);
     if (typeof token !== 'string') throw new Error("the registry's token service gave no token");
     return { authorization: `Bearer ${token}` };
   }
 
+  #refresh(realm: URL, token: string): Promise<HttpResponse> {
+    const { searchParams: asked } = realm;
+    const form = new URLSearchParams({
+      grant_type: 'refresh_token',
+      client_id: 'modwarden',
+      service: asked.get('service') ?? '',
+      scope: asked.getAll('scope').join(' '),
+      refresh_token: token,
+    });
+    return this.#get(new URL(realm.pathname, realm), { 'content-type': FORM }, 'POST', form.toString());
+  }
+
   #permitted(response: HttpResponse): HttpResponse {
     if (response.status !== 401 && response.status !== 403) return response;
     const why =
-      (this.#registry.login ?? this.#registry.token) === undefined
+      (this.#registry.login ?? this.#registry.token ?? this.#registry.identityToken) === undefined
         ? 'asks for credentials'
         : 'refuses the credentials';
     throw new Error(`the registry ${why} (${response.status})`);

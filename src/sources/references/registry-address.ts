@@ -12,6 +12,8 @@ export interface RegistryAddress {
   login?: string;
   /** Sent as it is, where there is no login. */
   token?: string;
+  /** What `docker login` keeps in place of a password for some registries. Their token service takes it. */
+  identityToken?: string;
 }
 
 export function isRepositoryPath(text: string): boolean {
@@ -37,6 +39,11 @@ export function showRegistry({ origin, prefix }: RegistryAddress): string {
   return prefix === '' ? origin.host : `${origin.host}/${prefix}`;
 }
 
+function identityTokenOf(entry: unknown): string | undefined {
+  const token = fieldAt(entry, ['identitytoken']);
+  return typeof token === 'string' && token !== '' ? token : undefined;
+}
+
 function loginOf(entry: unknown): string | undefined {
   const { auth, username, password } = isRecord(entry) ? entry : ({} as Record<string, unknown>);
   if (typeof auth === 'string' && auth !== '') return Buffer.from(auth, 'base64').toString();
@@ -55,7 +62,13 @@ export function readDockerConfig(text: string): RegistryAddress[] {
   return Object.entries(auths).flatMap(([name, entry]) => {
     try {
       // Older logins end in the version of the API.
-      return [{ ...parseRegistry(name.toLowerCase().replace(/\/v[12]\/?$/, '')), login: loginOf(entry) }];
+      return [
+        {
+          ...parseRegistry(name.toLowerCase().replace(/\/v[12]\/?$/, '')),
+          login: loginOf(entry),
+          identityToken: identityTokenOf(entry),
+        },
+      ];
     } catch {
       // It is for some other program, and no reason to fail.
       return [];
@@ -84,5 +97,5 @@ export function chooseRegistry(
     .filter((entry) => entry.origin.host === base.origin.host)
     .filter((entry) => entry.prefix === '' || `${prefix}/`.startsWith(`${entry.prefix}/`))
     .toSorted((a, b) => b.prefix.length - a.prefix.length);
-  return { origin: base.origin, prefix, login: fitting?.login };
+  return { origin: base.origin, prefix, login: fitting?.login, identityToken: fitting?.identityToken };
 }

@@ -21,6 +21,7 @@ export interface ModuleRequest {
   /** As its entry has them, or had when it was disabled. */
   settings: Pick<ManifestSpec, 'channel' | 'pinned' | 'customResourcePolicy' | 'ignore'>;
   patches?: Patch[];
+  imageMirrors?: string[];
   mandatory: boolean;
   current?: Manifest;
 }

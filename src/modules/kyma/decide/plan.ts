@@ -7,6 +7,7 @@ import {
   isRemoving,
   isUnmanaging,
   moduleOf,
+  recordedMirrors,
   releaseOf,
   wantedRelease,
 } from '../../../api/manifest.ts';
@@ -32,6 +33,8 @@ export interface PlanInputs {
   /** Each module's entry as it was last seen, however briefly. */
   lastSeen?: ReadonlyMap<string, SeenEntry>;
   window?: WindowState;
+  /** The server's. A command does not know them, and goes by those that the Manifests have. */
+  imageMirrors?: string[];
   gates?: readonly UpgradeGate[];
 }
 
@@ -109,8 +112,16 @@ function requestFor(
  * Where the catalogue has no answer, the Manifest keeps its spec. Under a hold the installed release stays,
  * patches included: new ones may be meant for the version that is held, as that of an image is.
  */
-function releaseFor({ intent, current, patches, resolution, hold }: ModulePlan): Release | undefined {
-  if (resolution.resolved && !hold && intent !== 'unmanaged') return { ...resolution.release, patches };
+function releaseFor({
+  intent,
+  current,
+  patches,
+  imageMirrors,
+  resolution,
+  hold,
+}: ModulePlan): Release | undefined {
+  if (resolution.resolved && !hold && intent !== 'unmanaged')
+    return { ...resolution.release, patches, imageMirrors };
   const installed = hold && current?.status?.installed;
   return installed ? releaseOf(installed) : current && wantedRelease(current);
 }
@@ -192,8 +203,15 @@ export function planModules(
     ...[...(inputs.mandatory ?? [])].toSorted(),
   ];
   const names = new Set([...(isTerminating(kyma) ? [] : wanted), ...[...current.keys()].toSorted()]);
+  const mirrors = inputs.imageMirrors ?? recordedMirrors(manifests);
+  const imageMirrors = mirrors?.length ? mirrors : undefined;
   const drafts = [...names].map((name) =>
-    draftPlan(kyma, requestFor(kyma, name, current.get(name), inputs), catalogue, inputs),
+    draftPlan(
+      kyma,
+      { ...requestFor(kyma, name, current.get(name), inputs), imageMirrors },
+      catalogue,
+      inputs,
+    ),
   );
   const { gates = UPGRADE_GATES, window } = inputs;
   return gates

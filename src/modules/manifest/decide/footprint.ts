@@ -11,9 +11,9 @@ import {
   ownsDefaultCr,
   sharedKeys,
   shippedBy,
+  targetNamespaceOf,
   wantedRelease,
 } from '../../../api/manifest.ts';
-import { MODULE_NAMESPACE } from '../../../api/names.ts';
 import { kindOf, type ObjectRef, refKey, refOf, sameKind } from '../../../api/object.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
 import { SECRETS } from '../../../api/resources.ts';
@@ -29,7 +29,14 @@ function managersOf(manifest: Manifest): ObjectRef[] {
   if (!manager) return objects.filter(isWorkload);
   const { group, kind, name } = manager;
   const shipped = objects.find((ref) => sameKind(ref, manager) && ref.name === name);
-  return [{ group, kind, name, namespace: manager.namespace || (shipped?.namespace ?? MODULE_NAMESPACE) }];
+  return [
+    {
+      group,
+      kind,
+      name,
+      namespace: manager.namespace || (shipped?.namespace ?? targetNamespaceOf(manifest.status?.installed)),
+    },
+  ];
 }
 
 /** Where the default CR is, or else where the installed template would put it. */

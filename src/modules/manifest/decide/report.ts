@@ -7,6 +7,7 @@ import type { ObjectRef } from '../../../api/object.ts';
 import type { Health } from '../../../apply/decide/readiness.ts';
 import { joinProblems, type Problem, problemText } from '../../../problems/problem.ts';
 import { firstFew } from '../../../text/wording.ts';
+import { historyAfterReport } from './history.ts';
 import { isDefaultCrDue } from './lifecycle.ts';
 
 /** The reasons of a Manifest's Ready condition, each with the module state that it stands for. */
@@ -18,6 +19,7 @@ const STATES = {
   WaitingForOldDefaultCR: 'Processing',
   DowngradeHeld: 'Warning',
   UpgradeHeld: 'Warning',
+  WrongNamespace: 'Warning',
   InstallHeld: 'Error',
   ManifestUnavailable: 'Error',
   ApplyFailed: 'Error',
@@ -100,6 +102,11 @@ export function reportedStatus(
     observedGeneration: manifest.metadata.generation,
     lastOperation: withOperation(manifest.status?.lastOperation, message || 'installation is ready', now),
     conditions: conditionsOf(manifest, reason, message, now),
+    history: historyAfterReport(
+      manifest,
+      reports.map((report) => ({ ...report, state: stateOf(report.reason) })),
+      now,
+    ),
   };
 }
 

@@ -15,6 +15,7 @@ import { ManifestStore } from '../../../sources/manifest-store.ts';
 import { firstFew, sentence } from '../../../text/wording.ts';
 import type { ReconcileContext } from '../context.ts';
 import { inventoryWith } from '../decide/drops.ts';
+import { historyAfterRelease } from '../decide/history.ts';
 import { dropFormerInventory, readFormerInventory } from '../former-inventory.ts';
 import type { LoadedRelease } from './loaded.ts';
 import { explainMisfits, toRecord } from './misfits.ts';
@@ -40,6 +41,7 @@ async function recordRelease(
 ): Promise<void> {
   await record.write({
     installed: { ...installed, channel: manifest.status?.installed?.channel },
+    history: historyAfterRelease(manifest, installed, new Date()),
     ...inventoryWith(manifest, targets),
     replacing: found.blockedUpdates.length === 0 ? undefined : found.blockedUpdates.map(({ ref }) => ref),
     misfits: toRecord(manifest.status?.misfits, found.misfits),

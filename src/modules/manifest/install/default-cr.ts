@@ -1,7 +1,7 @@
 // Carries out the steps of an enabled module, which all concern its default CR.
 import { describeRef } from '../../../api/describe.ts';
 import type { InventoryEntry, Manifest } from '../../../api/kinds.ts';
-import { defaultCrOf } from '../../../api/manifest.ts';
+import { defaultCrOf, targetNamespaceOf } from '../../../api/manifest.ts';
 import { MODULE_NAMESPACE } from '../../../api/names.ts';
 import { explainUnserved, placed, placeOf } from '../../../apply/decide/plan.ts';
 import { remedyFor } from '../../../apply/failure.ts';
@@ -50,7 +50,8 @@ async function create({ cluster, record, emit }: ReconcileContext, at: Inventory
     ];
   }
   try {
-    if (at.namespace === MODULE_NAMESPACE) await ensureModuleNamespace(cluster.client);
+    if ([MODULE_NAMESPACE, targetNamespaceOf(installed)].includes(at.namespace))
+      await ensureModuleNamespace(cluster.client, at.namespace);
     await cluster.client.create(resource, object);
   } catch (error) {
     if (isConflict(error)) throw error;

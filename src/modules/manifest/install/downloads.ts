@@ -61,9 +61,13 @@ class Download {
 export function manifestRequest(release: Release, installed: Installed | undefined): ManifestRequest {
   // An edit of the template that keeps its source must not fail just because that source has gone since.
   const sameSource = installed?.digest && sourceKey(installed) === sourceKey(release);
-  // A change of patches alone is no reason to take whatever is behind the link by now.
+  // A change of patches or mirrors alone is no reason to take whatever is behind the link by now.
   const prefersFallback =
-    installed?.complete && sameJson({ ...releaseOf(installed), patches: release.patches }, release);
+    installed?.complete &&
+    sameJson(
+      { ...releaseOf(installed), patches: release.patches, imageMirrors: release.imageMirrors },
+      release,
+    );
   return { ...release, fallback: sameSource ? installed : undefined, prefersFallback };
 }
 

@@ -2,8 +2,8 @@
 import { describeObject, describeRef, summarise } from '../../../api/describe.ts';
 import { isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
 import type { Release } from '../../../api/kinds.ts';
-import { inventoryOf } from '../../../api/manifest.ts';
-import { ANNOTATION, MODULE_NAMESPACE } from '../../../api/names.ts';
+import { inventoryOf, targetNamespaceOf } from '../../../api/manifest.ts';
+import { ANNOTATION } from '../../../api/names.ts';
 import {
   fieldAt,
   foreignFinalizers,
@@ -59,17 +59,17 @@ async function readTransition(
 
 /** What the release lacks, and a dropped object that may be let go of by an annotation. */
 async function findMissingManager(
-  { manifest, release: { manager } }: Proposal,
+  { manifest, release }: Proposal,
   transition: Transition,
   reader: ObjectReader,
 ): Promise<{ lack: string; optional?: KubeObject } | undefined> {
   const { dropped, next } = transition;
-  const old = manifest.status?.installed?.manager;
+  const [old, manager] = [manifest.status?.installed?.manager, release.manager];
   const among = (objects: readonly KubeObject[], wanted: Release['manager']): KubeObject | undefined =>
     objects.find(({ kind, metadata }) => kind === wanted?.kind && metadata.name === wanted.name);
   if (manager && !among(next, manager)) {
     // An operator may make that workload itself.
-    const at = { ...manager, namespace: manager.namespace || MODULE_NAMESPACE };
+    const at = { ...manager, namespace: manager.namespace || targetNamespaceOf(release) };
     const isMadeElsewhere = !among(dropped, manager) && (sameJson(manager, old) || (await reader.get(at)));
     if (!isMadeElsewhere)
       return { lack: `it has no ${manager.kind} ${manager.name}, which spec.manager names` };

@@ -143,6 +143,7 @@ export class Installer {
 
     await recordComplete(context, installed);
     const reports = [upgrade, conflict, await prune(context, targets), await reviewMisfits(context)];
+    reports.push(this.#loaded.misplaced);
     // An item of ignore may be meant for the release that is on its way.
     reports.push(
       ...reportIgnoring(

@@ -1,9 +1,11 @@
 // A release, read and made ready to apply.
 import { isWebhookConfiguration } from '../../../api/inventory.ts';
 import type { Installed, Manifest } from '../../../api/kinds.ts';
-import { isDefaultPlace, releaseOf } from '../../../api/manifest.ts';
+import { isDefaultPlace, releaseOf, targetNamespaceOf } from '../../../api/manifest.ts';
 import { refKey, type Unstructured } from '../../../api/object.ts';
 import { localiseImages } from '../../../apply/decide/images.ts';
+import { mirrorImages } from '../../../apply/decide/mirrors.ts';
+import { explainMisplaced } from '../../../apply/decide/misplaced.ts';
 import { type Plan, planApply, type Target } from '../../../apply/decide/plan.ts';
 import { applyPatches } from '../../../apply/patches/apply.ts';
 import { type Ignoring, withIgnored } from '../../../apply/patches/ignore.ts';
@@ -11,11 +13,14 @@ import { sameJson } from '../../../base/json.ts';
 import type { Cluster } from '../../../kube/cluster.ts';
 import { InputError } from '../../../problems/errors.ts';
 import type { ManifestFetcher } from '../../../sources/fetcher.ts';
+import type { Report } from '../decide/report.ts';
 
 export interface LoadedRelease {
   installed: Installed;
   objects: readonly Unstructured[];
   plan: Plan;
+  /** Set where it lands in another namespace than its makers intend. */
+  misplaced?: Report;
 }
 
 export async function load(
@@ -23,7 +28,8 @@ export async function load(
   objects: readonly Unstructured[],
   { discovery }: Cluster,
 ): Promise<LoadedRelease> {
-  const patched = applyPatches(localiseImages(objects, installed.images), installed.patches);
+  const targetNamespace = targetNamespaceOf(installed);
+  const patched = applyPatches(localiseImages(objects, installed.images), installed.patches, targetNamespace);
   const { manager } = installed;
   const isManager = ({ kind, metadata }: Unstructured): boolean =>
     kind === manager?.kind && metadata.name === manager.name;
@@ -32,8 +38,13 @@ export async function load(
       `its patches rename or delete the manager, ${manager?.kind} ${manager?.name}. Take that out of them.`,
     );
   }
-  const plan = await planApply(patched, (type) => discovery.served(type));
-  return { installed, objects, plan };
+  const plan = await planApply(
+    mirrorImages(patched, installed.imageMirrors),
+    (type) => discovery.served(type),
+    targetNamespace,
+  );
+  const astray = explainMisplaced(patched, targetNamespace);
+  return { installed, objects, plan, misplaced: astray && { ...astray, reason: 'WrongNamespace' } };
 }
 
 function contentOf(installed: Installed): unknown {

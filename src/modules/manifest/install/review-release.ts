@@ -34,6 +34,7 @@ import {
   type ReleaseHold,
 } from './holds.ts';
 import { ignoringIn, type LoadedRelease, targetsOf } from './loaded.ts';
+import { placeHolds } from './place-holds.ts';
 import { takeoverHolds } from './takeover-holds.ts';
 
 export interface ReleaseReview {
@@ -116,7 +117,11 @@ async function findHold(
   const step = heldRelease(manifest, review);
   const isNew = !isRefetched(manifest, review);
   const ofData = isNew
-    ? [...(await dropHolds(proposal, cluster.live)), ...(await takeoverHolds(proposal, cluster))]
+    ? [
+        ...(await placeHolds(proposal, cluster.live)),
+        ...(await dropHolds(proposal, cluster.live)),
+        ...(await takeoverHolds(proposal, cluster)),
+      ]
     : [];
   const ofCluster = async (): Promise<ReleaseHold[]> => [
     ...(await outageHolds(found.outages, cluster.live)),
