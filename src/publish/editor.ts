@@ -33,16 +33,18 @@ export class ClusterEditor {
     this.#warn = warn;
   }
 
-  /** The template comes first, so that no sweep takes the stored manifest for unused. */
+  /** An installed version that is replaced needs its manifest at once. A sweep may take that for unused, so it is stored again. */
   async publish(
     template: ModuleTemplate,
     { toStore, values }: { toStore?: Uint8Array; values?: ChartValues },
     replace: boolean,
   ): Promise<void> {
+    const store = new ManifestStore(this.#client, template.metadata.namespace ?? '');
     if (!replace) await this.#refuseChange(template);
+    else if (toStore) await store.keep(toStore);
     const stored = await this.#warned((options) => this.#client.apply(MODULE_TEMPLATES, template, options));
     if (values && hasValues(values)) await storeValues(this.#client, stored, values);
-    if (toStore) await new ManifestStore(this.#client, template.metadata.namespace ?? '').keep(toStore);
+    if (toStore) await store.keep(toStore);
   }
 
   async moveChannel(offer: ChannelVersion): Promise<void> {
@@ -50,7 +52,7 @@ export class ClusterEditor {
     const template = await this.#lifecycle.template(name);
     if (!template) {
       throw new InputError(
-        `the catalogue has no ModuleTemplate ${name}. Give --manifest to publish that version.`,
+        `the catalogue has no ModuleTemplate ${name}. Give --manifest, --kustomize or --chart to publish that version.`,
       );
     }
     const read = (): Promise<ModuleReleaseMeta | undefined> => this.#lifecycle.releaseMeta(offer.module);

@@ -4,7 +4,7 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { describeObject } from '../api/describe.ts';
 import type { ModuleTemplate } from '../api/kinds.ts';
-import { ANNOTATION } from '../api/names.ts';
+import { ANNOTATION, FIELD_MANAGER } from '../api/names.ts';
 import {
   fieldAt,
   kindOf,
@@ -13,7 +13,7 @@ import {
   sameKind,
   withoutManagedFields,
 } from '../api/object.ts';
-import { SECRETS } from '../api/resources.ts';
+import { MODULE_TEMPLATES, SECRETS } from '../api/resources.ts';
 import { sameJson, toJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { bareTemplate, withAdditions, withContent } from '../catalogue/draft.ts';
@@ -24,9 +24,9 @@ import { attempt, InputError } from '../problems/errors.ts';
 import { writeYaml } from '../yaml/write.ts';
 import type { ChartValues } from './chart.ts';
 import { createdOnce } from './decide/generated.ts';
-import type { Recipe } from './decide/recipe.ts';
+import { type Recipe, recipeOf } from './decide/recipe.ts';
 import { type ManifestInput, manifestOfObjects, objectsOf, validatedTemplate } from './inputs.ts';
-import { valuesSecretName } from './values.ts';
+import { hasValues, storeValues, valuesSecretName } from './values.ts';
 
 export interface Adoption {
   template: ModuleTemplate;
@@ -91,6 +91,7 @@ export function adoptionOf(
   const content = manifestOfObjects(objects, releaseTitle(release));
   const base = bareTemplate(module, chartVersion.replace(/^v/, ''));
   const recipe: Recipe = {
+    adopted: true,
     chartName,
     chartVersion,
     release: release.name,
@@ -129,7 +130,7 @@ export async function checkBackupFile(file: string, release: ReleaseName, secret
   const newest = held.known ? held.value.find((old) => objectKey(old) === objectKey(secret)) : undefined;
   if (newest && sameJson(fieldAt(newest, ['data']), fieldAt(secret, ['data']))) return;
   throw new InputError(
-    `${file} exists, and does not hold this ${releaseTitle(release)}. Move it away, or choose another file with --save.`,
+    `${file} exists, and does not hold the current revision of the ${releaseTitle(release)}. Move it away, or choose another file with --save.`,
   );
 }
 
@@ -152,4 +153,19 @@ export async function disarm(
   for (const { metadata } of secrets.toReversed())
     await client.delete(SECRETS, metadata, { uid: metadata.uid, resourceVersion: metadata.resourceVersion });
   return secrets.length;
+}
+
+/** For a module that was published in another way: its first upgrade by `--chart` needs the release's name and values. */
+export async function recordAdoption(
+  client: KubeClient,
+  installed: ModuleTemplate,
+  { template, values }: Adoption,
+): Promise<void> {
+  const own = recipeOf(installed);
+  if (own.chart !== undefined) return;
+  const valuesSecret = hasValues(values) ? valuesSecretName(installed.metadata.name) : undefined;
+  if (valuesSecret !== undefined) await storeValues(client, installed, values);
+  const recipe: Recipe = { ...own, adopted: true, release: recipeOf(template).release, valuesSecret };
+  const change = { metadata: { annotations: { [ANNOTATION.renderedFrom]: toJson(recipe) } } };
+  await client.patch(MODULE_TEMPLATES, installed.metadata, change, { fieldManager: FIELD_MANAGER.cli });
 }

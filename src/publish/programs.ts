@@ -2,6 +2,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { MAX_FILE_BYTES } from '../check/files.ts';
+import { showLink } from '../http/addresses/web-address.ts';
 import { InputError } from '../problems/errors.ts';
 import { oneLine, sentence } from '../text/wording.ts';
 
@@ -22,7 +23,7 @@ export async function runProgram(program: string, args: readonly string[], purpo
       throw new InputError(`${program} printed more than the limit of ${MAX_FILE_BYTES / 2 ** 20} MiB.`);
     // Node's own message repeats the arguments, which may hold a password.
     throw new InputError(
-      `${program} ${args[0]} failed: ${sentence(oneLine(stderr?.toString() || `it ended with ${String(code)}`, 2000))}`,
+      `${program} ${args[0]} failed: ${sentence(oneLine(stderr?.toString().replaceAll(/\b[a-z]+:\/\/[^\s"']+/g, (link) => showLink(link)) || `it ended with ${String(code)}`, 2000))}`,
     );
   }
 }

@@ -82,7 +82,7 @@ function warningTexts(verdict: Verdict): string[] {
   const prefix = `[${verdict.id}] `;
   const words = oneLine(verdict.message, LONGEST_WARNED).split(' ');
   const lines: string[] = [];
-  for (const word of [...words, oneLine(remedyText(verdict), WARNING_LIMIT / 2)]) {
+  for (const word of [...words, oneLine(remedyText(verdict), WARNING_LIMIT - prefix.length)]) {
     const joined = `${lines.at(-1)} ${word}`;
     if (lines.length > 0 && joined.length <= WARNING_LIMIT) lines[lines.length - 1] = joined;
     else lines.push(oneLine(prefix + word, WARNING_LIMIT));

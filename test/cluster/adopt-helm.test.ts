@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeChart } from '../support/charts.ts';
+import { writeChart, writeFiles } from '../support/charts.ts';
 import { eventually } from '../support/eventually.ts';
 import { because } from '../support/messages.ts';
-import { claim, crd, object, secret } from '../support/objects.ts';
+import { claim, crd, edited, job, object, secret } from '../support/objects.ts';
 import { helm, plainOperator, releaseStatus, succeeded } from '../support/operators.ts';
 import { needsProgram } from '../support/optional.ts';
 import { useWorld } from '../support/world.ts';
@@ -73,7 +73,9 @@ describe('adopt helm', () => {
     await world.list();
     await world.shell(`kubectl create -f ${fileOf(op)}`);
     assert.deepEqual([await releaseStatus(world, op.name), await revisionsOf(op)], ['deployed', [1, 2]]);
-    succeeded(await upgrade(op, '2.0.0', '--reuse-values', '--take-ownership', '--force-conflicts'));
+    succeeded(
+      await upgrade(op, '2.0.0', '--reset-then-reuse-values', '--take-ownership', '--force-conflicts'),
+    );
     assert.deepEqual(
       [await world.alive(...kept), (await world.get(op.settings)).data],
       [before[0], before[2]],
@@ -141,6 +143,37 @@ describe('adopt helm', () => {
       `rm ${fileOf(op)} && kubectl set image deployment/manager -n refused manager=example.com/hotfix:1`,
     );
     await refusal(/pods would restart: spec.template.*image of Deployment refused\/manager/);
+  });
+
+  it("gives a module that was published by hand the release's values, and no Job that Helm ran at the install", async () => {
+    const op = await installed('by-hand');
+    const { stdout: input } = await helm(world, 'get', 'manifest', op.name, '-n', op.name);
+    const flags = [
+      '--name',
+      op.name,
+      '--version',
+      '1.0.0',
+      '--manifest',
+      '-',
+      '--target-namespace',
+      op.name,
+      '--enable',
+    ];
+    succeeded(await world.run(['publish', ...flags], { input }).ended);
+    await world.module(op.name, 'Ready', /still belong to the Helm release/);
+    succeeded(await adopt(op).ended);
+    const setUp = edited(job('set-up', 'example.com/set-up:1'), {
+      'metadata.annotations': { 'helm.sh/hook': 'post-install' },
+    });
+    const chart = writeFiles(chartOf(op, '2.0.0'), { 'templates/job.yaml': [setUp] });
+    const login = (await world.get(secret('by-hand/login'))).data;
+    succeeded(await world.run(['publish', '--name', op.name, '--chart', chart]).ended);
+    await world.module(op.name, 'Ready', '2.0.0');
+    assert.deepEqual(
+      [(await world.get(op.settings)).data.size, (await world.get(secret('by-hand/login'))).data],
+      ['large', login],
+    );
+    assert.equal(await world.get(job('by-hand/set-up')), undefined);
   });
 
   it('is the way out that the hold on a second copy names', async () => {

@@ -156,6 +156,10 @@ describe('operators as they are shipped', () => {
     );
     const { message } = await world.module(op.name, 'Warning', because('WrongNamespace'));
     await world.alive(deployment('kyma-system/manager'));
+    assert.match(
+      (await run(['publish', '--name', op.name, '--version', '1.0.0', '-n', 'nowhere'])).stderr,
+      /use --target-namespace/,
+    );
     await publish(op.name, '1.0.0', .../--target-namespace \S+ --replace/.exec(message)[0].split(' '));
     await world.module(op.name, 'Ready');
     await world.alive(op.manager);
@@ -338,6 +342,11 @@ describe('operators as they are shipped', () => {
         await publish(name, '2.0.0');
         await world.module(name, 'Ready', '2.0.0');
         assert.equal(await world.image(op.manager), `example.com/${name}:2.0.0`);
+        await publish(name, '3.0.0', '--chart-version', '1.0.0');
+        assert.match(
+          (await run(['publish', '--name', name, '--version', '4.0.0'])).stderr,
+          /Say which .* --chart-version/,
+        );
       }
     });
   });

@@ -24,9 +24,10 @@ function withHost(image: string): string {
 }
 
 function mirrored(word: string, mirrors: readonly Mirror[], isImage: boolean): string {
-  const parsed = parseImage(word);
-  // Elsewhere than in `image`, only a path with a tag or a digest is taken for one of Docker Hub's short names.
-  const isShort = isImage || (word.includes('/') && Boolean(parsed?.tag ?? parsed?.digest));
+  // The tag may be a variable, which ends the word.
+  const parsed = parseImage(word.replace(/[:@]$/, ''));
+  // Elsewhere than in `image`, only a path with a tag or a digest is taken for one of Docker Hub's short names. A number may be a Service's port.
+  const isShort = isImage || (word.includes('/') && /\D/.test(parsed?.digest ?? parsed?.tag ?? ''));
   const forms = parsed ? [word, ...(isShort ? [withHost(word)] : [])] : [];
   for (const [from, to] of mirrors) {
     const boundary = from.includes('/') ? /^($|[/:@])/ : /^\//;

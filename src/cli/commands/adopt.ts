@@ -2,6 +2,7 @@ import { Command, Option } from 'commander';
 import { describeRef } from '../../api/describe.ts';
 import { isCrd, keysOf, without } from '../../api/inventory.ts';
 import { inventoryOf, isRemoving, moduleOf, shippedBy } from '../../api/manifest.ts';
+import { templateName } from '../../api/names.ts';
 import { refKey } from '../../api/object.ts';
 import { planApply } from '../../apply/decide/plan.ts';
 import { findTarget } from '../../fleet/kyma-target.ts';
@@ -21,6 +22,7 @@ import {
   checkAdoptable,
   checkBackupFile,
   disarm,
+  recordAdoption,
   releaseTitle,
 } from '../../publish/helm-adoption.ts';
 import { viewOf } from '../../status/views.ts';
@@ -107,6 +109,19 @@ async function isInstalled(
   return true;
 }
 
+async function keepInstalled(
+  { session, setting, release, module }: Request,
+  adoption: Adoption,
+): Promise<void> {
+  const { digest, version = '' } = manifestOf(setting, module)?.status?.installed ?? {};
+  const template = await session.lifecycle.template(templateName(module, version));
+  if (template) await recordAdoption(session.cluster.client, template, adoption);
+  if (digest !== adoption.content.digest)
+    say(
+      `Warning: module "${module}" keeps its manifest of version ${version}, which is not the one that the ${releaseTitle(release)} has now.`,
+    );
+}
+
 async function adopt(request: Request): Promise<void> {
   const { session, setting, release, module, flags } = request;
   const [{ client }, title] = [setting.cluster, releaseTitle(release)];
@@ -125,6 +140,8 @@ async function adopt(request: Request): Promise<void> {
   const adoption = adoptionOf(secret, release, module, session.namespace);
   const version = adoption.template.spec?.version ?? '';
   const plan = (await isInstalled(request, adoption)) ? undefined : await rehearse(request, adoption);
+  if (plan && flags.kyma !== undefined && adoption.content.objects.some(({ kind }) => kind === 'Secret'))
+    say("Warning: the release's Secrets go into the catalogue, from which every runtime can install them.");
   if (flags.dryRun) {
     if (plan) process.stdout.write(renderPlan({ ...plan, to: version }, wantsColour()));
     return print(
@@ -145,6 +162,7 @@ async function adopt(request: Request): Promise<void> {
     );
     say(`module "${module}" ${version} is published and enabled.`);
   }
+  if (!plan) await keepInstalled(request, adoption);
   const view = viewOf(session, await findTarget(session), module, userKubeconfigs(flags) ?? []);
   if (!(await waitFor(view, flags.timeout)) || !(await view.modules()).includes(module))
     throw new Error(

@@ -1,6 +1,8 @@
 import { Command } from 'commander';
+import { NAMESPACES } from '../../api/resources.ts';
 import { withChannel } from '../../catalogue/draft.ts';
 import { isRuntime, withKyma } from '../../fleet/kyma-target.ts';
+import { unless } from '../../kube/api-error.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { attempt, InputError } from '../../problems/errors.ts';
 import { hasValues } from '../../publish/values.ts';
@@ -49,6 +51,16 @@ async function run(file: string | undefined, flags: PublishFlags): Promise<void>
     if (await isRuntime(session.cluster))
       throw new InputError(
         'this cluster is a runtime, and its catalogue is a copy. Publish to its control plane.',
+      );
+    const { client } = session.cluster;
+    if (
+      await unless(
+        [403],
+        client.get(NAMESPACES, { name: flags.namespace }).then((found) => !found),
+      )
+    )
+      throw new InputError(
+        `there is no namespace ${flags.namespace}. --namespace is Modwarden's own; for the operator's, use --target-namespace.`,
       );
     // Asked first, since moving the channel upgrades the whole fleet.
     if (flags.enable) await withKyma(session, async () => {});

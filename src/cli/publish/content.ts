@@ -7,8 +7,8 @@ import type { InputFile } from '../../check/files.ts';
 import { isKustomization, passedOverNotes, sortFiles } from '../../check/passed-over.ts';
 import type { CommandSession } from '../../modules/reader.ts';
 import { InputError } from '../../problems/errors.ts';
-import { capabilitiesOf, type ChartValues, renderChart } from '../../publish/chart.ts';
-import { settleGenerated } from '../../publish/decide/generated.ts';
+import { capabilitiesOf, type ChartValues, renderChart, type RenderedChart } from '../../publish/chart.ts';
+import { isInstallJob, settleGenerated } from '../../publish/decide/generated.ts';
 import { hasCredentials, isRecordable, type Recipe } from '../../publish/decide/recipe.ts';
 import {
   type ManifestInput,
@@ -20,7 +20,7 @@ import {
 import { kustomize } from '../../publish/programs.ts';
 import { hasValues, readValues } from '../../publish/values.ts';
 import { type Login, readLogin } from '../../sources/login.ts';
-import { counted } from '../../text/wording.ts';
+import { firstFew } from '../../text/wording.ts';
 import { say } from '../output.ts';
 import { linkOf, readSource, readSources } from '../read-source.ts';
 import { hasChartFlags, type PublishFlags } from './flags.ts';
@@ -34,7 +34,7 @@ export interface ContentRequest {
   /** Missing where the objects are only printed, and no cluster can be reached. */
   session?: CommandSession;
   /** How the version before was made, and its objects, where the manifest store has them. */
-  before: { recipe: Recipe; objects: () => Promise<Unstructured[]> };
+  before: { version?: string; recipe: Recipe; objects: () => Promise<Unstructured[]> };
 }
 
 export interface Content extends ManifestInput {
@@ -114,11 +114,41 @@ async function valuesFor({ flags, session, before: { recipe } }: ContentRequest)
     files: flags.values ? [] : earlier.files,
     set: earlier.set.filter((pair) => !flags.set?.includes(pair)),
   };
-  if (hasValues(kept))
+  if (flags.values && earlier.files.length > 0)
     say(
-      `Keeping ${counted(kept.files.length, 'values file')} and ${kept.set.length} --set of the version before. To drop them, pass --reset-values.`,
+      `Warning: --values replaces ${recipe.chart === undefined ? 'all the values of the Helm release, those of its --set too' : 'the values files of the version before'}. To add to them, use --set.`,
     );
+  if (hasValues(kept)) say('Keeping the values of the version before. To drop them, pass --reset-values.');
   return { files: [...kept.files, ...texts], set: [...kept.set, ...(flags.set ?? [])] };
+}
+
+/** A module whose versions are not its chart's must not be given the chart that happens to have its number. */
+function chartVersionFor({ flags, version, before }: ContentRequest, chart: string): string | undefined {
+  const was = before.recipe.chartVersion;
+  const isApart = was !== undefined && was.replace(/^v/, '') !== before.version && !existsSync(chart);
+  if (flags.chartVersion !== undefined || version === undefined || !isApart)
+    return flags.chartVersion ?? version;
+  if (version === before.version) return was;
+  throw new InputError(
+    `${before.version} was made from version ${was} of the chart. Say which this one is made from, with --chart-version.`,
+  );
+}
+
+function doubtsAbout(
+  { name, version: own }: RenderedChart,
+  { flags, version, before }: ContentRequest,
+): string[] {
+  const { chartName = name } = before.recipe;
+  const isOther =
+    version !== undefined && flags.chartVersion === undefined && own.replace(/^v/, '') !== version;
+  return [
+    ...(isOther
+      ? [
+          `the chart's version is ${own}, and it is published as ${version}. If that is meant, pass --chart-version ${own}.`,
+        ]
+      : []),
+    ...(chartName === name ? [] : [`the chart is ${name}, and that of ${before.version} was ${chartName}.`]),
+  ];
 }
 
 async function ofChart(request: ContentRequest, chart: string): Promise<Content> {
@@ -126,7 +156,7 @@ async function ofChart(request: ContentRequest, chart: string): Promise<Content>
   const [values, release] = [await valuesFor(request), before.recipe.release ?? module];
   const rendered = await renderChart({
     chart,
-    version: flags.chartVersion ?? request.version,
+    version: chartVersionFor(request, chart),
     release,
     namespace,
     values,
@@ -137,9 +167,15 @@ async function ofChart(request: ContentRequest, chart: string): Promise<Content>
   if (flags.chartVersion !== undefined && existsSync(chart) && flags.chartVersion !== rendered.version)
     throw new InputError(`${chart} holds ${name}. Leave out --chart-version, or give another chart.`);
   const [first = [], second = []] = rendered.renderings.map((bytes) => objectsOf({ name, bytes }));
-  const { objects, secrets, others } = settleGenerated(first, second, await before.objects());
-  const input = manifestOfObjects(objects, name);
+  const { objects, secrets, others, frozen } = settleGenerated(first, second, await before.objects());
+  const { adopted } = before.recipe;
+  const ran = adopted ? objects.filter(isInstallJob) : [];
+  const input = manifestOfObjects(
+    objects.filter((object) => !ran.includes(object)),
+    name,
+  );
   const warnings = [
+    ...doubtsAbout(rendered, request),
     ...(session
       ? []
       : ["no cluster can be reached, so the chart was rendered for helm's default version and APIs."]),
@@ -151,8 +187,17 @@ async function ofChart(request: ContentRequest, chart: string): Promise<Content>
     ...(others.length === 0
       ? []
       : [`the chart makes up values for ${summarise(others)}, and the version before has none to keep.`]),
+    ...(frozen.length === 0
+      ? []
+      : [
+          `the chart makes up ${firstFew(frozen)}. Each keeps its whole value from the version before, whatever else in it has changed.`,
+        ]),
+    ...(ran.length === 0
+      ? []
+      : [`Helm would not run ${summarise(ran)} in an upgrade, so the module does not ship that.`]),
   ];
   const recipe = {
+    adopted,
     chart: isRecordable(chart) ? chart : undefined,
     chartName: rendered.name,
     chartVersion: rendered.version,

@@ -44,11 +44,11 @@ export interface Publication {
 async function findPredecessor(
   session: CommandSession | undefined,
   module: string,
-  wanted: { version?: string; channel: string },
+  version: string | undefined,
 ): Promise<ModuleTemplate | undefined> {
   if (!session) return undefined;
   const templates = (await session.lifecycle.templates()).filter(({ spec }) => spec?.moduleName === module);
-  return predecessorOf(templates, await session.lifecycle.releaseMeta(module), wanted);
+  return predecessorOf(templates, version);
 }
 
 async function storedObjects(
@@ -110,8 +110,17 @@ function inherited(previous: ModuleTemplate | undefined, links: readonly string[
   };
 }
 
-function warnOf(template: ModuleTemplate, { objects, warnings }: Content): void {
-  const misplaced = explainMisplaced(objects, targetNamespaceOf(releaseOfTemplate(template)));
+function warnOf(
+  template: ModuleTemplate,
+  { objects, warnings }: Content,
+  previous: ModuleTemplate = template,
+): void {
+  const [from = '', to = ''] = [previous, template].map((one) => targetNamespaceOf(releaseOfTemplate(one)));
+  if (from !== to)
+    say(
+      `Warning: where it is installed, its objects move from ${from} to ${to}. Claims, and Secrets and ConfigMaps that someone has filled, are retained in ${from}. Copy what you need of them.`,
+    );
+  const misplaced = explainMisplaced(objects, to);
   for (const doubt of [
     ...warnings,
     defaultCrMisfit(template, objects)?.message,
@@ -138,6 +147,10 @@ function annotationsFor(
   const links = sources?.filter((source) => linkOf(source)) ?? [];
   if (flags.secretRef !== undefined && links.length === 0)
     throw new InputError('--secret-ref is for a link to a manifest. For a chart, log in with helm.');
+  if (flags.secretRef !== undefined && new Set(links.map((link) => linkOf(link)?.origin)).size > 1)
+    throw new InputError(
+      '--secret-ref would send its credentials to several hosts. Download the files of the others first.',
+    );
   return {
     ...inherited(previous, links),
     ...carried.annotations,
@@ -161,7 +174,11 @@ async function complete(draft: Draft, session?: CommandSession): Promise<Publica
   const { flags, base, previous, isRepeat } = draft;
   const { namespace, channel, allowHttp = false } = flags;
   const { moduleName: module = '', version } = base.spec ?? {};
-  const before = { recipe: recipeOf(previous), objects: memoize(() => storedObjects(session, previous)) };
+  const before = {
+    version: previous?.spec?.version,
+    recipe: recipeOf(previous),
+    objects: memoize(() => storedObjects(session, previous)),
+  };
   const carried = isRepeat && previous ? additionsOf(previous, definedKinds(await before.objects())) : {};
   const described = withAdditions(base, { annotations: annotationsFor(draft, carried) });
   const { secretRef, ...release } = releaseOfTemplate(described);
@@ -189,7 +206,7 @@ async function complete(draft: Draft, session?: CommandSession): Promise<Publica
     },
   });
   const template = validatedTemplate(drafted, namespace, allowHttp);
-  if (content) warnOf(template, content);
+  if (content) warnOf(template, content, previous);
   return {
     ...content,
     template,
@@ -204,7 +221,7 @@ async function ofTemplateFile(
 ): Promise<Publication> {
   const base = readTemplate(await readSource(file, flags.allowHttp ?? false), flags.namespace);
   const { moduleName = '', version } = base.spec ?? {};
-  const previous = await findPredecessor(session, moduleName, { version, channel: flags.channel });
+  const previous = await findPredecessor(session, moduleName, version);
   if (hasSource(flags)) return complete({ flags, base, previous }, session);
   if (hasChartFlags(flags)) throw new InputError('values are for a chart. Add --chart.');
   // A link with credentials is fetched here, so that they can be left out.
@@ -222,7 +239,7 @@ export async function prepare(
 ): Promise<Publication> {
   if (file !== undefined) return ofTemplateFile(file, flags, session);
   const { name = '', version = '', namespace, channel } = flags;
-  const [base, previous] = [bareTemplate(name, version), await findPredecessor(session, name, flags)];
+  const [base, previous] = [bareTemplate(name, version), await findPredecessor(session, name, flags.version)];
   if (hasSource(flags)) return complete({ flags, base, previous }, session);
   const isPublished = previous?.spec?.version === version;
   const again =

@@ -17,7 +17,7 @@ export interface Guarded {
   isWebhookServer: boolean;
 }
 
-function isPartOfModwarden({ metadata }: KubeObject): boolean {
+export function isPartOfModwarden({ metadata }: KubeObject): boolean {
   return metadata.labels?.[CRD_LABEL.key] === CRD_LABEL.value;
 }
 

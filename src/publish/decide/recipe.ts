@@ -1,10 +1,9 @@
 // How a template's manifest was made, so that the next version can be made in the same way. It holds no value of a chart's.
 
-import type { ModuleReleaseMeta, ModuleTemplate } from '../../api/kinds.ts';
+import type { ModuleTemplate } from '../../api/kinds.ts';
 import { ANNOTATION } from '../../api/names.ts';
 import { checker } from '../../api/validation/validate.ts';
 import { parseJson } from '../../base/json.ts';
-import { versionOn } from '../../catalogue/resolve.ts';
 import { isDowngrade } from '../../catalogue/versions.ts';
 import { InputError, messageOf } from '../../problems/errors.ts';
 import { sentence } from '../../text/wording.ts';
@@ -21,6 +20,8 @@ export interface Recipe {
   release?: string;
   /** The Secret that has the chart's values, where any were given. */
   valuesSecret?: string;
+  /** Helm installed it, or a version before it. */
+  adopted?: boolean;
 }
 
 const TEXT = { type: 'string' };
@@ -34,6 +35,7 @@ const checkRecipe = checker({
     chartVersion: TEXT,
     release: TEXT,
     valuesSecret: TEXT,
+    adopted: { type: 'boolean' },
   },
 });
 
@@ -65,7 +67,7 @@ export function hasCredentials(link: string): boolean {
 
 /** Whether it can be read again, and written where others read it. */
 export function isRecordable(source: string): boolean {
-  return source !== '-' && !/^\/(dev|proc)\//.test(source) && !hasCredentials(source);
+  return source !== '-' && !/^\/(dev|proc)\//.test(source) && !hasCredentials(source.replace(/^git::/, ''));
 }
 
 /** The same sources for another version. Makers put the version into their links and folders. */
@@ -83,17 +85,16 @@ export function sourcesFor(
   };
 }
 
-/** The template that a new version follows: the one that it replaces, else the channel's, else the newest. */
+/** The template that a new version follows: the newest that is not above it, which is itself where it is replaced. */
 export function predecessorOf(
   templates: readonly ModuleTemplate[],
-  meta: ModuleReleaseMeta | undefined,
-  { version, channel }: { version?: string; channel: string },
+  version: string | undefined,
 ): ModuleTemplate | undefined {
-  const at = (wanted: string | undefined): ModuleTemplate | undefined =>
-    templates.find(({ spec }) => spec?.version === wanted);
-  const newest = templates.reduce<ModuleTemplate | undefined>(
-    (best, next) => (best && isDowngrade(best.spec?.version, next.spec?.version) ? best : next),
-    undefined,
-  );
-  return at(version) ?? at(versionOn(meta, channel)) ?? newest;
+  const newest = (among: readonly ModuleTemplate[]): ModuleTemplate | undefined =>
+    among.reduce<ModuleTemplate | undefined>(
+      (best, next) => (best && isDowngrade(best.spec?.version, next.spec?.version) ? best : next),
+      undefined,
+    );
+  const earlier = templates.filter(({ spec }) => !isDowngrade(spec?.version, version));
+  return templates.find(({ spec }) => spec?.version === version) ?? newest(earlier) ?? newest(templates);
 }

@@ -16,6 +16,7 @@ import {
 } from '../../api/object.ts';
 import { API_SERVICES } from '../../api/resources.ts';
 import { crdDefining, type CrdFact, type Fact } from '../../protection/operators/facts.ts';
+import { isPartOfModwarden } from '../../protection/operators/guarded.ts';
 import { allows, mayDoAnything } from '../../protection/rights.ts';
 import { firstFew, sentence } from '../../text/wording.ts';
 import {
@@ -37,7 +38,8 @@ type Controller =
   | { state: 'unknown' };
 
 function controllerOf(crd: CrdFact | undefined, scan: ClusterScan): Controller {
-  if (!crd || unseenEvidence(scan).length > 0) return { state: 'unknown' };
+  // Modwarden may run outside the cluster, and `status` says when it does not run at all.
+  if (!crd || isPartOfModwarden(crd) || unseenEvidence(scan).length > 0) return { state: 'unknown' };
   const { servers, facts, grantsOf } = scan.map;
   const named = servers.get(crd.metadata.name)?.map(({ workload }) => refKey(workload));
   if (named?.length === 0) return { state: 'unknown' };

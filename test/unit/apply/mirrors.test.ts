@@ -40,6 +40,7 @@ describe('--image-mirror', () => {
       'localhost:8080',
       'me@quay.io/x',
       '/var/run/a:b',
+      'kube-system/coredns:53',
     ];
     const texts = ['4.0=quay.io/a:1\n4.1=quay.io/a:2\n', '--image=rook/ceph:v1', ...others];
     const [{ env, args }] = podOf({

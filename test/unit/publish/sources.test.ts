@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
 import { settleGenerated } from '../../../src/publish/decide/generated.ts';
-import { sourcesFor } from '../../../src/publish/decide/recipe.ts';
+import { isRecordable, predecessorOf, sourcesFor } from '../../../src/publish/decide/recipe.ts';
 import { readRawManifest } from '../../../src/yaml/raw-manifest.ts';
 import { useFolder } from '../../support/checking.ts';
-import { configMap, object, secret } from '../../support/objects.ts';
+import { configMap, object, secret, template } from '../../support/objects.ts';
 import { modwarden } from '../../support/process.ts';
 
 describe('the sources of publish', () => {
@@ -43,6 +43,10 @@ describe('the sources of publish', () => {
     const refused = [
       [['--set', 'a=b'], /Add --chart/],
       [['--secret-ref', 'login'], /for a link/],
+      [
+        ['--manifest=http://127.0.0.1:1/a', '--manifest=http://127.0.0.1:2/a', '--secret-ref=a'],
+        /several hosts/,
+      ],
       [['--chart', 'x'], /cannot be used with/],
       [['--annotation', 'modwarden.dev/require=a'], /Did you mean "modwarden.dev\/requires"/],
       [['--annotation', 'modwarden.dev/target-namespace=a', '--target-namespace', 'b'], /two values/],
@@ -59,6 +63,37 @@ describe('the sources of publish', () => {
       'https://example.com/v2.0.0/a-2.0.0.yaml',
       manifests[1],
     ]);
+  });
+
+  it('records no source that has credentials', () => {
+    const sources = [
+      'git::https://a:b@example.com/r',
+      'https://example.com/a?token=b',
+      '-',
+      'https://example.com/a?ref=v1',
+      'charts/a',
+    ];
+    assert.deepEqual(sources.filter(isRecordable), sources.slice(3));
+  });
+
+  it('follows the newest version that is not above the new one', () => {
+    const templates = ['2.0.0', '1.10.0', '1.9.0'].map((version) => template('a', version));
+    const followed = ['1.10.1', '1.9.0', '3.0.0', undefined].map(
+      (version) => predecessorOf(templates, version).spec.version,
+    );
+    assert.deepEqual(followed, ['1.10.0', '1.9.0', '2.0.0', '2.0.0']);
+  });
+
+  it('finds a made-up value of the version before by its name, and says that it keeps it', () => {
+    const pod = (env) => [
+      object('v1', 'Pod', 'a', { env: Object.entries(env).map(([name, value]) => ({ name, value })) }),
+    ];
+    const { objects, frozen } = settleGenerated(
+      pod({ NEW: '1', PW: 'x' }),
+      pod({ NEW: '1', PW: 'y' }),
+      pod({ PW: 'old', LOG: 'debug' }),
+    );
+    assert.deepEqual([objects, frozen], [pod({ NEW: '1', PW: 'old' }), ['env[1].value of Pod a']]);
   });
 
   it("gives a new webhook the CA of the version before, and refuses a chart that makes up objects' names", () => {
