@@ -76,7 +76,11 @@ export async function check(options: CheckOptions): Promise<Result> {
     : (own?.objects ?? 0);
   if (objects === 0) throw nothingToCheck(options);
 
-  const parts = [own ?? NOT_INSPECTED, (await operators?.inspect(changed)) ?? NOT_INSPECTED];
+  const [ofOwn, ofAny] = [own ?? NOT_INSPECTED, (await operators?.inspect(changed)) ?? NOT_INSPECTED];
+  // A module is an operator too, and one verdict on it is enough.
+  const isSaid = (found: Located): boolean =>
+    ofOwn.findings.some((other) => other.id === found.id && byPlace(other, found) === 0);
+  const parts = [ofOwn, { ...ofAny, findings: ofAny.findings.filter((found) => !isSaid(found)) }];
   const findings = [...schemaFindings(changed), ...parts.flatMap((part) => part.findings)];
   return {
     rules,

@@ -56,7 +56,7 @@ for (const component of [...Object.keys(ADD_ONS), 'protect']) {
 
     it('are the same from Helm, which keeps the CRDs when it uninstalls', async function () {
       needsProgram(this, 'helm');
-      const values = `image=modwarden:dev,enabled=false,${component}.enabled=true,${component}.args={--allow-http}`;
+      const values = `image=modwarden:dev,enabled=false,${component}.enabled=true,${component}.args={--fail-closed}`;
       const helm = start('helm', [
         'template',
         'a',
@@ -67,7 +67,7 @@ for (const component of [...Object.keys(ADD_ONS), 'protect']) {
         '--set',
         values,
       ]);
-      const wanted = await objectsOf(printed('-n', 'ops', '--arg=--allow-http'));
+      const wanted = await objectsOf(printed('-n', 'ops', '--arg=--fail-closed'));
       for (const crd of crdsOf(component))
         wanted[objectKey(crd)].metadata.annotations = { 'helm.sh/resource-policy': 'keep' };
       assert.deepEqual(await objectsOf(helm), wanted);

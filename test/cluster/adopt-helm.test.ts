@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { writeChart, writeFiles } from '../support/charts.ts';
 import { eventually } from '../support/eventually.ts';
 import { because } from '../support/messages.ts';
@@ -147,7 +148,9 @@ describe('adopt helm', () => {
 
   it("gives a module that was published by hand the release's values, and no Job that Helm ran at the install", async () => {
     const op = await installed('by-hand');
-    const { stdout: input } = await helm(world, 'get', 'manifest', op.name, '-n', op.name);
+    const { stdout } = await helm(world, 'get', 'manifest', op.name, '-n', op.name);
+    // Helm leaves the chart's crds/ out of a release.
+    const input = `${writeYaml([op.crd])}\n---\n${stdout}`;
     const flags = [
       '--name',
       op.name,

@@ -173,11 +173,12 @@ describe('a release that drops a version of a CRD', () => {
         object(`kafka.strimzi.io/${version}`, 'Kafka', 'shop/events', {
           spec: { kafka: { listeners, ...more } },
         });
-      await world.publish('strimzi', '0.51.0', manifest('0.51.0'));
+      const annotations = { 'modwarden.dev/target-namespace': 'myproject' };
+      await world.publish('strimzi', '0.51.0', manifest('0.51.0'), { annotations });
       await world.list('strimzi');
       await world.module('strimzi', 'Ready');
       const { metadata } = await world.apply(kafka('v1beta2'));
-      await world.publish('strimzi', '1.0.0', manifest('1.0.0'));
+      await world.publish('strimzi', '1.0.0', manifest('1.0.0'), { annotations });
       const { message } = await world.module(
         'strimzi',
         'Warning',
