@@ -12,7 +12,7 @@ CLUSTER := $(wildcard test/cluster/*.test.ts)
 MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage \
 	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual protect scan)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
-EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation real-upgrades real-modules \
+EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation \
 	commands chaos ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox protect scan)
 
 JOBS ?= 5
@@ -54,7 +54,7 @@ test-cluster: build ## Run all tests on a real API server (ONLY= works here too)
 record: build ## Run kubectl and promtool for each result that the tests keep on record, and record those again
 	@test -n "$$MODWARDEN_CORPUS" || { echo 'Set MODWARDEN_CORPUS: some results are for real manifests.' >&2; exit 2; }
 	echo '{}' > test/support/recorded.json
-	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize real-modules) test/unit/slo/firing.test.ts
+	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize) test/long/real-modules.test.ts test/unit/slo/firing.test.ts
 
 test-operators: build ## Install, upgrade and uninstall real operators, with Helm and kubectl too (needs MODWARDEN_CORPUS)
 	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/*.test.ts

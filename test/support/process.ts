@@ -31,5 +31,7 @@ export function start(program, args, { input, env, ...options } = {}) {
 
 /** Starts the built command, as a user would. */
 export function modwarden(args, options = {}) {
-  return start(process.execPath, [CLI, ...args], options);
+  // Tests reach only loopback, and parsing a machine's own CAs would take longer than the rest of Node's start.
+  const env = { NODE_EXTRA_CA_CERTS: undefined, ...options.env };
+  return start(process.execPath, [CLI, ...args], { ...options, env });
 }
