@@ -29,6 +29,7 @@ import {
   tryDelete,
 } from '../support/operators.ts';
 import { needsProgram } from '../support/optional.ts';
+import { judgedBy, serveWebhook, webhookConfiguration } from '../support/webhook.ts';
 import { useWorld } from '../support/world.ts';
 
 describe('protect', () => {
@@ -172,6 +173,36 @@ describe('protect', () => {
       (await Promise.all(objects.map((one) => world.get(one)))).every(Boolean);
     assert.ok((await exists(twins[0], twins[1])) || (await exists(op.role, op.binding)));
     await world.alive(twins[2]);
+  });
+
+  it('does not count on a role whose deletion is under way, behind a slow webhook or a finalizer', async () => {
+    const op = await inUse();
+    const twin = clusterRole(`${op.name}-2`, op.rules);
+    await world.apply(twin, binding(`${op.name}-2`, `${op.name}-2`, op.account));
+    const passes = (role) => eventually(async () => assert.equal(await tryDelete(world, role), ''));
+    await passes(op.role);
+    await passes(twin);
+
+    let release;
+    const stalled = new Promise((resolve) => (release = resolve));
+    const clientConfig = await serveWebhook(world, ({ dryRun }) => (dryRun ? 'is called' : stalled));
+    const slow = webhookConfiguration('slow', ['DELETE'], { clientConfig, timeoutSeconds: 30 });
+    await world.apply(slow, judgedBy('slow', op.role));
+    await eventually(async () => assert.match(await tryDelete(world, op.role), /is called/));
+    const deletion = world.delete(op.role);
+    await eventually(async () => assert.match(await tryDelete(world, twin), /needed-by-manager/), 20_000);
+    await world.alive(op.role);
+    release();
+    await deletion;
+    await world.delete(slow);
+
+    const third = edited(clusterRole(`${op.name}-3`, op.rules), {
+      'metadata.finalizers': ['example.com/hold'],
+    });
+    await world.apply(third, binding(`${op.name}-3`, `${op.name}-3`, op.account));
+    await passes(twin);
+    await world.deleteAnyway(third);
+    await guarded(world, twin);
   });
 
   it('guards the owner of a workload, as OLM makes it, and never holds the garbage collector', async () => {

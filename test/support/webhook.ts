@@ -53,7 +53,7 @@ export async function serveWebhook({ client }, verdict) {
   const { authority, serving } = decode(await client.get(SECRETS, name));
   const answer = async (request, response) => {
     const { apiVersion, kind, request: review } = await json(request);
-    const message = verdict(review);
+    const message = await verdict(review);
     response.setHeader('content-type', 'application/json');
     response.end(
       JSON.stringify({

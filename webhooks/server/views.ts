@@ -9,6 +9,7 @@ import type { LifecycleView, Settings } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 import { OperatorCache } from '../../src/operators/cache.ts';
 import type { OperatorMap } from '../../src/protection/operators/discover.ts';
+import { allowedDeletions } from '../../src/operators/allowed-deletions.ts';
 import { liveOperators } from '../../src/operators/reader.ts';
 
 // Up to one page, asking the API server costs one request and is never stale.
@@ -60,7 +61,7 @@ export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings:
 /** The watches may lag behind an installer's last write, so a finding is judged again once they have caught up. */
 export function protectViews(cluster: Cluster, cache: OperatorCache, settings: Settings): Views {
   const view = clusterView(settings, cluster, lifecycleReader(cluster.client, settings.namespace));
-  const operators = liveOperators(cluster, async () => cache.current());
+  const operators = { ...liveOperators(cluster, async () => cache.current()), allowed: allowedDeletions() };
   const map = (): Promise<OperatorMap> => operators.settle().then(() => operators.map());
   return { cached: { ...view, operators }, live: { ...view, operators: { ...operators, map } } };
 }

@@ -16,6 +16,12 @@ import { installersOf, type OperatorMap, type Served } from './discover.ts';
 import type { CrdFact, Fact } from './facts.ts';
 import { type Installer, installerOf, sameInstaller } from './installer.ts';
 
+export interface AllowedDeletions {
+  has(object: KubeObject): boolean;
+  add(object: KubeObject): void;
+  delete(object: KubeObject): void;
+}
+
 /** What the contracts for operators read, from a cluster or from files. */
 export interface OperatorReader extends Pick<ObjectReader, 'get'> {
   map(): Promise<OperatorMap>;
@@ -24,6 +30,8 @@ export interface OperatorReader extends Pick<ObjectReader, 'get'> {
   isUpgrading(workload: Fact): Promise<boolean>;
   /** Resolves once the writes that were allowed just before show in the map. */
   settle(): Promise<void>;
+  /** Only where writes are admitted. */
+  readonly allowed?: AllowedDeletions;
   /** The names of the CRDs that `helm uninstall` would delete with the release that this Secret holds. */
   crdsDeletedWith(release: KubeObject): string[];
   /** Why each of these stored objects does not fit the CRD, if it does not. */

@@ -27,7 +27,13 @@ export function operatorsOf({ operators }: OperatorsView): OperatorReader {
 
 interface OperatorGuard extends Pick<Contract, 'id' | 'summary'> {
   triggers: readonly Omit<DiscoveryTrigger, 'operations'>[];
-  judge(object: KubeObject, ref: ObjectRef, map: OperatorMap, reader: OperatorReader): Promise<Finding[]>;
+  judge(
+    object: KubeObject,
+    ref: ObjectRef,
+    map: OperatorMap,
+    reader: OperatorReader,
+    dryRun?: boolean,
+  ): Promise<Finding[]>;
 }
 
 export function operatorGuard(guard: OperatorGuard): Contract<OperatorsView> {
@@ -36,10 +42,12 @@ export function operatorGuard(guard: OperatorGuard): Contract<OperatorsView> {
     addOn: 'protect',
     // Objects are always listed from the API server. Only the operators come from watches.
     reads: undefined,
-    async judge(object, { ref }, view) {
+    async judge(object, { ref, dryRun }, view) {
       const reader = operatorsOf(view);
       const map = await reader.map();
-      return isOfCore(factOf(object)) && hasCore(map.facts) ? [] : guard.judge(object, ref, map, reader);
+      return isOfCore(factOf(object)) && hasCore(map.facts)
+        ? []
+        : guard.judge(object, ref, map, reader, dryRun);
     },
   });
 }

@@ -9,10 +9,11 @@ import {
   SERVICES,
   canBeCustom,
 } from '../../../src/api/resources.ts';
+import type { Finding } from '../../../src/rules/contract.ts';
 import type { Grant } from '../../../src/protection/rights.ts';
 import { HELM_RELEASE } from '../../../src/protection/operators/installer.ts';
 import { type Need, isMadeAgain, needsIn } from '../../../src/protection/operators/needs.ts';
-import { type ObjectRef, refKey, refOf } from '../../../src/api/object.ts';
+import { isTerminating, type KubeObject, type ObjectRef, refKey, refOf } from '../../../src/api/object.ts';
 import type { OperatorMap } from '../../../src/protection/operators/discover.ts';
 import type { OperatorReader } from '../../../src/protection/operators/use.ts';
 import { crdDefining } from '../../../src/protection/operators/facts.ts';
@@ -58,13 +59,45 @@ function rightsNeeds(
   });
 }
 
-/** Of two that give the same rights and are deleted at once, the older goes, and the newer waits to see that. */
-async function needsOfRole(ref: ObjectRef, map: OperatorMap, reader: OperatorReader): Promise<Need[]> {
-  const certain = rightsNeeds(ref, map, () => true);
-  if (rightsNeeds(ref, map, isNewer).every(({ isDoubtful }) => isDoubtful)) return certain;
-  if (certain.some(({ isDoubtful }) => !isDoubtful)) return certain;
-  await reader.settle();
-  return rightsNeeds(ref, await reader.map(), () => true);
+function firstNeed(needs: readonly Need[], ref: ObjectRef, reader: OperatorReader): Promise<Finding[]> {
+  return firstReason(
+    needs.map(({ by, relation, serves, servesInUpgrade, isDoubtful }) => async () => {
+      const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
+      const subject = `${describeRef(ref)} ${relation}`;
+      const found = await whileInUse(
+        { by, serves: isUpgrade ? servesInUpgrade : serves, subject, orElse: ref.kind },
+        reader,
+      );
+      return isDoubtful ? found.map((finding) => ({ ...finding, severity: 'warn' as const })) : found;
+    }),
+  );
+}
+
+/** Whether it may only go because an older one gives the same rights. */
+function reliesOnOlder(ref: ObjectRef, map: OperatorMap): boolean {
+  const isNeeded = (needs: readonly Need[]): boolean => needs.some(({ isDoubtful }) => !isDoubtful);
+  return isNeeded(rightsNeeds(ref, map, isNewer)) && !isNeeded(rightsNeeds(ref, map, () => true));
+}
+
+/** Of two that give the same rights and are deleted at once, one must stay. */
+async function judgeRole(
+  role: KubeObject,
+  ref: ObjectRef,
+  known: OperatorMap,
+  reader: OperatorReader,
+  dryRun: boolean = false,
+): Promise<Finding[]> {
+  // Another replica may be judging the older one, and only the watches tell of that.
+  const map = reliesOnOlder(ref, known) ? await reader.settle().then(() => reader.map()) : known;
+  const isGoing = (object: KubeObject): boolean =>
+    isTerminating(object) || reader.allowed?.has(object) === true;
+  const needs = rightsNeeds(ref, map, ({ through }) => !through.some(isGoing));
+  if (dryRun) return firstNeed(needs, ref, reader);
+  // Noted before the next await, so that no other review counts on this role meanwhile.
+  reader.allowed?.add(role);
+  const findings = await firstNeed(needs, ref, reader);
+  if (findings.some(({ severity }) => severity !== 'warn')) reader.allowed?.delete(role);
+  return findings;
 }
 
 export const neededByManager = operatorGuard({
@@ -79,20 +112,11 @@ export const neededByManager = operatorGuard({
     },
   ],
 
-  async judge(object, ref, map, reader) {
+  async judge(object, ref, map, reader, dryRun) {
     if (isMadeAgain(object)) return [];
     if (crdDefining(ref, map.facts)) return neededInRelease(object, describeRef(ref), ref.kind, map, reader);
-    const needs = isRbac(ref) ? await needsOfRole(ref, map, reader) : (needsIn(map).get(refKey(ref)) ?? []);
-    return firstReason(
-      needs.map(({ by, relation, serves, servesInUpgrade, isDoubtful }) => async () => {
-        const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
-        const subject = `${describeRef(ref)} ${relation}`;
-        const found = await whileInUse(
-          { by, serves: isUpgrade ? servesInUpgrade : serves, subject, orElse: ref.kind },
-          reader,
-        );
-        return isDoubtful ? found.map((finding) => ({ ...finding, severity: 'warn' as const })) : found;
-      }),
-    );
+    return isRbac(ref)
+      ? judgeRole(object, ref, map, reader, dryRun)
+      : firstNeed(needsIn(map).get(refKey(ref)) ?? [], ref, reader);
   },
 });
