@@ -15,3 +15,4 @@ fi
 export PATH="$prefix/bin:$PATH" KUBEBUILDER_ASSETS="$prefix/bin"
 echo "Node $(node --version), $(kube-apiserver --version)"
 make test-cluster
+make test-operators ONLY='each real module'
