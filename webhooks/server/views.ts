@@ -61,7 +61,10 @@ export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings:
 /** The watches may lag behind an installer's last write, so a finding is judged again once they have caught up. */
 export function protectViews(cluster: Cluster, cache: OperatorCache, settings: Settings): Views {
   const view = clusterView(settings, cluster, lifecycleReader(cluster.client, settings.namespace));
-  const operators = { ...liveOperators(cluster, async () => cache.current()), allowed: allowedDeletions() };
+  const operators = {
+    ...liveOperators(cluster, async () => cache.current()),
+    allowedDeletions: allowedDeletions(),
+  };
   const map = (): Promise<OperatorMap> => operators.settle().then(() => operators.map());
   return { cached: { ...view, operators }, live: { ...view, operators: { ...operators, map } } };
 }

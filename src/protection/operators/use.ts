@@ -30,8 +30,8 @@ export interface OperatorReader extends Pick<ObjectReader, 'get'> {
   isUpgrading(workload: Fact): Promise<boolean>;
   /** Resolves once the writes that were allowed just before show in the map. */
   settle(): Promise<void>;
-  /** Only where writes are admitted. */
-  readonly allowed?: AllowedDeletions;
+  /** Those that may not show in the map yet. Only the webhook has any: `check` and `scan` let no write pass. */
+  readonly allowedDeletions?: AllowedDeletions;
   /** The names of the CRDs that `helm uninstall` would delete with the release that this Secret holds. */
   crdsDeletedWith(release: KubeObject): string[];
   /** Why each of these stored objects does not fit the CRD, if it does not. */

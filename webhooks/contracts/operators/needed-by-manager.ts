@@ -59,7 +59,7 @@ function rightsNeeds(
   });
 }
 
-function firstNeed(needs: readonly Need[], ref: ObjectRef, reader: OperatorReader): Promise<Finding[]> {
+function judgeNeeds(needs: readonly Need[], ref: ObjectRef, reader: OperatorReader): Promise<Finding[]> {
   return firstReason(
     needs.map(({ by, relation, serves, servesInUpgrade, isDoubtful }) => async () => {
       const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
@@ -89,14 +89,14 @@ async function judgeRole(
 ): Promise<Finding[]> {
   // Another replica may be judging the older one, and only the watches tell of that.
   const map = reliesOnOlder(ref, known) ? await reader.settle().then(() => reader.map()) : known;
-  const isGoing = (object: KubeObject): boolean =>
-    isTerminating(object) || reader.allowed?.has(object) === true;
-  const needs = rightsNeeds(ref, map, ({ through }) => !through.some(isGoing));
-  if (dryRun) return firstNeed(needs, ref, reader);
+  const isBeingDeleted = (object: KubeObject): boolean =>
+    isTerminating(object) || reader.allowedDeletions?.has(object) === true;
+  const needs = rightsNeeds(ref, map, ({ through }) => !through.some(isBeingDeleted));
+  if (dryRun) return judgeNeeds(needs, ref, reader);
   // Noted before the next await, so that no other review counts on this role meanwhile.
-  reader.allowed?.add(role);
-  const findings = await firstNeed(needs, ref, reader);
-  if (findings.some(({ severity }) => severity !== 'warn')) reader.allowed?.delete(role);
+  reader.allowedDeletions?.add(role);
+  const findings = await judgeNeeds(needs, ref, reader);
+  if (findings.some(({ severity }) => severity !== 'warn')) reader.allowedDeletions?.delete(role);
   return findings;
 }
 
@@ -117,6 +117,6 @@ export const neededByManager = operatorGuard({
     if (crdDefining(ref, map.facts)) return neededInRelease(object, describeRef(ref), ref.kind, map, reader);
     return isRbac(ref)
       ? judgeRole(object, ref, map, reader, dryRun)
-      : firstNeed(needsIn(map).get(refKey(ref)) ?? [], ref, reader);
+      : judgeNeeds(needsIn(map).get(refKey(ref)) ?? [], ref, reader);
   },
 });
