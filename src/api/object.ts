@@ -102,12 +102,6 @@ export function foreignFinalizers({ metadata }: KubeObject): string[] {
   return (metadata.finalizers ?? []).filter((finalizer) => !KUBERNETES_FINALIZER.test(finalizer));
 }
 
-/** Its type and metadata alone, for keeping many objects in little memory. */
-export function headerOf(object: KubeObject): KubeObject {
-  const { apiVersion, kind, metadata } = withoutManagedFields(object);
-  return { apiVersion, kind, metadata };
-}
-
 export function withoutManagedFields<T extends KubeObject>(object: T): T {
   return { ...object, metadata: { ...object.metadata, managedFields: undefined } };
 }

@@ -7,6 +7,9 @@ export interface ListScope {
   fieldSelector?: string;
 }
 
+/** Saves memory: the objects for which it is false may be left out, as each page arrives. */
+export type ObjectFilter = (object: KubeObject) => boolean;
+
 export interface ListPage {
   objects: readonly KubeObject[];
   isLast: boolean;
@@ -17,12 +20,16 @@ export interface ListPage {
  * failure rejects, so an empty answer always means "none".
  */
 export interface ObjectReader {
-  list(kind: GroupKind, scope?: ListScope): Promise<KubeObject[]>;
+  list(kind: GroupKind, scope?: ListScope, keeps?: ObjectFilter): Promise<KubeObject[]>;
   get(ref: ObjectRef): Promise<KubeObject | undefined>;
   /** The whole object. */
   read(ref: ObjectRef): Promise<KubeObject | undefined>;
   /** Lists whole objects, and keeps of each only what `trim` gives. */
-  listWhole<T extends KubeObject>(kind: GroupKind, trim: (object: KubeObject) => T): Promise<T[]>;
+  listWhole<T extends KubeObject>(
+    kind: GroupKind,
+    trim: (object: KubeObject) => T,
+    keeps?: ObjectFilter,
+  ): Promise<T[]>;
   /** Every kind that the deletion of a Namespace would take with it. */
   namespacedKinds(): Promise<GroupKind[]>;
   serves(kind: GroupKind): Promise<boolean>;

@@ -1,12 +1,12 @@
 import { describeRef } from '../api/describe.ts';
 import { APPLIED, isCrd } from '../api/inventory.ts';
+import { withoutApplyMetadata, withShortMetadata } from '../api/metadata.ts';
 import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
 import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { withoutApplyMetadata } from '../kube/watch-cache.ts';
 import { attempt } from '../problems/errors.ts';
 import { applyObject, applyOrReplace } from './apply-object.ts';
 import { STAGES, type Target } from './decide/plan.ts';
@@ -52,8 +52,9 @@ interface PendingWrite {
 
 // The generation ignores status writes, which are not drift. For kinds without one, every write counts.
 function fingerprint(object: KubeObject): unknown {
-  const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } =
-    withoutApplyMetadata(object).metadata;
+  const { uid, generation, resourceVersion, labels, annotations, deletionTimestamp } = withShortMetadata(
+    withoutApplyMetadata(object),
+  ).metadata;
   return generation === undefined
     ? [uid, resourceVersion]
     : [uid, generation, labels, annotations, deletionTimestamp];
@@ -128,7 +129,7 @@ export class Applier {
   }
 
   #remember({ ref, object, ignored }: Target, stored: KubeObject, unchecked: boolean = false): void {
-    const { apiVersion, kind, metadata } = withoutApplyMetadata(stored);
+    const { apiVersion, kind, metadata } = withShortMetadata(withoutApplyMetadata(stored));
     const established = isCrd(ref) && isEstablished(stored as Crd);
     const live = { apiVersion, kind, metadata };
     this.#lastApplied.set(refKey(ref), { sent: object, ignored, live, established, unchecked });
@@ -147,9 +148,10 @@ export class Applier {
     const rest = targets.filter((target) => !unsent.has(target));
     const remembered = rest.filter(({ ref }) => this.#lastApplied.has(refKey(ref)));
     const kinds = uniqueBy(remembered, ({ ref }) => kindKey(ref));
+    const isRemembered = (object: KubeObject): boolean => this.#lastApplied.has(objectKey(object));
     // A read that fails must not hold a repair: the object is then looked at by itself.
     const lists = await mapParallel(kinds, ({ ref }) =>
-      attempt(() => this.#cluster.cached.list(ref, APPLIED)),
+      attempt(() => this.#cluster.cached.list(ref, APPLIED, isRemembered)),
     );
     const listed = lists.flatMap((list) => (list.known ? list.value : []));
     const cached = new Map(listed.map((object) => [objectKey(object), object]));

@@ -30,11 +30,14 @@ export async function objectOver(
   const listed =
     shipped.length > 0
       ? undefined
-      : await unless([403], client.list(AUTOSCALERS, { namespace: ref.namespace }));
-  return yielding(target, live, [
-    ...shipped,
-    ...(listed?.items ?? []).filter((autoscaler) => scales(autoscaler, ref)),
-  ]);
+      : await unless(
+          [403],
+          client.list(AUTOSCALERS, {
+            namespace: ref.namespace,
+            keeps: (autoscaler) => scales(autoscaler, ref),
+          }),
+        );
+  return yielding(target, live, [...shipped, ...(listed?.items ?? [])]);
 }
 
 /** The same, reading the live object only where it can matter. Undefined where the object is not to be changed. */

@@ -18,6 +18,9 @@ import type { Failure } from './failure.ts';
 import type { CrdValidation } from './schema/crd-fit.ts';
 import { PROBED_FIELD, probeFor } from './schema/rule-probe.ts';
 
+// Each holds a page of objects, and the thread keeps this many compiled schemas.
+const CRDS_AT_ONCE = 4;
+
 export interface SchemaChange {
   crd: Crd;
   live?: Crd;
@@ -45,16 +48,10 @@ export async function findSchemaChanges(
   return pairs.filter(({ crd, live }) => !live || !sameJson(schemasOf(crd), schemasOf(live)));
 }
 
-// Compiling one large schema takes seconds.
-export async function validateOnThread(
-  validations: readonly CrdValidation[],
-): Promise<Map<KubeObject, SchemaError | undefined>> {
-  const needed = validations.filter(({ objects }) => objects.length > 0);
+/** The first error of each object. Compiling one large schema takes seconds, so it gets a thread. */
+export async function validateOnThread(validation: CrdValidation): Promise<(SchemaError | undefined)[]> {
   const script = new URL('crd-fit-worker.js', import.meta.url);
-  const errors = needed.length === 0 ? [] : await onThread<(SchemaError | undefined)[][]>(script, needed);
-  return new Map(
-    needed.flatMap(({ objects }, at) => objects.map((object, index) => [object, errors[at]?.[index]])),
-  );
+  return validation.objects.length === 0 ? [] : onThread(script, validation);
 }
 
 function misfitOf(object: KubeObject, { message }: SchemaError): Misfit {
@@ -94,36 +91,42 @@ async function breaksRule(
   }
 }
 
-/** It must run before the CRDs are applied: from then on, the API server hides the fields that they dropped. */
-export async function checkSchemas(
+/** It reads them a page at a time. Where that fails, it gives those that were found until then. */
+async function checkStored(
   client: KubeClient,
-  changes: readonly SchemaChange[],
-  targets: readonly Target[],
-): Promise<SchemaFindings> {
-  const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
-  const doubts: string[] = [];
-  const stored = await mapParallel(changes, async ({ crd, live }): Promise<CrdValidation> => {
-    // Objects that are yet to be migrated are checked after that.
-    const [resource] = live && droppedStoredVersions(live, crd).length === 0 ? servedBy(live) : [];
-    const list = await attempt(async () => (resource ? (await client.list(resource)).items : []));
-    if (!list.known) doubts.push(`the objects of ${crd.metadata.name} cannot be listed: ${list.reason}`);
-    const objects = list.known ? list.value.filter((object) => !shipped.has(objectKey(object))) : [];
-    return { crd, stored: true, objects };
+  { crd, live }: SchemaChange,
+  shipped: ReadonlySet<string>,
+): Promise<Omit<SchemaFindings, 'refusals'>> {
+  // Objects that are yet to be migrated are checked after that.
+  const [resource] = live && droppedStoredVersions(live, crd).length === 0 ? servedBy(live) : [];
+  const misfits: Misfit[] = [];
+  const checked = await attempt(async () => {
+    for await (const page of resource ? client.pages(resource) : []) {
+      const objects = page.objects.filter((object) => !shipped.has(objectKey(object)));
+      const errors = await validateOnThread({ crd, stored: true, objects });
+      misfits.push(...objects.flatMap((object, at) => (errors[at] ? [misfitOf(object, errors[at])] : [])));
+    }
   });
-  const instancesOf = ({ crd }: SchemaChange): Target[] =>
-    targets.filter(({ crdName }) => crdName === crd.metadata.name);
-  const own = changes.map((change) => ({
-    crd: change.crd,
-    stored: false,
-    objects: instancesOf(change).map(({ object }) => object),
-  }));
+  const doubts = checked.known
+    ? []
+    : [`the objects of ${crd.metadata.name} cannot be listed and checked: ${checked.reason}`];
+  return { misfits, doubts };
+}
 
-  const errors = await attempt(() => validateOnThread([...own, ...stored]));
-  if (!errors.known) return { refusals: [], misfits: [], doubts: [...doubts, errors.reason] };
-  const instances = changes.flatMap((change) => instancesOf(change).map((target) => ({ change, target })));
-  const refusals = await mapParallel(instances, async ({ change, target }): Promise<Failure[]> => {
-    const { ref, object } = target;
-    const found = errors.value.get(object);
+async function checkShipped(
+  client: KubeClient,
+  change: SchemaChange,
+  targets: readonly Target[],
+): Promise<Omit<SchemaFindings, 'misfits'>> {
+  const { crd } = change;
+  const instances = targets.filter(({ crdName }) => crdName === crd.metadata.name);
+  const objects = instances.map(({ object }) => object);
+  const errors = await attempt(() => validateOnThread({ crd, stored: false, objects }));
+  if (!errors.known)
+    return { refusals: [], doubts: [`the schema of ${crd.metadata.name} cannot be used: ${errors.reason}`] };
+  const doubts: string[] = [];
+  const refusals = await mapParallel([...instances.entries()], async ([at, target]): Promise<Failure[]> => {
+    const [{ ref }, found] = [target, errors.value[at]];
     const judged = await attempt(async () =>
       found ? unfit(found.message) : breaksRule(client, change, target),
     );
@@ -131,11 +134,21 @@ export async function checkSchemas(
       doubts.push(`the CEL rules were not tried on ${describeRef(ref)}: ${oneLine(judged.reason, 200)}`);
     return judged.known && judged.value ? [{ ref, error: judged.value }] : [];
   });
-  const misfits = stored
-    .flatMap(({ objects }) => objects)
-    .flatMap((object) => {
-      const error = errors.value.get(object);
-      return error ? [misfitOf(object, error)] : [];
-    });
-  return { refusals: refusals.flat(), misfits, doubts };
+  return { refusals: refusals.flat(), doubts };
+}
+
+/** It must run before the CRDs are applied: from then on, the API server hides the fields that they dropped. */
+export async function checkSchemas(
+  client: KubeClient,
+  changes: readonly SchemaChange[],
+  targets: readonly Target[],
+): Promise<SchemaFindings> {
+  const shipped = new Set(targets.map(({ ref }) => refKey(ref)));
+  const stored = await mapParallel(changes, (change) => checkStored(client, change, shipped), CRDS_AT_ONCE);
+  const own = await mapParallel(changes, (change) => checkShipped(client, change, targets));
+  return {
+    refusals: own.flatMap(({ refusals }) => refusals),
+    misfits: stored.flatMap(({ misfits }) => misfits),
+    doubts: [...stored, ...own].flatMap(({ doubts }) => doubts),
+  };
 }

@@ -4,9 +4,13 @@ import pLimit from 'p-limit';
 const PARALLEL_REQUESTS = 16;
 
 /** Maps in parallel, in order. Where one fails, the rest still end before it rejects: none runs on unseen. */
-export async function mapParallel<T, R>(items: readonly T[], work: (item: T) => Promise<R>): Promise<R[]> {
+export async function mapParallel<T, R>(
+  items: readonly T[],
+  work: (item: T) => Promise<R>,
+  atOnce: number = PARALLEL_REQUESTS,
+): Promise<R[]> {
   if (items.length === 0) return [];
-  const limit = pLimit(PARALLEL_REQUESTS);
+  const limit = pLimit(atOnce);
   const results = items.map((item) => limit(() => work(item)));
   await Promise.allSettled(results);
   return Promise.all(results);

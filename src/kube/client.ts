@@ -1,4 +1,5 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { withShortMetadata } from '../api/metadata.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
 import { apiVersionOf, type KubeObject } from '../api/object.ts';
 import type { ListScope, ListPage } from '../api/reader.ts';
@@ -9,17 +10,23 @@ import { sentence } from '../text/wording.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { type ApiRequest, bodyText, Connection } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
+import { type Page, pageReader } from './paging.ts';
 import { collectionPath, type ObjectName, objectPath } from './paths.ts';
+import { SizeLimit } from './size-limit.ts';
 
-const PAGE_SIZE = 500;
 // Where pings check the connection, a watch lasts this many times longer. Renewing watches is most of an idle fleet's work.
 const MULTIPLEXED_LIFE = 10;
 
 export interface ListOptions extends ListScope {
   metadataOnly?: boolean;
+  /** The most objects on one page. A page of large objects has fewer. */
   pageSize?: number;
   /** Gives what to keep of an object, so that no more than one page is ever held whole. */
   trim?: (object: KubeObject) => KubeObject;
+  /** Which objects to keep at all. */
+  keeps?: (object: KubeObject) => boolean;
+  /** For objects that anyone can make: it fails where what is kept of them would not fit in memory. */
+  sizeLimited?: boolean;
 }
 
 export interface WriteOptions {
@@ -42,11 +49,6 @@ export interface WatchOptions extends ListOptions {
 export interface WatchEvent {
   type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
   object: KubeObject;
-}
-
-interface Page {
-  items: KubeObject[] | null;
-  metadata: { resourceVersion?: string; continue?: string };
 }
 
 function accept(metadataOnly: boolean | undefined, suffix: '' | 'List' = ''): string | undefined {
@@ -148,38 +150,48 @@ export class KubeClient {
     resource: Resource,
     options: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
-    const { trim = (object) => object } = options;
+    const { trim = (object) => object, keeps = () => true, metadataOnly, sizeLimited } = options;
+    const [read, size] = [this.#pageReader(resource, options), sizeLimited && new SizeLimit(resource)];
     const items: KubeObject[] = [];
-    let page: Page | undefined;
+    let metadata: Page['metadata'] = {};
     do {
-      page = await this.#page(resource, options, page?.metadata.continue);
-      for (const item of page.items ?? []) items.push(trim(typed(resource, item)));
-    } while (page.metadata.continue);
-    return { items, resourceVersion: page.metadata.resourceVersion ?? '' };
+      const page = await read(metadata.continue);
+      const kept = (page.items ?? [])
+        .map((item) => typed(resource, item))
+        .filter(keeps)
+        .map((item) => trim(metadataOnly ? withShortMetadata(item) : item));
+      if (size) size.add(kept);
+      for (const item of kept) items.push(item);
+      ({ metadata } = page);
+    } while (metadata.continue);
+    return { items, resourceVersion: metadata.resourceVersion ?? '' };
   }
 
   /** For work on each object that takes long. Unlike those of `list`, the pages may be of different moments. */
   async *pages(resource: Resource, options: ListOptions = {}): AsyncGenerator<ListPage> {
+    const read = this.#pageReader(resource, options);
     let from: string | undefined;
     do {
-      const page: Page = await this.#page(resource, options, from).catch((error: unknown) =>
-        hasStatus(error, 410) && error.resumeAt
-          ? this.#page(resource, options, error.resumeAt)
-          : Promise.reject(error),
+      const page: Page = await read(from).catch((error: unknown) =>
+        hasStatus(error, 410) && error.resumeAt ? read(error.resumeAt) : Promise.reject(error),
       );
       from = page.metadata.continue;
       yield { objects: (page.items ?? []).map((item) => typed(resource, item)), isLast: !from };
     } while (from);
   }
 
-  #page(resource: Resource, options: ListOptions, from: string | undefined): Promise<Page> {
-    const { namespace, labelSelector, fieldSelector, metadataOnly, pageSize = PAGE_SIZE } = options;
-    return this.#json({
-      method: 'GET',
-      path: collectionPath(resource, namespace),
-      query: { labelSelector, fieldSelector, limit: String(pageSize), continue: from },
-      accept: accept(metadataOnly, 'List'),
-    });
+  #pageReader(resource: Resource, options: ListOptions): (from: string | undefined) => Promise<Page> {
+    const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
+    const read = pageReader(async (limit, from) => {
+      const { body } = await this.#connection.open({
+        method: 'GET',
+        path: collectionPath(resource, namespace),
+        query: { labelSelector, fieldSelector, limit: String(limit), continue: from },
+        accept: accept(metadataOnly, 'List'),
+      });
+      return body;
+    }, options);
+    return (from) => this.#inTurn(() => read(from));
   }
 
   /** Resolves once the server has accepted the watch. */
@@ -268,7 +280,10 @@ export class KubeClient {
   }
 
   #json<T>(request: ApiRequest): Promise<T> {
-    const send = (): Promise<T> => this.#connection.json<T>(request);
+    return this.#inTurn(() => this.#connection.json<T>(request));
+  }
+
+  #inTurn<T>(send: () => Promise<T>): Promise<T> {
     return this.#limit ? this.#limit(send) : send();
   }
 

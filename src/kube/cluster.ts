@@ -1,19 +1,16 @@
 import { describeObject, describeRef } from '../api/describe.ts';
 import { isObjectName } from '../api/names.ts';
 import { type GroupKind, kindKey, type KubeObject, type ObjectRef, refOf } from '../api/object.ts';
-import type { ListScope, ObjectReader, WholeReader } from '../api/reader.ts';
+import type { ObjectFilter, ObjectReader, WholeReader } from '../api/reader.ts';
 import { CRDS, type Resource } from '../api/resources.ts';
 import { messageOf } from '../problems/errors.ts';
 import { hasStatus, unless } from './api-error.ts';
-import type { KubeClient } from './client.ts';
+import type { KubeClient, ListOptions } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
 import type { WatchSpec } from './watch-cache.ts';
 import { Watches } from './watches.ts';
 
 export const ALL_CRDS: WatchSpec = { resource: CRDS, metadataOnly: true };
-
-// A page is held in memory whole, and one object may have a megabyte.
-const WHOLE_PAGE_SIZE = 100;
 
 /** One cluster, addressed by group and kind: callers need not know versions, plurals or scopes. */
 export class Cluster {
@@ -24,23 +21,31 @@ export class Cluster {
 
   /** Asks the API server each time. Whatever is deleted or released is decided on this. */
   readonly live: ObjectReader = {
-    list: (kind, scope) => this.#list(kind, scope, false),
+    list: (kind, scope, keeps) => this.#list(kind, { ...scope, keeps }, false),
     get: (ref) => this.#get(ref, true),
     read: (ref) => this.read(ref),
-    listWhole: (kind, trim) => this.#listWhole(kind, trim),
+    listWhole: (kind, trim, keeps) => this.#listWhole(kind, trim, keeps),
     namespacedKinds: () => this.discovery.namespacedKinds(),
     serves: async (kind) => (await this.discovery.locate(kind)) !== undefined,
     definedBy: (crdName) => this.discovery.definedBy(crdName),
   };
 
   /** Lists from a watch where one is running and healthy. Good enough to decide to keep waiting. */
-  readonly cached: ObjectReader = { ...this.live, list: (kind, scope) => this.#list(kind, scope, true) };
+  readonly cached: ObjectReader = {
+    ...this.live,
+    list: (kind, scope, keeps) => this.#list(kind, { ...scope, keeps }, true),
+  };
 
-  constructor(client: KubeClient) {
+  constructor(client: KubeClient, shared?: Pick<Cluster, 'discovery' | 'watches'>) {
     this.client = client;
-    this.discovery = new Discovery(client);
-    this.watches = new Watches(client);
+    this.discovery = shared?.discovery ?? new Discovery(client);
+    this.watches = shared?.watches ?? new Watches(client);
     this.whole = wholeReader(client);
+  }
+
+  /** The same cluster and caches, for work that has at most this many requests under way. */
+  throttled(parallel: number): Cluster {
+    return new Cluster(this.client.throttled(parallel), this);
   }
 
   /** For a process that lasts: keeps discovery from remembering what a changed CRD has made untrue. */
@@ -86,18 +91,22 @@ export class Cluster {
     );
   }
 
-  async #list(kind: GroupKind, scope: ListScope | undefined, mayBeCached: boolean): Promise<KubeObject[]> {
+  async #list(kind: GroupKind, scope: ListOptions, mayBeCached: boolean): Promise<KubeObject[]> {
     const items = await this.#at(kind, `list ${kindKey(kind)}`, async (resource) => {
-      const spec = { ...scope, resource, metadataOnly: true };
+      const spec = { ...scope, resource, metadataOnly: true, sizeLimited: true };
       const cache = mayBeCached ? this.watches.current(spec) : undefined;
       return cache ? cache.list() : (await this.client.list(resource, spec)).items;
     });
     return items ?? [];
   }
 
-  async #listWhole<T extends KubeObject>(kind: GroupKind, trim: (object: KubeObject) => T): Promise<T[]> {
+  async #listWhole<T extends KubeObject>(
+    kind: GroupKind,
+    trim: (object: KubeObject) => T,
+    keeps?: ObjectFilter,
+  ): Promise<T[]> {
     const list = await this.#at(kind, `list ${kindKey(kind)}`, (resource) =>
-      this.client.list(resource, { trim, pageSize: WHOLE_PAGE_SIZE }),
+      this.client.list(resource, { trim, keeps, sizeLimited: true }),
     );
     return (list?.items ?? []) as T[];
   }

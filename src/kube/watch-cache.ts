@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { withoutApplyMetadata, withShortMetadata } from '../api/metadata.ts';
 import type { KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
+import { notifyAll } from '../base/listeners.ts';
 import { messageOf } from '../problems/errors.ts';
 import { ApiError } from './api-error.ts';
 import type { KubeClient, ListOptions, WatchEvent } from './client.ts';
 import type { ObjectName } from './paths.ts';
+import { SizeLimit, TooLargeError } from './size-limit.ts';
 
 export interface WatchSpec extends ListOptions {
   resource: Resource;
@@ -24,6 +27,8 @@ export interface WatchTiming {
 }
 
 const TIMING: WatchTiming = { renewSeconds: 45, silenceMs: 60_000, longestRetryMs: 5000 };
+// To find out again that a collection is too large, much of it has to be read.
+const TOO_LARGE_RETRY_MS = 300_000;
 
 /** Called with each changed object; or with none, when anything may have changed or the watch began to fail. */
 export type WatchListener = (object?: KubeObject) => void;
@@ -38,16 +43,6 @@ function isNewer(version: string | undefined, than: string | undefined): boolean
   return !comparable || BigInt(version ?? 0) > BigInt(than ?? 0);
 }
 
-/** Without the two fields that repeat the whole object and make up most of its size. */
-export function withoutApplyMetadata<T extends KubeObject>(object: T): T {
-  const { managedFields: _fields, annotations, ...metadata } = object.metadata;
-  const { 'kubectl.kubernetes.io/last-applied-configuration': _copy, ...kept } = annotations ?? {};
-  return {
-    ...object,
-    metadata: Object.keys(kept).length > 0 ? { ...metadata, annotations: kept } : metadata,
-  };
-}
-
 /** A copy of one collection that follows the cluster through restarts, expired history and dead connections. */
 export class WatchCache {
   readonly #client: Pick<KubeClient, 'list' | 'watch'>;
@@ -57,6 +52,10 @@ export class WatchCache {
   readonly #stop = new AbortController();
   readonly #objects = new Map<string, KubeObject>();
   readonly #groups = new Map<string, Set<KubeObject>>();
+  #size: SizeLimit | undefined;
+  #hasLeftOut = false;
+  /** Ends the list and watch under way. */
+  #round = new AbortController();
   #version: string | undefined;
   #filled = false;
   #problem: string | undefined = 'not listed yet';
@@ -98,6 +97,11 @@ export class WatchCache {
     }
   }
 
+  /** For when `keeps` wants more objects than it did. */
+  refill(): void {
+    if (this.#hasLeftOut) this.#round.abort();
+  }
+
   /** Returns the function that ends the subscription. */
   subscribe(listener: WatchListener): () => void {
     this.#listeners.add(listener);
@@ -107,6 +111,7 @@ export class WatchCache {
   stop(): void {
     this.#listeners.clear();
     this.#stop.abort();
+    this.#round.abort();
   }
 
   async #run(): Promise<void> {
@@ -114,10 +119,15 @@ export class WatchCache {
     let failures = 0;
     while (!signal.aborted) {
       const started = Date.now();
+      if (this.#round.signal.aborted) [this.#round, this.#version] = [new AbortController(), undefined];
       try {
         await this.#follow(this.#version ?? (await this.#fill()));
       } catch (error) {
-        this.#fail(error);
+        if (!this.#round.signal.aborted) this.#fail(error);
+        if (error instanceof TooLargeError) {
+          this.#clear();
+          await sleep(TOO_LARGE_RETRY_MS, undefined, { signal }).catch(() => {});
+        }
       }
       // A watch that ends at once, cleanly or not, must not be reopened in a tight loop.
       failures = Date.now() - started > 1000 ? 0 : failures + 1;
@@ -127,12 +137,13 @@ export class WatchCache {
   }
 
   async #fill(): Promise<string> {
+    this.#hasLeftOut = false;
     const { items, resourceVersion } = await this.#client.list(this.#spec.resource, {
       ...this.#spec,
       trim: this.#trim,
+      keeps: this.#keeps,
     });
-    this.#objects.clear();
-    this.#groups.clear();
+    this.#clear();
     for (const item of items) this.#store(item);
     this.#version = resourceVersion;
     this.#filled = true;
@@ -148,7 +159,7 @@ export class WatchCache {
       // Spread, so that watches that began together do not all renew together.
       timeoutSeconds: Math.ceil(this.#timing.renewSeconds * (1 - Math.random() / 4)),
       idleMs: this.#timing.silenceMs,
-      signal: this.#stop.signal,
+      signal: this.#round.signal,
     });
     for await (const event of events) this.#handle(event);
   }
@@ -156,30 +167,46 @@ export class WatchCache {
   #handle({ type, object }: WatchEvent): void {
     this.#version = object.metadata.resourceVersion;
     if (type === 'BOOKMARK') return;
-    if (type === 'DELETED') this.#drop(keyOf(object.metadata));
+    if (type === 'DELETED' || !this.#keeps(object)) this.#drop(keyOf(object.metadata));
     else this.#store(this.#trim(object));
     this.#notify(object);
   }
 
-  readonly #trim = (object: KubeObject): KubeObject =>
-    withoutApplyMetadata(this.#spec.trim?.(object) ?? object);
+  readonly #trim = (object: KubeObject): KubeObject => {
+    const kept = withoutApplyMetadata(this.#spec.trim?.(object) ?? object);
+    return this.#spec.metadataOnly ? withShortMetadata(kept) : kept;
+  };
+
+  readonly #keeps = (object: KubeObject): boolean => {
+    const isKept = this.#spec.keeps?.(object) ?? true;
+    this.#hasLeftOut ||= !isKept;
+    return isKept;
+  };
+
+  #clear(): void {
+    this.#objects.clear();
+    this.#groups.clear();
+    this.#size = this.#spec.sizeLimited ? new SizeLimit(this.#spec.resource) : undefined;
+  }
 
   #store(kept: KubeObject): void {
     const key = keyOf(kept.metadata);
     const held = this.#objects.get(key);
     if (!isNewer(kept.metadata.resourceVersion, held?.metadata.resourceVersion)) return;
-    this.#ungroup(held);
+    this.#release(held);
+    this.#size?.add(kept);
     this.#objects.set(key, kept);
     const group = this.#spec.groupBy?.(kept);
     if (group !== undefined) this.#groups.set(group, (this.#groups.get(group) ?? new Set()).add(kept));
   }
 
   #drop(key: string): void {
-    this.#ungroup(this.#objects.get(key));
+    this.#release(this.#objects.get(key));
     this.#objects.delete(key);
   }
 
-  #ungroup(object: KubeObject | undefined): void {
+  #release(object: KubeObject | undefined): void {
+    if (object) this.#size?.remove(object);
     const group = object && this.#spec.groupBy?.(object);
     if (!object || group === undefined) return;
     const members = this.#groups.get(group);
@@ -198,7 +225,7 @@ export class WatchCache {
   }
 
   #notify(object?: KubeObject): void {
-    for (const listener of this.#listeners) listener(object);
+    notifyAll(this.#listeners, object);
   }
 }
 

@@ -1,4 +1,5 @@
 import { apiVersionOf } from '../api/object.ts';
+import { notifyAll } from '../base/listeners.ts';
 import type { KubeClient } from './client.ts';
 import { WatchCache, type WatchListener, type WatchSpec } from './watch-cache.ts';
 
@@ -10,6 +11,8 @@ function keyOf({ resource, namespace, labelSelector, fieldSelector, metadataOnly
 export interface Subscription {
   spec: WatchSpec;
   listener: WatchListener;
+  /** The spec's `keeps` wants objects that it did not want before. */
+  wantsMore?: boolean;
 }
 
 /** Shares one watch among all who want the same collection, and ends it with the last of them. */
@@ -28,9 +31,10 @@ export class Watches {
     const before = new Set(
       [...this.#open].filter(([, { owners }]) => owners.delete(owner)).map(([key]) => key),
     );
-    for (const { spec, listener } of subscriptions) {
+    for (const { spec, listener, wantsMore } of subscriptions) {
       const { cache, owners } = this.#open.get(keyOf(spec)) ?? this.#start(spec);
       owners.set(owner, [...(owners.get(owner) ?? []), listener]);
+      if (wantsMore) cache.refill();
       // Something may have changed between the owner's last read and now. A new cache says so itself.
       if (cache.filled && !before.has(keyOf(spec))) listener();
     }
@@ -54,10 +58,11 @@ export class Watches {
   }
 
   #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, WatchListener[]> } {
-    const entry = { cache: new WatchCache(this.#client, spec), owners: new Map<string, WatchListener[]>() };
-    entry.cache.subscribe((object) => {
-      for (const listener of [...entry.owners.values()].flat()) listener(object);
-    });
+    const entry = {
+      cache: new WatchCache(this.#client, { sizeLimited: true, ...spec }),
+      owners: new Map<string, WatchListener[]>(),
+    };
+    entry.cache.subscribe((object) => notifyAll([...entry.owners.values()].flat(), object));
     this.#open.set(keyOf(spec), entry);
     return entry;
   }

@@ -1,25 +1,19 @@
+import { notifyAll } from '../base/listeners.ts';
 import { FACT_KINDS, type Fact, factOf, factsAmong } from '../protection/operators/facts.ts';
 import { KubeClient } from '../kube/client.ts';
 import { type OperatorMap, discoverOperators } from '../protection/operators/discover.ts';
-import type { Resource } from '../api/resources.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { isCrd, isHook } from '../api/inventory.ts';
+import { isHook } from '../api/inventory.ts';
 import { kindOf, objectKey, sameKind, withField } from '../api/object.ts';
 import { sameJson } from '../base/json.ts';
 
 // The operators of a cluster, kept up to date by watches. No custom resource is watched.
 
-// A page of CRDs is held in memory whole, and one may have a megabyte.
-const CRD_PAGE_SIZE = 20;
 // Helm and Flux delete the webhook configurations first, and no webhook is asked about that. What they called is still
 // guarded for the rest of the uninstall.
 const HOOK_MEMORY_MS = 60_000;
 // An installer writes many objects in a row.
 const QUIET_MS = 100;
-
-export function factPageSize(resource: Resource): number | undefined {
-  return isCrd(resource) ? CRD_PAGE_SIZE : undefined;
-}
 
 function sameFact(a: Fact, b: Fact): boolean {
   return sameJson(
@@ -36,7 +30,7 @@ export class OperatorCache {
 
   constructor(client: KubeClient) {
     this.#caches = FACT_KINDS.map((resource) => {
-      const cache = new WatchCache(client, { resource, trim: factOf, pageSize: factPageSize(resource) });
+      const cache = new WatchCache(client, { resource, trim: factOf });
       const held = (): Fact[] => [...this.#facts.values()].filter((fact) => sameKind(kindOf(fact), resource));
       cache.subscribe((changed) => {
         for (const object of changed ? [changed] : [...held(), ...cache.list()])
@@ -101,7 +95,7 @@ export class OperatorCache {
     if (this.#notice) return;
     this.#notice = setTimeout(() => {
       this.#notice = undefined;
-      for (const listener of this.#listeners) listener();
+      notifyAll(this.#listeners);
     }, QUIET_MS).unref();
   }
 }

@@ -10,7 +10,6 @@ import type { OperatorMap } from '../protection/operators/discover.ts';
 import type { OperatorReader } from '../protection/operators/use.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { crdsDeletedWith, revisionsOf } from './helm-release.ts';
-import { factPageSize } from './cache.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { validateOnThread } from '../apply/schema-checks.ts';
@@ -75,8 +74,8 @@ export function liveOperators(
     settle: () => sleep(SETTLE_MS),
     crdsDeletedWith,
     async misfits(crd, objects) {
-      const errors = await validateOnThread([{ crd, objects, stored: true, lenient: true }]);
-      return objects.map((object) => errors.get(object)?.message);
+      const errors = await validateOnThread({ crd, objects, stored: true, lenient: true });
+      return errors.map((error) => error?.message);
     },
   };
 }
@@ -87,9 +86,7 @@ export async function readFacts(
 ): Promise<{ objects: Fact[]; unseen: Map<string, string> }> {
   const unseen = new Map<string, string>();
   const lists = await mapParallel(FACT_KINDS, async (resource) => {
-    const list = await attempt(() =>
-      client.list(resource, { trim: factOf, pageSize: factPageSize(resource) }),
-    );
+    const list = await attempt(() => client.list(resource, { trim: factOf }));
     if (!list.known) unseen.set(kindKey(resource), list.reason);
     return list.known ? (list.value.items as Fact[]) : [];
   });

@@ -1,5 +1,6 @@
 import { describeObject, summarise } from '../api/describe.ts';
-import { headerOf, type KubeObject, objectKey } from '../api/object.ts';
+import { headerOf } from '../api/metadata.ts';
+import { type KubeObject, objectKey } from '../api/object.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { attempt, messageOf } from '../problems/errors.ts';

@@ -1,13 +1,6 @@
 // Objects that name a cluster-scoped object which an operator ships, and stop working without it.
-import {
-  fieldAt,
-  type FieldPath,
-  type GroupKind,
-  headerOf,
-  kindOf,
-  type KubeObject,
-  sameKind,
-} from '../api/object.ts';
+import { headerOf } from '../api/metadata.ts';
+import { fieldAt, type FieldPath, type GroupKind, kindOf, type KubeObject, sameKind } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { CLAIMS, VOLUMES } from '../api/resources.ts';
 import { mapParallel } from '../base/map-parallel.ts';

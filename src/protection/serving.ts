@@ -1,4 +1,5 @@
 // Which workload serves a CRD.
+import { withShortMetadata } from '../api/metadata.ts';
 import { ANNOTATION } from '../api/names.ts';
 import {
   fieldAt,
@@ -135,7 +136,11 @@ export async function readServers(
     (await mapParallel(refs, (ref) => reader.read(ref))).filter((object) => object !== undefined);
   const [crds, workloads] = [(await read(crdRefs)) as Crd[], await read(workloadRefs)];
   const services = await read(crds.flatMap((crd) => conversionServiceOf(crd) ?? []));
-  const rbac = (await mapParallel(RBAC_KINDS, (kind) => reader.listWhole(kind, withoutManagedFields))).flat();
+  const rbac = (
+    await mapParallel(RBAC_KINDS, (kind) =>
+      reader.listWhole(kind, (role) => withShortMetadata(withoutManagedFields(role))),
+    )
+  ).flat();
   const grantsOf = grantsIn(rbac);
   const servers = findServers({ crds, workloads, services, grantsOf, cameTogether: () => true });
   const unrestricted = workloads

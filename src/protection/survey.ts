@@ -1,8 +1,8 @@
 // Reads all that disposal.ts needs to know about a deletion. A read that fails rejects, except that of a container's contents.
 import { APPLIED, distinctKinds, isContainer, isCrd, keysOf } from '../api/inventory.ts';
+import { headerOf } from '../api/metadata.ts';
 import {
   fieldAt,
-  headerOf,
   kindKey,
   kindOf,
   type KubeObject,
@@ -68,7 +68,8 @@ async function readOwners(
   refs: readonly [ObjectRef, ...ObjectRef[]],
   reader: ObjectReader,
 ): Promise<KubeObject[]> {
-  if (refs.length > WORTH_A_LIST) return reader.list(refs[0]);
+  const names = new Set(refs.map(({ name }) => name));
+  if (refs.length > WORTH_A_LIST) return reader.list(refs[0], {}, ({ metadata }) => names.has(metadata.name));
   return (await mapParallel(refs, (ref) => reader.get(ref))).filter((owner) => owner !== undefined);
 }
 
@@ -123,10 +124,14 @@ async function statefulSetsOf(
 ): Promise<Map<Uid, KubeObject>> {
   const numbered = claims.filter(({ metadata }) => ORDINAL.test(metadata.name));
   if (numbered.length === 0) return new Map();
-  const sets = await reader.listWhole(STATEFUL_SETS, (set) => {
-    const stems = deletesItsClaims(set) ? claimStemsOf(set) : [];
-    return { ...headerOf(set), stems: stems.map((stem) => `${set.metadata.namespace}/${stem}`) };
-  });
+  const sets = await reader.listWhole(
+    STATEFUL_SETS,
+    (set) => {
+      const stems = deletesItsClaims(set) ? claimStemsOf(set) : [];
+      return { ...headerOf(set), stems: stems.map((stem) => `${set.metadata.namespace}/${stem}`) };
+    },
+    deletesItsClaims,
+  );
   const byStem = new Map(sets.flatMap(({ stems, ...set }) => stems.map((stem) => [stem, set])));
   return new Map(
     numbered.flatMap(({ metadata: { namespace, name, uid } }) => {
@@ -212,10 +217,10 @@ export async function withKeptDependents(
     ...everywhere.map((kind) => ({ kind, scope: undefined })),
     ...shipped.map((kind) => ({ kind, scope: APPLIED })),
   ];
+  const mayStay = (o: KubeObject): boolean =>
+    hasOwners(o) && (ownership.objects.has(objectKey(o)) || whyKept(o, occasion) !== undefined);
   const found = await mapParallel(searches, async ({ kind, scope }) =>
-    (await reader.list(kind, scope)).filter(
-      (o) => hasOwners(o) && (ownership.objects.has(objectKey(o)) || whyKept(o, occasion) !== undefined),
-    ),
+    (await reader.list(kind, scope, mayStay)).filter(mayStay),
   );
   return withOwners(survey, await withKeys(found.flat(), ownership, reader), reader);
 }

@@ -1,6 +1,7 @@
 // Reads what `publish` is given.
 import { summarise } from '../api/describe.ts';
 import { decodeModuleTemplate, type ModuleTemplate } from '../api/kinds.ts';
+import { MAX_OBJECTS } from '../api/limits.ts';
 import { kindOf, type KubeObject, objectKey, sameKind, type Unstructured } from '../api/object.ts';
 import { MODULE_TEMPLATES } from '../api/resources.ts';
 import { checkSchema } from '../api/validation/own-objects.ts';
@@ -15,7 +16,7 @@ import { type InputFile, MAX_FILE_BYTES } from '../check/files.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { helmHookEvents, isCreateOnce } from '../protection/retention.ts';
 import { inert, sentence } from '../text/wording.ts';
-import { readRawManifest } from '../yaml/raw-manifest.ts';
+import { readRawManifest, TOO_MANY_OBJECTS } from '../yaml/raw-manifest.ts';
 import { decodeText, readYaml } from '../yaml/read.ts';
 import { writeYaml } from '../yaml/write.ts';
 
@@ -114,6 +115,7 @@ export function manifestOfObjects(
 ): ManifestInput {
   const { objects, warnings: ofHooks } = sortOutHooks(all);
   if (objects.length === 0) throw new InputError(`${inert(name)} holds nothing but Helm hooks.`);
+  if (objects.length > MAX_OBJECTS) throw new InputError(`${inert(name)} ${TOO_MANY_OBJECTS}`);
   const whole = objects.length === all.length ? original : undefined;
   const bytes = whole?.bytes ?? Buffer.from(writeYaml(objects));
   if (bytes.length > MAX_FILE_BYTES)

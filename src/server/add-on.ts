@@ -1,5 +1,4 @@
 // Assembles an add-on for `serve`.
-import { setFlagsFromString } from 'node:v8';
 import { addOnViews } from '../../webhooks/server/views.ts';
 import { type ComponentName, FIELD_MANAGER, installedName } from '../api/names.ts';
 import { kindsOf } from '../api/own-kinds.ts';
@@ -26,8 +25,6 @@ export function startAddOn(
   outside: EgressOptions,
 ): Promise<Component> {
   const { namespace, log } = options;
-  // Its work is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
-  setFlagsFromString('--heap-growing-percent=50');
   const identity = { component, name: installedName(component) };
   return startComponent(identity, options, async ({ cluster, metrics, queues }) => {
     await checkCrds(cluster.client, component);

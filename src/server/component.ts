@@ -2,6 +2,7 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { contractsOf } from '../../webhooks/contracts/modes.ts';
 import { Admission, type AdmissionOptions } from '../../webhooks/server/admission.ts';
@@ -18,6 +19,8 @@ import type { Kubeconfig } from '../kube/credentials.ts';
 
 // With the API server out of reach, the Lease expires by itself.
 const RELEASE_MS = 2000;
+// For reviews and the lists of watches. The leader's work has limits of its own, so that no review waits behind it.
+const PARALLEL_READS = 32;
 
 export interface ComponentOptions {
   kubeconfigs: readonly Kubeconfig[];
@@ -82,8 +85,11 @@ export async function startComponent(
   { kubeconfigs, namespace, health, admission, log }: ComponentOptions,
   prepare: (parts: ComponentParts) => Promise<ComponentWork>,
 ): Promise<Component> {
+  // Reading pages is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
+  setFlagsFromString('--heap-growing-percent=50');
+  process.on('warning', (warning) => log.warn({ err: warning }, warning.message));
   const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
-  const cluster = new Cluster(client);
+  const cluster = new Cluster(client.throttled(PARALLEL_READS));
   const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
   const metrics = processMetrics(() => running.election?.leading ?? false);
   const work = await prepare({ cluster, unfenced, metrics, queues: new Queues(metrics, log) });

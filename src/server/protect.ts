@@ -1,5 +1,4 @@
 // Assembles the component that guards other installers' operators, for `serve` and for `sandbox`.
-import { setFlagsFromString } from 'node:v8';
 import type { Registry } from 'prom-client';
 import type { Change } from '../rules/contract.ts';
 import { type Component, type ComponentOptions, startComponent } from './component.ts';
@@ -44,8 +43,6 @@ function denialRecorder(recordEvent: RecordEvent): (change: Change, denial: Verd
 }
 
 export function startProtect(options: ComponentOptions): Promise<Component> {
-  // Reading large CRDs is a stream of garbage, which V8 lets grow to four times the live heap on a large machine.
-  setFlagsFromString('--heap-growing-percent=50');
   const identity = { component: 'protect', name: installedName('protect') } as const;
   return startComponent(identity, options, async ({ cluster, unfenced, metrics }) => {
     await checkNamespace(cluster.client, options.namespace);

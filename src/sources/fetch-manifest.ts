@@ -101,7 +101,9 @@ export async function fetchManifest(request: ManifestRequest, options: FetchOpti
     );
   }
   if (options.previous?.digest === digest) return { ...options.previous, images };
-  const objects = await parseManifest(bytes).catch((error: unknown) => {
+  // What is installed already must stay readable, or it could not be repaired.
+  const maxObjects = digest === fallback?.digest ? Infinity : undefined;
+  const objects = await parseManifest(bytes, maxObjects).catch((error: unknown) => {
     throw new InputError(`cannot read ${where}: ${sentence(messageOf(error))} Fix the manifest.`);
   });
   return { digest, bytes, objects, images };

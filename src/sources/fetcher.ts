@@ -28,7 +28,7 @@ export function directFetcher(settings: FetchSettings & { store: ManifestStore }
     fetch: (request, options) => fetchManifest(request, { ...settings, ...options }),
     async stored(digest) {
       const bytes = await settings.store.read(digest);
-      return bytes && parseManifest(bytes);
+      return bytes && parseManifest(bytes, Infinity);
     },
     keep: (bytes, refer) => settings.store.keep(bytes, refer),
   };

@@ -1,4 +1,6 @@
-import { parentPort, workerData } from 'node:worker_threads';
+import { answerTasks } from '../controller/thread.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
 
-parentPort?.postMessage(readRawManifest(workerData as Uint8Array), []);
+answerTasks(({ bytes, maxObjects }: { bytes: Uint8Array; maxObjects: number }) =>
+  readRawManifest(bytes, maxObjects),
+);

@@ -62,7 +62,7 @@ export class Parser {
   readonly #open: OpenNode[] = [];
   readonly #anchors = new Map<string, YamlNode>();
   #text = '';
-  #roots: YamlNode[] = [];
+  #onRoot: (root: YamlNode) => void = () => {};
   #lastClosed: YamlNode | undefined;
   #aliasedSize = 0;
 
@@ -70,17 +70,16 @@ export class Parser {
     this.#uniqueKeys = uniqueKeys;
   }
 
-  /** Gives the root of each document, or throws a ParseError. */
-  parse(text: string): YamlNode[] {
+  /** Hands over the root of each document in turn, or throws a ParseError. Nodes are large, so it keeps none. */
+  parse(text: string, onRoot: (root: YamlNode) => void): void {
     this.#text = text;
-    this.#roots = [];
+    this.#onRoot = onRoot;
     this.#lastClosed = undefined;
     const listener = (event: EventType, state: State): void =>
       event === 'open' ? this.#begin(state.position) : this.#close(state as NodeState);
     const options = { schema: UNTYPED, maxDepth: Infinity, listener };
     try {
       loadAll(text, null, options);
-      return this.#roots;
     } catch (error) {
       if (error instanceof KeyError) throw foreignSyntax(text, error.offset) ?? error;
       if (!(error instanceof YAMLException)) throw error;
@@ -105,7 +104,9 @@ export class Parser {
     // The library builds the parent from this result, and so tells us which children are its keys, values or items.
     if (parent) state.result = parent.children.push(node) - 1;
     else {
-      this.#roots.push(node);
+      this.#onRoot(node);
+      // The library keeps the result of each document.
+      state.result = null;
       this.#anchors.clear();
     }
   }

@@ -1,3 +1,4 @@
+import { MAX_OBJECTS } from '../api/limits.ts';
 import { type FieldPath, kindOf, sameKind, type Unstructured } from '../api/object.ts';
 import { CRDS } from '../api/resources.ts';
 import { checker } from '../api/validation/validate.ts';
@@ -5,6 +6,8 @@ import { isRecord } from '../base/json.ts';
 import { InputError } from '../problems/errors.ts';
 import type { Position } from './position.ts';
 import { decodeText, readYaml, YamlError } from './read.ts';
+
+export const TOO_MANY_OBJECTS = `holds more than the limit of ${MAX_OBJECTS} objects. Split it into several modules.`;
 
 const name = { type: 'string', minLength: 1 } as const;
 
@@ -75,8 +78,13 @@ export interface PlacedObject {
 }
 
 /** The objects of a multi-document manifest, with lists flattened, and where each is written. */
-export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
-  const objects = readYaml(decodeText(bytes)).flatMap((document) =>
+export function locateRawManifest(bytes: Uint8Array, maxObjects: number = MAX_OBJECTS): PlacedObject[] {
+  let count = 0;
+  const onDocument = (value: unknown): void => {
+    count += itemsOf(value).length;
+    if (count > maxObjects) throw new InputError(`it ${TOO_MANY_OBJECTS}`);
+  };
+  const objects = readYaml(decodeText(bytes), { onDocument }).flatMap((document) =>
     itemsOf(document.value).map(({ value, path }) => {
       const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
       const reason = whyIncomplete(value);
@@ -89,6 +97,6 @@ export function locateRawManifest(bytes: Uint8Array): PlacedObject[] {
   return objects;
 }
 
-export function readRawManifest(bytes: Uint8Array): Unstructured[] {
-  return locateRawManifest(bytes).map(({ object }) => object);
+export function readRawManifest(bytes: Uint8Array, maxObjects?: number): Unstructured[] {
+  return locateRawManifest(bytes, maxObjects).map(({ object }) => object);
 }

@@ -7,6 +7,8 @@ import { type Position, positions } from './position.ts';
 export interface YamlOptions {
   /** Refuses a key that stands twice in one mapping, where kubectl silently takes the later one. */
   uniqueKeys?: boolean;
+  /** Sees each document's value as soon as it is read, and may throw to spare reading the rest. */
+  onDocument?: (value: unknown) => void;
 }
 
 export interface YamlDocument {
@@ -63,24 +65,32 @@ function locator(
 ): YamlDocument['locate'] {
   let root: YamlNode | undefined;
   return (path = []) => {
-    root ??= new Parser(false).parse(text.slice(start, end)).at(-1) as YamlNode;
-    return positionOf(start + offsetOf(root, path));
+    if (!root) new Parser(false).parse(text.slice(start, end), (node) => (root = node));
+    return positionOf(start + offsetOf(root as YamlNode, path));
   };
 }
 
 /** Reads every document that is not empty, with the values that kubectl would send. */
-export function readYaml(source: string, { uniqueKeys = false }: YamlOptions = {}): YamlDocument[] {
+export function readYaml(
+  source: string,
+  { uniqueKeys = false, onDocument }: YamlOptions = {},
+): YamlDocument[] {
   // A lone carriage return ends a line for kubectl, and files that were joined keep their byte order marks.
   const text = source.replaceAll(/\r(?!\n)/g, '\n').replaceAll(/^\uFEFF/gm, '');
   const positionOf = positions(text);
   const parser = new Parser(uniqueKeys);
   return jsonValues(text).flatMap(({ start, slice }) => {
     try {
-      const roots = parser.parse(slice);
-      return roots.flatMap(({ value, end }, index) => {
-        const from = roots[index - 1]?.end ?? 0;
-        return value === null ? [] : { value, locate: locator(text, start + from, start + end, positionOf) };
+      const documents: YamlDocument[] = [];
+      let from = start;
+      parser.parse(slice, ({ value, end }) => {
+        if (value !== null) {
+          onDocument?.(value);
+          documents.push({ value, locate: locator(text, from, start + end, positionOf) });
+        }
+        from = start + end;
       });
+      return documents;
     } catch (error) {
       if (!(error instanceof ParseError)) throw error;
       throw new YamlError(error.message, positionOf(start + error.offset));

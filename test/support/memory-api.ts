@@ -97,13 +97,17 @@ export class MemoryApi extends KubeClient {
     return copy(this.#find(resource, name));
   }
 
-  async list({ kind }, { namespace, labelSelector, trim = (object) => object } = {}) {
+  async list({ kind }, { namespace, labelSelector, trim = (object) => object, keeps = () => true } = {}) {
     const matches = labelSelector ? parseSelector(labelSelector) : () => true;
     const items = [...this.objects.values()].filter(
       ({ metadata, ...object }) =>
         object.kind === kind && (!namespace || metadata.namespace === namespace) && matches(metadata.labels),
     );
-    return { items: copy(items).map(trim) };
+    return { items: copy(items).filter(keeps).map(trim) };
+  }
+
+  async *pages(resource, options) {
+    yield { objects: (await this.list(resource, options)).items, isLast: true };
   }
 
   #store(old, object, { dryRun }) {

@@ -1,11 +1,11 @@
 // Moving a CRD's objects to another storage version, so that the old one can be dropped.
 import { isCrd } from '../../api/inventory.ts';
+import { headerOf } from '../../api/metadata.ts';
 import { ANNOTATION } from '../../api/names.ts';
 import {
   apiVersionOf,
   type FieldOwner,
   type FieldPath,
-  headerOf,
   kindOf,
   type KubeObject,
   splitApiVersion,

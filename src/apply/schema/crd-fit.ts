@@ -53,9 +53,10 @@ export interface CrdValidation {
   lenient?: boolean;
 }
 
-/** The first error of each object. */
-export function validateAgainstCrd(validation: CrdValidation): (SchemaError | undefined)[] {
-  const { crd, objects, stored, lenient } = validation;
+/** Gives an object's first error. */
+export type CrdValidator = (object: KubeObject) => SchemaError | undefined;
+
+export function crdValidator({ crd, stored, lenient }: Omit<CrdValidation, 'objects'>): CrdValidator {
   const code = { optimize: false, regExp };
   const ajv = new Ajv({ ...AJV_OPTIONS, useDefaults: true, multipleOfPrecision: 6, code });
   const validators = new Map<string, ValidateFunction>();
@@ -70,7 +71,7 @@ export function validateAgainstCrd(validation: CrdValidation): (SchemaError | un
   const unconverted = stored && crd.spec.conversion?.strategy !== 'Webhook';
   const storage = unconverted ? crd.spec.versions?.find((version) => version.storage)?.name : undefined;
 
-  return objects.map((object) => {
+  return (object) => {
     const version = storage ?? splitApiVersion(object.apiVersion).version;
     if (!stored && !crd.spec.versions?.some(({ name, served }) => name === version && served))
       return { ...schemaError([], `does not serve ${version}`), path: ['apiVersion'] };
@@ -79,5 +80,10 @@ export function validateAgainstCrd(validation: CrdValidation): (SchemaError | un
     const validate = validatorOf(version);
     const error = validate(copy) ? undefined : validate.errors?.at(-1);
     return error && errorInVersion(error, version);
-  });
+  };
+}
+
+/** The first error of each object. */
+export function validateAgainstCrd(validation: CrdValidation): (SchemaError | undefined)[] {
+  return validation.objects.map(crdValidator(validation));
 }

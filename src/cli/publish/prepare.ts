@@ -60,7 +60,7 @@ async function storedObjects(
     session && digest
       ? await new ManifestStore(session.cluster.client, session.namespace).read(digest)
       : undefined;
-  return bytes ? readRawManifest(bytes) : [];
+  return bytes ? readRawManifest(bytes, Infinity) : [];
 }
 
 /** The flags with the sources of the version before. Undefined where that does not say how it was made. */

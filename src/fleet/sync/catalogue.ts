@@ -1,3 +1,4 @@
+import { withoutApplyMetadata } from '../../api/metadata.ts';
 import { FIELD_MANAGER, RUNTIME_KYMA } from '../../api/names.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../../api/resources.ts';
@@ -6,7 +7,7 @@ import { mapParallel } from '../../base/map-parallel.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Cluster } from '../../kube/cluster.ts';
-import { type WatchSpec, withoutApplyMetadata } from '../../kube/watch-cache.ts';
+import { type WatchSpec } from '../../kube/watch-cache.ts';
 import type { Copy } from '../decide/visible-catalogue.ts';
 
 const WATCHES: WatchSpec[] = [MODULE_TEMPLATES, MODULE_RELEASE_METAS].map((resource) => ({

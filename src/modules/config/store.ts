@@ -33,8 +33,6 @@ export class ConfigStore {
       namespace,
       groupBy: kymaOfConfig,
       trim: withFingerprint,
-      // Each may have a MiB.
-      pageSize: 50,
     });
   }
 

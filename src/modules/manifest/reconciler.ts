@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { EventSpec } from '../../api/conditions.ts';
-import { keysOf, without } from '../../api/inventory.ts';
+import { without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
 import { isPaused } from '../../api/kyma.ts';
 import {
@@ -15,7 +15,7 @@ import {
   wantedRelease,
 } from '../../api/manifest.ts';
 import { templateName } from '../../api/names.ts';
-import { kindOf } from '../../api/object.ts';
+import { kindOf, type KubeObject, objectKey } from '../../api/object.ts';
 import { sameJson } from '../../base/json.ts';
 import type { RecordEvent } from '../../controller/events.ts';
 import { DONE, type ReconcileResult, REQUEUE, requeueAfter, RETRY } from '../../controller/work-queue.ts';
@@ -27,6 +27,7 @@ import type { LifecycleScope } from '../cache.ts';
 import { type Outcome, type ReconcileContext, reportFailure } from './context.ts';
 import { awaitsRestore, restoredStatus } from './decide/backup.ts';
 import { reportDowngrade, rollbackAdvice } from './decide/downgrade.ts';
+import { footprintOf } from './decide/footprint.ts';
 import { awaitsTakeover, inheritedStatus } from './decide/inherited.ts';
 import { repairScope } from './decide/lifecycle.ts';
 import { isHold, mostUrgent, type Report, reportManager, reportTroubled, stateOf } from './decide/report.ts';
@@ -89,6 +90,8 @@ export class ManifestReconciler {
   readonly #options: ManifestReconcilerOptions;
   readonly #installers = new Map<string, Installer>();
   readonly #attempts = new Map<string, RemovalAttempts>();
+  /** The keys of the inventory with which each module last set up its watches. */
+  readonly #watched = new Map<string, ReadonlySet<string>>();
   readonly #claims: ClaimRegistry;
   readonly #oneAtATime = pLimit(1);
 
@@ -133,6 +136,12 @@ export class ManifestReconciler {
   stop(): void {
     for (const name of this.known()) this.#forget(name);
   }
+
+  // An object is recorded before it is applied, so its first event finds it here.
+  readonly #isApplied = (object: KubeObject): boolean => {
+    const key = objectKey(object);
+    return this.#options.lifecycle.allManifests().some((manifest) => footprintOf(manifest).objects.has(key));
+  };
 
   #attemptsOf(name: string): RemovalAttempts {
     const attempts = this.#attempts.get(name) ?? { rounds: 0 };
@@ -183,10 +192,11 @@ export class ManifestReconciler {
       await context.emit({ type: 'Warning', reason: after.reason, message: after.message });
 
     const { cluster, wake } = this.#options;
-    const subscriptions = await subscriptionsOf(cluster, record.manifest, reports, () => wake(name));
-    cluster.watches.follow(`module ${name}`, subscriptions);
     // Until now the watches ignored the objects that were just added, so a change of one may have been missed.
-    const grew = without(inventoryOf(record.manifest), keysOf(inventoryOf(manifest))).length > 0;
+    const grew = without(inventoryOf(record.manifest), this.#watched.get(name) ?? new Set()).length > 0;
+    const watching = { cluster, isApplied: this.#isApplied, grew, wake: () => wake(name) };
+    cluster.watches.follow(`module ${name}`, await subscriptionsOf(record.manifest, reports, watching));
+    this.#watched.set(name, footprintOf(record.manifest).objects);
     return moved || grew ? REQUEUE : resultOf(reports);
   }
 
@@ -230,6 +240,7 @@ export class ManifestReconciler {
     this.#installers.get(name)?.stop();
     this.#installers.delete(name);
     this.#attempts.delete(name);
+    this.#watched.delete(name);
     if (this.#claims.forget(name)) this.#wakeOthers(name);
     this.#options.cluster.watches.follow(`module ${name}`, []);
   }

@@ -3,9 +3,10 @@ import { APPLIED, distinctKinds, keysOf, without } from '../../api/inventory.ts'
 import type { Manifest } from '../../api/kinds.ts';
 import { inventoryOf, isRemoving, shippedBy } from '../../api/manifest.ts';
 import { type GroupKind, kindKey, objectKey, refKey } from '../../api/object.ts';
-import type { ListScope } from '../../api/reader.ts';
+import type { ObjectFilter } from '../../api/reader.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { mapParallel } from '../../base/map-parallel.ts';
+import type { ListOptions } from '../../kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
 import type { WatchListener } from '../../kube/watch-cache.ts';
 import type { Subscription } from '../../kube/watches.ts';
@@ -21,8 +22,18 @@ const AWAITED = 5;
 
 interface WantedWatch {
   kind: GroupKind;
-  scope?: ListScope;
+  scope?: ListOptions;
   listener: WatchListener;
+  wantsMore?: boolean;
+}
+
+export interface WatchContext {
+  cluster: Cluster;
+  /** Whether any module of the cluster has it in its inventory. Anyone can copy our label. */
+  isApplied: ObjectFilter;
+  /** The inventory has grown since the last subscriptions. */
+  grew: boolean;
+  wake: () => void;
 }
 
 async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<GroupKind[]> {
@@ -38,10 +49,9 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
 
 /** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */
 export async function subscriptionsOf(
-  cluster: Cluster,
   manifest: Manifest,
   reports: readonly Report[],
-  wake: () => void,
+  { cluster, isApplied, grew, wake }: WatchContext,
 ): Promise<Subscription[]> {
   const inventory = inventoryOf(manifest);
   const own = keysOf(inventory);
@@ -50,7 +60,12 @@ export async function subscriptionsOf(
   };
   const awaited = reports.flatMap(({ awaits = [] }) => awaits.slice(0, AWAITED));
   const wants: WantedWatch[] = [
-    ...uniqueBy(inventory, kindKey).map((kind) => ({ kind, scope: APPLIED, listener: onOwn })),
+    ...uniqueBy(inventory, kindKey).map((kind) => ({
+      kind,
+      scope: { ...APPLIED, keeps: isApplied },
+      listener: onOwn,
+      wantsMore: grew,
+    })),
     ...[...footprintOf(manifest).managers.filter((ref) => !own.has(refKey(ref))), ...awaited].map((ref) => ({
       kind: ref,
       scope: { namespace: ref.namespace, fieldSelector: `metadata.name=${ref.name}` },
@@ -60,9 +75,9 @@ export async function subscriptionsOf(
   ];
   const subscriptions = await mapParallel(
     wants,
-    async ({ kind, scope, listener }): Promise<Subscription[]> => {
+    async ({ kind, scope, ...rest }): Promise<Subscription[]> => {
       const resource = await cluster.discovery.locate(kind).catch(() => undefined);
-      return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, listener }] : [];
+      return resource ? [{ spec: { ...scope, resource, metadataOnly: true }, ...rest }] : [];
     },
   );
   const settled = manifest.status?.state === 'Ready';

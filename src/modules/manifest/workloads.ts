@@ -18,8 +18,14 @@ async function readHealth(cluster: Cluster, ref: ObjectRef): Promise<Health> {
     workload && isWorkload(ref) && health.rollout === 'under way' ? podSelectorOf(workload) : undefined;
   if (labelSelector === undefined) return health;
   // They only add a cause, so failing to list them changes nothing.
-  const pods = await attempt(() => cluster.client.list(PODS, { namespace: ref.namespace, labelSelector }));
-  return pods.known ? withPods(health, pods.value.items) : health;
+  const found = await attempt(async () => {
+    for await (const { objects } of cluster.client.pages(PODS, { namespace: ref.namespace, labelSelector })) {
+      const explained = withPods(health, objects);
+      if (explained !== health) return explained;
+    }
+    return health;
+  });
+  return found.known ? found.value : health;
 }
 
 export function readWorkloads(
@@ -46,18 +52,16 @@ export async function readTroubled(cluster: Cluster, manifest: Manifest): Promis
     (ref) => sameKind(ref, JOBS) || (canBeCustom(ref.group) && !ref.group.endsWith('.k8s.io')),
   );
   const keys = keysOf(without(refs, keysOf(footprintOf(manifest).managers)));
+  const isOwn = (object: KubeObject): boolean => keys.has(objectKey(object));
   // A kind that cannot be listed has failed the apply, which says so.
   const lists = await mapParallel(distinctKinds(refs), (kind) =>
-    cluster.cached.list(kind, APPLIED).catch(() => []),
+    cluster.cached.list(kind, APPLIED, isOwn).catch(() => []),
   );
-  const found = await mapParallel(
-    lists.flat().filter((header) => keys.has(objectKey(header))),
-    async (header) => {
-      const whole = troubles.has(header) ? undefined : await cluster.read(refOf(header));
-      if (whole) troubles.set(header, troubleOf(whole));
-      const trouble = troubles.get(header);
-      return trouble ? [{ ...trouble, available: false, ref: refOf(header), isManager: false }] : [];
-    },
-  );
+  const found = await mapParallel(lists.flat().filter(isOwn), async (header) => {
+    const whole = troubles.has(header) ? undefined : await cluster.read(refOf(header));
+    if (whole) troubles.set(header, troubleOf(whole));
+    const trouble = troubles.get(header);
+    return trouble ? [{ ...trouble, available: false, ref: refOf(header), isManager: false }] : [];
+  });
   return found.flat();
 }

@@ -3,11 +3,11 @@ import { describeObject, describeRef, summarise } from '../../../api/describe.ts
 import { isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
 import type { Release } from '../../../api/kinds.ts';
 import { inventoryOf, targetNamespaceOf } from '../../../api/manifest.ts';
+import { headerOf } from '../../../api/metadata.ts';
 import { ANNOTATION } from '../../../api/names.ts';
 import {
   fieldAt,
   foreignFinalizers,
-  headerOf,
   isAnnotated,
   isTerminating,
   kindKey,

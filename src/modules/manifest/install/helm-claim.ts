@@ -14,12 +14,13 @@ import type { Report } from '../decide/report.ts';
 
 async function findRelease(cluster: Cluster, manifest: Manifest): Promise<KubeObject | undefined> {
   const own = keysOf(shippedBy(manifest));
+  const isOwn = (object: KubeObject): boolean => own.has(objectKey(object));
   const lists = await mapParallel(distinctKinds(shippedBy(manifest)), (kind) =>
-    cluster.cached.list(kind, APPLIED),
+    cluster.cached.list(kind, APPLIED, isOwn),
   );
   const releases = lists
     .flat()
-    .filter((object) => own.has(objectKey(object)))
+    .filter(isOwn)
     .flatMap(({ metadata: { annotations = {} } }) => {
       const [namespace, name] = [annotations[HELM_RELEASE.namespace], annotations[HELM_RELEASE.name]];
       return namespace && name ? [{ namespace, name }] : [];

@@ -9,10 +9,10 @@ import {
   ownsDefaultCr,
   sharedKeys,
 } from '../../../api/manifest.ts';
+import { headerOf } from '../../../api/metadata.ts';
 import { ANNOTATION } from '../../../api/names.ts';
 import {
   fieldAt,
-  headerOf,
   isAnnotated,
   isTerminating,
   kindKey,
@@ -99,7 +99,11 @@ async function fieldHolds({ manifest, targets }: Proposal, reader: ObjectReader)
         return [];
       const kind = await reader.definedBy(crd.metadata.name);
       const all = kind
-        ? await reader.listWhole(kind, (o) => ({ ...headerOf(o), lost: lostField(o, crd) }))
+        ? await reader.listWhole(
+            kind,
+            (o) => ({ ...headerOf(o), lost: lostField(o, crd) }),
+            (o) => lostField(o, crd) !== undefined,
+          )
         : [];
       const losing = all.filter((object) => object.lost && !shipped.has(objectKey(object)));
       if (losing.length === 0) return [];

@@ -1,0 +1,12 @@
+// The limits on what Modwarden is asked to install. Each is far above real use, and docs/limits.md states them.
+
+/** kube-prometheus, the largest that is known, has about 130. */
+export const MAX_OBJECTS = 5000;
+
+export const MAX_MODULES = 250;
+
+/** Of one template. Each is a watch, and a rule of the webhooks. */
+export const MAX_ASSOCIATED_KINDS = 1000;
+
+/** etcd takes 1.5 MiB. The rest is for messages and history, which must always have room. */
+export const MAX_RECORD_BYTES = 1.25 * 2 ** 20;
