@@ -15,6 +15,8 @@ rules:
   # Any CRD may be deleted, and RBAC has no rule for custom resources alone. So it may read everything, Secrets too.
   - { apiGroups: ['*'], resources: ['*'], verbs: [get, list, watch] }
   - { apiGroups: [''], resources: [events], verbs: [create] }
+  # A verdict names only the objects that the user could list. Asking that stores nothing.
+  - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   # It registers its own webhook, which its binding owns.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]

@@ -37,6 +37,8 @@ rules:
       - alertconditions.openslo.com
       - alertnotificationtargets.openslo.com
     verbs: [get]
+  # A verdict names only the objects that the user could list. Asking that stores nothing.
+  - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
   # It registers its own webhook, which its binding owns.
   - apiGroups: [admissionregistration.k8s.io]
     resources: [validatingwebhookconfigurations]

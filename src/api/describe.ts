@@ -27,15 +27,33 @@ export function describeObject(object: KubeObject): string {
   return describeRef(refOf(object));
 }
 
-/** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
-export function summarise(objects: readonly KubeObject[], kindsShown: number = KINDS_SHOWN): string {
-  const byKind = groupBy(objects, (object) => kindKey(kindOf(object)));
-  const parts = [...byKind.values()]
-    .map((group) => ({ kind: group[0].kind, names: group.map((object) => qualifiedName(refOf(object))) }))
-    .toSorted((a, b) => a.kind.localeCompare(b.kind))
-    .map(({ kind, names }) => `${counted(names.length, kind)} (${firstFew(names.toSorted())})`);
-  return firstFew(parts, kindsShown);
+/** Puts objects into words for someone who may not be told all their names. */
+export interface Namer {
+  /** `2 Queues (shop/mail, shop/orders)`: short, and in the same order, however many there are. */
+  summarise: (objects: readonly KubeObject[], kindsShown?: number) => string;
+  /** `Queue shop/mail`, or else `unnamed`, which by default is `a Queue`. */
+  describe: (object: KubeObject, unnamed?: string) => string;
 }
+
+export function namerOf(mayName: (object: KubeObject) => boolean): Namer {
+  const ofKind = (objects: readonly [KubeObject, ...KubeObject[]]): string => {
+    const [count, named] = [counted(objects.length, objects[0].kind), objects.filter(mayName)];
+    const names = named.map((object) => qualifiedName(refOf(object))).toSorted();
+    return names.length === 0 ? count : `${count} (${firstFew(names, undefined, objects.length)})`;
+  };
+  return {
+    summarise(objects, kindsShown = KINDS_SHOWN) {
+      const byKind = [...groupBy(objects, (object) => kindKey(kindOf(object))).values()];
+      return firstFew(byKind.toSorted((a, b) => a[0].kind.localeCompare(b[0].kind)).map(ofKind), kindsShown);
+    },
+    describe: (object, unnamed = `${/^[AEIOU]/.test(object.kind) ? 'an' : 'a'} ${object.kind}`) =>
+      mayName(object) ? describeObject(object) : unnamed,
+  };
+}
+
+export const ALL_NAMES: Namer = namerOf(() => true);
+
+export const { summarise } = ALL_NAMES;
 
 /** `spec.ports[0].name` */
 export function describePath(path: FieldPath): string {

@@ -1,6 +1,6 @@
 import type { XStatic as Static } from 'typebox/schema';
-import { InputError } from '../problems/errors.ts';
-import { describeObject } from './describe.ts';
+import { memoizeByObject } from '../base/memoize.ts';
+import { assertWhole, faultOf, soundPartOf } from './invalid.ts';
 import type { KubeObject } from './object.ts';
 import { kymaSchema } from './schemas/kyma.ts';
 import { manifestSchema } from './schemas/manifest.ts';
@@ -34,7 +34,6 @@ export type Misfit = NonNullable<ManifestStatus['misfits']>[number];
 /** One version of a module: everything that it takes to install it and to remove it. */
 export type Release = Omit<Installed, 'digest' | 'images' | 'channel' | 'complete'>;
 
-// Caches hand out the same object until it changes, so each is checked once.
 const checked = new WeakSet<KubeObject>();
 
 /** For an object that has passed a stricter check, which spares compiling this one. */
@@ -42,20 +41,27 @@ export function markChecked(object: KubeObject): void {
   checked.add(object);
 }
 
-function decoder<T extends KubeObject>(schema: object): (object: KubeObject) => T {
-  const check = checker(schema);
-  return (object) => {
-    const error = checked.has(object) ? undefined : check(object);
-    if (error === undefined) {
-      checked.add(object);
-      return object as T;
-    }
-    throw new InputError(`${describeObject(object)} is invalid: ${error}. Correct that field.`);
-  };
+interface Decoders<T> {
+  /** Throws where it is invalid. */
+  decode: (object: KubeObject) => T;
+  /** For a stored object among many. Where it is invalid, this gives its sound part, which `faultOf` tells apart. */
+  read: (object: KubeObject) => T;
 }
 
-export const decodeKyma = decoder<Kyma>(kymaSchema);
-export const decodeManifest = decoder<Manifest>(manifestSchema);
-export const decodeModuleConfig = decoder<ModuleConfig>(moduleConfigSchema);
-export const decodeModuleTemplate = decoder<ModuleTemplate>(moduleTemplateSchema);
-export const decodeModuleReleaseMeta = decoder<ModuleReleaseMeta>(moduleReleaseMetaSchema);
+function decoders<T extends KubeObject>(schema: object): Decoders<T> {
+  const check = checker(schema);
+  // Caches hand out the same object until it changes, so each is checked once.
+  const read = memoizeByObject((object: KubeObject): T => {
+    const error = checked.has(object) || faultOf(object) ? undefined : check(object);
+    return (error === undefined ? object : soundPartOf(object, schema, error)) as T;
+  });
+  return { read, decode: (object) => (assertWhole(read(object)), object as T) };
+}
+
+export const { decode: decodeKyma, read: readKyma } = decoders<Kyma>(kymaSchema);
+export const { decode: decodeManifest, read: readManifest } = decoders<Manifest>(manifestSchema);
+export const { read: readModuleConfig } = decoders<ModuleConfig>(moduleConfigSchema);
+export const { decode: decodeModuleTemplate, read: readModuleTemplate } =
+  decoders<ModuleTemplate>(moduleTemplateSchema);
+export const { decode: decodeModuleReleaseMeta, read: readModuleReleaseMeta } =
+  decoders<ModuleReleaseMeta>(moduleReleaseMetaSchema);

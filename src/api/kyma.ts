@@ -1,4 +1,5 @@
 // What a Kyma asks for.
+import { memoizeByObject } from '../base/memoize.ts';
 import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
 import { isMandatory, isRemoving, moduleOf } from './manifest.ts';
 import { ANNOTATION, FINALIZER, LABEL } from './names.ts';
@@ -6,8 +7,13 @@ import { hasFinalizer, isLabelTrue, isTerminating, type KubeObject } from './obj
 
 export type Intent = 'enabled' | 'removed' | 'unmanaged';
 
+// Reversed, so that of two entries with one name the first counts.
+const byName = memoizeByObject(
+  (entries: ModuleEntry[]) => new Map(entries.toReversed().map((entry) => [entry.name, entry])),
+);
+
 export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
-  return kyma.spec?.modules?.find(({ name }) => name === module);
+  return kyma.spec?.modules && byName(kyma.spec.modules).get(module);
 }
 
 /** In a control plane, the spec of the runtime's own Kyma is the one in effect, once it has been seen. */

@@ -1,6 +1,6 @@
 // The limits on what Modwarden is asked to install. Each is far above real use, and docs/limits.md states them.
 
-/** kube-prometheus, the largest that is known, has about 130. */
+/** kube-prometheus has about 130. */
 export const MAX_OBJECTS = 5000;
 
 export const MAX_MODULES = 250;

@@ -92,6 +92,7 @@ export const CONDITION = {
   modules: 'Modules',
   mandatory: 'MandatoryModules',
   paused: 'Paused',
+  limits: 'WithinLimits',
   runtime: 'Runtime',
   crds: 'CRDsSync',
   catalogue: 'ModuleCatalog',

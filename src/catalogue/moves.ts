@@ -7,6 +7,8 @@ import {
   type Manifest,
   type ModuleTemplate,
   type Patch,
+  readKyma,
+  readModuleReleaseMeta,
 } from '../api/kinds.ts';
 import { entryOf } from '../api/kyma.ts';
 import { moduleOf } from '../api/manifest.ts';
@@ -48,7 +50,10 @@ export interface ChangedOffer {
 
 /** The versions that a write to a ModuleReleaseMeta newly offers. With `all`, also those that it offered before. */
 export function changedOffers({ ref, object, oldObject }: Change, all: boolean = false): ChangedOffer[] {
-  const [before, after] = [oldObject, object].map((meta) => meta && decodeModuleReleaseMeta(meta));
+  const [before, after] = [
+    oldObject && readModuleReleaseMeta(oldObject),
+    object && decodeModuleReleaseMeta(object),
+  ];
   const { mandatory, channels = [] } = after?.spec ?? {};
   const offers: Omit<ChangedOffer, 'module'>[] = mandatory
     ? [{ version: mandatory.version, path: ['spec', 'mandatory', 'version'] }]
@@ -117,7 +122,7 @@ export async function movesOf(change: Change, states: States): Promise<Move[]> {
   const { ref, object, oldObject } = change;
   if (sameKind(ref, MODULE_RELEASE_METAS)) return movesOfChannels(change, states.installed);
   if (!object || !sameKind(ref, KYMAS)) return [];
-  return movesOfEntries(oldObject && decodeKyma(oldObject), decodeKyma(object), states);
+  return movesOfEntries(oldObject && readKyma(oldObject), decodeKyma(object), states);
 }
 
 export interface Patches {

@@ -1,5 +1,7 @@
+import { faultOf } from '../api/invalid.ts';
 import type { ModuleReleaseMeta, ModuleTemplate, Release } from '../api/kinds.ts';
 import { ANNOTATION, templateName } from '../api/names.ts';
+import { problemText } from '../problems/problem.ts';
 import { sourcesOf } from '../sources/kinds/all.ts';
 import { firstFew } from '../text/wording.ts';
 import { templateErrors } from './template-errors.ts';
@@ -69,6 +71,8 @@ function whyNotOffered(meta: ModuleReleaseMeta | undefined, { module, channel }:
 export function resolve(catalogue: Catalogue, request: VersionRequest): Resolution {
   const { module, channel, pinned } = request;
   const meta = catalogue.releaseMeta(module);
+  const ofMeta = faultOf(meta);
+  if (ofMeta) return unresolved(problemText(ofMeta));
   const version = pinned ?? versionOn(meta, channel);
   if (version === undefined) return unresolved(whyNotOffered(meta, request));
   const name = templateName(module, version);
@@ -81,6 +85,8 @@ export function resolve(catalogue: Catalogue, request: VersionRequest): Resoluti
         : [`channel "${channel}" points at`, 'move the channel'];
     return unresolved(`${source} ${version}, but there is no ModuleTemplate ${name}. Add it, or ${remedy}.`);
   }
+  const ofTemplate = faultOf(template);
+  if (ofTemplate) return unresolved(problemText(ofTemplate));
   // Whether plain HTTP will do is for the download to say.
   const [fault] = templateErrors(template, true);
   const release = { ...releaseOfTemplate(template), component: meta?.spec?.ocmComponentName || undefined };

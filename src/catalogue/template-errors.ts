@@ -1,5 +1,6 @@
 // What makes a ModuleTemplate unusable. The reconciler, the contract and `publish` all ask here.
 import type { ModuleTemplate } from '../api/kinds.ts';
+import { MAX_ASSOCIATED_KINDS } from '../api/limits.ts';
 import { ANNOTATION, isFinalizerName, isNamespaceName, isObjectName, templateName } from '../api/names.ts';
 import { parseSelector } from '../api/selector.ts';
 import { DIGEST } from '../base/hash.ts';
@@ -102,6 +103,14 @@ function defaultCrErrors({ spec }: ModuleTemplate): Finding[] {
   return placeable ? [] : finding('namespace', namespace);
 }
 
+function sizeErrors({ spec }: ModuleTemplate): Finding[] {
+  const count = spec?.associatedResources?.length ?? 0;
+  if (count <= MAX_ASSOCIATED_KINDS) return [];
+  const message = `it has ${count} associated resources, and the limit is ${MAX_ASSOCIATED_KINDS}.`;
+  const remedy = 'Leave out the kinds of its own CRDs: their objects hold a removal anyway.';
+  return [{ message, remedy, path: ['spec', 'associatedResources'] }];
+}
+
 /** Each message goes on from "ModuleTemplate x cannot be used:". */
 export function templateErrors(template: ModuleTemplate, allowHttp: boolean): Finding[] {
   return [
@@ -109,5 +118,6 @@ export function templateErrors(template: ModuleTemplate, allowHttp: boolean): Fi
     ...annotationErrors(template),
     ...linkErrors(template, allowHttp),
     ...defaultCrErrors(template),
+    ...sizeErrors(template),
   ];
 }

@@ -6,7 +6,7 @@ import { isConflict } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { ObjectName } from '../kube/paths.ts';
 import { WatchCache, watchOne } from '../kube/watch-cache.ts';
-import { messageOf } from '../problems/errors.ts';
+import { attempt, messageOf } from '../problems/errors.ts';
 import type { Log } from './log.ts';
 import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from './work-queue.ts';
 
@@ -72,6 +72,7 @@ export class Election {
   readonly #queue: WorkQueue;
   #leadership: Leadership | undefined;
   #stopping: Promise<void> = Promise.resolve();
+  #isStopping = false;
   /** Another's Lease expires by our own clock, from when we saw it change, so clocks need not agree. */
   #seen: { holder: string; version?: string; at: number } | undefined;
   #written: Lease | undefined;
@@ -127,8 +128,9 @@ export class Election {
 
   async #acquire(): Promise<ReconcileResult> {
     const { client, lease: name, identity } = this.#options;
-    // Taken before the request, so that our deadline is never later than the other replicas think.
-    const begun = performance.now();
+    if (await this.#renew()) return requeueAfter(this.leading ? RENEW_MS : 0);
+    // No work from an earlier time as leader may run on into the next.
+    await this.#stopping;
     const lease = await client.get<Lease>(LEASES, name);
     const { holderIdentity: holder, leaseDurationSeconds = DURATION_S } = lease?.spec ?? {};
     // A replica that started during an uninstall ends with it. After an interrupted uninstall, the Lease expires as usual.
@@ -145,16 +147,30 @@ export class Election {
       const left = this.#seen.at + leaseDurationSeconds * 1000 - performance.now();
       if (left > 0) return requeueAfter(Math.min(left, DURATION_S * 1000));
     }
-    // No work from an earlier time as leader may run on into this one.
-    await this.#stopping;
-    const claim = leaseFor(identity, name, lease);
-    this.#written = await (lease ? client.update(LEASES, claim) : client.create(LEASES, claim));
-    this.#seen = undefined;
-    this.#leadUntil(begun + LEAD_MS);
+    await this.#claim(lease);
     return requeueAfter(this.leading ? RENEW_MS : 0);
   }
 
+  /** In one request, since a busy process is slow to get to each answer. Gives false where the Lease must be read first. */
+  async #renew(): Promise<boolean> {
+    if (!this.leading) return false;
+    return (await attempt(() => this.#claim(this.#written))).known;
+  }
+
+  async #claim(old: Lease | undefined): Promise<void> {
+    const { client, lease: name, identity } = this.#options;
+    // Taken before the request, so that our deadline is never later than the other replicas think.
+    const begun = performance.now();
+    const claim = leaseFor(identity, name, old);
+    this.#written = await (old ? client.update(LEASES, claim) : client.create(LEASES, claim));
+    this.#seen = undefined;
+    // Where the leader's work was stopped meanwhile and has not ended, the next round waits for that.
+    if (!this.#isStopping) this.#leadUntil(begun + LEAD_MS);
+  }
+
   #leadUntil(until: number): void {
+    // The answer came too late, and work that is started now would only be stopped again.
+    if (until <= performance.now()) return;
     const leadership = (this.#leadership ??= { ended: new AbortController(), until });
     // Every write in flight listens to it.
     setMaxListeners(0, leadership.ended.signal);
@@ -174,7 +190,8 @@ export class Election {
     if (!leadership) return;
     this.#leadership = undefined;
     clearTimeout(leadership.timer);
-    this.#stopping = leadership.stop?.() ?? this.#stopping;
+    this.#isStopping = true;
+    this.#stopping = Promise.resolve(leadership.stop?.()).finally(() => (this.#isStopping = false));
     leadership.ended.abort(new Error('this replica no longer holds the Lease'));
     this.#options.log.info({ reason: why }, 'no longer leading');
   }

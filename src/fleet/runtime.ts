@@ -20,7 +20,7 @@ import { outOfReach } from '../modules/config/mirror.ts';
 import { type SyncCondition, unreachableStatus } from '../modules/kyma/decide/status.ts';
 import { KymaReconciler } from '../modules/kyma/reconciler.ts';
 import { SeenEntries } from '../modules/kyma/seen-entries.ts';
-import { setKymaFinalizer, writeKymaStatus } from '../modules/kyma/writes.ts';
+import { reportIfInvalid, setKymaFinalizer, writeKymaStatus } from '../modules/kyma/writes.ts';
 import { attempt } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import { readAccess, type RuntimeAccess } from './access.ts';
@@ -122,6 +122,7 @@ export class Runtime {
       fleet.log.warn({ kyma: this.#name, deployment: otherShard }, message);
     }
     this.#otherShard = otherShard;
+    if (otherShard === undefined && (await reportIfInvalid(scope, kyma))) return DONE;
     const abandoned = otherShard === undefined ? await whyAbandoned(scope, kyma) : undefined;
     return this.#step({ kyma, otherShard, abandoned });
   }

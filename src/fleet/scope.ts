@@ -1,4 +1,4 @@
-import { decodeManifest, type Kyma, type Manifest, type RuntimeSpec } from '../api/kinds.ts';
+import { type Kyma, type Manifest, readManifest, type RuntimeSpec } from '../api/kinds.ts';
 import { withEffectiveSpec } from '../api/kyma.ts';
 import { kymaOf } from '../api/manifest.ts';
 import { LABEL } from '../api/names.ts';
@@ -19,7 +19,7 @@ export async function listManifests(
 ): Promise<Manifest[]> {
   const labelSelector = `${LABEL.kymaName}=${kyma}`;
   const list = await unless([404], client.list(MANIFESTS, { namespace, labelSelector }));
-  return (list?.items ?? []).map(decodeManifest).filter((manifest) => kymaOf(manifest) === kyma);
+  return (list?.items ?? []).map(readManifest).filter((manifest) => kymaOf(manifest) === kyma);
 }
 
 /**

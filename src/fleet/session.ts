@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { summarise } from '../api/describe.ts';
-import { decodeModuleReleaseMeta, type Kyma, type RuntimeSpec } from '../api/kinds.ts';
+import { type Kyma, readModuleReleaseMeta, type RuntimeSpec } from '../api/kinds.ts';
 import { isPaused } from '../api/kyma.ts';
 import { CONDITION } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
@@ -134,7 +134,7 @@ export class RuntimeSession {
   async #copyCatalogue(copies: CatalogueSync, name: string): Promise<SyncState> {
     const { scope } = this.#options;
     const kyma = scope.kyma(name);
-    const metas = scope.releaseMetas.list().map(decodeModuleReleaseMeta);
+    const metas = scope.releaseMetas.list().map(readModuleReleaseMeta);
     const taken =
       kyma && !isPaused(kyma) ? await copies.sync(visibleCatalogue(kyma, metas, scope.catalogue)) : [];
     const except = taken.length === 0 ? '' : `, except where its users have their own: ${summarise(taken)}`;

@@ -1,17 +1,18 @@
 import pLimit, { type LimitFunction } from 'p-limit';
+import { assertWhole } from '../api/invalid.ts';
 import { withShortMetadata } from '../api/metadata.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
-import { apiVersionOf, type KubeObject } from '../api/object.ts';
+import { type KubeObject } from '../api/object.ts';
 import type { ListScope, ListPage } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
-import { parseJson } from '../base/json.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
-import { ApiError, hasStatus } from './api-error.ts';
+import { hasStatus } from './api-error.ts';
 import { type ApiRequest, bodyText, Connection } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
 import { type Page, pageReader } from './paging.ts';
 import { collectionPath, type ObjectName, objectPath } from './paths.ts';
+import { events, typed, type WatchEvent } from './responses.ts';
 import { SizeLimit } from './size-limit.ts';
 
 // Where pings check the connection, a watch lasts this many times longer. Renewing watches is most of an idle fleet's work.
@@ -46,38 +47,9 @@ export interface WatchOptions extends ListOptions {
   signal: AbortSignal;
 }
 
-export interface WatchEvent {
-  type: 'ADDED' | 'MODIFIED' | 'DELETED' | 'BOOKMARK';
-  object: KubeObject;
-}
-
 function accept(metadataOnly: boolean | undefined, suffix: '' | 'List' = ''): string | undefined {
   if (!metadataOnly) return undefined;
   return `application/json;as=PartialObjectMetadata${suffix};g=meta.k8s.io;v=v1,application/json`;
-}
-
-// Items of built-in lists have no kind, and metadata-only responses have the wrong one.
-function typed(resource: Resource, object: KubeObject): KubeObject {
-  return Object.assign(object, { apiVersion: apiVersionOf(resource), kind: resource.kind });
-}
-
-async function* lines(body: AsyncIterable<Buffer>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
-  let partial = '';
-  for await (const chunk of body) {
-    const [first = '', ...rest] = decoder.decode(chunk, { stream: true }).split('\n');
-    const all = [partial + first, ...rest];
-    partial = all.pop() ?? '';
-    yield* all.filter((line) => line !== '');
-  }
-}
-
-async function* events(resource: Resource, body: AsyncIterable<Buffer>): AsyncGenerator<WatchEvent> {
-  for await (const line of lines(body)) {
-    const event = parseJson(line) as WatchEvent | { type: 'ERROR'; object: { code: number } };
-    if (event.type === 'ERROR') throw new ApiError(event.object.code, event.object);
-    yield { type: event.type, object: typed(resource, event.object) };
-  }
 }
 
 /** The verbs of the Kubernetes API. Every read is uncached. */
@@ -225,7 +197,9 @@ export class KubeClient {
   }
 
   /** Fails with 409 unless the object's resourceVersion is still the current one. */
-  update<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+  async update<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+    // Writing back the sound part of an invalid object would lose the rest.
+    assertWhole(object);
     const path = objectPath(resource, object.metadata, options.subresource);
     return this.#write({ method: 'PUT', path, body: object }, options);
   }

@@ -5,8 +5,9 @@ import type { Resource } from '../api/resources.ts';
 import { notifyAll } from '../base/listeners.ts';
 import { messageOf } from '../problems/errors.ts';
 import { ApiError } from './api-error.ts';
-import type { KubeClient, ListOptions, WatchEvent } from './client.ts';
+import type { KubeClient, ListOptions } from './client.ts';
 import type { ObjectName } from './paths.ts';
+import type { WatchEvent } from './responses.ts';
 import { SizeLimit, TooLargeError } from './size-limit.ts';
 
 export interface WatchSpec extends ListOptions {

@@ -1,11 +1,11 @@
 import { describeRef } from '../api/describe.ts';
 import {
-  decodeKyma,
-  decodeManifest,
-  decodeModuleReleaseMeta,
-  decodeModuleTemplate,
   type Kyma,
   type Manifest,
+  readKyma,
+  readManifest,
+  readModuleReleaseMeta,
+  readModuleTemplate,
 } from '../api/kinds.ts';
 import { kymaOf } from '../api/manifest.ts';
 import { isTerminating, type KubeObject } from '../api/object.ts';
@@ -51,8 +51,8 @@ export class LifecycleCache implements LifecycleScope {
   readonly #containers: { resource: Resource; name: string; cache: WatchCache }[];
 
   readonly catalogue: Catalogue = {
-    releaseMeta: (name) => this.#cached(this.releaseMetas, name, decodeModuleReleaseMeta),
-    template: (name) => this.#cached(this.templates, name, decodeModuleTemplate),
+    releaseMeta: (name) => this.#cached(this.releaseMetas, name, readModuleReleaseMeta),
+    template: (name) => this.#cached(this.templates, name, readModuleTemplate),
   };
 
   constructor(client: KubeClient, namespace: string) {
@@ -81,17 +81,17 @@ export class LifecycleCache implements LifecycleScope {
   }
 
   kyma(name: string): Kyma | undefined {
-    return this.#cached(this.kymas, name, decodeKyma);
+    return this.#cached(this.kymas, name, readKyma);
   }
 
   allManifests(): Manifest[] {
-    return this.manifests.list().map(decodeManifest);
+    return this.manifests.list().map(readManifest);
   }
 
   manifestsOf(kyma: string): Manifest[] {
     return this.manifests
       .group(kyma)
-      .map(decodeManifest)
+      .map(readManifest)
       .toSorted((a, b) => (a.metadata.name < b.metadata.name ? -1 : 1));
   }
 
@@ -107,6 +107,23 @@ export class LifecycleCache implements LifecycleScope {
     );
     const gone = this.#containers[live.findIndex((object) => !object || isTerminating(object))];
     return gone && describeRef({ ...gone.resource, namespace: '', name: gone.name });
+  }
+
+  /** The same caches, for work whose requests go through another client. */
+  through(client: KubeClient): LifecycleScope {
+    const { namespace, catalogue, kymas, manifests, releaseMetas } = this;
+    return {
+      client,
+      namespace,
+      catalogue,
+      kymas,
+      manifests,
+      releaseMetas,
+      live: lifecycleReader(client, namespace),
+      kyma: (name) => this.kyma(name),
+      allManifests: () => this.allManifests(),
+      whatIsBeingDeleted: (from) => this.whatIsBeingDeleted(from),
+    };
   }
 
   /** Calls back when a cache was listed anew, or one of the objects that `whatIsBeingDeleted` looks at changed. */

@@ -1,5 +1,6 @@
 // What the leader has one of, however many clusters it manages, and its housekeeping.
-import { decodeModuleTemplate, type Manifest, type ModuleTemplate } from '../api/kinds.ts';
+import { assertWhole } from '../api/invalid.ts';
+import { type Manifest, type ModuleTemplate, readModuleTemplate } from '../api/kinds.ts';
 import { sameJson } from '../base/json.ts';
 import { eventRecorder, type RecordEvent } from '../controller/events.ts';
 import type { Log } from '../controller/log.ts';
@@ -72,11 +73,15 @@ export function startLeader(
   };
   const store = new ManifestStore(client, lifecycle.namespace);
 
-  const inUseNow = async (): Promise<Set<string>> =>
-    digestsInUse(await lifecycle.live.manifests(), await lifecycle.live.templates());
+  const inUseNow = async (): Promise<Set<string>> => {
+    const [manifests, templates] = [await lifecycle.live.manifests(), await lifecycle.live.templates()];
+    // An invalid field may be what refers to a stored manifest.
+    for (const object of [...manifests, ...templates]) assertWhole(object);
+    return digestsInUse(manifests, templates);
+  };
   let sweptFor: string[] | undefined;
   const sweep = async (): Promise<ReconcileResult> => {
-    const templates = lifecycle.templates.list().map(decodeModuleTemplate);
+    const templates = lifecycle.templates.list().map(readModuleTemplate);
     const inUse = [...digestsInUse(lifecycle.allManifests(), templates)].toSorted();
     if (sameJson(inUse, sweptFor)) return DONE;
     if (!(await store.sweep(inUseNow, graceMs))) return requeueAfter(SWEEP_AGAIN_MS);

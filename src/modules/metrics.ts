@@ -1,6 +1,6 @@
 // The state of Kymas and modules, under Lifecycle Manager's metric names, so that its dashboards keep working.
 import type { Registry } from 'prom-client';
-import { decodeKyma, decodeModuleReleaseMeta, type Kyma, type Manifest, type State } from '../api/kinds.ts';
+import { type Kyma, type Manifest, readKyma, readModuleReleaseMeta, type State } from '../api/kinds.ts';
 import { isMandatory, kymaOf, moduleOf } from '../api/manifest.ts';
 import { ANNOTATION, LABEL } from '../api/names.ts';
 import type { Selector } from '../api/selector.ts';
@@ -29,7 +29,7 @@ export function registerStateMetrics(
     lifecycle.kymas
       .list()
       .filter(({ metadata }) => isOurs(metadata.labels))
-      .map(decodeKyma);
+      .map(readKyma);
   const manifests = (): Manifest[] => kymas().flatMap(({ metadata }) => lifecycle.manifestsOf(metadata.name));
   const runtime = ['kyma_name', 'state', 'shoot', 'instance_id'];
 
@@ -48,10 +48,7 @@ export function registerStateMetrics(
       ),
   );
   gauge('lifecycle_mgr_mandatory_modules', 'How many modules of the catalogue are mandatory.', [], () => [
-    [
-      {},
-      lifecycle.releaseMetas.list().filter((meta) => decodeModuleReleaseMeta(meta).spec?.mandatory).length,
-    ],
+    [{}, lifecycle.releaseMetas.list().filter((meta) => readModuleReleaseMeta(meta).spec?.mandatory).length],
   ]);
   gauge(
     'lifecycle_mgr_mandatory_module_state',

@@ -1,12 +1,13 @@
 import {
   decodeKyma,
-  decodeManifest,
-  decodeModuleReleaseMeta,
-  decodeModuleTemplate,
   type Kyma,
   type Manifest,
   type ModuleReleaseMeta,
   type ModuleTemplate,
+  readKyma,
+  readManifest,
+  readModuleReleaseMeta,
+  readModuleTemplate,
 } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
@@ -35,14 +36,15 @@ export function lifecycleReader(client: KubeClient, namespace: string): Lifecycl
     return object && decode(object);
   };
   return {
-    kymas: () => all(KYMAS, decodeKyma),
+    kymas: () => all(KYMAS, readKyma),
+    // A removal rests on this, and an entry that is left out would look like a module that was disabled.
     kyma: (name) => one(KYMAS, name, decodeKyma),
-    manifests: () => all(MANIFESTS, decodeManifest),
-    manifest: (name) => one(MANIFESTS, name, decodeManifest),
-    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, decodeModuleReleaseMeta),
-    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, decodeModuleReleaseMeta),
-    templates: () => all(MODULE_TEMPLATES, decodeModuleTemplate),
-    template: (name) => one(MODULE_TEMPLATES, name, decodeModuleTemplate),
+    manifests: () => all(MANIFESTS, readManifest),
+    manifest: (name) => one(MANIFESTS, name, readManifest),
+    releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, readModuleReleaseMeta),
+    releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, readModuleReleaseMeta),
+    templates: () => all(MODULE_TEMPLATES, readModuleTemplate),
+    template: (name) => one(MODULE_TEMPLATES, name, readModuleTemplate),
   };
 }
 

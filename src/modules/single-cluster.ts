@@ -1,5 +1,5 @@
 // Single-cluster mode. On a control plane it would install the runtimes' modules there, and take their records for its own.
-import { decodeKyma, type Kyma } from '../api/kinds.ts';
+import { type Kyma, readKyma } from '../api/kinds.ts';
 import { LABEL } from '../api/names.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
@@ -8,7 +8,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import { InputError } from '../problems/errors.ts';
-import type { LifecycleCache } from './cache.ts';
+import type { LifecycleCache, LifecycleScope } from './cache.ts';
 import { Mirror } from './config/mirror.ts';
 import { ConfigStore } from './config/store.ts';
 import { KymaReconciler } from './kyma/reconciler.ts';
@@ -18,6 +18,9 @@ import { ModuleWorkers } from './manifest/workers.ts';
 import { lifecycleReader } from './reader.ts';
 
 type Stop = () => Promise<void>;
+
+// Apart, so that progress is still recorded while someone's slow webhook holds up the modules' objects.
+const PARALLEL_REQUESTS = { records: 16, objects: 48 };
 
 const KUBECONFIGS = { labelSelector: LABEL.kymaName, metadataOnly: true };
 
@@ -45,12 +48,20 @@ export async function refuseControlPlane(client: KubeClient, namespace: string):
   if (evidence) throw new InputError(evidence.message);
 }
 
+interface Work {
+  leader: LeaderContext;
+  lifecycle: LifecycleCache;
+  /** The same, with the leader's own limit on requests. */
+  scope: LifecycleScope;
+  cluster: Cluster;
+}
+
 /** Connects the watches of Modwarden's namespace to the two reconcilers. */
-function startLifecycle(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
+function startLifecycle({ leader, lifecycle, scope, cluster }: Work): Stop {
   const entries = new SeenEntries();
-  const reconciler = new KymaReconciler({ ...leader, lifecycle, entries });
+  const reconciler = new KymaReconciler({ ...leader, lifecycle: scope, entries });
   const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
-  const workers = new ModuleWorkers(leader, lifecycle, cluster);
+  const workers = new ModuleWorkers(leader, scope, cluster);
 
   const wakeKymas = (): void => {
     for (const { metadata } of lifecycle.kymas.list()) kymas.add(metadata.name);
@@ -81,8 +92,8 @@ function startLifecycle(leader: LeaderContext, lifecycle: LifecycleCache, cluste
   };
 }
 
-function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: Cluster): Stop {
-  const store = new ConfigStore(lifecycle.client, lifecycle.namespace);
+function startMirror({ leader, lifecycle, scope, cluster }: Work): Stop {
+  const store = new ConfigStore(scope.client, lifecycle.namespace);
   const mirror = new Mirror({ leader, lifecycle, cluster, store });
   const subscriptions = [
     store.cache.subscribe(mirror.wake),
@@ -99,8 +110,10 @@ function startMirror(leader: LeaderContext, lifecycle: LifecycleCache, cluster: 
 /** It does nothing for as long as any Kyma stands for a runtime. */
 export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): Stop {
   const { lifecycle } = options;
-  const { client, namespace } = lifecycle;
+  const scope = lifecycle.through(lifecycle.client.throttled(PARALLEL_REQUESTS.records));
+  const { client, namespace } = scope;
   const leader = startLeader(options, { client, housekeepingMs: 0, graceMs: 0 });
+  const work = { leader, lifecycle, scope, cluster: cluster.throttled(PARALLEL_REQUESTS.objects) };
   const secrets = new WatchCache(client, { resource: SECRETS, namespace, ...KUBECONFIGS });
   let running: Stop[] = [];
   let halting: Promise<unknown> | undefined;
@@ -110,14 +123,13 @@ export function startSingleCluster(options: LifecycleOptions, cluster: Cluster):
   const halt = (): Promise<unknown> => Promise.all(running.splice(0).map((stop) => stop()));
   const decide = (): void => {
     if (ended || halting || !secrets.filled) return;
-    const evidence = evidenceOfFleet(lifecycle.kymas.list().map(decodeKyma), secrets.list());
+    const evidence = evidenceOfFleet(lifecycle.kymas.list().map(readKyma), secrets.list());
     if (evidence && evidence.message !== reported) {
       const message = `in single-cluster mode, nothing is installed, repaired or removed while ${evidence.message}`;
       void leader.recordEvent(evidence.kyma, { type: 'Warning', reason: 'WrongMode', message });
     }
     reported = evidence?.message;
-    if (!evidence && running.length === 0)
-      running = [startLifecycle(leader, lifecycle, cluster), startMirror(leader, lifecycle, cluster)];
+    if (!evidence && running.length === 0) running = [startLifecycle(work), startMirror(work)];
     if (evidence && running.length > 0)
       halting = halt()
         .then(() => (halting = undefined))

@@ -1,5 +1,5 @@
 // The whole cost of a deletion, for the messages that suggest or allow one.
-import { describeObject, kubectl, summarise } from '../api/describe.ts';
+import { ALL_NAMES, describeObject, kubectl, type Namer } from '../api/describe.ts';
 import { isContainer } from '../api/inventory.ts';
 import { isTerminating, kindOf, type KubeObject, objectKey } from '../api/object.ts';
 import { uniqueBy } from '../base/collections.ts';
@@ -12,17 +12,27 @@ import type { Survey } from './survey.ts';
 import { blockersIn, type Usage } from './usage.ts';
 
 /** `, and with them 1 PersistentVolumeClaim (shop/data)`, or nothing. */
-export function andVolumes(objects: readonly KubeObject[], survey: Survey): string {
+export function andVolumes(
+  objects: readonly KubeObject[],
+  survey: Survey,
+  { summarise }: Namer = ALL_NAMES,
+): string {
   const volumes = volumesLostWith(objects, survey);
   return volumes.length === 0 ? '' : `, and with ${them(objects)} ${summarise(volumes)}`;
 }
 
 /** What else is lost where someone deletes these blockers to finish a removal. Empty, or a sentence. */
-export function costOfFinishing(blockers: readonly KubeObject[], { survey, defaultCr }: Usage): string {
+export function costOfFinishing(
+  blockers: readonly KubeObject[],
+  { survey, defaultCr }: Usage,
+  { summarise, describe }: Namer = ALL_NAMES,
+): string {
   const volumes = volumesLostWith(blockers, survey);
   const losses = [
     ...(volumes.length === 0 ? [] : [summarise(volumes)]),
-    ...(defaultCr && !isTerminating(defaultCr) ? [`the default CR ${describeObject(defaultCr)}`] : []),
+    ...(defaultCr && !isTerminating(defaultCr)
+      ? [`the default CR ${describe(defaultCr, `of kind ${defaultCr.kind}`)}`]
+      : []),
   ];
   return losses.length === 0 ? '' : `Finishing the removal also deletes ${losses.join(' and ')}.`;
 }
@@ -39,12 +49,14 @@ export function takenAndStranded(usage: Usage): { taken: KubeObject[]; stranded:
 }
 
 /** The same as a message that continues "the forced removal". Undefined where force makes no difference. */
-export function costOfForce(usage: Usage): string | undefined {
+export function costOfForce(usage: Usage, { summarise, describe }: Namer = ALL_NAMES): string | undefined {
   const [{ taken, stranded }, { defaultCr }] = [takenAndStranded(usage), usage];
   if (taken.length + stranded.length === 0) return undefined;
   const deleted = [
     ...(taken.length === 0 ? [] : [summarise(taken, Infinity)]),
-    ...(defaultCr && !isTerminating(defaultCr) ? [`the default CR ${describeObject(defaultCr)}`] : []),
+    ...(defaultCr && !isTerminating(defaultCr)
+      ? [`the default CR ${describe(defaultCr, `of kind ${defaultCr.kind}`)}`]
+      : []),
   ];
   return [
     ...(deleted.length === 0 ? [] : [`deletes ${deleted.join(' and ')}`]),

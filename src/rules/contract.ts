@@ -20,6 +20,8 @@ export interface Change {
   oldObject?: KubeObject;
   fieldManager?: string;
   dryRun?: boolean;
+  /** Whether the asker may list a kind in a namespace, or with '' in all. Missing where anything may be named. */
+  mayList?: (kind: GroupKind, namespace: string) => Promise<boolean>;
 }
 
 /** Which cluster is being written to: one that manages itself, a control plane, or a control plane's runtime. */
@@ -77,6 +79,8 @@ export interface JsonPatchOperation {
 /** A problem with a change. Its reason is the id of the contract that finds it. */
 export interface Finding extends Explanation {
   remedy: string;
+  /** The message with no other object named, for where others read it too. Missing where it names none anyway. */
+  unnamed?: string;
   /** The offending field of the changed object. */
   path?: FieldPath;
   /** Where this case is more or less severe than the contract's default. */

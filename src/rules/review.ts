@@ -22,6 +22,14 @@ const object = {
   properties: { metadata: { type: 'object', properties: { name: text } } },
 } as const;
 
+const texts = { type: 'array', items: text } as const;
+const userInfo = {
+  type: 'object',
+  properties: { username: text, uid: text, groups: texts, extra: { type: 'object' } },
+} as const;
+
+export type UserInfo = Static<typeof userInfo>;
+
 const reviewSchema = {
   type: 'object',
   required: ['apiVersion', 'kind', 'request'],
@@ -39,6 +47,7 @@ const reviewSchema = {
         namespace: text,
         name: text,
         dryRun: { type: ['boolean', 'null'] },
+        userInfo,
         object,
         oldObject: object,
         options: { type: ['object', 'null'], properties: { fieldManager: text } },
@@ -53,13 +62,21 @@ export interface Review {
   uid: string;
   /** Missing for what no contract judges: connections, and writes to a subresource. */
   change?: Change;
+  user: UserInfo;
 }
 
 export function readReview(body: unknown): Review {
   const error = checkReview(body);
   if (error !== undefined) throw new InputError(`this is no admission.k8s.io/v1 AdmissionReview: ${error}`);
-  const { uid, kind, operation, subResource, ...request } = (body as Static<typeof reviewSchema>).request;
-  if (operation === 'CONNECT' || subResource) return { uid };
+  const {
+    uid,
+    kind,
+    operation,
+    subResource,
+    userInfo: user = {},
+    ...request
+  } = (body as Static<typeof reviewSchema>).request;
+  if (operation === 'CONNECT' || subResource) return { uid, user };
 
   const after = (request.object ?? undefined) as KubeObject | undefined;
   const before = (request.oldObject ?? undefined) as KubeObject | undefined;
@@ -70,7 +87,7 @@ export function readReview(body: unknown): Review {
   const ref = { ...type, namespace: sameKind(type, NAMESPACES) ? '' : (request.namespace ?? ''), name };
   const fieldManager = request.options?.fieldManager;
   const dryRun = request.dryRun ?? undefined;
-  return { uid, change: { operation, ref, object: after, oldObject: before, fieldManager, dryRun } };
+  return { uid, user, change: { operation, ref, object: after, oldObject: before, fieldManager, dryRun } };
 }
 
 function verdictText(verdict: Verdict): string {

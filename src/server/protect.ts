@@ -33,9 +33,10 @@ function registerMetrics(metrics: Registry, cache: OperatorCache): void {
 
 function denialRecorder(recordEvent: RecordEvent): (change: Change, denial: Verdict) => void {
   const record = memoize(
-    async ({ oldObject, operation }: Change, { id, message }: Verdict) => {
+    async ({ oldObject, operation }: Change, { id, message, unnamed = message }: Verdict) => {
       const reason = operation === 'DELETE' ? 'DeletionDenied' : 'UpdateDenied';
-      if (oldObject) await recordEvent(oldObject, { type: 'Warning', reason, message: `[${id}] ${message}` });
+      // Whoever may read the namespace's Events is not the asker.
+      if (oldObject) await recordEvent(oldObject, { type: 'Warning', reason, message: `[${id}] ${unnamed}` });
     },
     { key: ({ ref }, { id }) => `${refKey(ref)} ${id}`, keepMs: { value: EVENT_PAUSE_MS, error: 0 } },
   );

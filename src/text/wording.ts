@@ -5,10 +5,14 @@ function plural(kind: string): string {
   return /(s|x|ch|sh)$/.test(kind) ? `${kind}es` : `${kind}s`;
 }
 
-/** `a, b, c and 4 more` */
-export function firstFew(items: readonly string[], shown: number = NAMES_SHOWN): string {
-  const more = items.length > shown ? ` and ${items.length - shown} more` : '';
-  return items.slice(0, shown).join(', ') + more;
+/** `a, b, c and 4 more`. `total` is for a list that lacks some. */
+export function firstFew(
+  items: readonly string[],
+  shown: number = NAMES_SHOWN,
+  total: number = items.length,
+): string {
+  const first = items.slice(0, shown);
+  return first.join(', ') + (total > first.length ? ` and ${total - first.length} more` : '');
 }
 
 export function them(objects: readonly unknown[]): string {

@@ -127,6 +127,11 @@ export const STATES = {
       ['disabling it', put(kyma([])), []],
       ['deleting the Kyma', remove(kyma([])), ['kyma-in-use deny']],
       ["deleting Modwarden's namespace", remove(namespace(HOME)), ['manager-in-use deny']],
+      [
+        'a Kyma with 251 entries',
+        put(kyma(Array.from({ length: 251 }, (_, at) => ({ name: `m${at}`, managed: false })))),
+        ['too-many-modules deny'],
+      ],
       ['a second Kyma', put(kyma([], { name: 'second' })), ['single-kyma deny']],
       ['switching to a lower channel', put(kyma([m.name], { channel: 'old' })), ['downgrade warn']],
       ['switching to a higher channel', put(kyma([m.name], { channel: 'fast' })), []],

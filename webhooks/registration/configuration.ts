@@ -7,12 +7,12 @@ import {
   MUTATING_WEBHOOKS,
   type Resource,
   VALIDATING_WEBHOOKS,
-  ANY_RESOURCE,
 } from '../../src/api/resources.ts';
 import { requirementsOf } from '../../src/api/selector.ts';
 import { groupBy } from '../../src/base/collections.ts';
 import type { Operation, Settings } from '../../src/rules/contract.ts';
 import type { WebhookRule } from '../../src/rules/triggers.ts';
+import { matchExpression } from './match-condition.ts';
 import { type Phase, TIMEOUT_SECONDS } from './phases.ts';
 import { PROBE_HOOK, probeLabel, PROBES } from './probe.ts';
 
@@ -83,24 +83,6 @@ function rulesOf(matches: readonly ResourceRule[]): object[] {
   }));
 }
 
-function anyOf(expressions: readonly string[]): string {
-  return [...new Set(expressions)].map((expression) => `(${expression})`).join(' || ');
-}
-
-/** Each kind and operation is let through where any contract wants it. */
-function wanted(matches: readonly ResourceRule[]): string {
-  const cases = grouped(matches, ({ resource, operation }) => `${kindKey(resource)} ${operation}`).map(
-    (group) => {
-      const [{ resource, operation }] = group;
-      const kind = `request.kind.group == ${JSON.stringify(resource.group)} && request.kind.kind == ${JSON.stringify(resource.kind)} && `;
-      const request = `${sameKind(resource, ANY_RESOURCE) ? '' : kind}request.operation == '${operation}'`;
-      const narrowings = group.flatMap(({ when }) => when ?? []);
-      return narrowings.length < group.length ? request : `${request} && (${anyOf(narrowings)})`;
-    },
-  );
-  return anyOf(cases);
-}
-
 function namespaceSelector(operator: string | undefined, namespace: string): object {
   if (operator === undefined) return {};
   return { matchExpressions: [{ key: 'kubernetes.io/metadata.name', operator, values: [namespace] }] };
@@ -152,7 +134,7 @@ export function configuration(
         ...(component !== 'modules' || (kymaSelector !== undefined && hook === 'lifecycle')
           ? [NOT_A_PROBE]
           : []),
-        { name: 'judged', expression: wanted(group) },
+        { name: 'judged', expression: matchExpression(group) },
       ],
     };
   });

@@ -2,6 +2,8 @@ import express, { type ErrorRequestHandler, type Express, type RequestHandler } 
 import { isRecord } from '../../src/base/json.ts';
 import type { Log } from '../../src/controller/log.ts';
 import { REMOVE_WEBHOOKS } from '../../src/fleet/runtime-cleanup.ts';
+import { listingRights } from '../../src/kube/access.ts';
+import type { Cluster } from '../../src/kube/cluster.ts';
 import { InputError, messageOf } from '../../src/problems/errors.ts';
 import type { Change, Contract } from '../../src/rules/contract.ts';
 import { judge, type Verdict, type Views } from '../../src/rules/judge.ts';
@@ -17,6 +19,8 @@ const BODY_LIMIT_MIB = 7;
 export interface ReviewContext {
   contracts: readonly Contract[];
   views: Views;
+  /** The cluster that sends them, which knows what each user may list. */
+  cluster: Pick<Cluster, 'client' | 'discovery'>;
   adapt?: (change: Change) => Change;
   /** For the log. */
   about?: object;
@@ -46,10 +50,16 @@ function reviewer(
   { log, metrics, warnsOfDenials, onDenial, deadlineMs = (TIMEOUT_SECONDS - 2) * 1000 }: AppOptions,
 ): RequestHandler {
   return async (request, response) => {
-    const { uid, change: sent } = readReview(request.body);
-    const { views, adapt, about, contracts: all } = response.locals.context as ReviewContext;
+    const { uid, user, change: sent } = readReview(request.body);
+    const { views, cluster, adapt, about, contracts: all } = response.locals.context as ReviewContext;
     const contracts = all.filter((contract) => phaseOf(contract) === phase);
-    const change = sent && adapt ? adapt(sent) : sent;
+    const mayList = listingRights(cluster, user, (error) =>
+      log.warn(
+        { ...about, uid, error: messageOf(error) },
+        'cannot ask what the user may list, so objects are only counted',
+      ),
+    );
+    const change = sent && { ...(adapt?.(sent) ?? sent), mayList };
     const begun = performance.now();
     let timer: NodeJS.Timeout | undefined;
     const deadline = new Promise<never>((_, reject) => {

@@ -1,12 +1,13 @@
 // Admission in a control plane: each caller has a route with a token, and its reviews are judged against its own cluster.
 import { RouteKey } from '../../certs/route-key.ts';
-import { decodeKyma, type Kyma } from '../../src/api/kinds.ts';
+import { type Kyma } from '../../src/api/kinds.ts';
 import { withEffectiveSpec } from '../../src/api/kyma.ts';
 import { type KubeObject, sameKind } from '../../src/api/object.ts';
 import { KYMAS } from '../../src/api/resources.ts';
 import { runtimeSettings, runtimeView } from '../../src/fleet/decide/runtime-view.ts';
 import type { RuntimeDirectory } from '../../src/fleet/directory.ts';
 import { liveManifests } from '../../src/fleet/scope.ts';
+import type { Cluster } from '../../src/kube/cluster.ts';
 import type { LifecycleCache } from '../../src/modules/cache.ts';
 import { clusterView } from '../../src/modules/reader.ts';
 import type { Change, ClusterView, Contract, LifecycleView } from '../../src/rules/contract.ts';
@@ -20,6 +21,7 @@ export interface FleetRoutesOptions {
   contracts: readonly Contract[];
   /** Of the control plane itself. */
   views: Views;
+  cluster: Cluster;
   keyName: string;
   onKeyChange: () => void;
 }
@@ -73,13 +75,14 @@ export class FleetRoutes {
   }
 
   #controlPlane(): ReviewContext {
-    const { views, directory } = this.#options;
+    const { views, cluster, directory } = this.#options;
     const widened = (view: ClusterView): ClusterView => ({
       ...view,
-      kymas: async () => (await view.kymas()).map((kyma) => withEffectiveSpec(decodeKyma(kyma))),
+      kymas: async () => (await view.kymas()).map((kyma) => withEffectiveSpec(kyma)),
       runtimeOf: (kyma) => directory.readerOf(kyma)?.live,
     });
     return {
+      cluster,
       contracts: this.#contracts[CONTROL_PLANE],
       views: { cached: widened(views.cached), live: widened(views.live) },
     };
@@ -95,6 +98,7 @@ export class FleetRoutes {
     const live = view(views.live, () => liveManifests(lifecycle, lifecycle.client, name));
     const cached = view(views.cached, async () => lifecycle.manifestsOf(name));
     return {
+      cluster,
       contracts: this.#contracts.runtime,
       views: { live, cached: lifecycle.problem === undefined ? cached : live },
       adapt: withLabelsOf(kyma),

@@ -1,4 +1,4 @@
-import { decodeKyma, decodeModuleReleaseMeta } from '../../src/api/kinds.ts';
+import { readKyma, readModuleReleaseMeta } from '../../src/api/kinds.ts';
 import type { WholeReader } from '../../src/api/reader.ts';
 import type { Resource } from '../../src/api/resources.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
@@ -35,9 +35,9 @@ export function addOnViews(
 
 export function liveViews(lifecycle: LifecycleCache, cluster: Cluster, settings: Settings): Views {
   const fromWatches: LifecycleView = {
-    kymas: async () => lifecycle.kymas.list().map(decodeKyma),
+    kymas: async () => lifecycle.kymas.list().map(readKyma),
     manifests: async () => lifecycle.allManifests(),
-    releaseMetas: async () => lifecycle.releaseMetas.list().map(decodeModuleReleaseMeta),
+    releaseMetas: async () => lifecycle.releaseMetas.list().map(readModuleReleaseMeta),
     releaseMeta: async (name) => lifecycle.catalogue.releaseMeta(name),
     template: async (name) => lifecycle.catalogue.template(name),
   };

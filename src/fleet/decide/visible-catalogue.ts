@@ -1,4 +1,5 @@
 // The part of the catalogue that is copied to a runtime, for its users to read.
+import { faultOf } from '../../api/invalid.ts';
 import type { Kyma, ModuleReleaseMeta, ModuleTemplate } from '../../api/kinds.ts';
 import { entryOf } from '../../api/kyma.ts';
 import { LABEL, RUNTIME_KYMA, templateName } from '../../api/names.ts';
@@ -38,12 +39,12 @@ export function visibleCatalogue(
   catalogue: Pick<Catalogue, 'template'>,
 ): Copy[] {
   const offers = metas
-    .filter((meta) => !meta.spec?.mandatory && !isTerminating(meta))
+    .filter((meta) => !meta.spec?.mandatory && !isTerminating(meta) && !faultOf(meta))
     .map((meta) => {
       const module = meta.metadata.name;
       const visible = (version: string | undefined): ModuleTemplate[] => {
         const template = version ? catalogue.template(templateName(module, version)) : undefined;
-        return template && !restrictionOn(kyma, meta, template) ? [template] : [];
+        return template && !faultOf(template) && !restrictionOn(kyma, meta, template) ? [template] : [];
       };
       const channels = (meta.spec?.channels ?? []).filter(({ version }) => visible(version).length > 0);
       return {

@@ -1,4 +1,5 @@
-import { decodeModuleConfig, type ModuleConfig } from '../../api/kinds.ts';
+import { faultOf } from '../../api/invalid.ts';
+import { type ModuleConfig, readModuleConfig } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 import { MODULE_CONFIGS } from '../../api/resources.ts';
 import { sha256 } from '../../base/hash.ts';
@@ -10,13 +11,13 @@ import { WatchCache } from '../../kube/watch-cache.ts';
 import { configFor, type ConfigProblem, configStatus, type MirroredCr } from './decide/copies.ts';
 
 export function kymaOfConfig(object: KubeObject): string {
-  return decodeModuleConfig(object).spec?.kyma ?? '';
+  return readModuleConfig(object).spec?.kyma ?? '';
 }
 
 // A fleet's module CRs would not fit in memory, and a hash tells as well whether one has changed.
 function withFingerprint(object: KubeObject): ModuleConfig {
-  const config = decodeModuleConfig(object);
-  return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource) } };
+  const config = readModuleConfig(object);
+  return { ...config, spec: config.spec && { ...config.spec, resource: sha256(config.spec.resource ?? '') } };
 }
 
 /** The ModuleConfigs of Modwarden's namespace. It writes only what differs. In the cached ones, a hash replaces the text. */
@@ -37,16 +38,18 @@ export class ConfigStore {
   }
 
   of(kyma: string | undefined): ModuleConfig[] {
-    return (kyma === undefined ? this.cache.list() : this.cache.group(kyma)).map(decodeModuleConfig);
+    return (kyma === undefined ? this.cache.list() : this.cache.group(kyma)).map(readModuleConfig);
   }
 
   get(name: string): ModuleConfig | undefined {
     const held = this.cache.get({ namespace: this.#namespace, name });
-    return held && decodeModuleConfig(held);
+    return held && readModuleConfig(held);
   }
 
   async put(original: MirroredCr, resource: string): Promise<void> {
     const old = this.get(original.name);
+    // It is only a copy, so an invalid one is simply made anew.
+    if (old && faultOf(old)) return this.drop(old);
     const wanted = configFor(original, resource, old);
     if (old && sameJson([old.metadata, old.spec], [wanted.metadata, withFingerprint(wanted).spec])) return;
     this.cache.absorb(

@@ -1,5 +1,6 @@
 // The ModuleReleaseMetas of mandatory modules. A finalizer makes their deletion something that can be seen.
-import { decodeModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../../api/kinds.ts';
+import { faultOf } from '../../api/invalid.ts';
+import { type Kyma, type ModuleReleaseMeta, readModuleReleaseMeta } from '../../api/kinds.ts';
 import { isMandatory, moduleOf } from '../../api/manifest.ts';
 import { FINALIZER } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
@@ -13,7 +14,7 @@ const META_CRD = { name: crdNameOf(MODULE_RELEASE_METAS) };
 const META_FINALIZER = FINALIZER.mandatoryModule;
 
 function metasOf(lifecycle: LifecycleScope): ModuleReleaseMeta[] {
-  return lifecycle.releaseMetas.list().map(decodeModuleReleaseMeta);
+  return lifecycle.releaseMetas.list().map(readModuleReleaseMeta);
 }
 
 /** Whether someone deleted it, as opposed to its going with its CRD or Namespace, which removes no module. */
@@ -57,10 +58,13 @@ async function needsFinalizer(lifecycle: LifecycleScope, meta: ModuleReleaseMeta
 
 /** Holds each mandatory ModuleReleaseMeta until its module has been removed. */
 export async function setMandatoryFinalizers(lifecycle: LifecycleScope): Promise<void> {
-  await mapParallel(metasOf(lifecycle), async (meta) => {
-    const held = await needsFinalizer(lifecycle, meta);
-    if (held === hasFinalizer(meta, META_FINALIZER)) return;
-    const written = await lifecycle.client.setFinalizer(MODULE_RELEASE_METAS, meta, META_FINALIZER, held);
-    if (!isTerminating(written)) lifecycle.releaseMetas.absorb(written);
-  });
+  await mapParallel(
+    metasOf(lifecycle).filter((meta) => !faultOf(meta)),
+    async (meta) => {
+      const held = await needsFinalizer(lifecycle, meta);
+      if (held === hasFinalizer(meta, META_FINALIZER)) return;
+      const written = await lifecycle.client.setFinalizer(MODULE_RELEASE_METAS, meta, META_FINALIZER, held);
+      if (!isTerminating(written)) lifecycle.releaseMetas.absorb(written);
+    },
+  );
 }

@@ -1,4 +1,4 @@
-import { decodeManifest, type Kyma, type Manifest } from '../../api/kinds.ts';
+import { decodeManifest, type Kyma, type Manifest, readManifest } from '../../api/kinds.ts';
 import { activeKyma, governs, isPaused } from '../../api/kyma.ts';
 import { isMandatory, kymaOf, moduleOf } from '../../api/manifest.ts';
 import { isTerminating } from '../../api/object.ts';
@@ -25,7 +25,7 @@ import {
 } from './decide/status.ts';
 import { mandatoryModules } from './mandatory.ts';
 import { SeenEntries } from './seen-entries.ts';
-import { setKymaFinalizer, writeKymaStatus } from './writes.ts';
+import { reportIfInvalid, setKymaFinalizer, writeKymaStatus } from './writes.ts';
 
 // Timers do not follow a clock that is set, or a machine that sleeps.
 const LONGEST_SLEEP_MS = 300_000;
@@ -56,7 +56,7 @@ export class KymaReconciler {
   async reconcile(name: string): Promise<ReconcileResult> {
     const lifecycle = this.#lifecycle;
     const found = lifecycle.kyma(name);
-    if (!found) return DONE;
+    if (!found || (await reportIfInvalid(lifecycle, found))) return DONE;
     const ignored = (await whyAbandoned(lifecycle, found)) ?? this.#whySecond(found);
     if (ignored !== undefined) return ignoreKyma(lifecycle, found, ignored).then(() => DONE);
 
@@ -120,8 +120,7 @@ export class KymaReconciler {
   #isNameTaken({ current, desired }: ModulePlan): boolean {
     const holder = !current && desired && this.#lifecycle.manifests.get(desired.metadata);
     return Boolean(
-      holder &&
-      (kymaOf(holder) !== kymaOf(desired) || moduleOf(decodeManifest(holder)) !== moduleOf(desired)),
+      holder && (kymaOf(holder) !== kymaOf(desired) || moduleOf(readManifest(holder)) !== moduleOf(desired)),
     );
   }
 

@@ -1,4 +1,4 @@
-import { decodeKyma } from '../../api/kinds.ts';
+import { readKyma } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 import type { SeenEntry } from './decide/plan.ts';
 
@@ -12,7 +12,7 @@ export class SeenEntries {
   see(kyma: KubeObject, exists: boolean): void {
     const { uid } = kyma.metadata;
     const entries = this.#entries.get(uid) ?? new Map<string, SeenEntry>();
-    for (const { name, managed, customResourcePolicy } of decodeKyma(kyma).spec?.modules ?? [])
+    for (const { name, managed, customResourcePolicy } of readKyma(kyma).spec?.modules ?? [])
       entries.set(name, { managed, customResourcePolicy });
     if (exists) this.#entries.set(uid, entries);
     else this.#entries.delete(uid);

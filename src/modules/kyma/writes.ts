@@ -1,10 +1,13 @@
-// The writes to a Kyma in Modwarden's namespace. Neither touches its spec.
+// The writes to a Kyma in Modwarden's namespace. None touches its spec.
+import { faultOf } from '../../api/invalid.ts';
 import { decodeKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
 import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../../api/names.ts';
 import { isTerminating } from '../../api/object.ts';
 import { KYMAS } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
+import { problemText } from '../../problems/problem.ts';
 import type { LifecycleScope } from '../cache.ts';
+import { ignoredStatus } from './decide/status.ts';
 
 /** Puts our finalizer on, or takes it off. */
 export async function setKymaFinalizer(lifecycle: LifecycleScope, kyma: Kyma, held: boolean): Promise<Kyma> {
@@ -34,4 +37,23 @@ export async function writeKymaStatus(
   lifecycle.kymas.absorb(
     await lifecycle.client.update(KYMAS, { ...kyma, status }, { subresource: 'status' }),
   );
+}
+
+/** Gives whether it is invalid. Nothing else is then done for it: an entry that cannot be read is not one that was taken out. */
+export async function reportIfInvalid(lifecycle: LifecycleScope, kyma: Kyma): Promise<boolean> {
+  const fault = faultOf(kyma);
+  if (!fault) return false;
+  const { state, conditions, lastOperation, observedGeneration } = ignoredStatus(
+    kyma,
+    problemText(fault),
+    new Date(),
+  );
+  const status = { state, conditions, lastOperation, observedGeneration };
+  if (sameJson({ ...kyma.status, ...status }, kyma.status)) return true;
+  // A patch, which leaves the fields that could not be read as they are.
+  const change = { metadata: { resourceVersion: kyma.metadata.resourceVersion }, status };
+  lifecycle.kymas.absorb(
+    await lifecycle.client.patch(KYMAS, kyma.metadata, change, { subresource: 'status' }),
+  );
+  return true;
 }

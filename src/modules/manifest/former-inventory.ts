@@ -1,5 +1,6 @@
 // The inventory of an unmanaged module. It waits in a ConfigMap, so that what only the old version shipped is not
 // forgotten when the module is managed again.
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { describeObject } from '../../api/describe.ts';
 import { keysOf } from '../../api/inventory.ts';
 import type { Manifest, ManifestStatus } from '../../api/kinds.ts';
@@ -15,6 +16,9 @@ import { KubeClient } from '../../kube/client.ts';
 import { attempt, InputError } from '../../problems/errors.ts';
 
 const KEY = 'inventory.json';
+const PACKED_KEY = `${KEY}.gz`;
+// A ConfigMap holds 1 MiB, which is less than a Manifest.
+const LONGEST_UNPACKED = 300_000;
 
 const checkStored = checker({
   type: 'object',
@@ -34,6 +38,13 @@ function nameOf({ metadata }: Manifest): { name: string; namespace?: string } {
   return { name: `modwarden-unmanaged-${metadata.name}`.slice(0, 253), namespace: metadata.namespace };
 }
 
+function textOf(stored: KubeObject): string {
+  const packed = fieldAt(stored, ['binaryData', PACKED_KEY]);
+  return String(
+    typeof packed === 'string' ? gunzipSync(Buffer.from(packed, 'base64')) : fieldAt(stored, ['data', KEY]),
+  );
+}
+
 export async function saveInventory(
   client: KubeClient,
   manifest: Manifest,
@@ -45,13 +56,16 @@ export async function saveInventory(
     status: { state: 'Unmanaged', synced, retention },
     uids: live.flatMap(({ metadata }) => metadata.uid ?? []),
   };
+  const text = toJson(stored);
   // It goes with the Kyma.
   const metadata = { ...nameOf(manifest), ownerReferences: manifest.metadata.ownerReferences };
   await client.apply(CONFIG_MAPS, {
     apiVersion: 'v1',
     kind: CONFIG_MAPS.kind,
     metadata,
-    data: { [KEY]: toJson(stored) },
+    ...(text.length <= LONGEST_UNPACKED
+      ? { data: { [KEY]: text } }
+      : { binaryData: { [PACKED_KEY]: gzipSync(text).toString('base64') } }),
   });
 }
 
@@ -70,7 +84,7 @@ export async function readFormerInventory(
 ): Promise<FormerInventory | undefined> {
   const found = manifest.status?.installed ? undefined : await client.get(CONFIG_MAPS, nameOf(manifest));
   if (!found) return undefined;
-  const parsed = await attempt(async () => parseJson(String(fieldAt(found, ['data', KEY]))));
+  const parsed = await attempt(async () => parseJson(textOf(found)));
   const error = parsed.known ? checkStored(parsed.value) : parsed.reason;
   if (!parsed.known || error !== undefined)
     throw new InputError(

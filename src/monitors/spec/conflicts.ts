@@ -1,5 +1,5 @@
 // Two monitors that write the same field would undo each other's writes for ever.
-import { describeObject, describeRef } from '../../api/describe.ts';
+import { ALL_NAMES, describeRef, type Namer } from '../../api/describe.ts';
 import { FieldError } from '../../api/field-error.ts';
 import { type KubeObject, objectKey, type ObjectRef, refKey } from '../../api/object.ts';
 import type { TargetField } from '../sources/source.ts';
@@ -36,12 +36,13 @@ export function describeConflict(
   monitor: KubeObject,
   claims: readonly FieldClaim[],
   others: readonly KubeObject[],
+  { describe }: Namer = ALL_NAMES,
 ): string | undefined {
   for (const other of others) {
     if (objectKey(other) === objectKey(monitor)) continue;
     const shared = claimsOf(other).find((claim) => includesClaim(claims, claim));
     if (shared)
-      return `${describeObject(other)} already writes ${shared.field.description} of ${describeRef(shared.target)}.`;
+      return `${describe(other)} already writes ${shared.field.description} of ${describeRef(shared.target)}.`;
   }
   return undefined;
 }

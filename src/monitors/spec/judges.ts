@@ -8,6 +8,7 @@ import { groupBy } from '../../base/collections.ts';
 import { sameJson } from '../../base/json.ts';
 import { remedyText } from '../../problems/problem.ts';
 import type { AddOnView, Change, Finding } from '../../rules/contract.ts';
+import { worded } from '../../rules/naming.ts';
 import { claimsOf, describeConflict, includesClaim, targetKey } from './conflicts.ts';
 import { parseMonitor, pollPlanOf, SOURCES } from './parse.ts';
 
@@ -25,7 +26,8 @@ function invalidMonitor({ object, oldObject }: Change, view: AddOnView): Finding
 // `check` gives the same list for each of a thousand monitors.
 const indexes = new WeakMap<readonly KubeObject[], Map<string, KubeObject[]>>();
 
-async function monitorConflict({ object, oldObject }: Change, view: AddOnView): Promise<Finding[]> {
+async function monitorConflict(change: Change, view: AddOnView): Promise<Finding[]> {
+  const { object, oldObject } = change;
   if (!object) return [];
   const earlier = oldObject ? claimsOf(oldObject) : [];
   const claims = claimsOf(object).filter((claim) => !includesClaim(earlier, claim));
@@ -38,10 +40,12 @@ async function monitorConflict({ object, oldObject }: Change, view: AddOnView): 
     indexes.set(list, index);
     return index.get(targetKey(object)) ?? [];
   });
-  const conflict = describeConflict(object, claims, others);
-  if (conflict === undefined) return [];
-  const message = `${describeObject(object)} would undo another's work: ${conflict}`;
-  return [{ message, remedy: 'Edit that monitor, or delete it first.', path: ['spec'] }];
+  if (describeConflict(object, claims, others) === undefined) return [];
+  return worded(change, (names) => ({
+    message: `${describeObject(object)} would undo another's work: ${describeConflict(object, claims, others, names)}`,
+    remedy: 'Edit that monitor, or delete it first.',
+    path: ['spec'],
+  }));
 }
 
 async function missingTarget({ object, oldObject }: Change, view: AddOnView): Promise<Finding[]> {

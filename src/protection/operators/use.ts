@@ -1,5 +1,5 @@
 // Whether objects of an operator's kinds exist. It lists no further than it takes to name a few.
-import { summarise } from '../../api/describe.ts';
+import { ALL_NAMES, type Namer } from '../../api/describe.ts';
 import {
   foreignFinalizers,
   kindOf,
@@ -140,7 +140,10 @@ export async function findUse(
   return found && { ...found, isSure: false };
 }
 
-export function describeUse({ objects, isPartial }: Omit<Use, 'isSure'>): string {
+export function describeUse(
+  { objects, isPartial }: Omit<Use, 'isSure'>,
+  { summarise }: Namer = ALL_NAMES,
+): string {
   return `${isPartial ? 'at least ' : ''}${summarise(objects, 3)}`;
 }
 

@@ -1,5 +1,5 @@
 // How the contracts in webhooks/contracts/slo.ts judge OpenSLO objects.
-import { describeObject, describeRef, summarise } from '../../api/describe.ts';
+import { describeObject, describeRef } from '../../api/describe.ts';
 import { FieldError, type FieldReason } from '../../api/field-error.ts';
 import { fieldAt, isTerminating, type KubeObject, listAt, sameKind } from '../../api/object.ts';
 import { ALERT_POLICIES, SLIS, SLOS } from '../../api/resources.ts';
@@ -7,6 +7,7 @@ import { uniqueBy } from '../../base/collections.ts';
 import { sameJson } from '../../base/json.ts';
 import { remedyText } from '../../problems/problem.ts';
 import type { AddOnView, Change, Contract, Finding } from '../../rules/contract.ts';
+import { worded } from '../../rules/naming.ts';
 import { alertingOf, BadReference, fieldErrorOf } from '../spec/plan.ts';
 import { type FindObject, referenceKey, referencesOf } from '../spec/references.ts';
 import { silentAlertsOf } from './silent-alerts.ts';
@@ -86,7 +87,8 @@ async function silentAlerts(slo: KubeObject, view: AddOnView): Promise<Finding[]
   }
 }
 
-async function referenceInUse({ ref }: Change, { whole }: AddOnView): Promise<Finding[]> {
+async function referenceInUse(change: Change, { whole }: AddOnView): Promise<Finding[]> {
+  const { ref } = change;
   const [slos = [], ...others] = await Promise.all(
     [SLOS, SLIS, ALERT_POLICIES].map((kind) => whole.list(kind, ref.namespace)),
   );
@@ -100,8 +102,10 @@ async function referenceInUse({ ref }: Change, { whole }: AddOnView): Promise<Fi
       referencesOf(slo, find).some(({ resource, name }) => sameKind(resource, ref) && name === ref.name),
   );
   if (users.length === 0) return [];
-  const message = `${describeRef(ref)} is used by ${summarise(users)}, whose rules will stay as they are and follow no edit.`;
-  return [{ message, remedy: 'Put it back, or refer to another.' }];
+  return worded(change, ({ summarise }) => ({
+    message: `${describeRef(ref)} is used by ${summarise(users)}, whose rules will stay as they are and follow no edit.`,
+    remedy: 'Put it back, or refer to another.',
+  }));
 }
 
 export const JUDGES = {

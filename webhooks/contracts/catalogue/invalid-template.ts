@@ -1,4 +1,4 @@
-import { decodeModuleTemplate } from '../../../src/api/kinds.ts';
+import { readModuleTemplate } from '../../../src/api/kinds.ts';
 import type { KubeObject } from '../../../src/api/object.ts';
 import { MODULE_TEMPLATES } from '../../../src/api/resources.ts';
 import { TEMPLATE_ANNOTATIONS, templateErrors } from '../../../src/catalogue/template-errors.ts';
@@ -22,7 +22,7 @@ export const invalidTemplate: Contract = {
 
   async judge(change, view) {
     const errors = (template?: KubeObject): Finding[] =>
-      template ? templateErrors(decodeModuleTemplate(template), view.allowHttp) : [];
+      template ? templateErrors(readModuleTemplate(template), view.allowHttp) : [];
     const old = new Set(errors(change.oldObject).map(({ message }) => message));
     return errors(change.object)
       .filter(({ message }) => !old.has(message))

@@ -1,4 +1,4 @@
-import { decodeKyma, decodeModuleReleaseMeta, type Kyma } from '../../../src/api/kinds.ts';
+import { decodeKyma, type Kyma, readModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { ANNOTATION, templateName } from '../../../src/api/names.ts';
 import { type FieldPath, sameKind } from '../../../src/api/object.ts';
@@ -98,7 +98,7 @@ export const missingDependency: Contract = {
     const [earlier, later] = [oldObject, object].map((meta): Catalogue => ({
       template: (name) => view.template(name),
       releaseMeta: async (name) =>
-        name === ref.name ? meta && decodeModuleReleaseMeta(meta) : view.releaseMeta(name),
+        name === ref.name ? meta && readModuleReleaseMeta(meta) : view.releaseMeta(name),
     }));
     const findings: Finding[] = [];
     // A fleet has many Kymas, and few that differ.

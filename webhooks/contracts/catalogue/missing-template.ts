@@ -1,4 +1,4 @@
-import { decodeModuleTemplate } from '../../../src/api/kinds.ts';
+import { readModuleTemplate } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { templateName } from '../../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../../src/api/object.ts';
@@ -10,7 +10,7 @@ import { firstFew } from '../../../src/text/wording.ts';
 import { newOffers } from './channel-edit.ts';
 
 async function judgeDeletion(template: KubeObject, view: ClusterView): Promise<Finding[]> {
-  const { moduleName, version } = decodeModuleTemplate(template).spec ?? {};
+  const { moduleName, version } = readModuleTemplate(template).spec ?? {};
   if (!moduleName || !version || template.metadata.name !== templateName(moduleName, version)) return [];
   const meta = await view.releaseMeta(moduleName);
   const channels = (meta ? channelsOf(meta) : []).filter((channel) => versionOn(meta, channel) === version);

@@ -1,4 +1,4 @@
-import { decodeModuleReleaseMeta } from '../../../src/api/kinds.ts';
+import { decodeModuleReleaseMeta, readModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { templateName } from '../../../src/api/names.ts';
 import { type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
@@ -50,7 +50,10 @@ async function judgeVisibility(
 }
 
 async function judgeWithdrawal({ ref, object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
-  const [before, after] = [oldObject, object].map((meta) => meta && decodeModuleReleaseMeta(meta));
+  const [before, after] = [
+    oldObject && readModuleReleaseMeta(oldObject),
+    object && decodeModuleReleaseMeta(object),
+  ];
   const withdrawn = (before ? channelsOf(before) : []).filter(
     (channel) => versionOn(after, channel) === undefined,
   );

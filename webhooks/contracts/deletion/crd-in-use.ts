@@ -1,4 +1,3 @@
-import { summarise } from '../../../src/api/describe.ts';
 import { kindKey, type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { OWN_KINDS, ownKind } from '../../../src/api/own-kinds.ts';
 import { type Crd, crdNameOf, CRDS, isLifecycleKind } from '../../../src/api/resources.ts';
@@ -7,7 +6,8 @@ import { contentsOf } from '../../../src/protection/contents.ts';
 import { declaredKinds, type Footprint } from '../../../src/protection/footprint.ts';
 import { surveyDeletion } from '../../../src/protection/survey.ts';
 import { isOneOf, named } from '../../../src/rules/cel.ts';
-import type { Finding } from '../../../src/rules/contract.ts';
+import type { Change, Finding } from '../../../src/rules/contract.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { them } from '../../../src/text/wording.ts';
 import { deletionGuard, guarded, guardedHere, orAnnotate } from './guard.ts';
 
@@ -15,17 +15,17 @@ function crdNames({ crds }: Footprint): string[] {
   return crds.map(({ name }) => name);
 }
 
-function finding(
-  name: string,
+async function finding(
+  change: Change,
   whose: string,
   objects: readonly KubeObject[],
   volumes: readonly KubeObject[] = [],
-): Finding[] {
+): Promise<Finding[]> {
   if (objects.length === 0) return [];
-  const message = `deleting the CRD ${name} of ${whose} would delete ${summarise([...objects, ...volumes])} with it.`;
-  return [
-    { message, remedy: `Delete ${them(objects)} first if that is what you want, ${orAnnotate('CRD')}.` },
-  ];
+  return worded(change, ({ summarise }) => ({
+    message: `deleting the CRD ${change.ref.name} of ${whose} would delete ${summarise([...objects, ...volumes])} with it.`,
+    remedy: `Delete ${them(objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
+  }));
 }
 
 function isGuardedCrd(footprints: readonly Footprint[]): string {
@@ -44,23 +44,24 @@ export const crdInUse = deletionGuard({
   summary: "A module's CRD, or one of Modwarden's, is deleted while objects of it exist",
   triggers: [{ on: CRDS, when: isGuardedCrd }],
 
-  async judge(object, { ref: { name } }, view) {
+  async judge(object, change, view) {
+    const { name } = change.ref;
     const { spec } = object as Partial<Crd>;
     if (!spec?.names) return [];
     const kind = { group: spec.group, kind: spec.names.kind };
-    if (isLifecycleKind(kind)) return finding(name, 'Modwarden', await view.list(kind));
+    if (isLifecycleKind(kind)) return finding(change, 'Modwarden', await view.list(kind));
 
     const owner = (await guardedHere(view)).find(
       (footprint) =>
         crdNames(footprint).includes(name) || declaredKinds(footprint).some((other) => sameKind(other, kind)),
     );
-    if (!owner) return ownKind(kind) ? finding(name, 'Modwarden', await view.list(kind)) : [];
+    if (!owner) return ownKind(kind) ? finding(change, 'Modwarden', await view.list(kind)) : [];
     // Pruning a CRD, or deleting it in a teardown, takes the operator's own objects along, and must pass here too.
     const lost =
       owner.teardown !== undefined || owner.droppedCrds.includes(name)
         ? (await contentsOf(object, owner, view)).users
         : await view.list(kind);
     const volumes = lost.length === 0 ? [] : volumesLostWith(lost, await surveyDeletion([], owner, view));
-    return finding(name, owner.title, lost, volumes);
+    return finding(change, owner.title, lost, volumes);
   },
 });

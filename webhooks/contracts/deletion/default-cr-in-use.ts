@@ -1,10 +1,11 @@
-import { describeRef, summarise } from '../../../src/api/describe.ts';
+import { describeRef } from '../../../src/api/describe.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
 import { volumesLostWith } from '../../../src/protection/collection.ts';
 import { andVolumes } from '../../../src/protection/cost.ts';
 import { hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { named } from '../../../src/rules/cel.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { them } from '../../../src/text/wording.ts';
 import { deletionGuard, guardedHere, orAnnotate } from './guard.ts';
 
@@ -20,40 +21,32 @@ export const defaultCrInUse = deletionGuard({
     },
   ],
 
-  async judge(object, { ref }, view) {
+  async judge(object, change, view) {
+    const { ref } = change;
     const owner = (await guardedHere(view)).find((footprint) => hasDefaultCrAt(footprint, ref));
     if (!owner) return [];
     const { associated, survey } = await findUsage(owner, view);
-    const volumes = volumesLostWith([object], survey);
+    const [cr, volumes] = [describeRef(ref), volumesLostWith([object], survey)];
     if (volumes.length > 0) {
-      const message = `deleting ${describeRef(ref)}, the default CR of ${owner.title}, would delete ${summarise(volumes)} with it.`;
-      return [
-        {
-          message,
-          remedy: `Delete ${them(volumes)} first if that is what you want, ${orAnnotate(ref.kind)}.`,
-        },
-      ];
+      return worded(change, ({ summarise }) => ({
+        message: `deleting ${cr}, the default CR of ${owner.title}, would delete ${summarise(volumes)} with it.`,
+        remedy: `Delete ${them(volumes)} first if that is what you want, ${orAnnotate(ref.kind)}.`,
+      }));
     }
     if (associated.length === 0) return [];
 
-    const [cr, users, finalizer] = [describeRef(ref), summarise(associated), owner.defaultCr?.finalizer];
+    const finalizer = owner.defaultCr?.finalizer;
     if (finalizer !== undefined && hasFinalizer(object, finalizer)) {
       const [are, those] = associated.length === 1 ? ['is', 'that'] : ['are', 'those'];
-      const message = `${cr} will stay terminating for as long as there ${are} ${users}.`;
-      return [
-        {
-          message,
-          remedy: `To let it go, delete ${those}${andVolumes(associated, survey)}.`,
-          severity: 'warn',
-        },
-      ];
+      return worded(change, (names) => ({
+        message: `${cr} will stay terminating for as long as there ${are} ${names.summarise(associated)}.`,
+        remedy: `To let it go, delete ${those}${andVolumes(associated, survey, names)}.`,
+        severity: 'warn',
+      }));
     }
-    const message = `${cr} is the default CR of ${owner.title}, which is needed by ${users}.`;
-    return [
-      {
-        message,
-        remedy: `Delete ${them(associated)} first${andVolumes(associated, survey)}, ${orAnnotate(ref.kind)}.`,
-      },
-    ];
+    return worded(change, (names) => ({
+      message: `${cr} is the default CR of ${owner.title}, which is needed by ${names.summarise(associated)}.`,
+      remedy: `Delete ${them(associated)} first${andVolumes(associated, survey, names)}, ${orAnnotate(ref.kind)}.`,
+    }));
   },
 });

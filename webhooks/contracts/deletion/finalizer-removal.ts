@@ -1,10 +1,11 @@
-import { describeRef, summarise } from '../../../src/api/describe.ts';
+import { describeRef } from '../../../src/api/describe.ts';
 import { type GroupKind, hasFinalizer, isTerminating } from '../../../src/api/object.ts';
 import { volumesLostWith } from '../../../src/protection/collection.ts';
 import { type Footprint, hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { holdsFinalizer } from '../../../src/rules/cel.ts';
 import type { Contract, ProtectionView } from '../../../src/rules/contract.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { them } from '../../../src/text/wording.ts';
 
 function dropsFinalizer({ defaultCr }: Footprint): { on: GroupKind; when: string }[] {
@@ -24,7 +25,8 @@ export const finalizerRemoval: Contract<ProtectionView> = {
   reads: 'cached',
   triggers: [{ onEach: dropsFinalizer, operations: ['UPDATE'] }],
 
-  async judge({ ref, object, oldObject }, view) {
+  async judge(change, view) {
+    const { ref, object, oldObject } = change;
     if (!object || !oldObject?.metadata.finalizers?.length) return [];
     const owner = (await view.footprints()).find((footprint) => hasDefaultCrAt(footprint, ref));
     const finalizer = owner?.defaultCr?.finalizer;
@@ -33,13 +35,13 @@ export const finalizerRemoval: Contract<ProtectionView> = {
     const { associated, survey } = await findUsage(owner, view);
     if (associated.length === 0) return [];
     const volumes = isTerminating(oldObject) ? volumesLostWith([oldObject], survey) : [];
-    const cost = volumes.length === 0 ? '' : `, and takes ${summarise(volumes)} along`;
-    return [
-      {
+    return worded(change, ({ summarise }) => {
+      const cost = volumes.length === 0 ? '' : `, and takes ${summarise(volumes)} along`;
+      return {
         message: `without its finalizer, ${describeRef(ref)} no longer waits for ${summarise(associated)}${cost}.`,
         remedy: `To keep ${them(associated)} working, have the module enabled, with a default CR.`,
         path: ['metadata', 'finalizers'],
-      },
-    ];
+      };
+    });
   },
 };

@@ -1,4 +1,4 @@
-import { describeRef, summarise } from '../../../src/api/describe.ts';
+import { describeRef } from '../../../src/api/describe.ts';
 import { isNamespace } from '../../../src/api/inventory.ts';
 import { type GroupKind, type ObjectRef, refKey } from '../../../src/api/object.ts';
 import type { ObjectReader } from '../../../src/api/reader.ts';
@@ -6,7 +6,8 @@ import { NAMESPACES } from '../../../src/api/resources.ts';
 import type { Footprint } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { named } from '../../../src/rules/cel.ts';
-import type { Finding, Settings } from '../../../src/rules/contract.ts';
+import type { Change, Finding, Settings } from '../../../src/rules/contract.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { firstFew } from '../../../src/text/wording.ts';
 import { deletionGuard, guarded, guardedHere, orAnnotate } from './guard.ts';
 
@@ -15,13 +16,16 @@ function deletesManager(ref: ObjectRef, { managers, replacing }: Footprint): boo
   return managers.some((m) => (isNamespace(ref) ? m.namespace === ref.name : refKey(m) === refKey(ref)));
 }
 
-async function judgeOperator(ref: ObjectRef, footprint: Footprint, reader: ObjectReader): Promise<Finding[]> {
+async function judgeOperator(change: Change, footprint: Footprint, reader: ObjectReader): Promise<Finding[]> {
+  const { ref } = change;
   const { defaultCr, moduleCrs, associated, referrers } = await findUsage(footprint, reader);
   const users = [...(defaultCr ? [defaultCr] : []), ...moduleCrs, ...associated, ...referrers];
   if (users.length === 0) return [];
   const role = isNamespace(ref) ? 'holds' : 'is';
-  const message = `${describeRef(ref)} ${role} the manager of ${footprint.title}, which is needed by ${summarise(users)}.`;
-  return [{ message, remedy: `${footprint.howToRemove}, ${orAnnotate(ref.kind)}.` }];
+  return worded(change, ({ summarise }) => ({
+    message: `${describeRef(ref)} ${role} the manager of ${footprint.title}, which is needed by ${summarise(users)}.`,
+    remedy: `${footprint.howToRemove}, ${orAnnotate(ref.kind)}.`,
+  }));
 }
 
 function isGuardedNamespace(footprints: readonly Footprint[], settings: Settings): string {
@@ -39,7 +43,8 @@ export const managerInUse = deletionGuard({
   summary: "A manager that is still needed is deleted, or its Namespace, or Modwarden's own",
   triggers: [{ on: NAMESPACES, when: isGuardedNamespace }, { onEach: guardedManagers }],
 
-  async judge(_object, { ref }, view) {
+  async judge(_object, change, view) {
+    const { ref } = change;
     const isOurNamespace = isNamespace(ref) && ref.name === view.namespace && view.mode !== 'runtime';
     const footprints = isOurNamespace ? guarded(await view.footprints()) : await guardedHere(view);
     if (isOurNamespace && footprints.length > 0) {
@@ -48,6 +53,6 @@ export const managerInUse = deletionGuard({
       return [{ message, remedy: `Disable them first, ${orAnnotate(ref.kind)}.` }];
     }
     const affected = footprints.filter((footprint) => deletesManager(ref, footprint));
-    return (await Promise.all(affected.map((footprint) => judgeOperator(ref, footprint, view)))).flat();
+    return (await Promise.all(affected.map((footprint) => judgeOperator(change, footprint, view)))).flat();
   },
 });

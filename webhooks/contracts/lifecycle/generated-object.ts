@@ -1,4 +1,6 @@
 import { describeRef } from '../../../src/api/describe.ts';
+import { faultOf } from '../../../src/api/invalid.ts';
+import { readManifest } from '../../../src/api/kinds.ts';
 import { ANNOTATION, FIELD_MANAGER } from '../../../src/api/names.ts';
 import { fieldAt, sameKind } from '../../../src/api/object.ts';
 import { MANIFESTS, MODULE_CONFIGS } from '../../../src/api/resources.ts';
@@ -34,6 +36,8 @@ export const generatedObject: Contract = {
     // A restore from a backup.
     if (!oldObject && object.metadata.annotations?.[ANNOTATION.record] !== undefined) return [];
     if (oldObject && sameJson(fieldAt(object, ['spec']), fieldAt(oldObject, ['spec']))) return [];
+    // Modwarden does not write over an invalid Manifest, and asks a person to correct it.
+    if (oldObject && sameKind(ref, MANIFESTS) && faultOf(readManifest(oldObject))) return [];
     const message = `Modwarden writes ${describeRef(ref)}, from ${generated.from}.`;
     return [{ message, remedy: generated.remedy, path: ['spec'] }];
   },

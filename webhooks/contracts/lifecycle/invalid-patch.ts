@@ -1,4 +1,4 @@
-import { decodeKyma } from '../../../src/api/kinds.ts';
+import { decodeKyma, readKyma } from '../../../src/api/kinds.ts';
 import { entryOf } from '../../../src/api/kyma.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import { readIgnore } from '../../../src/apply/patches/ignore.ts';
@@ -34,7 +34,7 @@ export const invalidPatch: Contract = {
 
   async judge(change) {
     if (!change.object) return [];
-    const before = change.oldObject && decodeKyma(change.oldObject);
+    const before = change.oldObject && readKyma(change.oldObject);
     return (decodeKyma(change.object).spec?.modules ?? []).flatMap(({ name, patches, ignore }, at) => {
       const old = before && entryOf(before, name);
       const lists = [

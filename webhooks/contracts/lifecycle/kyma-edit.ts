@@ -1,9 +1,11 @@
 // What a write to a Kyma changes, for the contracts that judge such writes.
-import { decodeKyma, type Kyma, type Manifest, type ModuleEntry } from '../../../src/api/kinds.ts';
+import { decodeKyma, type Kyma, type Manifest, type ModuleEntry, readKyma } from '../../../src/api/kinds.ts';
 import { entryOf, withEffectiveSpec } from '../../../src/api/kyma.ts';
+import { MAX_MODULES } from '../../../src/api/limits.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { type FieldPath, sameKind } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
+import { memoizeByObject } from '../../../src/base/memoize.ts';
 import type { Change, ClusterView } from '../../../src/rules/contract.ts';
 
 export interface ChangedEntry {
@@ -40,31 +42,47 @@ export function kymaEdit(change: Change): KymaEdit {
 }
 
 function compareKymas(change: Change): KymaEdit {
-  const [stored, after] = [change.oldObject, change.object].map((object) => object && decodeKyma(object));
+  // A stored Kyma that is invalid must be open to correction.
+  const [stored, after] = [
+    change.oldObject && readKyma(change.oldObject),
+    change.object && decodeKyma(change.object),
+  ];
   const before = stored && withEffectiveSpec(stored);
   // Once a runtime's own Kyma is followed, an edit of the control plane's changes nothing.
   if (after && stored?.status?.runtime) return { before, changed: [], dropped: [] };
-  const changed = (after?.spec?.modules ?? []).flatMap((entry, index): ChangedEntry[] => {
-    const old = before && entryOf(before, entry.name);
-    const same = old && old.managed !== false && requested(before, old) === requested(after, entry);
-    if (entry.managed === false || same) return [];
-    const path = ['spec', 'modules', index];
-    const channelPath = entry.channel === undefined ? ['spec', 'channel'] : [...path, 'channel'];
-    const channel = entry.channel ?? after?.spec?.channel ?? '';
-    return [{ name: entry.name, channel, pinned: entry.version, added: !old, path, channelPath }];
-  });
+  // Those past the limit are not installed, and judging each would take longer than a review may.
+  const changed = (after?.spec?.modules ?? [])
+    .slice(0, MAX_MODULES)
+    .flatMap((entry, index): ChangedEntry[] => {
+      const old = before && entryOf(before, entry.name);
+      const same = old && old.managed !== false && requested(before, old) === requested(after, entry);
+      if (entry.managed === false || same) return [];
+      const path = ['spec', 'modules', index];
+      const channelPath = entry.channel === undefined ? ['spec', 'channel'] : [...path, 'channel'];
+      const channel = entry.channel ?? after?.spec?.channel ?? '';
+      return [{ name: entry.name, channel, pinned: entry.version, added: !old, path, channelPath }];
+    });
   const dropped = (before?.spec?.modules ?? []).filter(({ name }) => !after || !entryOf(after, name));
   return { before, changed, dropped };
+}
+
+const manifestsByView = memoizeByObject((_change: Change) =>
+  memoizeByObject((view: ClusterView) => view.manifests()),
+);
+
+/** One edit may be of hundreds of entries, and the Manifests are read once for all of them. */
+export function manifestsDuring(change: Change, view: ClusterView): Promise<Manifest[]> {
+  return manifestsByView(change)(view);
 }
 
 /** The record of this module under the Kyma that is being written. */
 export async function manifestFor(
   module: string,
-  { ref }: Change,
+  change: Change,
   view: ClusterView,
 ): Promise<Manifest | undefined> {
-  return (await view.manifests()).find(
-    (manifest) => kymaOf(manifest) === ref.name && moduleOf(manifest) === module,
+  return (await manifestsDuring(change, view)).find(
+    (manifest) => kymaOf(manifest) === change.ref.name && moduleOf(manifest) === module,
   );
 }
 

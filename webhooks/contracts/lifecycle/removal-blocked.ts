@@ -1,40 +1,47 @@
-import { summarise } from '../../../src/api/describe.ts';
-import { decodeManifest, decodeModuleReleaseMeta, type Manifest } from '../../../src/api/kinds.ts';
+import { type Manifest, readManifest, readModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { isForced, isMandatory, kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { ANNOTATION } from '../../../src/api/names.ts';
 import { isTerminating, sameKind } from '../../../src/api/object.ts';
-import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
+import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, SECRETS } from '../../../src/api/resources.ts';
 import { mapParallel } from '../../../src/base/map-parallel.ts';
 import { usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
 import { costOfFinishing, costOfForce } from '../../../src/protection/cost.ts';
 import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
+import { type Asker, worded } from '../../../src/rules/naming.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
-import { kymaEdit, manifestFor } from './kyma-edit.ts';
+import { kymaEdit, manifestFor, manifestsDuring } from './kyma-edit.ts';
 
 // Each is asked several questions, within the ten seconds that a review may take.
 const MAX_RUNTIMES = 20;
 
 /** Undefined where nothing is installed, or the runtime is presumed gone. */
-async function usageOf(manifest: Manifest, view: ClusterView): Promise<Usage | undefined> {
+async function usageOf(manifest: Manifest, change: Change, view: ClusterView): Promise<Usage | undefined> {
   if (!manifest.status?.installed) return undefined;
-  const [all, kyma] = [await view.manifests(), kymaOf(manifest)];
+  const [all, kyma] = [await manifestsDuring(change, view), kymaOf(manifest)];
   if (view.mode !== 'control-plane') return usageAmong(all, manifest, view);
   const runtime = view.runtimeOf?.(kyma);
   const inRuntime = all.filter((other) => kymaOf(other) === kyma);
   return runtime && usageAmong(inRuntime, manifest, runtime);
 }
 
-async function judgeForce({ object, oldObject }: Change, view: ClusterView): Promise<Finding[]> {
-  if (!object || !oldObject || !isForced(decodeManifest(object)) || isForced(decodeManifest(oldObject)))
+/** A control plane's user is unknown to the runtimes, and can list their objects if it can read their kubeconfigs. */
+function askerOf({ ref, mayList }: Change, { mode, namespace }: ClusterView): Asker {
+  return { ref, mayList: mayList && mode === 'control-plane' ? () => mayList(SECRETS, namespace) : mayList };
+}
+
+async function judgeForce(change: Change, view: ClusterView): Promise<Finding[]> {
+  const { object, oldObject } = change;
+  if (!object || !oldObject || !isForced(readManifest(object)) || isForced(readManifest(oldObject)))
     return [];
-  const usage = await usageOf(decodeManifest(oldObject), view);
-  const cost = usage && costOfForce(usage);
-  if (cost === undefined) return [];
-  const message = `forcing the removal of module "${moduleOf(decodeManifest(object))}" ${cost}.`;
-  const path = ['metadata', 'annotations', ANNOTATION.forceRemoval];
-  return [{ message, remedy: 'To keep them, leave the annotation off.', path }];
+  const usage = await usageOf(readManifest(oldObject), change, view);
+  if (!usage || costOfForce(usage) === undefined) return [];
+  return worded(askerOf(change, view), (names) => ({
+    message: `forcing the removal of module "${moduleOf(readManifest(object))}" ${costOfForce(usage, names)}.`,
+    remedy: 'To keep them, leave the annotation off.',
+    path: ['metadata', 'annotations', ANNOTATION.forceRemoval],
+  }));
 }
 
 /** The modules whose removal this write asks for. */
@@ -42,7 +49,7 @@ async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]>
   const { ref, object, oldObject } = change;
   if (!oldObject || isTerminating(oldObject)) return [];
   if (sameKind(change.ref, MODULE_RELEASE_METAS)) {
-    if (object || !decodeModuleReleaseMeta(oldObject).spec?.mandatory) return [];
+    if (object || !readModuleReleaseMeta(oldObject).spec?.mandatory) return [];
     return (await view.manifests()).filter(
       (manifest) => isMandatory(manifest) && moduleOf(manifest) === ref.name,
     );
@@ -54,22 +61,20 @@ async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]>
     .filter((manifest) => !object || !isMandatory(manifest));
 }
 
-async function judgeRemoval(manifest: Manifest, view: ClusterView): Promise<Finding[]> {
-  const usage = await usageOf(manifest, view);
+async function judgeRemoval(manifest: Manifest, change: Change, view: ClusterView): Promise<Finding[]> {
+  const usage = await usageOf(manifest, change, view);
   const blockers = usage ? blockersIn(usage) : [];
   if (!usage || blockers.length === 0) return [];
   const [where, flag] =
     view.mode === 'control-plane'
       ? [` in runtime ${kymaOf(manifest)}`, ` --kyma ${kymaOf(manifest)}`]
       : ['', ''];
-  return [
-    {
-      message:
-        `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${summarise(blockers)}. ${costOfFinishing(blockers, usage)}`.trim(),
-      remedy: `To finish the removal, delete what needs it; see modwarden status${flag}.`,
-      path: ['spec', 'modules'],
-    },
-  ];
+  return worded(askerOf(change, view), (names) => ({
+    message:
+      `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${names.summarise(blockers)}. ${costOfFinishing(blockers, usage, names)}`.trim(),
+    remedy: `To finish the removal, delete what needs it; see modwarden status${flag}.`,
+    path: ['spec', 'modules'],
+  }));
 }
 
 export const removalBlocked: Contract = {
@@ -94,7 +99,7 @@ export const removalBlocked: Contract = {
     const kymas = [...new Set(manifests.map(kymaOf))].toSorted();
     const asked = new Set(kymas.slice(0, MAX_RUNTIMES));
     const searched = manifests.filter((m) => asked.has(kymaOf(m)));
-    const findings = await mapParallel(searched, (m) => judgeRemoval(m, view));
+    const findings = await mapParallel(searched, (m) => judgeRemoval(m, change, view));
     const unasked = {
       message: `this removes the module from ${kymas.length} runtimes, and only ${asked.size} were searched for what would block that.`,
       remedy: 'See modwarden status.',

@@ -1,4 +1,4 @@
-import { decodeKyma, type Kyma } from '../../../src/api/kinds.ts';
+import { type Kyma, readKyma } from '../../../src/api/kinds.ts';
 import { RUNTIME_KYMA } from '../../../src/api/names.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import { sameJson } from '../../../src/base/json.ts';
@@ -20,7 +20,7 @@ export const runtimeDecides: Contract = {
 
   async judge({ ref, object, oldObject }) {
     if (!object || !oldObject) return [];
-    const [before, after] = [decodeKyma(oldObject), decodeKyma(object)];
+    const [before, after] = [readKyma(oldObject), readKyma(object)];
     const followed = before.status?.runtime?.spec;
     if (!followed || [before.spec, followed].some((spec) => sameJson(choices(spec), choices(after.spec))))
       return [];

@@ -2,8 +2,9 @@ import { CRDS, type Crd } from '../../../src/api/resources.ts';
 import type { Contract, OperatorsView } from '../../../src/rules/contract.ts';
 import type { KubeObject } from '../../../src/api/object.ts';
 import type { OperatorReader } from '../../../src/protection/operators/use.ts';
-import { describeObject, describePath } from '../../../src/api/describe.ts';
+import { describePath } from '../../../src/api/describe.ts';
 import { factOf, isWellFormedCrd } from '../../../src/protection/operators/facts.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { firstFew } from '../../../src/text/wording.ts';
 import { hasCore, isOfCore } from '../../../src/protection/operators/guarded.ts';
 import { isCrd } from '../../../src/api/inventory.ts';
@@ -18,15 +19,15 @@ async function harmTo(
   crd: Crd,
   mayRefuse: boolean,
   reader: OperatorReader,
-): Promise<string[]> {
+): Promise<{ to: KubeObject; what: string }[]> {
   const losses = objects.flatMap((object) => {
     const lost = lostField(object, crd);
-    return lost ? [`${describeObject(object)} loses ${describePath(lost)}`] : [];
+    return lost ? [{ to: object, what: `loses ${describePath(lost)}` }] : [];
   });
   if (losses.length > 0 || !mayRefuse || objects.length === 0) return losses;
   const misfits = await reader.misfits(crd, objects);
   return objects.flatMap((object, at) =>
-    misfits[at] === undefined ? [] : [`${describeObject(object)} no longer fits (${misfits[at]})`],
+    misfits[at] === undefined ? [] : [{ to: object, what: `no longer fits (${misfits[at]})` }],
   );
 }
 
@@ -45,7 +46,8 @@ export const crdDropsFields: Contract<OperatorsView> = {
     },
   ],
 
-  async judge({ object, oldObject, ref }, view) {
+  async judge(change, view) {
+    const { object, oldObject, ref } = change;
     if (!object || !oldObject || !isWellFormedCrd(object) || !isWellFormedCrd(oldObject)) return [];
     const [before, after, reader] = [oldObject as Crd, object as Crd, operatorsOf(view)];
     const tightenings = tighteningsOf(before, after, 'with status').filter(
@@ -61,13 +63,10 @@ export const crdDropsFields: Contract<OperatorsView> = {
       hasObjects ||= objects.length > 0;
       const harm = await harmTo(objects, after, mayRefuse, reader);
       if (harm.length === 0) continue;
-      const message = `with this change to the CRD ${ref.name}, ${firstFew(harm)}.${isLast ? '' : ' There may be more.'}`;
-      return [
-        {
-          message,
-          remedy: 'Put the old schema back before they are written again, or change those objects to fit.',
-        },
-      ];
+      return worded(change, ({ describe }) => ({
+        message: `with this change to the CRD ${ref.name}, ${firstFew(harm.map(({ to, what }) => `${describe(to)} ${what}`))}.${isLast ? '' : ' There may be more.'}`,
+        remedy: 'Put the old schema back before they are written again, or change those objects to fit.',
+      }));
     }
     const untried = tightenings.find(({ effect }) => effect === 'untried');
     if (!untried || !hasObjects) return [];

@@ -1,9 +1,9 @@
+import { worded } from '../../../src/rules/naming.ts';
 import { orAnnotate } from '../deletion/guard.ts';
 import { ANNOTATION, LABEL } from '../../../src/api/names.ts';
 import { CRDS, type Crd } from '../../../src/api/resources.ts';
 import { CRD_LABEL } from '../../../src/api/crds.ts';
 import { type OperatorMap, installersOf } from '../../../src/protection/operators/discover.ts';
-import { describeObject } from '../../../src/api/describe.ts';
 import { describeUse, firstObjects, usersOf } from '../../../src/protection/operators/use.ts';
 import { factOf, isWellFormedCrd } from '../../../src/protection/operators/facts.ts';
 import { firstReason, neededInRelease, operatorGuard } from './guard.ts';
@@ -32,18 +32,16 @@ export const anyCrdInUse = operatorGuard({
     },
   ],
 
-  async judge(object, { name }, map, reader) {
+  async judge(object, map, review) {
+    const [{ name }, { change, reader }] = [object.metadata, review];
     if (!isWellFormedCrd(object)) return [];
     const [crd, fact] = [object as Crd, factOf(object)];
     const use = await firstObjects(reader.pages(crd), usersOf(installersOf(fact, map), reader));
     if (use.objects.length > 0) {
-      const message = `deleting the CRD ${name} would delete ${describeUse(use)} with it.`;
-      return [
-        {
-          message,
-          remedy: `Delete ${them(use.objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
-        },
-      ];
+      return worded(change, (names) => ({
+        message: `deleting the CRD ${name} would delete ${describeUse(use, names)} with it.`,
+        remedy: `Delete ${them(use.objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
+      }));
     }
     // What is left came with the operator, which needs it while it has users of its other kinds.
     const { objects } = await firstObjects(
@@ -55,10 +53,10 @@ export const anyCrdInUse = operatorGuard({
         (own) => () =>
           neededInRelease(
             own,
-            `deleting the CRD ${name} would delete ${describeObject(own)}. That`,
+            ({ describe }) => `deleting the CRD ${name} would delete ${describe(own)}. That`,
             'CRD',
             map,
-            reader,
+            review,
           ),
       ),
     );

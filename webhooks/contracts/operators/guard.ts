@@ -1,7 +1,14 @@
 // What the contracts for other installers' operators have in common.
 import type { Installer } from '../../../src/protection/operators/installer.ts';
+import { worded } from '../../../src/rules/naming.ts';
 import { deletionGuard, orAnnotate } from '../deletion/guard.ts';
-import type { Contract, DiscoveryTrigger, Finding, OperatorsView } from '../../../src/rules/contract.ts';
+import type {
+  Change,
+  Contract,
+  DiscoveryTrigger,
+  Finding,
+  OperatorsView,
+} from '../../../src/rules/contract.ts';
 import {
   type Counts,
   type OperatorReader,
@@ -15,10 +22,16 @@ import { type KubeObject, type ObjectRef, sameKind } from '../../../src/api/obje
 import type { OperatorMap, Served } from '../../../src/protection/operators/discover.ts';
 import type { Resource } from '../../../src/api/resources.ts';
 import { attempt } from '../../../src/problems/errors.ts';
-import { describeObject } from '../../../src/api/describe.ts';
+import { describeObject, type Namer } from '../../../src/api/describe.ts';
 import { factOf } from '../../../src/protection/operators/facts.ts';
 import { installerOf, sameInstaller } from '../../../src/protection/operators/installer.ts';
 import { isAmong } from '../../../src/rules/cel.ts';
+
+/** The write that is being judged, and what is read for that. */
+export interface Review {
+  change: Change;
+  reader: OperatorReader;
+}
 
 export function operatorsOf({ operators }: OperatorsView): OperatorReader {
   if (!operators) throw new Error('this component does not look for operators');
@@ -27,13 +40,7 @@ export function operatorsOf({ operators }: OperatorsView): OperatorReader {
 
 interface OperatorGuard extends Pick<Contract, 'id' | 'summary'> {
   triggers: readonly Omit<DiscoveryTrigger, 'operations'>[];
-  judge(
-    object: KubeObject,
-    ref: ObjectRef,
-    map: OperatorMap,
-    reader: OperatorReader,
-    dryRun?: boolean,
-  ): Promise<Finding[]>;
+  judge(object: KubeObject, map: OperatorMap, review: Review): Promise<Finding[]>;
 }
 
 export function operatorGuard(guard: OperatorGuard): Contract<OperatorsView> {
@@ -42,12 +49,12 @@ export function operatorGuard(guard: OperatorGuard): Contract<OperatorsView> {
     addOn: 'protect',
     // Objects are always listed from the API server. Only the operators come from watches.
     reads: undefined,
-    async judge(object, { ref, dryRun }, view) {
+    async judge(object, change, view) {
       const reader = operatorsOf(view);
       const map = await reader.map();
       return isOfCore(factOf(object)) && hasCore(map.facts)
         ? []
-        : guard.judge(object, ref, map, reader, dryRun);
+        : guard.judge(object, map, { change, reader });
     },
   });
 }
@@ -79,8 +86,8 @@ interface Dependence {
   serves: readonly Served[];
   /** By default, the users' objects. */
   counts?: Counts;
-  /** How the message starts. It ends with the workload. */
-  subject: string;
+  /** How the message starts. It ends with the workload. Missing where the workload itself is being deleted. */
+  subject?: (names: Namer) => string;
   /** What else lets the write through, besides the workload's annotation. */
   orElse?: string;
 }
@@ -88,7 +95,7 @@ interface Dependence {
 /** A finding while objects exist that the workload serves. On likely evidence alone, it is a warning. */
 export async function whileInUse(
   { by, serves, counts, subject, orElse }: Dependence,
-  reader: OperatorReader,
+  { change, reader }: Review,
 ): Promise<Finding[]> {
   const { workload, isWebhookServer } = by;
   const found = await attempt(
@@ -98,15 +105,18 @@ export async function whileInUse(
   const use = found.known ? found.value : undefined;
   if (found.known && !use) return [];
   const verb = isWebhookServer ? 'answers the webhooks for' : 'serves';
-  const objects = found.known ? use && describeUse(use) : `objects that cannot be listed (${found.reason})`;
-  const fact = `${use?.isSure ? '' : 'probably '}${verb} ${objects}`;
-  const message =
-    subject === ''
-      ? `${describeObject(workload)} ${fact}.`
-      : `${subject} ${describeObject(workload)}, which ${fact}.`;
   const annotated = orElse === undefined ? workload.kind : `${orElse} or the ${workload.kind}`;
   const remedy = `Delete ${those(use?.objects ?? [])} first, ${orAnnotate(annotated)}.`;
-  return [{ message, remedy, severity: use?.isSure ? undefined : 'warn' }];
+  return worded(change, (names) => {
+    const objects = found.known
+      ? use && describeUse(use, names)
+      : `objects that cannot be listed (${found.reason})`;
+    const fact = `${use?.isSure ? '' : 'probably '}${verb} ${objects}`;
+    const message = subject
+      ? `${subject(names)} ${names.describe(workload)}, which ${fact}.`
+      : `${describeObject(workload)} ${fact}.`;
+    return { message, remedy, severity: use?.isSure ? undefined : 'warn' };
+  });
 }
 
 /** One reason is enough for one write: the first denial, or else the first warning. */
@@ -130,11 +140,12 @@ export function guardedInRelease(installer: Installer, map: OperatorMap): Guarde
 /** A finding while the operator that a custom resource came with has users. `subject` names that resource. */
 export function neededInRelease(
   object: KubeObject,
-  subject: string,
+  subject: (names: Namer) => string,
   orElse: string,
   map: OperatorMap,
-  reader: OperatorReader,
+  review: Review,
 ): Promise<Finding[]> {
+  const { reader } = review;
   const installer = installerOf(object);
   // The release's own objects are no users here, or those with a finalizer would keep one another for ever.
   const counts = outside([installer], reader);
@@ -144,8 +155,14 @@ export function neededInRelease(
         (await reader.isUpgrading(by.workload))
           ? []
           : whileInUse(
-              { by, serves: by.serves, counts, subject: `${subject} came in the Helm release of`, orElse },
-              reader,
+              {
+                by,
+                serves: by.serves,
+                counts,
+                subject: (names) => `${subject(names)} came in the Helm release of`,
+                orElse,
+              },
+              review,
             ),
     ),
   );

@@ -58,17 +58,16 @@ export const anyManagerInUse = operatorGuard({
     { covers: (kind) => canBeCustom(kind.group), onDiscovered: ownersIn },
   ],
 
-  async judge(object, ref, map, reader) {
+  async judge(object, map, review) {
+    const { ref } = review.change;
     // A denial would only make the garbage collector try for ever. The owner is guarded instead.
-    if (!isNamespace(ref) && (await hasLostItsOwners(object, reader))) return [];
+    if (!isNamespace(ref) && (await hasLostItsOwners(object, review.reader))) return [];
     const going = (workload: Fact): boolean =>
       [refOf(workload), namespaceOf(workload)].some((one) => refKey(one) === refKey(ref));
     const owned = ({ metadata }: Fact): boolean =>
       metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid) ?? false;
-    const subjectOf = (workload: Fact): string => {
-      if (isNamespace(ref)) return `${describeRef(ref)} holds`;
-      return going(workload) ? '' : `${describeRef(ref)} owns`;
-    };
+    const subject = (): string => `${describeRef(ref)} ${isNamespace(ref) ? 'holds' : 'owns'}`;
+    const isItself = (workload: Fact): boolean => going(workload) && !isNamespace(ref);
     return firstReason(
       guardedIn(map)
         .filter(({ workload }) => going(workload) || owned(workload))
@@ -78,10 +77,9 @@ export const anyManagerInUse = operatorGuard({
               {
                 by,
                 serves: by.serves,
-                subject: subjectOf(by.workload),
-                orElse: subjectOf(by.workload) === '' ? undefined : ref.kind,
+                ...(!isItself(by.workload) && { subject, orElse: ref.kind }),
               },
-              reader,
+              review,
             ),
         ),
     );

@@ -15,9 +15,15 @@ import { HELM_RELEASE } from '../../../src/protection/operators/installer.ts';
 import { type Need, isMadeAgain, needsIn } from '../../../src/protection/operators/needs.ts';
 import { isTerminating, type KubeObject, type ObjectRef, refKey, refOf } from '../../../src/api/object.ts';
 import type { OperatorMap } from '../../../src/protection/operators/discover.ts';
-import type { OperatorReader } from '../../../src/protection/operators/use.ts';
 import { crdDefining } from '../../../src/protection/operators/facts.ts';
-import { deletionsOf, firstReason, neededInRelease, operatorGuard, whileInUse } from './guard.ts';
+import {
+  deletionsOf,
+  firstReason,
+  neededInRelease,
+  operatorGuard,
+  type Review,
+  whileInUse,
+} from './guard.ts';
 import { describeRef } from '../../../src/api/describe.ts';
 import { guardedIn } from '../../../src/protection/operators/guarded.ts';
 import { isCrd, isRbac } from '../../../src/api/inventory.ts';
@@ -59,14 +65,15 @@ function rightsNeeds(
   });
 }
 
-function judgeNeeds(needs: readonly Need[], ref: ObjectRef, reader: OperatorReader): Promise<Finding[]> {
+function judgeNeeds(needs: readonly Need[], review: Review): Promise<Finding[]> {
+  const [{ ref }, { reader }] = [review.change, review];
   return firstReason(
     needs.map(({ by, relation, serves, servesInUpgrade, isDoubtful }) => async () => {
       const isUpgrade = servesInUpgrade !== serves && (await reader.isUpgrading(by.workload));
-      const subject = `${describeRef(ref)} ${relation}`;
+      const subject = (): string => `${describeRef(ref)} ${relation}`;
       const found = await whileInUse(
         { by, serves: isUpgrade ? servesInUpgrade : serves, subject, orElse: ref.kind },
-        reader,
+        review,
       );
       return isDoubtful ? found.map((finding) => ({ ...finding, severity: 'warn' as const })) : found;
     }),
@@ -80,22 +87,17 @@ function reliesOnOlder(ref: ObjectRef, map: OperatorMap): boolean {
 }
 
 /** Of two that give the same rights and are deleted at once, one must stay. */
-async function judgeRole(
-  role: KubeObject,
-  ref: ObjectRef,
-  known: OperatorMap,
-  reader: OperatorReader,
-  dryRun: boolean = false,
-): Promise<Finding[]> {
+async function judgeRole(role: KubeObject, known: OperatorMap, review: Review): Promise<Finding[]> {
+  const [{ ref, dryRun }, { reader }] = [review.change, review];
   // Another replica may be judging the older one, and only the watches tell of that.
   const map = reliesOnOlder(ref, known) ? await reader.settle().then(() => reader.map()) : known;
   const isBeingDeleted = (object: KubeObject): boolean =>
     isTerminating(object) || reader.allowedDeletions?.has(object) === true;
   const needs = rightsNeeds(ref, map, ({ through }) => !through.some(isBeingDeleted));
-  if (dryRun) return judgeNeeds(needs, ref, reader);
+  if (dryRun) return judgeNeeds(needs, review);
   // Noted before the next await, so that no other review counts on this role meanwhile.
   reader.allowedDeletions?.add(role);
-  const findings = await judgeNeeds(needs, ref, reader);
+  const findings = await judgeNeeds(needs, review);
   if (findings.some(({ severity }) => severity !== 'warn')) reader.allowedDeletions?.delete(role);
   return findings;
 }
@@ -112,11 +114,13 @@ export const neededByManager = operatorGuard({
     },
   ],
 
-  async judge(object, ref, map, reader, dryRun) {
+  async judge(object, map, review) {
+    const { ref } = review.change;
     if (isMadeAgain(object)) return [];
-    if (crdDefining(ref, map.facts)) return neededInRelease(object, describeRef(ref), ref.kind, map, reader);
+    if (crdDefining(ref, map.facts))
+      return neededInRelease(object, () => describeRef(ref), ref.kind, map, review);
     return isRbac(ref)
-      ? judgeRole(object, ref, map, reader, dryRun)
-      : judgeNeeds(needsIn(map).get(refKey(ref)) ?? [], ref, reader);
+      ? judgeRole(object, map, review)
+      : judgeNeeds(needsIn(map).get(refKey(ref)) ?? [], review);
   },
 });

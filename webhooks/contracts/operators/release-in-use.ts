@@ -2,9 +2,10 @@ import { ANNOTATION } from '../../../src/api/names.ts';
 import type { Contract, Finding, OperatorsView } from '../../../src/rules/contract.ts';
 import { type KubeObject, isAnnotated, sameKind } from '../../../src/api/object.ts';
 import type { OperatorMap } from '../../../src/protection/operators/discover.ts';
-import { describeUse, findUseOfCrds, type OperatorReader } from '../../../src/protection/operators/use.ts';
+import { describeUse, findUseOfCrds } from '../../../src/protection/operators/use.ts';
 import { type Resource, SECRETS } from '../../../src/api/resources.ts';
-import { firstReason, guardedInRelease, operatorsOf, those, whileInUse } from './guard.ts';
+import { worded } from '../../../src/rules/naming.ts';
+import { firstReason, guardedInRelease, operatorsOf, type Review, those, whileInUse } from './guard.ts';
 import { guardedIn } from '../../../src/protection/operators/guarded.ts';
 import { isOneOfFew, metadataOf } from '../../../src/rules/cel.ts';
 
@@ -22,18 +23,21 @@ async function takesCrdInUse(
   secret: KubeObject,
   title: string,
   map: OperatorMap,
-  reader: OperatorReader,
+  { change, reader }: Review,
 ): Promise<Finding[]> {
-  const names = new Set(reader.crdsDeletedWith(secret));
+  const deleted = new Set(reader.crdsDeletedWith(secret));
   const crds = map.facts.crds.filter(
-    (crd) => names.has(crd.metadata.name) && !isAnnotated(crd, ANNOTATION.allowDeletion),
+    (crd) => deleted.has(crd.metadata.name) && !isAnnotated(crd, ANNOTATION.allowDeletion),
   );
   const use = await findUseOfCrds(crds, map, reader);
   if (!use) return [];
   const { namespace, labels } = secret.metadata;
-  const message = `${title} would delete the CRDs of ${describeUse(use)}.`;
   const command = ['modwarden', 'keep-crds', `${namespace}/${labels?.name}`] as const;
-  return [{ message, remedy: `Delete ${those(use.objects)} first, or have Helm leave the CRDs`, command }];
+  return worded(change, (names) => ({
+    message: `${title} would delete the CRDs of ${describeUse(use, names)}.`,
+    remedy: `Delete ${those(use.objects)} first, or have Helm leave the CRDs`,
+    command,
+  }));
 }
 
 // Helm goes on deleting after this denial. But the release stays `deployed`, and only such a release can be upgraded.
@@ -51,7 +55,8 @@ export const releaseInUse: Contract<OperatorsView> = {
     },
   ],
 
-  async judge({ object, oldObject, ref }, view) {
+  async judge(change, view) {
+    const { object, oldObject, ref } = change;
     const [labels = {}, before] = [object?.metadata.labels, oldObject?.metadata.labels?.status];
     const isMarked = labels.owner === UNINSTALLING.owner && labels.status === UNINSTALLING.status;
     if (!object || !isMarked || before === UNINSTALLING.status) return [];
@@ -60,9 +65,10 @@ export const releaseInUse: Contract<OperatorsView> = {
     const title = `the Helm release ${ref.namespace}/${labels.name}`;
     const findings = await firstReason([
       ...guardedInRelease({ tool: 'helm', namespace: ref.namespace, name: labels.name }, map).map(
-        (by) => () => whileInUse({ by, serves: by.serves, subject: `${title} holds` }, reader),
+        (by) => () =>
+          whileInUse({ by, serves: by.serves, subject: () => `${title} holds` }, { change, reader }),
       ),
-      () => takesCrdInUse(object, title, map, reader),
+      () => takesCrdInUse(object, title, map, { change, reader }),
     ]);
     const aftermath = 'Helm still deletes what is not needed, and helm upgrade brings that back.';
     return findings.map((found) =>

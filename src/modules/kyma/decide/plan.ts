@@ -1,4 +1,5 @@
 // From a Kyma and the catalogue to what should become of each module.
+import { faultOf } from '../../../api/invalid.ts';
 import type { Kyma, Manifest, ModuleEntry, Release } from '../../../api/kinds.ts';
 import { entryOf, governs, type Intent, intentFor } from '../../../api/kyma.ts';
 import {
@@ -19,6 +20,7 @@ import { awaitsRestore } from '../../manifest/decide/backup.ts';
 import { awaitsTakeover } from '../../manifest/decide/inherited.ts';
 import { desiredManifest, type ModuleRequest } from './desired.ts';
 import { UPGRADE_GATES } from './gates.ts';
+import { sizeHold, splitEntries } from './limits.ts';
 import type { WindowState } from './maintenance.ts';
 import type { Candidate, GateContext, Hold, UpgradeGate } from './upgrade-gate.ts';
 
@@ -181,13 +183,23 @@ function finishPlan(kyma: Kyma, gated: ModulePlan): ModulePlan {
     : gated;
 
   const release = releaseFor(plan);
-  if (!release || (current && (awaitsTakeover(current) || awaitsRestore(current)))) return plan;
+  if (!release || faultOf(current) || (current && (awaitsTakeover(current) || awaitsRestore(current))))
+    return plan;
   const controller = resolution.resolved
     ? resolution.template.metadata.labels?.[LABEL.controllerName]
     : undefined;
   const labels =
     resolution.resolved && !hold ? { [LABEL.channel]: channel, [LABEL.controllerName]: controller } : {};
-  return { ...plan, desired: desiredManifest(kyma, plan, release, labels) };
+  const desired = desiredManifest(kyma, plan, release, labels);
+  const tooLarge = sizeHold(desired, current);
+  if (!tooLarge) return { ...plan, desired };
+  // It can still be disabled, or be left unmanaged.
+  const kept = { ...plan, settings: { ...plan.settings, ignore: current?.spec?.ignore } };
+  return {
+    ...plan,
+    hold: tooLarge,
+    desired: current && desiredManifest(kyma, kept, wantedRelease(current), {}),
+  };
 }
 
 /** One plan for each module that is listed, is mandatory or still has a Manifest, in the order of the Kyma's list. */
@@ -199,7 +211,7 @@ export function planModules(
 ): ModulePlan[] {
   const current = new Map(manifests.filter((m) => governs(kyma, m)).map((m) => [moduleOf(m), m]));
   const wanted = [
-    ...(kyma.spec?.modules ?? []).map(({ name }) => name),
+    ...splitEntries(kyma, new Set(current.keys())).within,
     ...[...(inputs.mandatory ?? [])].toSorted(),
   ];
   const names = new Set([...(isTerminating(kyma) ? [] : wanted), ...[...current.keys()].toSorted()]);

@@ -5,6 +5,7 @@ import {
   withConditions,
   withOperation,
 } from '../../../api/conditions.ts';
+import { faultOf } from '../../../api/invalid.ts';
 import type { Kyma, KymaStatus, Manifest, ModuleEntry, ModuleStatus, State } from '../../../api/kinds.ts';
 import { isPaused } from '../../../api/kyma.ts';
 import { isInherited, ownsDefaultCr, readyCondition } from '../../../api/manifest.ts';
@@ -12,7 +13,8 @@ import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
 import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../../../api/object.ts';
 import { uniqueBy } from '../../../base/collections.ts';
 import { joinProblems, problemText } from '../../../problems/problem.ts';
-import { firstFew, sentence } from '../../../text/wording.ts';
+import { firstFew, oneLine } from '../../../text/wording.ts';
+import { explainLeftOut, splitEntries } from './limits.ts';
 import type { ModulePlan } from './plan.ts';
 
 /** A plan, after its Manifest was written or failed to be. */
@@ -70,12 +72,14 @@ function progressOfUnmanaged({ current }: ModuleOutcome): ModuleProgress {
 
 function progressOf(outcome: ModuleOutcome): ModuleProgress {
   const { intent, resolution, current, failure, hold } = outcome;
+  const fault = faultOf(current);
+  if (fault) return { state: 'Error', message: problemText(fault) };
   if (failure !== undefined) return { state: 'Error', message: failure };
   if (intent === 'unmanaged') return progressOfUnmanaged(outcome);
   if (intent === 'enabled' && !resolution.resolved && !hold) {
     const running = current?.status?.installed?.version;
-    const stays = running === undefined ? '' : ` Version ${running} stays installed.`;
-    return { state: 'Error', message: sentence(resolution.problem) + stays };
+    const stays = running === undefined ? '' : `Version ${running} stays installed.`;
+    return { state: 'Error', message: joinProblems([resolution.problem, stays]) };
   }
   const progress: ModuleProgress = current
     ? progressOfManifest(current, intent === 'removed')
@@ -145,7 +149,7 @@ function modulesCondition(
   return { type, status: reason === 'Ready' ? 'True' : 'False', reason, message };
 }
 
-/** The state of something that is synced to a runtime besides its modules. It becomes a condition of the Kyma. */
+/** The state of something besides the modules, such as what is synced to a runtime. It becomes a condition of the Kyma. */
 export interface SyncCondition {
   type: string;
   state: 'Ready' | 'Processing' | 'Warning' | 'Error';
@@ -188,6 +192,22 @@ function syncCondition({ type, state, message }: SyncCondition): NewCondition & 
 
 const MOST_SEVERE_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Processing', 'Ready'];
 
+function limitConditions(kyma: Kyma, modules: readonly ModuleSummary[]): SyncCondition[] {
+  const { past } = splitEntries(kyma, new Set(modules.map(({ status }) => status.name)));
+  if (past.length === 0 || isTerminating(kyma)) return [];
+  return [{ type: CONDITION.limits, state: 'Error', message: explainLeftOut(past) }];
+}
+
+// In characters, of up to three bytes. One message may have 4,000, and those of every module would not fit into etcd.
+const ALL_MESSAGES_LIMIT = 150_000;
+
+function withShortMessages(modules: ModuleStatus[]): ModuleStatus[] {
+  const lengths = modules.flatMap(({ message }) => message?.length ?? []);
+  if (lengths.reduce((sum, length) => sum + length, 0) <= ALL_MESSAGES_LIMIT) return modules;
+  const share = Math.floor(ALL_MESSAGES_LIMIT / lengths.length);
+  return modules.map((module) => ({ ...module, message: module.message && oneLine(module.message, share) }));
+}
+
 /** Mandatory modules are the platform's concern, so they have a condition of their own and leave the state alone. */
 export function kymaStatus(
   kyma: Kyma,
@@ -198,12 +218,15 @@ export function kymaStatus(
   const [listed, unlisted] = [modules.filter((m) => m.listed), modules.filter((m) => !m.listed)];
   const mandatory = unlisted.length === 0 ? [] : [modulesCondition(CONDITION.mandatory, kyma, unlisted)];
   const ofModules = modulesCondition(CONDITION.ready, kyma, listed);
-  const ofSyncs = syncConditions.map(syncCondition);
+  const ofSyncs = [...limitConditions(kyma, modules), ...syncConditions].map(syncCondition);
   const rank = ({ reason }: { reason: State }): number => MOST_SEVERE_FIRST.indexOf(reason);
   const mostSevere = ofSyncs.reduce((worst, next) => (rank(next) < rank(worst) ? next : worst), ofModules);
   const others = [asModulesCondition(ofModules), ...mandatory, ...ofSyncs];
   const status = statusWith(kyma, { ...mostSevere, type: CONDITION.ready }, others, now);
-  return { ...status, modules: listed.length === 0 ? undefined : listed.map((module) => module.status) };
+  return {
+    ...status,
+    modules: listed.length === 0 ? undefined : withShortMessages(listed.map((module) => module.status)),
+  };
 }
 
 /** The status of a Kyma that is not acted on at all. */

@@ -1,4 +1,5 @@
 // A backup usually leaves the status out. So what a restore needs of it is also kept in an annotation.
+import { faultOf } from '../../../api/invalid.ts';
 import { isCrd, keysOf } from '../../../api/inventory.ts';
 import { decodeManifest, type Manifest, type ManifestStatus } from '../../../api/kinds.ts';
 import { moduleOf, wantedRelease } from '../../../api/manifest.ts';
@@ -6,6 +7,7 @@ import { ANNOTATION } from '../../../api/names.ts';
 import { refKey } from '../../../api/object.ts';
 import { isRecord, parseJson, toJson } from '../../../base/json.ts';
 import { InputError, messageOf } from '../../../problems/errors.ts';
+import { problemText } from '../../../problems/problem.ts';
 import { firstFew } from '../../../text/wording.ts';
 
 // All annotations of an object may have 256 KiB together.
@@ -51,7 +53,10 @@ export function awaitsRestore({ metadata, status }: Manifest): boolean {
 /** Until this is false, it is not known which objects the module has. */
 export function lacksInventory(manifest: Manifest): boolean {
   const { metadata, status } = manifest;
-  return metadata.annotations?.[ANNOTATION.record] !== undefined && !status?.synced;
+  return (
+    (metadata.annotations?.[ANNOTATION.record] !== undefined || faultOf(manifest) !== undefined) &&
+    !status?.synced
+  );
 }
 
 /** The digests that the annotation names. It may be unreadable, and the stored manifest must still not be swept. */
@@ -86,6 +91,13 @@ export function restoredStatus(manifest: Manifest): Partial<ManifestStatus> {
 
 /** Rejects while any of these modules might ship an object that another is about to delete. */
 export function assertInventoriesKnown(all: readonly Manifest[]): void {
+  for (const manifest of all.filter(lacksInventory)) {
+    const fault = faultOf(manifest);
+    if (fault)
+      throw new Error(
+        `it is not known which objects belong to module "${moduleOf(manifest)}": ${problemText(fault)}`,
+      );
+  }
   const unknown = all.filter(lacksInventory).map((manifest) => `"${moduleOf(manifest)}"`);
   if (unknown.length === 0) return;
   throw new Error(

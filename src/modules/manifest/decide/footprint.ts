@@ -18,7 +18,7 @@ import { kindOf, type ObjectRef, refKey, refOf, sameKind } from '../../../api/ob
 import type { ObjectReader } from '../../../api/reader.ts';
 import { SECRETS } from '../../../api/resources.ts';
 import type { DefaultCr, Footprint } from '../../../protection/footprint.ts';
-import { parseObjectPatterns } from '../../../protection/ownership.ts';
+import { type ObjectPattern, parseObjectPatterns } from '../../../protection/ownership.ts';
 import type { DataMark } from '../../../protection/retention.ts';
 import { findUsage, type Usage } from '../../../protection/usage.ts';
 
@@ -56,6 +56,15 @@ function marksOf(manifest: Manifest): Map<string, DataMark> {
   return new Map(secrets.map((ref) => [refKey(ref), { unknown: true }]));
 }
 
+// Only a hand edit of the Manifest makes them unreadable. Their objects then count as users', which deletes nothing.
+function patternsOf(text: string | undefined): ObjectPattern[] | undefined {
+  try {
+    return text === undefined ? undefined : parseObjectPatterns(text);
+  } catch {
+    return undefined;
+  }
+}
+
 function readFootprint(manifest: Manifest): Footprint {
   const { installed, defaultResource, state, replacing = [], teardown } = manifest.status ?? {};
   // Both releases count: a newer template may know of more to wait for, though it has not been applied yet.
@@ -78,7 +87,7 @@ function readFootprint(manifest: Manifest): Footprint {
     inventory: inventoryOf(manifest),
     marks: marksOf(manifest),
     operatorMade: installed?.operatorMade,
-    operatorMadeObjects: patterns === undefined ? undefined : parseObjectPatterns(patterns),
+    operatorMadeObjects: patternsOf(patterns),
     guarded: installed !== undefined && state !== 'Unmanaged' && !isForced(manifest),
     replacing: keysOf(replacing),
     removing,

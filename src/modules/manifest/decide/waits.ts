@@ -1,5 +1,5 @@
 // What a removal says while it waits.
-import { describeObject, summarise } from '../../../api/describe.ts';
+import { ALL_NAMES, type Namer, summarise } from '../../../api/describe.ts';
 import { isRemoving, moduleOf } from '../../../api/manifest.ts';
 import { foreignFinalizers, isTerminating, type KubeObject, refOf } from '../../../api/object.ts';
 import type { Explanation } from '../../../problems/problem.ts';
@@ -27,9 +27,10 @@ export function explainDefaultCr(
   defaultCr: KubeObject,
   blockers: readonly KubeObject[],
   survey: Survey,
+  names: Namer = ALL_NAMES,
 ): Explanation {
   const [subject, object, finalizers] = [
-    describeObject(defaultCr),
+    names.describe(defaultCr, 'its default CR'),
     them(blockers),
     foreignFinalizers(defaultCr),
   ];
@@ -37,15 +38,15 @@ export function explainDefaultCr(
   const taking =
     volumes.length === 0
       ? ''
-      : `, and takes ${summarise(volumes)} along unless you remove that ownerReference`;
+      : `, and takes ${names.summarise(volumes)} along unless you remove that ownerReference`;
   if (blockers.length === 0) {
     const message = `${subject} waits for its manager to release ${finalizersOf([defaultCr])}${taking}`;
     return { message, remedy: "Wait, or see the manager's log for the cause" };
   }
   const toKeep =
     finalizers.length === 0 ? '' : `, or, to keep ${object}, remove ${theFinalizers(finalizers)}`;
-  const message = `${subject} waits for ${summarise(blockers)}${taking}`;
-  return { message, remedy: `Delete ${object}${andVolumes(blockers, survey)}${toKeep}` };
+  const message = `${subject} waits for ${names.summarise(blockers)}${taking}`;
+  return { message, remedy: `Delete ${object}${andVolumes(blockers, survey, names)}${toKeep}` };
 }
 
 function explainWait(wait: Wait): string {

@@ -1,6 +1,7 @@
 // Finds out, changing nothing, whether a release would be applied or held. The reconciler and `plan` both ask here.
 import { describeRef } from '../../../api/describe.ts';
 import type { Manifest } from '../../../api/kinds.ts';
+import { MAX_RECORD_BYTES } from '../../../api/limits.ts';
 import { inventoryOf } from '../../../api/manifest.ts';
 import type { ObjectReader } from '../../../api/reader.ts';
 import type { Migration } from '../../../apply/decide/migration.ts';
@@ -12,7 +13,8 @@ import { mapParallel } from '../../../base/map-parallel.ts';
 import { Cluster } from '../../../kube/cluster.ts';
 import { dispose, whyNotDeleted } from '../../../protection/disposal.ts';
 import { surveyDeletion } from '../../../protection/survey.ts';
-import { replacementRules } from '../decide/drops.ts';
+import { inventoryWith, replacementRules } from '../decide/drops.ts';
+import { explainRecordSize, recordBytesWith } from '../decide/record-size.ts';
 import type { Report } from '../decide/report.ts';
 import { ClaimRegistry } from './claims.ts';
 import {
@@ -34,6 +36,7 @@ import {
   type ReleaseHold,
 } from './holds.ts';
 import { ignoringIn, type LoadedRelease, targetsOf } from './loaded.ts';
+import { toRecord } from './misfits.ts';
 import { placeHolds } from './place-holds.ts';
 import { takeoverHolds } from './takeover-holds.ts';
 
@@ -105,6 +108,31 @@ async function withReplacementChecked(
   return { ...update, replaceable: false, changes: update.changes.map((change) => ({ ...change, remedy })) };
 }
 
+/** Both versions' objects are in the inventory until the old ones have been pruned. */
+function sizeHold(
+  manifest: Manifest,
+  review: ReleaseReview,
+  targets: readonly Target[],
+  found: Preflight,
+): Report | undefined {
+  const bytes = recordBytesWith(manifest, {
+    installed: review.next.installed,
+    ...inventoryWith(manifest, targets),
+    replacing: found.blockedUpdates.map(({ ref }) => ref),
+    misfits: toRecord(manifest.status?.misfits, found.misfits),
+  });
+  if (bytes <= MAX_RECORD_BYTES || isRefetched(manifest, review)) return undefined;
+  const steps = manifest.status?.installed
+    ? ', or spread the change over several versions that each drop fewer objects'
+    : '';
+  const hold = {
+    fact: explainRecordSize(bytes),
+    remedy: `Split it into several modules${steps}.`,
+    awaits: [],
+  };
+  return judgeHolds([hold], heldRelease(manifest, review));
+}
+
 /** Each kind of hold is looked for only if none before it was found. */
 async function findHold(
   cluster: Cluster,
@@ -157,6 +185,8 @@ export async function reviewRelease(
     return rejected({ reason: 'Installing', message: next.plan.waitingFor });
   if (mismatch && !isRefetched(manifest, review))
     return rejected({ reason: 'PatchFailed', message: mismatch.message });
+  const tooLarge = sizeHold(manifest, review, targets, NOTHING_FOUND);
+  if (tooLarge) return rejected(tooLarge);
 
   // A first install can harm nothing that runs, so it skips the dry run.
   const running =
@@ -179,7 +209,10 @@ export async function reviewRelease(
   const found = { ...tried, blockedUpdates };
   const due = await findMigrations(found.schemaChanges, cluster.live);
   const [blocked, conflict] = [
-    running ? await findHold(cluster, proposal, review, found, due) : undefined,
+    running
+      ? ((await findHold(cluster, proposal, review, found, due)) ??
+        sizeHold(manifest, review, targets, found))
+      : undefined,
     await findConflict(manifest, all, review),
   ];
   // Nor may allow-replace be suggested for another module's object.

@@ -1,0 +1,33 @@
+// What a Kyma may ask for, so that it and its Manifests always fit into etcd.
+import type { Kyma, Manifest } from '../../../api/kinds.ts';
+import { MAX_MODULES, MAX_RECORD_BYTES } from '../../../api/limits.ts';
+import { sameJson } from '../../../base/json.ts';
+import { counted, firstFew } from '../../../text/wording.ts';
+import { explainRecordSize, recordBytes } from '../../manifest/decide/record-size.ts';
+import type { Hold } from './upgrade-gate.ts';
+
+// Disabling a module, or changing its channel, adds a few bytes, and must work whatever its size.
+const ALWAYS_ALLOWED_BYTES = 1024;
+
+/** The entries that are acted on, and those past the limit. One that is installed already counts wherever it is listed. */
+export function splitEntries(
+  kyma: Kyma,
+  installed: ReadonlySet<string>,
+): { within: string[]; past: string[] } {
+  const names = (kyma.spec?.modules ?? []).map(({ name }) => name);
+  const isWithin = (name: string, at: number): boolean => at < MAX_MODULES || installed.has(name);
+  return { within: names.filter(isWithin), past: names.filter((name, at) => !isWithin(name, at)) };
+}
+
+export function explainLeftOut(past: readonly string[]): string {
+  return `the Kyma lists more than the limit of ${MAX_MODULES} modules, which leaves out ${counted(past.length, 'module')}: ${firstFew(past)}. Take some out.`;
+}
+
+export function sizeHold(desired: Manifest, current: Manifest | undefined): Hold | undefined {
+  if (sameJson(desired.spec, current?.spec)) return undefined;
+  const bytes = recordBytes(desired);
+  if (bytes <= MAX_RECORD_BYTES || (current && bytes <= recordBytes(current) + ALWAYS_ALLOWED_BYTES))
+    return undefined;
+  const remedy = "Shorten its entry's patches or ignore, or its template's default CR.";
+  return { reason: 'RecordTooLarge', state: 'Error', message: explainRecordSize(bytes), remedy };
+}
