@@ -22,6 +22,12 @@ export async function readKeys(plane) {
   return kvs.map(({ key }) => key);
 }
 
+/** Drops all history, as the API server does every five minutes with what is older than that. */
+export async function compact(plane) {
+  const { header } = await call(plane, 'range', { key: btoa('none') });
+  await call(plane, 'compaction', { revision: header.revision });
+}
+
 /** etcd refuses to send more than 4 MiB, so this is for a cluster that is nearly empty. */
 export async function readAll(plane) {
   const { kvs } = await call(plane, 'range', ALL_OBJECTS);
@@ -47,4 +53,12 @@ export function storeCopies(plane, { group, plural }, original, names) {
     btoa(JSON.stringify({ ...original, metadata: { ...metadata, name, uid: randomUUID() } })),
   ]);
   return writeAll(plane, pairs, OPERATIONS_PER_TRANSACTION);
+}
+
+/** Stores one of Modwarden's objects as it is, whatever its CRD says. */
+export function storeUnchecked(plane, { metadata: { resourceVersion: _notStored, ...metadata }, ...fields }) {
+  const key = `/registry/${fields.apiVersion.split('/')[0]}/${fields.kind.toLowerCase()}s/${metadata.namespace}/${metadata.name}`;
+  return writeAll(plane, [
+    [btoa(key), Buffer.from(JSON.stringify({ ...fields, metadata })).toString('base64')],
+  ]);
 }

@@ -52,6 +52,8 @@ export async function startProxy(plane) {
     /** Given `METHOD url`, may return (or resolve to) a status to answer with instead. */
     intercept: (_line) => undefined,
     kubeconfig: '',
+    /** How many watches were told that their version is too old. */
+    expired: 0,
     writes: () => proxy.requests.filter((line) => !line.startsWith('GET') && !/dryRun|\/leases/.test(line)),
     /** The open watches stay connected and deliver nothing more. */
     silence(pattern = /./) {
@@ -78,6 +80,7 @@ export async function startProxy(plane) {
     if (link.isWaiting && link.line.includes('watch=true') && chunk.toString('latin1', 9, 12) === '200')
       watches.add(link);
     link.isWaiting = false;
+    if (watches.has(link) && chunk.includes('"reason":"Expired"')) proxy.expired++;
     if (chunk.toString('latin1', chunk.length - LAST_CHUNK.length) === LAST_CHUNK) watches.delete(link);
     return link.client.write(chunk);
   }

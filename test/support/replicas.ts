@@ -15,7 +15,7 @@ export async function servedCertificate(port, options = {}) {
 }
 
 const probe = ({ healthPort }, query) =>
-  fetch(`http://127.0.0.1:${healthPort}/readyz${query}`).then(
+  fetch(`http://127.0.0.1:${healthPort}/readyz${query}`, { signal: AbortSignal.timeout(3000) }).then(
     ({ ok }) => ok,
     () => false,
   );
@@ -40,7 +40,7 @@ export async function startService(world) {
   }, 200);
 
   return {
-    async add(...flags) {
+    async add(flags = [], wait = eventually) {
       const [port, healthPort] = await freePorts(2);
       const where = [
         '--bind=127.0.0.1',
@@ -55,7 +55,7 @@ export async function startService(world) {
         process: world.run(['serve', ...where, '--shutdown-delay=3s', ...flags]),
       };
       replicas.add(replica);
-      await eventually(async () => assert.ok(await probe(replica, '')));
+      await wait(async () => assert.ok(await probe(replica, '')));
       return replica;
     },
     leader: (among) =>

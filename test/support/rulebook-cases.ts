@@ -129,7 +129,7 @@ export const STATES = {
       ["deleting Modwarden's namespace", remove(namespace(HOME)), ['manager-in-use deny']],
       [
         'a Kyma with 251 entries',
-        put(kyma(Array.from({ length: 251 }, (_, at) => ({ name: `m${at}`, managed: false })))),
+        put(kyma([m.name, ...Array.from({ length: 250 }, (_, at) => ({ name: `m${at}`, managed: false }))])),
         ['too-many-modules deny'],
       ],
       ['a second Kyma', put(kyma([], { name: 'second' })), ['single-kyma deny']],

@@ -74,6 +74,7 @@ const CHANGES = [
   [[terminating], [kyma([])], [enabled]],
   [[terminating, kyma([])], [], [named(queue, { name: 'mail' })]],
   [[held], [enabled], []],
+  [[], [], [kyma(Array.from({ length: 251 }, (_, at) => ({ name: `m${at}`, managed: false })))]],
   [[], [unmanaging], [kyma([])]],
   [[recorded], [kyma([{ name: 'broker', customResourcePolicy: 'Ignore' }])], [kyma([])]],
   [[held, enabled], [manager, queueCrd], []],

@@ -7,7 +7,6 @@ import { ANNOTATION } from '../../../api/names.ts';
 import { refKey } from '../../../api/object.ts';
 import { isRecord, parseJson, toJson } from '../../../base/json.ts';
 import { InputError, messageOf } from '../../../problems/errors.ts';
-import { problemText } from '../../../problems/problem.ts';
 import { firstFew } from '../../../text/wording.ts';
 
 // All annotations of an object may have 256 KiB together.
@@ -91,12 +90,11 @@ export function restoredStatus(manifest: Manifest): Partial<ManifestStatus> {
 
 /** Rejects while any of these modules might ship an object that another is about to delete. */
 export function assertInventoriesKnown(all: readonly Manifest[]): void {
-  for (const manifest of all.filter(lacksInventory)) {
-    const fault = faultOf(manifest);
-    if (fault)
-      throw new Error(
-        `it is not known which objects belong to module "${moduleOf(manifest)}": ${problemText(fault)}`,
-      );
+  const invalid = all.find((manifest) => lacksInventory(manifest) && faultOf(manifest));
+  if (invalid) {
+    throw new Error(
+      `it is not known which objects belong to module "${moduleOf(invalid)}", whose Manifest is invalid. Its status says how to correct that`,
+    );
   }
   const unknown = all.filter(lacksInventory).map((manifest) => `"${moduleOf(manifest)}"`);
   if (unknown.length === 0) return;
