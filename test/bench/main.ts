@@ -6,6 +6,8 @@ const CASES = [
   'install',
   'reaction',
   'blockers',
+  'scale',
+  'refusals',
   'check',
   'churn',
   'migrate',
