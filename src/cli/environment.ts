@@ -2,40 +2,68 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, join } from 'node:path';
+import { isatty } from 'node:tty';
 import type { Command, Option } from 'commander';
 import type { Proxies } from '../http/client.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Caller } from '../kube/kubeconfig-files.ts';
+import type { ProxyVariables } from '../kube/proxy.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
+import { say } from './output.ts';
+
+/** Upper case comes first, as in kubectl. */
+function apiProxies(): ProxyVariables {
+  const read = (name: string): string => process.env[name] || process.env[name.toLowerCase()] || '';
+  return { HTTP_PROXY: read('HTTP_PROXY'), HTTPS_PROXY: read('HTTPS_PROXY'), NO_PROXY: read('NO_PROXY') };
+}
+
+const warned = new Set<string>();
+
+// One for the process, because a command may connect more than once, and its user is to log in only once.
+const caller: Caller = {
+  variables: process.env,
+  hasTerminal: isatty(0),
+  logins: new Map(),
+  pipes: new Map(),
+  warn(warning) {
+    if (!warned.has(warning)) say(`Warning: ${warning}`);
+    warned.add(warning);
+  },
+};
+
+function filesAt(paths: readonly string[], variables: ProxyVariables | undefined): Kubeconfig[] {
+  return paths.map((path) => ({ path, caller, proxies: variables }));
+}
 
 function listedKubeconfigs(): string[] {
-  return (process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean);
+  const listed = [...new Set((process.env.KUBECONFIG ?? '').split(delimiter).filter(Boolean))];
+  const present = listed.filter((path) => existsSync(path));
+  // Where none of the listed files exists, reading one gives the error that names it.
+  return present.length > 0 ? present : listed;
 }
 
 /** Undefined outside a pod. */
 function podKubeconfigs(): Kubeconfig[] | undefined {
   const { KUBERNETES_SERVICE_HOST: host, KUBERNETES_SERVICE_PORT: port = '443' } = process.env;
-  if (!host) return undefined;
-  // The library takes these ports for plain HTTP.
-  return ['80', '8001', '8080'].includes(port) ? [] : [{ host, port }];
+  return host ? [{ host, port }] : undefined;
 }
 
 /** A server never guesses at ~/.kube/config. */
 export function serverKubeconfigs(flag: string | undefined): Kubeconfig[] {
-  const paths = flag === undefined ? listedKubeconfigs() : [flag];
-  const found = paths.length > 0 ? paths : podKubeconfigs();
-  if (found) return found;
+  const paths = flag ? [flag] : listedKubeconfigs();
+  const pod = podKubeconfigs();
+  // A pod's HTTPS_PROXY is there for downloads, and such a proxy seldom reaches an API server.
+  if (paths.length > 0) return filesAt(paths, pod ? undefined : apiProxies());
+  if (pod) return pod;
   throw new InputError('no cluster is given, and this is not a pod. Pass --kubeconfig, or set KUBECONFIG.');
 }
 
 /** Undefined where no cluster is configured. */
 export function userKubeconfigs({ kubeconfig }: { kubeconfig?: string }): Kubeconfig[] | undefined {
-  if (kubeconfig !== undefined) return [kubeconfig];
-  const listed = listedKubeconfigs();
-  const candidates = listed.length > 0 ? listed : [join(homedir(), '.kube', 'config')];
-  const present = candidates.filter((path) => existsSync(path));
-  if (present.length > 0) return present;
-  // Where none of the listed files exists, reading one gives the error that names it.
-  return listed.length > 0 ? listed : podKubeconfigs();
+  const named = kubeconfig ? [kubeconfig] : listedKubeconfigs();
+  const paths =
+    named.length > 0 ? named : [join(homedir(), '.kube', 'config')].filter((path) => existsSync(path));
+  return paths.length > 0 ? filesAt(paths, apiProxies()) : podKubeconfigs();
 }
 
 export function binarySearch(): { assets?: string; path: string[]; cacheDirectory: string } {

@@ -2,12 +2,11 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import { assertWhole } from '../api/invalid.ts';
 import { withShortMetadata } from '../api/metadata.ts';
 import { FIELD_MANAGER } from '../api/names.ts';
-import { type KubeObject } from '../api/object.ts';
+import type { KubeObject } from '../api/object.ts';
 import type { ListScope, ListPage } from '../api/reader.ts';
 import type { Resource } from '../api/resources.ts';
-import { InputError, messageOf } from '../problems/errors.ts';
-import { sentence } from '../text/wording.ts';
 import { hasStatus } from './api-error.ts';
+import { connectFailure } from './connect-failure.ts';
 import { type ApiRequest, bodyText, Connection } from './connection.ts';
 import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
 import { type Page, pageReader } from './paging.ts';
@@ -64,15 +63,19 @@ export class KubeClient {
 
   /** Connects with these kubeconfig files, or as the pod's ServiceAccount where none is given. */
   static async connect(kubeconfigs: readonly Kubeconfig[], context?: string): Promise<KubeClient> {
-    const client = new KubeClient(kubeconfigCredentials(kubeconfigs, context));
+    const source = kubeconfigCredentials(kubeconfigs, context);
+    let proxy: string | undefined;
+    const client = new KubeClient(async (rejected) => {
+      const credentials = await source(rejected);
+      proxy = credentials.proxy;
+      return credentials;
+    });
     try {
       await client.getPath('/api');
       return client;
     } catch (error) {
       await client.close();
-      if (error instanceof InputError) throw error;
-      const remedy = 'Check the kubeconfig, and that the cluster is up.';
-      throw new Error(`cannot use the API server: ${sentence(messageOf(error))} ${remedy}`, { cause: error });
+      throw connectFailure(error, proxy);
     }
   }
 

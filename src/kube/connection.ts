@@ -1,14 +1,14 @@
 import { text as textOf } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createSecureContext } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
-import { type Dispatcher, Pool, ProxyAgent } from 'undici';
+import type { Dispatcher } from 'undici';
 import { fieldAt } from '../api/object.ts';
 import { isRecord, parseJson, toJson } from '../base/json.ts';
 import { ApiError } from './api-error.ts';
 import type { CredentialSource } from './credentials.ts';
 import type { Credentials } from './kubeconfig.ts';
-import { type ApiResponse, Multiplex } from './multiplex.ts';
+import type { ApiResponse } from './multiplex.ts';
+import { dial, type Transport } from './transport.ts';
 
 // Above the 30 s that one admission webhook may take, so that its failure is what gets reported.
 const REQUEST_TIMEOUT_MS = 35_000;
@@ -34,25 +34,9 @@ export interface ApiRequest {
   multiplexed?: Pick<ApiRequest, 'query' | 'idleMs'>;
 }
 
-interface Authenticated {
-  dispatcher: Dispatcher;
-  multiplex?: Multiplex;
+interface Authenticated extends Transport {
   credentials: Credentials;
-  since: number;
-}
-
-function dial(
-  { server, proxy, tls }: Credentials,
-  multiplexes: boolean,
-): Pick<Authenticated, 'dispatcher' | 'multiplex'> {
-  if (proxy) return { dispatcher: new ProxyAgent({ uri: proxy, requestTls: tls }) };
-  // Made once: each socket would otherwise parse the certificates anew, and keep its own copy of them.
-  const connect = { ...tls, secureContext: createSecureContext(tls) };
-  const url = new URL(server);
-  return {
-    dispatcher: new Pool(url.origin, { connect, keepAliveTimeout: 30_000 }),
-    multiplex: multiplexes && url.protocol === 'https:' ? new Multiplex(url, connect) : undefined,
-  };
+  freshUntil: number;
 }
 
 function pathOf(server: URL, { path, query = {} }: ApiRequest): string {
@@ -142,10 +126,11 @@ export class Connection {
       // Both statuses mean that the request was not carried out, so even a write can be repeated.
       const error = await errorOf(response, request.body);
       if (error.status === 401 && tries === 0) {
-        current = await this.#renew(true);
+        current = await this.#replace(current);
       } else if (error.status === 429 && tries < THROTTLED_RETRIES) {
         const seconds = Math.min(Number(response.headers['retry-after']) || 1, 10);
         await sleep(seconds * 1000, undefined, { signal: request.signal });
+        current = await this.#fresh();
       } else {
         throw error;
       }
@@ -200,7 +185,14 @@ export class Connection {
 
   async #fresh(): Promise<Authenticated> {
     const current = this.#current;
-    return current && Date.now() - current.since < CREDENTIALS_MAX_AGE_MS ? current : this.#renew(false);
+    return current && Date.now() < current.freshUntil ? current : this.#renew(false);
+  }
+
+  /** Requests that were under way together are rejected one after another, and only the first may cause a new login. */
+  #replace(rejected: Authenticated): Promise<Authenticated> {
+    return isDeepStrictEqual(rejected.credentials, this.#current?.credentials)
+      ? this.#renew(true)
+      : this.#fresh();
   }
 
   #renew(rejected: boolean): Promise<Authenticated> {
@@ -213,15 +205,15 @@ export class Connection {
   #use(credentials: Credentials): Authenticated {
     if (this.#closed) throw new Error('the connection to the API server is closed');
     const old = this.#current;
-    const reusable =
-      old && isDeepStrictEqual({ ...old.credentials, headers: {} }, { ...credentials, headers: {} });
+    const route = ({ server, proxy, tls }: Credentials): unknown => [server, proxy, tls];
+    const reusable = old && isDeepStrictEqual(route(old.credentials), route(credentials));
     // Closing lets its requests and watches run to their end.
     if (old && !reusable) old.dispatcher.close(() => {});
     if (!reusable) old?.multiplex?.destroy();
     this.#current = {
       ...(reusable ? old : dial(credentials, this.#multiplexes)),
       credentials,
-      since: Date.now(),
+      freshUntil: Math.min(Date.now() + CREDENTIALS_MAX_AGE_MS, credentials.expiresAt ?? Infinity),
     };
     return this.#current;
   }

@@ -19,7 +19,7 @@ export interface ApiResponse {
 
 export interface StreamRequest {
   path: string;
-  headers: Record<string, string>;
+  headers: Record<string, string | string[]>;
   /** How long the response may stay silent. */
   idleMs: number;
   signal?: AbortSignal;

@@ -1,6 +1,5 @@
 // Reads a kubeconfig that came from a Secret. Its author must not be able to make this process run a program or read
 // a file, so only inline values are used, and a field that asks for more is refused.
-import { createSecureContext } from 'node:tls';
 import { isRecord } from '../base/json.ts';
 import { InputError } from '../problems/errors.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
@@ -11,8 +10,10 @@ import {
   type EntryFields,
   type EntryKind,
   inlineCredentials,
+  isKeyPair,
   textField,
 } from './kubeconfig.ts';
+import { isProxyUrl } from './proxy.ts';
 
 const MAX_BYTES = 128 * 1024;
 
@@ -66,8 +67,10 @@ function checkTexts(fields: EntryFields, keys: readonly string[]): void {
     if (value === undefined) continue;
     if (key.endsWith('-data') && !dataField(fields, key)?.includes('-----BEGIN '))
       throw new InputError(`its ${key} is not base64-encoded PEM. Correct it`);
-    if (['server', 'proxy-url'].includes(key) && !/^https?:$/.test(URL.parse(value)?.protocol ?? ''))
+    if (key === 'server' && !/^https?:$/.test(URL.parse(value)?.protocol ?? ''))
       throw new InputError(`its ${key} is not an https:// URL. Correct it`);
+    if (key === 'proxy-url' && !isProxyUrl(value))
+      throw new InputError('its proxy-url is not an http://, https:// or socks5:// URL. Correct it');
     if (key === 'token' && !/^[!-~]+$/.test(value))
       throw new InputError('its token is not one word of ASCII. Correct it');
   }
@@ -82,10 +85,7 @@ export function secretCredentials(bytes: Uint8Array): Credentials {
   checkTexts(user, ['client-certificate-data', 'client-key-data', 'token', 'username', 'password']);
   const credentials = inlineCredentials(cluster, user);
   if (credentials.server === '') throw new InputError('its cluster has no server. Add it');
-  const { cert, key } = credentials.tls;
-  try {
-    if (cert !== undefined || key !== undefined) createSecureContext({ cert: cert ?? ' ', key: key ?? ' ' });
-  } catch {
+  if (!isKeyPair(credentials.tls)) {
     throw new InputError(
       'its client-certificate-data and client-key-data are not a certificate and its key. Correct them',
     );
