@@ -1,81 +1,42 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { existsSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import {
-  contextFor,
-  kubeconfigCredentials,
-  plainCredentials,
-  podCredentials,
-} from '../../../src/kube/credentials.ts';
+import { Connection } from '../../../src/kube/connection.ts';
+import { contextFor, kubeconfigCredentials, podCredentials } from '../../../src/kube/credentials.ts';
+import { InputError } from '../../../src/problems/errors.ts';
 import { useFolder } from '../../support/checking.ts';
+import { eventually } from '../../support/eventually.ts';
+import { SECRET, V1 } from '../../support/kubeconfig-cases.ts';
+import { naming } from '../../support/messages.ts';
+import { edited } from '../../support/objects.ts';
 
-const some = (fields, requiredKeys = []) =>
-  fc.record(
-    Object.fromEntries(Object.entries(fields).map(([key, values]) => [key, fc.constantFrom(...values)])),
-    { requiredKeys, noNullPrototype: true },
-  );
-const cluster = some(
-  {
-    server: ['https://a.example', 'https://a.example:6443/k8s/'],
-    'certificate-authority': ['ca'],
-    'certificate-authority-data': [btoa('inline ca')],
-    'tls-server-name': ['b.example'],
-    'insecure-skip-tls-verify': [true, false],
-  },
-  ['server'],
-);
-const user = some({
-  token: ['t', 'u\n'],
-  tokenFile: ['token'],
-  'client-certificate': ['./cert'],
-  'client-certificate-data': [btoa('inline cert')],
-  'client-key-data': [btoa('inline key')],
-});
-const kubeconfig = (clusterFields, userFields, more) => ({
-  clusters: [{ name: 'c', cluster: clusterFields }],
-  users: [{ name: 'u', user: userFields }],
+const CONFIG = {
+  clusters: [{ name: 'c', cluster: { server: 'https://a.example' } }],
+  users: [{ name: 'u', user: {} }],
   contexts: [{ name: 'x', context: { cluster: 'c', user: 'u' } }],
-  ...more,
-});
+  'current-context': 'x',
+};
+const [CLUSTER, USER] = ['clusters.0.cluster', 'users.0.user'];
+const exec = (fields) => ({ exec: { apiVersion: V1, interactiveMode: 'Never', command: 'sh', ...fields } });
+const printing = (status, apiVersion = V1) =>
+  exec({ apiVersion, command: 'printf', args: ['%s', JSON.stringify({ apiVersion, status })] });
 
-describe('plain credentials', () => {
+describe('credentials', () => {
   const folder = useFolder();
-
-  it('are those that the client library gives, from the first file that has each part', () => {
-    for (const name of ['ca', 'cert', 'token'])
-      for (const file of [0, 1]) folder.write(`${file}/${name}`, `${name} ${file}\n`);
-    const paths = [0, 1].map((file) => join(folder.path, `${file}/config`));
-    return fc.assert(
-      fc.asyncProperty(cluster, user, user, fc.boolean(), async (c, first, second, hasUser) => {
-        const contents = (more) => [
-          kubeconfig({ ...c, ...more }, first, hasUser ? {} : { users: [] }),
-          kubeconfig(c, second, { 'current-context': 'x' }),
-        ];
-        const files = (more) => contents(more).map((content, index) => ({ path: paths[index], content }));
-        // A key that means nothing to the library, and leaves the rest to it.
-        const unknown = { 'disable-compression': true };
-        assert.equal(plainCredentials(files(unknown)), undefined);
-        for (const [index, content] of contents(unknown).entries())
-          folder.write(`${index}/config`, JSON.stringify(content));
-        const expected = await kubeconfigCredentials(paths)(false);
-        // The library holds PEM as bytes, and we hold it as text.
-        for (const key of ['ca', 'cert', 'key']) expected.tls[key] = expected.tls[key]?.toString();
-        assert.deepEqual(plainCredentials(files({})), expected);
-      }),
-      { seed: 8, numRuns: 100 },
-    );
+  let caller, warnings;
+  beforeEach(() => {
+    warnings = [];
+    const warn = (warning) => warnings.push(warning);
+    caller = { variables: process.env, hasTerminal: false, warn, logins: new Map(), pipes: new Map() };
   });
 
-  it('are not those of a plugin, an impersonation or a proxy', () => {
-    const server = { server: 'https://a.example' };
-    for (const [c, u] of [
-      [server, { exec: {} }],
-      [server, { token: 't', as: 'a' }],
-      [{ ...server, 'proxy-url': 'http://p' }, {}],
-      [{ server: 'http://a' }, {}],
-    ])
-      assert.equal(plainCredentials([{ path: 'a', content: kubeconfig(c, u) }], 'x'), undefined);
-  });
+  function sourceOf(edits) {
+    folder.write('config', JSON.stringify(edited(CONFIG, edits)));
+    return kubeconfigCredentials([{ path: join(folder.path, 'config'), caller }]);
+  }
 
   it("are a pod's ServiceAccount's, as its files are now", () => {
     const write = (name, text) => folder.write(`var/run/secrets/kubernetes.io/serviceaccount/${name}`, text);
@@ -90,14 +51,174 @@ describe('plain credentials', () => {
     }
   });
 
-  it('are refused where the CA file is empty, instead of trusting the public CAs', () => {
-    folder.write('empty/ca', '');
-    const content = kubeconfig(
-      { server: 'https://a.example', 'certificate-authority': 'ca' },
-      { token: 't' },
+  for (const [name, edits, says] of [
+    ['no current context', { 'current-context': '' }, /use-context/],
+    ['a cluster that is not there', { 'clusters.0.name': 'other' }, /no cluster "c"/],
+    ['no server', { [`${CLUSTER}.server`]: null }, /no server/],
+    ['a server that is no URL', { [`${CLUSTER}.server`]: `ftp://me:${SECRET}@a` }, /its server/],
+    ['a path after a server with no scheme', { [`${CLUSTER}.server`]: 'a.example/k8s' }, /its server/],
+    ['an unknown kind of proxy', { [`${CLUSTER}.proxy-url`]: `socks4://me:${SECRET}@a` }, /proxy-url/],
+    ['a flag in quotes', { [`${CLUSTER}.insecure-skip-tls-verify`]: 'true' }, /true or false/],
+    ['an empty CA file', { [`${CLUSTER}.certificate-authority`]: 'empty' }, naming('/empty', 'is empty')],
+    ['a CA that is no PEM', { [`${CLUSTER}.certificate-authority-data`]: 'abcd' }, /no certificate/],
+    ['an empty tokenFile', { [USER]: { tokenFile: 'empty' } }, /tokenFile/],
+    ['a token where a path belongs', { [USER]: { tokenFile: SECRET } }, naming('tokenFile', 'ENOENT')],
+    ['a token of two lines', { [USER]: { token: `${SECRET}\nb` } }, /one line/],
+    ['a certificate with no key', { [USER]: { 'client-certificate-data': btoa(SECRET) } }, /client-key/],
+    ['one group that is no list', { [USER]: { as: 'a', 'as-groups': 'b' } }, naming('as-groups', 'list')],
+    ['a line break in a name', { [USER]: { as: 'a\nb' } }, /control character/],
+    ['an unknown interactiveMode', { [USER]: exec({ interactiveMode: 'never' }) }, /IfAvailable/],
+    ['a plugin with no command', { [USER]: exec({ command: '' }) }, /exec.command/],
+    ['a plugin that is not executable', { [USER]: exec({ command: './empty' }) }, /EACCES/],
+    ['a plugin that gives nothing', { [USER]: printing({}) }, /neither/],
+    ['a plugin that gives only a key', { [USER]: printing({ clientKeyData: SECRET }) }, /not a pair/],
+    [
+      'a plugin that gives no time',
+      { [USER]: printing({ token: SECRET, expirationTimestamp: 'soon' }) },
+      /expirationTimestamp/,
+    ],
+    [
+      'an oidc token that cannot be renewed',
+      { [USER]: { 'auth-provider': { name: 'oidc', config: { 'id-token': SECRET } } } },
+      /no token/,
+    ],
+    [
+      'a provider that prints no JSON',
+      { [USER]: { 'auth-provider': { name: 'gcp', config: { 'cmd-path': 'echo', 'cmd-args': SECRET } } } },
+      /no token/,
+    ],
+  ] as const) {
+    it(`are refused for ${name}, with no credential in the message`, async () => {
+      folder.write('empty', '\n');
+      await assert.rejects(
+        sourceOf(edits)(false),
+        ({ message }) => says.test(message) && !message.includes(SECRET),
+      );
+    });
+  }
+
+  it('are refused, and not quoted, where a kubeconfig is given in place of its path', () =>
+    assert.rejects(
+      kubeconfigCredentials([`users:\n- token: ${SECRET}`])(false),
+      ({ message }) => !message.includes(SECRET),
+    ));
+
+  it('are not those of the pod where a context is asked for', () =>
+    assert.rejects(kubeconfigCredentials([{ host: 'a.example', port: '443' }], 'x')(false), /context "x"/));
+
+  for (const [name, edits, says, authorization] of [
+    ['a misspelt field', { [USER]: { tokenfile: 'a' } }, /tokenfile/],
+    ['a value within its key', { [USER]: { [`token:${SECRET}`]: 1 } }, /unknown field token/],
+    ['a user that is not there', { 'users.0.name': 'other' }, /no user "u"/],
+    [
+      'a user that is there twice',
+      { [USER]: { token: 'a' }, 'users.1': { name: 'u', user: { token: 'b' } } },
+      /more than once/,
+      'Bearer a',
+    ],
+    [
+      'a token beside a username',
+      { [USER]: { token: SECRET, username: 'a', password: 'b' } },
+      /its token/,
+      `Basic ${btoa('a:b')}`,
+    ],
+    ['a password alone', { [USER]: { password: SECRET } }, /username/],
+    ['a key alone', { [USER]: { 'client-key-data': SECRET } }, /client-certificate/],
+    ['a password in the server', { [`${CLUSTER}.server`]: `https://me:${SECRET}@a.example` }, /password/],
+    ['a v1alpha1 plugin', { [USER]: printing({ token: 'a' }, `${V1}alpha1`) }, /apiVersion/, 'Bearer a'],
+  ] as const) {
+    it(`come with a warning for ${name}`, async () => {
+      const { server, headers } = await sourceOf(edits)(false);
+      assert.deepEqual(
+        [server, headers.Authorization, warnings.length],
+        ['https://a.example', authorization, 1],
+      );
+      assert.match(warnings[0], says);
+      assert.ok(!warnings[0].includes(SECRET));
+    });
+  }
+
+  it('are either given or refused with a reason, whatever one field holds', () => {
+    const fields = [
+      'current-context',
+      'contexts',
+      'contexts.0.context',
+      'contexts.0.context.user',
+      CLUSTER,
+      USER,
+      ...['server', 'proxy-url', 'certificate-authority-data', 'extensions'].map(
+        (key) => `${CLUSTER}.${key}`,
+      ),
+      ...['token', 'as', 'as-groups', 'as-user-extra', 'client-key-data'].map((key) => `${USER}.${key}`),
+    ];
+    return fc.assert(
+      fc.asyncProperty(fc.constantFrom(...fields), fc.jsonValue({ maxDepth: 2 }), (field, value) =>
+        sourceOf({ [USER]: { as: 'a' }, [field]: value })(false).then(
+          ({ server }) => server.startsWith('http'),
+          (error) => error instanceof InputError,
+        ),
+      ),
+      { seed: 8, numRuns: 300 },
     );
-    const files = [{ path: join(folder.path, 'empty/config'), content }];
-    assert.throws(() => plainCredentials(files, 'x'), { name: 'InputError', message: /empty\/ca/ });
+  });
+
+  describe('from a plugin', () => {
+    const runs = () => readFileSync(join(folder.path, 'runs'), 'utf8').length;
+    /** Its token is the number of its runs. */
+    function counting(first = 'true') {
+      const answer = JSON.stringify({ apiVersion: V1, status: { token: '%d' } });
+      const script = `cd '${folder.path}' && echo >> runs && ${first} && printf '${answer}' $(wc -l < runs)`;
+      return sourceOf({ [USER]: exec({ args: ['-c', script] }) });
+    }
+    const tokens = async (sources, rejected) =>
+      (await Promise.all(sources.map((source) => source(rejected)))).map(
+        ({ headers }) => headers.Authorization,
+      );
+
+    it('are shared by the connections of a process, and renewed once when all are rejected', async () => {
+      const sources = [counting(), counting()];
+      assert.deepEqual(await tokens(sources, false), ['Bearer 1', 'Bearer 1']);
+      assert.deepEqual(await tokens([counting()], false), ['Bearer 1']);
+      for (const source of sources) assert.deepEqual(await tokens([source], true), ['Bearer 2']);
+    });
+
+    it('are waited for while other work goes on', async () => {
+      const waiting = tokens([counting(`timeout 10 sh -c 'until test -e go; do sleep 0.02; done'`)], false);
+      await eventually(() => assert.ok(existsSync(join(folder.path, 'runs'))));
+      folder.write('go', '');
+      assert.deepEqual(await waiting, ['Bearer 1']);
+    });
+
+    it('are asked for again after the plugin has failed', async () => {
+      const source = counting('test -e go');
+      await assert.rejects(source(false), /exit code 1/);
+      folder.write('go', '');
+      assert.deepEqual(await tokens([source], false), ['Bearer 2']);
+    });
+
+    it('are renewed once for requests that are rejected one after another', async () => {
+      const held = [];
+      const server = createServer(({ headers }, response) => {
+        if (headers.authorization === 'Bearer 1') held.push(response);
+        else response.end('{}');
+        // The first is rejected once all have come, and each other after the one before has succeeded.
+        if (held.length === 3 || response.writableEnded) held.pop()?.writeHead(401).end();
+      });
+      await once(server.listen(0, '127.0.0.1'), 'listening');
+      const source = counting();
+      const address = `http://127.0.0.1:${server.address().port}`;
+      const connection = new Connection(async (rejected) => ({
+        ...(await source(rejected)),
+        server: address,
+      }));
+      try {
+        await Promise.all([1, 2, 3].map(() => connection.json({ method: 'GET', path: '/api' })));
+        assert.equal(runs(), 2);
+      } finally {
+        await connection.close();
+        server.close();
+      }
+    });
   });
 });
 

@@ -50,6 +50,7 @@ describe('a kubeconfig from a Secret', () => {
     ['users.0.user.client-key', 'tls.key', /names a local file/],
     ['clusters.0.cluster.certificate-authority', 'ca.crt', /names a local file/],
     ['clusters.0.cluster.server', 'file:///kubeconfig', /not an https/],
+    ['clusters.0.cluster.proxy-url', `socks4://me:${TOKEN}@a`, /socks5/],
     ['users.0.user.as', 'root', /not supported/],
     ['users.0.user.token', `${TOKEN}\r\nImpersonate-User: root`, /one word/],
     ['users.0.user.client-key-data', btoa(`-----BEGIN ${TOKEN}`), /not a certificate and its key/],
