@@ -118,7 +118,13 @@ function fileCredentials(
     const credentials = inlineCredentials(cluster, flatUser(context.user, warn));
     checkCredentials(credentials, context);
     credentials.proxy ??= proxies && proxyFor(new URL(credentials.server), proxies);
-    login = await loginsOf(context, cluster, caller)?.(rejected ? login : undefined);
+    try {
+      login = await loginsOf(context, cluster, caller)?.(rejected ? login : undefined);
+    } catch (error) {
+      // The remedy may be an edit of the file.
+      context = undefined;
+      throw error;
+    }
     return login ? withLogin(credentials, login) : credentials;
   };
 }

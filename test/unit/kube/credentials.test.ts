@@ -78,9 +78,9 @@ describe('credentials', () => {
       /expirationTimestamp/,
     ],
     [
-      'an oidc token that cannot be renewed',
+      'an oidc token that is no JWT',
       { [USER]: { 'auth-provider': { name: 'oidc', config: { 'id-token': SECRET } } } },
-      /no token/,
+      /id-token/,
     ],
     [
       'a provider that prints no JSON',
@@ -102,6 +102,28 @@ describe('credentials', () => {
       kubeconfigCredentials([`users:\n- token: ${SECRET}`])(false),
       ({ message }) => !message.includes(SECRET),
     ));
+
+  it('are refused once an oidc token has expired, until kubectl has renewed it in the file', async () => {
+    const token = (exp) => `a.${Buffer.from(JSON.stringify({ exp })).toString('base64url')}.b`;
+    const oidc = (exp) => ({
+      [USER]: { 'auth-provider': { name: 'oidc', config: { 'id-token': token(exp) } } },
+    });
+    const source = sourceOf(oidc(5));
+    await assert.rejects(source(false), naming('expired', 'kubectl'));
+    sourceOf(oidc(2 ** 32));
+    assert.equal((await source(false)).headers.Authorization, `Bearer ${token(2 ** 32)}`);
+  });
+
+  it("are those of the client library's own providers", async () => {
+    folder.write('token', 'a\n');
+    for (const provider of [
+      { name: 'azure', config: { 'access-token': 'a' } },
+      { name: 'tokenFile', config: { tokenFile: join(folder.path, 'token') } },
+    ]) {
+      const { headers } = await sourceOf({ [USER]: { 'auth-provider': provider } })(false);
+      assert.equal(headers.Authorization, 'Bearer a');
+    }
+  });
 
   it('are not those of the pod where a context is asked for', () =>
     assert.rejects(kubeconfigCredentials([{ host: 'a.example', port: '443' }], 'x')(false), /context "x"/));
