@@ -15,11 +15,16 @@ export const DONE: ReconcileResult = { next: 'done' };
 export const REQUEUE: ReconcileResult = requeueAfter(0);
 export const RETRY: ReconcileResult = { next: 'retry' };
 
+// Such work then takes at most a fifth of the time, however much there is to go over.
+const REST = { times: 4, fromMs: 50, longestMs: 2000 };
+
 export interface QueueOptions {
   run(key: string): Promise<ReconcileResult>;
   onError(key: string, error: unknown): void;
   workers?: number;
   backoff?: Backoff;
+  /** For a run that goes over everything, and is woken by every change: after a slow one, it lets the changes pile up. */
+  rests?: (key: string) => boolean;
   clock?: Clock;
 }
 
@@ -30,6 +35,8 @@ export class WorkQueue {
   readonly #running = new Map<string, Promise<void>>();
   readonly #timers = new Map<string, { at: number; cancel: () => void }>();
   readonly #failures = new Map<string, number>();
+  /** Each ends a rest early. */
+  readonly #rests = new Map<string, () => void>();
   #stopped = false;
   #onStop = (): void => {};
   /** Resolves when it is told to stop. */
@@ -40,6 +47,7 @@ export class WorkQueue {
       workers: 1,
       backoff: { firstMs: 100, longestMs: 15_000 },
       clock: systemClock,
+      rests: () => false,
       ...options,
     };
   }
@@ -78,6 +86,7 @@ export class WorkQueue {
     this.#ready.clear();
     for (const timer of this.#timers.values()) timer.cancel();
     this.#timers.clear();
+    for (const end of this.#rests.values()) end();
     await Promise.all(this.#running.values());
   }
 
@@ -92,12 +101,19 @@ export class WorkQueue {
   }
 
   async #run(key: string): Promise<ReconcileResult> {
+    const { run, onError, rests, clock } = this.#options;
+    const began = clock.now();
+    let result = RETRY;
     try {
-      return await this.#options.run(key);
+      result = await run(key);
     } catch (error) {
-      if (!this.#stopped) this.#options.onError(key, error);
-      return RETRY;
+      if (!this.#stopped) onError(key, error);
     }
+    const restMs = Math.min(REST.times * (clock.now() - began - REST.fromMs), REST.longestMs);
+    if (rests(key) && restMs > 0 && !this.#stopped)
+      await new Promise<void>((resolve) => (this.#rests.set(key, resolve), clock.after(restMs, resolve)));
+    this.#rests.delete(key);
+    return result;
   }
 
   #finish(key: string, result: ReconcileResult): void {

@@ -9,6 +9,7 @@ import {
   servedBy,
 } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
+import { batched } from '../base/memoize.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
 import type { KubeClient } from './client.ts';
@@ -29,6 +30,10 @@ type Discovered = Resource & { verbs: string[] };
 export class Discovery {
   readonly #client: KubeClient;
   readonly #known = new Map<string, Resource>();
+  readonly #crdNames = batched(async () => {
+    const { items } = await this.#client.list(CRDS, { metadataOnly: true });
+    return items.map(({ metadata }) => metadata.name);
+  });
 
   constructor(client: KubeClient) {
     this.#client = client;
@@ -142,8 +147,7 @@ export class Discovery {
   // Discovery trails a new CRD and omits one that serves no version, so only the CRDs can prove absence.
   async #searchCrds({ group, kind }: GroupKind): Promise<Crd | undefined> {
     if (!canBeCustom(group)) return undefined;
-    const { items } = await this.#client.list(CRDS, { metadataOnly: true });
-    const names = items.map(({ metadata }) => metadata.name).filter((name) => groupOfCrd(name) === group);
+    const names = (await this.#crdNames()).filter((name) => groupOfCrd(name) === group);
     const crds = await Promise.all(names.map((name) => this.#crd(name)));
     return crds.find((crd) => crd?.spec.names.kind === kind);
   }

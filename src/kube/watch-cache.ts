@@ -38,7 +38,8 @@ function keyOf({ namespace, name }: ObjectName): string {
   return `${namespace ?? ''}/${name}`;
 }
 
-function isNewer(version: string | undefined, than: string | undefined): boolean {
+/** Compares resourceVersions. */
+export function isNewer(version: string | undefined, than: string | undefined): boolean {
   // Some aggregated APIs do not count in integers. There, whatever arrives last is newest.
   const comparable = /^\d+$/.test(version ?? '') && /^\d+$/.test(than ?? '');
   return !comparable || BigInt(version ?? 0) > BigInt(than ?? 0);

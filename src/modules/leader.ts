@@ -89,7 +89,7 @@ export function startLeader(
     return DONE;
   };
   const metas = queue('catalogue', { run: () => setMandatoryFinalizers(lifecycle).then(() => DONE) });
-  const sweeps = queue('store', { run: sweep });
+  const sweeps = queue('store', { run: sweep, rests: () => true });
   const scheduleHousekeeping = (afterMs: number): void => {
     metas.add('mandatory', afterMs);
     sweeps.add('sweep', housekeepingMs);

@@ -11,6 +11,7 @@ import {
 } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
+import { batched } from '../base/memoize.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Cluster, wholeReader } from '../kube/cluster.ts';
 import type { ClusterChoice } from '../problems/command.ts';
@@ -39,7 +40,8 @@ export function lifecycleReader(client: KubeClient, namespace: string): Lifecycl
     kymas: () => all(KYMAS, readKyma),
     // A removal rests on this, and an entry that is left out would look like a module that was disabled.
     kyma: (name) => one(KYMAS, name, decodeKyma),
-    manifests: () => all(MANIFESTS, readManifest),
+    // Each module that is installed or removed asks for all the others, several times.
+    manifests: batched(() => all(MANIFESTS, readManifest)),
     manifest: (name) => one(MANIFESTS, name, readManifest),
     releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, readModuleReleaseMeta),
     releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, readModuleReleaseMeta),

@@ -60,7 +60,7 @@ interface Work {
 function startLifecycle({ leader, lifecycle, scope, cluster }: Work): Stop {
   const entries = new SeenEntries();
   const reconciler = new KymaReconciler({ ...leader, lifecycle: scope, entries });
-  const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name) });
+  const kymas = leader.queue('kyma', { run: (name) => reconciler.reconcile(name), rests: () => true });
   const workers = new ModuleWorkers(leader, scope, cluster);
 
   const wakeKymas = (): void => {

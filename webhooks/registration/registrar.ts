@@ -18,6 +18,7 @@ import type { Log } from '../../src/controller/log.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../src/kube/cluster.ts';
+import { groupOfCrd } from '../../src/kube/discovery.ts';
 import { watchOne, type WatchSpec } from '../../src/kube/watch-cache.ts';
 import type { Footprint } from '../../src/protection/footprint.ts';
 import type { Contract, Settings } from '../../src/rules/contract.ts';
@@ -59,8 +60,12 @@ export class Registrar {
     const { component } = options.endpoint;
     this.#options = options;
     this.#phases = phasesOf(component);
-    const onCrd = (): void => {
-      this.#located = new Map();
+    const onCrd = (crd?: KubeObject): void => {
+      const group = crd && groupOfCrd(crd.metadata.name);
+      // A new map, so that a look-up under way cannot put back what is no longer true. Each key ends with its group.
+      this.#located = new Map(
+        [...this.#located].filter(([key]) => group !== undefined && groupOfCrd(key) !== group),
+      );
       wake();
     };
     const own = this.#phases.map((phase) => ({ spec: this.#watchOf(phase), listener: wake }));

@@ -133,6 +133,7 @@ export class Admission {
     };
     this.#queue = new WorkQueue({
       workers: 4,
+      rests: (job) => job === 'registration',
       run: (job) => jobs[job as Job](),
       backoff: { firstMs: 50, longestMs: 5000 },
       onError: (job, error) => {

@@ -54,7 +54,7 @@ export class Mirror {
     this.#options = options;
     this.#queue = options.leader.queue(
       'moduleconfig',
-      { run: () => this.#reconcile() },
+      { run: () => this.#reconcile(), rests: () => true },
       { kyma: options.kyma },
     );
     this.wake();

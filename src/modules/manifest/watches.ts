@@ -8,6 +8,7 @@ import { uniqueBy } from '../../base/collections.ts';
 import { mapParallel } from '../../base/map-parallel.ts';
 import type { ListOptions } from '../../kube/client.ts';
 import { ALL_CRDS, type Cluster } from '../../kube/cluster.ts';
+import { groupOfCrd } from '../../kube/discovery.ts';
 import type { WatchListener } from '../../kube/watch-cache.ts';
 import type { Subscription } from '../../kube/watches.ts';
 import { attempt } from '../../problems/errors.ts';
@@ -15,7 +16,7 @@ import { declaredKinds } from '../../protection/footprint.ts';
 import { kindsDefinedBy } from '../../protection/usage.ts';
 import { footprintOf } from './decide/footprint.ts';
 import { isDefaultCrDue } from './decide/lifecycle.ts';
-import type { Report } from './decide/report.ts';
+import { type Report, stateOf } from './decide/report.ts';
 
 // A wait ends only when all its objects have changed, so watching a few is enough: the next pass picks others.
 const AWAITED = 5;
@@ -45,6 +46,23 @@ async function awaitedKinds(cluster: Cluster, manifest: Manifest): Promise<Group
   );
   const declared = removing || isDefaultCrDue(manifest) ? declaredKinds(footprintOf(manifest)) : [];
   return distinctKinds([...declared, ...(departing.known ? departing.value : []), ...misfits]);
+}
+
+/** Were each module under way woken by every CRD, enabling many at once would cost the square of their number. */
+function onCrd(manifest: Manifest, reports: readonly Report[], wake: () => void): WatchListener {
+  const isStuck = reports.some(
+    ({ awaitsKind, reason }) => awaitsKind || ['Error', 'Warning'].includes(stateOf(reason)),
+  );
+  const footprint = footprintOf(manifest);
+  const groups = new Set([
+    ...[...inventoryOf(manifest), ...declaredKinds(footprint), ...footprint.managers].map(
+      ({ group }) => group,
+    ),
+    ...footprint.crds.map(({ name }) => groupOfCrd(name)),
+  ]);
+  return (crd) => {
+    if (!crd || isStuck || groups.has(groupOfCrd(crd.metadata.name))) wake();
+  };
 }
 
 /** A kind that cannot be found now is left out: a change of CRDs, or the next periodic pass, brings it in. */
@@ -81,5 +99,8 @@ export async function subscriptionsOf(
     },
   );
   const settled = manifest.status?.state === 'Ready';
-  return [...subscriptions.flat(), ...(settled ? [] : [{ spec: ALL_CRDS, listener: wake }])];
+  return [
+    ...subscriptions.flat(),
+    ...(settled ? [] : [{ spec: ALL_CRDS, listener: onCrd(manifest, reports, wake) }]),
+  ];
 }

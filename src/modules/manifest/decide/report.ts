@@ -40,6 +40,8 @@ export type Reason = keyof typeof STATES;
 export interface Report extends Problem<Reason> {
   /** Objects that it waits on. The first few are watched. */
   awaits?: readonly ObjectRef[];
+  /** It waits for a kind that someone else's CRD may bring. */
+  awaitsKind?: boolean;
 }
 
 export function stateOf(reason: Reason): State {

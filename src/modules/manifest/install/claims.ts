@@ -5,6 +5,7 @@ import { moduleOf, otherModules, shippedBy } from '../../../api/manifest.ts';
 import { refKey } from '../../../api/object.ts';
 import type { Target } from '../../../apply/decide/plan.ts';
 import type { Claim, Claims } from '../../../apply/decide/sharing.ts';
+import { isNewer } from '../../../kube/watch-cache.ts';
 import { isLoaded, type LoadedRelease } from './loaded.ts';
 
 /** What a module tells the others of its cluster. */
@@ -14,6 +15,8 @@ interface Published {
   proposed?: { targets?: Target[]; generation?: number };
   /** It must be reconciled again when another module's objects change. */
   dependsOnOthers?: boolean;
+  /** Its Manifest, as it was once its last release had been recorded. */
+  recorded?: Manifest;
 }
 
 function byKey(targets: readonly Target[] = []): Map<string, Target> {
@@ -47,6 +50,16 @@ export class ClaimRegistry {
 
   dependingOnOthers(): string[] {
     return this.names().filter((name) => this.#published.get(name)?.dependsOnOthers);
+  }
+
+  /** These Manifests, with the releases that have been recorded since they were read. */
+  withRecorded(all: readonly Manifest[]): Manifest[] {
+    const known = new Map(all.map((manifest) => [manifest.metadata.name, manifest]));
+    for (const [name, { recorded }] of this.#published) {
+      const read = known.get(name)?.metadata.resourceVersion;
+      if (recorded && isNewer(recorded.metadata.resourceVersion, read)) known.set(name, recorded);
+    }
+    return [...known.values()];
   }
 
   /** What the other modules say of these objects. */

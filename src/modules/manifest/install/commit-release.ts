@@ -90,10 +90,17 @@ export async function commitRelease(
   await mapParallel(found.schemaChanges, (change) => beforeVersionsGo(cluster.client, change, emit));
 
   // Checked again, one module at a time: of two that are enabled together, the second must see the first.
+  // The list is read before that, so that many modules can share one.
+  const all = await lifecycle.live.manifests();
   const late = await commit.keep(commit.bytes, async () => {
-    const report = await findConflict(manifest, await lifecycle.live.manifests(), commit);
-    if (!report) await recordRelease(record, manifest, commit.next, reviewed);
-    return report;
+    const report = await findConflict(manifest, commit.claims.withRecorded(all), commit);
+    if (report) return report;
+    const written = await attempt(() => recordRelease(record, manifest, commit.next, reviewed));
+    // A write that failed may have been stored all the same.
+    const recorded = written.known ? record.manifest : await lifecycle.live.manifest(manifest.metadata.name);
+    commit.claims.publish(manifest, { recorded });
+    if (!written.known) throw written.cause;
+    return undefined;
   });
   if (late) return { report: late, proposed: targets };
   await emitFindings(emit, found);

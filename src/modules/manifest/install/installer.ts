@@ -139,7 +139,10 @@ export class Installer {
     }
     // A CRD that the module needs has gone since it was installed. The rest is repaired, and nothing is pruned.
     if (waitingFor !== undefined)
-      return { applied: false, reports: [upgrade ?? { reason: 'Installing', message: waitingFor }] };
+      return {
+        applied: false,
+        reports: [upgrade ?? { reason: 'Installing', message: waitingFor, awaitsKind: true }],
+      };
 
     await recordComplete(context, installed);
     const reports = [upgrade, conflict, await prune(context, targets), await reviewMisfits(context)];

@@ -182,7 +182,7 @@ export async function reviewRelease(
     rejection: { report },
   });
   if (next.plan.waitingFor !== undefined)
-    return rejected({ reason: 'Installing', message: next.plan.waitingFor });
+    return rejected({ reason: 'Installing', message: next.plan.waitingFor, awaitsKind: true });
   if (mismatch && !isRefetched(manifest, review))
     return rejected({ reason: 'PatchFailed', message: mismatch.message });
   const tooLarge = sizeHold(manifest, review, targets, NOTHING_FOUND);

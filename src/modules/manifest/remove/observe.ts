@@ -31,7 +31,11 @@ function listingOnce(reader: ObjectReader): ObjectReader {
       key: (kind, scope) => kindKey(kind) + JSON.stringify(scope),
     },
   );
-  return { ...reader, list };
+  // A list that is narrowed as it arrives is of no use to another caller.
+  return {
+    ...reader,
+    list: (kind, scope, keeps) => (keeps ? reader.list(kind, scope, keeps) : list(kind, scope)),
+  };
 }
 
 /** The keys of the users' objects that a forced removal takes, and that so keep no CRD. */
