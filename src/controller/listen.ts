@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import type { Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { messageOf } from '../problems/errors.ts';
 
 export interface Address {
@@ -8,12 +8,16 @@ export interface Address {
   port: number;
 }
 
+// Each means every address of both families, as it does to Kubernetes' own components.
+const UNSPECIFIED = new Set(['0.0.0.0', '::']);
+
 /** Resolves with the port in use, which the system picks where the address gives 0. */
 export async function listen(server: Server, { host, port }: Address): Promise<number> {
   try {
-    await once(server.listen(port, host), 'listening');
+    // With no host, Node takes IPv6 and IPv4, or IPv4 alone where the kernel has no IPv6.
+    await once(server.listen(port, UNSPECIFIED.has(host) ? undefined : host), 'listening');
   } catch (error) {
-    const message = `cannot listen on ${host}:${port}: ${messageOf(error)}.`;
+    const message = `cannot listen on ${isIPv6(host) ? `[${host}]` : host}:${port}: ${messageOf(error)}.`;
     throw new Error(`${message} Choose another address or port.`, { cause: error });
   }
   return (server.address() as AddressInfo).port;

@@ -40,6 +40,11 @@ interface Flags extends LifecycleFlags {
 
 const parsePort = parseNumberUpTo(65_535, 'port');
 
+/** Takes an IPv6 address with or without the brackets that it has in a URL. */
+function parseBind(text: string): string {
+  return text.replace(/^\[(.*)\]$/, '$1');
+}
+
 function parseWebhookUrl(text: string): URL {
   const url = URL.parse(text);
   if (url?.protocol === 'https:' && url.href === url.origin + url.pathname) return url;
@@ -157,7 +162,12 @@ export function serveCommand(): Command {
     .addOption(namespaceOption())
     .addOption(modeOption())
     .addOption(kymaSelectorOption())
-    .option('--bind <address>', 'the address to listen on', '0.0.0.0')
+    .option(
+      '--bind <address>',
+      'the address to listen on; 0.0.0.0 and :: each take all of IPv4 and IPv6',
+      parseBind,
+      '0.0.0.0',
+    )
     .option('--port <port>', 'the HTTPS port of the webhooks', parsePort, 9443)
     .option('--metrics-port <port>', 'the HTTP port of /metrics, /healthz and /readyz', parsePort, 8080)
     .option('--webhook-url <url>', 'register the webhooks at this URL instead of by Service', parseWebhookUrl)
