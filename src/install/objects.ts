@@ -16,9 +16,7 @@ function read(file: string): Unstructured[] {
 }
 
 function moved(object: Unstructured, namespace: string): Unstructured {
-  // A namespace of the user's choosing may hold other pods, which our Pod Security level would shut out.
-  if (object.kind === 'Namespace')
-    return namespace === object.metadata.name ? object : { ...object, metadata: { name: namespace } };
+  if (object.kind === 'Namespace') return withField(object, ['metadata', 'name'], namespace);
   const places = [
     ['metadata', 'namespace'],
     ['subjects', 0, 'namespace'],

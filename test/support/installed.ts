@@ -28,7 +28,6 @@ export async function applyShipped(world, folder = '') {
     '-k',
     join(ROOT, 'manifests', folder),
   ]);
-  // A workload that broke the namespace's Pod Security level would draw a warning.
   assert.deepEqual([code, stderr], [0, '']);
 }
 

@@ -79,3 +79,15 @@ export async function installAsKlm(
     { subresource: 'status' },
   );
 }
+
+/** Its own pod sets no seccomp profile and drops no capability, so the `restricted` level forbids it. */
+export function klmPod() {
+  const manager = {
+    name: 'manager',
+    image: 'example.com/klm:1',
+    securityContext: { allowPrivilegeEscalation: false },
+  };
+  return object('v1', 'Pod', `${HOME}/klm`, {
+    spec: { serviceAccountName: 'klm', securityContext: { runAsNonRoot: true }, containers: [manager] },
+  });
+}
