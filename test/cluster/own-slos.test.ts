@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
 import { needsProgram } from '../support/optional.ts';
-import { ROOT, start } from '../support/process.ts';
+import { ROOT } from '../support/process.ts';
+import { startPrometheus } from '../support/prometheus.ts';
 import { useWorld } from '../support/world.ts';
 
 describe("Modwarden's own SLOs", () => {
@@ -17,24 +17,9 @@ describe("Modwarden's own SLOs", () => {
       'rules.yaml',
       (await world.run(['slo', 'render', example, '--format', 'prometheus']).ended).stdout,
     );
-    const config = {
-      global: { scrape_interval: '1s', evaluation_interval: '1s' },
-      rule_files: ['rules.yaml'],
-      scrape_configs: [
-        { job_name: 'modwarden', static_configs: [{ targets: [`127.0.0.1:${world.healthPort}`] }] },
-      ],
-    };
-    folder.write('config.json', JSON.stringify(config));
-    const address = `127.0.0.1:${(await freePorts(1))[0]}`;
-    const flags = [
-      '--config.file=config.json',
-      '--storage.tsdb.path=data',
-      `--web.listen-address=${address}`,
-    ];
-    const prometheus = start('prometheus', flags, { cwd: folder.path });
-    const ask = async (path) => (await (await fetch(`http://${address}/api/v1/${path}`)).json()).data;
-    const values = async (query) =>
-      (await ask(`query?query=${encodeURIComponent(query)}`)).result.map(({ value }) => Number(value[1]));
+    const { ask, values, stop } = await startPrometheus(folder, { modwarden: [world.healthPort] }, [
+      'rules.yaml',
+    ]);
     try {
       await eventually(async () => assert.deepEqual(await values('osko_sli_total{window="5m"}'), [0, 0]));
       await world.list('misspelt');
@@ -51,7 +36,7 @@ describe("Modwarden's own SLOs", () => {
       const rules = (await ask('rules')).groups.flatMap((group) => group.rules);
       assert.deepEqual([rules.length, rules.filter(({ health }) => health === 'err')], [58, []]);
     } finally {
-      await prometheus.stop('SIGKILL');
+      await stop();
     }
   });
 });

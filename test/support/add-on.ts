@@ -35,6 +35,7 @@ export async function serveAddOn(world, component, flags = [], { env, direct = f
   );
   return {
     server,
+    healthPort,
     metric: (metric, labels) => world.metric(metric, labels, healthPort),
     metrics: async () => (await fetch(`http://127.0.0.1:${healthPort}/metrics`)).text(),
     async kill() {
