@@ -18,10 +18,15 @@ const CASES = {
   ModwardenRemovalBlocked: ['modwarden_removal_blocked_seconds', '60x90', '90000x90'],
   ModwardenFallingBehind: ['modwarden_queue_depth', '0x90', '3x90'],
 };
-const ALWAYS = ['10', '+Inf'].map((le) => ({
-  series: `modwarden_admission_duration_seconds_bucket{le="${le}"}`,
-  values: '0+10x90',
-}));
+const ALWAYS = [
+  ...['10', '+Inf'].map((le) => ({
+    series: `modwarden_admission_duration_seconds_bucket{le="${le}"}`,
+    values: '0+10x90',
+  })),
+  { series: 'lifecycle_mgr_mandatory_modules', values: '0x90' },
+  // The leader of another component must not hide that the core has none.
+  { series: 'modwarden_leader{job="protect"}', values: '1x90' },
+];
 
 describe('the example alerts', () => {
   const folder = useFolder();

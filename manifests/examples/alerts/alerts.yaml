@@ -3,7 +3,8 @@ groups:
   - name: modwarden
     rules:
       - alert: ModwardenHasNoLeader
-        expr: absent(modwarden_leader == 1)
+        # Every component has a leader, and only the core has the second metric.
+        expr: absent(modwarden_leader == 1 and on (job, instance) lifecycle_mgr_mandatory_modules)
         for: 5m
         labels: { severity: critical }
         annotations:
