@@ -1,4 +1,5 @@
-FROM node:24-slim AS build
+# The result is JavaScript alone, so this stage runs on the builder's own processor, and no platform needs an emulator.
+FROM --platform=$BUILDPLATFORM node:24-slim AS build
 WORKDIR /build
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
@@ -9,7 +10,8 @@ COPY src src
 COPY webhooks webhooks
 RUN npm run build && npm prune --omit=dev --ignore-scripts
 
-FROM node:24-slim
+# Without the flag, buildah 1.28 keeps the platform of the stage before.
+FROM --platform=$TARGETPLATFORM node:24-slim
 WORKDIR /app
 COPY package.json LICENSE ./
 COPY manifests manifests

@@ -2,6 +2,8 @@ BIN := node_modules/.bin
 INSTALLED := node_modules/.package-lock.json
 
 IMAGE ?= modwarden:dev
+# The first that works: a docker client may be installed with no engine behind it.
+BUILDER ?= $(shell for name in docker podman buildah; do $$name info >/dev/null 2>&1 && echo $$name && break; done)
 CHAOS_RUNS ?= 200
 
 cluster = $(1:%=test/cluster/%.test.ts)
@@ -59,8 +61,8 @@ record: build ## Run kubectl and promtool for each result that the tests keep on
 test-operators: build ## Install, upgrade and uninstall real operators, with Helm and kubectl too (needs MODWARDEN_CORPUS)
 	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/*.test.ts
 
-test-package: build ## Install from a tarball, from git and by the Dockerfile's steps, and try each
-	$(BIN)/mocha 'test/package/**/*.test.ts' --timeout 600s --slow 300s
+test-package: build ## Build the image and a release, install from a tarball and from git, and try each (needs buildah)
+	$(BIN)/mocha --timeout 600s --slow 300s $(if $(ONLY),--fgrep '$(ONLY)') test/package/*.test.ts
 
 test-matrix: build ## Run the cluster tests on Kubernetes 1.30 and Node 24 (needs micromamba)
 	scripts/test-matrix.sh
@@ -74,8 +76,8 @@ chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=2
 bench: build ## Measure speed and memory (ONLY=<case> picks one)
 	node --import tsx test/bench/main.ts $(ONLY)
 
-image: ## Build the container image (IMAGE=modwarden:dev)
-	docker build --tag $(IMAGE) .
+image: ## Build the container image (IMAGE=modwarden:dev, BUILDER=docker, podman or buildah)
+	$(or $(BUILDER),$(error None of docker, podman and buildah works here. Install or start one; `docker info` and its like say what fails)) build --tag $(IMAGE) .
 
 build: $(INSTALLED) ## Compile into dist/
 	@npm run --silent build
