@@ -1,4 +1,4 @@
-# Required: the image that you built with `make image` and pushed.
+# Required. A released chart names its own image; in a checkout, give the one that you built with `make image` and pushed.
 image: ''
 # False leaves the core out, for a cluster that runs only an add-on.
 enabled: true
