@@ -1,6 +1,7 @@
 // Who trusts which certificate, and for how long an old CA stays trusted beside a new one.
-import { createPrivateKey, X509Certificate } from 'node:crypto';
+import { createPrivateKey, type KeyObject, X509Certificate } from 'node:crypto';
 import { isIP } from 'node:net';
+import { LRUCache } from 'lru-cache';
 import type { KeyPair } from './x509.ts';
 
 // Far longer than a replica's watch can lag.
@@ -14,10 +15,17 @@ export interface ServingCertificate extends KeyPair {
 }
 
 /** Those that can be read, in order. */
+// They are read again at each change of a Manifest, and OpenSSL takes a millisecond for each.
+const parsed = new LRUCache<string, X509Certificate>({
+  max: 64,
+  memoMethod: (block) => new X509Certificate(block),
+});
+const keys = new LRUCache<string, KeyObject>({ max: 2, memoMethod: (pem) => createPrivateKey(pem) });
+
 export function certificatesIn(pem: string): X509Certificate[] {
   return (pem.match(/-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g) ?? []).flatMap((block) => {
     try {
-      return [new X509Certificate(block)];
+      return [parsed.memo(block)];
     } catch {
       return [];
     }
@@ -39,7 +47,7 @@ export function covers(certificate: X509Certificate, host: string): boolean {
 
 export function fitsKey(certificate: X509Certificate, key: string): boolean {
   try {
-    return certificate.checkPrivateKey(createPrivateKey(key));
+    return certificate.checkPrivateKey(keys.memo(key));
   } catch {
     return false;
   }

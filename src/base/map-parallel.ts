@@ -10,8 +10,9 @@ export async function mapParallel<T, R>(
   atOnce: number = PARALLEL_REQUESTS,
 ): Promise<R[]> {
   if (items.length === 0) return [];
-  const limit = pLimit(atOnce);
-  const results = items.map((item) => limit(() => work(item)));
+  // Most calls have one or two items, for which a queue would cost more than the work.
+  const limit = items.length > atOnce ? pLimit(atOnce) : undefined;
+  const results = items.map(async (item) => (limit ? limit(work, item) : work(item)));
   await Promise.allSettled(results);
   return Promise.all(results);
 }

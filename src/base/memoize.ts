@@ -50,20 +50,3 @@ export function memoizeByObject<T extends object, R>(work: (input: T) => R): (in
     return results.get(input) as R;
   };
 }
-
-/**
- * For a read that many want at once. One runs at a time, and all who ask meanwhile share the next. So each answer is
- * from after its question, as if it had been read alone.
- */
-export function batched<R>(read: () => Promise<R>): () => Promise<R> {
-  let last: Promise<unknown> = Promise.resolve();
-  let next: Promise<R> | undefined;
-  return () => {
-    next ??= last.then(() => {
-      next = undefined;
-      return read();
-    });
-    last = next.catch(() => {});
-    return next;
-  };
-}

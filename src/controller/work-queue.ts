@@ -16,7 +16,7 @@ export const REQUEUE: ReconcileResult = requeueAfter(0);
 export const RETRY: ReconcileResult = { next: 'retry' };
 
 // Such work then takes at most a fifth of the time, however much there is to go over.
-const REST = { times: 4, fromMs: 50, longestMs: 2000 };
+const REST = { times: 4, fromMs: 10, longestMs: 2000 };
 
 export interface QueueOptions {
   run(key: string): Promise<ReconcileResult>;

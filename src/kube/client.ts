@@ -25,8 +25,8 @@ export interface ListOptions extends ListScope {
   trim?: (object: KubeObject) => KubeObject;
   /** Which objects to keep at all. */
   keeps?: (object: KubeObject) => boolean;
-  /** For objects that anyone can make: it fails where what is kept of them would not fit in memory. */
-  sizeLimited?: boolean;
+  /** It fails where what is kept of the objects is larger than this, as JSON. */
+  maxBytes?: number;
 }
 
 export interface WriteOptions {
@@ -125,8 +125,8 @@ export class KubeClient {
     resource: Resource,
     options: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
-    const { trim = (object) => object, keeps = () => true, metadataOnly, sizeLimited } = options;
-    const [read, size] = [this.#pageReader(resource, options), sizeLimited && new SizeLimit(resource)];
+    const { trim = (object) => object, keeps = () => true, metadataOnly, maxBytes } = options;
+    const [read, size] = [this.#pageReader(resource, options), maxBytes && new SizeLimit(resource, maxBytes)];
     const items: KubeObject[] = [];
     let metadata: Page['metadata'] = {};
     do {

@@ -1,12 +1,15 @@
 import { describeObject, describeRef } from '../api/describe.ts';
 import { isObjectName } from '../api/names.ts';
 import { type GroupKind, kindKey, type KubeObject, type ObjectRef, refOf } from '../api/object.ts';
-import type { ObjectFilter, ObjectReader, WholeReader } from '../api/reader.ts';
+import type { ListScope, ObjectFilter, ObjectReader, WholeReader } from '../api/reader.ts';
 import { CRDS, type Resource } from '../api/resources.ts';
+import { batched } from '../base/batched.ts';
+import { toJson } from '../base/json.ts';
 import { messageOf } from '../problems/errors.ts';
 import { hasStatus, unless } from './api-error.ts';
-import type { KubeClient, ListOptions } from './client.ts';
+import type { KubeClient } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
+import { MAX_COLLECTION_BYTES } from './size-limit.ts';
 import type { WatchSpec } from './watch-cache.ts';
 import { Watches } from './watches.ts';
 
@@ -21,7 +24,7 @@ export class Cluster {
 
   /** Asks the API server each time. Whatever is deleted or released is decided on this. */
   readonly live: ObjectReader = {
-    list: (kind, scope, keeps) => this.#list(kind, { ...scope, keeps }, false),
+    list: (kind, scope, keeps) => this.#list(kind, scope, keeps, false),
     get: (ref) => this.#get(ref, true),
     read: (ref) => this.read(ref),
     listWhole: (kind, trim, keeps) => this.#listWhole(kind, trim, keeps),
@@ -33,7 +36,7 @@ export class Cluster {
   /** Lists from a watch where one is running and healthy. Good enough to decide to keep waiting. */
   readonly cached: ObjectReader = {
     ...this.live,
-    list: (kind, scope, keeps) => this.#list(kind, { ...scope, keeps }, true),
+    list: (kind, scope, keeps) => this.#list(kind, scope, keeps, true),
   };
 
   constructor(client: KubeClient, shared?: Pick<Cluster, 'discovery' | 'watches'>) {
@@ -91,14 +94,27 @@ export class Cluster {
     );
   }
 
-  async #list(kind: GroupKind, scope: ListOptions, mayBeCached: boolean): Promise<KubeObject[]> {
+  async #list(
+    kind: GroupKind,
+    scope: ListScope | undefined,
+    keeps: ObjectFilter | undefined,
+    mayBeCached: boolean,
+  ): Promise<KubeObject[]> {
     const items = await this.#at(kind, `list ${kindKey(kind)}`, async (resource) => {
-      const spec = { ...scope, resource, metadataOnly: true, sizeLimited: true };
+      const spec = { ...scope, resource, metadataOnly: true };
       const cache = mayBeCached ? this.watches.current(spec) : undefined;
-      return cache ? cache.list() : (await this.client.list(resource, spec)).items;
+      const all = cache ? cache.list() : await this.#sharedList(toJson(spec), { ...spec, keeps });
+      return all.filter(keeps ?? (() => true));
     });
     return items ?? [];
   }
+
+  // Modules that are removed together all look for the same things: claims, and objects that are to be kept.
+  readonly #sharedList = batched<WatchSpec, KubeObject[]>(async (asks) => {
+    const keeps: ObjectFilter = (object) => asks.some((ask) => ask.keeps?.(object) ?? true);
+    const [spec] = asks;
+    return (await this.client.list(spec.resource, { ...spec, keeps, maxBytes: MAX_COLLECTION_BYTES })).items;
+  });
 
   async #listWhole<T extends KubeObject>(
     kind: GroupKind,
@@ -106,7 +122,7 @@ export class Cluster {
     keeps?: ObjectFilter,
   ): Promise<T[]> {
     const list = await this.#at(kind, `list ${kindKey(kind)}`, (resource) =>
-      this.client.list(resource, { trim, keeps, sizeLimited: true }),
+      this.client.list(resource, { trim, keeps, maxBytes: MAX_COLLECTION_BYTES }),
     );
     return (list?.items ?? []) as T[];
   }

@@ -8,8 +8,8 @@ import {
   type Resource,
   servedBy,
 } from '../api/resources.ts';
+import { batched } from '../base/batched.ts';
 import { uniqueBy } from '../base/collections.ts';
-import { batched } from '../base/memoize.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
 import { unless } from './api-error.ts';
 import type { KubeClient } from './client.ts';
@@ -147,7 +147,7 @@ export class Discovery {
   // Discovery trails a new CRD and omits one that serves no version, so only the CRDs can prove absence.
   async #searchCrds({ group, kind }: GroupKind): Promise<Crd | undefined> {
     if (!canBeCustom(group)) return undefined;
-    const names = (await this.#crdNames()).filter((name) => groupOfCrd(name) === group);
+    const names = (await this.#crdNames('', undefined)).filter((name) => groupOfCrd(name) === group);
     const crds = await Promise.all(names.map((name) => this.#crd(name)));
     return crds.find((crd) => crd?.spec.names.kind === kind);
   }

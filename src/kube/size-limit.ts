@@ -2,6 +2,9 @@ import type { Resource } from '../api/resources.ts';
 import { toJson } from '../base/json.ts';
 import { memoryBudget } from '../base/memory.ts';
 
+/** For a collection whose objects anyone can make. */
+export const { collectionBytes: MAX_COLLECTION_BYTES } = memoryBudget(process.constrainedMemory());
+
 export class TooLargeError extends Error {
   override readonly name: string = 'TooLargeError';
 }
@@ -12,7 +15,7 @@ export class SizeLimit {
   readonly #limit: number;
   #bytes = 0;
 
-  constructor(resource: Resource, limit: number = memoryBudget(process.constrainedMemory()).collectionBytes) {
+  constructor(resource: Resource, limit: number) {
     this.#resource = resource;
     this.#limit = limit;
   }

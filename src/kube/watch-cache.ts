@@ -188,7 +188,8 @@ export class WatchCache {
   #clear(): void {
     this.#objects.clear();
     this.#groups.clear();
-    this.#size = this.#spec.sizeLimited ? new SizeLimit(this.#spec.resource) : undefined;
+    const { resource, maxBytes } = this.#spec;
+    this.#size = maxBytes ? new SizeLimit(resource, maxBytes) : undefined;
   }
 
   #store(kept: KubeObject): void {

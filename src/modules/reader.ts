@@ -11,7 +11,7 @@ import {
 } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '../api/resources.ts';
-import { batched } from '../base/memoize.ts';
+import { batched } from '../base/batched.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Cluster, wholeReader } from '../kube/cluster.ts';
 import type { ClusterChoice } from '../problems/command.ts';
@@ -36,12 +36,14 @@ export function lifecycleReader(client: KubeClient, namespace: string): Lifecycl
     const object = await reader.get(resource, { namespace, name });
     return object && decode(object);
   };
+  // Each module that is installed or removed asks for these several times, and they grow with the number of modules.
+  const manifests = batched(() => all(MANIFESTS, readManifest));
+  const kyma = batched<string, Kyma | undefined>(([name]) => one(KYMAS, name, decodeKyma));
   return {
     kymas: () => all(KYMAS, readKyma),
     // A removal rests on this, and an entry that is left out would look like a module that was disabled.
-    kyma: (name) => one(KYMAS, name, decodeKyma),
-    // Each module that is installed or removed asks for all the others, several times.
-    manifests: batched(() => all(MANIFESTS, readManifest)),
+    kyma: (name) => kyma(name, name),
+    manifests: async () => [...(await manifests('', undefined))],
     manifest: (name) => one(MANIFESTS, name, readManifest),
     releaseMetas: () => all<ModuleReleaseMeta>(MODULE_RELEASE_METAS, readModuleReleaseMeta),
     releaseMeta: (name) => one(MODULE_RELEASE_METAS, name, readModuleReleaseMeta),

@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import { DONE, RETRY, WorkQueue } from '../../../src/controller/work-queue.ts';
 import { fakeClock } from '../../support/fake-clock.ts';
 
-function setUp(run = (_key, _count) => DONE, workers = 2) {
+function setUp(run = (_key, _count) => DONE, workers = 2, rests = () => false) {
   const clock = fakeClock();
   const runs = [];
   const errors = [];
   const queue = new WorkQueue({
     clock,
     workers,
+    rests,
     backoff: { firstMs: 10, longestMs: 40 },
     onError: (key, error) => errors.push(`${key}: ${error.message}`),
     run: async (key) => run(key, runs.push(`${key}@${clock.now()}`)),
@@ -28,6 +29,18 @@ describe('the work queue', () => {
     for (const key of ['a', 'b', 'a', 'a']) queue.add(key);
     await clock.advance(100);
     assert.deepEqual(runs, ['a@0', 'b@0']);
+  });
+
+  it('lets changes pile up after a slow run of a key that rests, and does not wait for that to stop', async () => {
+    const slowly = () => new Promise((resolve) => clock.after(30, () => resolve(DONE)));
+    const { queue, clock, runs } = setUp(slowly, 2, (key) => key === 'a');
+    for (const ms of [1, 150]) {
+      queue.add('a');
+      queue.add('b');
+      await clock.advance(ms);
+    }
+    assert.deepEqual(runs, ['a@0', 'b@0', 'b@30', 'a@110']);
+    await queue.stop();
   });
 
   it('runs a key that is added mid-run again, after that run, without holding up other keys', async () => {

@@ -6,12 +6,8 @@ import { eventually } from '../../support/eventually.ts';
 import { configMap } from '../../support/objects.ts';
 
 describe('a watch cache', () => {
-  const { constrainedMemory } = process;
   let [cache, send, version] = [undefined, undefined, 1];
-  afterEach(() => {
-    cache.stop();
-    process.constrainedMemory = constrainedMemory;
-  });
+  afterEach(() => cache.stop());
 
   async function follow(spec = {}) {
     const source = new EventEmitter();
@@ -43,8 +39,7 @@ describe('a watch cache', () => {
   });
 
   it('gives up its objects and says why, where they would pass its share of the memory', async () => {
-    process.constrainedMemory = () => 10 * 2 ** 20;
-    await follow({ sizeLimited: true });
+    await follow({ maxBytes: 2 ** 20 });
     const large = { text: 'x'.repeat(400_000) };
     for (const type of ['ADDED', 'MODIFIED', 'MODIFIED', 'DELETED', 'ADDED']) send(type, 'one', large);
     send('ADDED', 'two', large);
