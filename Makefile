@@ -5,6 +5,7 @@ IMAGE ?= modwarden:dev
 # The first that works: a docker client may be installed with no engine behind it.
 BUILDER ?= $(shell for name in docker podman buildah; do $$name info >/dev/null 2>&1 && echo $$name && break; done)
 CHAOS_RUNS ?= 200
+REPLICA_RUNS ?= 24
 
 cluster = $(1:%=test/cluster/%.test.ts)
 UNIT := $(shell find test/unit -name '*.test.ts' | sort)
@@ -15,7 +16,7 @@ MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects 
 	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual protect scan)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
 EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes replicas installation \
-	commands chaos ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox protect scan)
+	commands chaos chaos-replicas limits ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox protect scan)
 
 JOBS ?= 5
 # Several files run at once, so Go gains nothing from more threads. At its default it also collects garbage too often.
@@ -70,8 +71,9 @@ test-matrix: build ## Run the cluster tests on Kubernetes 1.30 and Node 24 (need
 record-release: $(INSTALLED) ## Record a release's interface and stored objects (FROM=<its built checkout>)
 	node --import tsx test/released/record.ts $(FROM)
 
-chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=200, CHAOS_SEED=1)
+chaos: build ## Install, upgrade and remove under kills and faults (CHAOS_RUNS=200, REPLICA_RUNS=24, CHAOS_SEED=1)
 	CHAOS_RUNS=$(CHAOS_RUNS) $(BIN)/mocha test/cluster/chaos.test.ts
+	CHAOS_RUNS=$(REPLICA_RUNS) $(BIN)/mocha test/cluster/chaos-replicas.test.ts
 
 bench: build ## Measure speed and memory (ONLY=<case> picks one)
 	node --import tsx test/bench/main.ts $(ONLY)

@@ -14,7 +14,7 @@ function allAt(world, count, version) {
     const { modules = [], observedGeneration } = status;
     const done = modules.filter((module) => module.state === 'Ready' && module.version === version);
     assert.deepEqual([observedGeneration, modules.length, done.length], [metadata.generation, count, count]);
-  }, 900_000);
+  }, 300_000);
 }
 
 async function withWorld(label, work) {
