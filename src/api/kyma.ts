@@ -1,4 +1,5 @@
 // What a Kyma asks for.
+import { toJson } from '../base/json.ts';
 import { memoizeByObject } from '../base/memoize.ts';
 import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
 import { isMandatory, isRemoving, moduleOf } from './manifest.ts';
@@ -14,6 +15,10 @@ const byName = memoizeByObject(
 
 export function entryOf(kyma: Kyma, module: string): ModuleEntry | undefined {
   return kyma.spec?.modules && byName(kyma.spec.modules).get(module);
+}
+
+export function entriesBytes(kyma: Kyma | undefined): number {
+  return Buffer.byteLength(toJson(kyma?.spec?.modules ?? []));
 }
 
 /** In a control plane, the spec of the runtime's own Kyma is the one in effect, once it has been seen. */

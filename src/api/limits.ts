@@ -5,6 +5,9 @@ export const MAX_OBJECTS = 5000;
 
 export const MAX_MODULES = 250;
 
+/** Of a Kyma's list of modules, with their patches. In a control plane, its status has a copy. */
+export const MAX_ENTRIES_BYTES = 384 * 1024;
+
 /** Of one template. Each is a watch, and a rule of the webhooks. */
 export const MAX_ASSOCIATED_KINDS = 1000;
 

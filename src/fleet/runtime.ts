@@ -122,8 +122,8 @@ export class Runtime {
       fleet.log.warn({ kyma: this.#name, deployment: otherShard }, message);
     }
     this.#otherShard = otherShard;
-    if (otherShard === undefined && (await reportIfInvalid(scope, kyma))) return DONE;
     const abandoned = otherShard === undefined ? await whyAbandoned(scope, kyma) : undefined;
+    if ((otherShard ?? abandoned) === undefined && (await reportIfInvalid(scope, kyma))) return DONE;
     return this.#step({ kyma, otherShard, abandoned });
   }
 

@@ -126,7 +126,10 @@ export class KubeClient {
     options: ListOptions = {},
   ): Promise<{ items: KubeObject[]; resourceVersion: string }> {
     const { trim = (object) => object, keeps = () => true, metadataOnly, maxBytes } = options;
-    const [read, size] = [this.#pageReader(resource, options), maxBytes && new SizeLimit(resource, maxBytes)];
+    const [read, size] = [
+      this.#pageReader(resource, options),
+      maxBytes && new SizeLimit(resource, { limit: maxBytes, used: 0 }),
+    ];
     const items: KubeObject[] = [];
     let metadata: Page['metadata'] = {};
     do {

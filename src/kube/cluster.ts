@@ -5,7 +5,7 @@ import type { ListScope, ObjectFilter, ObjectReader, WholeReader } from '../api/
 import { CRDS, type Resource } from '../api/resources.ts';
 import { batched } from '../base/batched.ts';
 import { toJson } from '../base/json.ts';
-import { messageOf } from '../problems/errors.ts';
+import { messageOf, ObjectError } from '../problems/errors.ts';
 import { hasStatus, unless } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { Discovery, groupOfCrd } from './discovery.ts';
@@ -91,7 +91,10 @@ export class Cluster {
   #get(ref: ObjectRef, metadataOnly: boolean): Promise<KubeObject | undefined> {
     return this.#at(ref, `read ${describeRef(ref)}`, (resource) =>
       this.client.get(resource, ref, { metadataOnly }),
-    );
+    ).catch((error: Error) => {
+      const unnamed = `cannot read an object of kind ${kindKey(ref)}; Modwarden's log says why`;
+      throw new ObjectError(error.message, unnamed, error.cause);
+    });
   }
 
   async #list(

@@ -102,12 +102,16 @@ function withLogin(credentials: Credentials, { token, cert, key, expiresAt }: Lo
 function fileCredentials(
   files: readonly CommandFile[],
   { caller, proxies }: CommandFile,
-  name?: string,
+  chosen?: string,
 ): CredentialSource {
+  let name = chosen;
   const { warn, pipes } = caller;
   const read = (): Context => {
     const contents = files.map(({ path }) => readKubeconfig(path, pipes));
-    return settle(chooseContext(contents, name, warn), warn);
+    const found = chooseContext(contents, name, warn);
+    // Someone may switch the current context meanwhile, and a request must not be repeated on another cluster.
+    ({ name } = found);
+    return settle(found, warn);
   };
   let context: Context | undefined;
   let login: Login | undefined;

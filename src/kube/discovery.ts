@@ -31,7 +31,10 @@ export class Discovery {
   readonly #client: KubeClient;
   readonly #known = new Map<string, Resource>();
   readonly #crdNames = batched(async () => {
-    const { items } = await this.#client.list(CRDS, { metadataOnly: true });
+    const { items } = await this.#client.list(CRDS, {
+      metadataOnly: true,
+      trim: ({ apiVersion, kind, metadata: { name } }) => ({ apiVersion, kind, metadata: { name } }),
+    });
     return items.map(({ metadata }) => metadata.name);
   });
 

@@ -21,6 +21,7 @@ export interface Entry<T> {
 }
 
 export interface Context {
+  name: string;
   cluster: Entry<ClusterFields>;
   user: Entry<UserFields>;
 }
@@ -88,7 +89,7 @@ export function chooseContext(
   if (!cluster) throw new InputError(lacks('cluster'));
   const user = entry('user', context.fields.user);
   if (!user && context.fields.user) warn(`${lacks('user')} No credentials are sent.`);
-  return { cluster, user: user ?? NO_USER };
+  return { name: typeof name === 'string' ? name : '', cluster, user: user ?? NO_USER };
 }
 
 /** The name of a context whose cluster has this server: the current context if it does, or else the first. */

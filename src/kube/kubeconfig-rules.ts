@@ -101,7 +101,11 @@ export function settle(context: Context, warn: Warn): Context {
     user = without(user, [...CERTIFICATE, ...KEY, ...logins], because, warn);
   }
   cluster = byPrecedence(cluster, CLUSTER_PRECEDENCE, warn);
-  return { cluster: { ...cluster, fields: { ...cluster.fields, server } }, user: settleUser(user, warn) };
+  return {
+    name: context.name,
+    cluster: { ...cluster, fields: { ...cluster.fields, server } },
+    user: settleUser(user, warn),
+  };
 }
 
 /** Refuses what OpenSSL or undici would ignore, or report in words that name no field. */

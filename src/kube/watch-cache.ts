@@ -8,7 +8,7 @@ import { ApiError } from './api-error.ts';
 import type { KubeClient, ListOptions } from './client.ts';
 import type { ObjectName } from './paths.ts';
 import type { WatchEvent } from './responses.ts';
-import { SizeLimit, TooLargeError } from './size-limit.ts';
+import { type Budget, SizeLimit, TooLargeError } from './size-limit.ts';
 
 export interface WatchSpec extends ListOptions {
   resource: Resource;
@@ -17,6 +17,8 @@ export interface WatchSpec extends ListOptions {
 export interface CacheSpec extends WatchSpec {
   /** Sorts the objects into the groups that `group` gives. */
   groupBy?: (object: KubeObject) => string;
+  /** For objects that anyone can make. Past it, the cache gives them all up, and has a problem. */
+  budget?: Budget;
 }
 
 export interface WatchTiming {
@@ -54,7 +56,7 @@ export class WatchCache {
   readonly #stop = new AbortController();
   readonly #objects = new Map<string, KubeObject>();
   readonly #groups = new Map<string, Set<KubeObject>>();
-  #size: SizeLimit | undefined;
+  readonly #size: SizeLimit | undefined;
   #hasLeftOut = false;
   /** Ends the list and watch under way. */
   #round = new AbortController();
@@ -66,6 +68,7 @@ export class WatchCache {
     this.#client = client;
     this.#spec = spec;
     this.#timing = timing;
+    this.#size = spec.budget && new SizeLimit(spec.resource, spec.budget);
     void this.#run();
   }
 
@@ -136,6 +139,7 @@ export class WatchCache {
       const wait = Math.min(this.#timing.longestRetryMs, 25 * 2 ** failures) * (0.5 + Math.random() / 2);
       if (failures > 0) await sleep(wait, undefined, { signal }).catch(() => {});
     }
+    if (this.#size) this.#clear();
   }
 
   async #fill(): Promise<string> {
@@ -144,6 +148,7 @@ export class WatchCache {
       ...this.#spec,
       trim: this.#trim,
       keeps: this.#keeps,
+      maxBytes: this.#spec.budget?.limit,
     });
     this.#clear();
     for (const item of items) this.#store(item);
@@ -188,8 +193,7 @@ export class WatchCache {
   #clear(): void {
     this.#objects.clear();
     this.#groups.clear();
-    const { resource, maxBytes } = this.#spec;
-    this.#size = maxBytes ? new SizeLimit(resource, maxBytes) : undefined;
+    this.#size?.clear();
   }
 
   #store(kept: KubeObject): void {

@@ -1,7 +1,7 @@
 import { apiVersionOf } from '../api/object.ts';
 import { notifyAll } from '../base/listeners.ts';
 import type { KubeClient } from './client.ts';
-import { MAX_COLLECTION_BYTES } from './size-limit.ts';
+import { WATCH_BUDGET } from './size-limit.ts';
 import { WatchCache, type WatchListener, type WatchSpec } from './watch-cache.ts';
 
 function keyOf({ resource, namespace, labelSelector, fieldSelector, metadataOnly }: WatchSpec): string {
@@ -60,7 +60,7 @@ export class Watches {
 
   #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, WatchListener[]> } {
     const entry = {
-      cache: new WatchCache(this.#client, { maxBytes: MAX_COLLECTION_BYTES, ...spec }),
+      cache: new WatchCache(this.#client, { budget: WATCH_BUDGET, ...spec }),
       owners: new Map<string, WatchListener[]>(),
     };
     entry.cache.subscribe((object) => notifyAll([...entry.owners.values()].flat(), object));

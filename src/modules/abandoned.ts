@@ -1,4 +1,5 @@
 // Kymas and Manifests that are abandoned: their finalizers go and their modules keep running, because nobody asked for a removal.
+import { faultOf } from '../api/invalid.ts';
 import type { Kyma, Manifest } from '../api/kinds.ts';
 import { governs } from '../api/kyma.ts';
 import { kymaOf } from '../api/manifest.ts';
@@ -20,7 +21,8 @@ export async function whyAbandoned(lifecycle: LifecycleScope, kyma: Kyma): Promi
 
 export async function ignoreKyma(lifecycle: LifecycleScope, found: Kyma, why: string): Promise<void> {
   const kyma = await setKymaFinalizer(lifecycle, found, false);
-  if (!isTerminating(kyma)) await writeKymaStatus(lifecycle, kyma, ignoredStatus(kyma, why, new Date()));
+  if (!isTerminating(kyma) && !faultOf(kyma))
+    await writeKymaStatus(lifecycle, kyma, ignoredStatus(kyma, why, new Date()));
 }
 
 /** Releases a Manifest whose Kyma is gone, or that is going with its CRD or Namespace, and gives whether it is one. */
@@ -35,7 +37,7 @@ export async function releaseIfAbandoned(lifecycle: LifecycleScope, manifest: Ma
     return false;
   const record = new ManifestRecord(lifecycle, manifest);
   const message = 'the module keeps running, unmanaged until a Kyma lists it again';
-  await record.report([{ reason: 'Released', message }]);
+  if (!faultOf(manifest)) await record.report([{ reason: 'Released', message }]);
   if (hasFinalizer(manifest, FINALIZER.manifest)) {
     await lifecycle.client.setFinalizer(MANIFESTS, record.manifest, FINALIZER.manifest, false);
   }

@@ -29,6 +29,20 @@ export class ProblemError<Reason extends string> extends Error {
   }
 }
 
+/** A failure to do with one object, which not everyone who is told of it may know of. */
+export class ObjectError extends Error {
+  readonly unnamed: string;
+
+  constructor(message: string, unnamed: string, cause: unknown) {
+    super(message, { cause });
+    this.unnamed = unnamed;
+  }
+}
+
+export function unnamedMessageOf(error: unknown): string {
+  return error instanceof ObjectError ? error.unnamed : messageOf(error);
+}
+
 export function messageOf(error: unknown): string {
   if (!(error instanceof Error)) return String(error);
   // Node reports a host whose every address refused as an AggregateError with no message.

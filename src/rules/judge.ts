@@ -1,4 +1,4 @@
-import { messageOf } from '../problems/errors.ts';
+import { unnamedMessageOf } from '../problems/errors.ts';
 import { sentence } from '../text/wording.ts';
 import type { Change, ClusterView, Contract, Finding, Severity } from './contract.ts';
 import { isTriggered } from './triggers.ts';
@@ -46,7 +46,7 @@ function undecided(contract: Contract, error: unknown): Verdict {
   return {
     id: contract.id,
     severity: severityOf(contract) === 'deny' ? 'deny' : 'warn',
-    message: `could not be judged: ${sentence(messageOf(error))}`,
+    message: `could not be judged: ${sentence(unnamedMessageOf(error))}`,
     remedy: `Try again; if it lasts, an admin can run Modwarden with --contract ${contract.id}=off.`,
     cause: error,
   };

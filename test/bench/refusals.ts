@@ -79,14 +79,14 @@ export default async function refusals() {
     printTable([
       ...(await ofManifests(world)),
       await measure(world, '10,000 modules', 'At admission', () =>
-        assert.rejects(world.list(...names), /too-many-modules/),
+        assert.rejects(world.list(...names), /kyma-too-large/),
       ),
       await measure(
         world,
         '10,000 modules',
         'In status',
         () => world.list(...names).then(() => inStatus(world, /250 modules/)),
-        '--contract=too-many-modules=off',
+        '--contract=kyma-too-large=off',
       ),
       await measure(world, '1,001 associated kinds', 'At admission', () =>
         assert.rejects(withKinds(), /limit is 1000/),

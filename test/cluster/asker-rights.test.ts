@@ -62,6 +62,11 @@ describe('a verdict', () => {
       assert.match(team, /2 Things \(ours\/mine and 1 more\)/);
       assert.match(auditor, /2 Things \(ours\/mine, theirs\/hidden-thing\)/);
     }
+    world.proxy.intercept = (line) => (line.includes('/things/hidden-thing') ? 500 : undefined);
+    assert.match(
+      await ask('blind', `delete crd things.${module.group}`),
+      /^(?!.*hidden).*could not be judged/,
+    );
     world.proxy.intercept = (line) => (line.includes('subjectaccessreviews') ? 403 : undefined);
     assert.match(await ask('auditor', `delete crd things.${module.group}`), /\[crd-in-use\].* 2 Things with/);
   });

@@ -37,7 +37,10 @@ describe('two replicas under chaos', () => {
     replicas.delete(leader);
     leader.process.child.kill(how === 'kill' ? 'SIGKILL' : 'SIGSTOP');
     tally[how === 'kill' ? 'kills' : 'freezes']++;
-    if (how === 'kill') return void (await add());
+    if (how === 'kill') {
+      await add();
+      return;
+    }
     await sleep(how);
     leader.process.child.kill('SIGCONT');
     replicas.add(leader);

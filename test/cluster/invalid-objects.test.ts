@@ -3,10 +3,11 @@ import assert from 'node:assert/strict';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MODULE_CONFIGS } from '../../src/api/resources.ts';
+import { writeYaml } from '../../src/yaml/write.ts';
 import { storeUnchecked } from '../support/etcd.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
-import { edited, HOME, kyma, releaseMeta, sampleModule, template } from '../support/objects.ts';
+import { edited, HOME, kyma, namespace, releaseMeta, sampleModule, template } from '../support/objects.ts';
 import { tryDelete } from '../support/operators.ts';
 import { useWorld } from '../support/world.ts';
 
@@ -44,15 +45,15 @@ describe('one invalid object', () => {
 
   it('that is a Manifest fails its module alone, is still guarded, and is never written over', async () => {
     const manifest = await world.manifest(bad.name);
-    await spoil(manifest, { 'status.teardown': 'Never' });
+    await spoil(manifest, { 'status.installed.complete': 'Never' });
     const before = await world.get(manifest);
-    const { message } = await world.module(bad.name, 'Error', naming('status.teardown'));
+    const { message } = await world.module(bad.name, 'Error', naming('status.installed.complete'));
     await othersGoOn();
     assert.match(await tryDelete(world, bad.manager()), /manager-in-use/);
     await world.list(bad.name);
     await world.removed(good.name);
     assert.deepEqual(await world.get(manifest), before);
-    await correct(message, '^  teardown: Never', '');
+    await correct(message, 'complete: Never', 'complete: true');
     await world.module(bad.name, 'Ready');
   });
 
@@ -84,16 +85,31 @@ describe('one invalid object', () => {
       await othersGoOn();
       await world.delete(bad.role);
       await world.exists(bad.role);
+      const published = await world.run([
+        'publish',
+        `--name=${bad.name}`,
+        '--version=3.0.0',
+        `--manifest=${world.web.serve('/next.yaml', writeYaml(bad.objects()))}`,
+      ]).ended;
+      assert.match(published.stderr, naming(kind, field));
       await correct(message, 'perhaps', 'false');
       await world.module(bad.name, 'Ready');
     });
   }
 
   it('that is the Kyma disables nothing, and its modules are still repaired', async () => {
-    await spoil(kyma([]), { 'spec.modules.0.customResourcePolicy': 'Sometimes' });
+    await spoil(kyma([]), {
+      'spec.modules.0.customResourcePolicy': 'Sometimes',
+      'spec.modules.1.customResourcePolicy': 'Ignore',
+    });
     const { conditions } = await world.kyma(({ state }) => assert.equal(state, 'Error'));
     const { message } = conditions.find(({ type }) => type === 'Ready');
     assert.match(message, naming('spec.modules[0].customResourcePolicy'));
+    assert.match(await tryDelete(world, kyma([])), /kyma-in-use/);
+    await assert.rejects(
+      world.patch(kyma([]), { spec: { modules: [{ name: bad.name }] } }),
+      /policy-pending/,
+    );
     await world.delete(good.role);
     await world.exists(good.role);
     await world.alive(bad.manager(), good.manager());
@@ -116,5 +132,14 @@ describe('one invalid object', () => {
     await eventually(async () =>
       assert.match(String((await world.get(config))?.spec.resource), naming(bad.group)),
     );
+  });
+
+  it("does not keep Modwarden's namespace from being deleted", async function () {
+    world.needsControllerManager(this);
+    await spoil(await world.manifest(bad.name), { 'status.teardown': 'Never' });
+    await spoil(kyma([]), { 'spec.channel': 7 });
+    await world.deleteAnyway(namespace(HOME));
+    await world.gone(kyma([]), (await world.manifest(bad.name)) ?? kyma([]));
+    await world.alive(bad.manager(), good.manager());
   });
 });

@@ -241,11 +241,22 @@ describe('the limits', () => {
     });
   });
 
+  it("on a Kyma's bytes are refused at admission", async () => {
+    const patch = JSON.stringify([{ op: 'add', path: '/data/text', value: 'x'.repeat(60_000) }]);
+    const entry = (count) => ({
+      name: 'patched',
+      managed: false,
+      patches: times(count, () => ({ patch, target: { kind: 'ConfigMap' } })),
+    });
+    await world.list(entry(6));
+    await assert.rejects(world.list(entry(7)), naming('[kyma-too-large]', '384 KiB'));
+  });
+
   it('on modules leave out the entries past it, say so, and let such a Kyma disable one', async () => {
     const [installed, late] = [sampleModule(), sampleModule()];
     const filler = times(300, (at) => ({ name: `filler${at}`, managed: false }));
     await world.release(late);
-    await world.serve('--contract=too-many-modules=off');
+    await world.serve('--contract=kyma-too-large=off');
     await world.install(installed);
     await world.list(...filler, installed.name, late.name);
     const { conditions, modules } = await world.kyma(({ state }) => assert.equal(state, 'Error'));
@@ -258,7 +269,7 @@ describe('the limits', () => {
     await world.serve();
     await assert.rejects(
       world.list(...filler, installed.name, late.name, { name: 'more', managed: false }),
-      /too-many-modules/,
+      /kyma-too-large/,
     );
     await world.list(...filler, late.name);
     await world.removed(installed.name);

@@ -15,7 +15,9 @@ export function limitCpu(running, share) {
     const now = { at: performance.now() / 1000, used: cpuOf(running) };
     credit = Math.min(credit + (now.at - last.at) * share - (now.used - last.used), PERIOD_S * share);
     last = now;
-    if (isStopped !== credit < 0) running.child.kill((isStopped = credit < 0) ? 'SIGSTOP' : 'SIGCONT');
+    if (isStopped === credit < 0) return;
+    isStopped = !isStopped;
+    running.child.kill(isStopped ? 'SIGSTOP' : 'SIGCONT');
   }, CHECK_MS);
   return () => {
     clearInterval(timer);

@@ -130,7 +130,7 @@ export const STATES = {
       [
         'a Kyma with 251 entries',
         put(kyma([m.name, ...Array.from({ length: 250 }, (_, at) => ({ name: `m${at}`, managed: false }))])),
-        ['too-many-modules deny'],
+        ['kyma-too-large deny'],
       ],
       ['a second Kyma', put(kyma([], { name: 'second' })), ['single-kyma deny']],
       ['switching to a lower channel', put(kyma([m.name], { channel: 'old' })), ['downgrade warn']],

@@ -20,7 +20,7 @@ import { reenableWhileDeleting } from './lifecycle/reenable-while-deleting.ts';
 import { removalBlocked } from './lifecycle/removal-blocked.ts';
 import { runtimeDecides } from './lifecycle/runtime-decides.ts';
 import { singleKyma } from './lifecycle/single-kyma.ts';
-import { tooManyModules } from './lifecycle/too-many-modules.ts';
+import { kymaTooLarge } from './lifecycle/kyma-too-large.ts';
 import { unmanagePending } from './lifecycle/unmanage-pending.ts';
 import { wrongNamespace } from './lifecycle/wrong-namespace.ts';
 import { MONITOR_CONTRACTS } from './monitors.ts';
@@ -50,7 +50,7 @@ export const CONTRACTS: readonly Contract[] = [
   invalidTemplate,
   invalidPatch,
   singleKyma,
-  tooManyModules,
+  kymaTooLarge,
   generatedObject,
   wrongNamespace,
   runtimeDecides,

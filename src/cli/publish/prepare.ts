@@ -1,5 +1,6 @@
 // From the flags of `publish`, and the module's version before, to the template that is published.
 
+import { assertWhole } from '../../api/invalid.ts';
 import type { ModuleTemplate, Release } from '../../api/kinds.ts';
 import { targetNamespaceOf } from '../../api/manifest.ts';
 import { ANNOTATION } from '../../api/names.ts';
@@ -48,7 +49,10 @@ async function findPredecessor(
 ): Promise<ModuleTemplate | undefined> {
   if (!session) return undefined;
   const templates = (await session.lifecycle.templates()).filter(({ spec }) => spec?.moduleName === module);
-  return predecessorOf(templates, version);
+  const previous = predecessorOf(templates, version);
+  // The new version takes its settings, and would lack those that cannot be read.
+  if (previous) assertWhole(previous);
+  return previous;
 }
 
 async function storedObjects(

@@ -7,6 +7,7 @@ import { mapParallel } from '../../base/map-parallel.ts';
 import { unless } from '../../kube/api-error.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import type { Cluster } from '../../kube/cluster.ts';
+import { MAX_COLLECTION_BYTES } from '../../kube/size-limit.ts';
 import { type WatchSpec } from '../../kube/watch-cache.ts';
 import type { Copy } from '../decide/visible-catalogue.ts';
 
@@ -80,7 +81,9 @@ export class CatalogueSync {
     for (const spec of WATCHES) {
       const { resource } = spec;
       const listed =
-        watches.current(spec)?.list() ?? (await unless([404], client.list(resource, spec)))?.items ?? [];
+        watches.current(spec)?.list() ??
+        (await unless([404], client.list(resource, { ...spec, maxBytes: MAX_COLLECTION_BYTES })))?.items ??
+        [];
       const live = new Map(listed.map(({ metadata }) => [metadata.name, metadata.resourceVersion]));
       const wanted = new Map(
         copies.filter(({ kind }) => kind === resource.kind).map((copy) => [copy.metadata.name, copy]),

@@ -56,8 +56,10 @@ export class KymaReconciler {
   async reconcile(name: string): Promise<ReconcileResult> {
     const lifecycle = this.#lifecycle;
     const found = lifecycle.kyma(name);
-    if (!found || (await reportIfInvalid(lifecycle, found))) return DONE;
-    const ignored = (await whyAbandoned(lifecycle, found)) ?? this.#whySecond(found);
+    if (!found) return DONE;
+    const abandoned = await whyAbandoned(lifecycle, found);
+    if (abandoned === undefined && (await reportIfInvalid(lifecycle, found))) return DONE;
+    const ignored = abandoned ?? this.#whySecond(found);
     if (ignored !== undefined) return ignoreKyma(lifecycle, found, ignored).then(() => DONE);
 
     if (!isPaused(found))

@@ -1,3 +1,4 @@
+import { faultOf } from '../../api/invalid.ts';
 import { readKyma } from '../../api/kinds.ts';
 import type { KubeObject } from '../../api/object.ts';
 import type { SeenEntry } from './decide/plan.ts';
@@ -12,8 +13,12 @@ export class SeenEntries {
   see(kyma: KubeObject, exists: boolean): void {
     const { uid } = kyma.metadata;
     const entries = this.#entries.get(uid) ?? new Map<string, SeenEntry>();
-    for (const { name, managed, customResourcePolicy } of readKyma(kyma).spec?.modules ?? [])
-      entries.set(name, { managed, customResourcePolicy });
+    const read = readKyma(kyma);
+    for (const { name, managed, customResourcePolicy } of read.spec?.modules ?? []) {
+      // A policy that cannot be read is not the default one.
+      const isUnreadable = faultOf(read) !== undefined && customResourcePolicy === undefined;
+      entries.set(name, isUnreadable ? { managed } : { managed, customResourcePolicy });
+    }
     if (exists) this.#entries.set(uid, entries);
     else this.#entries.delete(uid);
   }

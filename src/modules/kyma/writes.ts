@@ -1,6 +1,6 @@
 // The writes to a Kyma in Modwarden's namespace. None touches its spec.
 import { faultOf } from '../../api/invalid.ts';
-import { decodeKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
+import { readKyma, type Kyma, type KymaStatus } from '../../api/kinds.ts';
 import { FINALIZER, INHERITED_FINALIZERS, LABEL } from '../../api/names.ts';
 import { isTerminating } from '../../api/object.ts';
 import { KYMAS } from '../../api/resources.ts';
@@ -25,7 +25,7 @@ export async function setKymaFinalizer(lifecycle: LifecycleScope, kyma: Kyma, he
     metadata: { resourceVersion, finalizers, labels },
   });
   if (!isTerminating(written)) lifecycle.kymas.absorb(written);
-  return { ...decodeKyma(written), spec: kyma.spec };
+  return { ...readKyma(written), spec: kyma.spec };
 }
 
 export async function writeKymaStatus(

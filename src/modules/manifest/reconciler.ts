@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { EventSpec } from '../../api/conditions.ts';
-import { assertWhole } from '../../api/invalid.ts';
+import { assertWhole, faultOf } from '../../api/invalid.ts';
 import { without } from '../../api/inventory.ts';
 import type { Manifest } from '../../api/kinds.ts';
 import { isPaused } from '../../api/kyma.ts';
@@ -105,12 +105,13 @@ export class ManifestReconciler {
     const { lifecycle, cluster } = this.#options;
     // Uncached: acting on an older record would repeat what may be done only once.
     const manifest = await lifecycle.live.manifest(name);
-    if (manifest) assertWhole(manifest);
-    if (manifest && awaitsRestore(manifest)) return restore(new ManifestRecord(lifecycle, manifest));
+    if (manifest && !faultOf(manifest) && awaitsRestore(manifest))
+      return restore(new ManifestRecord(lifecycle, manifest));
     if (!manifest || (await releaseIfAbandoned(lifecycle, manifest))) {
       this.#forget(name);
       return DONE;
     }
+    assertWhole(manifest);
 
     const kyma = lifecycle.kyma(kymaOf(manifest));
     if (isPaused(manifest) || (kyma && isPaused(kyma))) return DONE;

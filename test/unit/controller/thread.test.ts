@@ -21,7 +21,7 @@ describe('the worker thread', () => {
     ['grow', { heapMib: 64, cpuSeconds: 30 }, /over 64 MiB/],
     ['spin', { heapMib: 64, cpuSeconds: 1 }, /over 1 s/],
   ]) {
-    it(`fails only the task that passes a limit: ${task}`, async () => {
+    it(`fails only the task that passes a limit: ${JSON.stringify(task)}`, async () => {
       const thread = new Thread(limits);
       const [failing, next] = [thread.run(SCRIPT, task), thread.run(SCRIPT, 'answer')];
       await assert.rejects(failing, why);

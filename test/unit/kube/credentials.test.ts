@@ -33,6 +33,17 @@ describe('credentials', () => {
     caller = { variables: process.env, hasTerminal: false, warn, logins: new Map(), pipes: new Map() };
   });
 
+  it('stay with their cluster when the current context is switched meanwhile', async () => {
+    const source = sourceOf({});
+    await source(false);
+    sourceOf({
+      'clusters.1': { name: 'other', cluster: { server: 'https://b.example' } },
+      'contexts.1': { name: 'y', context: { cluster: 'other', user: 'u' } },
+      'current-context': 'y',
+    });
+    assert.match((await source(true)).server, /a\.example/);
+  });
+
   function sourceOf(edits) {
     folder.write('config', JSON.stringify(edited(CONFIG, edits)));
     return kubeconfigCredentials([{ path: join(folder.path, 'config'), caller }]);

@@ -39,13 +39,15 @@ describe('a watch cache', () => {
   });
 
   it('gives up its objects and says why, where they would pass its share of the memory', async () => {
-    await follow({ maxBytes: 2 ** 20 });
+    // Another cache has taken half.
+    const budget = { limit: 2 ** 21, used: 2 ** 20 };
+    await follow({ budget });
     const large = { text: 'x'.repeat(400_000) };
     for (const type of ['ADDED', 'MODIFIED', 'MODIFIED', 'DELETED', 'ADDED']) send(type, 'one', large);
     send('ADDED', 'two', large);
     await eventually(() => assert.deepEqual([cache.list().length, cache.problem], [2, undefined]));
     send('ADDED', 'three', large);
-    await eventually(() => assert.match(cache.problem, /configmaps is over 1 MiB.*memory limit/));
-    assert.deepEqual(cache.list(), []);
+    await eventually(() => assert.match(cache.problem, /configmaps.*2 MiB.*memory limit/));
+    assert.deepEqual([cache.list(), budget.used], [[], 2 ** 20]);
   });
 });

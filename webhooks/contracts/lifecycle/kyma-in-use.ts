@@ -1,4 +1,6 @@
 import { describeRef } from '../../../src/api/describe.ts';
+import { faultOf } from '../../../src/api/invalid.ts';
+import { readKyma } from '../../../src/api/kinds.ts';
 import { FINALIZER } from '../../../src/api/names.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
@@ -15,6 +17,9 @@ export const kymaInUse = deletionGuard<ClusterView>({
   triggers: [{ on: KYMAS }],
 
   async judge(kyma, change, view) {
+    const fault = hasFinalizer(kyma, FINALIZER.kyma) ? faultOf(readKyma(kyma)) : undefined;
+    // It is not known which modules it would take along.
+    if (fault) return [{ ...fault, remedy: 'Correct that field first' }];
     const modules = kymaEdit(change).dropped.filter(({ managed }) => managed !== false);
     if (modules.length === 0) return [];
     // A second Kyma, which the cluster never followed, takes nothing with it.

@@ -4,7 +4,7 @@ import { isTerminating } from '../../../src/api/object.ts';
 import { KYMAS } from '../../../src/api/resources.ts';
 import { footprintOf } from '../../../src/modules/manifest/decide/footprint.ts';
 import { explainDefaultCr } from '../../../src/modules/manifest/decide/waits.ts';
-import { attempt } from '../../../src/problems/errors.ts';
+import { attempt, unnamedMessageOf } from '../../../src/problems/errors.ts';
 import { isDefaultCr } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
@@ -27,7 +27,7 @@ async function judgeModule(manifest: Manifest, change: Change, view: ClusterView
           names,
         )
       : {
-          message: `${names.describe(defaultCr, 'its default CR')} is terminating (${usage.reason})`,
+          message: `${names.describe(defaultCr, 'its default CR')} is terminating (${unnamedMessageOf(usage.cause)})`,
           remedy: 'Wait until it is gone',
         };
     const message = `module "${moduleOf(manifest)}" is still being removed: ${fact}.`;

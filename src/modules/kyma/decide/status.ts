@@ -14,7 +14,7 @@ import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../.
 import { uniqueBy } from '../../../base/collections.ts';
 import { joinProblems, problemText } from '../../../problems/problem.ts';
 import { firstFew, oneLine } from '../../../text/wording.ts';
-import { explainLeftOut, splitEntries } from './limits.ts';
+import { explainEntriesSize, explainLeftOut, splitEntries } from './limits.ts';
 import type { ModulePlan } from './plan.ts';
 
 /** A plan, after its Manifest was written or failed to be. */
@@ -194,8 +194,10 @@ const MOST_SEVERE_FIRST: readonly State[] = ['Error', 'Warning', 'Deleting', 'Pr
 
 function limitConditions(kyma: Kyma, modules: readonly ModuleSummary[]): SyncCondition[] {
   const { past } = splitEntries(kyma, new Set(modules.map(({ status }) => status.name)));
-  if (past.length === 0 || isTerminating(kyma)) return [];
-  return [{ type: CONDITION.limits, state: 'Error', message: explainLeftOut(past) }];
+  if (isTerminating(kyma)) return [];
+  if (past.length > 0) return [{ type: CONDITION.limits, state: 'Error', message: explainLeftOut(past) }];
+  const tooLarge = explainEntriesSize(kyma);
+  return tooLarge ? [{ type: CONDITION.limits, state: 'Warning', message: problemText(tooLarge) }] : [];
 }
 
 // In characters, of up to three bytes. One message may have 4,000, and those of every module would not fit into etcd.

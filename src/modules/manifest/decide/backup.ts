@@ -1,5 +1,5 @@
 // A backup usually leaves the status out. So what a restore needs of it is also kept in an annotation.
-import { faultOf } from '../../../api/invalid.ts';
+import { faultOf, lacksPartOf } from '../../../api/invalid.ts';
 import { isCrd, keysOf } from '../../../api/inventory.ts';
 import { decodeManifest, type Manifest, type ManifestStatus } from '../../../api/kinds.ts';
 import { moduleOf, wantedRelease } from '../../../api/manifest.ts';
@@ -52,10 +52,8 @@ export function awaitsRestore({ metadata, status }: Manifest): boolean {
 /** Until this is false, it is not known which objects the module has. */
 export function lacksInventory(manifest: Manifest): boolean {
   const { metadata, status } = manifest;
-  return (
-    (metadata.annotations?.[ANNOTATION.record] !== undefined || faultOf(manifest) !== undefined) &&
-    !status?.synced
-  );
+  const isRestored = metadata.annotations?.[ANNOTATION.record] !== undefined && !status?.synced;
+  return isRestored || lacksPartOf(manifest, ['status', 'synced']);
 }
 
 /** The digests that the annotation names. It may be unreadable, and the stored manifest must still not be swept. */

@@ -1,4 +1,5 @@
 // The footprint of a module, from its Manifest.
+import { lacksPartOf } from '../../../api/invalid.ts';
 import { distinctKinds, isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
 import type { Manifest, Release } from '../../../api/kinds.ts';
 import {
@@ -88,7 +89,10 @@ function readFootprint(manifest: Manifest): Footprint {
     marks: marksOf(manifest),
     operatorMade: installed?.operatorMade,
     operatorMadeObjects: patternsOf(patterns),
-    guarded: installed !== undefined && state !== 'Unmanaged' && !isForced(manifest),
+    guarded:
+      (installed !== undefined || lacksPartOf(manifest, ['status', 'installed'])) &&
+      state !== 'Unmanaged' &&
+      !isForced(manifest),
     replacing: keysOf(replacing),
     removing,
     teardown,
