@@ -107,6 +107,7 @@ describe('a control plane with two runtimes', () => {
         const { kind, metadata } = written;
         const review = {
           uid: 'u',
+          userInfo: { username: 'admin', groups: ['system:masters'] },
           operation,
           kind: { group: 'operator.kyma-project.io', version: 'v1beta2', kind },
           ...metadata,
