@@ -27,9 +27,8 @@ describe('the admission endpoint', () => {
         judge,
       },
     ];
-    server = createServer(
-      admissionApp({ contracts, views: { cached: 'cached', live: 'live' }, log: silent, deadlineMs: 200 }),
-    );
+    const views = { cached: 'cached', live: 'live' };
+    server = createServer(admissionApp({ contracts, views, cluster: {}, log: silent, deadlineMs: 200 }));
     await listen(server, { host: '127.0.0.1', port: 0 });
   }
 
