@@ -653,3 +653,42 @@ spec:
                     shard:
                       type: string
                       description: The --kyma-selector of the deployment that manages it.
+                rollouts:
+                  type: array
+                  description: "Only in a control plane: how far it is in the rollout of each module that has one. Other runtimes go by this."
+                  items:
+                    type: object
+                    description: One module.
+                    required:
+                      - module
+                      - target
+                      - phase
+                    properties:
+                      module:
+                        type: string
+                        description: The module.
+                      target:
+                        type: string
+                        description: The version that the catalogue offers it. The rest is about that version.
+                      phase:
+                        type: string
+                        description: "Skipped: it cannot take the version just now, and holds nobody up."
+                        enum:
+                          - Waiting
+                          - Upgrading
+                          - Ready
+                          - Failed
+                          - Skipped
+                      since:
+                        type: string
+                        description: When it entered that phase.
+                        format: date-time
+                      previous:
+                        type: string
+                        description: The last other version that was Ready.
+                      message:
+                        type: string
+                        description: Why it failed, or is skipped.
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - module

@@ -212,6 +212,9 @@ spec:
                 pinned:
                   type: string
                   description: The version that the module's entry pinned.
+                withdrawn:
+                  type: string
+                  description: The installed version, where that is withdrawn and may be left for a lower one.
                 customResourcePolicy:
                   type: string
                   description: CreateAndDelete makes the default CR once and deletes it on removal. Ignore leaves module CRs to you, and removal waits until they are gone.

@@ -123,6 +123,81 @@ spec:
                             items:
                               type: string
                   description: Only Kymas with these labels may install the module.
+                rollout:
+                  type: object
+                  description: "Only in a control plane: takes each new version through the runtimes in stages."
+                  properties:
+                    stages:
+                      type: array
+                      description: In order. A Kyma belongs to the first that matches, and the rest form a last stage.
+                      items:
+                        type: object
+                        description: Some runtimes that get a version together.
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            description: Its name, for status and for approvals.
+                          selector:
+                            type: object
+                            x-kubernetes-map-type: atomic
+                            properties:
+                              matchLabels:
+                                type: object
+                                description: Labels that must have these values.
+                                additionalProperties:
+                                  type: string
+                              matchExpressions:
+                                type: array
+                                description: Requirements that must all hold.
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      type: string
+                                      description: The label.
+                                    operator:
+                                      type: string
+                                      description: In, NotIn, Exists or DoesNotExist.
+                                    values:
+                                      type: array
+                                      description: The values, for In and NotIn.
+                                      items:
+                                        type: string
+                            description: The control plane's Kymas that belong to it. Without it, all that no earlier stage has.
+                          soak:
+                            type: string
+                            description: How long it must have been Ready at a version before the next stage gets that, such as 30m.
+                          maxConcurrent:
+                            description: How many of its runtimes upgrade at once, such as 3 or 10%. By default, all.
+                            x-kubernetes-int-or-string: true
+                          approval:
+                            type: boolean
+                            description: True makes it wait for modwarden rollout approve, for each version.
+                      maxItems: 50
+                      x-kubernetes-list-type: atomic
+                    maxFailures:
+                      type: integer
+                      format: int64
+                      description: How many runtimes may fail at a version before it is halted. By default, 0.
+                    progressDeadline:
+                      type: string
+                      description: How long a runtime may take to be Ready before it counts as failed. By default, 10m.
+                    paused:
+                      type: boolean
+                      description: True keeps every runtime that has not begun from beginning.
+                withdrawn:
+                  type: array
+                  description: Versions that are taken back. Whoever has one steps down to what its channel offers.
+                  items:
+                    type: string
+                    pattern: ^((0|[1-9][0-9]*)\.(0|[1-9][0-9]*)\.(0|[1-9][0-9]*)(-[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?(\+[0-9A-Za-z-]+(\.[0-9A-Za-z-]+)*)?)?$
+                    minLength: 1
+                  x-kubernetes-list-type: set
                 beta:
                   type: boolean
                   description: Accepted for compatibility with Lifecycle Manager; Modwarden does not read it.

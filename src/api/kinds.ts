@@ -16,6 +16,7 @@ export type ModuleEntry = NonNullable<NonNullable<Kyma['spec']>['modules']>[numb
 export type Patch = NonNullable<ModuleEntry['patches']>[number];
 export type IgnoreRule = NonNullable<ModuleEntry['ignore']>[number];
 export type ModuleStatus = NonNullable<KymaStatus['modules']>[number];
+export type RolloutRecord = NonNullable<KymaStatus['rollouts']>[number];
 export type State = ModuleStatus['state'];
 export type Condition = NonNullable<KymaStatus['conditions']>[number];
 

@@ -60,6 +60,7 @@ export const ANNOTATION = {
   manifestDigest: 'modwarden.dev/manifest-digest',
   operatorMade: 'modwarden.dev/operator-made',
   allowDeletion: 'modwarden.dev/allow-deletion',
+  approved: 'modwarden.dev/approved',
   requires: 'modwarden.dev/requires',
   allowReplace: 'modwarden.dev/allow-replace',
   forceRemoval: 'modwarden.dev/force-removal',

@@ -69,3 +69,22 @@ export function matchesSelector(selector: LabelSelector, labels: Record<string, 
     meets(requirement as Requirement, labels),
   );
 }
+
+const VALUE = /^([A-Za-z0-9]([\w.-]{0,61}[A-Za-z0-9])?)?$/;
+
+/** What to correct, where Kubernetes would refuse this selector. */
+export function whyInvalidSelector({
+  matchLabels = {},
+  matchExpressions = [],
+}: LabelSelector): string | undefined {
+  const equal = Object.entries(matchLabels).map(([key, value]) => ({ key, operator: 'In', values: [value] }));
+  for (const { key, operator, values = [] } of [...equal, ...matchExpressions]) {
+    if (!new RegExp(`^${KEY}$`).test(key) || !values.every((value) => VALUE.test(value)))
+      return 'Use keys and values that a label can have.';
+    if (!['In', 'NotIn', 'Exists', 'DoesNotExist'].includes(operator))
+      return 'Use the operator In, NotIn, Exists or DoesNotExist.';
+    if (operator.endsWith('In') !== values.length > 0)
+      return 'Give values for In and NotIn, and none for the others.';
+  }
+  return undefined;
+}

@@ -18,6 +18,7 @@ import { KYMAS, MODULE_RELEASE_METAS } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
 import type { Change, LifecycleView } from '../rules/contract.ts';
 import { versionOn } from './resolve.ts';
+import { isWithdrawn } from './rollout.ts';
 import { isHeldDowngrade } from './versions.ts';
 
 export interface Move {
@@ -73,6 +74,7 @@ function movesOfChannels(change: Change, installed: readonly Manifest[]): Move[]
   const field = ['spec', 'ocmComponentName'];
   // The same version of another component is another release.
   const offers = changedOffers(change, fieldAt(change.oldObject, field) !== fieldAt(change.object, field));
+  const meta = change.object && readModuleReleaseMeta(change.object);
   return offers.flatMap(({ module, channel, version: to, previous, path }) => {
     // What a cluster runs may lag behind its channel, as when the last upgrade was held.
     const running = installed
@@ -80,7 +82,7 @@ function movesOfChannels(change: Change, installed: readonly Manifest[]): Move[]
       .filter((m) => !channel || m.metadata.labels?.[LABEL.channel] === channel)
       .flatMap(({ status }) => status?.installed?.version ?? []);
     return (running.length > 0 ? running : [previous]).map((from) => {
-      const held = isHeldDowngrade({ from, to, mandatory: !channel });
+      const held = isHeldDowngrade({ from, to, mandatory: !channel, withdrawn: isWithdrawn(meta, from) });
       return { module, from: held ? undefined : from, to, path };
     });
   });
@@ -111,7 +113,8 @@ async function movesOfEntries(before: Kyma | undefined, after: Kyma, states: Sta
     const old = before && entryOf(before, module);
     const repatched = !sameJson([patches, ignore], [old?.patches, old?.ignore]);
     if (to === undefined || (to === (await versionFor(before, module, later)) && !repatched)) continue;
-    const held = isHeldDowngrade({ from, to, pinned: pinned !== undefined });
+    const withdrawn = isWithdrawn(await later.releaseMeta(module), from);
+    const held = isHeldDowngrade({ from, to, pinned: pinned !== undefined, withdrawn });
     moves.push({ module, from: held ? undefined : from, to, path: ['spec', 'modules', index] });
   }
   return moves;

@@ -1,4 +1,6 @@
-// An older operator may not read what a newer one wrote, so only a pin takes a module back.
+// An older operator may not read what a newer one wrote, so only a pin or a withdrawal takes a module back.
+import lt from 'semver/functions/lt.js';
+import valid from 'semver/functions/valid.js';
 import { DEFAULT_NAMESPACE } from '../api/names.ts';
 import type { Command } from '../problems/command.ts';
 
@@ -10,16 +12,24 @@ export function isDowngrade(from: string | undefined, to: string | undefined): b
   return (after[first] ?? 0) < (before[first] ?? 0);
 }
 
+/** In SemVer's order, in which 1.2.0-rc1 is below 1.2.0-rc2. */
+export function isStepDown(from: string | undefined, to: string | undefined): boolean {
+  const [before, after] = [valid(from), valid(to)];
+  return before !== null && after !== null && lt(after, before);
+}
+
 interface VersionChange {
   from?: string;
   to?: string;
   pinned?: boolean;
   mandatory?: boolean;
+  /** The version that it has is withdrawn. */
+  withdrawn?: boolean;
 }
 
 /** Whether a module keeps the version that it has, because the one that it is offered is lower. */
-export function isHeldDowngrade({ from, to, pinned, mandatory }: VersionChange): boolean {
-  return !pinned && !mandatory && isDowngrade(from, to);
+export function isHeldDowngrade({ from, to, pinned, mandatory, withdrawn }: VersionChange): boolean {
+  return !pinned && !mandatory && !withdrawn && isDowngrade(from, to);
 }
 
 export function pinCommand(module: string, version: string = '', namespace?: string): Command {

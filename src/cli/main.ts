@@ -23,6 +23,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   adopt: async () => (await import('./commands/adopt.ts')).adoptCommand(),
   enable: async () => (await import('./commands/enable.ts')).enableCommand(),
   disable: async () => (await import('./commands/disable.ts')).disableCommand(),
+  rollout: async () => (await import('./commands/rollout.ts')).rolloutCommand(),
   migrate: async () => (await import('./commands/migrate.ts')).migrateCommand(),
   'keep-crds': async () => (await import('./commands/keep-crds.ts')).keepCrdsCommand(),
   slo: async () => (await import('./commands/slo.ts')).sloCommand(),

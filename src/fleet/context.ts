@@ -7,6 +7,7 @@ import type { LifecycleCache } from '../modules/cache.ts';
 import type { ConfigStore } from '../modules/config/store.ts';
 import type { LeaderContext } from '../modules/leader.ts';
 import type { RuntimeDirectory } from './directory.ts';
+import type { Rollouts } from './rollouts.ts';
 import type { SyncState } from './sync/syncer.ts';
 
 export interface ConnectedRuntime {
@@ -33,6 +34,7 @@ export interface Fleet {
   client: KubeClient;
   directory: RuntimeDirectory;
   configs: ConfigStore;
+  rollouts: Rollouts;
   /** For what would set every runtime to work at once: a new leader, or a channel that moves. */
   pacer: Pacer;
   kymaSelector?: string;

@@ -9,6 +9,7 @@ import { type LifecycleOptions, startLeader } from '../modules/leader.ts';
 import { sharedFetcher } from '../sources/fetcher.ts';
 import type { Fleet } from './context.ts';
 import { releaseRecords } from './drop-records.ts';
+import { Rollouts } from './rollouts.ts';
 import { Runtime } from './runtime.ts';
 
 // The whole fleet's requests to the control plane. Admission and the Lease do not queue behind them.
@@ -78,11 +79,12 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     ...lifecycle.onResync(resync),
   ];
   resync();
+  const stopRollouts = fleet.rollouts.start((kyma) => runtimes.get(kyma)?.runtime.wakeInTurn('catalogue'));
 
   return async () => {
     for (const unsubscribe of subscriptions) unsubscribe?.();
     for (const [name, { runtime }] of runtimes) stopRuntime(name, runtime);
-    await Promise.all([leftovers.stop(), ...stopping.values()]);
+    await Promise.all([leftovers.stop(), stopRollouts(), ...stopping.values()]);
   };
 }
 
@@ -98,7 +100,14 @@ export function startFleet(options: FleetOptions): () => Promise<void> {
   const leader = { ...own, fetcher: sharedFetcher(own.fetcher, downloads.signal) };
   const configs = new ConfigStore(client, lifecycle.namespace);
   const pacer = new Pacer();
-  const stop = dispatch({ ...options, leader, client, configs, pacer });
+  const stop = dispatch({
+    ...options,
+    leader,
+    client,
+    configs,
+    pacer,
+    rollouts: new Rollouts(lifecycle, leader),
+  });
   return async () => {
     downloads.abort();
     configs.cache.stop();

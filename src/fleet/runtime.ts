@@ -218,6 +218,7 @@ export class Runtime {
       ...this.#fleet.leader,
       lifecycle: scope,
       entries: this.#entries,
+      turnOf: (meta, target) => this.#fleet.rollouts.turnOf(this.#name, meta, target),
       syncConditions,
       beforeRelease,
     }).reconcile(this.#name);

@@ -76,6 +76,8 @@ export function offerOf(setting: Setting, catalogue: LoadedCatalogue, question: 
       `Modwarden is still taking over the record of module "${module}". Try again in a moment.`,
     );
 
+  const isStaged =
+    version === undefined && kyma.status?.runtime && catalogue.releaseMeta(module)?.spec?.rollout;
   const downgrade = reportDowngrade(manifest);
   const pinned = version === undefined && setting.kyma ? entryOf(setting.kyma, module)?.version : undefined;
   return {
@@ -85,10 +87,14 @@ export function offerOf(setting: Setting, catalogue: LoadedCatalogue, question: 
       ...(gated?.hold ? [explainHold(gated.hold)] : []),
       ...(downgrade ? [problemText(downgrade)] : []),
     ],
-    notes:
-      pinned === undefined
+    notes: [
+      ...(pinned === undefined
         ? []
-        : [`it is pinned to ${pinned}, so this happens only after: modwarden enable ${module} --no-version`],
+        : [`it is pinned to ${pinned}, so this happens only after: modwarden enable ${module} --no-version`]),
+      ...(isStaged
+        ? [`it gets a new version in its stage's turn. To see when, run: modwarden rollout status ${module}`]
+        : []),
+    ],
   };
 }
 

@@ -7,6 +7,7 @@ import { KYMAS, MODULE_RELEASE_METAS, MODULE_TEMPLATES, type Resource } from '..
 import { sameJson } from '../base/json.ts';
 import { type ChannelVersion, droppedSettings, withChannel } from '../catalogue/draft.ts';
 import { releaseOfTemplate, versionOn } from '../catalogue/resolve.ts';
+import { isWithdrawn } from '../catalogue/rollout.ts';
 import { isDowngrade } from '../catalogue/versions.ts';
 import { retryOnConflict } from '../kube/api-error.ts';
 import type { KubeClient, WriteOptions } from '../kube/client.ts';
@@ -56,7 +57,13 @@ export class ClusterEditor {
       );
     }
     const read = (): Promise<ModuleReleaseMeta | undefined> => this.#lifecycle.releaseMeta(offer.module);
-    const offered = versionOn(await read(), offer.channel);
+    const current = await read();
+    // Without webhooks, nothing else would refuse it.
+    if (isWithdrawn(current, offer.version))
+      throw new InputError(
+        `${offer.module} ${offer.version} is withdrawn. Publish a new version, or take this one out of the ModuleReleaseMeta's spec.withdrawn.`,
+      );
+    const offered = versionOn(current, offer.channel);
     const before =
       offered === undefined ? undefined : await this.#lifecycle.template(templateName(offer.module, offered));
     const dropped = before && !isDowngrade(offered, offer.version) ? droppedSettings(before, template) : [];
@@ -65,6 +72,11 @@ export class ClusterEditor {
         `${offer.version} lacks what ${offered} has: ${dropped.join(', ')}. To add that, publish it again with --replace.`,
       );
     await this.#edit(MODULE_RELEASE_METAS, read, (meta) => withChannel(meta, offer));
+  }
+
+  /** Gives whether anything changed. */
+  editReleaseMeta(module: string, change: Edit<ModuleReleaseMeta>): Promise<boolean> {
+    return this.#edit(MODULE_RELEASE_METAS, () => this.#lifecycle.releaseMeta(module), change);
   }
 
   /** Gives whether anything changed. */

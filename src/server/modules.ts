@@ -7,6 +7,7 @@ import { RuntimeDirectory } from '../fleet/directory.ts';
 import { LifecycleCache } from '../modules/cache.ts';
 import type { LifecycleOptions } from '../modules/leader.ts';
 import { registerStateMetrics } from '../modules/metrics.ts';
+import { registerRolloutMetrics } from '../modules/rollout/metrics.ts';
 import { refuseControlPlane, startSingleCluster } from '../modules/single-cluster.ts';
 import { type Component, type ComponentOptions, startComponent } from './component.ts';
 
@@ -27,6 +28,7 @@ export function startModules(options: ModulesOptions): Promise<Component> {
     const directory = fleet && new RuntimeDirectory(lifecycle);
     cluster.followCrds();
     registerStateMetrics(metrics, lifecycle, shardOf(kymaSelector), options.maintenance !== undefined);
+    if (fleet) registerRolloutMetrics(metrics, lifecycle);
     const leaderOptions = { ...options, lifecycle, queues };
     return {
       admission: {

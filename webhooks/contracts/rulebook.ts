@@ -5,6 +5,7 @@ import { downgrade } from './catalogue/downgrade.ts';
 import { invalidTemplate } from './catalogue/invalid-template.ts';
 import { missingDependency } from './catalogue/missing-dependency.ts';
 import { missingTemplate } from './catalogue/missing-template.ts';
+import { emptyStage, invalidRollout, withdrawnVersion } from './catalogue/rollout.ts';
 import { unknownModule } from './catalogue/unknown-module.ts';
 import { crdInUse } from './deletion/crd-in-use.ts';
 import { defaultCrInUse } from './deletion/default-cr-in-use.ts';
@@ -49,6 +50,9 @@ export const CONTRACTS: readonly Contract[] = [
   missingTemplate,
   invalidTemplate,
   invalidPatch,
+  invalidRollout,
+  emptyStage,
+  withdrawnVersion,
   singleKyma,
   kymaTooLarge,
   generatedObject,

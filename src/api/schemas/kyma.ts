@@ -1,5 +1,6 @@
 import * as part from './parts.ts';
 import { ACCEPTED_ONLY, flag, integer, keyedBy, list, object, shape, text } from './parts.ts';
+import { rolloutRecords } from './rollout.ts';
 
 const entry = {
   type: 'object',
@@ -102,6 +103,7 @@ export const kymaSchema = shape(
           moduleStatus,
         ),
         runtime,
+        rollouts: rolloutRecords,
       },
     },
   },

@@ -55,6 +55,7 @@ const spec = object('What the Kyma and the catalogue ask for. Modwarden writes i
   }),
   channel: text("The channel that the module's entry named. Without it, the module follows the Kyma's."),
   pinned: text("The version that the module's entry pinned."),
+  withdrawn: text('The installed version, where that is withdrawn and may be left for a lower one.'),
   customResourcePolicy: part.policy,
   ignore: part.ignore,
   removing: flag('True once the module is disabled or its Kyma deleted.'),

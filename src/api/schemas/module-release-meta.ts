@@ -1,5 +1,6 @@
 import * as part from './parts.ts';
-import { ACCEPTED_ONLY, flag, keyedBy, object, shape, text } from './parts.ts';
+import { ACCEPTED_ONLY, flag, keyedBy, list, object, shape, text } from './parts.ts';
+import { rollout } from './rollout.ts';
 
 export const moduleReleaseMetaSchema = shape(
   'Which version of a module each channel offers. It has the name of the module. Whoever can write one is in effect cluster-admin.',
@@ -41,6 +42,14 @@ export const moduleReleaseMetaSchema = shape(
         kymaSelector: {
           ...part.labelSelector,
           description: 'Only Kymas with these labels may install the module.',
+        },
+        rollout,
+        withdrawn: {
+          ...list('Versions that are taken back. Whoever has one steps down to what its channel offers.', {
+            ...part.version,
+            minLength: 1,
+          }),
+          'x-kubernetes-list-type': 'set',
         },
         beta: { ...flag(ACCEPTED_ONLY), default: false },
         internal: { ...flag(ACCEPTED_ONLY), default: false },

@@ -28,7 +28,10 @@ async function checkName({ lifecycle }: CommandSession, view: StatusView, module
 }
 
 /** Gives whether everything settled in time. A failed read is reported, and the wait goes on. */
-export async function waitFor(view: StatusView, timeoutMs: number): Promise<boolean> {
+export async function waitFor(
+  view: Pick<StatusView, 'pollMs' | 'pending'>,
+  timeoutMs: number,
+): Promise<boolean> {
   const deadline = Date.now() + timeoutMs;
   for (let said: string[] = []; ; await sleep(view.pollMs)) {
     const pending = await attempt(() => view.pending());

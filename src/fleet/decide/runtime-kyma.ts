@@ -79,7 +79,7 @@ export function initialKyma(
 
 /** The control plane's status, without what points into the control plane. */
 export function statusFor(
-  { runtime: _runtime, ...status }: KymaStatus,
+  { runtime: _runtime, rollouts: _rollouts, ...status }: KymaStatus,
   observedGeneration: number | undefined,
 ): KymaStatus {
   return {

@@ -2,7 +2,7 @@
 import { faultOf } from '../../api/invalid.ts';
 import type { Kyma, ModuleReleaseMeta, ModuleTemplate } from '../../api/kinds.ts';
 import { entryOf } from '../../api/kyma.ts';
-import { LABEL, RUNTIME_KYMA, templateName } from '../../api/names.ts';
+import { ANNOTATION, LABEL, RUNTIME_KYMA, templateName } from '../../api/names.ts';
 import { isTerminating, type KubeObject, objectKey } from '../../api/object.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import type { Catalogue } from '../../catalogue/resolve.ts';
@@ -32,6 +32,13 @@ function templateCopy(template: ModuleTemplate): Copy {
   return copyOf(template, { ...spec, resources });
 }
 
+// The stages and their approvals are the platform's concern, and a pause must not be a write in every runtime.
+function metaCopy(meta: ModuleReleaseMeta, channels: readonly unknown[]): Copy {
+  const { [ANNOTATION.approved]: _approved, ...kept } = meta.metadata.annotations ?? {};
+  const metadata = { ...meta.metadata, annotations: Object.keys(kept).length === 0 ? undefined : kept };
+  return copyOf({ ...meta, metadata }, { ...meta.spec, channels, rollout: undefined });
+}
+
 /** Each module with the channels that this Kyma may install, and their templates and the pinned one. Templates come first. */
 export function visibleCatalogue(
   kyma: Kyma,
@@ -48,7 +55,7 @@ export function visibleCatalogue(
       };
       const channels = (meta.spec?.channels ?? []).filter(({ version }) => visible(version).length > 0);
       return {
-        metas: channels.length === 0 ? [] : [copyOf(meta, { ...meta.spec, channels })],
+        metas: channels.length === 0 ? [] : [metaCopy(meta, channels)],
         templates: [...channels.map(({ version }) => version), entryOf(kyma, module)?.version].flatMap(
           visible,
         ),

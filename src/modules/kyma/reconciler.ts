@@ -15,7 +15,8 @@ import { ignoreKyma, whyAbandoned } from '../abandoned.ts';
 import type { LifecycleScope } from '../cache.ts';
 import { kymaEvents } from './decide/events.ts';
 import { type Maintenance, windowAt } from './decide/maintenance.ts';
-import { type ModulePlan, planModules } from './decide/plan.ts';
+import { type ModulePlan, type PlanInputs, planModules } from './decide/plan.ts';
+import { rolloutRecords } from './decide/rollout-record.ts';
 import {
   kymaStatus,
   type ModuleOutcome,
@@ -37,6 +38,7 @@ export interface KymaReconcilerOptions {
   imageMirrors?: string[];
   /** It must be shown every version of the Kyma. */
   entries: SeenEntries;
+  turnOf?: PlanInputs['turnOf'];
   /** What else must be Ready for the Kyma to be Ready. */
   syncConditions?: () => SyncCondition[];
   /** The last work for a Kyma that is being deleted. */
@@ -82,6 +84,7 @@ export class KymaReconciler {
       lastSeen,
       window,
       imageMirrors,
+      turnOf: this.#options.turnOf,
     });
     const outcomes = await mapParallel(plans, (plan) => this.#carryOut(plan));
     if (isTerminating(kyma) && outcomes.length === 0) {
@@ -94,7 +97,9 @@ export class KymaReconciler {
     }
 
     const modules = outcomes.map(summariseModule);
-    const status = kymaStatus(kyma, modules, syncConditions?.() ?? [], new Date());
+    const now = new Date();
+    const rollouts = rolloutRecords(kyma, outcomes, now);
+    const status = { ...kymaStatus(kyma, modules, syncConditions?.() ?? [], now), rollouts };
     await writeKymaStatus(lifecycle, kyma, status);
     await mapParallel(kymaEvents(kyma.status, status, modules), (notice) => recordEvent(kyma, notice));
     if (outcomes.some(({ failure }) => failure !== undefined)) return RETRY;

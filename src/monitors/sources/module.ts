@@ -8,6 +8,7 @@ import type { KubeObject } from '../../api/object.ts';
 import { MODULE_RELEASE_METAS, MONITOR_MODULES } from '../../api/resources.ts';
 import type { monitorModuleSchema } from '../../api/schemas/monitors.ts';
 import { withChannel } from '../../catalogue/draft.ts';
+import { isWithdrawn } from '../../catalogue/rollout.ts';
 import { attempt } from '../../problems/errors.ts';
 import { parseRegistry, showRegistry } from '../../sources/references/registry-address.ts';
 import { ascendingIn, isLower, parseSemverRange } from '../formats/semver-range.ts';
@@ -52,10 +53,15 @@ export const module: MonitorSource = {
         const tags = (await client.tagsOf(repository))
           .filter((tag) => /^\d/.test(tag))
           .map((tag) => tag.replace('.build-', '+'));
-        const versions = ascendingIn(range, tags);
+        const isTakenBack = (other: string, meta: KubeObject = target): boolean =>
+          isWithdrawn(decodeModuleReleaseMeta(meta), other);
+        const inRange = ascendingIn(range, tags);
+        const versions = inRange.filter((other) => !isTakenBack(other));
         const version = versions.at(-1);
         if (version === undefined)
-          throw new Error(`${showRegistry(repository)} has no version in the range ${spec.semver ?? '*'}`);
+          throw new Error(
+            `${showRegistry(repository)} has no version in the range ${spec.semver ?? '*'}${inRange.length > 0 ? ' that is not withdrawn' : ''}`,
+          );
 
         const current = versionAt(target);
         const publish = async (wanted: string): Promise<void> => {
@@ -73,10 +79,11 @@ export const module: MonitorSource = {
           value: version,
           version,
           versionAt,
-          isBelow: (other) => isLower(version, other),
+          isBelow: (other) => isLower(version, other) && !isTakenBack(other),
           patch(meta) {
             componentName(meta, ocmComponentName);
-            if (versionAt(meta) === version) return {};
+            // It may have been withdrawn while the source was being asked.
+            if (versionAt(meta) === version || isTakenBack(version, meta)) return {};
             const offer = { ...spec, version, namespace: meta.metadata.namespace ?? '' };
             const channels = withChannel(decodeModuleReleaseMeta(meta), offer).spec?.channels;
             return { ocmComponentName, channels };

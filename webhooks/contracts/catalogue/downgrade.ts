@@ -1,6 +1,7 @@
-import type { Manifest } from '../../../src/api/kinds.ts';
+import { type Manifest, readModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
+import { isWithdrawn } from '../../../src/catalogue/rollout.ts';
 import { downgradeRemedy, isDowngrade } from '../../../src/catalogue/versions.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
@@ -31,9 +32,14 @@ export const downgrade: Contract = {
   async judge(change, view) {
     const findings: Finding[] = [];
     for (const { module, channel, version, path, byKyma } of await newOffers(change, view)) {
-      const higher = (await view.manifests()).filter(
-        (m) => moduleOf(m) === module && isDowngrade(m.status?.installed?.version, version),
-      );
+      const meta = byKyma
+        ? await view.releaseMeta(module)
+        : change.object && readModuleReleaseMeta(change.object);
+      // Whoever withdraws a version wants it left.
+      const higher = (await view.manifests()).filter((m) => {
+        const installed = m.status?.installed?.version;
+        return moduleOf(m) === module && isDowngrade(installed, version) && !isWithdrawn(meta, installed);
+      });
       if (channel === undefined) {
         if (higher.length > 0) findings.push({ ...mandatoryDowngrade(module, version, higher), path });
         continue;

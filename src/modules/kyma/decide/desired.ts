@@ -23,6 +23,8 @@ export interface ModuleRequest {
   patches?: Patch[];
   imageMirrors?: string[];
   mandatory: boolean;
+  /** The version that it has is withdrawn. */
+  withdrawn?: boolean;
   current?: Manifest;
 }
 
@@ -51,7 +53,7 @@ function withoutUndefined(map: Record<string, string | undefined>): Record<strin
 }
 
 function desiredSpec(
-  { name, intent, settings, mandatory, current }: ModuleRequest,
+  { name, intent, settings, mandatory, withdrawn, current }: ModuleRequest,
   release: Release,
   remote: boolean,
 ): ManifestSpec {
@@ -70,6 +72,7 @@ function desiredSpec(
     removing: removing || undefined,
     unmanaged: intent === 'unmanaged' || undefined,
     mandatory: mandatory || undefined,
+    withdrawn: withdrawn ? current?.status?.installed?.version : undefined,
     enabling: (current?.spec?.enabling ?? 0) + (reenabled ? 1 : 0),
   };
 }

@@ -2,11 +2,8 @@
 import { downgradeRemedy, isDowngrade, isHeldDowngrade, pinCommand } from '../../../catalogue/versions.ts';
 import { restrictionOn } from '../../../catalogue/visibility.ts';
 import { requirementsGate } from './requirements-gate.ts';
-import type { Candidate, UpgradeGate } from './upgrade-gate.ts';
-
-function runningVersion({ current, leftRunning }: Candidate): string | undefined {
-  return current ? current.status?.installed?.version : leftRunning;
-}
+import { rolloutGate, withdrawnGate } from './rollout-gates.ts';
+import { runningVersion, type UpgradeGate } from './upgrade-gate.ts';
 
 const visibilityGate: UpgradeGate = (candidate, { kyma, catalogue }) => {
   const { name, offer } = candidate;
@@ -18,9 +15,12 @@ const visibilityGate: UpgradeGate = (candidate, { kyma, catalogue }) => {
 };
 
 /** For a module that has no Manifest. Where it has one, the Manifest reconciler holds it by the same rule. */
-const downgradeGate: UpgradeGate = ({ name, offer, current, pinned, leftRunning: from }, { kyma }) => {
+const downgradeGate: UpgradeGate = (
+  { name, offer, current, pinned, withdrawn, leftRunning: from },
+  { kyma },
+) => {
   const to = offer?.release.version;
-  if (current || !isHeldDowngrade({ from, to, pinned })) return undefined;
+  if (current || !isHeldDowngrade({ from, to, pinned, withdrawn })) return undefined;
   const message = `its channel offers ${to}, which is ignored as a higher version (${from}) was left running, and stays unmanaged.`;
   const remedy = downgradeRemedy(name, to, kyma.metadata.namespace);
   return { reason: 'DowngradeHeld', state: 'Warning', message, ...remedy };
@@ -50,7 +50,9 @@ const maintenanceGate: UpgradeGate = (candidate, { kyma, window }) => {
 /** The first that holds a module decides. Each sees the other modules as the gates before it have left them. */
 export const UPGRADE_GATES: readonly UpgradeGate[] = [
   visibilityGate,
+  withdrawnGate,
   downgradeGate,
   maintenanceGate,
+  rolloutGate,
   requirementsGate,
 ];

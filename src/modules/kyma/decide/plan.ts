@@ -1,6 +1,6 @@
 // From a Kyma and the catalogue to what should become of each module.
 import { faultOf } from '../../../api/invalid.ts';
-import type { Kyma, Manifest, ModuleEntry, Release } from '../../../api/kinds.ts';
+import type { Kyma, Manifest, ModuleEntry, ModuleReleaseMeta, Release } from '../../../api/kinds.ts';
 import { entryOf, governs, type Intent, intentFor } from '../../../api/kyma.ts';
 import {
   isInherited,
@@ -15,14 +15,22 @@ import {
 import { LABEL } from '../../../api/names.ts';
 import { isTerminating } from '../../../api/object.ts';
 import { sameJson } from '../../../base/json.ts';
-import { type Catalogue, type Resolution, resolve } from '../../../catalogue/resolve.ts';
+import { type Catalogue, type Resolution, resolve, versionOn } from '../../../catalogue/resolve.ts';
+import { isWithdrawn } from '../../../catalogue/rollout.ts';
 import { awaitsRestore } from '../../manifest/decide/backup.ts';
 import { awaitsTakeover } from '../../manifest/decide/inherited.ts';
+import type { Turn } from '../../rollout/decide/survey.ts';
 import { desiredManifest, type ModuleRequest } from './desired.ts';
 import { UPGRADE_GATES } from './gates.ts';
 import { sizeHold, splitEntries } from './limits.ts';
 import type { WindowState } from './maintenance.ts';
-import type { Candidate, GateContext, Hold, UpgradeGate } from './upgrade-gate.ts';
+import {
+  type Candidate,
+  type GateContext,
+  type Hold,
+  runningVersion,
+  type UpgradeGate,
+} from './upgrade-gate.ts';
 
 export type SeenEntry = Pick<ModuleEntry, 'managed' | 'customResourcePolicy'>;
 
@@ -35,6 +43,8 @@ export interface PlanInputs {
   /** Each module's entry as it was last seen, however briefly. */
   lastSeen?: ReadonlyMap<string, SeenEntry>;
   window?: WindowState;
+  /** Only in a control plane: whether this runtime may take that version of a module that has a rollout. */
+  turnOf?: (meta: ModuleReleaseMeta, target: string) => Turn;
   /** The server's. A command does not know them, and goes by those that the Manifests have. */
   imageMirrors?: string[];
   gates?: readonly UpgradeGate[];
@@ -49,6 +59,7 @@ export interface ModulePlan extends ModuleRequest {
   listed: boolean;
   /** The version that it was left running with, where it has no Manifest. */
   leftRunning?: string;
+  turn?: Turn;
   /** Missing where there is to be no Manifest, or none can be made yet. */
   desired?: Manifest;
 }
@@ -145,13 +156,25 @@ function draftPlan(kyma: Kyma, request: ModuleRequest, catalogue: Catalogue, inp
   const hasEntry = entryOf(kyma, module) !== undefined;
   // Only the Kyma's status remembers the version of an unmanaged module.
   const reported = kyma.status?.modules?.find(({ name }) => name === module);
+  const leftRunning = reported?.manifest ? undefined : reported?.version;
+  const [meta, running] = [catalogue.releaseMeta(module), runningVersion({ ...request, leftRunning })];
+  const target = meta?.spec?.rollout && versionOn(meta, channel ?? '');
+  const turn = meta && target ? inputs.turnOf?.(meta, target) : undefined;
+  const asked = { module, channel: channel ?? '', pinned: settings.pinned };
+  // A runtime that has nothing to keep while it waits gets the version that its stage has.
+  const isNew =
+    running === undefined && settings.pinned === undefined && request.current?.spec?.version !== target;
+  const first =
+    isNew && turn?.firstVersion ? resolve(catalogue, { ...asked, pinned: turn.firstVersion }) : undefined;
   return {
     ...request,
-    resolution: resolve(catalogue, { module, channel: channel ?? '', pinned: settings.pinned }),
+    turn,
+    withdrawn: isWithdrawn(meta, running),
+    resolution: first?.resolved ? first : resolve(catalogue, asked),
     hold: orphaned ? noLongerMandatory(module) : undefined,
     advice: mandatory && hasEntry ? ENTRY_IS_IGNORED : undefined,
     listed: !mandatory || orphaned || isTerminating(kyma) || hasEntry,
-    leftRunning: reported?.manifest ? undefined : reported?.version,
+    leftRunning,
   };
 }
 

@@ -19,12 +19,14 @@ function installedOf({ current }: Candidate): Release | undefined {
   return current?.status?.installed;
 }
 
-/** The release that it is heading for: only a pin takes it to a lower version. */
+/** The release that it is heading for: only a pin or a withdrawal takes it to a lower version. */
 function targetOf(peer: Candidate): Release | undefined {
   const installed = installedOf(peer);
-  const { pinned, current, release } = peer;
+  const { pinned, withdrawn, current, release } = peer;
   const [from, to] = [installed?.version, release?.version];
-  return isHeldDowngrade({ from, to, pinned, mandatory: current?.spec?.mandatory }) ? installed : release;
+  return isHeldDowngrade({ from, to, pinned, withdrawn, mandatory: current?.spec?.mandatory })
+    ? installed
+    : release;
 }
 
 function requirementOn(module: string, release: Release | undefined): Requirement | undefined {
@@ -150,7 +152,7 @@ export const requirementsGate: UpgradeGate = (peer, { peers }) => {
   const unmet = parseRequirements(target.requires).flatMap((r) => unmetRequirement(r, peer, peers) ?? []);
   const lasting = unmet.find(({ reason }) => reason === 'RequirementUnmet');
   // A rollback is the way out of trouble, and waits for nobody.
-  const rollsBack = peer.pinned && isDowngrade(installed?.version, target.version);
+  const rollsBack = (peer.pinned || peer.withdrawn) && isDowngrade(installed?.version, target.version);
   if (!isNew || rollsBack) return advisory(lasting);
   const first = lasting ?? unmet[0];
   return first ? held(first) : advisory(brokenRange(peer, peers));

@@ -3,6 +3,7 @@ import type { Kyma, Manifest, Release, State } from '../../../api/kinds.ts';
 import type { Intent } from '../../../api/kyma.ts';
 import type { Catalogue, Resolved } from '../../../catalogue/resolve.ts';
 import type { Problem } from '../../../problems/problem.ts';
+import type { Turn } from '../../rollout/decide/survey.ts';
 import type { WindowState } from './maintenance.ts';
 
 export interface Hold extends Problem {
@@ -21,6 +22,11 @@ export interface Candidate {
   /** What its channel or pin offers. A mandatory or unmanaged module has none. */
   offer?: Resolved;
   pinned: boolean;
+  mandatory: boolean;
+  /** The version that it has is withdrawn. */
+  withdrawn?: boolean;
+  /** Missing where its module has no rollout, or this is no control plane. */
+  turn?: Turn;
   /** The version that it was left running with when it became unmanaged. */
   leftRunning?: string;
 }
@@ -35,3 +41,10 @@ export interface GateContext {
 }
 
 export type UpgradeGate = (candidate: Candidate, context: GateContext) => Hold | undefined;
+
+export function runningVersion({
+  current,
+  leftRunning,
+}: Pick<Candidate, 'current' | 'leftRunning'>): string | undefined {
+  return current ? current.status?.installed?.version : leftRunning;
+}

@@ -9,7 +9,14 @@ import { mostUrgent, type Report, stateOf } from './report.ts';
 // Decided here too, and not only by the upgrade gates, because only this reconciler knows for sure what is installed.
 function isHeld({ spec, status }: Manifest): boolean {
   const { version: to, pinned, mandatory } = spec ?? {};
-  return isHeldDowngrade({ from: status?.installed?.version, to, pinned: pinned !== undefined, mandatory });
+  const from = status?.installed?.version;
+  return isHeldDowngrade({
+    from,
+    to,
+    pinned: pinned !== undefined,
+    mandatory,
+    withdrawn: spec?.withdrawn === from,
+  });
 }
 
 /** The channel that last offered the installed version. */

@@ -20,6 +20,7 @@ function causeOf({ metadata, spec, status }: Manifest, next: Release): string {
       ? 'its template changed'
       : 'the image mirrors changed';
   }
+  if (installed && spec?.withdrawn === installed.version) return `${installed.version} was withdrawn`;
   if (spec?.mandatory) return 'it is mandatory';
   return spec?.pinned === undefined
     ? `channel ${metadata.labels?.[LABEL.channel] ?? spec?.channel ?? ''}`.trim()

@@ -1,0 +1,82 @@
+// What a Kyma's status tells the other runtimes of its part in a rollout.
+import type { Kyma, Manifest, RolloutRecord } from '../../../api/kinds.ts';
+import { isPaused } from '../../../api/kyma.ts';
+import { readyCondition } from '../../../api/manifest.ts';
+import { isHeldDowngrade } from '../../../catalogue/versions.ts';
+import { problemText } from '../../../problems/problem.ts';
+import { oneLine } from '../../../text/wording.ts';
+import type { ModuleOutcome } from './status.ts';
+
+const MESSAGE_LENGTH = 400;
+
+type Progress = Pick<RolloutRecord, 'phase' | 'message'>;
+
+const SKIPPING_HOLDS: Record<string, string> = {
+  WaitingForMaintenance: 'it waits for a maintenance window',
+  NoMaintenanceWindow: 'it has no maintenance window',
+  NotForThisKyma: 'the version is not for this Kyma',
+  DowngradeHeld: 'it has a higher version',
+  VersionWithdrawn: 'the version is withdrawn',
+};
+
+function whySkipped(
+  { settings, current, hold, mandatory, withdrawn }: ModuleOutcome,
+  to: string,
+): string | undefined {
+  if (settings.pinned !== undefined) return `it is pinned to ${settings.pinned}`;
+  if (current && isPaused(current)) return 'its Manifest is paused';
+  const from = current?.status?.installed?.version;
+  const isHigher = isHeldDowngrade({ from, to, mandatory, withdrawn });
+  return SKIPPING_HOLDS[isHigher ? 'DowngradeHeld' : (hold?.reason ?? '')];
+}
+
+/** Only a report on this very spec, with this version installed, is evidence for it. */
+function progressAt(manifest: Manifest, target: string): Progress {
+  const { metadata, spec, status } = manifest;
+  const ready = readyCondition(manifest);
+  if (status?.observedGeneration !== metadata.generation) return { phase: 'Upgrading' };
+  if (status?.state === 'Error' || ready?.reason === 'UpgradeHeld')
+    return { phase: 'Failed', message: ready?.message };
+  if (status?.installed?.version !== target || !status.installed.complete) return { phase: 'Upgrading' };
+  // Its status is about the removal, and says nothing of the manager's health.
+  if (spec?.removing)
+    return { phase: 'Skipped', message: 'it has the version, and the module is being removed' };
+  return { phase: status.state === 'Ready' || status.state === 'Warning' ? 'Ready' : 'Upgrading' };
+}
+
+function progressOf(outcome: ModuleOutcome, target: string, mayGo: boolean): Progress {
+  const { current, hold, failure, resolution } = outcome;
+  const skipped = whySkipped(outcome, target);
+  if (skipped !== undefined) return { phase: 'Skipped', message: skipped };
+  if (current?.spec?.version === target) return progressAt(current, target);
+  if (!mayGo) return { phase: 'Waiting' };
+  if (hold?.reason === 'WaitingForRequirement') return { phase: 'Upgrading' };
+  const problem =
+    failure ?? (hold && problemText(hold)) ?? (resolution.resolved ? undefined : resolution.problem);
+  return problem === undefined ? { phase: 'Waiting' } : { phase: 'Failed', message: problem };
+}
+
+function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[] {
+  const { name: module, turn, current, intent } = outcome;
+  if (!turn || intent === 'unmanaged') return [];
+  const { target } = turn;
+  const before = kyma.status?.rollouts?.find((record) => record.module === module);
+  const old = before?.target === target ? before : undefined;
+  const seen = progressOf(outcome, target, !turn.wait);
+  // A module that fails is tried again and again. It counts as failed until it is Ready.
+  const { phase, message } = old?.phase === 'Failed' && seen.phase === 'Upgrading' ? old : seen;
+  const previous = [current?.status?.lastReadyVersion, before?.previous].find(
+    (version) => version && version !== target,
+  );
+  const since = old?.phase === phase ? old.since : now.toISOString();
+  return [{ module, target, phase, since, previous, message: message && oneLine(message, MESSAGE_LENGTH) }];
+}
+
+export function rolloutRecords(
+  kyma: Kyma,
+  outcomes: readonly ModuleOutcome[],
+  now: Date,
+): RolloutRecord[] | undefined {
+  const records = outcomes.flatMap((outcome) => recordOf(outcome, kyma, now));
+  return records.length === 0 ? undefined : records;
+}

@@ -1,0 +1,89 @@
+// What one runtime is to the rollout of one module. It follows from that runtime's Kyma alone.
+import { faultOf } from '../../../api/invalid.ts';
+import type { Kyma, ModuleReleaseMeta, ModuleStatus, RolloutRecord } from '../../../api/kinds.ts';
+import { entryOf, isPaused, withEffectiveSpec } from '../../../api/kyma.ts';
+import { CONDITION } from '../../../api/names.ts';
+import { isTerminating } from '../../../api/object.ts';
+import { memoizeByObject } from '../../../base/memoize.ts';
+import { versionOn } from '../../../catalogue/resolve.ts';
+import { policyOf, stageOf } from '../../../catalogue/rollout.ts';
+import { restrictionOnModule } from '../../../catalogue/visibility.ts';
+
+export type Phase = RolloutRecord['phase'];
+
+export interface Member {
+  kyma: string;
+  /** An index into the policy's stages. */
+  stage: number;
+  target: string;
+  phase: Phase;
+  /** When it entered that phase, in milliseconds. */
+  since: number;
+  /** The last other version that was Ready. */
+  previous?: string;
+  message?: string;
+  /** Its status is not about this target yet. */
+  isUnreported?: boolean;
+}
+
+type Progress = Omit<Member, 'kyma' | 'stage' | 'target'>;
+
+function recorded(kyma: Kyma, module: string, target: string, reported: ModuleStatus | undefined): Progress {
+  const record = kyma.status?.rollouts?.find((one) => one.module === module);
+  // A time that cannot be read must not end a soak.
+  const since = Date.parse(record?.since ?? '') || Infinity;
+  if (record?.target === target) return { ...record, since };
+  // What it says of another version is no evidence for this one.
+  const last = record?.phase === 'Ready' ? record.target : (record?.previous ?? reported?.lastReadyVersion);
+  return { phase: 'Waiting', since, previous: last === target ? undefined : last, isUnreported: true };
+}
+
+/** For a module that has no rollout, and so no record: the module's own status is all there is. */
+function unstaged(target: string, { state, version, message }: Partial<ModuleStatus> = {}): Progress {
+  const hasFailed = state === 'Error' || (state === 'Warning' && version !== target);
+  const isDone = version === target && state !== 'Processing';
+  return {
+    phase: hasFailed ? 'Failed' : isDone ? 'Ready' : 'Upgrading',
+    since: Infinity,
+    message: hasFailed ? message : undefined,
+  };
+}
+
+function whySkipped(kyma: Kyma, pinned: string | undefined, { phase }: Progress): string | undefined {
+  if (pinned !== undefined) return `it is pinned to ${pinned}`;
+  if (isPaused(kyma)) return 'its Kyma is paused';
+  if (faultOf(kyma)) return 'its Kyma is invalid';
+  const isLost = kyma.status?.conditions?.some(
+    ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
+  );
+  // A release that has failed must not go on because its cluster has stopped answering too.
+  return isLost && phase !== 'Failed' ? 'it is out of reach' : undefined;
+}
+
+function readMember(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
+  const module = meta.metadata.name;
+  const effective = withEffectiveSpec(kyma);
+  const reported = kyma.status?.modules?.find(({ name }) => name === module);
+  // A module whose removal is blocked has no entry, and still follows its channel.
+  const entry = meta.spec?.mandatory ? undefined : (entryOf(effective, module) ?? reported?.entry);
+  const hasIt = meta.spec?.mandatory ? !isTerminating(kyma) || reported : entry && entry.managed !== false;
+  const target = versionOn(meta, entry?.channel ?? effective.spec?.channel ?? '');
+  if (!hasIt || target === undefined || restrictionOnModule(kyma, meta)) return undefined;
+
+  const progress = meta.spec?.rollout ? recorded(kyma, module, target, reported) : unstaged(target, reported);
+  const { phase, since, previous, message, isUnreported } = progress;
+  const skipped = whySkipped(kyma, entry?.version, progress);
+  const place = { kyma: kyma.metadata.name, stage: stageOf(policyOf(meta), kyma), target, since };
+  if (skipped === undefined) return { ...place, phase, previous, message, isUnreported };
+  return { ...place, phase: 'Skipped', message: skipped, previous: entry?.version ? undefined : previous };
+}
+
+// A cache hands out the same objects until they change, so a survey reads only the Kymas that have.
+const readerFor = memoizeByObject((meta: ModuleReleaseMeta) =>
+  memoizeByObject((kyma: Kyma) => readMember(meta, kyma)),
+);
+
+/** Undefined where the runtime does not have the module. */
+export function memberOf(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
+  return readerFor(meta)(kyma);
+}
