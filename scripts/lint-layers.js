@@ -94,6 +94,8 @@ const PURE_PACKAGES = new Set([
   'rfc6902',
   'semver',
   'semver/classes/range.js',
+  'semver/functions/lt.js',
+  'semver/functions/valid.js',
   'typebox/schema',
 ]);
 

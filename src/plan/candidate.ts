@@ -57,6 +57,11 @@ function explainHold(hold: Hold): string {
     : problemText(hold);
 }
 
+function rolloutNotes({ status }: Kyma, meta: ModuleReleaseMeta | undefined): string[] {
+  if (!status?.runtime || !meta?.spec?.rollout) return [];
+  return ["it gets a new version only in its stage's turn, which modwarden rollout status shows."];
+}
+
 export function offerOf(setting: Setting, catalogue: LoadedCatalogue, question: UpgradeQuestion): Offer {
   const { module, version, channel } = question;
   const kyma = editedKyma(setting, question);
@@ -76,8 +81,6 @@ export function offerOf(setting: Setting, catalogue: LoadedCatalogue, question: 
       `Modwarden is still taking over the record of module "${module}". Try again in a moment.`,
     );
 
-  const isStaged =
-    version === undefined && kyma.status?.runtime && catalogue.releaseMeta(module)?.spec?.rollout;
   const downgrade = reportDowngrade(manifest);
   const pinned = version === undefined && setting.kyma ? entryOf(setting.kyma, module)?.version : undefined;
   return {
@@ -91,9 +94,7 @@ export function offerOf(setting: Setting, catalogue: LoadedCatalogue, question: 
       ...(pinned === undefined
         ? []
         : [`it is pinned to ${pinned}, so this happens only after: modwarden enable ${module} --no-version`]),
-      ...(isStaged
-        ? [`it gets a new version in its stage's turn. To see when, run: modwarden rollout status ${module}`]
-        : []),
+      ...(version === undefined ? rolloutNotes(kyma, catalogue.releaseMeta(module)) : []),
     ],
   };
 }

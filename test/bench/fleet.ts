@@ -30,7 +30,7 @@ async function realRuntimes(size) {
   };
 }
 
-async function simulatedRuntimes(size) {
+export async function simulatedRuntimes(size) {
   const child = fork(new URL('simulated/server.ts', import.meta.url));
   const [{ port, ca }] = await once(child, 'message');
   const cluster = (index) => ({

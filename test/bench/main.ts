@@ -13,6 +13,7 @@ const CASES = [
   'migrate',
   'operators',
   'fleet',
+  'rollouts',
   'monitors',
   'slos',
 ];

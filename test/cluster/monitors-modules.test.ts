@@ -83,6 +83,24 @@ describe('MonitorModule', () => {
     );
   });
 
+  it('never offers a withdrawn version, keeps the rollout, and goes on to the next version', async () => {
+    const module = sampleModule();
+    await world.install(module);
+    const rollout = { stages: [{ name: 'canary' }] };
+    await world.patch(releaseMeta(module.name, {}), { spec: { rollout } });
+    await Promise.all([push(module, '1.0.0'), push(module, '2.0.0')]);
+    const watcher = await follow(module);
+    await world.module(module.name, 'Ready', '2.0.0');
+    assert.equal((await world.run(['rollout', 'undo', module.name]).ended).code, 0);
+    await pollNow(world, watcher);
+    await readyAs(world, watcher, 'UpToDate');
+    assert.deepEqual(await channelsOf(module), [{ channel: 'regular', version: '1.0.0' }]);
+    await push(module, '2.0.1');
+    await pollNow(world, watcher);
+    await world.module(module.name, 'Ready', '2.0.1');
+    assert.deepEqual((await world.get(releaseMeta(module.name, {}))).spec.rollout, rollout);
+  });
+
   it("takes the component's own default CR, publishes the versions it jumps, and leaves other channels", async () => {
     const module = sampleModule();
     await world.release(module, '1.0.0', { channel: 'fast' });

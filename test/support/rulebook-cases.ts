@@ -142,6 +142,38 @@ export const STATES = {
         ['downgrade warn'],
       ],
       ['lowering another channel', put(releaseMeta(m.name, { regular: '1.0.0', fast: '0.9.0' })), []],
+      [
+        'a stage with a bad soak',
+        put(
+          releaseMeta(
+            m.name,
+            { regular: '1.0.0' },
+            { rollout: { stages: [{ name: 'a', soak: 'long', maxConcurrent: 2 }] } },
+          ),
+        ),
+        ['invalid-rollout deny'],
+      ],
+      [
+        'a rollout in a single cluster',
+        put(
+          releaseMeta(
+            m.name,
+            { regular: '1.0.0' },
+            { rollout: { stages: [{ name: 'a', maxConcurrent: '10%' }] } },
+          ),
+        ),
+        ['empty-stage warn'],
+      ],
+      [
+        'withdrawing what a channel offers',
+        put(releaseMeta(m.name, { regular: '1.0.0' }, { withdrawn: ['1.0.0'] })),
+        ['withdrawn-version deny'],
+      ],
+      [
+        'withdrawing it for a lower version',
+        put(releaseMeta(m.name, { regular: '0.9.0' }, { withdrawn: ['1.0.0'] })),
+        [],
+      ],
       ['taking its channel away', put(releaseMeta(m.name, { fast: '1.1.0' })), ['unknown-module warn']],
       [
         "editing its Manifest's spec",

@@ -16,6 +16,7 @@ const CASES = {
   ModwardenCertificateExpiring: ['modwarden_certificate_expiry_timestamp_seconds', '9000000x90', '90000x90'],
   ModwardenModuleFailing: ['lifecycle_mgr_mandatory_module_state{state="Error"}', '0x90', '1x90'],
   ModwardenRemovalBlocked: ['modwarden_removal_blocked_seconds', '60x90', '90000x90'],
+  ModwardenRolloutHalted: ['modwarden_rollout_state{state="Halted"}', '1x2 stale', '1x90'],
   ModwardenFallingBehind: ['modwarden_queue_depth', '0x90', '3x90'],
 };
 const ALWAYS = [

@@ -37,6 +37,12 @@ groups:
         labels: { severity: info }
         annotations:
           summary: The removal of {{ $labels.module_name }} has waited for a person for a day. Run modwarden status.
+      - alert: ModwardenRolloutHalted
+        expr: max by (module_name, version) (modwarden_rollout_state{state=~"Halted|Blocked|Invalid"}) == 1
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: The rollout of {{ $labels.module_name }} {{ $labels.version }} has stopped. Run modwarden rollout status {{ $labels.module_name }}.
       - alert: ModwardenFallingBehind
         expr: min_over_time(modwarden_queue_depth[15m]) > 0
         for: 15m

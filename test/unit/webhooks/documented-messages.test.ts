@@ -74,6 +74,29 @@ const CHANGES = [
   [[terminating], [kyma([])], [enabled]],
   [[terminating, kyma([])], [], [named(queue, { name: 'mail' })]],
   [[held], [enabled], []],
+  [
+    [],
+    [],
+    [
+      releaseMeta(
+        'broker',
+        { regular: '1.0.0' },
+        { rollout: { stages: [{ name: 'canary', soak: '1d' }] }, withdrawn: ['1.0.0'] },
+      ),
+    ],
+  ],
+  [
+    [enabled],
+    [],
+    [
+      releaseMeta(
+        'broker',
+        { regular: '1.0.0' },
+        { rollout: { stages: [{ name: 'canary', selector: { matchLabels: { tier: 'canary' } } }] } },
+      ),
+    ],
+    'control-plane',
+  ],
   [[], [], [kyma(Array.from({ length: 251 }, (_, at) => ({ name: `m${at}`, managed: false })))]],
   [[], [unmanaging], [kyma([])]],
   [[recorded], [kyma([{ name: 'broker', customResourcePolicy: 'Ignore' }])], [kyma([])]],

@@ -149,28 +149,36 @@ function noLongerMandatory(module: string): Hold {
   return { reason: 'NoLongerMandatory', state: 'Warning', message, remedy, command };
 }
 
+/** A runtime that has no version to keep while it waits for its turn gets the one that its stage has. */
+function offerFor(
+  { name: module, channel = '', settings: { pinned }, current }: ModuleRequest,
+  running: string | undefined,
+  catalogue: Catalogue,
+  { turnOf }: PlanInputs,
+): Pick<ModulePlan, 'resolution' | 'turn' | 'withdrawn'> {
+  const meta = catalogue.releaseMeta(module);
+  const target = versionOn(meta, channel);
+  const turn = meta?.spec?.rollout && target ? turnOf?.(meta, target) : undefined;
+  const isNew = (running ?? pinned) === undefined && current?.spec?.version !== target;
+  const first =
+    isNew && turn?.firstVersion
+      ? resolve(catalogue, { module, channel, pinned: turn.firstVersion })
+      : undefined;
+  const resolution = first?.resolved ? first : resolve(catalogue, { module, channel, pinned });
+  return { resolution, turn, withdrawn: isWithdrawn(meta, running) };
+}
+
 /** The plan before any gate has seen it. */
 function draftPlan(kyma: Kyma, request: ModuleRequest, catalogue: Catalogue, inputs: PlanInputs): ModulePlan {
-  const { name: module, intent, mandatory, channel, settings } = request;
+  const { name: module, intent, mandatory } = request;
   const orphaned = mandatory && intent === 'enabled' && !inputs.mandatory?.has(module);
   const hasEntry = entryOf(kyma, module) !== undefined;
   // Only the Kyma's status remembers the version of an unmanaged module.
   const reported = kyma.status?.modules?.find(({ name }) => name === module);
   const leftRunning = reported?.manifest ? undefined : reported?.version;
-  const [meta, running] = [catalogue.releaseMeta(module), runningVersion({ ...request, leftRunning })];
-  const target = meta?.spec?.rollout && versionOn(meta, channel ?? '');
-  const turn = meta && target ? inputs.turnOf?.(meta, target) : undefined;
-  const asked = { module, channel: channel ?? '', pinned: settings.pinned };
-  // A runtime that has nothing to keep while it waits gets the version that its stage has.
-  const isNew =
-    running === undefined && settings.pinned === undefined && request.current?.spec?.version !== target;
-  const first =
-    isNew && turn?.firstVersion ? resolve(catalogue, { ...asked, pinned: turn.firstVersion }) : undefined;
   return {
     ...request,
-    turn,
-    withdrawn: isWithdrawn(meta, running),
-    resolution: first?.resolved ? first : resolve(catalogue, asked),
+    ...offerFor(request, runningVersion({ ...request, leftRunning }), catalogue, inputs),
     hold: orphaned ? noLongerMandatory(module) : undefined,
     advice: mandatory && hasEntry ? ENTRY_IS_IGNORED : undefined,
     listed: !mandatory || orphaned || isTerminating(kyma) || hasEntry,

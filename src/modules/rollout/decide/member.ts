@@ -60,22 +60,32 @@ function whySkipped(kyma: Kyma, pinned: string | undefined, { phase }: Progress)
   return isLost && phase !== 'Failed' ? 'it is out of reach' : undefined;
 }
 
+/** No target where the runtime does not have the module. One whose removal is blocked still follows its channel. */
+function askedOf(
+  meta: ModuleReleaseMeta,
+  kyma: Kyma,
+  reported: ModuleStatus | undefined,
+): { target?: string; pinned?: string } {
+  if (restrictionOnModule(kyma, meta)) return {};
+  if (meta.spec?.mandatory)
+    return isTerminating(kyma) && !reported ? {} : { target: meta.spec.mandatory.version };
+  const effective = withEffectiveSpec(kyma);
+  const entry = entryOf(effective, meta.metadata.name) ?? reported?.entry;
+  if (!entry || entry.managed === false) return {};
+  return { target: versionOn(meta, entry.channel ?? effective.spec?.channel ?? ''), pinned: entry.version };
+}
+
 function readMember(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
   const module = meta.metadata.name;
-  const effective = withEffectiveSpec(kyma);
   const reported = kyma.status?.modules?.find(({ name }) => name === module);
-  // A module whose removal is blocked has no entry, and still follows its channel.
-  const entry = meta.spec?.mandatory ? undefined : (entryOf(effective, module) ?? reported?.entry);
-  const hasIt = meta.spec?.mandatory ? !isTerminating(kyma) || reported : entry && entry.managed !== false;
-  const target = versionOn(meta, entry?.channel ?? effective.spec?.channel ?? '');
-  if (!hasIt || target === undefined || restrictionOnModule(kyma, meta)) return undefined;
-
+  const { target, pinned } = askedOf(meta, kyma, reported);
+  if (target === undefined) return undefined;
   const progress = meta.spec?.rollout ? recorded(kyma, module, target, reported) : unstaged(target, reported);
   const { phase, since, previous, message, isUnreported } = progress;
-  const skipped = whySkipped(kyma, entry?.version, progress);
+  const skipped = whySkipped(kyma, pinned, progress);
   const place = { kyma: kyma.metadata.name, stage: stageOf(policyOf(meta), kyma), target, since };
   if (skipped === undefined) return { ...place, phase, previous, message, isUnreported };
-  return { ...place, phase: 'Skipped', message: skipped, previous: entry?.version ? undefined : previous };
+  return { ...place, phase: 'Skipped', message: skipped, previous: pinned ? undefined : previous };
 }
 
 // A cache hands out the same objects until they change, so a survey reads only the Kymas that have.
