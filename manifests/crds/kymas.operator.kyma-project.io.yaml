@@ -681,8 +681,11 @@ spec:
                           - Skipped
                       since:
                         type: string
-                        description: When it entered that phase.
+                        description: When it entered that phase. A Ready one has none while nobody watches its health.
                         format: date-time
+                      awaitsWindow:
+                        type: boolean
+                        description: True where it is skipped only until its maintenance window opens.
                       previous:
                         type: string
                         description: The last other version that was Ready.

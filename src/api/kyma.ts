@@ -2,6 +2,7 @@
 import { toJson } from '../base/json.ts';
 import { memoizeByObject } from '../base/memoize.ts';
 import type { Kyma, Manifest, ModuleEntry, RuntimeSpec } from './kinds.ts';
+import { MAX_MODULES } from './limits.ts';
 import { isMandatory, isRemoving, moduleOf } from './manifest.ts';
 import { ANNOTATION, FINALIZER, LABEL } from './names.ts';
 import { hasFinalizer, isLabelTrue, isTerminating, type KubeObject } from './object.ts';
@@ -62,4 +63,14 @@ export function activeKyma(kymas: readonly KubeObject[]): KubeObject | undefined
   const rank = (kyma: KubeObject): string =>
     `${hasFinalizer(kyma, FINALIZER.kyma) ? 0 : 1} ${kyma.metadata.creationTimestamp} ${kyma.metadata.name}`;
   return kymas.toSorted((a, b) => (rank(a) < rank(b) ? -1 : 1))[0];
+}
+
+/** The entries that are acted on, and those past the limit. One that is installed already counts wherever it is listed. */
+export function splitEntries(
+  kyma: Kyma,
+  installed: ReadonlySet<string>,
+): { within: string[]; past: string[] } {
+  const names = (kyma.spec?.modules ?? []).map(({ name }) => name);
+  const isWithin = (name: string, at: number): boolean => at < MAX_MODULES || installed.has(name);
+  return { within: names.filter(isWithin), past: names.filter((name, at) => !isWithin(name, at)) };
 }

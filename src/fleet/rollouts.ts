@@ -55,16 +55,18 @@ export class Rollouts {
   turnOf(kyma: string, meta: ModuleReleaseMeta, target: string): Turn {
     const module = meta.metadata.name;
     const known = this.#known.get(module);
-    // While a watch fails, failures in other shards would go unseen.
-    const isBlind =
-      this.#lifecycle.kymas.problem !== undefined || this.#lifecycle.releaseMetas.problem !== undefined;
-    const found = isBlind
+    const found = this.#isBlind()
       ? undefined
       : (known?.meta === meta ? known : this.#survey(meta)).survey.turns.get(kyma);
     const turn: Turn = found?.target === target ? found : { target, wait: { for: 'survey' } };
     this.#told.set(module, (this.#told.get(module) ?? new Map<string, Turn>()).set(kyma, turn));
     if (turn !== found) this.#queue.add('all', SURVEY_MS);
     return turn;
+  }
+
+  /** While a watch fails, failures in other shards would go unseen. */
+  #isBlind(): boolean {
+    return this.#lifecycle.kymas.problem !== undefined || this.#lifecycle.releaseMetas.problem !== undefined;
   }
 
   #survey(meta: ModuleReleaseMeta): Known {
@@ -77,6 +79,8 @@ export class Rollouts {
   }
 
   async #surveyAll(): Promise<ReconcileResult> {
+    // Whoever was woken now would only be told to wait again.
+    if (this.#isBlind()) return requeueAfter(1000);
     const metas = this.#lifecycle.releaseMetas.list().map(readModuleReleaseMeta);
     this.#known.clear();
     const all = metas.filter(({ spec }) => spec?.rollout).map((meta) => this.#survey(meta));

@@ -5,10 +5,10 @@ import { policyOf } from '../catalogue/rollout.ts';
 import type { Member } from '../modules/rollout/decide/member.ts';
 import {
   describeWait,
-  membersIn,
   nextWait,
   type RolloutState,
   stateOfRollout,
+  waitOf,
 } from '../modules/rollout/decide/progress.ts';
 import { type Rollout, type StageSurvey, surveyRollouts } from '../modules/rollout/decide/survey.ts';
 import { type ClusterChoice, commandText, forCluster } from '../problems/command.ts';
@@ -51,7 +51,8 @@ export interface RolloutReport {
   rollouts: VersionReport[];
 }
 
-function stageReport({ stage, members, wait }: StageSurvey, choice: ClusterChoice): StageReport {
+function stageReport(surveyed: StageSurvey, choice: ClusterChoice): StageReport {
+  const [{ stage, members }, wait] = [surveyed, waitOf(surveyed)];
   const note = ({ kyma, message }: Member): RuntimeNote => ({
     kyma,
     message: message && forCluster(message, { ...choice, kyma }),
@@ -64,7 +65,7 @@ function stageReport({ stage, members, wait }: StageSurvey, choice: ClusterChoic
     failed: members.Failed.map(note),
     skipped: members.Skipped.map(note),
     unreported: members.Waiting.filter(({ isUnreported }) => isUnreported).map(({ kyma }) => kyma),
-    waitsFor: wait && members.Waiting.length > 0 ? describeWait(wait) : undefined,
+    waitsFor: wait && describeWait(wait),
   };
 }
 
@@ -94,12 +95,11 @@ export function rolloutReport(
   const rollouts = surveyRollouts(meta, kymas, now).rollouts.map((rollout): VersionReport => {
     const isShown = ({ members }: StageSurvey, at: number): boolean =>
       at < rollout.stages.length - 1 || Object.values(members).flat().length > 0;
-    const isIdle = membersIn(rollout, 'Waiting').length === 0 && !rollout.isFailing;
     return {
       version: rollout.version,
       channels: channelsOf(meta).filter((channel) => versionOn(meta, channel) === rollout.version),
       state: stateOfRollout(rollout),
-      remedy: isIdle ? undefined : remedyFor(meta, rollout, choice),
+      remedy: remedyFor(meta, rollout, choice),
       stages: rollout.stages.filter(isShown).map((stage) => stageReport(stage, choice)),
     };
   });
@@ -166,7 +166,7 @@ export function hasStopped({ rollouts }: RolloutReport): boolean {
 export function pendingStages({ module, rollouts }: RolloutReport): string[] {
   return rollouts.flatMap(({ version, stages }) =>
     stages
-      .filter(({ upgrading, waiting }) => upgrading + waiting > 0)
+      .filter(({ upgrading, waiting, waitsFor }) => upgrading + waiting > 0 || waitsFor !== undefined)
       .slice(0, 1)
       .map(({ name, ready, upgrading, waiting, failed, waitsFor }) => {
         const count = `${ready} of ${ready + upgrading + waiting + failed.length} Ready`;

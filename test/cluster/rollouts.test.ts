@@ -113,7 +113,7 @@ describe('a rollout', () => {
     );
     await prod.module(name, 'Ready', { version: '1.0.0', message: naming('approval', 'stage prod') });
     assert.deepEqual((await untouched()).slice(1), before.slice(1));
-    const ours = /operator\.kyma-project\.io|modwarden-runtime/;
+    const ours = /operator\.kyma-project\.io|modwarden-runtime|selfsubjectreviews/;
     assert.deepEqual(
       prod.proxy
         .writes()

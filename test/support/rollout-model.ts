@@ -11,6 +11,7 @@ import { kyma, mandatoryMeta, releaseMeta, template } from './objects.ts';
 const REPORTS = {
   ready: [],
   starting: [{ reason: 'WaitingForManager', message: 'it starts' }],
+  held: [{ reason: 'UpgradeHeld', message: 'it would lose data' }],
   broken: [{ reason: 'ManagerStalled', message: 'it crashes' }],
 };
 
@@ -82,7 +83,7 @@ export class ModelFleet {
       return turn?.target === target ? turn : { target, wait: { for: 'survey' } };
     };
     const { manifest: old, kyma: before } = runtime;
-    const inputs = { turnOf, mandatory: new Set(this.mandatory ? ['op'] : []) };
+    const inputs = { turnOf, window: runtime.window, mandatory: new Set(this.mandatory ? ['op'] : []) };
     const [plan] = planModules(before, old ? [old] : [], catalogue, inputs);
     const { desired } = plan;
     if (desired && !sameJson(desired.spec, old?.spec))
@@ -105,7 +106,8 @@ export class ModelFleet {
   run(runtime, health = 'ready') {
     const { manifest, isLost, ready } = runtime;
     if (!manifest || isLost) return;
-    const installed = { ...targetRelease(manifest), digest: 'sha256:0', complete: true };
+    const target = { ...targetRelease(manifest), digest: 'sha256:0', complete: true };
+    const installed = health === 'held' ? manifest.status.installed : target;
     const next = { ...manifest, status: { ...manifest.status, installed } };
     const lastReadyVersion = health === 'ready' ? installed.version : manifest.status?.lastReadyVersion;
     runtime.manifest = {

@@ -40,7 +40,11 @@ export const rolloutRecords = {
         ...text('Skipped: it cannot take the version just now, and holds nobody up.'),
         enum: ['Waiting', 'Upgrading', 'Ready', 'Failed', 'Skipped'],
       },
-      since: { ...text('When it entered that phase.'), format: 'date-time' },
+      since: {
+        ...text('When it entered that phase. A Ready one has none while nobody watches its health.'),
+        format: 'date-time',
+      },
+      awaitsWindow: flag('True where it is skipped only until its maintenance window opens.'),
       previous: text('The last other version that was Ready.'),
       message: text('Why it failed, or is skipped.'),
     }),

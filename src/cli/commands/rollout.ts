@@ -2,17 +2,19 @@ import { Command, Option } from 'commander';
 import { decodeModuleReleaseMeta, type Kyma, type ModuleReleaseMeta } from '../../api/kinds.ts';
 import { templateName } from '../../api/names.ts';
 import { printableJson } from '../../base/json.ts';
+import { mapParallel } from '../../base/map-parallel.ts';
 import { isWithdrawn } from '../../catalogue/rollout.ts';
 import { isStepDown } from '../../catalogue/versions.ts';
 import { findTarget } from '../../fleet/kyma-target.ts';
 import type { CommandSession } from '../../modules/reader.ts';
+import type { RolloutState } from '../../modules/rollout/decide/progress.ts';
 import { commandText } from '../../problems/command.ts';
 import { InputError } from '../../problems/errors.ts';
 import {
   chooseStage,
   chooseVersion,
   type VersionChoice,
-  versionBefore,
+  wayBack,
   withApprovals,
   withPause,
   withVersionUndone,
@@ -106,10 +108,14 @@ async function edit(
   return editor.editReleaseMeta(module, (meta) => meta && change(meta));
 }
 
-async function versionMeant(subject: Subject, meta: ModuleReleaseMeta): Promise<string> {
+async function versionMeant(
+  subject: Subject,
+  meta: ModuleReleaseMeta,
+  isLikely: (state: RolloutState) => boolean,
+): Promise<string> {
   const { rollouts } = reportOf(subject, meta, await subject.session.lifecycle.kymas());
-  const underWay = rollouts.filter(({ state }) => state !== 'Complete').map(({ version }) => version);
-  return chooseVersion(meta, subject.flags, underWay);
+  const likely = rollouts.filter(({ state }) => isLikely(state)).map(({ version }) => version);
+  return chooseVersion(meta, subject.flags, likely);
 }
 
 function needsFleet({ isFleet }: Subject): void {
@@ -126,7 +132,7 @@ function toFollow({ session, module }: Subject): string {
 async function approve(subject: Subject): Promise<void> {
   needsFleet(subject);
   const meta = await readMeta(subject);
-  const version = await versionMeant(subject, meta);
+  const version = await versionMeant(subject, meta, (state) => state !== 'Complete');
   const stage = chooseStage(meta, version, subject.flags.stage);
   if (stage === undefined) return print(`${subject.module} ${version} is approved already.`);
   await edit(subject, (now) => {
@@ -155,25 +161,26 @@ async function undo(subject: Subject): Promise<void> {
   const meta = await readMeta(subject);
   if (isWithdrawn(meta, flags.version) && flags.to === undefined)
     return print(`${module} ${flags.version} is withdrawn already.`);
-  const version = await versionMeant(subject, meta);
+  // A good version is not Complete either while one runtime installs it, or is in trouble.
+  const version = await versionMeant(subject, meta, (state) => state === 'Halted');
   // Run twice, it would otherwise take back the good version too.
   const undone = meta.spec?.withdrawn?.at(-1);
   if (flags.version === undefined && isStepDown(undone, version))
     throw new InputError(
       `${module} has gone back from ${undone} to ${version} already. To withdraw that too, give --version ${version}.`,
     );
-  const to = flags.to ?? versionBefore(meta, version, await session.lifecycle.manifests());
-  if (to === undefined)
-    throw new InputError(
-      `no lower version than ${version} is known to have been Ready. Give the one to go back to as --to.`,
-    );
-  if (!(await session.lifecycle.template(templateName(module, to))))
-    throw new InputError(
-      `the catalogue has no ModuleTemplate ${templateName(module, to)}. Publish it again, or give another version as --to.`,
-    );
-  await edit(subject, (now) => withVersionUndone(now, chooseVersion(now, { version }, []), to));
+  const back = wayBack(meta, version, await session.lifecycle.manifests(), flags.to);
+  const earlier = new Set(back.values());
+  await mapParallel([...earlier], async (to) => {
+    if (!(await session.lifecycle.template(templateName(module, to))))
+      throw new InputError(
+        `the catalogue has no ModuleTemplate ${templateName(module, to)}. Publish it again, or give another version as --to.`,
+      );
+  });
+  await edit(subject, (now) => withVersionUndone(now, version, back));
+  const offers = earlier.size === 1 ? [...earlier] : [...back].map(([channel, to]) => `${to} on ${channel}`);
   const follow = meta.spec?.mandatory && !meta.spec.rollout ? '' : ` ${toFollow(subject)}`;
-  return print(`${module} ${version} is withdrawn, and ${to} is offered again.${follow}`);
+  return print(`${module} ${version} is withdrawn. Offered again: ${offers.join(', ')}.${follow}`);
 }
 
 function verb(

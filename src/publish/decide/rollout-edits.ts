@@ -25,11 +25,11 @@ function offeredVersions(meta: ModuleReleaseMeta): string[] {
   return [...new Set(channels.flatMap((channel) => versionOn(meta, channel) ?? []))];
 }
 
-/** `underWay` are the versions that some runtime has yet to be Ready at. One of them is meant where there is only one. */
+/** Where the channels offer several, one of `likely` is meant if there is only one. */
 export function chooseVersion(
   meta: ModuleReleaseMeta,
   { version, channel }: VersionChoice,
-  underWay: readonly string[],
+  likely: readonly string[],
 ): string {
   const [module, offered] = [meta.metadata.name, offeredVersions(meta)];
   if (channel !== undefined && !channelsOf(meta).includes(channel))
@@ -43,8 +43,8 @@ export function chooseVersion(
     );
   const [only, ...others] = version
     ? [version]
-    : candidates.length > 1 && underWay.length === 1
-      ? underWay
+    : candidates.length > 1 && likely.length === 1
+      ? likely
       : candidates;
   if (only !== undefined && others.length === 0) return only;
   throw new InputError(
@@ -94,40 +94,75 @@ export function withPause(meta: ModuleReleaseMeta, paused: boolean): ModuleRelea
   return { ...meta, spec: { ...meta.spec, rollout } };
 }
 
-/** The highest lower version that has been Ready in some cluster that is offered `version` now, and was not pinned there. */
-export function versionBefore(
+/** Where each channel goes back to. A mandatory version has the channel "". */
+export type WayBack = ReadonlyMap<string, string>;
+
+function channelsOffering(meta: ModuleReleaseMeta, version: string): string[] {
+  return (meta.spec?.mandatory ? [''] : channelsOf(meta)).filter(
+    (channel) => versionOn(meta, channel) === version,
+  );
+}
+
+const highestFirst = (a: string, b: string): number => (isStepDown(a, b) ? -1 : 1);
+
+/** The highest lower version that has been Ready in one of these. */
+function versionBefore(
   meta: ModuleReleaseMeta,
   version: string,
   manifests: readonly Manifest[],
 ): string | undefined {
-  const channelOf = ({ metadata }: Manifest): string => metadata.labels?.[LABEL.channel] ?? '';
-  const following = manifests.filter(
-    (manifest) =>
-      moduleOf(manifest) === meta.metadata.name &&
-      !manifest.spec?.pinned &&
-      versionOn(meta, channelOf(manifest)) === version,
-  );
-  const wereReady = following.flatMap(({ status }) => [
-    status?.lastReadyVersion,
-    ...(status?.history ?? []).flatMap(({ to, result }) => (result === 'Ready' ? [to] : [])),
+  const wereReady = manifests.flatMap(({ status }) => [
+    status?.lastReadyVersion ?? [],
+    ...(status?.history ?? []).map(({ to, result }) => (result === 'Ready' && to ? to : [])),
   ]);
-  return [...new Set(wereReady)]
+  return [...new Set(wereReady.flat())]
     .filter((other) => isStepDown(version, other) && !isWithdrawn(meta, other))
-    .toSorted((a, b) => (isStepDown(a, b) ? -1 : 1))[0];
+    .toSorted(highestFirst)[0];
+}
+
+/** Each channel goes back to what its own clusters had, or one would get a version that only another was offered. */
+export function wayBack(
+  meta: ModuleReleaseMeta,
+  version: string,
+  manifests: readonly Manifest[],
+  to: string | undefined,
+): WayBack {
+  const following = manifests.filter(
+    (manifest) => moduleOf(manifest) === meta.metadata.name && !manifest.spec?.pinned,
+  );
+  const on = (channel: string): Manifest[] =>
+    following.filter(({ metadata }) => channel === '' || metadata.labels?.[LABEL.channel] === channel);
+  const channels = channelsOffering(meta, version);
+  const found = channels.map((channel) => to ?? versionBefore(meta, version, on(channel)));
+  const lowest = found
+    .filter((one) => one !== undefined)
+    .toSorted(highestFirst)
+    .at(-1);
+  if (lowest === undefined)
+    throw new InputError(
+      `no lower version than ${version} is known to have been Ready. Give the one to go back to as --to.`,
+    );
+  if (lowest === version || isWithdrawn(meta, lowest))
+    throw new InputError(
+      `${lowest} would be withdrawn, so nothing can go back to it. Give another version as --to.`,
+    );
+  return new Map(channels.map((channel, at) => [channel, found[at] ?? lowest]));
 }
 
 /** Every channel that offers it moves, since none may offer a withdrawn version. */
-export function withVersionUndone(meta: ModuleReleaseMeta, version: string, to: string): ModuleReleaseMeta {
+export function withVersionUndone(
+  meta: ModuleReleaseMeta,
+  version: string,
+  back: WayBack,
+): ModuleReleaseMeta {
   if (!meta.spec) return meta;
-  if (to === version || isWithdrawn(meta, to))
-    throw new InputError(
-      `${to} would be withdrawn, so nothing can go back to it. Give another version as --to.`,
-    );
+  if (channelsOffering(meta, version).join() !== [...back.keys()].join())
+    throw new InputError(`the channels that offer ${version} have changed meanwhile. Run this again.`);
   const { channels, mandatory, withdrawn = [] } = meta.spec;
   const spec = {
     ...meta.spec,
-    channels: channels?.map((offer) => (offer.version === version ? { ...offer, version: to } : offer)),
-    mandatory: mandatory && { version: to },
+    channels: channels?.map((offer) => ({ ...offer, version: back.get(offer.channel) ?? offer.version })),
+    mandatory: mandatory && { version: back.get('') ?? mandatory.version },
     withdrawn: [...new Set([...withdrawn, version])],
   };
   return withApprovals({ ...meta, spec });

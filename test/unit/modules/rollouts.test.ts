@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
+import { LABEL } from '../../../src/api/names.ts';
 import { versionOn } from '../../../src/catalogue/resolve.ts';
 import { stateOfRollout } from '../../../src/modules/rollout/decide/progress.ts';
+import { wayBack, withVersionUndone } from '../../../src/publish/decide/rollout-edits.ts';
+import { edited, releaseMeta } from '../../support/objects.ts';
 import { ModelFleet } from '../../support/rollout-model.ts';
 
 const RUNS = Number(process.env.PROPERTY_RUNS ?? 40);
@@ -88,6 +91,96 @@ describe('a rollout', () => {
     fleet.rollout = { ...fleet.rollout, maxFailures: 1 };
     fleet.settle();
     assert.equal(versions(fleet), '2.0.0 2.0.0 2.0.0');
+  });
+
+  it('counts a runtime that went out of reach after it had begun', () => {
+    const [fleet, , bad] = fleetOf(['canary', 'canary', 'prod'], { stages: [stage('canary')] });
+    fleet.version = '2.0.0';
+    fleet.settle((runtime) => (runtime === bad ? 'starting' : 'ready'));
+    fleet.lose(bad);
+    fleet.settle();
+    fleet.now += 10 * MINUTE;
+    fleet.settle();
+    assert.deepEqual([states(fleet), fleet.versions().prod2], [['Halted'], '1.0.0']);
+  });
+
+  it('does not count the time out of reach as a soak', () => {
+    const [fleet, canary] = fleetOf(['canary', 'prod'], two());
+    fleet.version = '2.0.0';
+    fleet.settle();
+    fleet.lose(canary);
+    fleet.now += 40 * MINUTE;
+    canary.isLost = false;
+    fleet.settle();
+    assert.deepEqual(states(fleet), ['Soaking']);
+    fleet.now += 30 * MINUTE;
+    fleet.settle();
+    assert.equal(versions(fleet), '2.0.0 2.0.0');
+  });
+
+  it('remembers a failure when the maintenance window closes', () => {
+    const [fleet, , bad] = fleetOf(['canary', 'canary', 'prod'], { stages: [stage('canary')] });
+    Object.assign(fleet, { version: '2.0.0', templateFields: { requiresDowntime: true } });
+    for (const runtime of fleet.runtimes.values()) runtime.window = { open: true };
+    fleet.settle((runtime) => (runtime === bad ? 'held' : 'ready'));
+    bad.window = { open: false, until: new Date(fleet.now + MINUTE) };
+    fleet.settle((runtime) => (runtime === bad ? 'held' : 'ready'));
+    assert.deepEqual([states(fleet), versions(fleet)], [['Halted'], '2.0.0 1.0.0 1.0.0']);
+  });
+
+  it('asks for an approval before the maintenance window opens', () => {
+    const stages = [stage('canary'), stage('prod', { approval: true })];
+    const [fleet, canary, prod] = fleetOf(['canary', 'prod'], { stages });
+    Object.assign(fleet, { version: '2.0.0', templateFields: { requiresDowntime: true } });
+    canary.window = { open: true };
+    prod.window = { open: false, until: new Date(fleet.now + MINUTE) };
+    fleet.settle();
+    assert.deepEqual(states(fleet), ['AwaitingApproval']);
+    fleet.approved = ['prod=2.0.0'];
+    assert.deepEqual(states(fleet), ['Complete']);
+  });
+
+  it('does not wait for a Kyma that is being deleted, or that lists the module past its limit', () => {
+    const others = Array.from({ length: 250 }, (_, at) => ({ name: `m${at}` }));
+    for (const fields of [
+      { 'metadata.deletionTimestamp': '2026-01-01T00:00:00Z' },
+      { 'spec.modules': [...others, { name: 'op' }] },
+    ]) {
+      const [fleet] = fleetOf(['canary', 'prod'], { stages: [stage('canary')] });
+      const idle = fleet.add('idle', 'canary');
+      Object.assign(idle, { isLost: true, kyma: edited(idle.kyma, fields) });
+      fleet.version = '2.0.0';
+      fleet.settle();
+      assert.deepEqual([states(fleet), fleet.versions().prod1], [['Complete'], '2.0.0']);
+    }
+  });
+
+  it('gives a new runtime nothing where its stage has only a withdrawn version', () => {
+    const [fleet] = fleetOf(['canary', 'prod'], two());
+    Object.assign(fleet, { version: '2.0.0', withdrawn: ['1.0.0'] });
+    fleet.settle(brokenAt('2.0.0'));
+    fleet.add('late', 'prod');
+    fleet.settle(brokenAt('2.0.0'));
+    assert.equal(fleet.versions().late, undefined);
+  });
+
+  it('is undone to what each channel had', () => {
+    const meta = releaseMeta('op', { regular: '3.0.0', fast: '3.0.0', unused: '3.0.0', next: '4.0.0' });
+    const had = (channel, lastReadyVersion) => ({
+      metadata: { labels: { [LABEL.channel]: channel, [LABEL.moduleName]: 'op' } },
+      status: { lastReadyVersion },
+    });
+    const back = wayBack(meta, '3.0.0', [
+      had('regular', '1.0.0'),
+      had('fast', '2.0.0'),
+      had('next', '2.5.0'),
+    ]);
+    const { spec } = withVersionUndone(meta, '3.0.0', back);
+    assert.deepEqual(
+      [spec.channels.map(({ version }) => version), spec.withdrawn],
+      [['1.0.0', '2.0.0', '1.0.0', '4.0.0'], ['3.0.0']],
+    );
+    assert.throws(() => wayBack(meta, '3.0.0', []), /--to/);
   });
 
   const SKIPS = {
@@ -261,7 +354,11 @@ describe('any rollout, seen by two shards whose caches lag', () => {
             tierOf(kyma) === tierOf(view.kymas.find(({ metadata }) => metadata.name === runtime.name)) &&
             fleet.everyone.get(kyma.metadata.name).ready.has(began);
           if (began !== versionOn(view.meta, 'regular')) return;
-          if (!view.kymas.some(isKnown)) assertInTurn(fleet, view, runtime, began, told);
+          // Where every runtime that had another version is gone, there is no other to give it.
+          const hadOther = ({ metadata }) =>
+            [...fleet.everyone.get(metadata.name).ready.keys()].some((one) => one !== began);
+          if (!view.kymas.some(isKnown) && view.kymas.some(hadOther))
+            assertInTurn(fleet, view, runtime, began, told);
           return;
         }
         assertInTurn(fleet, view, runtime, began, told);

@@ -11,16 +11,6 @@ import type { Hold } from './upgrade-gate.ts';
 // Disabling a module, or changing its channel, adds a few bytes, and must work whatever its size.
 export const ALWAYS_ALLOWED_BYTES = 1024;
 
-/** The entries that are acted on, and those past the limit. One that is installed already counts wherever it is listed. */
-export function splitEntries(
-  kyma: Kyma,
-  installed: ReadonlySet<string>,
-): { within: string[]; past: string[] } {
-  const names = (kyma.spec?.modules ?? []).map(({ name }) => name);
-  const isWithin = (name: string, at: number): boolean => at < MAX_MODULES || installed.has(name);
-  return { within: names.filter(isWithin), past: names.filter((name, at) => !isWithin(name, at)) };
-}
-
 export function explainLeftOut(past: readonly string[]): string {
   return `the Kyma lists more than the limit of ${MAX_MODULES} modules, which leaves out ${counted(past.length, 'module')}: ${firstFew(past)}. Take some out.`;
 }

@@ -1,7 +1,7 @@
 // From a Kyma and the catalogue to what should become of each module.
 import { faultOf } from '../../../api/invalid.ts';
 import type { Kyma, Manifest, ModuleEntry, ModuleReleaseMeta, Release } from '../../../api/kinds.ts';
-import { entryOf, governs, type Intent, intentFor } from '../../../api/kyma.ts';
+import { entryOf, governs, type Intent, intentFor, splitEntries } from '../../../api/kyma.ts';
 import {
   isInherited,
   isMandatory,
@@ -22,7 +22,7 @@ import { awaitsTakeover } from '../../manifest/decide/inherited.ts';
 import type { Turn } from '../../rollout/decide/survey.ts';
 import { desiredManifest, type ModuleRequest } from './desired.ts';
 import { UPGRADE_GATES } from './gates.ts';
-import { sizeHold, splitEntries } from './limits.ts';
+import { sizeHold } from './limits.ts';
 import type { WindowState } from './maintenance.ts';
 import {
   type Candidate,

@@ -9,7 +9,7 @@ import type { ModuleOutcome } from './status.ts';
 
 const MESSAGE_LENGTH = 400;
 
-type Progress = Pick<RolloutRecord, 'phase' | 'message'>;
+type Progress = Pick<RolloutRecord, 'phase' | 'message' | 'awaitsWindow'>;
 
 const SKIPPING_HOLDS: Record<string, string> = {
   WaitingForMaintenance: 'it waits for a maintenance window',
@@ -45,15 +45,24 @@ function progressAt(manifest: Manifest, target: string): Progress {
 }
 
 function progressOf(outcome: ModuleOutcome, target: string, mayGo: boolean): Progress {
-  const { current, hold, failure, resolution } = outcome;
+  const { current, desired, hold, failure, resolution } = outcome;
   const skipped = whySkipped(outcome, target);
-  if (skipped !== undefined) return { phase: 'Skipped', message: skipped };
+  const awaitsWindow = skipped === SKIPPING_HOLDS.WaitingForMaintenance || undefined;
+  if (skipped !== undefined) return { phase: 'Skipped', message: skipped, awaitsWindow };
   if (current?.spec?.version === target) return progressAt(current, target);
   if (!mayGo) return { phase: 'Waiting' };
   if (hold?.reason === 'WaitingForRequirement') return { phase: 'Upgrading' };
   const problem =
     failure ?? (hold && problemText(hold)) ?? (resolution.resolved ? undefined : resolution.problem);
-  return problem === undefined ? { phase: 'Waiting' } : { phase: 'Failed', message: problem };
+  if (problem !== undefined) return { phase: 'Failed', message: problem };
+  // Its Manifest cannot be changed just now. The deadline sees to it that this does not hold the others up in silence.
+  return { phase: current && !desired ? 'Upgrading' : 'Waiting' };
+}
+
+/** A module that fails is tried again and again, in each window. It counts as failed until it is Ready. */
+function withFailureKept(seen: Progress, old: Progress | undefined, hold: string | undefined): Progress {
+  const lacksWindow = hold === 'WaitingForMaintenance' || hold === 'NoMaintenanceWindow';
+  return old?.phase === 'Failed' && (seen.phase === 'Upgrading' || lacksWindow) ? old : seen;
 }
 
 function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[] {
@@ -63,13 +72,22 @@ function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[
   const before = kyma.status?.rollouts?.find((record) => record.module === module);
   const old = before?.target === target ? before : undefined;
   const seen = progressOf(outcome, target, !turn.wait);
-  // A module that fails is tried again and again. It counts as failed until it is Ready.
-  const { phase, message } = old?.phase === 'Failed' && seen.phase === 'Upgrading' ? old : seen;
+  const { phase, message, awaitsWindow } = withFailureKept(seen, old, outcome.hold?.reason);
   const previous = [current?.status?.lastReadyVersion, before?.previous].find(
     (version) => version && version !== target,
   );
-  const since = old?.phase === phase ? old.since : now.toISOString();
-  return [{ module, target, phase, since, previous, message: message && oneLine(message, MESSAGE_LENGTH) }];
+  const since = (old?.phase === phase ? old.since : undefined) ?? now.toISOString();
+  return [
+    {
+      module,
+      target,
+      phase,
+      since,
+      awaitsWindow,
+      previous,
+      message: message && oneLine(message, MESSAGE_LENGTH),
+    },
+  ];
 }
 
 export function rolloutRecords(

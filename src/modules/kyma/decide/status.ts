@@ -7,14 +7,14 @@ import {
 } from '../../../api/conditions.ts';
 import { faultOf } from '../../../api/invalid.ts';
 import type { Kyma, KymaStatus, Manifest, ModuleEntry, ModuleStatus, State } from '../../../api/kinds.ts';
-import { isPaused } from '../../../api/kyma.ts';
+import { isPaused, splitEntries } from '../../../api/kyma.ts';
 import { isInherited, ownsDefaultCr, readyCondition } from '../../../api/manifest.ts';
 import { CONDITION, FINALIZER, LABEL } from '../../../api/names.ts';
 import { apiVersionOf, hasFinalizer, isTerminating, type KubeObject } from '../../../api/object.ts';
 import { uniqueBy } from '../../../base/collections.ts';
 import { joinProblems, problemText } from '../../../problems/problem.ts';
 import { firstFew, oneLine } from '../../../text/wording.ts';
-import { explainEntriesSize, explainLeftOut, splitEntries } from './limits.ts';
+import { explainEntriesSize, explainLeftOut } from './limits.ts';
 import type { ModulePlan } from './plan.ts';
 
 /** A plan, after its Manifest was written or failed to be. */
@@ -246,7 +246,7 @@ export function unreachableStatus(kyma: Kyma, message: string, now: Date): KymaS
       ? module
       : { ...module, state: 'Error', message: 'the runtime is out of reach' },
   );
-  return { ...statusWith(kyma, ready, [condition], now), modules };
+  return { ...statusWith(kyma, ready, [condition], now), modules, rollouts: unwatched(kyma.status) };
 }
 
 /** The last status stays, with a condition that says why. */
@@ -255,7 +255,15 @@ export function pausedStatus({ status }: Kyma, now: Date): KymaStatus {
   const paused = { type: CONDITION.paused, status: 'True', reason: 'SkipReconciliation', message } as const;
   return {
     ...status,
+    rollouts: unwatched(status),
     lastOperation: withOperation(status?.lastOperation, message, now),
     conditions: withCondition(status?.conditions, paused, now),
   };
+}
+
+/** Time in which nobody sees a runtime's health is no soak. */
+function unwatched(status: KymaStatus | undefined): KymaStatus['rollouts'] {
+  return status?.rollouts?.map((record) =>
+    record.phase === 'Ready' ? { ...record, since: undefined } : record,
+  );
 }

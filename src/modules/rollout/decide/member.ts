@@ -1,7 +1,7 @@
 // What one runtime is to the rollout of one module. It follows from that runtime's Kyma alone.
 import { faultOf } from '../../../api/invalid.ts';
 import type { Kyma, ModuleReleaseMeta, ModuleStatus, RolloutRecord } from '../../../api/kinds.ts';
-import { entryOf, isPaused, withEffectiveSpec } from '../../../api/kyma.ts';
+import { entryOf, isPaused, splitEntries, withEffectiveSpec } from '../../../api/kyma.ts';
 import { CONDITION } from '../../../api/names.ts';
 import { isTerminating } from '../../../api/object.ts';
 import { memoizeByObject } from '../../../base/memoize.ts';
@@ -24,6 +24,8 @@ export interface Member {
   message?: string;
   /** Its status is not about this target yet. */
   isUnreported?: boolean;
+  /** It is skipped only until its maintenance window opens. */
+  awaitsWindow?: boolean;
 }
 
 type Progress = Omit<Member, 'kyma' | 'stage' | 'target'>;
@@ -56,8 +58,8 @@ function whySkipped(kyma: Kyma, pinned: string | undefined, { phase }: Progress)
   const isLost = kyma.status?.conditions?.some(
     ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
   );
-  // A release that has failed must not go on because its cluster has stopped answering too.
-  return isLost && phase !== 'Failed' ? 'it is out of reach' : undefined;
+  // The release may be why its cluster has stopped answering, so one that has begun and was not Ready still counts.
+  return isLost && phase !== 'Failed' && phase !== 'Upgrading' ? 'it is out of reach' : undefined;
 }
 
 /** No target where the runtime does not have the module. One whose removal is blocked still follows its channel. */
@@ -66,10 +68,10 @@ function askedOf(
   kyma: Kyma,
   reported: ModuleStatus | undefined,
 ): { target?: string; pinned?: string } {
-  if (restrictionOnModule(kyma, meta)) return {};
-  if (meta.spec?.mandatory)
-    return isTerminating(kyma) && !reported ? {} : { target: meta.spec.mandatory.version };
+  if (restrictionOnModule(kyma, meta) || (isTerminating(kyma) && !reported)) return {};
+  if (meta.spec?.mandatory) return { target: meta.spec.mandatory.version };
   const effective = withEffectiveSpec(kyma);
+  if (!reported && splitEntries(effective, new Set()).past.includes(meta.metadata.name)) return {};
   const entry = entryOf(effective, meta.metadata.name) ?? reported?.entry;
   if (!entry || entry.managed === false) return {};
   return { target: versionOn(meta, entry.channel ?? effective.spec?.channel ?? ''), pinned: entry.version };
@@ -81,10 +83,10 @@ function readMember(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
   const { target, pinned } = askedOf(meta, kyma, reported);
   if (target === undefined) return undefined;
   const progress = meta.spec?.rollout ? recorded(kyma, module, target, reported) : unstaged(target, reported);
-  const { phase, since, previous, message, isUnreported } = progress;
+  const { phase, since, previous, message, isUnreported, awaitsWindow } = progress;
   const skipped = whySkipped(kyma, pinned, progress);
   const place = { kyma: kyma.metadata.name, stage: stageOf(policyOf(meta), kyma), target, since };
-  if (skipped === undefined) return { ...place, phase, previous, message, isUnreported };
+  if (skipped === undefined) return { ...place, phase, previous, message, isUnreported, awaitsWindow };
   return { ...place, phase: 'Skipped', message: skipped, previous: pinned ? undefined : previous };
 }
 

@@ -2,7 +2,7 @@
 import type { EventSpec } from '../../../api/conditions.ts';
 import { firstFew } from '../../../text/wording.ts';
 import type { Member, Phase } from './member.ts';
-import type { Rollout, Wait } from './survey.ts';
+import type { Rollout, StageSurvey, Wait } from './survey.ts';
 
 const STATES = {
   correction: 'Invalid',
@@ -22,9 +22,16 @@ export function membersIn({ stages }: Rollout, phase: Phase): Member[] {
   return stages.flatMap(({ members }) => members[phase]);
 }
 
+/** What holds up those of a stage who have not begun. It counts before their window opens, or they would miss that. */
+export function waitOf({ members, wait }: StageSurvey): Wait | undefined {
+  return members.Waiting.length > 0 || members.Skipped.some(({ awaitsWindow }) => awaitsWindow)
+    ? wait
+    : undefined;
+}
+
 /** What the first of those who have not begun waits for. */
 export function nextWait({ stages }: Rollout): Wait | undefined {
-  return stages.find(({ members }) => members.Waiting.length > 0)?.wait;
+  return stages.find((stage) => stage.members.Waiting.length > 0 || waitOf(stage))?.wait;
 }
 
 /** Failed: too many have failed, and nobody is left to hold back. */

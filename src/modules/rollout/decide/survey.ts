@@ -122,8 +122,9 @@ function firstVersionIn(
   // An earlier stage may have a version that this one was never to get, so of the others' the lowest counts.
   const everyone = stages.flatMap(everyoneIn);
   const [lowest] = [...new Set(earlier(everyone))].toSorted((a, b) => (isDowngrade(b, a) ? -1 : 1));
-  // With no other version anywhere, there is nothing to keep the runtime on.
-  return lowest ?? (everyone.some(({ isUnreported }) => isUnreported) ? undefined : version);
+  // The first version that a fleet ever has replaces nothing, so no stage needs to try it.
+  const isFirst = everyone.every(({ isUnreported, previous }) => !isUnreported && previous === undefined);
+  return lowest ?? (isFirst ? version : undefined);
 }
 
 /** Room is given out in the order of names. One that has begun, and does not show that yet, so keeps its place. */
