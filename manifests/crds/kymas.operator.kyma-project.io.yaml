@@ -691,7 +691,7 @@ spec:
                         description: The last other version that was Ready.
                       message:
                         type: string
-                        description: Why it failed, or is skipped.
+                        description: Why it has failed, is skipped, or is not Ready yet.
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - module

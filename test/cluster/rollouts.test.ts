@@ -71,7 +71,8 @@ describe('a rollout', () => {
     assert.equal(waited.code, 1);
     assert.match(waited.stderr, naming('stage canary', '0 of 1 Ready'));
     assert.match(waited.stdout, naming('2.0.0', 'Halted'));
-    assert.match(waited.stdout, naming(canary.name, 'not Ready after 8 s'));
+    assert.match(waited.stdout, naming(canary.name, 'not Ready after 8 s', 'Deployment'));
+    assert.doesNotMatch(waited.stdout, /modwarden enable/);
     await prod.module(name, 'Ready', { version: '1.0.0', message: naming('2.0.0', 'halted') });
     await world.event('RolloutHalted', naming('2.0.0', canary.name));
     assert.equal(
@@ -201,6 +202,11 @@ describe('a withdrawn version in a single cluster', () => {
     assert.equal((await world.run(['rollout', 'undo', name]).ended).code, 0);
     assert.equal((await world.run(['rollout', 'status', name, '--wait']).ended).code, 0);
     await world.module(name, 'Ready', '1.0.0');
+
+    // One cluster that is still at work on a version is no sign that this version is the bad one.
+    await publishBroken(world, module, '3.0.0');
+    await world.patch(releaseMeta(name, {}), releaseMeta(name, { regular: '3.0.0', fast: '1.0.0' }));
+    assert.match((await world.run(['rollout', 'undo', name]).ended).stderr, /--version or --channel/);
 
     const next = sampleModule();
     await world.install(next);

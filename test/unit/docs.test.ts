@@ -46,7 +46,11 @@ describe('the manual', () => {
   it('shows only commands and flags that exist', async () => {
     const helps = new Map();
     const shown = PAGES.flatMap((page) =>
-      Array.from(read(page).matchAll(/(?<=^|[`|] ?)modwarden ([a-z][a-z-]*(?: render| helm)?)([^`|#\n]*)/gm)),
+      Array.from(
+        read(page).matchAll(
+          /(?<=^|[`|] ?)modwarden ([a-z][a-z-]*(?: render| helm|(?<=rollout) [a-z]+)?)([^`|#\n]*)/gm,
+        ),
+      ),
     );
     assert.ok(shown.length > 40);
     for (const [line, command, rest] of shown) {

@@ -46,7 +46,7 @@ export const rolloutRecords = {
       },
       awaitsWindow: flag('True where it is skipped only until its maintenance window opens.'),
       previous: text('The last other version that was Ready.'),
-      message: text('Why it failed, or is skipped.'),
+      message: text('Why it has failed, is skipped, or is not Ready yet.'),
     }),
   ),
   ...keyedBy('module'),

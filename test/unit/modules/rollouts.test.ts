@@ -7,7 +7,7 @@ import { wayBack, withVersionUndone } from '../../../src/publish/decide/rollout-
 import { edited, releaseMeta } from '../../support/objects.ts';
 import { ModelFleet } from '../../support/rollout-model.ts';
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 40);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 80);
 const MINUTE = 60_000;
 const TIERS = ['canary', 'prod', 'other'];
 

@@ -5,6 +5,7 @@ import { readyCondition } from '../../../api/manifest.ts';
 import { isHeldDowngrade } from '../../../catalogue/versions.ts';
 import { problemText } from '../../../problems/problem.ts';
 import { oneLine } from '../../../text/wording.ts';
+import { withoutRollbackAdvice } from '../../manifest/decide/downgrade.ts';
 import type { ModuleOutcome } from './status.ts';
 
 const MESSAGE_LENGTH = 400;
@@ -34,14 +35,16 @@ function whySkipped(
 function progressAt(manifest: Manifest, target: string): Progress {
   const { metadata, spec, status } = manifest;
   const ready = readyCondition(manifest);
+  // That advice is a pin, which would let the rollout go on without this runtime.
+  const message = withoutRollbackAdvice(ready?.message);
   if (status?.observedGeneration !== metadata.generation) return { phase: 'Upgrading' };
-  if (status?.state === 'Error' || ready?.reason === 'UpgradeHeld')
-    return { phase: 'Failed', message: ready?.message };
-  if (status?.installed?.version !== target || !status.installed.complete) return { phase: 'Upgrading' };
+  if (status?.state === 'Error' || ready?.reason === 'UpgradeHeld') return { phase: 'Failed', message };
+  const upgrading: Progress = { phase: 'Upgrading', message };
+  if (status?.installed?.version !== target || !status.installed.complete) return upgrading;
   // Its status is about the removal, and says nothing of the manager's health.
   if (spec?.removing)
     return { phase: 'Skipped', message: 'it has the version, and the module is being removed' };
-  return { phase: status.state === 'Ready' || status.state === 'Warning' ? 'Ready' : 'Upgrading' };
+  return status.state === 'Ready' || status.state === 'Warning' ? { phase: 'Ready' } : upgrading;
 }
 
 function progressOf(outcome: ModuleOutcome, target: string, mayGo: boolean): Progress {

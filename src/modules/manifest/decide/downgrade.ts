@@ -64,3 +64,8 @@ export function rollbackAdvice(reports: readonly Report[], manifest: Manifest): 
     ? { ...advice, remedy: `${aim}, set it as the ModuleReleaseMeta's mandatory version.` }
     : { ...advice, remedy: `${aim}, run`, command: pinCommand(moduleOf(manifest), good, metadata.namespace) };
 }
+
+/** A status message without the remedy that `rollbackAdvice` puts at its end. */
+export function withoutRollbackAdvice(message: string | undefined): string | undefined {
+  return message?.replace(/ (To stay on|To go back to) \S+, which was Ready, .*$/s, '');
+}

@@ -9,6 +9,8 @@ import { versionOn } from '../../../catalogue/resolve.ts';
 import { policyOf, stageOf } from '../../../catalogue/rollout.ts';
 import { restrictionOnModule } from '../../../catalogue/visibility.ts';
 
+const LOST = 'it is out of reach';
+
 export type Phase = RolloutRecord['phase'];
 
 export interface Member {
@@ -51,15 +53,18 @@ function unstaged(target: string, { state, version, message }: Partial<ModuleSta
   };
 }
 
+function isLost({ status }: Kyma): boolean {
+  return (
+    status?.conditions?.some(({ type, reason }) => type === CONDITION.runtime && reason === 'Error') ?? false
+  );
+}
+
 function whySkipped(kyma: Kyma, pinned: string | undefined, { phase }: Progress): string | undefined {
   if (pinned !== undefined) return `it is pinned to ${pinned}`;
   if (isPaused(kyma)) return 'its Kyma is paused';
   if (faultOf(kyma)) return 'its Kyma is invalid';
-  const isLost = kyma.status?.conditions?.some(
-    ({ type, reason }) => type === CONDITION.runtime && reason === 'Error',
-  );
   // The release may be why its cluster has stopped answering, so one that has begun and was not Ready still counts.
-  return isLost && phase !== 'Failed' && phase !== 'Upgrading' ? 'it is out of reach' : undefined;
+  return isLost(kyma) && phase !== 'Failed' && phase !== 'Upgrading' ? LOST : undefined;
 }
 
 /** No target where the runtime does not have the module. One whose removal is blocked still follows its channel. */
@@ -83,7 +88,8 @@ function readMember(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
   const { target, pinned } = askedOf(meta, kyma, reported);
   if (target === undefined) return undefined;
   const progress = meta.spec?.rollout ? recorded(kyma, module, target, reported) : unstaged(target, reported);
-  const { phase, since, previous, message, isUnreported, awaitsWindow } = progress;
+  const { phase, since, previous, isUnreported, awaitsWindow } = progress;
+  const message = phase === 'Upgrading' && isLost(kyma) ? LOST : progress.message;
   const skipped = whySkipped(kyma, pinned, progress);
   const place = { kyma: kyma.metadata.name, stage: stageOf(policyOf(meta), kyma), target, since };
   if (skipped === undefined) return { ...place, phase, previous, message, isUnreported, awaitsWindow };

@@ -64,7 +64,8 @@ function byPhase(members: readonly Member[]): Record<Phase, Member[]> {
 
 function withDeadline(member: Member, { deadlineMs }: RolloutPolicy, now: number): Member {
   if (member.phase !== 'Upgrading' || now < member.since + deadlineMs) return member;
-  return { ...member, phase: 'Failed', message: `it is not Ready after ${deadlineMs / 1000} s` };
+  const why = member.message === undefined ? '' : `: ${member.message}`;
+  return { ...member, phase: 'Failed', message: `it is not Ready after ${deadlineMs / 1000} s${why}` };
 }
 
 /** What the stages after this one wait for. */
