@@ -10,6 +10,7 @@ const BUILT_IN = [
   resources.NAMESPACES,
   resources.CRDS,
   resources.DEPLOYMENTS,
+  resources.QUOTAS,
   resources.VALIDATING_WEBHOOKS,
   resources.MUTATING_WEBHOOKS,
   { ...resources.SECRETS, kind: 'ServiceAccount', plural: 'serviceaccounts' },
