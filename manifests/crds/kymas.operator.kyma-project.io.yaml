@@ -686,6 +686,9 @@ spec:
                       awaitsWindow:
                         type: boolean
                         description: True where it is skipped only until its maintenance window opens.
+                      stuckOn:
+                        type: string
+                        description: A higher version that it has, which is no longer offered to it and never became Ready.
                       previous:
                         type: string
                         description: The last other version that was Ready.

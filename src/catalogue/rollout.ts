@@ -49,6 +49,10 @@ function isConcurrency(value: unknown): value is number | string {
   return typeof value === 'string' && /^([1-9]\d?|100)%$/.test(value);
 }
 
+function selectsAll({ matchLabels = {}, matchExpressions = [] }: LabelSelector): boolean {
+  return Object.keys(matchLabels).length + matchExpressions.length === 0;
+}
+
 function errorsOf({
   stages = [],
   maxFailures = 0,
@@ -63,6 +67,14 @@ function errorsOf({
       ...check('name', name, !STAGE_NAME.test(name) && 'Use up to 63 lower-case letters, digits and dashes.'),
       ...check('name', name, isRepeated && 'An earlier stage has that name. Choose another.'),
       ...check('selector', selector, whyInvalidSelector(selector)),
+      // The API server drops unknown fields, so labels that are not under matchLabels leave an empty selector.
+      ...check(
+        'selector',
+        selector,
+        at < stages.length - 1 &&
+          selectsAll(selector) &&
+          'That takes every Kyma, and leaves none for the later stages. Give it matchLabels or matchExpressions.',
+      ),
       ...check('soak', soak, durationMs(soak) === undefined && duration),
       ...check(
         'maxConcurrent',

@@ -32,9 +32,12 @@ export function isHeldDowngrade({ from, to, pinned, mandatory, withdrawn }: Vers
   return !pinned && !mandatory && !withdrawn && isDowngrade(from, to);
 }
 
+export function namespaceFlags(namespace: string | undefined): string[] {
+  return namespace === undefined || namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace];
+}
+
 export function pinCommand(module: string, version: string = '', namespace?: string): Command {
-  const flags = namespace === undefined || namespace === DEFAULT_NAMESPACE ? [] : ['-n', namespace];
-  return ['modwarden', 'enable', module, '--version', version, ...flags];
+  return ['modwarden', 'enable', module, '--version', version, ...namespaceFlags(namespace)];
 }
 
 export function downgradeRemedy(...pin: Parameters<typeof pinCommand>): { remedy: string; command: Command } {

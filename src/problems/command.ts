@@ -1,4 +1,5 @@
 // The commands that we print. Each gets the flags that chose the cluster here, or it would act on another.
+import { MODULE_NAMESPACE } from '../api/names.ts';
 import { shellWord } from '../text/wording.ts';
 
 /** The program and its arguments, without the flags that choose a cluster. */
@@ -17,7 +18,12 @@ function flagsFor(
   words: readonly string[],
   { kubeconfig, context, kyma, namespace }: ClusterChoice,
 ): string[] {
-  const ours = { kyma, context, kubeconfig, namespace: words.includes('-n') ? undefined : namespace };
+  const ours = {
+    kyma: words[1] === 'rollout' ? undefined : kyma,
+    context,
+    kubeconfig,
+    namespace: words.includes('-n') ? undefined : namespace,
+  };
   return Object.entries(words[0] === 'kubectl' ? { context, kubeconfig } : ours).flatMap(([name, value]) =>
     value === undefined || words.includes(`--${name}`) ? [] : [`--${name}`, value],
   );
@@ -32,8 +38,9 @@ export function commandText(command: Command, cluster: ClusterChoice = {}): stri
     .join(' ');
 }
 
+const IN_RUNTIME = new RegExp(` -n ${MODULE_NAMESPACE}(?= |$)`);
 const SERVER_COMMAND =
-  /\bmodwarden (?:status|adopt helm [a-z0-9-]+\/[a-z0-9.-]*[a-z0-9]|(?:enable|disable|migrate) [a-z0-9-]+)(?: --dry-run| (?:-n|--[a-z-]+) (?:'[^']*'|[\w.+:/@%=-]*\w))*/g;
+  /\bmodwarden (?:status|adopt helm [a-z0-9-]+\/[a-z0-9.-]*[a-z0-9]|(?:enable|disable|migrate|rollout undo) [a-z0-9-]+)(?: --dry-run| (?:-n|--[a-z-]+) (?:'[^']*'|[\w.+:/@%=-]*\w))*/g;
 
 /**
  * Adds the flags to the commands in a text from the server, such as a status or an admission warning. The server
@@ -41,9 +48,11 @@ const SERVER_COMMAND =
  * by their syntax, which is public, and not by the words around them.
  */
 export function forCluster(text: string, cluster: ClusterChoice = {}): string {
-  return text.replaceAll(SERVER_COMMAND, (command) =>
-    [command, ...flagsFor(command.split(' '), cluster).map(shellWord)].join(' '),
-  );
+  return text.replaceAll(SERVER_COMMAND, (found) => {
+    // A runtime's webhook names the namespace that it has there, and --kyma is looked up in the control plane's.
+    const command = cluster.kyma === undefined ? found : found.replace(IN_RUNTIME, '');
+    return [command, ...flagsFor(command.split(' '), cluster).map(shellWord)].join(' ');
+  });
 }
 
 /** Writes a command with the flags for the cluster that it is meant for. */

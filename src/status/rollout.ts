@@ -5,6 +5,7 @@ import { policyOf } from '../catalogue/rollout.ts';
 import type { Member } from '../modules/rollout/decide/member.ts';
 import {
   describeWait,
+  membersIn,
   nextWait,
   type RolloutState,
   stateOfRollout,
@@ -78,11 +79,19 @@ function remedyFor(meta: ModuleReleaseMeta, rollout: Rollout, choice: ClusterCho
       .errors.map((error) => problemText(error))
       .join(' ');
   if (wait?.for === 'resume') return `To go on: ${command('resume')}`;
+  const stuckOn = membersIn(rollout, 'Failed').find((member) => member.stuckOn)?.stuckOn;
+  if (stuckOn)
+    return `To take ${stuckOn} back, add it to spec.withdrawn, or run: ${command('undo', '--version', stuckOn)}`;
   if (rollout.isFailing)
     return `It goes on once they are Ready, or a corrected version is published. To take this one back: ${command('undo', '--version', version)}`;
   if (wait?.for === 'approval')
     return `To approve it: ${command('approve', '--stage', wait.stage, '--version', version)}`;
   if (wait?.for !== 'anyone') return undefined;
+  const pinned = rollout.stages
+    .find(({ stage }) => stage.name === wait.stage)
+    ?.members.Skipped.find(({ isPinned }) => isPinned);
+  if (pinned)
+    return `To let ${pinned.kyma} take ${version}, take its pin out: ${commandText(['modwarden', 'enable', meta.metadata.name, '--no-version'], { ...choice, kyma: pinned.kyma })}`;
   return `Give stage ${wait.stage} a runtime that can take ${version}, or take the stage out of spec.rollout.`;
 }
 

@@ -154,12 +154,51 @@ describe('a rollout', () => {
       (await patch([stage('canary', { soak: '1 day' })])).stderr,
       naming('denied', '[invalid-rollout]', 'stages[0].soak'),
     );
+    assert.match(
+      (await patch([{ name: 'canary', selector: { tier: 'canary' } }, stage('prod')])).stderr,
+      naming('denied', 'matchLabels'),
+    );
     assert.match((await patch([stage('canery')])).stderr, naming('Warning', '[empty-stage]', 'canery'));
     await world.shell(printed((await reaches(name, 'Paused')).remedy));
     await reaches(name, 'Blocked');
     await world.patch(canary.record(), { metadata: { labels: { tier: 'canery' } } });
     for (const runtime of runtimes) await runtime.module(name, 'Ready', '2.0.0');
     assert.match((await canary.run(['rollout', 'pause', name]).ended).stderr, /control plane/);
+  });
+
+  it('says how to go on after a revert of the channel, a pin or a change of channel', async () => {
+    const module = await installed({ stages: [stage('canary')], progressDeadline: '2s' });
+    const { name } = module;
+    await publishBroken(world, module, '2.0.0');
+    await reaches(name, 'Halted');
+    const spec = { channels: [{ channel: 'regular', version: '1.0.0' }] };
+    const { stderr } = await world.kubectl([
+      'patch',
+      'modulereleasemeta',
+      name,
+      '-n',
+      'kcp-system',
+      '--type=merge',
+      '-p',
+      JSON.stringify({ spec }),
+    ]);
+    const { code, remedy } = await reaches(name, 'Failed');
+    assert.deepEqual([code, printed(stderr)], [1, `modwarden rollout undo ${name} --version 2.0.0`]);
+    assert.match((await run('undo', name)).stderr, /--version 2\.0\.0/);
+    await world.shell(printed(remedy));
+    assert.equal((await run('status', name, '--wait')).code, 0);
+    assert.equal(await canary.image(module.manager()), 'example.com/manager:1.0.0');
+
+    const enable = (...flags) => world.run(['enable', name, '--kyma', canary.name, ...flags]).ended;
+    await enable('--version', '1.0.0');
+    await eventually(async () => assert.ok((await canary.manifest(name)).spec.pinned));
+    await world.release(module, '2.0.1');
+    await world.shell(/modwarden enable .*/.exec((await reaches(name, 'Blocked')).remedy)[0]);
+    await prod.module(name, 'Ready', '2.0.1');
+
+    await world.patch(releaseMeta(name, {}), releaseMeta(name, { regular: '2.0.1', slow: '1.0.0' }));
+    await world.shell(/modwarden enable .*/.exec((await enable('--channel', 'slow')).stderr)[0]);
+    await canary.module(name, 'Ready', '1.0.0');
   });
 
   it('takes a mandatory version through the stages, and back', async () => {

@@ -45,6 +45,7 @@ export const rolloutRecords = {
         format: 'date-time',
       },
       awaitsWindow: flag('True where it is skipped only until its maintenance window opens.'),
+      stuckOn: text('A higher version that it has, which is no longer offered to it and never became Ready.'),
       previous: text('The last other version that was Ready.'),
       message: text('Why it has failed, is skipped, or is not Ready yet.'),
     }),

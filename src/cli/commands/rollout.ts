@@ -13,6 +13,7 @@ import { InputError } from '../../problems/errors.ts';
 import {
   chooseStage,
   chooseVersion,
+  leftBehind,
   type VersionChoice,
   wayBack,
   withApprovals,
@@ -156,11 +157,26 @@ async function setPaused(subject: Subject, paused: boolean): Promise<void> {
   );
 }
 
+/** For a version that the channels have left already. */
+async function withdraw(subject: Subject, version: string): Promise<void> {
+  if (subject.flags.to !== undefined)
+    throw new InputError(`no channel offers ${version}, so none can be moved. Leave --to out.`);
+  await edit(subject, (now) => withVersionUndone(now, version, new Map()));
+  return print(`${subject.module} ${version} is withdrawn. ${toFollow(subject)}`);
+}
+
 async function undo(subject: Subject): Promise<void> {
   const { session, module, flags } = subject;
   const meta = await readMeta(subject);
   if (isWithdrawn(meta, flags.version) && flags.to === undefined)
     return print(`${module} ${flags.version} is withdrawn already.`);
+  const manifests = await session.lifecycle.manifests();
+  const left = leftBehind(meta, manifests);
+  if (flags.version !== undefined && left.includes(flags.version)) return withdraw(subject, flags.version);
+  if (left.length > 0 && (flags.version ?? flags.channel) === undefined)
+    throw new InputError(
+      `some clusters still have ${module} ${left.join(' or ')}, which no channel offers any more. Say which version to take back, such as --version ${left[0]}.`,
+    );
   // A good version is not Complete either while one runtime installs it, or is in trouble.
   const version = await versionMeant(subject, meta, (state) => state === 'Halted');
   // Run twice, it would otherwise take back the good version too.
@@ -169,7 +185,7 @@ async function undo(subject: Subject): Promise<void> {
     throw new InputError(
       `${module} has gone back from ${undone} to ${version} already. To withdraw that too, give --version ${version}.`,
     );
-  const back = wayBack(meta, version, await session.lifecycle.manifests(), flags.to);
+  const back = wayBack(meta, version, manifests, flags.to);
   const earlier = new Set(back.values());
   await mapParallel([...earlier], async (to) => {
     if (!(await session.lifecycle.template(templateName(module, to))))

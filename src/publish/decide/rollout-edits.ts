@@ -2,6 +2,7 @@
 import type { Manifest, ModuleReleaseMeta } from '../../api/kinds.ts';
 import { moduleOf } from '../../api/manifest.ts';
 import { ANNOTATION, LABEL } from '../../api/names.ts';
+import { groupBy } from '../../base/collections.ts';
 import { channelsOf, versionOn } from '../../catalogue/resolve.ts';
 import {
   type Approval,
@@ -11,9 +12,10 @@ import {
   isWithdrawn,
   policyOf,
 } from '../../catalogue/rollout.ts';
-import { isStepDown } from '../../catalogue/versions.ts';
+import { isHeldDowngrade, isStepDown } from '../../catalogue/versions.ts';
 import { InputError } from '../../problems/errors.ts';
 import { didYouMean } from '../../text/nearest.ts';
+import { counted } from '../../text/wording.ts';
 
 export interface VersionChoice {
   version?: string;
@@ -105,19 +107,50 @@ function channelsOffering(meta: ModuleReleaseMeta, version: string): string[] {
 
 const highestFirst = (a: string, b: string): number => (isStepDown(a, b) ? -1 : 1);
 
-/** The highest lower version that has been Ready in one of these. */
+/** The highest lower version that has been Ready in a cluster. */
+function lastGoodIn(meta: ModuleReleaseMeta, version: string, { status }: Manifest): string | undefined {
+  const wereReady = (status?.history ?? []).flatMap(({ to, result }) =>
+    result === 'Ready' && to ? [to] : [],
+  );
+  return [status?.lastReadyVersion ?? [], wereReady]
+    .flat()
+    .filter((other) => isStepDown(version, other) && !isWithdrawn(meta, other))
+    .toSorted(highestFirst)[0];
+}
+
+/** Where the clusters differ, some would get a version that they never had, past the stages. That is for a person to choose. */
 function versionBefore(
   meta: ModuleReleaseMeta,
   version: string,
   manifests: readonly Manifest[],
 ): string | undefined {
-  const wereReady = manifests.flatMap(({ status }) => [
-    status?.lastReadyVersion ?? [],
-    ...(status?.history ?? []).map(({ to, result }) => (result === 'Ready' && to ? to : [])),
-  ]);
-  return [...new Set(wereReady.flat())]
-    .filter((other) => isStepDown(version, other) && !isWithdrawn(meta, other))
-    .toSorted(highestFirst)[0];
+  const had = groupBy(
+    manifests.flatMap((manifest) => lastGoodIn(meta, version, manifest) ?? []),
+    String,
+  );
+  const choices = [...had].map(([one, all]) => `${one} in ${counted(all.length, 'cluster')}`);
+  if (had.size > 1)
+    throw new InputError(
+      `before ${version}, clusters of one channel had different versions: ${choices.join(', ')}. Give the one to go back to as --to.`,
+    );
+  return [...had.keys()][0];
+}
+
+/** Versions that a cluster keeps without a pin, though no channel offers them, as after a channel was moved back. */
+export function leftBehind(meta: ModuleReleaseMeta, manifests: readonly Manifest[]): string[] {
+  const kept = manifests.flatMap((manifest) => {
+    const [{ spec, status }, channel = ''] = [manifest, manifest.metadata.labels?.[LABEL.channel]];
+    const from = status?.installed?.version;
+    const isKept = isHeldDowngrade({
+      pinned: spec?.pinned !== undefined,
+      mandatory: spec?.mandatory,
+      from,
+      to: versionOn(meta, channel),
+      withdrawn: isWithdrawn(meta, from),
+    });
+    return from && isKept && moduleOf(manifest) === meta.metadata.name ? [from] : [];
+  });
+  return [...new Set(kept)].filter((version) => !offeredVersions(meta).includes(version));
 }
 
 /** Each channel goes back to what its own clusters had, or one would get a version that only another was offered. */

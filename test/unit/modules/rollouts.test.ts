@@ -181,6 +181,10 @@ describe('a rollout', () => {
       [['1.0.0', '2.0.0', '1.0.0', '4.0.0'], ['3.0.0']],
     );
     assert.throws(() => wayBack(meta, '3.0.0', []), /--to/);
+    assert.throws(
+      () => wayBack(meta, '3.0.0', [had('fast', '1.0.0'), had('fast', '2.0.0')]),
+      /1\.0\.0 in 1 cluster, 2\.0\.0 in 1 cluster/,
+    );
   });
 
   const SKIPS = {

@@ -2,7 +2,7 @@ import { type Manifest, readModuleReleaseMeta } from '../../../src/api/kinds.ts'
 import { kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { isWithdrawn } from '../../../src/catalogue/rollout.ts';
-import { downgradeRemedy, isDowngrade } from '../../../src/catalogue/versions.ts';
+import { downgradeRemedy, isDowngrade, namespaceFlags } from '../../../src/catalogue/versions.ts';
 import type { Contract, Finding } from '../../../src/rules/contract.ts';
 import { specEdits } from '../../../src/rules/triggers.ts';
 import { counted, firstFew } from '../../../src/text/wording.ts';
@@ -18,6 +18,25 @@ function mandatoryDowngrade(module: string, version: string, higher: readonly Ma
   return {
     message: `this downgrades the mandatory module "${module}" from ${versionsOf(higher)} to ${version}, which may not read what the newer version wrote.`,
     remedy: 'If that is not intended, set the version back.',
+  };
+}
+
+/** A pin is for one runtime. Whoever moves a channel back means them all. */
+function fleetRemedy(
+  module: string,
+  version: string,
+  [first]: readonly Manifest[],
+  byKyma: boolean | undefined,
+  namespace: string,
+): Pick<Finding, 'remedy' | 'command'> {
+  if (byKyma) {
+    const { remedy, command } = downgradeRemedy(module, version, namespace);
+    return { remedy, command: [...command, '--kyma', first ? kymaOf(first) : ''] };
+  }
+  const higher = first?.status?.installed?.version ?? '';
+  return {
+    remedy: `To take ${higher} back in every runtime, add it to spec.withdrawn, or run`,
+    command: ['modwarden', 'rollout', 'undo', module, '--version', higher, ...namespaceFlags(namespace)],
   };
 }
 
@@ -58,7 +77,9 @@ export const downgrade: Contract = {
         : '';
       findings.push({
         message: `module "${module}" stays at ${versionsOf(held)}${where}, because channel "${channel}" offers the lower ${version}.`,
-        ...downgradeRemedy(module, version, view.namespace),
+        ...(inFleet
+          ? fleetRemedy(module, version, held, byKyma, view.namespace)
+          : downgradeRemedy(module, version, view.namespace)),
         path,
       });
     }

@@ -6,11 +6,12 @@ import { isHeldDowngrade } from '../../../catalogue/versions.ts';
 import { problemText } from '../../../problems/problem.ts';
 import { oneLine } from '../../../text/wording.ts';
 import { withoutRollbackAdvice } from '../../manifest/decide/downgrade.ts';
+import { aboveTarget } from '../../rollout/decide/member.ts';
 import type { ModuleOutcome } from './status.ts';
 
 const MESSAGE_LENGTH = 400;
 
-type Progress = Pick<RolloutRecord, 'phase' | 'message' | 'awaitsWindow'>;
+type Progress = Pick<RolloutRecord, 'phase' | 'message' | 'awaitsWindow' | 'stuckOn'>;
 
 const SKIPPING_HOLDS: Record<string, string> = {
   WaitingForMaintenance: 'it waits for a maintenance window',
@@ -20,15 +21,20 @@ const SKIPPING_HOLDS: Record<string, string> = {
   VersionWithdrawn: 'the version is withdrawn',
 };
 
-function whySkipped(
+/** Undefined where it can take the version. */
+function unable(
   { settings, current, hold, mandatory, withdrawn }: ModuleOutcome,
   to: string,
-): string | undefined {
-  if (settings.pinned !== undefined) return `it is pinned to ${settings.pinned}`;
-  if (current && isPaused(current)) return 'its Manifest is paused';
-  const from = current?.status?.installed?.version;
-  const isHigher = isHeldDowngrade({ from, to, mandatory, withdrawn });
-  return SKIPPING_HOLDS[isHigher ? 'DowngradeHeld' : (hold?.reason ?? '')];
+): Progress | undefined {
+  if (settings.pinned !== undefined)
+    return { phase: 'Skipped', message: `it is pinned to ${settings.pinned}` };
+  if (current && isPaused(current)) return { phase: 'Skipped', message: 'its Manifest is paused' };
+  const { installed, lastReadyVersion } = current?.status ?? {};
+  if (installed?.version && isHeldDowngrade({ from: installed.version, to, mandatory, withdrawn }))
+    return aboveTarget(installed.version, lastReadyVersion);
+  const message = SKIPPING_HOLDS[hold?.reason ?? ''];
+  const awaitsWindow = hold?.reason === 'WaitingForMaintenance' || undefined;
+  return message === undefined ? undefined : { phase: 'Skipped', message, awaitsWindow };
 }
 
 /** Only a report on this very spec, with this version installed, is evidence for it. */
@@ -49,9 +55,8 @@ function progressAt(manifest: Manifest, target: string): Progress {
 
 function progressOf(outcome: ModuleOutcome, target: string, mayGo: boolean): Progress {
   const { current, desired, hold, failure, resolution } = outcome;
-  const skipped = whySkipped(outcome, target);
-  const awaitsWindow = skipped === SKIPPING_HOLDS.WaitingForMaintenance || undefined;
-  if (skipped !== undefined) return { phase: 'Skipped', message: skipped, awaitsWindow };
+  const kept = unable(outcome, target);
+  if (kept) return kept;
   if (current?.spec?.version === target) return progressAt(current, target);
   if (!mayGo) return { phase: 'Waiting' };
   if (hold?.reason === 'WaitingForRequirement') return { phase: 'Upgrading' };
@@ -65,7 +70,7 @@ function progressOf(outcome: ModuleOutcome, target: string, mayGo: boolean): Pro
 /** A module that fails is tried again and again, in each window. It counts as failed until it is Ready. */
 function withFailureKept(seen: Progress, old: Progress | undefined, hold: string | undefined): Progress {
   const lacksWindow = hold === 'WaitingForMaintenance' || hold === 'NoMaintenanceWindow';
-  return old?.phase === 'Failed' && (seen.phase === 'Upgrading' || lacksWindow) ? old : seen;
+  return old?.phase === 'Failed' && !old.stuckOn && (seen.phase === 'Upgrading' || lacksWindow) ? old : seen;
 }
 
 function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[] {
@@ -75,7 +80,7 @@ function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[
   const before = kyma.status?.rollouts?.find((record) => record.module === module);
   const old = before?.target === target ? before : undefined;
   const seen = progressOf(outcome, target, !turn.wait);
-  const { phase, message, awaitsWindow } = withFailureKept(seen, old, outcome.hold?.reason);
+  const { phase, message, awaitsWindow, stuckOn } = withFailureKept(seen, old, outcome.hold?.reason);
   const previous = [current?.status?.lastReadyVersion, before?.previous].find(
     (version) => version && version !== target,
   );
@@ -87,6 +92,7 @@ function recordOf(outcome: ModuleOutcome, kyma: Kyma, now: Date): RolloutRecord[
       phase,
       since,
       awaitsWindow,
+      stuckOn,
       previous,
       message: message && oneLine(message, MESSAGE_LENGTH),
     },

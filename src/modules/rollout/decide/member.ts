@@ -6,7 +6,8 @@ import { CONDITION } from '../../../api/names.ts';
 import { isTerminating } from '../../../api/object.ts';
 import { memoizeByObject } from '../../../base/memoize.ts';
 import { versionOn } from '../../../catalogue/resolve.ts';
-import { policyOf, stageOf } from '../../../catalogue/rollout.ts';
+import { isWithdrawn, policyOf, stageOf } from '../../../catalogue/rollout.ts';
+import { isHeldDowngrade } from '../../../catalogue/versions.ts';
 import { restrictionOnModule } from '../../../catalogue/visibility.ts';
 
 const LOST = 'it is out of reach';
@@ -28,9 +29,26 @@ export interface Member {
   isUnreported?: boolean;
   /** It is skipped only until its maintenance window opens. */
   awaitsWindow?: boolean;
+  /** It has failed at this higher version, and not at the target. */
+  stuckOn?: string;
+  isPinned?: boolean;
 }
 
 type Progress = Omit<Member, 'kyma' | 'stage' | 'target'>;
+
+/** For one that keeps a higher version, as after a channel was moved back and nothing was withdrawn. */
+export function aboveTarget(
+  version: string,
+  lastReady: string | undefined,
+): Pick<RolloutRecord, 'phase' | 'message' | 'stuckOn'> {
+  return version === lastReady
+    ? { phase: 'Skipped', message: `it has the higher version ${version}` }
+    : {
+        phase: 'Failed',
+        message: `it keeps the higher version ${version}, which has not become Ready`,
+        stuckOn: version,
+      };
+}
 
 function recorded(kyma: Kyma, module: string, target: string, reported: ModuleStatus | undefined): Progress {
   const record = kyma.status?.rollouts?.find((one) => one.module === module);
@@ -43,7 +61,13 @@ function recorded(kyma: Kyma, module: string, target: string, reported: ModuleSt
 }
 
 /** For a module that has no rollout, and so no record: the module's own status is all there is. */
-function unstaged(target: string, { state, version, message }: Partial<ModuleStatus> = {}): Progress {
+function unstaged(
+  meta: ModuleReleaseMeta,
+  target: string,
+  { state, version, lastReadyVersion, message }: Partial<ModuleStatus> = {},
+): Progress {
+  if (version && isHeldDowngrade({ from: version, to: target, withdrawn: isWithdrawn(meta, version) }))
+    return { ...aboveTarget(version, lastReadyVersion), since: Infinity };
   const hasFailed = state === 'Error' || (state === 'Warning' && version !== target);
   const isDone = version === target && state !== 'Processing';
   return {
@@ -87,13 +111,25 @@ function readMember(meta: ModuleReleaseMeta, kyma: Kyma): Member | undefined {
   const reported = kyma.status?.modules?.find(({ name }) => name === module);
   const { target, pinned } = askedOf(meta, kyma, reported);
   if (target === undefined) return undefined;
-  const progress = meta.spec?.rollout ? recorded(kyma, module, target, reported) : unstaged(target, reported);
-  const { phase, since, previous, isUnreported, awaitsWindow } = progress;
+  const progress = meta.spec?.rollout
+    ? recorded(kyma, module, target, reported)
+    : unstaged(meta, target, reported);
+  const { phase, since, previous, isUnreported, awaitsWindow, stuckOn } = progress;
   const message = phase === 'Upgrading' && isLost(kyma) ? LOST : progress.message;
   const skipped = whySkipped(kyma, pinned, progress);
   const place = { kyma: kyma.metadata.name, stage: stageOf(policyOf(meta), kyma), target, since };
-  if (skipped === undefined) return { ...place, phase, previous, message, isUnreported, awaitsWindow };
-  return { ...place, phase: 'Skipped', message: skipped, previous: pinned ? undefined : previous };
+  // It is about to step down, and its record has yet to say so.
+  if (skipped === undefined && isWithdrawn(meta, stuckOn))
+    return { ...place, phase: 'Upgrading', since: Infinity, previous };
+  if (skipped === undefined)
+    return { ...place, phase, previous, message, isUnreported, awaitsWindow, stuckOn };
+  return {
+    ...place,
+    phase: 'Skipped',
+    message: skipped,
+    previous: pinned ? undefined : previous,
+    isPinned: pinned !== undefined,
+  };
 }
 
 // A cache hands out the same objects until they change, so a survey reads only the Kymas that have.
