@@ -6,6 +6,7 @@ import type { FieldPath, KubeObject } from '../api/object.ts';
 import { type LabelSelector, matchesSelector, whyInvalidSelector } from '../api/selector.ts';
 import { memoizeByObject } from '../base/memoize.ts';
 import type { Finding } from '../rules/contract.ts';
+import { channelsOf, versionOn } from './resolve.ts';
 
 const DEFAULT_DEADLINE = '10m';
 const STAGE_NAME = /^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$/;
@@ -142,4 +143,9 @@ export function isApproved(meta: KubeObject, wanted: Approval): boolean {
 
 export function isWithdrawn(meta: ModuleReleaseMeta | undefined, version: string | undefined): boolean {
   return version !== undefined && (meta?.spec?.withdrawn?.includes(version) ?? false);
+}
+
+export function offeredVersions(meta: ModuleReleaseMeta): string[] {
+  const channels = meta.spec?.mandatory ? [''] : channelsOf(meta);
+  return [...new Set(channels.flatMap((channel) => versionOn(meta, channel) ?? []))];
 }

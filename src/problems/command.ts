@@ -1,5 +1,4 @@
 // The commands that we print. Each gets the flags that chose the cluster here, or it would act on another.
-import { MODULE_NAMESPACE } from '../api/names.ts';
 import { shellWord } from '../text/wording.ts';
 
 /** The program and its arguments, without the flags that choose a cluster. */
@@ -38,7 +37,6 @@ export function commandText(command: Command, cluster: ClusterChoice = {}): stri
     .join(' ');
 }
 
-const IN_RUNTIME = new RegExp(` -n ${MODULE_NAMESPACE}(?= |$)`);
 const SERVER_COMMAND =
   /\bmodwarden (?:status|adopt helm [a-z0-9-]+\/[a-z0-9.-]*[a-z0-9]|(?:enable|disable|migrate|rollout undo) [a-z0-9-]+)(?: --dry-run| (?:-n|--[a-z-]+) (?:'[^']*'|[\w.+:/@%=-]*\w))*/g;
 
@@ -50,7 +48,7 @@ const SERVER_COMMAND =
 export function forCluster(text: string, cluster: ClusterChoice = {}): string {
   return text.replaceAll(SERVER_COMMAND, (found) => {
     // A runtime's webhook names the namespace that it has there, and --kyma is looked up in the control plane's.
-    const command = cluster.kyma === undefined ? found : found.replace(IN_RUNTIME, '');
+    const command = cluster.kyma === undefined ? found : found.replace(/ -n kyma-system(?= |$)/, '');
     return [command, ...flagsFor(command.split(' '), cluster).map(shellWord)].join(' ');
   });
 }

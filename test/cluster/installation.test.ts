@@ -255,7 +255,8 @@ describe('an installation', () => {
     const used = readFileSync(join(MANIFESTS, 'examples/alerts/alerts.yaml'), 'utf8').match(/modwarden_\w+/g);
     assert.deepEqual(
       used.filter((name) => !new RegExp(`^${name}`, 'm').test(text)),
-      [],
+      // Only a control plane has it, where rollouts.test.ts reads it.
+      ['modwarden_rollout_state'],
     );
   });
 });

@@ -10,6 +10,7 @@ import {
   approvalsText,
   isApproved,
   isWithdrawn,
+  offeredVersions,
   policyOf,
 } from '../../catalogue/rollout.ts';
 import { isHeldDowngrade, isStepDown } from '../../catalogue/versions.ts';
@@ -20,11 +21,6 @@ import { counted } from '../../text/wording.ts';
 export interface VersionChoice {
   version?: string;
   channel?: string;
-}
-
-function offeredVersions(meta: ModuleReleaseMeta): string[] {
-  const channels = meta.spec?.mandatory ? [''] : channelsOf(meta);
-  return [...new Set(channels.flatMap((channel) => versionOn(meta, channel) ?? []))];
 }
 
 /** Where the channels offer several, one of `likely` is meant if there is only one. */

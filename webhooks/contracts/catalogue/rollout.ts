@@ -4,7 +4,13 @@ import { type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { KYMAS, MODULE_RELEASE_METAS } from '../../../src/api/resources.ts';
 import { sameJson } from '../../../src/base/json.ts';
 import { changedOffers } from '../../../src/catalogue/moves.ts';
-import { approvalsOf, isWithdrawn, policyOf, stageOf } from '../../../src/catalogue/rollout.ts';
+import {
+  approvalsOf,
+  isWithdrawn,
+  offeredVersions,
+  policyOf,
+  stageOf,
+} from '../../../src/catalogue/rollout.ts';
 import { memberOf } from '../../../src/modules/rollout/decide/member.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
@@ -129,10 +135,9 @@ async function judgePins(change: Change, view: ClusterView): Promise<Finding[]> 
 async function unknownVersions(change: Change, view: ClusterView): Promise<Finding[]> {
   const [before, after] = metasOf(change);
   const findings: Finding[] = [];
-  const offered = change.oldObject ? changedOffers({ ...change, object: change.oldObject }, true) : [];
+  const offered = before ? offeredVersions(before) : [];
   for (const [at, version] of (after?.spec?.withdrawn ?? []).entries()) {
-    const isKnown =
-      !before || isWithdrawn(before, version) || offered.some((offer) => offer.version === version);
+    const isKnown = !before || isWithdrawn(before, version) || offered.includes(version);
     if (isKnown || (await view.template(templateName(change.ref.name, version)))) continue;
     const message = `module "${change.ref.name}" withdraws ${version}, which the catalogue does not have.`;
     findings.push({
