@@ -32,9 +32,10 @@ export async function releaseIfAbandoned(lifecycle: LifecycleScope, manifest: Ma
   const cached = lifecycle.kyma(name);
   if (cached && governs(cached, manifest) && (await lifecycle.whatIsBeingDeleted('cached')) === undefined)
     return false;
-  const kyma = await lifecycle.live.kyma(name);
-  if (kyma && governs(kyma, manifest) && (await lifecycle.whatIsBeingDeleted('live')) === undefined)
-    return false;
+  // The Kyma is read last, because that fails where it is invalid.
+  const isLeaving = (await lifecycle.whatIsBeingDeleted('live')) !== undefined;
+  const kyma = isLeaving ? undefined : await lifecycle.live.kyma(name);
+  if (kyma && governs(kyma, manifest)) return false;
   const record = new ManifestRecord(lifecycle, manifest);
   const message = 'the module keeps running, unmanaged until a Kyma lists it again';
   if (!faultOf(manifest)) await record.report([{ reason: 'Released', message }]);

@@ -137,9 +137,15 @@ describe('one invalid object', () => {
   it("does not keep Modwarden's namespace from being deleted", async function () {
     world.needsControllerManager(this);
     await spoil(await world.manifest(bad.name), { 'status.teardown': 'Never' });
-    await spoil(kyma([]), { 'spec.channel': 7 });
+    // Another's finalizer keeps the Kyma, so that the Manifests meet it whichever kind is deleted first.
+    const { finalizers } = (await world.get(kyma([]))).metadata;
+    await spoil(kyma([]), { 'spec.channel': 7, 'metadata.finalizers': [...finalizers, 'example.com/hold'] });
+    const manifests = [await world.manifest(bad.name), await world.manifest(good.name)];
     await world.deleteAnyway(namespace(HOME));
-    await world.gone(kyma([]), (await world.manifest(bad.name)) ?? kyma([]));
+    await world.gone(...manifests);
+    assert.deepEqual((await world.get(kyma([]))).metadata.finalizers, ['example.com/hold']);
+    await world.patch(kyma([]), { metadata: { finalizers: [] } });
+    await world.gone(kyma([]));
     await world.alive(bad.manager(), good.manager());
   });
 });
