@@ -145,7 +145,15 @@ export function isWithdrawn(meta: ModuleReleaseMeta | undefined, version: string
   return version !== undefined && (meta?.spec?.withdrawn?.includes(version) ?? false);
 }
 
+/** A mandatory version has the channel "". */
+function allChannels(meta: ModuleReleaseMeta): string[] {
+  return meta.spec?.mandatory ? [''] : channelsOf(meta);
+}
+
 export function offeredVersions(meta: ModuleReleaseMeta): string[] {
-  const channels = meta.spec?.mandatory ? [''] : channelsOf(meta);
-  return [...new Set(channels.flatMap((channel) => versionOn(meta, channel) ?? []))];
+  return [...new Set(allChannels(meta).flatMap((channel) => versionOn(meta, channel) ?? []))];
+}
+
+export function channelsOffering(meta: ModuleReleaseMeta, version: string): string[] {
+  return allChannels(meta).filter((channel) => versionOn(meta, channel) === version);
 }

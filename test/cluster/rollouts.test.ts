@@ -30,6 +30,17 @@ describe('a rollout', () => {
       );
       return { code: report.code, ...report.rollouts[0] };
     });
+  const patchMeta = (name, spec) =>
+    world.kubectl([
+      'patch',
+      'modulereleasemeta',
+      name,
+      '-n',
+      'kcp-system',
+      '--type=merge',
+      '-p',
+      JSON.stringify({ spec }),
+    ]);
   const printed = (text) => /modwarden rollout .*/.exec(text)[0];
 
   async function installed(rollout) {
@@ -139,17 +150,7 @@ describe('a rollout', () => {
     await canary.delete(module.role);
     await canary.exists(module.role);
 
-    const patch = (stages) =>
-      world.kubectl([
-        'patch',
-        'modulereleasemeta',
-        name,
-        '-n',
-        'kcp-system',
-        '--type=merge',
-        '-p',
-        JSON.stringify({ spec: { rollout: { stages } } }),
-      ]);
+    const patch = (stages) => patchMeta(name, { rollout: { stages } });
     assert.match(
       (await patch([stage('canary', { soak: '1 day' })])).stderr,
       naming('denied', '[invalid-rollout]', 'stages[0].soak'),
@@ -171,17 +172,7 @@ describe('a rollout', () => {
     const { name } = module;
     await publishBroken(world, module, '2.0.0');
     await reaches(name, 'Halted');
-    const spec = { channels: [{ channel: 'regular', version: '1.0.0' }] };
-    const { stderr } = await world.kubectl([
-      'patch',
-      'modulereleasemeta',
-      name,
-      '-n',
-      'kcp-system',
-      '--type=merge',
-      '-p',
-      JSON.stringify({ spec }),
-    ]);
+    const { stderr } = await patchMeta(name, { channels: [{ channel: 'regular', version: '1.0.0' }] });
     const { code, remedy } = await reaches(name, 'Failed');
     assert.deepEqual([code, printed(stderr)], [1, `modwarden rollout undo ${name} --version 2.0.0`]);
     assert.match((await run('undo', name)).stderr, /--version 2\.0\.0/);

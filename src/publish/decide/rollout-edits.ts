@@ -8,6 +8,7 @@ import {
   type Approval,
   approvalsOf,
   approvalsText,
+  channelsOffering,
   isApproved,
   isWithdrawn,
   offeredVersions,
@@ -94,12 +95,6 @@ export function withPause(meta: ModuleReleaseMeta, paused: boolean): ModuleRelea
 
 /** Where each channel goes back to. A mandatory version has the channel "". */
 export type WayBack = ReadonlyMap<string, string>;
-
-function channelsOffering(meta: ModuleReleaseMeta, version: string): string[] {
-  return (meta.spec?.mandatory ? [''] : channelsOf(meta)).filter(
-    (channel) => versionOn(meta, channel) === version,
-  );
-}
 
 const highestFirst = (a: string, b: string): number => (isStepDown(a, b) ? -1 : 1);
 
