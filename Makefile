@@ -56,8 +56,9 @@ test-cluster: build ## Run all tests on a real API server (ONLY= works here too)
 
 record: build ## Run kubectl and promtool for each result that the tests keep on record, and record those again
 	@test -n "$$MODWARDEN_CORPUS" || { echo 'Set MODWARDEN_CORPUS: some results are for real manifests.' >&2; exit 2; }
+	@test -n "$$MODWARDEN_PROMTOOL_3" || { echo 'Set MODWARDEN_PROMTOOL_3 to a promtool of Prometheus 3.' >&2; exit 2; }
 	echo '{}' > test/support/recorded.json
-	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize) test/long/real-modules.test.ts test/unit/slo/firing.test.ts
+	RECORD=true GOGC=400 $(BIN)/mocha --timeout 600s $(call cluster,kustomize) test/long/real-modules.test.ts test/unit/slo/firing*.test.ts
 
 test-operators: build ## Install, upgrade and uninstall real operators, with Helm and kubectl too (needs MODWARDEN_CORPUS)
 	GOGC=400 $(BIN)/mocha --require test/support/install-binaries.ts --timeout 600s --slow 120s $(if $(ONLY),--fgrep '$(ONLY)') test/long/*.test.ts

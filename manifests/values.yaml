@@ -11,7 +11,7 @@ container: {} # Of the container, such as { env: [{ name: HTTPS_PROXY, value: ..
 # The add-ons, with the same keys as above.
 monitors:
   enabled: false
-  args: [] # Such as [--allowed-hosts=ghcr.io]
+  args: [] # Such as ['--allowed-hosts=ghcr.io,pkg-containers.githubusercontent.com']
   deployment: {}
   pod: {}
   container: {}

@@ -50,6 +50,7 @@ export const PURE_FOLDERS = [
   'src/monitors/sources',
   'src/monitors/spec',
   'src/monitors/targets',
+  'src/slo/promql',
   'src/slo/rules',
   'src/slo/spec',
   'src/catalogue',

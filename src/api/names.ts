@@ -87,6 +87,21 @@ export const ANNOTATION = {
   ownedBy: `deprecated-${GROUP}/owned-by`,
 } as const;
 
+/** The annotations of an SLO. Those that osko defined keep their names. */
+export const SLO_ANNOTATION = {
+  datasource: 'osko.dev/datasourceRef',
+  magicAlerting: 'osko.dev/magicAlerting',
+  alertingTool: 'osko.dev/alertingTool',
+  baseWindow: 'osko.dev/baseWindow',
+  groupBy: 'modwarden.dev/group-by',
+  minEvents: 'modwarden.dev/min-events',
+  noDataAlert: 'modwarden.dev/no-data-alert',
+  abandonRulers: 'modwarden.dev/abandon-rulers',
+} as const;
+
+/** An SLO's labels with this prefix become labels of its series. */
+export const SERIES_LABEL_PREFIX = 'label.osko.dev/';
+
 /** The conditions of a Kyma. */
 export const CONDITION = {
   ready: 'Ready',

@@ -35,6 +35,10 @@ function isExport({ object }: Document): boolean {
   return object.metadata.uid !== undefined && !edited;
 }
 
+function contentOf({ object, dropped, schemaErrors }: Document): unknown {
+  return [object, dropped, schemaErrors];
+}
+
 /** Without a base, everything is new. An object that stands in several files is paired with its own file's first. */
 export function difference(
   head: readonly Document[],
@@ -53,7 +57,9 @@ export function difference(
     before: earlier.get(inFile(document)) ?? earlier.get(objectKey(document.object)),
   }));
   return {
-    written: paired.filter(({ document, before }) => !sameJson(document.object, before?.object)),
+    written: paired.filter(
+      ({ document, before }) => !sameJson(contentOf(document), before && contentOf(before)),
+    ),
     deleted: base.filter(({ object }) => !remaining.has(objectKey(object))),
   };
 }

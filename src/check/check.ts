@@ -2,6 +2,7 @@ import { describeObject } from '../api/describe.ts';
 import { objectKey } from '../api/object.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { InputError } from '../problems/errors.ts';
+import { severityOf } from '../rules/judge.ts';
 import { type Difference, difference } from './changes.ts';
 import { type Document, placeIn } from './documents.ts';
 import type { CheckOptions } from './options.ts';
@@ -29,6 +30,21 @@ function schemaFindings({ written }: Difference): Located[] {
   );
 }
 
+/** No contract can see what was left out of the object, so it is reported here in the name of one. */
+function droppedFindings({ written }: Difference, { contracts }: CheckOptions): Located[] {
+  const contract = contracts.find(({ id }) => id === 'ignored-field');
+  if (!contract) return [];
+  return written.flatMap(({ document }) =>
+    (document.dropped ?? []).map(({ message, remedy, path }) => ({
+      ...placeIn(document, path),
+      id: contract.id,
+      severity: severityOf(contract),
+      message: `${describeObject(document.object)}: ${message}`,
+      remedy,
+    })),
+  );
+}
+
 function duplicateNotes(documents: readonly Document[]): string[] {
   const firstFiles = new Map<string, string>();
   const notes: string[] = [];
@@ -48,7 +64,7 @@ function nothingToCheck({ head }: CheckOptions): InputError {
       ? 'Other objects are judged only as a change, so add --base, or check the paths.'
       : 'Check the paths.';
   return new InputError(
-    `there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO v1 object or AdmissionReview was found. ${remedy}${notes.join('')}`,
+    `there is nothing to check: no Kyma, ModuleTemplate, ModuleReleaseMeta, monitor, OpenSLO object or AdmissionReview was found. ${remedy}${notes.join('')}`,
   );
 }
 
@@ -81,7 +97,11 @@ export async function check(options: CheckOptions): Promise<Result> {
   const isSaid = (found: Located): boolean =>
     ofOwn.findings.some((other) => other.id === found.id && byPlace(other, found) === 0);
   const parts = [ofOwn, { ...ofAny, findings: ofAny.findings.filter((found) => !isSaid(found)) }];
-  const findings = [...schemaFindings(changed), ...parts.flatMap((part) => part.findings)];
+  const findings = [
+    ...schemaFindings(changed),
+    ...droppedFindings(changed, options),
+    ...parts.flatMap((part) => part.findings),
+  ];
   return {
     rules,
     findings: uniqueBy(findings, (finding) => JSON.stringify(finding)).toSorted(byPlace),

@@ -1,6 +1,5 @@
 // From the bytes of files to the objects and reviews in them.
 import { markChecked } from '../api/kinds.ts';
-import { OPENSLO_GROUP } from '../api/names.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../api/object.ts';
 import { OWN_KINDS, ownKind } from '../api/own-kinds.ts';
 import { MONITOR_MODULES } from '../api/resources.ts';
@@ -15,6 +14,7 @@ import type { Position } from '../yaml/position.ts';
 import { itemsOf } from '../yaml/raw-manifest.ts';
 import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
 import type { InputFile } from './files.ts';
+import { fromPlainOpenSlo, type PlainObject } from './openslo/plain.ts';
 import { isKustomization, type SortedFiles, sortFiles } from './passed-over.ts';
 import { INPUT_RULE, type Located } from './result.ts';
 
@@ -32,6 +32,8 @@ export interface Document extends DocumentOrigin {
   /** Of one of Modwarden's kinds. */
   ours: boolean;
   schemaErrors: SchemaError[];
+  /** What a plain OpenSLO file says, and the object cannot. */
+  dropped?: SchemaError[];
 }
 
 export interface CapturedReview extends DocumentOrigin {
@@ -85,39 +87,6 @@ function withHeader(value: Record<string, unknown>, defaultNamespace?: string): 
 }
 
 const KUSTOMIZATION = { apiVersion: 'kustomize.config.k8s.io/v1beta1', kind: 'Kustomization' };
-const PLAIN_OPENSLO = 'openslo/v1';
-
-// Connection details are free-form in plain OpenSLO, and any other key is for a system that is refused by its type.
-const CONNECTION = new Set(['address', 'targetTenant', 'sourceTenants', 'secretRef']);
-
-function keeping(value: unknown, wanted: (key: string, field: unknown) => boolean): unknown {
-  return isRecord(value)
-    ? Object.fromEntries(Object.entries(value).filter(([key, field]) => wanted(key, field)))
-    : value;
-}
-
-// OpenSLO's own files are not Kubernetes objects, so they become the objects that say the same.
-// Any other document comes back as it is. Every field keeps its path, so that an error can be located.
-function fromPlainOpenSlo(document: Record<string, unknown>): Record<string, unknown> {
-  if (document.apiVersion !== PLAIN_OPENSLO) return document;
-  const { kind, metadata, spec } = document;
-  const converted: Record<string, unknown> = { ...document, apiVersion: `${OPENSLO_GROUP}/v1` };
-  if (isRecord(metadata)) {
-    const { displayName: _shown, labels, ...rest } = metadata;
-    // A label may be a list there. Those that become labels of series are kept, for the schema to judge.
-    const isKept = (key: string, value: unknown): boolean =>
-      typeof value === 'string' || key.startsWith('label.osko.dev/');
-    const kept = keeping(labels, isKept);
-    converted.metadata = { ...rest, ...(kept !== undefined && { labels: kept }) };
-  }
-  if (kind !== 'DataSource') return converted;
-  const connectionDetails = keeping(fieldAt(spec, ['connectionDetails']), (key) => CONNECTION.has(key));
-  return {
-    ...converted,
-    kind: 'Datasource',
-    ...(isRecord(spec) && connectionDetails !== undefined && { spec: { ...spec, connectionDetails } }),
-  };
-}
 
 function changeOf(review: Record<string, unknown>, origin: DocumentOrigin): Change | undefined {
   let change: Change | undefined;
@@ -140,12 +109,12 @@ function changeOf(review: Record<string, unknown>, origin: DocumentOrigin): Chan
 }
 
 function readItem(
-  written: Record<string, unknown>,
+  value: Record<string, unknown>,
   origin: DocumentOrigin,
   namespaces: Namespaces,
   into: Contents,
+  plain?: PlainObject,
 ): void {
-  const value = fromPlainOpenSlo(written);
   if (value.kind === 'AdmissionReview') {
     const change = changeOf(value, origin);
     if (change) into.reviews.push({ ...origin, change });
@@ -164,9 +133,11 @@ function readItem(
   const variable = errors.find(({ path }) => FLUX_VARIABLE.test(text(fieldAt(value, path)) ?? ''));
   if (variable) throw new YamlError(UNSUBSTITUTED, origin.locate(variable.path));
   // OpenSLO's own files may name freely what never becomes an object.
-  const freelyNamed =
-    value !== written && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
-  const schemaErrors = errors.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name');
+  const freelyNamed = plain && kind !== 'SLO' && text(fieldAt(value, ['metadata', 'name'])) !== undefined;
+  const schemaErrors = [
+    ...(plain?.errors ?? []).map((error) => ({ ...error, message: sentence(error.message) })),
+    ...errors.filter(({ path }) => !freelyNamed || path.join('.') !== 'metadata.name'),
+  ];
   const own = OWN_KINDS.find(({ resource }) => resource.kind === kind);
   const madeByTenants = own && own.component !== 'modules' && own.resource !== MONITOR_MODULES;
   const placed = withHeader(stored, madeByTenants ? namespaces.tenants : namespaces.modwarden);
@@ -174,19 +145,24 @@ function readItem(
   const clusterWide = own?.resource.namespaced === false;
   const object = clusterWide ? { ...placed, metadata: { ...placed.metadata, namespace: undefined } } : placed;
   if (schemaErrors.length === 0) markChecked(object);
-  into.documents.push({ ...origin, object, ours: true, schemaErrors });
+  into.documents.push({ ...origin, object, ours: true, schemaErrors, dropped: plain?.dropped });
 }
 
 function readFile(file: string, bytes: Uint8Array, namespaces: Namespaces, into: Contents): void {
   for (const document of readYaml(decodeText(bytes), { uniqueKeys: true })) {
     for (const { value, path } of itemsOf(document.value)) {
       const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
-      if (isRecord(value))
+      if (!isRecord(value)) continue;
+      const plain = fromPlainOpenSlo(value);
+      const written = isKustomization(file) ? { ...KUSTOMIZATION, ...value } : value;
+      if (!plain) readItem(written, { file, locate }, namespaces, into);
+      for (const one of plain ?? [])
         readItem(
-          isKustomization(file) ? { ...KUSTOMIZATION, ...value } : value,
-          { file, locate },
+          one.value,
+          { file, locate: (field = []) => locate(one.sourcePath(field)) },
           namespaces,
           into,
+          one,
         );
     }
   }

@@ -65,7 +65,7 @@ export function kymaSelectorOption(
 export function allowedHostsOption(): Option {
   return new Option(
     '--allowed-hosts <hosts>',
-    'the hosts that monitors and Datasources may name, such as ghcr.io,*.example.com:8443; repeatable (default: any)',
+    'the hosts that monitors and Datasources may name, such as github.com,*.example.com:8443; repeatable (default: any)',
   ).argParser((text, earlier?: string[]) => {
     const hosts = text.split(',').map((host) => host.trim().toLowerCase());
     if (hosts.every(isHostPattern)) return [...(earlier ?? []), ...hosts];

@@ -5,8 +5,11 @@ import { CONDITION } from '../api/names.ts';
 import { fieldAt, type KubeObject } from '../api/object.ts';
 import type { Resource } from '../api/resources.ts';
 import { sameJson } from '../base/json.ts';
+import { type Explanation, problemText } from '../problems/problem.ts';
 import type { AddOnContext } from './add-on.ts';
 import { scrapedGauge } from './gauge.ts';
+
+const WARNINGS_SHOWN = 10;
 
 export interface ReadyCondition {
   status: 'True' | 'False' | 'Unknown';
@@ -20,6 +23,15 @@ function conditionsOf(object: KubeObject): Condition[] | undefined {
 
 export function readyOf(object: KubeObject): ReadyCondition | undefined {
   return conditionsOf(object)?.find(({ type }) => type === CONDITION.ready);
+}
+
+/** They change neither its status nor its reason, so that a GitOps tool which waits for Ready goes on. */
+export function withWarnings(ready: ReadyCondition, warnings: readonly Explanation[]): ReadyCondition {
+  if (warnings.length === 0) return ready;
+  const shown = warnings.slice(0, WARNINGS_SHOWN).map((warning) => `Warning: ${problemText(warning)}`);
+  const rest =
+    warnings.length > shown.length ? [`modwarden check shows ${warnings.length - shown.length} more.`] : [];
+  return { ...ready, message: [ready.message.trim(), ...shown, ...rest].join(' ') };
 }
 
 export function statusWith(

@@ -1,7 +1,8 @@
 // What a monitor's status and Events say.
 import type { EventSpec } from '../api/conditions.ts';
 import { ANNOTATION } from '../api/names.ts';
-import { type ReadyCondition, readyOf, statusWith } from '../controller/add-on-status.ts';
+import { type ReadyCondition, readyOf, statusWith, withWarnings } from '../controller/add-on-status.ts';
+import { unknownAnnotations } from '../rules/annotations.ts';
 import type { PollResult } from './poll.ts';
 import { type Monitor, type MonitorStatus, PollError } from './spec/monitor.ts';
 
@@ -27,7 +28,8 @@ function readiness(monitor: Monitor, outcome: PollOutcome): ReadyCondition {
 export function statusAfter(monitor: Monitor, outcome: PollOutcome, now: Date): MonitorStatus {
   const { annotations } = monitor.metadata;
   const old = monitor.status ?? {};
-  const status = { ...old, ...statusWith(monitor, readiness(monitor, outcome), now) };
+  const ready = withWarnings(readiness(monitor, outcome), unknownAnnotations(monitor));
+  const status = { ...old, ...statusWith(monitor, ready, now) };
   if (outcome === 'suspended') return status;
   const polled = { ...status, lastHandledPollNow: annotations?.[ANNOTATION.pollNow] };
   if (outcome instanceof PollError) return polled;

@@ -2,7 +2,13 @@
 import { FieldError, orFieldError } from '../api/field-error.ts';
 import type { KubeObject } from '../api/object.ts';
 import { DATASOURCES } from '../api/resources.ts';
-import { type ReadyCondition, readyOf, statusWith, writeStatus } from '../controller/add-on-status.ts';
+import {
+  type ReadyCondition,
+  readyOf,
+  statusWith,
+  withWarnings,
+  writeStatus,
+} from '../controller/add-on-status.ts';
 import { followEdits } from '../controller/edits.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { unless } from '../kube/api-error.ts';
@@ -10,6 +16,7 @@ import { messageOf } from '../problems/errors.ts';
 import { readLogin } from '../sources/login.ts';
 import { eventAfter, keyOf, notReady, requeueInAMinute, type SloContext, splitKey } from './context.ts';
 import { datasourceClient } from './rulers/datasource-client.ts';
+import { warningsOf } from './rules/warnings/warnings.ts';
 import { DATASOURCE_TYPES } from './spec/datasource-types.ts';
 import { readDatasource } from './spec/datasource.ts';
 
@@ -51,7 +58,14 @@ export function probeDatasources(context: SloContext): () => Promise<void> {
     const ready = await probe(context, datasource, edited.signal).finally(() => running.delete(key));
     if (edited.signal.aborted || queue.isStopped) return DONE;
     const event = eventAfter(datasource, ready);
-    const status = statusWith(datasource, ready, new Date());
+    const status = statusWith(
+      datasource,
+      withWarnings(
+        ready,
+        warningsOf(datasource, () => undefined),
+      ),
+      new Date(),
+    );
     await unless([404], writeStatus(context, DATASOURCES, datasource, status));
     if (event) await context.recordEvent(datasource, event);
     return ready.status === 'False' ? RETRY : requeueInAMinute();

@@ -2,7 +2,7 @@
 import { FieldError } from '../api/field-error.ts';
 import { hasFinalizer, isTerminating, type KubeObject, listAt } from '../api/object.ts';
 import { ALERTMANAGER_CONFIGS, PROMETHEUS_RULES, SLOS } from '../api/resources.ts';
-import { type ReadyCondition, statusWith, writeStatus } from '../controller/add-on-status.ts';
+import { type ReadyCondition, statusWith, withWarnings, writeStatus } from '../controller/add-on-status.ts';
 import { DONE, type ReconcileResult, RETRY, type WorkQueue } from '../controller/work-queue.ts';
 import { isConflict, unless } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
@@ -14,7 +14,7 @@ import { RulerReconciler } from './rulers/ruler-reconciler.ts';
 import { groupsOf } from './rules/groups.ts';
 import { prometheusRuleOf, routingOf } from './rules/objects.ts';
 import type { RuleGroup } from './rules/rule.ts';
-import { silentAlertsOf } from './rules/silent-alerts.ts';
+import { warningsOf } from './rules/warnings/warnings.ts';
 import { rulerOf } from './spec/datasource.ts';
 import type { DatasourceEndpoint, RulerStatus, Slo } from './spec/kinds.ts';
 import { BadReference, missingReference, planOf, readReferenced } from './spec/plan.ts';
@@ -149,7 +149,7 @@ export class SloReconciler {
     if (!(await this.#rules.ensure(slo, prometheusRuleOf(slo, groups))))
       return { ready: notReady('KindMissing', NO_RULE_KIND) };
     const desired = endpoint && desiredRulesOf(endpoint, groups);
-    const notes = silentAlertsOf(plan).map(({ message }) => `An alert can never fire: ${message}`);
+    const notes: string[] = [];
     try {
       if (!routing) await this.#routes.delete(slo);
       else if (!(await this.#routes.ensure(slo, routing))) notes.push(NO_ROUTING_KIND);
@@ -158,7 +158,9 @@ export class SloReconciler {
       const message = `its alerts cannot be routed: ${sentence(messageOf(error))}`;
       return { ready: notReady('RoutingFailed', message), desired, retry: true };
     }
-    return { ready: readinessOf(slo.metadata.name, desired, ruler, notes), desired };
+    const used = referencesOf(slo, find).flatMap(({ resource, name }) => find(resource, name) ?? []);
+    const warnings = [slo, ...new Set(used)].flatMap((object) => warningsOf(object, find));
+    return { ready: withWarnings(readinessOf(slo.metadata.name, desired, ruler, notes), warnings), desired };
   }
 
   /** The last good rules stay, and are still kept in the ruler that had them. */

@@ -1,11 +1,15 @@
 import { decodeKyma, type Kyma, type Manifest } from '../api/kinds.ts';
 import { activeKyma, entryOf } from '../api/kyma.ts';
 import { isMandatory, isRemoving, kymaOf, moduleOf } from '../api/manifest.ts';
-import { CONDITION } from '../api/names.ts';
-import { isTerminating } from '../api/object.ts';
+import { CONDITION, templateName } from '../api/names.ts';
+import { isTerminating, type KubeObject } from '../api/object.ts';
+import { mapParallel } from '../base/map-parallel.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { progressOfManifest } from '../modules/kyma/decide/status.ts';
 import { type ClusterChoice, forCluster, type WriteCommand } from '../problems/command.ts';
+import { attempt } from '../problems/errors.ts';
+import { problemText } from '../problems/problem.ts';
+import { unknownAnnotations } from '../rules/annotations.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { diagnose } from './diagnose.ts';
 import type { ModuleReport, StatusReport } from './report.ts';
@@ -94,6 +98,26 @@ export async function withBlockers(
     return { ...module, blocked: blocked && kyma?.terminating ? { ...blocked, toKeep: [] } : blocked };
   });
   return { ...report, modules: await Promise.all(modules) };
+}
+
+/** Adds what is wrong with the annotations of the Kyma and of its modules' objects. Those that cannot be read are left out. */
+export async function withWarnings(report: StatusReport, lifecycle: LifecycleView): Promise<StatusReport> {
+  const isShown = (name: string): boolean => report.modules.some((module) => module.name === name);
+  const reads: (() => Promise<(KubeObject | undefined)[]>)[] = [
+    async () => (await lifecycle.kymas()).filter(({ metadata }) => metadata.name === report.kyma?.name),
+    async () => (await lifecycle.manifests()).filter((manifest) => isShown(moduleOf(manifest))),
+    async () => (await lifecycle.releaseMetas()).filter(({ metadata }) => isShown(metadata.name)),
+    () =>
+      mapParallel(report.modules, async ({ name, version }) =>
+        version ? lifecycle.template(templateName(name, version)) : undefined,
+      ),
+  ];
+  const lists = await Promise.all(reads.map((read) => attempt(read)));
+  const objects = lists.flatMap((list) => (list.known ? list.value : []));
+  const warnings = objects.flatMap((object) => (object ? unknownAnnotations(object) : []));
+  return warnings.length === 0
+    ? report
+    : { ...report, warnings: warnings.map((warning) => problemText(warning)) };
 }
 
 /** Adds the flags that chose the cluster to the commands in the server's messages. */

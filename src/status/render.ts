@@ -102,7 +102,7 @@ export function renderStatus(
   { namespace, choice }: ChosenCluster,
   module?: string,
 ): string {
-  const { kyma, modules, problems } = report;
+  const { kyma, modules, problems, warnings = [] } = report;
   // A failure beside a blockage, such as an upgrade's, is shown only by the message.
   const failures = modules
     .filter(({ blocked, state }) => blocked && state === 'Error')
@@ -111,7 +111,7 @@ export function renderStatus(
   const lines = kyma
     ? [`Kyma ${kyma.namespace}/${kyma.name}: ${stateOf(report)}`, '', ...moduleLines(report, module)]
     : [`There is no Kyma in ${namespace}, so no module is enabled. To enable one: ${enable} <module>`];
-  return page(lines, [...failures, ...problems]);
+  return page(lines, [...failures, ...problems, ...warnings.map((text) => `Warning: ${text}`)]);
 }
 
 function nameOf({ kyma }: StatusReport): string {

@@ -56,6 +56,8 @@ export interface StatusReport {
   modules: ModuleReport[];
   /** What is wrong with Modwarden itself, or keeps it from acting. */
   problems: string[];
+  /** Annotations that look like settings, and that nothing reads. */
+  warnings?: string[];
 }
 
 export interface FleetReport {

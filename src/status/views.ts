@@ -19,7 +19,7 @@ import { type ClusterChoice, commandText, type WriteCommand } from '../problems/
 import { attempt } from '../problems/errors.ts';
 import type { LifecycleView } from '../rules/contract.ts';
 import { sentence } from '../text/wording.ts';
-import { readStatus, reportOf, withBlockers, withFlags } from './observe.ts';
+import { readStatus, reportOf, withBlockers, withFlags, withWarnings } from './observe.ts';
 import { renderFleet, renderStatus } from './render.ts';
 import { pending, type StatusReport } from './report.ts';
 
@@ -83,7 +83,8 @@ function oneClusterView(session: CommandSession, module: string | undefined): St
     pending: async () => pending(withFlags(await readStatus(lifecycle, module), choice), module),
     async report() {
       const write: WriteCommand = (command) => commandText(command, choice);
-      const seen = await withBlockers(await readStatus(lifecycle, module), lifecycle, cluster, write);
+      const report = await withWarnings(await readStatus(lifecycle, module), lifecycle);
+      const seen = await withBlockers(report, lifecycle, cluster, write);
       const outage = await webhookOutage(session);
       return present(session, seen, outage.length > 0 ? outage : await missingLeader(session), module);
     },
@@ -118,7 +119,9 @@ function runtimeStatusView(
         const taken = !live || decodeKyma(live).status?.observedGeneration === live.metadata.generation;
         const state = report.kyma && { ...report.kyma, upToDate: report.kyma.upToDate && taken };
         const whole = { ...report, kyma: state, runtime: await runtime.client.server() };
-        return depth === 'summary' ? whole : withBlockers(whole, view, runtime, writeFor(whole.runtime));
+        return depth === 'summary'
+          ? whole
+          : withBlockers(await withWarnings(whole, view), view, runtime, writeFor(whole.runtime));
       }),
     );
     const report = seen.known ? seen.value : await readStatus(record(kyma), module);

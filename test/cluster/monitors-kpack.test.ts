@@ -176,6 +176,27 @@ describe('monitors, on a cluster with kpack and no Kyma', () => {
     commit();
     for (const tag of ['v1.11.0-rc.1', 'v2.0.0']) git('tag', tag);
     await followsOnce(watcher, image, source(third));
+    await readyAs(world, watcher, 'UpToDate', naming('v1.11.0-rc.1', 'v2.0.0'));
+  });
+
+  it('names a tag with a prefix, follows it once the prefix is set, and reads calendar versions', async () => {
+    const { url, git, commit } = forge.create('monorepo');
+    const tagged = (tag) => [commit(), git('tag', tag)][0];
+    const image = kpack('Image', 'shop/monorepo', { source: { git: { url } } });
+    const watcher = monitor('GitSource', 'shop/monorepo', { image: 'monorepo', url, semver: '>=2026.01' });
+    const source = (revision) => ({ source: { git: { url, revision } } });
+    const first = tagged('web/2026.9.1');
+    const { message } = await start(image, watcher, 'SourceFailed', naming('web/2026.9.1'));
+    await world.patch(watcher, { spec: { tagPrefix: /spec\.tagPrefix to "(.*?)"/.exec(message)[1] } });
+    await readyAs(world, watcher, 'UpToDate');
+    assert.deepEqual(await specOf(image), source(first));
+    tagged('api/2027.1.1');
+    const status = await followsOnce(watcher, image, source(tagged('web/2026.10.01')));
+    assert.deepEqual([status.version, status.message.includes('api/')], ['web/2026.10.01', false]);
+    git('tag', '--delete', 'web/2026.10.01');
+    await pollNow(world, watcher, 'SourceBehind');
+    await world.patch(watcher, { metadata: { annotations: { 'modwarden.dev/pol-now': '1' } } });
+    await readyAs(world, watcher, 'SourceBehind', naming('modwarden.dev/pol-now', 'modwarden.dev/poll-now'));
   });
 
   it('takes a password or a token to a private repository with 64-digit ids, from its own namespace alone', async () => {

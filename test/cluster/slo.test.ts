@@ -106,6 +106,20 @@ describe('SLOs, on a cluster with no Kyma', () => {
     assert.equal(await rulesOf(target), good);
   });
 
+  it("stay Ready, and say in status what is not read or may mislead, their SLI's faults too", async () => {
+    const queries = { bad: 'sum by (route) (errors_total)', total: 'sum by (route) (requests_total)' };
+    const sli = await world.apply(openslo('SLI', 'doubt/routes', ratio(queries, { counter: false })));
+    const target = await world.apply(
+      slo('doubt/web', { indicatorRef: 'routes' }, { 'modwarden.dev/groupby': 'route' }),
+    );
+    await inForce(target, naming('modwarden.dev/group-by=route', 'modwarden.dev/groupby', '"errors_total"'));
+    await world.patch(sli, { spec: { ratioMetric: { counter: true } } });
+    const annotations = { 'modwarden.dev/groupby': null, 'modwarden.dev/group-by': 'route' };
+    await world.patch(target, { metadata: { annotations } });
+    await inForce(target, /^(?!.*Warning)/);
+    await rulesMatch(target, /sum by \(route\) \(rate\(errors_total/);
+  });
+
   it('have their PrometheusRule repaired and restored, with no write once it is right, even after a restart', async () => {
     const target = await world.apply(slo('shop/drifting', {}, MAGIC, { old: 'a' }));
     await inForce(target);
@@ -235,6 +249,21 @@ describe('SLOs, on a cluster with no Kyma', () => {
           'a threshold past an outage',
           edit({ alertPolicies: [policy('a', {}, { threshold: '100' })] }),
           ['silent-alert warn'],
+        ],
+        [
+          'a value for a ratio',
+          edit({ objectives: [{ target: 0.99, op: 'lt', value: 1 }] }),
+          ['ignored-field warn'],
+        ],
+        [
+          'a counter as a gauge',
+          put(openslo('SLI', 'judged/new', ratio({ good: 'a_total', total: 'b_total' }, { counter: false }))),
+          ['suspect-indicator warn'],
+        ],
+        [
+          'a setting on the wrong kind',
+          put({ ...spare, metadata: { ...spare.metadata, annotations: { 'modwarden.dev/group-by': 'a' } } }),
+          ['unknown-annotation warn'],
         ],
         ['deleting an SLI in use', remove(sli), ['reference-in-use warn']],
         ['deleting a Datasource in use', remove(datasource('judged/metrics')), ['reference-in-use warn']],

@@ -25,8 +25,9 @@ export function checkText(head, base, overrides = [], mode = 'single-cluster') {
   return check({ ...options, operators: base && operatorInspector(options) });
 }
 
-/** A temporary folder for each test. */
-export function useFolder() {
+/** A temporary folder for each test, or one for the whole suite. */
+export function useFolder(scope = 'test') {
+  const [setUp, tearDown] = scope === 'suite' ? [before, after] : [beforeEach, afterEach];
   const folder = {
     path: '',
     write(name, content) {
@@ -34,7 +35,7 @@ export function useFolder() {
       writeFileSync(join(folder.path, name), bytesOf(content));
     },
   };
-  beforeEach(() => (folder.path = mkdtempSync(join(tmpdir(), 'modwarden-test-'))));
-  afterEach(() => rmSync(folder.path, { recursive: true }));
+  setUp(() => (folder.path = mkdtempSync(join(tmpdir(), 'modwarden-test-'))));
+  tearDown(() => folder.path && rmSync(folder.path, { recursive: true, maxRetries: 3 }));
   return folder;
 }

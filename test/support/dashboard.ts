@@ -42,24 +42,33 @@ function nameOf(labels, legend) {
 }
 
 /** The latest number of each series. NaN is a gap in Grafana, and so is no data here. */
-async function readTarget(prometheus, { expr, instant, legendFormat }, values) {
+async function readTarget(prometheus, { expr, instant, legendFormat }, values, name) {
   const [query, end] = [filled(expr, values), Date.now() / 1000];
   const { result } = await (instant
     ? prometheus.ask('query', { query })
     : prometheus.ask('query_range', { query, start: end - RANGE_SECONDS, end, step: 1 }));
   const series = result.flatMap(({ metric, value, values: points = [value] }) => {
     const latest = points.map(([, text]) => Number(text)).findLast((number) => !Number.isNaN(number));
-    return latest === undefined ? [] : [[nameOf(metric, legendFormat), latest]];
+    return latest === undefined ? [] : [[name(metric, legendFormat), latest]];
   });
-  assert.equal(new Set(series.map(([name]) => name)).size, series.length, `two series of ${expr} look alike`);
+  assert.equal(
+    new Set(series.map(([legend]) => legend)).size,
+    series.length,
+    `two series of ${expr} look alike`,
+  );
   return series;
 }
 
 /**
  * `variables` has the options of each variable, and `panels` the numbers under each title, by legend or else by label values.
- * `empty` has each query that gave nothing. A variable that is not in `chosen` is at All.
+ * `queries` has them apart for each query. `empty` has each query that gave nothing. A variable that is not in `chosen` is at All.
  */
-export async function viewDashboard(prometheus, { templating, panels: top }, chosen = {}) {
+export async function viewDashboard(
+  prometheus,
+  { templating, panels: top },
+  chosen = {},
+  nameSeries = nameOf,
+) {
   const source = templating.list.find(({ type }) => type === 'datasource');
   const variables = templating.list.filter((variable) => variable !== source);
   // A collapsed row holds its panels itself.
@@ -69,10 +78,13 @@ export async function viewDashboard(prometheus, { templating, panels: top }, cho
 
   const { options, values } = await readVariables(prometheus, variables, chosen);
   const empty = variables.filter(({ name }) => options[name].length === 0).map(({ query }) => query);
-  const view = { variables: options, panels: {}, empty };
+  const view = { variables: options, panels: {}, queries: {}, empty };
   for (const { title, targets } of panels) {
-    const answers = await Promise.all(targets.map((target) => readTarget(prometheus, target, values)));
+    const answers = await Promise.all(
+      targets.map((target) => readTarget(prometheus, target, values, nameSeries)),
+    );
     empty.push(...targets.filter((_, at) => answers[at].length === 0).map(({ expr }) => expr));
+    view.queries[title] = answers.map((answer) => Object.fromEntries(answer));
     view.panels[title] = Object.fromEntries(answers.flat());
   }
   return view;

@@ -3,6 +3,18 @@ import assert from 'node:assert/strict';
 import { freePorts } from '../../src/sandbox/child.ts';
 import { start } from './process.ts';
 
+/** Stores the past of each series, as pairs of seconds ago and value, for a Prometheus that starts in `folder`. */
+export async function backfill(folder, series) {
+  const now = Math.floor(Date.now() / 1000);
+  const lines = series.flatMap(([name, samples]) =>
+    samples.map(([ago, value]) => `${name} ${value} ${now - ago}\n`),
+  );
+  folder.write('past.txt', `${lines.join('')}# EOF\n`);
+  const args = ['tsdb', 'create-blocks-from', 'openmetrics', 'past.txt', 'data'];
+  const { code, stderr } = await start('promtool', args, { cwd: folder.path }).ended;
+  assert.equal(code, 0, stderr);
+}
+
 /** `jobs` has the metrics ports of each job. `ruleFiles` are in `folder`. */
 export async function startPrometheus(folder, jobs, ruleFiles = []) {
   const config = {
@@ -25,6 +37,7 @@ export async function startPrometheus(folder, jobs, ruleFiles = []) {
     return data;
   }
   return {
+    url: `http://${address}`,
     ask,
     values: async (query) => (await ask('query', { query })).result.map(({ value }) => Number(value[1])),
     stop: () => running.stop('SIGKILL'),

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { render } from '../../src/slo/rules/render.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
+import { skipWithout } from './optional.ts';
 import { start } from './process.ts';
 import { checkUnlessRecorded } from './recorded.ts';
 
@@ -49,15 +50,20 @@ export function firing(minute, alerts, since) {
   const fired = since
     ? `max_over_time(ALERTS{alertstate="firing"}[${since}m])`
     : 'ALERTS{alertstate="firing"}';
-  const samples = Object.entries(alerts).map(([name, severity]) => ({
-    labels: `{alertname="web_alert_${name}", severity="${severity}"}`,
-    value: 1,
-  }));
+  const samples = Object.entries(alerts)
+    .filter(([, severity]) => severity)
+    .map(([name, severity]) => ({
+      labels: `{alertname="web_alert_${name}", severity="${severity}"}`,
+      value: 1,
+    }));
   return yielding(minute, `max by (alertname, severity) (${fired})`, samples);
 }
 
-/** Each story is its series and what must hold. */
-export async function assertStories(folder, objects, stories, alter = (groups) => groups) {
+/**
+ * Each story is its series and what must hold. `in3` is the running test, where that needs Prometheus 3. Few machines have
+ * it, so it is asked for only when the rules or the story differ from the record.
+ */
+export async function assertStories(folder, objects, stories, { alter = (groups) => groups, in3 } = {}) {
   const { groups: rendered, errors } = render(objects);
   const groups = alter(rendered);
   assert.deepEqual(errors, []);
@@ -82,10 +88,12 @@ export async function assertStories(folder, objects, stories, alter = (groups) =
     ['check', 'rules', '--lint-fatal', 'rules.yaml'],
     ['test', 'rules', 'test.json'],
   ];
-  await checkUnlessRecorded('promtool', [await promtoolVersion(), commands, files], async () => {
+  await checkUnlessRecorded('promtool', [in3 ? '3' : await promtoolVersion(), commands, files], async () => {
+    const program = in3 ? process.env.MODWARDEN_PROMTOOL_3 : 'promtool';
+    if (!program) skipWithout(in3, 'MODWARDEN_PROMTOOL_3, the path of a promtool of Prometheus 3');
     for (const [name, content] of Object.entries(files)) folder.write(name, content);
     for (const args of commands) {
-      const { code, stdout, stderr } = await start('promtool', args, { cwd: folder.path }).ended;
+      const { code, stdout, stderr } = await start(program, args, { cwd: folder.path }).ended;
       assert.equal(code, 0, stdout + stderr);
     }
   });

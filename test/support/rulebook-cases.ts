@@ -53,6 +53,15 @@ export const STATES = {
         ['invalid-patch deny'],
       ],
       ['a Kyma whose module resolves', put(kyma([m.name])), []],
+      [
+        'a misspelt annotation',
+        put(
+          withMetadata(releaseMeta(m.name, { regular: '1.0.0' }), {
+            annotations: { 'modwarden.dev/aproved': 'a=1.0.0' },
+          }),
+        ),
+        ['unknown-annotation warn'],
+      ],
       ['a misspelt module', put(kyma([`${m.name}x`])), ['unknown-module warn']],
       ['a misspelt channel', put(kyma([{ name: m.name, channel: 'regulr' }])), ['unknown-module warn']],
       ['a pin on no version', put(kyma([{ name: m.name, version: '9.0.0' }])), ['unknown-module warn']],

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { LAYERS, PURE_FOLDERS } from '../../scripts/lint-layers.js';
+import { checkAddress } from '../../src/http/addresses/hosts.ts';
 import { checkText } from '../support/checking.ts';
 import { modwarden, ROOT } from '../support/process.ts';
 
@@ -43,12 +44,28 @@ describe('the manual', () => {
     }
   });
 
+  it('allows the host of its blobs wherever an example allows ghcr.io', () => {
+    const sources = [
+      ...PAGES,
+      'manifests/values.yaml',
+      'src/cli/commands/serve.ts',
+      'src/cli/commands/manifests.ts',
+    ];
+    const lists = sources.flatMap(
+      (path) => read(path).match(/(?<=--allowed-hosts[= ])[\w*.,-]*ghcr\.io[\w*.,-]*/g) ?? [],
+    );
+    assert.ok(lists.length >= 4);
+    for (const list of lists)
+      for (const host of ['ghcr.io', 'pkg-containers.githubusercontent.com'])
+        checkAddress(new URL(`https://${host}/`), { allowedHosts: list.split(',') });
+  });
+
   it('shows only commands and flags that exist', async () => {
     const helps = new Map();
     const shown = PAGES.flatMap((page) =>
       Array.from(
         read(page).matchAll(
-          /(?<=^|[`|] ?)modwarden ([a-z][a-z-]*(?: render| helm|(?<=rollout) [a-z]+)?)([^`|#\n]*)/gm,
+          /(?<=^|[`|] ?)modwarden ([a-z][a-z-]*(?: helm|(?<=rollout|slo) [a-z]+)?)([^`|#\n]*)/gm,
         ),
       ),
     );

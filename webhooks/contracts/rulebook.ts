@@ -31,6 +31,7 @@ import { anyManagerInUse } from './operators/manager-in-use.ts';
 import { crdDropsFields } from './operators/crd-drops-fields.ts';
 import { neededByManager } from './operators/needed-by-manager.ts';
 import { releaseInUse } from './operators/release-in-use.ts';
+import { UNKNOWN_ANNOTATION } from './unknown-annotation.ts';
 
 export const CONTRACTS: readonly Contract[] = [
   reenableWhileDeleting,
@@ -58,6 +59,7 @@ export const CONTRACTS: readonly Contract[] = [
   generatedObject,
   wrongNamespace,
   runtimeDecides,
+  ...UNKNOWN_ANNOTATION,
   // The first two share their ids with the core's. They are the same rules, for the operators that are no modules.
   anyCrdInUse,
   anyManagerInUse,

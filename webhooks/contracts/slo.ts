@@ -60,6 +60,18 @@ export const SLO_CONTRACTS = [
     triggers: REFERENCED.map((on) => ({ on, operations: ['DELETE'] })),
   }),
   contract({
+    id: 'ignored-field',
+    summary: 'An OpenSLO object has a field or a setting that changes nothing in the rules',
+    severity: 'warn',
+    triggers: [sloEdits, specEdits(SLIS), specEdits(DATASOURCES)],
+  }),
+  contract({
+    id: 'suspect-indicator',
+    summary: 'An indicator is valid, and probably does not measure what was meant',
+    severity: 'warn',
+    triggers: [sloEdits, specEdits(SLIS)],
+  }),
+  contract({
     id: 'silent-alert',
     summary: 'An SLO has an alert that can never fire',
     severity: 'warn',

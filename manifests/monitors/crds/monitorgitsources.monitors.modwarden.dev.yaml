@@ -88,6 +88,11 @@ spec:
                   description: A range of semantic versions, such as ^1.2 or ">=1.0.0 <3". The highest in it is taken.
                   minLength: 1
                   maxLength: 2048
+                tagPrefix:
+                  type: string
+                  description: "With semver: what comes before the version in a tag, such as web/ or release-."
+                  minLength: 1
+                  maxLength: 2048
                 interval:
                   type: string
                   description: How often to poll, from 1s to 168h.

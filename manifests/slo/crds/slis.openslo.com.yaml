@@ -68,6 +68,12 @@ spec:
                             query:
                               type: string
                               description: PromQL, which may hold {{.window}}.
+                            histogram:
+                              type: string
+                              description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                              enum:
+                                - classic
+                                - native
                 ratioMetric:
                   type: object
                   description: Good and total, bad and total, or raw.
@@ -97,6 +103,12 @@ spec:
                                 query:
                                   type: string
                                   description: PromQL, which may hold {{.window}}.
+                                histogram:
+                                  type: string
+                                  description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                  enum:
+                                    - classic
+                                    - native
                     bad:
                       type: object
                       description: The bad events.
@@ -119,6 +131,12 @@ spec:
                                 query:
                                   type: string
                                   description: PromQL, which may hold {{.window}}.
+                                histogram:
+                                  type: string
+                                  description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                  enum:
+                                    - classic
+                                    - native
                     total:
                       type: object
                       description: All events.
@@ -141,6 +159,12 @@ spec:
                                 query:
                                   type: string
                                   description: PromQL, which may hold {{.window}}.
+                                histogram:
+                                  type: string
+                                  description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                  enum:
+                                    - classic
+                                    - native
                     raw:
                       type: object
                       description: A ratio that is already worked out.
@@ -163,6 +187,12 @@ spec:
                                 query:
                                   type: string
                                   description: PromQL, which may hold {{.window}}.
+                                histogram:
+                                  type: string
+                                  description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                  enum:
+                                    - classic
+                                    - native
                     rawType:
                       type: string
                       description: What raw is the ratio of.

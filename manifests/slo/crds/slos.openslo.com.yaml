@@ -107,6 +107,12 @@ spec:
                                     query:
                                       type: string
                                       description: PromQL, which may hold {{.window}}.
+                                    histogram:
+                                      type: string
+                                      description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                      enum:
+                                        - classic
+                                        - native
                         ratioMetric:
                           type: object
                           description: Good and total, bad and total, or raw.
@@ -136,6 +142,12 @@ spec:
                                         query:
                                           type: string
                                           description: PromQL, which may hold {{.window}}.
+                                        histogram:
+                                          type: string
+                                          description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                          enum:
+                                            - classic
+                                            - native
                             bad:
                               type: object
                               description: The bad events.
@@ -158,6 +170,12 @@ spec:
                                         query:
                                           type: string
                                           description: PromQL, which may hold {{.window}}.
+                                        histogram:
+                                          type: string
+                                          description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                          enum:
+                                            - classic
+                                            - native
                             total:
                               type: object
                               description: All events.
@@ -180,6 +198,12 @@ spec:
                                         query:
                                           type: string
                                           description: PromQL, which may hold {{.window}}.
+                                        histogram:
+                                          type: string
+                                          description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                          enum:
+                                            - classic
+                                            - native
                             raw:
                               type: object
                               description: A ratio that is already worked out.
@@ -202,6 +226,12 @@ spec:
                                         query:
                                           type: string
                                           description: PromQL, which may hold {{.window}}.
+                                        histogram:
+                                          type: string
+                                          description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                          enum:
+                                            - classic
+                                            - native
                             rawType:
                               type: string
                               description: What raw is the ratio of.
@@ -320,6 +350,12 @@ spec:
                                           query:
                                             type: string
                                             description: PromQL, which may hold {{.window}}.
+                                          histogram:
+                                            type: string
+                                            description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                            enum:
+                                              - classic
+                                              - native
                               ratioMetric:
                                 type: object
                                 description: Good and total, bad and total, or raw.
@@ -349,6 +385,12 @@ spec:
                                               query:
                                                 type: string
                                                 description: PromQL, which may hold {{.window}}.
+                                              histogram:
+                                                type: string
+                                                description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                                enum:
+                                                  - classic
+                                                  - native
                                   bad:
                                     type: object
                                     description: The bad events.
@@ -371,6 +413,12 @@ spec:
                                               query:
                                                 type: string
                                                 description: PromQL, which may hold {{.window}}.
+                                              histogram:
+                                                type: string
+                                                description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                                enum:
+                                                  - classic
+                                                  - native
                                   total:
                                     type: object
                                     description: All events.
@@ -393,6 +441,12 @@ spec:
                                               query:
                                                 type: string
                                                 description: PromQL, which may hold {{.window}}.
+                                              histogram:
+                                                type: string
+                                                description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                                enum:
+                                                  - classic
+                                                  - native
                                   raw:
                                     type: object
                                     description: A ratio that is already worked out.
@@ -415,6 +469,12 @@ spec:
                                               query:
                                                 type: string
                                                 description: PromQL, which may hold {{.window}}.
+                                              histogram:
+                                                type: string
+                                                description: "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value."
+                                                enum:
+                                                  - classic
+                                                  - native
                                   rawType:
                                     type: string
                                     description: What raw is the ratio of.

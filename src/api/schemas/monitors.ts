@@ -107,6 +107,7 @@ export const monitorGitSourceSchema = object(
         branch: required('The branch to follow.'),
         tag: required('The tag to follow.'),
         semver,
+        tagPrefix: required('With semver: what comes before the version in a tag, such as web/ or release-.'),
         ...polling,
       },
     ),

@@ -29,7 +29,15 @@ const metricShape = shape('', {
     type: text('Prometheus, Mimir, Cortex, Thanos or VictoriaMetrics.'),
     spec: {
       ...freeForm,
-      ...shape('What to ask it.', { query: text('PromQL, which may hold {{.window}}.') }),
+      ...shape('What to ask it.', {
+        query: text('PromQL, which may hold {{.window}}.'),
+        histogram: {
+          ...text(
+            "In a thresholdMetric: the query selects a histogram, whose observations are compared with each objective's value.",
+          ),
+          enum: ['classic', 'native'],
+        },
+      }),
     },
   }),
 });

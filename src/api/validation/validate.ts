@@ -71,3 +71,12 @@ export function checker(schema: object): (value: unknown) => string | undefined 
     return error && explain(error).message;
   };
 }
+
+/** Makes a function that gives all errors of a value, each with its field. It compiles on first use. */
+export function errorFinder(schema: object): (value: unknown) => SchemaError[] {
+  let validate: ValidateFunction | undefined;
+  return (value) => {
+    validate ??= new Ajv({ ...AJV_OPTIONS, allErrors: true, verbose: true }).compile(schema);
+    return validate(value) ? [] : (validate.errors ?? []).map(explain);
+  };
+}

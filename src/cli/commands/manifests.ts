@@ -43,7 +43,7 @@ const HELP = `
 Examples:
   modwarden manifests --image registry.example.com/modwarden:0.1.0 | kubectl apply --server-side -f -
   modwarden manifests protect --image modwarden:dev
-  modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io
+  modwarden manifests monitors --image modwarden:dev --arg=--allowed-hosts=ghcr.io,pkg-containers.githubusercontent.com
   modwarden manifests --image modwarden:dev --arg=--oci-registry-cred-secret=registry
   modwarden manifests --image modwarden:dev --kyma-selector region=eu --arg=--runtime-webhook-url=https://eu.example.com`;
 

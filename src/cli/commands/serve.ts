@@ -152,7 +152,7 @@ Examples:
   modwarden serve --kubeconfig FILE --bind 127.0.0.1 --webhook-url https://127.0.0.1:9443
   modwarden serve --mode control-plane --runtime-webhook-url https://modwarden.example.com
   modwarden serve protect --contract crd-drops-fields=deny
-  modwarden serve monitors --allowed-hosts ghcr.io,github.com,*.example.com`;
+  modwarden serve monitors --allowed-hosts github.com,ghcr.io,pkg-containers.githubusercontent.com`;
 
 export function serveCommand(): Command {
   const command = new Command('serve')

@@ -10,18 +10,22 @@ import { InputError } from '../../problems/errors.ts';
 import { didYouMean } from '../../text/nearest.ts';
 import { oneLine } from '../../text/wording.ts';
 import { type GitRefs, readRefs } from '../formats/git-refs.ts';
-import { ascendingIn, isLower, parseSemverRange } from '../formats/semver-range.ts';
+import { passedOverTags } from '../formats/passed-over.ts';
+import { ascendingIn, isLower, parseSemverRange, tagVersion } from '../formats/semver-range.ts';
 import type { Monitor } from '../spec/monitor.ts';
 import { imageSource, sourcePatch } from '../targets/kpack.ts';
 import { chooseFrom, type MonitorSource } from './source.ts';
 
 type Spec = Static<typeof monitorGitSourceSchema>['spec'];
-type Choose = (refs: GitRefs) => { id: string; name?: string };
+type Choose = (refs: GitRefs) => { id: string; name?: string; note?: string };
 
 // The busiest public repositories list about a third of this.
 const LIMIT = 32 * 2 ** 20;
 const PREFIXES = { branch: 'refs/heads/', tag: 'refs/tags/' };
 const CLONE_URL = ['spec', 'source', 'git', 'url'];
+
+const NOT_IN_A_REF = /[\p{Cc} ~^:?*[\\]|\.\.|@\{|^\/|^refs\/(heads|tags)\//u;
+const ELSEWHERE = 'The Image clones from another URL, which must have that commit too.';
 
 const refsIn = memoizeParser(readRefs);
 
@@ -30,7 +34,7 @@ function namesIn({ ids }: GitRefs, prefix: string): string[] {
 }
 
 function named(kind: keyof typeof PREFIXES, name: string): Choose {
-  if (/[\p{Cc} ~^:?*[\\]|\.\.|@\{|^\/|[/.]$|^refs\/(heads|tags)\//u.test(name))
+  if (NOT_IN_A_REF.test(name) || /[/.]$/.test(name))
     throw new InputError(`${JSON.stringify(name)} is not a valid ${kind} name.`, {
       remedy: 'Give its plain name, with no pattern and no refs/.',
     });
@@ -46,12 +50,17 @@ function named(kind: keyof typeof PREFIXES, name: string): Choose {
   };
 }
 
-function highest(text: string): Choose {
+function highest(text: string, prefix: string = ''): Choose {
   const range = parseSemverRange(text);
   return (refs) => {
-    const name = ascendingIn(range, namesIn(refs, PREFIXES.tag)).at(-1);
-    if (name === undefined) throw new Error(`it has no tag in the range ${text}`);
-    return { id: refs.ids.get(PREFIXES.tag + name) ?? '', name };
+    const tags = new Map(
+      namesIn(refs, PREFIXES.tag).map((name) => [name, refs.ids.get(PREFIXES.tag + name) ?? '']),
+    );
+    const name = ascendingIn(range, tags.keys(), (tag) => tagVersion(tag, prefix)).at(-1);
+    const note = passedOverTags(tags, { range, prefix, chosen: name });
+    if (name !== undefined) return { id: tags.get(name) ?? '', name, note };
+    const within = prefix && ` that starts with ${JSON.stringify(prefix)}`;
+    throw new InputError(`it has no tag${within} in the range ${text}.`, { remedy: note });
   };
 }
 
@@ -64,11 +73,25 @@ const defaultBranch: Choose = ({ ids, head }) => {
 
 function chooserOf(spec: Spec): Choose {
   const [kind, second] = (['branch', 'tag', 'semver'] as const).filter((name) => spec[name] !== undefined);
+  if (spec.tagPrefix !== undefined && spec.semver === undefined)
+    throw new FieldError(
+      ['spec', 'tagPrefix'],
+      'it is read only with spec.semver.',
+      'Add a range, such as "*".',
+    );
+  if (NOT_IN_A_REF.test(spec.tagPrefix ?? ''))
+    throw new FieldError(
+      ['spec', 'tagPrefix'],
+      'no tag can start with it.',
+      'Give plain text, with no pattern and no refs/.',
+    );
   if (!kind) return defaultBranch;
   if (second)
     throw new FieldError(['spec', second], `spec.${kind} is set too.`, 'Keep one of branch, tag and semver.');
   const text = spec[kind] ?? '';
-  return inField(['spec', kind], () => (kind === 'semver' ? highest(text) : named(kind, text)));
+  return inField(['spec', kind], () =>
+    kind === 'semver' ? highest(text, spec.tagPrefix) : named(kind, text),
+  );
 }
 
 /** The same for a repository's HTTPS and SSH addresses. */
@@ -91,14 +114,15 @@ export const git: MonitorSource = {
       async findLatest(client, target) {
         const listUrl = new URL('info/refs?service=git-upload-pack', url);
         const list = await client.read(listUrl, { limit: LIMIT, tokenUser: 'x-access-token' });
-        const { id, name = '' } = chooseFrom(url, () => choose(refsIn(list)));
+        const { id, name = '', note } = chooseFrom(url, () => choose(refsIn(list)));
         const cloned = fieldAt(target, CLONE_URL);
         const elsewhere = typeof cloned === 'string' && repositoryKey(cloned) !== repositoryKey(spec.url);
         return {
           value: id,
           version: name || undefined,
-          isBelow: (version) => spec.semver !== undefined && isLower(name, version),
-          note: elsewhere ? 'The Image clones from another URL, which must have that commit too.' : undefined,
+          isBelow: (version) =>
+            spec.semver !== undefined && isLower(name, version, (tag) => tagVersion(tag, spec.tagPrefix)),
+          note: [note, elsewhere && ELSEWHERE].filter(Boolean).join(' '),
           patch: (image) =>
             sourcePatch(image, 'git', { url: fieldAt(image, CLONE_URL) ?? spec.url, revision: id }),
         };

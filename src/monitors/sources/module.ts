@@ -9,9 +9,10 @@ import { MODULE_RELEASE_METAS, MONITOR_MODULES } from '../../api/resources.ts';
 import type { monitorModuleSchema } from '../../api/schemas/monitors.ts';
 import { withChannel } from '../../catalogue/draft.ts';
 import { isWithdrawn } from '../../catalogue/rollout.ts';
-import { attempt } from '../../problems/errors.ts';
+import { attempt, InputError } from '../../problems/errors.ts';
 import { parseRegistry, showRegistry } from '../../sources/references/registry-address.ts';
-import { ascendingIn, isLower, parseSemverRange } from '../formats/semver-range.ts';
+import { passedOverVersions } from '../formats/passed-over.ts';
+import { ascendingIn, isLower, parseSemverRange, templateVersion } from '../formats/semver-range.ts';
 import { type Monitor, PollError } from '../spec/monitor.ts';
 import { nextTemplate } from '../targets/next-template.ts';
 import type { MonitorSource } from './source.ts';
@@ -49,18 +50,18 @@ export const module: MonitorSource = {
       async findLatest(client, target) {
         const ocmComponentName = componentName(target, named?.slice(0, -1) || undefined);
         const repository = { origin, prefix: base + COMPONENTS + ocmComponentName };
-        // OCM writes `+` as `.build-` in a tag. A tag with a leading v is left out, since no template can have that version.
-        const tags = (await client.tagsOf(repository))
-          .filter((tag) => /^\d/.test(tag))
-          .map((tag) => tag.replace('.build-', '+'));
+        // OCM writes `+` as `.build-` in a tag.
+        const tags = (await client.tagsOf(repository)).map((tag) => tag.replace('.build-', '+'));
         const isTakenBack = (other: string, meta: KubeObject = target): boolean =>
           isWithdrawn(decodeModuleReleaseMeta(meta), other);
-        const inRange = ascendingIn(range, tags);
+        const inRange = ascendingIn(range, tags, templateVersion);
         const versions = inRange.filter((other) => !isTakenBack(other));
         const version = versions.at(-1);
+        const note = passedOverVersions(tags, { range, chosen: version }, isTakenBack);
         if (version === undefined)
-          throw new Error(
+          throw new InputError(
             `${showRegistry(repository)} has no version in the range ${spec.semver ?? '*'}${inRange.length > 0 ? ' that is not withdrawn' : ''}`,
+            { remedy: note },
           );
 
         const current = versionAt(target);
@@ -79,6 +80,7 @@ export const module: MonitorSource = {
           value: version,
           version,
           versionAt,
+          note,
           isBelow: (other) => isLower(version, other) && !isTakenBack(other),
           patch(meta) {
             componentName(meta, ocmComponentName);

@@ -21,6 +21,13 @@ export interface DatasourceRequest extends Pick<HttpRequest, 'method' | 'body'> 
   accepts: (response: HttpResponse) => boolean;
 }
 
+interface ClientOptions {
+  lane: EgressRequest['lane'];
+  signal?: AbortSignal;
+  /** What to do where the server is not the one that was meant. */
+  hint?: string;
+}
+
 export type DatasourceClient = (request: DatasourceRequest) => Promise<HttpResponse>;
 
 function refusal({ status, reason = '' }: HttpResponse): Error {
@@ -33,7 +40,7 @@ export function datasourceClient(
   egress: Pick<EgressClient, 'send'>,
   { address, tenant }: DatasourceEndpoint,
   login: Login,
-  { lane, signal }: { lane: EgressRequest['lane']; signal?: AbortSignal },
+  { lane, signal, hint = "Check the Datasource's type and address." }: ClientOptions,
 ): DatasourceClient {
   const authorization = authorizationOf(login);
   const identity = { ...(tenant && { 'x-scope-orgid': tenant }), ...(authorization && { authorization }) };
@@ -50,7 +57,7 @@ export function datasourceClient(
       throw refusal(response);
     } catch (error) {
       const cause = oneLine(withoutCredentials(messageOf(error), login), 400);
-      const remedy = status === 200 || status === 404 ? " Check the Datasource's type and address." : '';
+      const remedy = status === 200 || status === 404 ? ` ${hint}` : '';
       throw new Error(`cannot ${action} at ${showLink(url)}: ${sentence(cause)}${remedy}`, { cause: error });
     }
   };

@@ -1,6 +1,6 @@
 // Keeps each SLO's groups in its ruler, on a queue of its own, so that a slow ruler holds up no PrometheusRule.
 import { statusMessage } from '../../api/conditions.ts';
-import { ANNOTATION, FINALIZER } from '../../api/names.ts';
+import { ANNOTATION, FINALIZER, SLO_ANNOTATION } from '../../api/names.ts';
 import { hasFinalizer, isTerminating } from '../../api/object.ts';
 import { SLOS } from '../../api/resources.ts';
 import { sameJson } from '../../base/json.ts';
@@ -11,7 +11,7 @@ import { attempt } from '../../problems/errors.ts';
 import { type Login, readLogin } from '../../sources/login.ts';
 import { keyOf, requeueInAMinute, type SloContext, splitKey } from '../context.ts';
 import { groupPrefixOf } from '../rules/groups.ts';
-import { type DatasourceEndpoint, KEY, type RulerStatus, type Slo } from '../spec/kinds.ts';
+import { type DatasourceEndpoint, type RulerStatus, type Slo } from '../spec/kinds.ts';
 import { datasourceClient } from './datasource-client.ts';
 import { type DesiredRules, syncGroups } from './ruler-api.ts';
 
@@ -83,10 +83,10 @@ class SyncAttempt {
     for (const old of this.#status.placed ?? []) {
       if (desired && tenantKey(old) === tenantKey(desired.endpoint)) continue;
       const outcome = await attempt(() => this.#sync(old, [], async () => {}), isConflict);
-      if (outcome.known || this.#slo.metadata.annotations?.[KEY.abandonRulers] === 'true')
+      if (outcome.known || this.#slo.metadata.annotations?.[SLO_ANNOTATION.abandonRulers] === 'true')
         await this.#record({ placed: this.#placedExcept(old) });
       else
-        problem ??= `its rules are still in a ruler: ${outcome.reason} To leave them there, annotate it ${KEY.abandonRulers}=true.`;
+        problem ??= `its rules are still in a ruler: ${outcome.reason} To leave them there, annotate it ${SLO_ANNOTATION.abandonRulers}=true.`;
       // The two addresses may lead to one ruler.
       if (desired) await this.#syncCurrent(desired);
     }
@@ -175,7 +175,7 @@ export class RulerReconciler {
     const { placed, problem } = slo.status?.ruler ?? {};
     const hadRuler = old || placed || problem || hasFinalizer(slo, FINALIZER.ruler);
     if (!desired && !hadRuler) return;
-    const requests = [annotations[ANNOTATION.pollNow], annotations[KEY.abandonRulers]];
+    const requests = [annotations[ANNOTATION.pollNow], annotations[SLO_ANNOTATION.abandonRulers]];
     const trigger = [uid, desired?.hash, isTerminating(slo), ...requests];
     if (sameJson(trigger, old?.trigger)) return;
     old?.edited.abort();

@@ -2,12 +2,15 @@
 import { FieldError } from '../../api/field-error.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { sha256 } from '../../base/hash.ts';
+import { totalUnitOf } from '../spec/indicator.ts';
 import type { Objective } from '../spec/objectives.ts';
 import type { SloPlan } from '../spec/plan.ts';
+import type { Window } from '../spec/values.ts';
 import { alertsOf } from './alerts.ts';
 import { burnAlerts, STANDARD_WINDOWS } from './burn-windows.ts';
-import { type PromRule, type RuleGroup, selector, SERIES, type SeriesLabels, valueOf } from './rule.ts';
-import { expressionsOf, measurement, type SliExpressions } from './sli-expressions.ts';
+import { type Grouping, groupingOf } from './grouping.ts';
+import { type PromRule, type RuleGroup, selector, SERIES, type SeriesLabels } from './rule.ts';
+import { expressionsOf, measurement, ofEvents, type SliExpressions } from './sli-expressions.ts';
 
 // Mimir's default limit for one group.
 const MAX_RULES = 20;
@@ -39,14 +42,16 @@ function windowRules(
   windows: readonly string[],
   labels: SeriesLabels,
   { budget }: Objective,
+  grouping: Grouping,
 ): PromRule[] {
-  const each = (name: string): string => `max by (window) (${selector(name, labels, windows)})`;
+  const each = (name: string): string => grouping.max(selector(name, labels, windows), 'window');
+  const totalOver = (window: string): string => grouping.max(selector(SERIES.total, labels, [window]));
   // A single window is stated as a label, or promtool would report the rules of several groups as duplicates.
   const shared = windows.length === 1 ? { ...labels, window: windows.join() } : labels;
   return [
     ...windows.flatMap((window) => [
       recording(SERIES.total, sli.total(window), labels, window),
-      recording(SERIES.good, sli.good(window, valueOf(SERIES.total, labels, window)), labels, window),
+      recording(SERIES.good, sli.good(window, totalOver(window)), labels, window),
     ]),
     {
       record: SERIES.measurement,
@@ -73,12 +78,23 @@ function inGroups(rules: readonly PromRule[]): PromRule[][] {
 }
 
 function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): RuleGroup[] {
-  const { namespace, name, service, sliName, baseWindow, period } = plan;
+  const { namespace, name, service, sliName, indicator, baseWindow, period } = plan;
   const identity: SeriesLabels = { namespace, slo_name: name };
   if (objective.name !== undefined) identity.objective = objective.name;
   const allLabels = { ...identity, service, sli_name: sliName, ...plan.labels };
   const labels = Object.fromEntries(Object.entries(allLabels).filter(([, value]) => value !== ''));
-  const { sli, rules: samples } = expressionsOf(plan.indicator, objective, baseWindow.label, identity);
+  const grouping = groupingOf(plan.groupBy);
+  const { sli, rules: samples } = expressionsOf(indicator, objective, baseWindow.label, {
+    identity,
+    grouping,
+  });
+  // The recorded total of time slices counts slices.
+  const events = ({ label, seconds }: Window): string => {
+    const total = objective.slices
+      ? `(${ofEvents(indicator, objective, grouping).sli.total(label)})`
+      : grouping.max(selector(SERIES.total, labels, [label]));
+    return totalUnitOf(indicator) === 'rate' ? `${total} * ${seconds}` : total;
+  };
   const named = (purpose: string) => (rules: PromRule[], index: number) => ({
     name: `${prefix}:${purpose}${index > 0 ? `-${index + 1}` : ''}`,
     rules,
@@ -86,11 +102,12 @@ function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): R
 
   const windows = windowsOf(plan);
   const inFirstGroup = Math.floor((MAX_RULES - 3 - samples.length) / 2);
-  const rulesFor = (some: readonly string[]): PromRule[] => windowRules(sli, some, labels, objective);
+  const rulesFor = (some: readonly string[]): PromRule[] =>
+    windowRules(sli, some, labels, objective, grouping);
   const others = windows.slice(inFirstGroup).flatMap((window) => rulesFor([window]));
   // Each of the others has five rules, so no window is split between groups.
   const recorded = [[...samples, ...rulesFor(windows.slice(0, inFirstGroup))], ...inGroups(others)];
-  const remaining = `1 - ${valueOf(SERIES.burnRate, labels, period.label)}`;
+  const remaining = `1 - ${grouping.max(selector(SERIES.burnRate, labels, [period.label]))}`;
   const budget = [
     ...(windows.includes(period.label) ? [] : rulesFor([period.label])),
     recording(SERIES.remaining, remaining, labels, period.label),
@@ -99,7 +116,7 @@ function objectiveGroups(plan: SloPlan, objective: Objective, prefix: string): R
   // Alerts come after what they read, so that a ruler which accepts only some groups raises no false alarm.
   return [
     ...recorded.map(named('windows')),
-    ...inGroups(alertsOf(plan, labels)).map(named('alerts')),
+    ...inGroups(alertsOf(plan, { labels, grouping, events })).map(named('alerts')),
     { name: `${prefix}:period`, interval: PERIOD_INTERVAL, rules: budget },
   ];
 }

@@ -1,16 +1,16 @@
 // How the contracts in webhooks/contracts/slo.ts judge OpenSLO objects.
 import { describeObject, describeRef } from '../../api/describe.ts';
-import { FieldError, type FieldReason } from '../../api/field-error.ts';
-import { fieldAt, isTerminating, type KubeObject, listAt, sameKind } from '../../api/object.ts';
+import type { FieldError, FieldReason } from '../../api/field-error.ts';
+import { fieldAt, isTerminating, type KubeObject, sameKind } from '../../api/object.ts';
 import { ALERT_POLICIES, SLIS, SLOS } from '../../api/resources.ts';
 import { uniqueBy } from '../../base/collections.ts';
 import { sameJson } from '../../base/json.ts';
 import { remedyText } from '../../problems/problem.ts';
 import type { AddOnView, Change, Contract, Finding } from '../../rules/contract.ts';
 import { worded } from '../../rules/naming.ts';
-import { alertingOf, BadReference, fieldErrorOf } from '../spec/plan.ts';
+import { fieldErrorOf } from '../spec/plan.ts';
 import { type FindObject, referenceKey, referencesOf } from '../spec/references.ts';
-import { silentAlertsOf } from './silent-alerts.ts';
+import { fieldWarnings, silentAlertWarnings, type Warning } from './warnings/warnings.ts';
 
 /** What is wrong with an object as it stands. */
 type Inspect = (object: KubeObject, view: AddOnView) => Finding[] | Promise<Finding[]>;
@@ -69,22 +69,22 @@ async function missingReferences(object: KubeObject, view: AddOnView): Promise<F
   }));
 }
 
+/** Fetches only what this field of the spec refers to. */
+function fetchFor(object: KubeObject, field: string, view: AddOnView): Promise<FindObject> {
+  const metadata = { name: '', namespace: object.metadata.namespace };
+  const part = { ...object, metadata, spec: { [field]: fieldAt(object, ['spec', field]) } };
+  return fetchReferences(part, view);
+}
+
 async function silentAlerts(slo: KubeObject, view: AddOnView): Promise<Finding[]> {
-  // Alerts depend only on the objectives and the policies, so the SLI and the Datasource are not fetched.
-  const metadata = { name: '', namespace: slo.metadata.namespace };
-  const spec = { alertPolicies: listAt(slo, ['spec', 'alertPolicies']) };
-  const policiesOnly = { ...slo, metadata, spec };
-  const find = await fetchReferences(policiesOnly, view);
-  try {
-    return silentAlertsOf(alertingOf(slo, find)).map((finding) => ({
-      ...finding,
-      message: `${describeObject(slo)} has an alert that can never fire: ${finding.message}`,
-    }));
-  } catch (error) {
-    // Another contract reports that.
-    if (error instanceof FieldError || error instanceof BadReference) return [];
-    throw error;
-  }
+  return silentAlertWarnings(slo, await fetchFor(slo, 'alertPolicies', view));
+}
+
+function fieldWarning(id: Warning['id']): Inspect {
+  return async (object, view) =>
+    fieldWarnings(object, await fetchFor(object, 'indicatorRef', view)).filter(
+      (warning) => warning.id === id,
+    );
 }
 
 async function referenceInUse(change: Change, { whole }: AddOnView): Promise<Finding[]> {
@@ -114,5 +114,7 @@ export const JUDGES = {
   'unsupported-feature': onlyNew(fieldError('unsupported')),
   'missing-reference': onlyNew(missingReferences),
   'reference-in-use': referenceInUse,
+  'ignored-field': onlyNew(fieldWarning('ignored-field')),
+  'suspect-indicator': onlyNew(fieldWarning('suspect-indicator')),
   'silent-alert': onlyNew(silentAlerts),
 };

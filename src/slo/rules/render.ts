@@ -12,7 +12,7 @@ import { datasourceOf, type FindObject, referencesOf } from '../spec/references.
 import { groupsOf } from './groups.ts';
 import { type GeneratedObject, prometheusRuleOf, routingOf } from './objects.ts';
 import type { RuleGroup } from './rule.ts';
-import { silentAlertsOf } from './silent-alerts.ts';
+import { warningsOf } from './warnings/warnings.ts';
 
 /** A problem with one of the objects. Its message names that object. */
 export interface ObjectProblem extends Problem {
@@ -39,10 +39,6 @@ function renderOne(slo: KubeObject, find: FindObject, into: Rendering): void {
   const [groups, routing] = [groupsOf(plan), routingOf(slo, plan)];
   into.groups.push(...groups);
   into.objects.push(prometheusRuleOf(slo, groups), ...(routing ? [routing] : []));
-  for (const { message: cause, remedy, path = [] } of silentAlertsOf(plan)) {
-    const message = `${describeObject(slo)} has an alert that can never fire: ${cause}`;
-    into.warnings.push({ reason: 'SilentAlert', message, remedy, object: slo, path });
-  }
 }
 
 /** The field that refers to a missing object, and a hint at which object may be meant. */
@@ -72,9 +68,15 @@ export function render(objects: readonly KubeObject[]): Rendering {
       rendering.errors.push({ reason: 'Duplicate', message, remedy, object, path: ['metadata', 'name'] });
     } else known.set(objectKey(object), object);
   }
+  const beside =
+    ({ metadata: { namespace = '' } }: KubeObject): FindObject =>
+    (resource, name) =>
+      known.get(refKey({ ...resource, namespace, name }));
+  for (const object of objects)
+    for (const { id, message, remedy, path = [] } of warningsOf(object, beside(object)))
+      rendering.warnings.push({ reason: id, message, remedy, object, path });
   for (const slo of objects.filter(({ kind }) => kind === SLOS.kind)) {
-    const { namespace = '' } = slo.metadata;
-    const find: FindObject = (resource, name) => known.get(refKey({ ...resource, namespace, name }));
+    const find = beside(slo);
     try {
       renderOne(slo, find, rendering);
     } catch (error) {

@@ -37,8 +37,3 @@ export function selector(name: string, labels: SeriesLabels, windows: readonly s
     windows.length === 0 ? [] : [`window${windows.length > 1 ? '=~' : '='}"${windows.join('|')}"`];
   return `${name}{${[...matchers, ...among].join(', ')}}`;
 }
-
-/** Drops all labels, so that those which a server adds, or which the SLO just lost, cannot split the series. */
-export function valueOf(name: string, labels: SeriesLabels, window: string): string {
-  return `max(${selector(name, labels, [window])})`;
-}

@@ -29,7 +29,7 @@ function checkTenant(tenant: string, path: FieldPath): void {
 }
 
 /** osko treats every Datasource as Mimir, so those written for it may have a tenant and no type. */
-function typeOf({ spec }: Pick<Datasource, 'spec'>): string {
+export function typeOf({ spec }: Pick<Datasource, 'spec'>): string {
   return spec?.type?.toLowerCase() || (spec?.connectionDetails?.targetTenant ? 'mimir' : 'prometheus');
 }
 

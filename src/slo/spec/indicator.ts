@@ -11,7 +11,9 @@ type Ratio = NonNullable<SliSpec['ratioMetric']>;
 export type Indicator =
   | { form: 'ratio'; total: Query; part: Query; partIs: 'good' | 'bad'; counters: boolean }
   | { form: 'raw'; query: Query; isFailure: boolean }
-  | { form: 'threshold'; query: Query };
+  | { form: 'threshold'; query: Query }
+  /** `name` is without `_bucket`. */
+  | { form: 'histogram'; query: Query; name: string; matchers: string[]; isNative: boolean };
 
 /** osko writes every field that was left out as an empty object. */
 function isGiven(metric: Metric): boolean {
@@ -19,12 +21,10 @@ function isGiven(metric: Metric): boolean {
   return Object.keys({ ...source, ...spec }).length > 0;
 }
 
-const queryPath = (metric: FieldPath): FieldPath => [...metric, 'metricSource', 'spec', 'query'];
-
 function queryOf(metric: Metric, path: FieldPath): Query {
   const { type, spec } = metric?.metricSource ?? {};
   if (type) datasourceTypeAt(type, [...path, 'metricSource', 'type']);
-  const at = queryPath(path);
+  const at = [...path, 'metricSource', 'spec', 'query'];
   return queryAt(required(spec?.query, at, 'Give its PromQL.'), at);
 }
 
@@ -40,25 +40,57 @@ function readRatio(ratio: Ratio, path: FieldPath): Indicator {
   }
   const partIs = given[0] === 'bad' ? 'bad' : 'good';
   const [part, total] = [queryOf(ratio[partIs], [...path, partIs]), queryOf(ratio.total, [...path, 'total'])];
-  const at = (query: Query): FieldPath => queryPath([...path, query === total ? 'total' : partIs]);
   // Otherwise one could be a rate per second, and the other a count over the window.
   if (part.isTemplate !== total.isTemplate)
     throw new FieldError(
-      at(part.isTemplate ? total : part),
+      (part.isTemplate ? total : part).path,
       'it has no {{.window}}, and the other query has one.',
       'Use it in both or in neither.',
       'query',
     );
   const counters = ratio.counter !== false;
-  const withoutRate = [part, total].find(({ isTemplate, rate }) => counters && !isTemplate && !rate);
+  const withoutRate = [part, total].find(({ isTemplate, summands }) => counters && !isTemplate && !summands);
   if (withoutRate)
     throw new FieldError(
-      at(withoutRate),
+      withoutRate.path,
       'it is more than a sum of counters, so no rate can be taken of it.',
       'Write its ranges as [{{.window}}], or set counter to false.',
       'query',
     );
   return { form: 'ratio', total, part, partIs, counters };
+}
+
+/** The buckets of a classic histogram are known by their name. A native one looks like any other metric. */
+function readThreshold(metric: Metric, path: FieldPath): Indicator {
+  const [query, stated] = [queryOf(metric, path), metric?.metricSource?.spec?.histogram];
+  const { name = '', matchers } = query.selectors[0] ?? { matchers: [] };
+  const isWhole = query.summands?.length === 1 && !matchers.some(({ label }) => label === 'le');
+  if (!stated && !(isWhole && name.endsWith('_bucket'))) return { form: 'threshold', query };
+  const isNative = stated === 'native';
+  if (!isWhole || (isNative && name.endsWith('_bucket'))) {
+    const remedy = `Give one selector, with no le and no rate, such as request_seconds${isNative ? '' : '_bucket'}{job="web"}.`;
+    throw new FieldError(query.path, `it does not just select a ${stated} histogram.`, remedy, 'query');
+  }
+  const base = name.replace(/_bucket$/, '');
+  return { form: 'histogram', query, name: base, matchers: matchers.map(({ text }) => text), isNative };
+}
+
+export function queriesOf(indicator: Indicator): Query[] {
+  return indicator.form === 'ratio' ? [indicator.part, indicator.total] : [indicator.query];
+}
+
+/** What a template gives for its window. Undefined where its text does not tell. */
+export function unitOf({ selectors, operators }: Query): 'rate' | 'count' | undefined {
+  const allAre = (functions: RegExp): boolean =>
+    selectors.every(({ within }) => functions.test(within[0] ?? ''));
+  if (operators.has('Mul') || operators.has('Div')) return undefined;
+  return allAre(/^i?rate$/) ? 'rate' : allAre(/^(increase|(sum|count)_over_time)$/) ? 'count' : undefined;
+}
+
+/** Whether the total is events a second, or events. Undefined where it counts no events. */
+export function totalUnitOf(indicator: Indicator): 'rate' | 'count' | undefined {
+  if (indicator.form !== 'ratio') return indicator.form === 'histogram' ? 'rate' : undefined;
+  return indicator.total.isTemplate ? unitOf(indicator.total) : indicator.counters ? 'rate' : undefined;
 }
 
 function metricsOf({ ratioMetric: { good, bad, total, raw } = {}, thresholdMetric }: SliSpec): Metric[] {
@@ -84,5 +116,5 @@ export function readIndicator(spec: SliSpec, path: FieldPath): Indicator {
     throw new FieldError(path, message, 'Give one.');
   }
   if (isRatio) return readRatio(spec.ratioMetric ?? {}, [...path, 'ratioMetric']);
-  return { form: 'threshold', query: queryOf(spec.thresholdMetric, [...path, 'thresholdMetric']) };
+  return readThreshold(spec.thresholdMetric, [...path, 'thresholdMetric']);
 }

@@ -14,13 +14,3 @@ export type TargetSpec = NonNullable<Static<typeof schemas.alertTargetSchema>['s
 export type RulerStatus = NonNullable<NonNullable<Slo['status']>['ruler']>;
 /** Where a Datasource is, and as which tenant it is used. `status.ruler.placed` lists those that hold an SLO's rules. */
 export type DatasourceEndpoint = NonNullable<RulerStatus['placed']>[number];
-
-/** The labels and annotations of an SLO that we read. Those that osko defined keep their names. */
-export const KEY = {
-  datasource: 'osko.dev/datasourceRef',
-  magicAlerting: 'osko.dev/magicAlerting',
-  alertingTool: 'osko.dev/alertingTool',
-  baseWindow: 'osko.dev/baseWindow',
-  labelPrefix: 'label.osko.dev/',
-  abandonRulers: 'modwarden.dev/abandon-rulers',
-} as const;

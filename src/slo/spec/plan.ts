@@ -1,6 +1,7 @@
 // Reads an SLO, and the objects that it refers to, into a plan: everything that its rules are generated from.
 import { describeObject } from '../../api/describe.ts';
 import { FieldError, orFieldError } from '../../api/field-error.ts';
+import { SLO_ANNOTATION } from '../../api/names.ts';
 import { fieldAt, type FieldPath, type KubeObject } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
@@ -12,10 +13,12 @@ import {
 } from '../../api/resources.ts';
 import type { HostPolicy } from '../../http/addresses/hosts.ts';
 import { ProblemError } from '../../problems/errors.ts';
+import { type AlertContext, readAlertContext } from './alert-context.ts';
 import { type AlertPolicy, readCondition, readReceiver } from './alerting.ts';
 import { readDatasource } from './datasource.ts';
+import { checkFit } from './fit.ts';
 import { checkOneDatasource, type Indicator, readIndicator } from './indicator.ts';
-import { KEY, type PolicySpec, type SliSpec, type Slo } from './kinds.ts';
+import { type PolicySpec, type SliSpec, type Slo } from './kinds.ts';
 import { readOptions, type SloOptions } from './metadata.ts';
 import { type Objective, readObjectives, readPeriod } from './objectives.ts';
 import type { FindObject } from './references.ts';
@@ -24,7 +27,7 @@ import { atMost, quoted, required, type Window } from './values.ts';
 // Of an SLO's policies, and of a policy's targets.
 const MAX_LISTED = 20;
 
-export interface SloPlan extends SloOptions {
+export interface SloPlan extends SloOptions, AlertContext {
   namespace: string;
   name: string;
   service: string;
@@ -153,33 +156,37 @@ function readPolicies({ spec }: Slo): Deferred<AlertPolicy[]> {
   return (find) => policies.map((policy, index) => ({ ...policy(find), path: [...path, index] }));
 }
 
-/** Throws a FieldError if the SLO itself is invalid, and otherwise a BadReference if an object that it needs is. */
-export function planOf(slo: Slo, find: FindObject): SloPlan {
-  const { metadata, spec = {} } = slo;
-  const [period, objectives, options] = [readPeriod(spec), readObjectives(spec), readOptions(slo)];
-  const sli = readInlineOrRef<SliSpec, Pick<SloPlan, 'sliName' | 'indicator'>>(
+function readSli({ metadata, spec = {} }: Slo): Deferred<Pick<SloPlan, 'sliName' | 'indicator'>> {
+  return readInlineOrRef(
     {
       resource: SLIS,
       ref: [['spec', 'indicatorRef'], spec.indicatorRef],
       inline: [['spec', 'indicator'], spec.indicator],
       fallbackName: `${metadata.name}-sli`,
     },
-    (inner, path, sliName) => {
+    (inner: SliSpec, path, sliName) => {
       const indicator = readIndicator(inner, path);
-      if (!metadata.annotations?.[KEY.datasource]) checkOneDatasource(inner, path);
+      if (!metadata.annotations?.[SLO_ANNOTATION.datasource]) checkOneDatasource(inner, path);
       return constant({ sliName, indicator });
     },
   );
-  const policies = readPolicies(slo);
+}
+
+export function indicatorOf(slo: Slo, find: FindObject): Indicator {
+  return readSli(slo)(find).indicator;
+}
+
+/** Throws a FieldError if the SLO itself is invalid, and otherwise a BadReference if an object that it needs is. */
+export function planOf(slo: Slo, find: FindObject): SloPlan {
+  const { metadata, spec = {} } = slo;
+  const [period, objectives, options] = [readPeriod(spec), readObjectives(spec), readOptions(slo)];
+  const [sli, policies] = [readSli(slo), readPolicies(slo)];
   // Only now are other objects looked up.
   const { sliName, indicator } = sli(find);
-  const incomplete = objectives.find(({ threshold }) => indicator.form === 'threshold' && !threshold);
-  if (incomplete) {
-    const message = 'a thresholdMetric has nothing to be compared with.';
-    throw new FieldError(incomplete.path, message, 'Give op and value.');
-  }
+  checkFit(indicator, objectives, options);
   const identity = { namespace: metadata.namespace ?? '', name: metadata.name, service: spec.service ?? '' };
-  return { ...options, ...identity, sliName, indicator, period, objectives, policies: policies(find) };
+  const parts = { sliName, indicator, period, objectives, policies: policies(find) };
+  return { ...options, ...readAlertContext(slo), ...identity, ...parts };
 }
 
 /** The part of a plan that its alerts depend on. */

@@ -1,4 +1,5 @@
 // Which objects an SLO or an AlertPolicy refers to. It validates nothing, so it works on invalid objects too.
+import { SLO_ANNOTATION } from '../../api/names.ts';
 import { fieldAt, type FieldPath, type KubeObject, listAt } from '../../api/object.ts';
 import {
   ALERT_CONDITIONS,
@@ -10,7 +11,6 @@ import {
   SLOS,
 } from '../../api/resources.ts';
 import { datasourcesOf } from './indicator.ts';
-import { KEY } from './kinds.ts';
 
 export interface Reference {
   resource: Resource;
@@ -45,7 +45,7 @@ function ofPolicy(spec: unknown, locate: (field: FieldPath) => FieldPath): Refer
 
 /** The annotation comes first, because osko reads nothing else, and its own samples have stale names in their SLIs. */
 export function datasourceOf(slo: KubeObject, find: FindObject): Reference | undefined {
-  const path = ['metadata', 'annotations', KEY.datasource];
+  const path = ['metadata', 'annotations', SLO_ANNOTATION.datasource];
   const [annotated] = named(DATASOURCES, slo, path, path);
   if (annotated) return annotated;
   const [sli] = named(SLIS, slo, ['spec', 'indicatorRef'], ['spec', 'indicatorRef']);

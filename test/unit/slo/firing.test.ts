@@ -206,7 +206,7 @@ describe("an SLO's rules, in promtool", function () {
       series: counters(10, () => 1),
       checks: [isAbsent(10, burn('5m')), firing(10, { no_data: 'page' })],
     };
-    await assertStories(folder, [slo('shop/web', {}, MAGIC)], { story }, failing);
+    await assertStories(folder, [slo('shop/web', {}, MAGIC)], { story }, { alter: failing });
   });
 
   it('keep the ratio in 0..1 where good or bad exceeds the total', async () => {

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
 import { orFieldError } from '../../../src/api/field-error.ts';
+import { groupingOf } from '../../../src/slo/rules/grouping.ts';
+import { rateOf } from '../../../src/slo/rules/sli-expressions.ts';
 import { queryAt } from '../../../src/slo/spec/query.ts';
 import { useFolder } from '../../support/checking.ts';
 import { needsProgram } from '../../support/optional.ts';
@@ -39,7 +41,10 @@ const { query } = fc.letrec((tie) => ({
       '1_000',
       '1e999',
       '{"a.b"}',
-      'x{"a.b"="c"}',
+      'x{"a"="c"}',
+      'x{"y"}',
+      '{""}',
+      'x{le="1"}',
       ...[
         String.raw`"\'"`,
         String.raw`'\''`,
@@ -97,7 +102,9 @@ describe('a query', () => {
   it('is accepted exactly where Prometheus accepts a sum of it', async function () {
     needsProgram(this, 'promtool');
     const queries = [...new Set(fc.sample(query, { seed: 9, numRuns: 12_000 }))];
-    const rules = queries.map((text, index) => ({ record: `r${index}`, expr: `sum(${text}\n)` }));
+    // Prometheus 2 is given an accepted query as the rules have it, without quoted names.
+    const sent = (text) => orFieldError(() => read(text)).over?.('5m') ?? text;
+    const rules = queries.map((text, index) => ({ record: `r${index}`, expr: `sum(${sent(text)}\n)` }));
     folder.write('rules.json', JSON.stringify({ groups: [{ name: 'a', rules }] }));
     const { stdout, stderr } = await start('promtool', ['check', 'rules', 'rules.json'], { cwd: folder.path })
       .ended;
@@ -130,9 +137,33 @@ describe('a query', () => {
     }
   });
 
+  it('matches a bucket or a quantile in the spellings of Prometheus 2 and 3, and stays as it is where they agree', () => {
+    for (const [text, written = text] of [
+      ['x{le="1"}', 'x{le=~"1|1[.]0"}'],
+      ['x{le="1.0", a="1"}', 'x{le=~"1[.]0|1", a="1"}'],
+      ['x{le!="0.50"}', 'x{le!~"0[.]50|0[.]5"}'],
+      ['x{quantile="1"}', 'x{quantile=~"1|1[.]0"}'],
+      ['x{le="1000000"}', 'x{le=~"1000000|1e[+]06"}'],
+      ['x{le="0.00005"}', 'x{le=~"0[.]00005|5e-05"}'],
+      ['rate(x{le=~"0.5|2"}[{{.window}}])', 'rate(x{le=~"0[.]5|2|2[.]0"}[1h])'],
+      ['x{le="0.0005"}'],
+      ['x{le="+Inf"}'],
+      ['x{le=~"1|1.0"}'],
+      ['x{le=~"1.*"}'],
+    ])
+      assert.equal(read(text).over('1h'), written);
+  });
+
+  it('keeps the quotes only of label names that cannot do without', () => {
+    assert.equal(
+      read(`sum by ("a", "b.c", "inf") ({'x.y', "d"="1", "e.f"!="2"})`).over(''),
+      `sum by (a, "b.c", "inf") ({__name__='x.y', d="1", "e.f"!="2"})`,
+    );
+  });
+
   it('has the rate taken of each counter before any sum, whatever its strings and comments hold', () => {
     assert.equal(
-      read('sum(a{b="sum(c)[5m] # d"}) + sum by (e) (f) # )').rate('1h'),
+      rateOf(read('sum(a{b="sum(c)[5m] # d"}) + sum by (e) (f) # )').summands, '1h', groupingOf([])),
       '(((sum(rate(a{b="sum(c)[5m] # d"}[1h])) or vector(0)) + (sum(rate(f[1h])) or vector(0))) and (sum(rate(a{b="sum(c)[5m] # d"}[1h])) or sum(rate(f[1h]))))',
     );
     for (const text of [
@@ -144,6 +175,6 @@ describe('a query', () => {
       'a + on(c) b',
       '{__name__=~"a|b"}',
     ])
-      assert.equal(read(text).rate, undefined, text);
+      assert.equal(read(text).summands, undefined, text);
   });
 });

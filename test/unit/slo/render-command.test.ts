@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { crdsOf } from '../../../src/api/crds.ts';
+import { sha256 } from '../../../src/base/hash.ts';
 import { readYaml } from '../../../src/yaml/read.ts';
 import { writeYaml } from '../../../src/yaml/write.ts';
 import { checkText, useFolder } from '../../support/checking.ts';
@@ -25,7 +26,7 @@ kind: SLO
 metadata:
   name: checkout
   displayName: Checkout
-  labels: { team: [a, b] }
+  labels: { team: [a] }
 spec:
   service: shop
   indicator:
@@ -68,6 +69,53 @@ describe('slo render', () => {
     assert.match((await render(['-'], 'a: 1')).stderr, /there is no SLO to render/);
   });
 
+  it('takes any connectionDetails in a plain DataSource', async () => {
+    for (const details of ['[{ url: a }]', 'a text', '{ address: { host: a }, secretRef: b }', 'null']) {
+      const text = PLAIN.replace(/connectionDetails: .* \}$/m, `connectionDetails: ${details} }`);
+      assert.notEqual(text, PLAIN);
+      assert.deepEqual((await checkText(text)).findings, [], details);
+    }
+  });
+
+  it('says which labels the output has no place for', async () => {
+    const text = PLAIN.replace('team: [a]', 'team: [a], env: [prod, eu], tier: gold');
+    const [objects, file] = await Promise.all([
+      render(['-'], text),
+      render(['-', '--format', 'prometheus'], text),
+    ]);
+    assert.deepEqual(documentsIn(objects.stdout)[0].metadata.labels, {
+      team: 'a',
+      tier: 'gold',
+      'modwarden.dev/made-for': 'slo',
+    });
+    const named = ({ stderr }) =>
+      Array.from(stderr.matchAll(/^warning: .*:11:.* metadata.labels.(\w+) /gm), ([, key]) => key);
+    assert.deepEqual([named(objects), named(file)], [['env'], ['env', 'tier']]);
+    assert.deepEqual(
+      (await checkText(text)).findings.map(({ id, line }) => [id, line]),
+      [['ignored-field', 11]],
+    );
+    assert.deepEqual((await checkText(text, undefined, ['ignored-field=off'])).findings, []);
+    const remedied = await render(
+      ['-', '--format', 'prometheus'],
+      PLAIN.replace('team: [a]', 'label.osko.dev/tier: gold'),
+    );
+    assert.deepEqual(
+      [remedied.stderr, documentsIn(remedied.stdout)[0].groups[0].rules.at(-1).labels.tier],
+      ['', 'gold'],
+    );
+  });
+
+  it("gives osko's samples the rules that the release gave them, and their alerts a description", async function () {
+    const { stdout } = await render([join(corpusOrSkip(this), 'osko/config/samples')]);
+    const lines = stdout.split('\n');
+    const old = lines.filter((line) => !line.startsWith('            description: '));
+    assert.deepEqual(
+      [lines.length - old.length, sha256(old.join('\n'))],
+      [5, '80729ec7fb20165bdc44ddfa86018e4d100ae93d6115b3956bde7d8eb15c81db'],
+    );
+  });
+
   it("renders osko's samples, and names the cause for each of OpenSLO's examples", async function () {
     const corpus = corpusOrSkip(this);
     const samples = await render([join(corpus, 'osko/config/samples')]);
@@ -79,7 +127,6 @@ describe('slo render', () => {
       'openslo/examples/budgeting-method/timeslices-slo.yaml': /calendar windows are not supported/,
       'openslo/examples/treat-low-traffic-as-equally-important/timeslices-slo.yaml':
         /calendar windows are not supported/,
-      'sloth/examples/openslo-getting-started.yml': /openslo\/v1alpha is not supported/,
     })) {
       assert.match((await render([join(corpus, file)])).stderr, cause);
       if (cause.source.includes('Any'))
@@ -105,7 +152,7 @@ describe('check, on OpenSLO files', () => {
       'apiVersion: v1\nkind: Service',
       'kind: Service',
       'apiVersion: serving.knative.dev/v1\nkind: Service',
-      'apiVersion: openslo/v1alpha\nkind: SLO',
+      'apiVersion: openslo/v2alpha\nkind: SLO',
     ];
     const { findings, objects } = await checkText([PLAIN, ...others].join('\n---\n'));
     assert.deepEqual([findings, objects], [[], 2]);

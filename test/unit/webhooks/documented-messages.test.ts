@@ -133,6 +133,17 @@ const CHANGES = [
       datasource('shop/other'),
     ],
   ],
+  [
+    [],
+    [],
+    [
+      slo('shop/checkout', {
+        indicator: inline(ratio({ good: 'ok_total', total: 'requests_total' }, { counter: false })),
+        objectives: [{ target: '0.99', timeSliceWindow: '1m' }],
+      }),
+      named(kyma([]), { annotations: { 'modwarden.dev/alow-deletion': 'true' } }),
+    ],
+  ],
   [[slo('shop/checkout', {}, from('mimir'))], [datasource('shop/mimir')], []],
   [[ledgerCrd, ...ledgerRest, ledger], [account], []],
   [

@@ -1,10 +1,10 @@
 // Alerts that can never fire. A burn rate lies between 0 and 1 / budget, which is a total outage.
-import type { Finding } from '../../rules/contract.ts';
-import type { AlertPolicy } from '../spec/alerting.ts';
-import type { Objective } from '../spec/objectives.ts';
-import type { AlertingPlan } from '../spec/plan.ts';
-import { quoted } from '../spec/values.ts';
-import { burnAlerts } from './burn-windows.ts';
+import type { Finding } from '../../../rules/contract.ts';
+import type { AlertPolicy } from '../../spec/alerting.ts';
+import type { Objective } from '../../spec/objectives.ts';
+import type { AlertingPlan } from '../../spec/plan.ts';
+import { quoted } from '../../spec/values.ts';
+import { burnAlerts } from '../burn-windows.ts';
 
 const highestBurn = ({ budget }: Objective): number => Number((1 / budget).toPrecision(6));
 

@@ -57,7 +57,7 @@ export function childrenOf(node: SyntaxNode | null): SyntaxNode[] {
   return children;
 }
 
-function stringIn(node: SyntaxNode, text: string): string {
+export function stringIn(node: SyntaxNode, text: string): string {
   const literal = text.slice(node.from, node.to);
   const [quote = '', inner] = [literal[0], literal.slice(1, -1)];
   if (literal.length < 2 || !literal.endsWith(quote)) throw new QueryError(node, 'a string is not closed');
@@ -87,10 +87,13 @@ function matchesEmpty(matcher: SyntaxNode, text: string): boolean {
 
 function selectorType(node: SyntaxNode, text: string): ValueType {
   const matchers = childrenOf(node.getChild('LabelMatchers'));
-  const renaming = matchers.find(({ from }) => /^__name__\W/.test(text.slice(from, from + 9)));
-  if (renaming && node.getChild('Identifier')) throw new QueryError(renaming, 'the name is given twice');
+  const quotedNames = matchers.filter(({ name }) => name === 'QuotedLabelName');
+  const renaming = matchers.filter(({ from }) => /^["'`]?__name__\W/.test(text.slice(from, from + 10)));
+  const [name, second] = [...node.getChildren('Identifier'), ...quotedNames];
+  const twice = name && (second ?? renaming[0]);
+  if (twice) throw new QueryError(twice, 'the name is given twice');
   const matchEmpty = matchers.map((matcher) => matchesEmpty(matcher, text));
-  if (node.getChild('Identifier') || matchEmpty.includes(false)) return 'v';
+  if (name || matchEmpty.includes(false)) return 'v';
   throw new QueryError(node, 'a selector needs a name, or a matcher that does not match an empty label');
 }
 
@@ -111,7 +114,7 @@ function callType(node: SyntaxNode, text: string): ValueType {
 function sharesLabel(matching: SyntaxNode | null, text: string): boolean {
   const lists = matching?.getChild('On') ? matching.getChildren('GroupingLabels') : [];
   const [on = [], copied = []] = lists.map((list) =>
-    childrenOf(list).map(({ from, to }) => text.slice(from, to)),
+    childrenOf(list).map(({ from, to }) => text.slice(from, to).replaceAll(/["'`]/g, '')),
   );
   return on.some((label) => copied.includes(label));
 }
@@ -162,6 +165,8 @@ function suffixedType(node: SyntaxNode, inner: SyntaxNode, text: string): ValueT
 export function checkLiteral(node: SyntaxNode, text: string): void {
   const literal = text.slice(node.from, node.to);
   const hasUnit = /^[-+\s]*\d+(ms|[smhdwy])/.test(literal);
+  if (node.name === 'QuotedLabelName' && node.firstChild && stringIn(node.firstChild, text) === '')
+    throw new QueryError(node, 'a name must not be empty');
   if (node.name === 'NumberDurationLiteralInDurationContext' && !hasUnit)
     throw new QueryError(node, 'a duration needs a unit, as in 5m');
   if (node.name === 'DurationExpr' && !/^(?=.*[1-9])\d\w*$/.test(literal.trim()))
