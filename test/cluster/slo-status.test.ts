@@ -176,14 +176,15 @@ describe('on a real Prometheus with a known past,', () => {
 
   it("slo status asks each SLO's Datasource, as its tenant, and lists those that it has no numbers for", async () => {
     // It stands in for Mimir's gateway, which cannot run here.
-    const gateway = createServer(async ({ url, headers }, response) => {
+    const forward = async ({ url, headers }, response) => {
       if (headers.authorization !== 'Bearer open-sesame' || headers['x-scope-orgid'] !== 'back')
         return response.writeHead(401).end();
       const answer = await fetch(
         prometheus.url + url.replace(/^\/prometheus(?=\/)|^/, (prefix) => (prefix ? '' : '/wrong')),
       );
       return response.writeHead(answer.status).end(await answer.text());
-    });
+    };
+    const gateway = createServer((request, response) => void forward(request, response));
     const address = `http://127.0.0.1:${await listen(gateway, { host: '127.0.0.1', port: 0 })}`;
     try {
       await world.apply(

@@ -108,11 +108,19 @@ describe('slo render', () => {
 
   it("gives osko's samples the rules that the release gave them, and their alerts a description", async function () {
     const { stdout } = await render([join(corpusOrSkip(this), 'osko/config/samples')]);
-    const lines = stdout.split('\n');
-    const old = lines.filter((line) => !line.startsWith('            description: '));
+    const objects = documentsIn(stdout);
+    const alerts = objects.flatMap(({ spec }) =>
+      spec.groups.flatMap(({ rules }) => rules.filter(({ alert }) => alert)),
+    );
     assert.deepEqual(
-      [lines.length - old.length, sha256(old.join('\n'))],
-      [5, '80729ec7fb20165bdc44ddfa86018e4d100ae93d6115b3956bde7d8eb15c81db'],
+      alerts.map(({ annotations }) => annotations.description.slice(0, 3)),
+      Array(5).fill('95%'),
+    );
+    for (const { annotations } of alerts) delete annotations.description;
+    // Of what 0.1.0 prints.
+    assert.equal(
+      sha256(JSON.stringify(objects)),
+      'c4d77f7334061bfc8ecbe3c4ecb137edaf3eb8c7dbb1033e979aa3b286f1b319',
     );
   });
 
