@@ -14,7 +14,7 @@ const [MODULES, VERSIONS] = [20, 10];
 const CONNECTIONS = 8;
 const EDIT = [{ op: 'add', path: '/spec/modules/0/channel', value: 'fast' }];
 
-async function installModules(world) {
+async function publishModules(world) {
   const modules = Array.from({ length: MODULES }, () => sampleModule());
   for (const module of modules) {
     for (let minor = 1; minor < VERSIONS; minor++)
@@ -22,10 +22,18 @@ async function installModules(world) {
     await world.release(module);
     await world.apply(releaseMeta(module.name, { regular: '1.0.0', fast: '1.9.0' }));
   }
-  await world.list(...modules.map(({ name }) => name));
+  return modules.map(({ name }) => name);
+}
+
+/** Each peer gets a copy of the Kyma. */
+async function enable(world, names) {
+  await world.list(...names);
   await eventually(
     async () =>
-      assert.equal((await world.kyma()).modules.filter(({ state }) => state === 'Ready').length, MODULES),
+      assert.equal(
+        (await world.kyma()).modules.filter(({ state }) => state === 'Ready').length,
+        names.length,
+      ),
     120_000,
   );
   const { spec, status } = await world.get(kyma([]));
@@ -40,7 +48,7 @@ async function installModules(world) {
 }
 
 /** Dry runs, so that no reconciler wakes and etcd hides nothing. */
-async function throughApiServer(world) {
+async function throughApiServer(world, modules) {
   const edit = (namespace) => () =>
     millisecondsOf(() =>
       world.client.patch(KYMAS, { namespace, name: 'default' }, EDIT, { dryRun: true, fieldManager: 'user' }),
@@ -58,6 +66,7 @@ async function throughApiServer(world) {
   assert.equal((await judged()) - before, 1000);
   const medians = (name) => rounds.map((round) => median(round[name]));
   return Object.keys(contenders).map((name) => ({
+    Modules: modules,
     'A Kyma edit, judged by': name,
     'Median, ms': median(medians(name)),
     'p99, ms': quantile(
@@ -126,38 +135,56 @@ async function underLoad(world, callers, review) {
       'p99 of': name,
       'Idle, ms': median(calm),
       'While 5 MB is installed, ms': median(loaded),
-      Ratio: ratioOf(loaded, calm),
+      'Of the bare webhook': ratioOf(
+        loaded,
+        busy.map((round) => round.at(-1)),
+      ),
     };
   });
 }
 
-export default async function admission() {
+/** `parts` picks among edits, direct and load. Idle memory is right only where it picks none. */
+export default async function admission(...parts) {
+  const wants = (part) => parts.length === 0 || parts.includes(part);
   const [world, peers, callers] = [new World(), {}, {}];
   try {
     await world.start();
     world.env = { NODE_OPTIONS: process.env.BENCH_NODE_OPTIONS ?? '' };
     await world.serve(`--kubeconfig=${world.plane.kubeconfig}`);
     for (const name of ['bare', 'pepr']) peers[name] = await startPeer(world, name);
-    await sleep(30_000);
+    await sleep(parts.length === 0 ? 30_000 : 0);
     const idle = {
       Modwarden: residentOf(world.server),
       'A bare webhook': residentOf(peers.bare.running),
       Pepr: residentOf(peers.pepr.running),
     };
-    await installModules(world);
-    printTable(await throughApiServer(world));
+    const [names, edits] = [await publishModules(world), []];
+    for (const count of [1, MODULES]) {
+      await enable(world, names.slice(0, count));
+      if (wants('edits')) edits.push(...(await throughApiServer(world, count)));
+    }
+    if (wants('edits')) printTable(edits);
 
-    const review = peers.bare.running.stdout.replaceAll('"namespace":"bare"', `"namespace":"${HOME}"`);
+    await world.client.patch(KYMAS, { namespace: 'bare', name: 'default' }, EDIT, {
+      dryRun: true,
+      fieldManager: 'shown',
+    });
+    const shown = await eventually(
+      () => /^\{.*\}$/m.exec(peers.bare.running.stdout) ?? assert.fail('no review'),
+    );
+    const review = shown[0]
+      .replace('"fieldManager":"shown"', '"fieldManager":"user"')
+      .replaceAll('"namespace":"bare"', `"namespace":"${HOME}"`);
     Object.assign(callers, {
       Modwarden: await callerOfOurs(world, CONNECTIONS),
       'A bare webhook': peers.bare.caller(CONNECTIONS),
       Pepr: peers.pepr.caller(CONNECTIONS),
     });
     console.log(`\nA review has ${Math.round(review.length / 1000)} KB.\n`);
-    printTable(await direct(callers, review, idle));
+    if (wants('direct')) printTable(await direct(callers, review, idle));
     console.log();
     const { Pepr: _pepr, ...compared } = callers;
-    printTable(await underLoad(world, compared, review));
+    if (wants('load')) printTable(await underLoad(world, compared, review));
   } finally {
     await Promise.all([
       ...Object.values(callers).map((caller) => caller.close()),

@@ -21,8 +21,8 @@ function readLabels(labels: Record<string, unknown>): { kept: object; dropped: S
       typeof only === 'string' && second === undefined && (only === value || LABEL_VALUE.test(only));
     if (isOne || key.startsWith(SERIES_LABEL_PREFIX)) kept.push([key, isOne ? only : value]);
     else if (value !== null) {
-      const problem = 'is left out, since a label of a rule or an alert has one text as its value.';
-      const remedy = 'Give one value, or make it an annotation, which the alerts carry.';
+      const problem = 'is left out, since it is not one value that a Kubernetes label can have.';
+      const remedy = 'Give one word, or make it an annotation, which the alerts carry.';
       dropped.push(schemaError(['metadata', 'labels', key], problem, remedy));
     }
   }

@@ -98,7 +98,7 @@ async function status(name: string | undefined, flags: Flags): Promise<void> {
 }
 
 const HELP = `
-It exits 1 where it could not read the numbers of some SLO, and 0 whatever they are.
+It exits 1 where it cannot ask a server, or an SLO's rules are not in force. The numbers do not change the exit code.
 
 Examples:
   modwarden slo status -n shop

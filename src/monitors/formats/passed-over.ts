@@ -20,14 +20,22 @@ interface Scheme {
   differ: (name: string, other: string) => boolean;
 }
 
-const NUMBERS = /(?<![a-z\d])v?(\d{1,15})(?:[._-](\d{1,15})(?:[._-](\d{1,15}))?)?((?:\.\d+)*)(?![a-z\d])/i;
+// In order: numbers with dots, as in go1.22, then a date with dashes, and then one number alone, as in v2.
+const NUMBERS = [
+  /(?<![\d.])(?:(?<![a-z])v)?\d{1,15}(?:\.\d{1,15})+(?!\d)/i,
+  /(?<![a-z\d])v?\d{1,15}(?:[_-]\d{1,15}){1,2}(?![a-z\d])/i,
+  /(?<![a-z\d])v\d{1,15}$/i,
+];
 const shown = (name: string): string => oneLine(name, 100);
 
-/** The numbers in a name that is no version, with those past the third as its build. One alone counts only as `v2`. */
+function numbersIn(name: string): RegExpExecArray | undefined {
+  return NUMBERS.map((pattern) => pattern.exec(name)).find((found) => found !== null);
+}
+
+/** The numbers in a name that is no version, with those past the third as its build. */
 function looksLike(name: string): semver.SemVer | null {
-  const [found = '', major, minor, patch = 0, more = ''] = NUMBERS.exec(name) ?? [];
-  if (minor === undefined && !/^v\d/.test(found)) return null;
-  return semver.parse(`${[major, minor ?? 0, patch].map(Number).join('.')}${more.replace('.', '+')}`);
+  const [major, minor = 0, patch = 0, ...more] = numbersIn(name)?.[0].match(/\d+/g)?.map(Number) ?? [];
+  return semver.parse(`${major}.${minor}.${patch}${more.length > 0 ? `+${more.join('.')}` : ''}`);
 }
 
 function reasonFor(
@@ -83,12 +91,15 @@ export function passedOverTags(
   return noteOn(own.length > 0 ? own : [...tags.keys()], choice, {
     read: (name) => tagVersion(name, prefix),
     unreadable(name) {
-      const before = name.slice(0, NUMBERS.exec(name)?.index);
+      const before = name.slice(0, numbersIn(name)?.index);
       if (!tagVersion(name, before)) return 'not a version of two or three numbers';
       return before === ''
         ? 'take spec.tagPrefix out to follow'
         : `set spec.tagPrefix to "${shown(before)}" to follow`;
     },
+    // Of the versions in the range, only a date is ever passed over.
+    refused: (name) =>
+      `a date among other versions; to follow it, start the range at ${tagVersion(name, prefix)?.major}`,
     differ: (name, other) => tags.get(name) !== tags.get(other),
   });
 }

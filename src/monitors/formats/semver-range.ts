@@ -4,6 +4,7 @@ import { InputError } from '../../problems/errors.ts';
 /** Null for a name that is no version. */
 export type ReadVersion = (name: string) => semver.SemVer | null;
 
+const FIRST_YEAR = 1970;
 const NUMBERS = /(?<![\w.-])v?\d+(\.\d+)*/g;
 
 /** Calendar versions have them, and SemVer forbids them. Those in a pre-release or a build stay. */
@@ -53,4 +54,13 @@ export function ascendingIn(range: semver.Range, names: Iterable<string>, read: 
 export function isLower(name: string, than: string, read: ReadVersion = semver.parse): boolean {
   const [version, other] = [read(name), read(than)];
   return version !== null && other !== null && semver.lt(version, other);
+}
+
+/** Where a range holds both `v1.2.3` and `2019.05`, nothing tells which is newer, so such a date is not taken. */
+export function highestTag(range: semver.Range, tags: Iterable<string>, prefix: string): string | undefined {
+  const inRange = ascendingIn(range, tags, (tag) => tagVersion(tag, prefix));
+  const isDated = (tag: string): boolean => (tagVersion(tag, prefix)?.major ?? 0) >= FIRST_YEAR;
+  const isStrict = (tag: string): boolean => semver.valid(tag.slice(prefix.length)) !== null;
+  const strict = inRange.findLast(isStrict);
+  return strict === undefined || isDated(strict) ? inRange.at(-1) : inRange.findLast((tag) => !isDated(tag));
 }

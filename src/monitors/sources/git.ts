@@ -11,7 +11,7 @@ import { didYouMean } from '../../text/nearest.ts';
 import { oneLine } from '../../text/wording.ts';
 import { type GitRefs, readRefs } from '../formats/git-refs.ts';
 import { passedOverTags } from '../formats/passed-over.ts';
-import { ascendingIn, isLower, parseSemverRange, tagVersion } from '../formats/semver-range.ts';
+import { highestTag, isLower, parseSemverRange, tagVersion } from '../formats/semver-range.ts';
 import type { Monitor } from '../spec/monitor.ts';
 import { imageSource, sourcePatch } from '../targets/kpack.ts';
 import { chooseFrom, type MonitorSource } from './source.ts';
@@ -56,7 +56,7 @@ function highest(text: string, prefix: string = ''): Choose {
     const tags = new Map(
       namesIn(refs, PREFIXES.tag).map((name) => [name, refs.ids.get(PREFIXES.tag + name) ?? '']),
     );
-    const name = ascendingIn(range, tags.keys(), (tag) => tagVersion(tag, prefix)).at(-1);
+    const name = highestTag(range, tags.keys(), prefix);
     const note = passedOverTags(tags, { range, prefix, chosen: name });
     if (name !== undefined) return { id: tags.get(name) ?? '', name, note };
     const within = prefix && ` that starts with ${JSON.stringify(prefix)}`;

@@ -6,7 +6,7 @@ export interface Selector {
   /** Undefined where it is not one fixed name. */
   name?: string;
   /** All but the name, each as it was written. */
-  matchers: { label: string; text: string }[];
+  matchers: { label: string; sign: string; text: string }[];
 }
 
 export interface Edit {

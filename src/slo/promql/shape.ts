@@ -20,6 +20,8 @@ export interface QueryShape {
   operators: Set<string>;
   /** Whether it has a result when none of its series exists, as with `or vector(0)`. */
   hasDefault: boolean;
+  /** Whether it filters with `== 0`, and does not count what is left. */
+  keepsOnlyZeros: boolean;
 }
 
 const WITHOUT_LABELS = /^(vector|scalar|time|pi|absent|absent_over_time)$/;
@@ -79,6 +81,13 @@ export function shapeOf(root: SyntaxNode, text: string): QueryShape {
     keeps: (label) => keeps(root, label, text),
     operators: new Set(
       [...named('BinaryExpr'), ...named('OffsetExpr')].map(([node]) => childrenOf(node)[1]?.name ?? ''),
+    ),
+    keepsOnlyZeros: named('BinaryExpr').some(
+      ([node, within]) =>
+        /==\s*0\s*$/.test(text.slice(node.from, node.to)) &&
+        node.getChild('Eql') &&
+        node.parent?.name !== 'BinaryExpr' &&
+        within.every((call) => call === 'sum'),
     ),
     hasDefault: named('BinaryExpr').some(isDefault),
   };

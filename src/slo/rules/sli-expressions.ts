@@ -87,10 +87,16 @@ export function measurement(good: string, total: string): string {
   return `clamp(${good} / (${total} > 0), 0, 1) or 1 + (${total} == 0)`;
 }
 
-/** Whether the slice that ends now was good. */
-function ofTimeSlice(events: SliExpressions, label: string, target: number | undefined): SliExpressions {
+/** Whether the slice that ends now was good. A group that has no total is passed on, so that `no_data` fires for it. */
+function ofTimeSlice(
+  events: SliExpressions,
+  label: string,
+  target: number | undefined,
+  isGrouped: boolean,
+): SliExpressions {
   const total = `(${events.total(label)})`;
-  const share = `(${measurement(`(${events.good(label, total)})`, total)})`;
+  const good = `(${events.good(label, total)})`;
+  const share = `(${measurement(good, total)}${isGrouped ? ` or ${good}` : ''})`;
   // 99 of 100 can come out just below 0.99.
   return {
     total: () => `1 + 0 * ${total}`,
@@ -123,7 +129,11 @@ function sampled(
   return {
     rules: [
       { record: total, expr: sli.total(window), labels },
-      { record: good, expr: `(${sli.good(window, now)}) and ${now}`, labels },
+      {
+        record: good,
+        expr: `(${sli.good(window, now)}) and ${grouping.labels.length > 0 ? 'on () ' : ''}${now}`,
+        labels,
+      },
     ],
     sli: { total: average(total), good: average(good) },
   };
@@ -166,6 +176,11 @@ export function expressionsOf(
   const { window, target } = objective.slices;
   // Before Prometheus 3 a range includes both its ends, so a recorded sample would be in two slices.
   const slice = takesWindow ? window.label : `${window.seconds * 1000 - 1}ms`;
-  const slices = sampled(ofTimeSlice(events.sli, slice, target), base, 'slice', history);
+  const slices = sampled(
+    ofTimeSlice(events.sli, slice, target, history.grouping.labels.length > 0),
+    base,
+    'slice',
+    history,
+  );
   return { sli: slices.sli, rules: [...events.rules, ...slices.rules] };
 }

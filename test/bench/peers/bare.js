@@ -1,9 +1,8 @@
-// The least that a webhook can do. It prints the first review, for the benchmark to send again.
+// The least that a webhook can do. It prints the review of a write by "shown", for the benchmark to send again.
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:https';
 
 const { SSL_KEY_PATH, SSL_CERT_PATH, PORT } = process.env;
-let shown = false;
 
 const server = createServer(
   { key: readFileSync(SSL_KEY_PATH), cert: readFileSync(SSL_CERT_PATH) },
@@ -12,8 +11,7 @@ const server = createServer(
     request.on('data', (chunk) => chunks.push(chunk));
     request.on('end', () => {
       const review = JSON.parse(Buffer.concat(chunks).toString());
-      if (!shown) console.log(JSON.stringify(review));
-      shown = true;
+      if (review.request.options?.fieldManager === 'shown') console.log(JSON.stringify(review));
       const answer = {
         apiVersion: review.apiVersion,
         kind: review.kind,

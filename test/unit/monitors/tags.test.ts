@@ -23,6 +23,7 @@ describe('a git monitor with a range', () => {
     for (const [tags, expected, spec] of [
       [['2026.9.1', '2026.10.01'], '2026.10.01'],
       [['24.04', '24.10', '23.10'], '24.10', { semver: '>=24.04' }],
+      [['v1.2.3', '2019.05'], '2019.05', { semver: '>=2019' }],
       [['v1.2.3', 'v1.3'], 'v1.3', { semver: '^1' }],
       [['v1=v1.3.0', 'v1.3=v1.3.0', 'v1.3.0'], 'v1.3.0'],
       [['v1.3', 'v1.3.1', 'nightly', 'abc123'], 'v1.3.1'],
@@ -39,6 +40,9 @@ describe('a git monitor with a range', () => {
     for (const [other, fact, spec] of [
       ['web/v1.3.0', 'tagPrefix to "web/"'],
       ['k8s-v1.3', 'tagPrefix to "k8s-"'],
+      ['go1.22.1', 'tagPrefix to "go"'],
+      ['s3-1.4.0', 'tagPrefix to "s3-"'],
+      ['2019.05', 'start the range at 2019'],
       ['v1.2.3.4', 'not a version'],
       ['2026-10-01', 'not a version'],
       ['v2', 'not a version'],

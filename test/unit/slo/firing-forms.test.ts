@@ -292,11 +292,12 @@ describe("an SLO's rules, in promtool,", function () {
     });
   }
 
-  it('alert where the bad events lack the label to group by', () => {
+  it('alert where the bad events lack the label to group by', async () => {
     const series = [counter('total{route="pay"}', 15, () => 50), counter('bad', 15, () => 50)];
-    return run(FORMS.counters[0], groupBy('route'), {
-      story: { series, checks: [firing(15, { no_data: 'page' })] },
-    });
+    const [[counted], [sliced]] = [FORMS.counters, GROUPED['time slices']];
+    const sampled = of(ratio({ bad: 'rate(bad[5m])', total: 'rate(total[5m])' }, { counter: false }));
+    for (const spec of [counted, { ...counted, ...sliced }, sampled, { ...sampled, ...sliced }])
+      await run(spec, groupBy('route'), { story: { series, checks: [firing(15, { no_data: 'page' })] } });
   });
 
   it('count the minimum of events for each group', () => {

@@ -65,13 +65,33 @@ const SUSPECT = {
       total: rated('job:requests:rate5m', 'avg_over_time'),
     }),
   ],
+  'one bucket against a threshold': [
+    ofThreshold('seconds_bucket{le="0.5"}'),
+    'no le',
+    ofThreshold('seconds_bucket'),
+  ],
+  'the rate of buckets against a threshold': [
+    ofThreshold('sum by (le) (rate(seconds_bucket[5m]))'),
+    'no rate',
+    ofThreshold('seconds_bucket'),
+  ],
+  'a sum of zeros': [
+    ofRatio({ bad: 'up == 0', total: 'count(up)' }, { counter: false }),
+    '== bool 0',
+    ofRatio({ bad: 'up == bool 0', total: 'count(up)' }, { counter: false }),
+  ],
+  'a total that is 0 in an outage': [
+    ofRatio({ good: 'up == 1', total: 'up' }, { counter: false }),
+    'count(',
+    ofRatio({ good: 'up == 1', total: 'count(up)' }, { counter: false }),
+  ],
   'all buckets': [
     ofRatio({ good: 'seconds_bucket', total: 'seconds_count' }),
     'le=',
     ofRatio({ good: 'seconds_bucket{le="0.5"}', total: 'seconds_count' }),
   ],
   'good events that are all events': [
-    ofRatio({ good: ALL, total: ALL }),
+    ofRatio({ good: `sum(${ALL})`, total: ALL }),
     'every event is good',
     ofRatio({ good: OK, total: ALL }),
   ],
@@ -162,6 +182,11 @@ describe('the warnings on OpenSLO objects', () => {
       ofThreshold('errors_total - errors_total offset 5m'),
       ofThreshold('sum by (le) (seconds_bucket)'),
       ofThreshold('kube_pod_container_count'),
+      ofThreshold('kube_allocation_duration_seconds_bucket'),
+      ofThreshold('sum(rate(seconds_bucket{le="1"}[5m])) / sum(rate(seconds_count[5m]))'),
+      ofRatio({ good: 'app:duration_seconds_bucket{le="0.5"}', total: 'app:rate_limiter_count' }),
+      ofRatio({ bad: 'sum by (job) (errors{job="a"})', total: 'sum by (job) (requests{job="a"})' }),
+      ofRatio({ bad: 'count(up == 0)', total: 'count(up)' }, { counter: false }),
       ofRatio({
         bad: 'kube_pod_container_status_restarts_total',
         total: 'sum(sum by (pod) (requests)) or vector(0)',

@@ -9,14 +9,22 @@ import type { GroupLabel } from '../../spec/metadata.ts';
 import type { Query } from '../../spec/query.ts';
 import { quoted } from '../../spec/values.ts';
 
-const COUNTER = /_(total|count|sum|bucket)$/;
-const GAUGE =
-  /^(up|probe_success|kube_.*)$|_(up|ready|replicas|ratio|percent|info)$|:\w*(rate|ratio|increase)\w*$/;
+// The first that matches a name decides.
+const TYPES = [
+  [/:(\w*_)?(i?rate|ratio|increase)(\d\w*|_\w*(?<!_total|_count|_sum|_bucket))?$/, 'gauge'],
+  [/_(total|sum|bucket|(seconds|bytes)_count)$/, 'counter'],
+  [/^(up|probe_success|kube_.*)$|_(up|ready|replicas|ratio|percent|info)$/, 'gauge'],
+  [/_count$/, 'counter'],
+] as const;
 // These give the same result however high a counter has climbed.
 const READS_CHANGE =
   /^(i?rate|increase|i?delta|deriv|resets|changes|timestamp|group|(absent|count|present)(_over_time)?)$/;
 
 type Ratio = Extract<Indicator, { form: 'ratio' }>;
+
+function typeOf(name: string): 'counter' | 'gauge' | undefined {
+  return TYPES.find(([pattern]) => pattern.test(name))?.[1];
+}
 
 /** Whether the rules take the rate of each of its selectors. */
 function isRated(indicator: Indicator, query: Query): boolean {
@@ -27,9 +35,7 @@ function isRated(indicator: Indicator, query: Query): boolean {
 
 function counterAsGauge(indicator: Indicator, query: Query): Finding[] {
   const isSampled = ({ name = '', within }: UsedSelector): boolean =>
-    COUNTER.test(name) &&
-    !GAUGE.test(name.replace(/^kube_(?=.*_total$)/, '')) &&
-    !within.some((call) => READS_CHANGE.test(call));
+    typeOf(name) === 'counter' && !within.some((call) => READS_CHANGE.test(call));
   const sampled =
     isRated(indicator, query) || query.operators.has('Offset') ? undefined : query.selectors.find(isSampled);
   if (!sampled) return [];
@@ -44,8 +50,8 @@ function counterAsGauge(indicator: Indicator, query: Query): Finding[] {
 function gaugeAsCounter(indicator: Indicator, query: Query): Finding[] {
   const rated = query.selectors.find(
     ({ name = '', within }) =>
-      GAUGE.test(name) &&
-      !name.endsWith('_total') &&
+      indicator.form !== 'histogram' &&
+      typeOf(name) === 'gauge' &&
       (isRated(indicator, query) || /^(i?rate|increase)$/.test(within[0] ?? '')),
   );
   if (!rated) return [];
@@ -54,20 +60,48 @@ function gaugeAsCounter(indicator: Indicator, query: Query): Finding[] {
   return [{ path: query.path, message, remedy }];
 }
 
-function allBuckets(query: Query): Finding[] {
-  const whole = query.selectors.find(
-    ({ name = '', matchers, within }) =>
-      name.endsWith('_bucket') &&
-      !matchers.some(({ label }) => label === 'le') &&
-      !within.some((call) => call.startsWith('histogram_')),
+function bareBuckets({ selectors }: Query): UsedSelector[] {
+  return selectors.filter(
+    ({ name = '', within }) =>
+      name.endsWith('_bucket') && !within.some((call) => call.startsWith('histogram_')),
   );
+}
+
+/** Divided by all events, a bucket is a share, which may well be compared with a value. */
+function bucketAsLatency(query: Query): Finding[] {
+  const [bucket] = query.operators.has('Div') ? [] : bareBuckets(query);
+  if (!bucket) return [];
+  const message = `${quoted(bucket.name)} counts events, and that count is compared with the value as if it were a latency.`;
+  return [{ path: query.path, message, remedy: 'Give the selector alone, with no le and no rate.' }];
+}
+
+/** The rules add up values, and a target that is down has the value 0. */
+function zeroWhenDown({ part, total }: Ratio): Finding[] {
+  const filtering = [part, total].find(({ keepsOnlyZeros }) => keepsOnlyZeros);
+  if (filtering) {
+    const message = '"== 0" keeps only zeros, whose sum is always 0.';
+    return [{ path: filtering.path, message, remedy: 'Write "== bool 0", or count(…) the series.' }];
+  }
+  const status = total.selectors.find(
+    ({ name = '', within }) =>
+      /^(up|probe_success)$|_up$/.test(name) && within.every((call) => /^(sum|avg)/.test(call)),
+  );
+  if (!status || total.operators.size > 0) return [];
+  const message = `${quoted(status.name)} is 0 in an outage, and a total of 0 counts as no traffic.`;
+  return [{ path: total.path, message, remedy: 'Use count(…) of it as the total.' }];
+}
+
+function allBuckets(query: Query): Finding[] {
+  const whole = bareBuckets(query).find(({ matchers }) => !matchers.some(({ label }) => label === 'le'));
   if (!whole) return [];
   const message = `${quoted(whole.name)} has no le, so each event counts once for every bucket that holds it.`;
   return [{ path: query.path, message, remedy: 'Choose one bucket, as in {le="0.5"}.' }];
 }
 
 function mismatched({ part, total, partIs }: Ratio): Finding[] {
-  if (part.over('').replaceAll(/\s/g, '') === total.over('').replaceAll(/\s/g, '')) {
+  const textOf = ({ summands, over }: Query): string =>
+    JSON.stringify(summands ?? over('')).replaceAll(/ |\{\}/g, '');
+  if (textOf(part) === textOf(total)) {
     const message = `it is the same as the total, so every event is ${partIs}.`;
     return [{ path: part.path, message, remedy: `Select only the ${partIs} events.` }];
   }
@@ -88,10 +122,13 @@ export function suspectInSli(indicator: Indicator): Finding[] {
   const queries = queriesOf(indicator);
   // Both queries of a ratio mostly have the same fault, and the same remedy.
   const first = (find: (query: Query) => Finding[]): Finding[] => queries.flatMap(find).slice(0, 1);
+  const buckets = indicator.form === 'threshold' ? bucketAsLatency(indicator.query) : [];
   return [
-    ...first((query) => counterAsGauge(indicator, query)),
+    ...(buckets.length > 0 ? buckets : first((query) => counterAsGauge(indicator, query))),
     ...first((query) => gaugeAsCounter(indicator, query)),
-    ...(indicator.form === 'ratio' ? [...first(allBuckets), ...mismatched(indicator)] : []),
+    ...(indicator.form === 'ratio'
+      ? [...first(allBuckets), ...mismatched(indicator), ...zeroWhenDown(indicator)]
+      : []),
     ...defaulted(indicator),
   ];
 }
@@ -100,8 +137,12 @@ export function suspectInSli(indicator: Indicator): Finding[] {
 export function lostGrouping(indicator: Indicator, groupBy: readonly GroupLabel[]): Finding[] {
   if (indicator.form === 'threshold') return [];
   const kept = groupBy.map(({ source }) => source);
-  const lost = queriesOf(indicator).flatMap(({ path, groupedBy, groupedWithout }) => {
-    const labels = groupedBy.filter((label) => label !== 'le' && !kept.includes(label));
+  const lost = queriesOf(indicator).flatMap(({ path, groupedBy, groupedWithout, selectors }) => {
+    const hasOneValue = (name: string): boolean =>
+      selectors.every(({ matchers }) => matchers.some(({ label, sign }) => label === name && sign === '='));
+    const labels = groupedBy.filter(
+      (label) => label !== 'le' && !kept.includes(label) && !hasOneValue(label),
+    );
     if (labels.length === 0 && !(groupedWithout && kept.length === 0)) return [];
     const grouping = labels.length > 0 ? `by ${firstFew(labels.map(quoted))}` : 'with "without"';
     const annotation = labels.length > 0 ? `=${[...kept, ...labels].join()}` : ' with the labels to keep';
