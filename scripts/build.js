@@ -8,11 +8,11 @@ const JOINED = new Set([
   'ajv',
   'commander',
   'diff',
-  'express',
   'js-yaml',
   'lossless-json',
   'node-forge',
   'prom-client',
+  'raw-body',
   'semver',
   'undici',
 ]);
@@ -27,6 +27,7 @@ const { metafile } = await build({
     'src/manager/guard': 'src/manager/guard.ts',
     // Threads are looked for beside the code that starts them.
     'parts/crd-fit-worker': 'src/apply/crd-fit-worker.ts',
+    'parts/modules-worker': 'src/server/modules-worker.ts',
     'parts/parse-worker': 'src/sources/parse-worker.ts',
   },
   outdir: 'dist',

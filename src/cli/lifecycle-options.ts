@@ -2,9 +2,9 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseMirror } from '../apply/decide/mirrors.ts';
 import { readInput } from '../check/files.ts';
-import { type Maintenance, readPolicy } from '../modules/kyma/decide/maintenance.ts';
-import type { LifecycleOptions } from '../modules/leader.ts';
+import { readPolicy } from '../modules/kyma/decide/maintenance.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
+import type { ModulesOptions } from '../server/modules.ts';
 import { sentence } from '../text/wording.ts';
 import { decodeText, readYaml } from '../yaml/read.ts';
 import { proxies } from './environment.ts';
@@ -50,14 +50,16 @@ export function addLifecycleOptions(command: Command): Command {
     .addOption(windowSize.argParser(parseDuration).default(20 * 60_000, '20m'));
 }
 
-async function readMaintenance(flags: LifecycleFlags): Promise<Maintenance | undefined> {
+async function readMaintenance(flags: LifecycleFlags): Promise<ModulesOptions['maintenance']> {
   const { maintenancePolicy: path, minMaintenanceWindowSize: minimumMs } = flags;
   if (path === undefined) return undefined;
   const { bytes } = await readInput(path, () => process.stdin);
   try {
     const documents = readYaml(decodeText(bytes), { uniqueKeys: true });
     if (documents.length !== 1) throw new InputError('it should hold one JSON object');
-    return { policy: readPolicy(documents[0]?.value), minimumMs };
+    // The reconciler's thread reads it again, and must find no fault.
+    readPolicy(documents[0]?.value);
+    return { written: documents[0]?.value, minimumMs };
   } catch (error) {
     const why = sentence(messageOf(error));
     throw new InputError(`cannot use the maintenance policy ${path}: ${why} Correct it.`, { cause: error });
@@ -66,7 +68,7 @@ async function readMaintenance(flags: LifecycleFlags): Promise<Maintenance | und
 
 export async function lifecycleSettings(
   flags: LifecycleFlags,
-): Promise<Pick<LifecycleOptions, 'fetching' | 'registry' | 'maintenance' | 'imageMirrors'>> {
+): Promise<Pick<ModulesOptions, 'fetching' | 'registry' | 'maintenance' | 'imageMirrors'>> {
   const { ociRegistryHost: host, modulesRepositorySubpath: subpath, ociRegistryCredSecret: secret } = flags;
   if (subpath !== undefined && !host && secret === undefined) {
     throw new InputError(

@@ -7,6 +7,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { ObjectName } from '../kube/paths.ts';
 import { WatchCache, watchOne } from '../kube/watch-cache.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
+import { SharedDeadline } from './deadline.ts';
 import type { Log } from './log.ts';
 import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from './work-queue.ts';
 
@@ -54,14 +55,14 @@ export interface ElectionOptions {
   lease: ObjectName;
   identity: string;
   /** Starts the leader's work, and returns the function that stops it. */
-  lead(): () => Promise<void>;
+  lead(deadline: SharedDeadline): () => Promise<void>;
   onUninstall(): void;
   log: Log;
 }
 
 interface Leadership {
   ended: AbortController;
-  until: number;
+  deadline: SharedDeadline;
   timer?: NodeJS.Timeout;
   stop?: () => Promise<void>;
 }
@@ -96,7 +97,7 @@ export class Election {
   }
 
   get leading(): boolean {
-    return this.#leadership !== undefined && performance.now() < this.#leadership.until;
+    return this.#leadership?.deadline.hasPassed === false;
   }
 
   /** A signal that aborts when this replica stops leading. It throws on a follower, also where the process was frozen and no timer has run yet. */
@@ -171,10 +172,13 @@ export class Election {
   #leadUntil(until: number): void {
     // The answer came too late, and work that is started now would only be stopped again.
     if (until <= performance.now()) return;
-    const leadership = (this.#leadership ??= { ended: new AbortController(), until });
+    const leadership = (this.#leadership ??= {
+      ended: new AbortController(),
+      deadline: new SharedDeadline(),
+    });
     // Every write in flight listens to it.
     setMaxListeners(0, leadership.ended.signal);
-    leadership.until = until;
+    leadership.deadline.set(until);
     clearTimeout(leadership.timer);
     leadership.timer = setTimeout(
       () => this.#stopLeading('the Lease could not be renewed'),
@@ -182,13 +186,14 @@ export class Election {
     );
     if (leadership.stop) return;
     this.#options.log.info({ identity: this.#options.identity }, 'leading');
-    leadership.stop = this.#options.lead();
+    leadership.stop = this.#options.lead(leadership.deadline);
   }
 
   #stopLeading(why: string): void {
     const leadership = this.#leadership;
     if (!leadership) return;
     this.#leadership = undefined;
+    leadership.deadline.set(0);
     clearTimeout(leadership.timer);
     this.#isStopping = true;
     this.#stopping = Promise.resolve(leadership.stop?.()).finally(() => (this.#isStopping = false));

@@ -1,28 +1,30 @@
-import { Counter, type Registry } from 'prom-client';
 import { hasStatus, isConflict } from '../kube/api-error.ts';
 import { messageOf } from '../problems/errors.ts';
-import { type Sample, scrapedGauge } from './gauge.ts';
 import type { Log } from './log.ts';
 import { type QueueOptions, type ReconcileResult, RETRY, WorkQueue } from './work-queue.ts';
 
-/** Makes the leader's work queues, and keeps their metrics when leadership changes. */
+export interface QueueStats {
+  depths: ReadonlyMap<string, number>;
+  /** By the queue's name and the cause. */
+  requeues: ReadonlyMap<string, number>;
+}
+
+export const NO_QUEUES: QueueStats = { depths: new Map(), requeues: new Map() };
+
+/** Makes the leader's work queues, and counts what they do. */
 export class Queues {
   readonly #queues = new Map<string, Set<WorkQueue>>();
-  readonly #requeues: Counter;
+  readonly #requeues = new Map<string, number>();
   readonly #log: Log;
 
-  constructor(registry: Registry, log: Log) {
+  constructor(log: Log) {
     this.#log = log;
+  }
+
+  stats(): QueueStats {
     const depthOf = (all: Set<WorkQueue>): number => [...all].reduce((sum, { depth }) => sum + depth, 0);
-    const depths = (): Sample[] => [...this.#queues].map(([queue, all]) => [{ queue }, depthOf(all)]);
-    const help = 'Keys that are due and wait for a worker.';
-    scrapedGauge(registry, 'modwarden_queue_depth', help, ['queue'], depths);
-    this.#requeues = new Counter({
-      name: 'lifecycle_mgr_requeue_reason_total',
-      help: 'Passes that asked for another, by queue and cause.',
-      labelNames: ['requeue_reason', 'requeue_type'],
-      registers: [registry],
-    });
+    const depths = new Map([...this.#queues].map(([queue, all]) => [queue, depthOf(all)]));
+    return { depths, requeues: this.#requeues };
   }
 
   /** Queues of one name are added up. `about` goes into the log with a failure. */
@@ -48,12 +50,9 @@ export class Queues {
   }
 
   #count(queue: string, outcome: ReconcileResult): void {
-    if (outcome.next === 'retry')
-      this.#requeues.inc({ requeue_reason: `${queue}_failed`, requeue_type: 'unexpected' });
-    if (outcome.next !== 'requeue') return;
-    this.#requeues.inc({
-      requeue_reason: `${queue}_${outcome.afterMs === 0 ? 'next_step' : 'look_again'}`,
-      requeue_type: 'intended',
-    });
+    if (outcome.next !== 'retry' && outcome.next !== 'requeue') return;
+    const cause = outcome.next === 'retry' ? 'failed' : outcome.afterMs === 0 ? 'next_step' : 'look_again';
+    const reason = `${queue}_${cause}`;
+    this.#requeues.set(reason, (this.#requeues.get(reason) ?? 0) + 1);
   }
 }

@@ -39,7 +39,7 @@ export class Cluster {
     list: (kind, scope, keeps) => this.#list(kind, scope, keeps, true),
   };
 
-  constructor(client: KubeClient, shared?: Pick<Cluster, 'discovery' | 'watches'>) {
+  constructor(client: KubeClient, shared?: Partial<Pick<Cluster, 'discovery' | 'watches'>>) {
     this.client = client;
     this.discovery = shared?.discovery ?? new Discovery(client);
     this.watches = shared?.watches ?? new Watches(client);

@@ -15,7 +15,7 @@ export interface Budget {
   used: number;
 }
 
-/** For all the watches of the process together, in however many clusters. */
+/** For all the watches of one thread together, in however many clusters. */
 export const WATCH_BUDGET: Budget = { limit: MAX_COLLECTION_BYTES, used: 0 };
 
 /** Adds up what is kept of one collection, and throws before that could get the process killed. */

@@ -1,7 +1,7 @@
 import { apiVersionOf } from '../api/object.ts';
 import { notifyAll } from '../base/listeners.ts';
 import type { KubeClient } from './client.ts';
-import { WATCH_BUDGET } from './size-limit.ts';
+import { type Budget, WATCH_BUDGET } from './size-limit.ts';
 import { WatchCache, type WatchListener, type WatchSpec } from './watch-cache.ts';
 
 function keyOf({ resource, namespace, labelSelector, fieldSelector, metadataOnly }: WatchSpec): string {
@@ -19,11 +19,13 @@ export interface Subscription {
 /** Shares one watch among all who want the same collection, and ends it with the last of them. */
 export class Watches {
   readonly #client: KubeClient;
+  readonly #budget: Budget;
   readonly #open = new Map<string, { cache: WatchCache; owners: Map<string, WatchListener[]> }>();
   #stopped = false;
 
-  constructor(client: KubeClient) {
+  constructor(client: KubeClient, budget: Budget = WATCH_BUDGET) {
     this.#client = client;
+    this.#budget = budget;
   }
 
   /** Replaces everything that `owner` follows. */
@@ -60,7 +62,7 @@ export class Watches {
 
   #start(spec: WatchSpec): { cache: WatchCache; owners: Map<string, WatchListener[]> } {
     const entry = {
-      cache: new WatchCache(this.#client, { budget: WATCH_BUDGET, ...spec }),
+      cache: new WatchCache(this.#client, { budget: this.#budget, ...spec }),
       owners: new Map<string, WatchListener[]>(),
     };
     entry.cache.subscribe((object) => notifyAll([...entry.owners.values()].flat(), object));

@@ -1,52 +1,22 @@
 // Single-cluster mode. On a control plane it would install the runtimes' modules there, and take their records for its own.
-import { type Kyma, readKyma } from '../api/kinds.ts';
-import { LABEL } from '../api/names.ts';
+import { readKyma } from '../api/kinds.ts';
 import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
-import { kymaOfSecret } from '../api/secret.ts';
-import type { KubeClient } from '../kube/client.ts';
 import type { Cluster } from '../kube/cluster.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { InputError } from '../problems/errors.ts';
 import type { LifecycleCache, LifecycleScope } from './cache.ts';
 import { Mirror } from './config/mirror.ts';
 import { ConfigStore } from './config/store.ts';
+import { evidenceOfFleet, KUBECONFIGS } from './fleet-evidence.ts';
 import { KymaReconciler } from './kyma/reconciler.ts';
 import { SeenEntries } from './kyma/seen-entries.ts';
 import { type LeaderContext, type LifecycleOptions, startLeader } from './leader.ts';
 import { ModuleWorkers } from './manifest/workers.ts';
-import { lifecycleReader } from './reader.ts';
 
 type Stop = () => Promise<void>;
 
 // Apart, so that progress is still recorded while someone's slow webhook holds up the modules' objects.
 const PARALLEL_REQUESTS = { records: 16, objects: 48 };
-
-const KUBECONFIGS = { labelSelector: LABEL.kymaName, metadataOnly: true };
-
-function evidenceOfFleet(
-  kymas: readonly Kyma[],
-  secrets: readonly KubeObject[],
-): { kyma: Kyma; message: string } | undefined {
-  for (const kyma of kymas) {
-    const { metadata, status } = kyma;
-    const secret = secrets.find((item) => kymaOfSecret(item) === metadata.name);
-    if (!secret && !status?.runtime) continue;
-    const otherwise = status?.runtime ? '' : '; or, if that Secret leads to this very cluster, delete it';
-    const evidence = secret ? `Secret ${secret.metadata.name}` : 'status.runtime';
-    return {
-      kyma,
-      message: `the Kyma ${metadata.name} has a runtime of its own (${evidence}). Pass --mode control-plane${otherwise}.`,
-    };
-  }
-  return undefined;
-}
-
-export async function refuseControlPlane(client: KubeClient, namespace: string): Promise<void> {
-  const { items } = await client.list(SECRETS, { namespace, ...KUBECONFIGS });
-  const evidence = evidenceOfFleet(await lifecycleReader(client, namespace).kymas(), items);
-  if (evidence) throw new InputError(evidence.message);
-}
 
 interface Work {
   leader: LeaderContext;

@@ -64,14 +64,21 @@ export async function judge(
   observe?: Observer,
 ): Promise<Verdict[]> {
   const begun = performance.now();
-  const verdicts = contracts
-    .filter((contract) => isTriggered(contract, change, views.live))
-    .map(async (contract) => {
-      const own = await Promise.race([judgeConfirmed(contract, change, views), deadline]).catch(
-        (error: unknown) => [undecided(contract, error)],
-      );
-      observe?.(contract.id, own, (performance.now() - begun) / 1000);
-      return own;
-    });
-  return (await Promise.all(verdicts)).flat();
+  const running = contracts.filter((contract) => isTriggered(contract, change, views.live));
+  const results: (Verdict[] | undefined)[] = running.map(() => undefined);
+  const settle = (at: number, contract: Contract, verdicts: Verdict[]): void => {
+    if (results[at]) return;
+    results[at] = verdicts;
+    observe?.(contract.id, verdicts, (performance.now() - begun) / 1000);
+  };
+  const all = running.map((contract, at) =>
+    judgeConfirmed(contract, change, views).then(
+      (verdicts) => settle(at, contract, verdicts),
+      (error: unknown) => settle(at, contract, [undecided(contract, error)]),
+    ),
+  );
+  await Promise.race([Promise.all(all), deadline]).catch((error: unknown) =>
+    running.forEach((contract, at) => settle(at, contract, [undecided(contract, error)])),
+  );
+  return results.flatMap((verdicts) => verdicts ?? []);
 }

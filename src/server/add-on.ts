@@ -37,22 +37,23 @@ export function startAddOn(
     );
     const client = cluster.client.throttled(PARALLEL_REQUESTS);
     const recordEvent = eventRecorder(client, log);
+    const lead = addOn.prepare(
+      {
+        metrics,
+        queues,
+        client,
+        namespace,
+        fieldManager: FIELD_MANAGER[component],
+        caches,
+        recordEvent,
+        log,
+      },
+      outside,
+    );
     return {
       admission: { ...outside, views: (settings) => addOnViews(cluster, caches, settings) },
       caches: [...caches.values()],
-      lead: addOn.prepare(
-        {
-          metrics,
-          queues,
-          client,
-          namespace,
-          fieldManager: FIELD_MANAGER[component],
-          caches,
-          recordEvent,
-          log,
-        },
-        outside,
-      ),
+      lead: ({ permit }) => lead(permit),
       stop: () => caches.forEach((cache) => cache.stop()),
     };
   });

@@ -7,15 +7,19 @@ import { collectDefaultMetrics, Registry } from 'prom-client';
 import { contractsOf } from '../../webhooks/contracts/modes.ts';
 import { Admission, type AdmissionOptions } from '../../webhooks/server/admission.ts';
 import type { ComponentName } from '../api/names.ts';
+import type { SharedDeadline } from '../controller/deadline.ts';
 import { scrapedGauge } from '../controller/gauge.ts';
 import { healthServer } from '../controller/health.ts';
 import { Election } from '../controller/lease.ts';
 import { type Address, close, listen } from '../controller/listen.ts';
 import type { Log } from '../controller/log.ts';
-import { Queues } from '../controller/queues.ts';
+import { registerQueueMetrics } from '../controller/queue-metrics.ts';
+import { Queues, type QueueStats } from '../controller/queues.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import type { Kubeconfig } from '../kube/credentials.ts';
+import { WATCH_BUDGET } from '../kube/size-limit.ts';
+import { Watches } from '../kube/watches.ts';
 
 // With the API server out of reach, the Lease expires by itself.
 const RELEASE_MS = 2000;
@@ -31,6 +35,8 @@ export interface ComponentOptions {
     failClosed?: boolean;
   };
   log: Log;
+  /** Of the memory that watches may take. By default, all. */
+  shareOfWatches?: number;
 }
 
 export interface ComponentParts {
@@ -58,7 +64,13 @@ export interface ComponentWork {
   /** Every replica keeps these, and is ready only while they follow the cluster. */
   caches: readonly { readonly filled: boolean; readonly problem: string | undefined }[];
   /** Starts the leader's work, and returns the function that stops it. */
-  lead(permit: () => AbortSignal, webhooks: Admission | undefined): () => Promise<void>;
+  lead(
+    term: { permit: () => AbortSignal; deadline: SharedDeadline },
+    webhooks: Admission | undefined,
+  ): () => Promise<void>;
+  /** These two are for work that runs on another thread. */
+  leaderProblem?: () => string | undefined;
+  queueStats?: () => Promise<QueueStats>;
   stop(): void;
 }
 
@@ -82,21 +94,28 @@ function processMetrics(leading: () => boolean): Registry {
 
 export async function startComponent(
   identity: { component: ComponentName; name: string; kymaSelector?: string },
-  { kubeconfigs, namespace, health, admission, log }: ComponentOptions,
+  { kubeconfigs, namespace, health, admission, log, shareOfWatches = 1 }: ComponentOptions,
   prepare: (parts: ComponentParts) => Promise<ComponentWork>,
 ): Promise<Component> {
   // Reading pages is a steady stream of garbage, which V8 lets grow to four times the live heap on a large machine.
   setFlagsFromString('--heap-growing-percent=50');
   process.on('warning', (warning) => log.warn({ err: warning }, warning.message));
   const [client, unfenced] = [await KubeClient.connect(kubeconfigs), await KubeClient.connect(kubeconfigs)];
-  const cluster = new Cluster(client.throttled(PARALLEL_READS));
+  const reading = client.throttled(PARALLEL_READS);
+  const watches = new Watches(reading, { limit: WATCH_BUDGET.limit * shareOfWatches, used: 0 });
+  const cluster = new Cluster(reading, { watches });
   const running: { election?: Election; webhooks?: Admission; phase?: string } = { phase: 'starting' };
   const metrics = processMetrics(() => running.election?.leading ?? false);
-  const work = await prepare({ cluster, unfenced, metrics, queues: new Queues(metrics, log) });
+  const queues = new Queues(log);
+  const work = await prepare({ cluster, unfenced, metrics, queues });
+  registerQueueMetrics(metrics, work.queueStats ?? (async () => queues.stats()));
 
   // Both ports are taken before anything is written, so that a start that fails has changed nothing.
   const problem = (): string | undefined =>
-    running.phase ?? work.caches.map((cache) => cache.problem).find(Boolean) ?? running.webhooks?.problem;
+    running.phase ??
+    work.caches.map((cache) => cache.problem).find(Boolean) ??
+    running.webhooks?.problem ??
+    work.leaderProblem?.();
   const notServing = (): string | undefined =>
     running.phase ?? (work.caches.every(({ filled }) => filled) ? running.webhooks?.notServing : problem());
   const probes = healthServer({ problem, notServing }, metrics);
@@ -115,9 +134,9 @@ export async function startComponent(
     }));
 
   const permit = (): AbortSignal => election.permit();
-  const lead = (): (() => Promise<void>) => {
+  const lead = (deadline: SharedDeadline): (() => Promise<void>) => {
     webhooks?.lead(true);
-    const stopWork = work.lead(permit, webhooks);
+    const stopWork = work.lead({ permit, deadline }, webhooks);
     return () => {
       webhooks?.lead(false);
       return stopWork();

@@ -25,7 +25,7 @@ async function publishModules(world) {
   return modules.map(({ name }) => name);
 }
 
-/** Each peer gets a copy of the Kyma. */
+/** Each peer gets a copy of the Kyma, with its managedFields, on which the API server spends much of an edit. */
 async function enable(world, names) {
   await world.list(...names);
   await eventually(
@@ -36,13 +36,18 @@ async function enable(world, names) {
       ),
     120_000,
   );
-  const { spec, status } = await world.get(kyma([]));
-  for (const namespace of ['bare', 'pepr', 'none']) {
-    const copy = await world.apply({ ...kyma([], { namespace }), spec });
-    await world.client.update(
-      KYMAS,
-      { ...copy, status },
-      { subresource: 'status', fieldManager: 'modwarden' },
+  const stored = await world.get(kyma([]));
+  const { name, labels, finalizers, managedFields } = stored.metadata;
+  for (const space of ['bare', 'pepr', 'none']) {
+    const { metadata } = await world.apply(kyma([], { namespace: space }));
+    const copy = { ...stored, metadata: { ...metadata, name, labels, finalizers } };
+    const { metadata: written } = await world.client.update(KYMAS, copy);
+    await world.client.update(KYMAS, { ...copy, metadata: written }, { subresource: 'status' });
+    await world.client.patch(KYMAS, written, { metadata: { managedFields } });
+    const made = await world.get(copy);
+    assert.deepEqual(
+      [made.spec, made.status, made.metadata.managedFields.length],
+      [stored.spec, stored.status, managedFields.length],
     );
   }
 }

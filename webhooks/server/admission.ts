@@ -6,7 +6,6 @@ import { secretNames } from '../../src/api/names.ts';
 import type { Address } from '../../src/controller/listen.ts';
 import type { Log } from '../../src/controller/log.ts';
 import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from '../../src/controller/work-queue.ts';
-import type { RuntimeWebhooks } from '../../src/fleet/context.ts';
 import type { RuntimeDirectory } from '../../src/fleet/directory.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import type { Cluster } from '../../src/kube/cluster.ts';
@@ -22,7 +21,6 @@ import type { Endpoint } from '../registration/configuration.ts';
 import { Prober } from '../registration/probe.ts';
 import { Registrar } from '../registration/registrar.ts';
 import { Registration } from '../registration/registration.ts';
-import { runtimeRegistration } from '../registration/runtime.ts';
 import { admissionApp, type AppOptions } from './app.ts';
 import { FleetRoutes } from './fleet-routes.ts';
 import { Listener } from './listener.ts';
@@ -181,22 +179,11 @@ export class Admission {
     return this.notServing ?? this.#prober.problem;
   }
 
-  /** Undefined where runtimes get no webhooks. */
-  get forRuntimes(): RuntimeWebhooks | undefined {
-    const [routes, registration] = [this.#routes, this.#registration];
-    const { fleet, endpoint, ...options } = this.#options;
-    if (!routes || !fleet?.runtimeUrl) return undefined;
-    const how = {
-      ...options,
-      url: fleet.runtimeUrl,
-      failClosed: endpoint.failClosed,
-      routeOf: routes.routeOf.bind(routes),
-      caBundle: () => registration.caBundle,
-    };
-    return {
-      attach: (runtime) => runtimeRegistration(how, runtime),
-      subscribe: registration.subscribe.bind(registration),
-    };
+  /** Hears the CA bundle now, and whenever it may have changed. Returns the function that unsubscribes. */
+  followCaBundle(listener: (caBundle: string | undefined) => void): () => void {
+    const tell = (): void => listener(this.#registration.caBundle);
+    tell();
+    return this.#registration.subscribe(tell);
   }
 
   lead(leading: boolean): void {

@@ -13,7 +13,7 @@ import { clusterView } from '../../src/modules/reader.ts';
 import type { Change, ClusterView, Contract, LifecycleView } from '../../src/rules/contract.ts';
 import type { Views } from '../../src/rules/judge.ts';
 import { contractsFor } from '../contracts/modes.ts';
-import type { ReviewContext } from './app.ts';
+import type { ReviewContext } from './review.ts';
 
 export interface FleetRoutesOptions {
   lifecycle: LifecycleCache;
@@ -36,6 +36,22 @@ function withLabelsOf({ metadata: { labels } }: Kyma): (change: Change) => Chang
     sameKind(change.ref, KYMAS) ? { ...change, object: relabelled(change.object) } : change;
 }
 
+type Runtimes = Pick<FleetRoutesOptions, 'lifecycle' | 'directory'>;
+
+// With the server's address, so that a cluster's token is worth nothing once the Secret points at another.
+function callerOf({ lifecycle, directory }: Runtimes, runtime: string | undefined): string | undefined {
+  if (runtime === undefined) return CONTROL_PLANE;
+  const [kyma, access] = [lifecycle.kyma(runtime), directory.accessOf(runtime)];
+  return kyma && access.secret === 'usable' ? `${kyma.metadata.uid} ${access.credentials.server}` : undefined;
+}
+
+/** The path under which a runtime asks, or with no name the control plane. Undefined where it has none yet. */
+export function routeOf(runtimes: Runtimes, key: RouteKey, runtime?: string): string | undefined {
+  const caller = callerOf(runtimes, runtime);
+  const token = caller === undefined ? undefined : key.tokenFor(caller);
+  return token && `/${runtime === undefined ? CONTROL_PLANE : `runtimes/${runtime}`}/${token}`;
+}
+
 /** Runtimes can reach the port, so the control plane's own route needs a token too: its verdicts may name any runtime's objects. */
 export class FleetRoutes {
   readonly key: RouteKey;
@@ -52,26 +68,15 @@ export class FleetRoutes {
     this.key = new RouteKey(lifecycle.client, { namespace: lifecycle.namespace, name: keyName }, onKeyChange);
   }
 
-  /** The path under which a runtime asks, or with no name the control plane. Undefined where it has none yet. */
-  routeOf(runtime?: string): string | undefined {
-    const caller = this.#callerOf(runtime);
-    const token = caller === undefined ? undefined : this.key.tokenFor(caller);
-    return token && `/${runtime === undefined ? CONTROL_PLANE : `runtimes/${runtime}`}/${token}`;
+  /** The control plane's own. */
+  routeOf(): string | undefined {
+    return routeOf(this.#options, this.key);
   }
 
   authenticate(runtime: string | undefined, token: string): ReviewContext | undefined {
-    const caller = this.#callerOf(runtime);
+    const caller = callerOf(this.#options, runtime);
     if (caller === undefined || !this.key.accepts(caller, token)) return undefined;
     return runtime === undefined ? this.#controlPlane() : this.#runtime(runtime);
-  }
-
-  // With the server's address, so that a cluster's token is worth nothing once the Secret points at another.
-  #callerOf(runtime: string | undefined): string | undefined {
-    if (runtime === undefined) return CONTROL_PLANE;
-    const [kyma, access] = [this.#options.lifecycle.kyma(runtime), this.#options.directory.accessOf(runtime)];
-    return kyma && access.secret === 'usable'
-      ? `${kyma.metadata.uid} ${access.credentials.server}`
-      : undefined;
   }
 
   #controlPlane(): ReviewContext {

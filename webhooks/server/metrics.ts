@@ -26,19 +26,25 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
   // A series that begins at its first error hides that error from rate().
   for (const phase of PHASES) for (const outcome of OUTCOMES) reviews.inc({ phase, outcome }, 0);
   for (const phase of PHASES) duration.zero({ phase });
+  // Recording a dozen contracts takes about as long as judging, so it waits until the answer has been sent.
+  const pending: (() => void)[] = [];
+  const flush = (): void => pending.splice(0).forEach((record) => record());
+  const later = (record: () => void): void => void (pending.push(record) === 1 && setImmediate(flush));
   return {
-    contract(contract, verdicts, seconds) {
-      const severest = ['deny', 'warn', 'mutate'].find((severity) =>
-        verdicts.some((verdict) => verdict.severity === severity),
-      );
-      const failed = verdicts.some((verdict) => 'cause' in verdict);
-      judged.inc({ contract, verdict: failed ? 'error' : (severest ?? 'allow') });
-      latency.observe({ contract }, seconds);
-    },
-    review(phase, outcome, seconds) {
-      reviews.inc({ phase, outcome });
-      duration.observe({ phase }, seconds);
-    },
+    contract: (contract, verdicts, seconds) =>
+      later(() => {
+        const severest = ['deny', 'warn', 'mutate'].find((severity) =>
+          verdicts.some((verdict) => verdict.severity === severity),
+        );
+        const failed = verdicts.some((verdict) => 'cause' in verdict);
+        judged.inc({ contract, verdict: failed ? 'error' : (severest ?? 'allow') });
+        latency.observe({ contract }, seconds);
+      }),
+    review: (phase, outcome, seconds) =>
+      later(() => {
+        reviews.inc({ phase, outcome });
+        duration.observe({ phase }, seconds);
+      }),
   };
 }
 

@@ -151,6 +151,6 @@ describe('modwarden check', () => {
     const { code, stderr } = await check(['kyma.yaml'], { env: { NODE_OPTIONS: '--import=./trace.mjs' } });
     assert.equal(code, 0);
     assert.match(stderr, /^fastest-levenshtein$/m);
-    assert.doesNotMatch(stderr, /kubernetes|undici|express/);
+    assert.doesNotMatch(stderr, /kubernetes|undici/);
   });
 });

@@ -1,11 +1,14 @@
+import type { Namer } from '../../../src/api/describe.ts';
 import { type Manifest, readManifest, readModuleReleaseMeta } from '../../../src/api/kinds.ts';
 import { isForced, isMandatory, kymaOf, moduleOf } from '../../../src/api/manifest.ts';
 import { ANNOTATION } from '../../../src/api/names.ts';
 import { isTerminating, sameKind } from '../../../src/api/object.ts';
+import type { ObjectReader } from '../../../src/api/reader.ts';
 import { KYMAS, MANIFESTS, MODULE_RELEASE_METAS, SECRETS } from '../../../src/api/resources.ts';
 import { mapParallel } from '../../../src/base/map-parallel.ts';
-import { usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
+import { footprintOf, usageAmong } from '../../../src/modules/manifest/decide/footprint.ts';
 import { costOfFinishing, costOfForce } from '../../../src/protection/cost.ts';
+import { MANY_BLOCKERS, sampleUsage } from '../../../src/protection/sample.ts';
 import { blockersIn, type Usage } from '../../../src/protection/usage.ts';
 import { annotationChanges } from '../../../src/rules/cel.ts';
 import type { Change, ClusterView, Contract, Finding } from '../../../src/rules/contract.ts';
@@ -16,14 +19,24 @@ import { kymaEdit, manifestFor, manifestsDuring } from './kyma-edit.ts';
 // Each is asked several questions, within the ten seconds that a review may take.
 const MAX_RUNTIMES = 20;
 
+interface UsageSearch {
+  reader: ObjectReader;
+  find: (reader: ObjectReader) => Promise<Usage>;
+}
+
 /** Undefined where nothing is installed, or the runtime is presumed gone. */
-async function usageOf(manifest: Manifest, change: Change, view: ClusterView): Promise<Usage | undefined> {
+async function searchFor(
+  manifest: Manifest,
+  change: Change,
+  view: ClusterView,
+): Promise<UsageSearch | undefined> {
   if (!manifest.status?.installed) return undefined;
   const [all, kyma] = [await manifestsDuring(change, view), kymaOf(manifest)];
-  if (view.mode !== 'control-plane') return usageAmong(all, manifest, view);
-  const runtime = view.runtimeOf?.(kyma);
-  const inRuntime = all.filter((other) => kymaOf(other) === kyma);
-  return runtime && usageAmong(inRuntime, manifest, runtime);
+  const isFleet = view.mode === 'control-plane';
+  const [reader, inCluster] = isFleet
+    ? [view.runtimeOf?.(kyma), all.filter((other) => kymaOf(other) === kyma)]
+    : [view, all];
+  return reader && { reader, find: (through) => usageAmong(inCluster, manifest, through) };
 }
 
 /** A control plane's user is unknown to the runtimes, and can list their objects if it can read their kubeconfigs. */
@@ -35,7 +48,8 @@ async function judgeForce(change: Change, view: ClusterView): Promise<Finding[]>
   const { object, oldObject } = change;
   if (!object || !oldObject || !isForced(readManifest(object)) || isForced(readManifest(oldObject)))
     return [];
-  const usage = await usageOf(readManifest(oldObject), change, view);
+  const search = await searchFor(readManifest(oldObject), change, view);
+  const usage = await search?.find(search.reader);
   if (!usage || costOfForce(usage) === undefined) return [];
   return worded(askerOf(change, view), (names) => ({
     message: `forcing the removal of module "${moduleOf(readManifest(object))}" ${costOfForce(usage, names)}.`,
@@ -62,16 +76,26 @@ async function removedBy(change: Change, view: ClusterView): Promise<Manifest[]>
 }
 
 async function judgeRemoval(manifest: Manifest, change: Change, view: ClusterView): Promise<Finding[]> {
-  const usage = await usageOf(manifest, change, view);
-  const blockers = usage ? blockersIn(usage) : [];
-  if (!usage || blockers.length === 0) return [];
+  const search = await searchFor(manifest, change, view);
+  if (!search) return [];
+  const { usage, isSample } = await sampleUsage(
+    search.find,
+    search.reader,
+    footprintOf(manifest).moduleCrKinds,
+  );
+  const blockers = blockersIn(usage);
+  if (blockers.length === 0) return [];
+  const needing = ({ summarise }: Namer): string =>
+    isSample
+      ? `over ${MANY_BLOCKERS} objects, such as ${summarise(blockers.slice(0, 3))}`
+      : summarise(blockers);
   const [where, flag] =
     view.mode === 'control-plane'
       ? [` in runtime ${kymaOf(manifest)}`, ` --kyma ${kymaOf(manifest)}`]
       : ['', ''];
   return worded(askerOf(change, view), (names) => ({
     message:
-      `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${names.summarise(blockers)}. ${costOfFinishing(blockers, usage, names)}`.trim(),
+      `module "${moduleOf(manifest)}" stays${where} for as long as it is needed by ${needing(names)}. ${costOfFinishing(blockers, usage, names)}`.trim(),
     remedy: `To finish the removal, delete what needs it; see modwarden status${flag}.`,
     path: ['spec', 'modules'],
   }));
