@@ -8,11 +8,14 @@ const JOINED = new Set([
   'ajv',
   'commander',
   'diff',
+  'fastest-levenshtein',
   'js-yaml',
   'lossless-json',
   'node-forge',
+  'p-limit',
   'prom-client',
   'raw-body',
+  're2js',
   'semver',
   'undici',
 ]);
@@ -21,17 +24,8 @@ const { dependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
 
 rmSync('dist', { recursive: true, force: true });
 
-const { metafile } = await build({
-  entryPoints: {
-    'src/cli/main': 'src/cli/main.ts',
-    'src/manager/guard': 'src/manager/guard.ts',
-    // Threads are looked for beside the code that starts them.
-    'parts/crd-fit-worker': 'src/apply/crd-fit-worker.ts',
-    'parts/modules-worker': 'src/server/modules-worker.ts',
-    'parts/parse-worker': 'src/sources/parse-worker.ts',
-  },
+const common = {
   outdir: 'dist',
-  chunkNames: 'parts/[name]-[hash]',
   bundle: true,
   splitting: true,
   external: Object.keys(dependencies).filter((name) => !JOINED.has(name)),
@@ -44,11 +38,45 @@ const { metafile } = await build({
   target: 'node20.19',
   // For NODE_OPTIONS=--enable-source-maps.
   sourcemap: true,
+  minifyWhitespace: true,
   metafile: true,
-});
+};
+
+// `check` is built apart, since splitting it with the other commands gives sixty files to load.
+const checkApart = {
+  name: 'check-apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /only-check\.ts$/ }, () => ({
+      path: '../../parts/only-check.js',
+      external: true,
+    })),
+};
+
+const builds = await Promise.all([
+  build({
+    ...common,
+    entryPoints: {
+      'src/cli/main': 'src/cli/main.ts',
+      'src/manager/guard': 'src/manager/guard.ts',
+      // Threads are looked for beside the code that starts them.
+      'parts/crd-fit-worker': 'src/apply/crd-fit-worker.ts',
+      'parts/modules-worker': 'src/server/modules-worker.ts',
+      'parts/parse-worker': 'src/sources/parse-worker.ts',
+    },
+    chunkNames: 'parts/[name]-[hash]',
+    plugins: [checkApart],
+  }),
+  build({
+    ...common,
+    entryPoints: { 'parts/only-check': 'src/cli/only-check.ts' },
+    chunkNames: 'parts/check-[name]-[hash]',
+  }),
+]);
 
 const folders = new Set(
-  Object.keys(metafile.inputs).flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
+  builds
+    .flatMap(({ metafile }) => Object.keys(metafile.inputs))
+    .flatMap((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0] ?? []),
 );
 const notices = [...folders].toSorted().map((folder) => {
   const { name, version } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));

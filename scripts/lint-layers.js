@@ -71,6 +71,7 @@ export const PURE_FOLDERS = [
 /** Code is loaded lazily for each command and each component, for the network half of `check`, and for the client library. */
 const LAZY_LOADERS = new Set([
   'src/cli/main.ts',
+  'src/cli/all-commands.ts',
   'src/cli/commands/serve.ts',
   'src/cli/commands/check.ts',
   'src/server/add-on.ts',

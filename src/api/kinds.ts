@@ -66,3 +66,9 @@ export const { decode: decodeModuleTemplate, read: readModuleTemplate } =
   decoders<ModuleTemplate>(moduleTemplateSchema);
 export const { decode: decodeModuleReleaseMeta, read: readModuleReleaseMeta } =
   decoders<ModuleReleaseMeta>(moduleReleaseMetaSchema);
+
+/** For a server, so that its first request does not wait for the schemas to be compiled. */
+export function compileSchemas(): void {
+  for (const read of [readKyma, readManifest, readModuleTemplate, readModuleReleaseMeta])
+    read({ apiVersion: '', kind: '', metadata: { name: '' } });
+}

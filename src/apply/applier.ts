@@ -1,8 +1,8 @@
 import { describeRef } from '../api/describe.ts';
-import { APPLIED, isCrd } from '../api/inventory.ts';
+import { APPLIED, isCrd, isNamespace } from '../api/inventory.ts';
 import { withoutApplyMetadata, withShortMetadata } from '../api/metadata.ts';
 import { fieldAt, isTerminating, kindKey, type KubeObject, objectKey, refKey } from '../api/object.ts';
-import { type Crd, CRDS, isEstablished } from '../api/resources.ts';
+import { type Crd, isEstablished } from '../api/resources.ts';
 import { uniqueBy } from '../base/collections.ts';
 import { sameJson } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
@@ -11,6 +11,7 @@ import { attempt } from '../problems/errors.ts';
 import { applyObject, applyOrReplace } from './apply-object.ts';
 import { STAGES, type Target } from './decide/plan.ts';
 import { type Drift, driftOf } from './drift.ts';
+import { whyNotEstablished } from './established.ts';
 import { admissionSourceOf, explainFailures, type Failure, isWebhookDown } from './failure.ts';
 import { Fights } from './fights.ts';
 import { ensureModuleNamespace } from './module-namespace.ts';
@@ -21,6 +22,8 @@ export type ApplyResult = { state: 'applied' } | { state: 'waiting' | 'failed'; 
 export interface ApplyOptions {
   /** All of it has been applied before, perhaps by an earlier process, so whatever differs is drift. */
   complete: boolean;
+  /** None of it was in the cluster, so nothing that runs can be harmed by what is sent before its CRDs are established. */
+  isFirst: boolean;
   /** Keys of objects that are restored when deleted but not when edited. */
   contested: ReadonlySet<string>;
   /** Keys of objects that are deleted and created again where they cannot be changed. */
@@ -49,6 +52,9 @@ interface PendingWrite {
   /** Set where the write is a repair that gets an Event. */
   drift?: Drift;
 }
+
+const PASSIVE_KINDS =
+  /^(ServiceAccount|ConfigMap|Secret|Service|\w+\.(rbac\.authorization|networking|scheduling)\.k8s\.io)$/;
 
 // The generation ignores status writes, which are not drift. For kinds without one, every write counts.
 function fingerprint(object: KubeObject): unknown {
@@ -84,6 +90,12 @@ export class Applier {
     const wanted = new Set(targets.map(({ ref }) => refKey(ref)));
     for (const key of this.#lastApplied.keys()) if (!wanted.has(key)) this.#lastApplied.delete(key);
 
+    const justSent = new Set(options.complete ? [] : this.changed(targets));
+    const early = options.isFirst ? await this.#sendEarly([...justSent], options) : undefined;
+    if (early) return early;
+    const isSent = new Set(
+      options.isFirst ? targets.filter(({ ref }) => this.#lastApplied.has(refKey(ref))) : [],
+    );
     let terminating: Target[] = [];
     let failed: ApplyResult | undefined;
     for (const stage of STAGES) {
@@ -91,7 +103,8 @@ export class Applier {
       if (stage === 'hooks' && terminating.some(({ ref }) => !isCrd(ref))) break;
       const isHeldBack = (target: Target): boolean => terminating.some((gone) => dependsOn(target, gone));
       const batch = targets.filter((target) => target.stage === stage && !isHeldBack(target));
-      const [first, ...others] = await this.#send(await this.#pending(batch, options), options);
+      const due = batch.filter((target) => !isSent.has(target));
+      const [first, ...others] = await this.#send(await this.#pending(due, options), options);
       if (first) failed ??= { state: 'failed', message: explainFailures([first, ...others]) };
       // What mends a webhook that is down may be among the hooks, which come after the custom resources.
       if (failed && !(stage === 'instances' && isWebhookDown(first?.error))) return failed;
@@ -99,7 +112,7 @@ export class Applier {
 
       terminating = batch.filter((target) => this.#isTerminating(target));
       const crds = batch.filter((target) => isCrd(target.ref) && !terminating.includes(target));
-      const unready = await this.#unestablished(crds);
+      const unready = await this.#unestablished(crds, justSent);
       if (unready) return unready;
     }
     if (failed) return failed;
@@ -216,19 +229,38 @@ export class Applier {
     return failures;
   }
 
-  async #unestablished(crds: readonly Target[]): Promise<ApplyResult | undefined> {
-    const results = await mapParallel(crds, async ({ ref }): Promise<ApplyResult | undefined> => {
-      const last = this.#lastApplied.get(refKey(ref));
+  async #unestablished(
+    crds: readonly Target[],
+    justSent: ReadonlySet<Target>,
+  ): Promise<ApplyResult | undefined> {
+    const results = await mapParallel(crds, async (target) => {
+      const last = this.#lastApplied.get(refKey(target.ref));
       if (!last || last.established) return undefined;
-      const crd = await this.#cluster.client.get<Crd>(CRDS, ref);
-      last.established = crd !== undefined && isEstablished(crd);
-      if (last.established) return undefined;
-
-      const clash = crd?.status?.conditions?.find((c) => c.type === 'NamesAccepted' && c.status === 'False');
-      if (!clash) return { state: 'waiting', message: `waiting for CRD ${ref.name} to be established` };
-      const message = `CRD ${ref.name} cannot be served: ${clash.message}. Fix its names, or remove the other CRD.`;
-      return { state: 'failed', message };
+      const why = await whyNotEstablished(this.#cluster, target.object, justSent.has(target));
+      last.established = why === undefined;
+      return why;
     });
     return results.find((result) => result !== undefined);
+  }
+
+  /** Sends the CRDs together with all that neither needs them nor starts a pod. */
+  async #sendEarly(targets: readonly Target[], options: ApplyOptions): Promise<ApplyResult | undefined> {
+    const send = (some: readonly Target[]): Promise<Failure[]> =>
+      this.#send(
+        some.map((target) => ({ target })),
+        options,
+      );
+    const namespaces = targets.filter(({ ref }) => isNamespace(ref));
+    const passive = async (): Promise<Failure[]> => {
+      const failures = await send(namespaces);
+      if (failures.length > 0 || namespaces.some((target) => this.#isTerminating(target))) return failures;
+      return send(
+        targets.filter(({ ref, stage }) => stage === 'objects' && PASSIVE_KINDS.test(kindKey(ref))),
+      );
+    };
+    const [first, ...others] = (
+      await Promise.all([send(targets.filter(({ ref }) => isCrd(ref))), passive()])
+    ).flat();
+    return first && { state: 'failed', message: explainFailures([first, ...others]) };
   }
 }

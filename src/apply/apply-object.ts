@@ -11,7 +11,7 @@ import { withoutConflictingFields } from './conflicting-fields.ts';
 import { settledOwners } from './decide/field-owners.ts';
 import { blockedChangesOf, isReplaceable } from './decide/immutable.ts';
 import { isMovedFrom, relabelledOwners } from './decide/migration.ts';
-import { filledPlaceholders } from './decide/placeholders.ts';
+import { filledPlaceholders, hasPlaceholders } from './decide/placeholders.ts';
 import { scales, type Target } from './decide/plan.ts';
 import { mayYield, wouldScale, yielding } from './decide/yielding.ts';
 import { isInvalidChange, namesDroppedVersion } from './failure.ts';
@@ -83,7 +83,11 @@ async function write(client: KubeClient, target: Target): Promise<KubeObject> {
   if (isCreateOnce(object))
     return (await client.get(resource, ref)) ?? client.create(resource, object, options);
   const apply = async (): Promise<KubeObject> =>
-    client.apply(resource, (await objectToSend(client, target)) ?? object, options);
+    client.apply(resource, (await objectToSend(client, target)) ?? object, {
+      ...options,
+      // Only the values of placeholders are read from the answer.
+      metadataOnly: !hasPlaceholders(object),
+    });
   return apply().catch(async (error: unknown) =>
     (await mend(client, target, error)) ? apply() : Promise.reject(error),
   );
@@ -110,7 +114,7 @@ async function applyOnce(client: KubeClient, target: Target): Promise<KubeObject
     : client.patch(resource, ref, { metadata: { resourceVersion, ...change } });
 }
 
-/** Applies it, and takes over from whatever installed it before. Gives the object as stored. */
+/** Applies it, and takes over from whatever installed it before. Gives at least the metadata as stored. */
 export function applyObject(client: KubeClient, target: Target): Promise<KubeObject> {
   return retryOnConflict(ATTEMPTS, () => applyOnce(client, target));
 }

@@ -110,7 +110,7 @@ function changeOf(review: Record<string, unknown>, origin: DocumentOrigin): Chan
 
 function readItem(
   value: Record<string, unknown>,
-  origin: DocumentOrigin,
+  { hasBraces, ...origin }: DocumentOrigin & { hasBraces: boolean },
   namespaces: Namespaces,
   into: Contents,
   plain?: PlainObject,
@@ -127,7 +127,7 @@ function readItem(
       into.documents.push({ ...origin, object: withHeader(value), ours: false, schemaErrors: [] });
     return;
   }
-  const action = findHelmAction(value);
+  const action = hasBraces ? findHelmAction(value) : undefined;
   if (action) throw new YamlError(UNRENDERED, origin.locate(action));
   const { value: stored, errors } = checkSchema(value, kind);
   const variable = errors.find(({ path }) => FLUX_VARIABLE.test(text(fieldAt(value, path)) ?? ''));
@@ -149,17 +149,19 @@ function readItem(
 }
 
 function readFile(file: string, bytes: Uint8Array, namespaces: Namespaces, into: Contents): void {
-  for (const document of readYaml(decodeText(bytes), { uniqueKeys: true })) {
+  const source = decodeText(bytes);
+  const [hasBraces, implied] = [source.includes('{{'), isKustomization(file)];
+  for (const document of readYaml(source, { uniqueKeys: true })) {
     for (const { value, path } of itemsOf(document.value)) {
       const locate = (field: FieldPath = []): Position => document.locate([...path, ...field]);
       if (!isRecord(value)) continue;
       const plain = fromPlainOpenSlo(value);
-      const written = isKustomization(file) ? { ...KUSTOMIZATION, ...value } : value;
-      if (!plain) readItem(written, { file, locate }, namespaces, into);
+      const written = implied ? { ...KUSTOMIZATION, ...value } : value;
+      if (!plain) readItem(written, { file, locate, hasBraces }, namespaces, into);
       for (const one of plain ?? [])
         readItem(
           one.value,
-          { file, locate: (field = []) => locate(one.sourcePath(field)) },
+          { file, hasBraces, locate: (field = []) => locate(one.sourcePath(field)) },
           namespaces,
           into,
           one,

@@ -1,12 +1,13 @@
 // Puts a change to the contracts for Modwarden's own kinds, and for the objects of its modules.
 import type { Kyma } from '../api/kinds.ts';
-import { kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/object.ts';
+import { kindKey, kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/object.ts';
 import { ownKind } from '../api/own-kinds.ts';
 import { KYMAS } from '../api/resources.ts';
+import { memoizeByObject } from '../base/memoize.ts';
 import { footprintOf } from '../modules/manifest/decide/footprint.ts';
 import { forCluster } from '../problems/command.ts';
 import { remedyText } from '../problems/problem.ts';
-import type { Contract, Operation } from '../rules/contract.ts';
+import type { Change, Contract, Operation } from '../rules/contract.ts';
 import { judgeWith } from '../rules/judge.ts';
 import { isTriggered, seesAny, type WebhookRule, webhookRulesOf } from '../rules/triggers.ts';
 import {
@@ -51,14 +52,31 @@ function stateOf(options: CheckOptions, { deleted }: Difference): CheckState {
   };
 }
 
+/** `sample` is the first change that triggers the same contracts, so that each is asked once about thousands. */
+interface SortedWrite {
+  write: Write;
+  sample: Change;
+}
+
+function withSamples(writes: readonly Write[]): SortedWrite[] {
+  const samples = new Map<string, Change>();
+  return writes.map((write) => {
+    const { ref, operation } = write.change;
+    const key = `${operation} ${kindKey(ref)} ${ref.namespace}`;
+    const sample = samples.get(key) ?? write.change;
+    samples.set(key, sample);
+    return { write, sample };
+  });
+}
+
 async function runContract(
   contract: Contract,
-  writes: readonly Write[],
+  writes: readonly SortedWrite[],
   known: CheckState,
 ): Promise<{ findings: Located[]; skip?: string }> {
   const isKyma = ({ change }: Write): boolean => sameKind(change.ref, KYMAS);
-  const created = writes.filter((write) => isKyma(write) && write.change.operation === 'CREATE');
-  const createdLater = new Set(created.map(({ change }) => refKey(change.ref)));
+  const created = writes.filter(({ write }) => isKyma(write) && write.change.operation === 'CREATE');
+  const createdLater = new Set(created.map(({ write }) => refKey(write.change.ref)));
   let missing: string | undefined;
   const noteMissing = (what: string): void => {
     if (!(contract.needsOnlyVersions && what === SKIP_REASONS.installed && known.presumed.length > 0))
@@ -70,9 +88,10 @@ async function runContract(
 
   const findings: Located[] = [];
   let skip: string | undefined;
-  for (const write of writes) {
+  const sees = memoizeByObject((sample: Change) => isTriggered(contract, sample, view));
+  for (const { write, sample } of writes) {
     if (isKyma(write)) createdLater.delete(refKey(write.change.ref));
-    if (!isTriggered(contract, write.change, view)) continue;
+    if (!sees(sample)) continue;
     missing = undefined;
     const verdicts = await judgeWith(contract, write.change, view).catch((error: unknown) => {
       if (!(error instanceof MissingState)) throw error;
@@ -155,8 +174,9 @@ export async function judgeOwn(
   const reviewed = head.reviews.map(({ change }) => change.ref);
   const kinds = [...documents.map(({ object }) => kindOf(object)), ...reviewed];
   const present = new Set(kinds.map((kind) => ownKind(kind)?.component));
+  const sorted = withSamples(writes);
   for (const contract of contracts.filter(({ addOn }) => !addOn || present.has(addOn))) {
-    const outcome = await runContract(contract, writes, known);
+    const outcome = await runContract(contract, sorted, known);
     const sent = webhookRulesOf(contract, manifests.map(footprintOf), options.settings);
     const missed = gaps.find((gap) => wouldSee(contract, sent, gap));
     const reason = seesAny(contract, visible) ? (missed?.reason ?? outcome.skip) : SKIP_REASONS.base;

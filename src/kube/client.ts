@@ -35,6 +35,8 @@ export interface WriteOptions {
   /** Refuse unknown fields instead of dropping them. */
   strict?: boolean;
   subresource?: string;
+  /** For `apply`: the answer has only the metadata. */
+  metadataOnly?: boolean;
   onWarning?: (warning: string) => void;
 }
 
@@ -211,14 +213,15 @@ export class KubeClient {
   }
 
   /** Server-side apply, forced. Unknown fields are refused, as kubectl has them refused. */
-  apply<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
+  async apply<T extends KubeObject>(resource: Resource, object: T, options: WriteOptions = {}): Promise<T> {
     const path = objectPath(resource, object.metadata, options.subresource);
     const query = { force: 'true' };
     const contentType = 'application/apply-patch+yaml';
-    return this.#write(
-      { method: 'PATCH', path, query, contentType, body: object },
+    const stored = await this.#write<T>(
+      { method: 'PATCH', path, query, contentType, accept: accept(options.metadataOnly), body: object },
       { strict: true, ...options },
     );
+    return options.metadataOnly ? (typed(resource, stored) as T) : stored;
   }
 
   /** An array is sent as a JSON patch, and an object as a merge patch. */

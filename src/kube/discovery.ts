@@ -37,6 +37,8 @@ export class Discovery {
     });
     return items.map(({ metadata }) => metadata.name);
   });
+  // A manifest's kinds are looked up all at once, and most are in a few groups.
+  readonly #shared = batched<string, unknown>(([path]) => this.#client.getPath(path));
 
   constructor(client: KubeClient) {
     this.#client = client;
@@ -51,7 +53,7 @@ export class Discovery {
   served({ apiVersion, kind }: { apiVersion: string; kind: string }): Promise<Resource | undefined> {
     const { group, version } = splitApiVersion(apiVersion);
     return this.#remembered(`version ${apiVersion}/${kind}`, async () => {
-      const found = (await this.#resourcesOf(group, version)).find((resource) => resource.kind === kind);
+      const found = (await this.resourcesOf(group, version)).find((resource) => resource.kind === kind);
       if (found) return found;
       const crd = await this.#searchCrds({ group, kind });
       return crd && isEstablished(crd) ? servedBy(crd).find((r) => r.version === version) : undefined;
@@ -96,7 +98,7 @@ export class Discovery {
     const { groups } = await this.#client.getPath<{ groups: ApiGroup[] }>('/apis');
     const all = await Promise.all(
       [{ name: '', versions: [{ version: 'v1' }] }, ...groups].flatMap(({ name, versions }) =>
-        versions.map(({ version }) => attempt(() => this.#resourcesOf(name, version))),
+        versions.map(({ version }) => attempt(() => this.resourcesOf(name, version))),
       ),
     );
     return {
@@ -112,14 +114,19 @@ export class Discovery {
     return resource;
   }
 
+  #read<T>(path: string): Promise<T> {
+    return this.#shared(path, path) as Promise<T>;
+  }
+
   #crd(name: string): Promise<Crd | undefined> {
     return this.#client.get<Crd>(CRDS, { name });
   }
 
-  async #resourcesOf(group: string, version: string): Promise<Discovered[]> {
+  /** Empty where the API server does not have this version of the group. */
+  async resourcesOf(group: string, version: string): Promise<Discovered[]> {
     const path = groupPath({ group, version });
     try {
-      const list = await unless([404], this.#client.getPath<ApiResourceList>(path));
+      const list = await unless([404], this.#read<ApiResourceList>(path));
       return (list?.resources ?? [])
         .filter(({ name }) => !name.includes('/'))
         .map(({ name, kind, namespaced, verbs }) => ({
@@ -139,9 +146,9 @@ export class Discovery {
     const served =
       group === ''
         ? { versions: [{ version: 'v1' }] }
-        : await unless([404], this.#client.getPath<ApiGroup>(`/apis/${encodeURIComponent(group)}`));
+        : await unless([404], this.#read<ApiGroup>(`/apis/${encodeURIComponent(group)}`));
     for (const { version } of served?.versions ?? []) {
-      const found = (await this.#resourcesOf(group, version)).find((resource) => resource.kind === kind);
+      const found = (await this.resourcesOf(group, version)).find((resource) => resource.kind === kind);
       if (found) return found;
     }
     return undefined;

@@ -3,6 +3,7 @@ import { RouteKey } from '../../certs/route-key.ts';
 import { CONTRACTS, withOverrides } from '../../webhooks/contracts/rulebook.ts';
 import { runtimeRegistration } from '../../webhooks/registration/runtime.ts';
 import { routeOf } from '../../webhooks/server/fleet-routes.ts';
+import { compileSchemas } from '../api/kinds.ts';
 import { secretNames } from '../api/names.ts';
 import { notifyAll } from '../base/listeners.ts';
 import { type LeaderTerm, runAsLeader } from '../controller/leader-thread.ts';
@@ -62,6 +63,7 @@ runAsLeader((term: Term) => {
   const client = new KubeClient(credentials, PARALLEL_READS);
   client.writeOnlyWith(permit);
   const lifecycle = new LifecycleCache(client, namespace);
+  compileSchemas();
   lifecycle.onResync(() => lifecycle.filled && announceFilled());
   const options = {
     ...settings,

@@ -1,6 +1,7 @@
 // Assembles the lifecycle component for `serve` and for `sandbox`. This thread answers reviews, and another reconciles.
 import { CONTRACTS } from '../../webhooks/contracts/rulebook.ts';
 import { liveViews } from '../../webhooks/server/views.ts';
+import { compileSchemas } from '../api/kinds.ts';
 import { LeaderThread } from '../controller/leader-thread.ts';
 import { checkPrerequisites } from '../controller/prerequisites.ts';
 import { NO_QUEUES } from '../controller/queues.ts';
@@ -77,6 +78,7 @@ export function startModules(options: ModulesOptions): Promise<Component> {
     await checkPrerequisites(cluster.client, namespace);
     if (!fleet) await refuseControlPlane(cluster.client, namespace);
     const lifecycle = new LifecycleCache(cluster.client, namespace);
+    compileSchemas();
     const directory = fleet && new RuntimeDirectory(lifecycle);
     cluster.followCrds();
     registerStateMetrics(metrics, lifecycle, shardOf(kymaSelector), options.maintenance !== undefined);

@@ -31,7 +31,7 @@ export interface ManifestRequest extends Release {
 }
 
 export interface FetchSettings extends Pick<DownloadOptions, 'allowHttp' | 'proxies'> {
-  store: { read: SourceIo['readStored'] };
+  store: { read: SourceIo['readStored']; prepare?: (bytes: Uint8Array) => void };
   registry: SourceIo['registry'];
   /** Reads a Secret of Modwarden's namespace. Missing where there is no cluster. */
   login?: (secret: string) => Promise<Login>;
@@ -101,6 +101,7 @@ export async function fetchManifest(request: ManifestRequest, options: FetchOpti
     );
   }
   if (options.previous?.digest === digest) return { ...options.previous, images };
+  if (digest !== fallback?.digest) options.store.prepare?.(bytes);
   // What is installed already must stay readable, or it could not be repaired.
   const maxObjects = digest === fallback?.digest ? Infinity : undefined;
   const objects = await parseManifest(bytes, maxObjects).catch((error: unknown) => {

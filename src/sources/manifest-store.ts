@@ -6,6 +6,7 @@ import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
 import { digestOf } from '../base/hash.ts';
+import { memoizeByObject } from '../base/memoize.ts';
 import { MAX_MANIFEST_BYTES } from '../http/download.ts';
 import { unless } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -20,6 +21,8 @@ interface Chunk extends KubeObject {
   data?: Record<string, string>;
 }
 
+const packedOf = memoizeByObject((bytes: Uint8Array) => promisify(gzip)(bytes));
+
 function chunkName(digest: string, index: number): string {
   return `modwarden-manifest-${digest.replace(':', '-')}-${index}`;
 }
@@ -31,7 +34,7 @@ export async function chunksOf(
   label: 'true' | 'printed',
 ): Promise<Chunk[]> {
   const digest = digestOf(bytes);
-  const packed = await promisify(gzip)(bytes);
+  const packed = await packedOf(bytes);
   const count = Math.ceil(packed.length / CHUNK_BYTES);
   return Array.from({ length: count }, (_, index) => ({
     apiVersion: 'v1',
@@ -80,6 +83,11 @@ export class ManifestStore {
 
   read(digest: string): Promise<Buffer | undefined> {
     return readChunks(digest, (name) => this.#client.get(SECRETS, { namespace: this.#namespace, name }));
+  }
+
+  /** Starts to compress a manifest that will likely be kept. That runs beside whatever this thread does next. */
+  prepare(bytes: Uint8Array): void {
+    packedOf(bytes).catch(() => {});
   }
 
   /** Stores a manifest and then runs `refer`. No sweep takes it for unused in between, and none waits for that. */

@@ -3,10 +3,10 @@ import type { Unstructured } from '../api/object.ts';
 import { onThread } from '../controller/thread.ts';
 import { readRawManifest } from '../yaml/raw-manifest.ts';
 
-// About 15 ms of parsing, a tenth of what it costs to start a thread.
-const INLINE_BYTES = 64 * 1024;
+// A few tenths of a second. Up to here, starting a thread and copying its result would take longer than parsing.
+const INLINE_BYTES = 2 * 1024 * 1024;
 
-/** Reads a raw manifest without stalling admission: a large one takes seconds, so it gets a thread. */
+/** A large one takes seconds and much memory, so it gets a thread, and holds up no other module. */
 export async function parseManifest(
   bytes: Uint8Array,
   maxObjects: number = MAX_OBJECTS,

@@ -5,10 +5,7 @@ import { readPlainScalar } from './scalar.ts';
 /** The tag of a scalar that is written with no tag and no quotes. */
 export const PLAIN = '?';
 
-const TYPED_TAGS = new Set([
-  PLAIN,
-  ...['int', 'float', 'bool', 'null'].map((name) => `tag:yaml.org,2002:${name}`),
-]);
+const TYPED_TAGS = new Set(['int', 'float', 'bool', 'null'].map((name) => `tag:yaml.org,2002:${name}`));
 
 const DATA_PROPERTY = { enumerable: true, writable: true, configurable: true };
 
@@ -49,7 +46,7 @@ export class KeyError extends ParseError {}
 
 export function scalarNode({ offset, end }: Span, text: string, tag: string | null): YamlNode {
   let value: unknown = text;
-  if (TYPED_TAGS.has(tag ?? '')) value = readPlainScalar(text);
+  if (tag === PLAIN || TYPED_TAGS.has(tag ?? '')) value = readPlainScalar(text);
   else if (tag === 'tag:yaml.org,2002:binary') value = Buffer.from(text, 'base64').toString();
   if (Number.isNaN(value)) throw new ParseError(`${text} has no JSON form; quote it if it is text`, offset);
   return { offset, end, value, size: 1 + text.length, text, tag };
@@ -78,35 +75,40 @@ function nameOf({ key }: Entry): string {
   return String(key.value);
 }
 
+function isMerge({ key }: Entry): boolean {
+  return key.text === '<<' && key.tag === PLAIN;
+}
+
+function assign(value: Record<string, unknown>, name: string, field: unknown): void {
+  // An assignment to __proto__ would set the prototype.
+  if (name === '__proto__') Object.defineProperty(value, name, { ...DATA_PROPERTY, value: field });
+  else value[name] = field;
+}
+
 /** A later entry wins, even when it comes from a `<<` merge: kubectl departs from the standard here. */
 export function mappingNode({ offset, end }: Span, written: Entry[], uniqueKeys: boolean): YamlNode {
-  const value: Record<string, unknown> = {};
-  const entries: Entry[] = [];
-  const names = new Set<string>();
-  let size = 1;
-  const add = (entry: Entry, name = nameOf(entry)): void => {
-    entries.push(entry);
-    // An assignment to __proto__ would set the prototype.
-    if (name === '__proto__')
-      Object.defineProperty(value, name, { ...DATA_PROPERTY, value: entry.value.value });
-    else value[name] = entry.value.value;
-  };
+  const own: Record<string, unknown> = {};
+  let [size, hasMerge] = [1, false];
   for (const entry of written) {
     const { key } = entry;
     size += key.size + entry.value.size;
-    if (key.text === '<<' && key.tag === PLAIN) {
-      for (const merged of mergedEntries(entry)) add(merged);
+    if (isMerge(entry)) {
+      hasMerge = true;
       continue;
     }
     if (typeof key.value === 'object') throw new KeyError('a key must be text', key.offset);
     const name = nameOf(entry);
-    if (uniqueKeys && names.size === names.add(name).size)
+    if (uniqueKeys && Object.hasOwn(own, name))
       throw new ParseError(
         `duplicate key ${JSON.stringify(name)}. Delete one, or put --- between two objects`,
         key.offset,
       );
-    add(entry, name);
+    assign(own, name, entry.value.value);
   }
+  if (!hasMerge) return { offset, end, value: own, size, entries: written };
+  const entries = written.flatMap((entry) => (isMerge(entry) ? [...mergedEntries(entry)] : [entry]));
+  const value: Record<string, unknown> = {};
+  for (const entry of entries) assign(value, nameOf(entry), entry.value.value);
   return { offset, end, value, size, entries };
 }
 

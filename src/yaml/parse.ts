@@ -26,6 +26,8 @@ const UNTYPED = new Schema(
 );
 
 const BLANK_COMMENT_OR_PROPERTY = /\s+|#.*|[&!][^\s,[\]{}]*/y;
+// The last in ASCII of the characters that can start one of those.
+const AMPERSAND = '&'.charCodeAt(0);
 const ALIAS = /\*([^\s,[\]{}]*)/y;
 
 type NodeState = State & { tag: string | null; anchor: string | null };
@@ -40,15 +42,18 @@ interface OpenNode {
 }
 
 function contentOffset(text: string, from: number): number {
-  let offset = from;
-  BLANK_COMMENT_OR_PROPERTY.lastIndex = from;
+  // Nearly every node starts with a letter, right here or after one space.
+  let offset = text[from] === ' ' ? from + 1 : from;
+  if (text.charCodeAt(offset) > AMPERSAND && text.charCodeAt(offset) < 0x7f) return offset;
+  BLANK_COMMENT_OR_PROPERTY.lastIndex = offset;
   while (BLANK_COMMENT_OR_PROPERTY.test(text)) offset = BLANK_COMMENT_OR_PROPERTY.lastIndex;
   return offset;
 }
 
 /** In double quotes, the library drops the empty lines after a backslash that ends a line. kubectl keeps them. */
 function withEmptyLines(text: string, { offset, end }: Span): string | undefined {
-  const written = text[offset] === '"' ? text.slice(offset, end) : '';
+  if (text[offset] !== '"') return undefined;
+  const written = text.slice(offset, end);
   if (!/\\\r?\n[ \t]*\r?\n/.test(written)) return undefined;
   const escaped = written.replaceAll(/\\\r?\n([ \t\r\n]*\n)|\\./g, (escape, empty?: string) =>
     empty ? `${'\\n'.repeat(empty.split('\n').length - 1)}\\\n` : escape,

@@ -9,6 +9,8 @@ const NOT_FINITE = /^([-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN))$/;
 const INTEGER = /^([-+]?)(0x[\da-f]+|0b[01]+|0o?[0-7]+|0|[1-9]\d*)$/i;
 const FLOAT = /^[-+]?(\.\d+|\d+(\.\d*)?)(e[-+]?\d+)?$/i;
 
+const LAST_DIGIT = '9'.charCodeAt(0);
+
 export type Scalar = string | number | bigint | boolean | null;
 
 function readInteger(text: string): number | bigint | undefined {
@@ -20,7 +22,6 @@ function readInteger(text: string): number | bigint | undefined {
 }
 
 function readNumber(text: string): number | bigint | undefined {
-  if (!/^[-+.\d]/.test(text)) return undefined;
   const bare = text.startsWith('.') ? text : text.replaceAll('_', '');
   const value = readInteger(bare) ?? (FLOAT.test(bare) ? Number(bare) : undefined);
   return typeof value === 'number' && !Number.isFinite(value) ? undefined : value;
@@ -28,7 +29,10 @@ function readNumber(text: string): number | bigint | undefined {
 
 /** Gives NaN for `.inf` and `.nan`, which JSON cannot hold. */
 export function readPlainScalar(text: string): Scalar {
-  if (text.length > 'false'.length) return readNumber(text) ?? text;
+  // Most are words, and no keyword is longer than `false`.
+  const isWord = text.charCodeAt(0) > LAST_DIGIT;
+  if (text.length > 'false'.length) return isWord ? text : (readNumber(text) ?? text);
+  if (isWord && !'~nNyYoOtTfF'.includes(text.charAt(0))) return text;
   if (NULL.test(text)) return null;
   if (TRUE.test(text)) return true;
   if (FALSE.test(text)) return false;

@@ -13,7 +13,14 @@ import { inTurns, median, ratioOf } from './compare.ts';
 import { printTable, timed, until } from './measure.ts';
 import { installFromConda } from './peers/install.ts';
 
-const OPERATORS = ['keda-manager/1.12.1', 'cert-manager/1.21.1', 'kube-prometheus/0.16.0'];
+const isCrdDocument = (text) => /^kind: CustomResourceDefinition$/m.test(text);
+// Each has its folder, and which of its documents are installed.
+const CASES = {
+  'keda-manager': ['keda-manager/1.12.1'],
+  'cert-manager': ['cert-manager/1.21.1'],
+  'kube-prometheus': ['kube-prometheus/0.16.0'],
+  'its CRDs alone': ['kube-prometheus/0.16.0', isCrdDocument],
+};
 const ROUNDS = 3;
 // Where Modwarden puts what names no namespace.
 const SPACE = 'kyma-system';
@@ -71,7 +78,7 @@ async function inNewCluster(way, text, objects) {
     await world.start();
     await world.apply(namespace(SPACE));
     const seconds = await way(world, text, objects);
-    const last = objects.findLast(({ metadata }) => metadata.namespace);
+    const last = objects.findLast(({ metadata }) => metadata.namespace) ?? objects.at(-1);
     await world.exists(last);
     return seconds;
   } finally {
@@ -83,8 +90,9 @@ export default async function install(...asked) {
   if (!process.env.MODWARDEN_CORPUS)
     return console.log('skipped: set MODWARDEN_CORPUS to a folder of real manifests');
   const rows = [];
-  for (const operator of OPERATORS.filter((name) => asked.length === 0 || asked.includes(dirname(name)))) {
-    const text = corpusFile('modules', operator, 'manifest.yaml');
+  for (const [operator, [folder, keeps = () => true]] of Object.entries(CASES)) {
+    if (asked.length > 0 && !asked.includes(operator)) continue;
+    const text = corpusFile('modules', folder, 'manifest.yaml').split(/^---$/m).filter(keeps).join('---');
     const objects = readRawManifest(Buffer.from(text));
     const contenders = Object.entries({ ours, kubectl, helm }).map(([name, way]) => [
       name,
@@ -93,7 +101,7 @@ export default async function install(...asked) {
     const taken = await inTurns(ROUNDS, Object.fromEntries(contenders));
     const faster = median(taken.kubectl) < median(taken.helm) ? taken.kubectl : taken.helm;
     rows.push({
-      Operator: `${operator.replace('/', ' ')}, ${objects.length} objects`,
+      Operator: `${operator}, ${objects.length} objects, ${(text.length / 1e6).toFixed(2)} MB`,
       'Modwarden, s': median(taken.ours),
       'kubectl, s': median(taken.kubectl),
       'Helm, s': median(taken.helm),

@@ -100,6 +100,8 @@ function headerErrors({ apiVersion, metadata }: Record<string, unknown>, served:
 
 /** The kind of ours that a document is or was meant to be, so that one with a typo in its header is not skipped. */
 export function intendedKind({ apiVersion, kind }: Record<string, unknown>): string | undefined {
+  const exact = typeof kind === 'string' ? KINDS.get(kind)?.resource : undefined;
+  if (exact && apiVersion === apiVersionOf(exact)) return exact.kind;
   // The modules' own kinds share our group, but not our version.
   const siblings = OWN_KINDS.filter(
     ({ component, resource }) =>

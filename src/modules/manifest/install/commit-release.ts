@@ -77,7 +77,7 @@ async function beforeVersionsGo(
 export async function commitRelease(
   { lifecycle, cluster, record, emit }: ReconcileContext,
   commit: ReleaseCommit,
-): Promise<Rejection | undefined> {
+): Promise<Rejection | { isFirst: boolean }> {
   const former = await readFormerInventory(lifecycle.client, record.manifest, cluster.live);
   const { manifest } = former ?? record;
   const reviewed = await reviewRelease(cluster, manifest, lifecycle.allManifests(), commit);
@@ -119,5 +119,5 @@ export async function commitRelease(
       reason: 'Downgraded',
       message: `its mandatory version was lowered from ${from} to ${to}`,
     });
-  return undefined;
+  return { isFirst: reviewed.isFirst ?? false };
 }

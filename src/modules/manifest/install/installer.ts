@@ -97,6 +97,8 @@ export class Installer {
   readonly #downloads: Downloads;
   readonly #migrations: Migrations;
   #loaded: LoadedRelease | undefined;
+  /** From when a first install is recorded until its first apply. */
+  #isFirst = false;
 
   constructor(options: InstallerOptions) {
     this.#options = options;
@@ -189,10 +191,13 @@ export class Installer {
     registry.publish(manifest, { installed: this.#loaded });
     if (claims.size > 0) registry.publish(manifest, { dependsOnOthers: true });
     const repairs: Drift[] = [];
+    const isFirst = this.#isFirst && claims.size === 0;
+    this.#isFirst = false;
     const result = await this.#applier.apply(
       targets.map((target) => withSharedMetadata(target, claims)),
       {
         complete: manifest.status?.installed?.complete === true,
+        isFirst,
         contested: contestedKeys(targets, claims),
         replacing: keysOf(manifest.status?.replacing ?? []),
         async remove(live) {
@@ -245,9 +250,10 @@ export class Installer {
     if (isLoaded(previous, installed)) return undefined;
     const next = following(previous, await load(installed, objects, cluster));
     const changed = (targets: readonly Target[]): Target[] => this.#applier.changed(targets);
-    const rejection = await commitRelease(context, { next, bytes, previous, changed, keep, claims });
-    if (!rejection) this.#loaded = next;
-    return rejection?.migrations ? this.#migrate(context, release, rejection) : rejection;
+    const outcome = await commitRelease(context, { next, bytes, previous, changed, keep, claims });
+    if ('report' in outcome) return outcome.migrations ? this.#migrate(context, release, outcome) : outcome;
+    [this.#loaded, this.#isFirst] = [next, outcome.isFirst];
+    return undefined;
   }
 
   #migrate(context: ReconcileContext, release: Release, { report, migrations = [] }: Rejection): Rejection {

@@ -62,6 +62,8 @@ export interface Reviewed {
   rejection?: Rejection;
   /** What is migrated before the release is applied, with no need for a person. */
   migrations: Migration[];
+  /** None of it is in the cluster. */
+  isFirst?: boolean;
 }
 
 const NOTHING_FOUND: Preflight = {
@@ -222,6 +224,7 @@ export async function reviewRelease(
     targets,
     found,
     migrations,
+    isFirst: !running,
     rejection: report && { report, proposed: blocked ? undefined : targets },
   };
 }
