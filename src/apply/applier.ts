@@ -53,6 +53,7 @@ interface PendingWrite {
   drift?: Drift;
 }
 
+// They need no CRD, and start no pod.
 const PASSIVE_KINDS =
   /^(ServiceAccount|ConfigMap|Secret|Service|\w+\.(rbac\.authorization|networking|scheduling)\.k8s\.io)$/;
 
@@ -96,6 +97,15 @@ export class Applier {
     const isSent = new Set(
       options.isFirst ? targets.filter(({ ref }) => this.#lastApplied.has(refKey(ref))) : [],
     );
+    return this.#applyStages(targets, options, { justSent, isSent });
+  }
+
+  /** `justSent` are new in this pass, and `isSent` are those of them that have gone ahead of their stage. */
+  async #applyStages(
+    targets: readonly Target[],
+    options: ApplyOptions,
+    { justSent, isSent }: Record<'justSent' | 'isSent', ReadonlySet<Target>>,
+  ): Promise<ApplyResult> {
     let terminating: Target[] = [];
     let failed: ApplyResult | undefined;
     for (const stage of STAGES) {

@@ -7,7 +7,12 @@ import { checkText } from '../support/checking.ts';
 import { modwarden, ROOT } from '../support/process.ts';
 
 const read = (path) => readFileSync(join(ROOT, path), 'utf8');
-const PAGES = ['README.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(ROOT, 'docs'), { recursive: true })
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+];
 
 function anchorsOf(page) {
   return [...read(page).matchAll(/^#+ (.*)$/gm)].map(([, title]) =>
@@ -20,7 +25,7 @@ function anchorsOf(page) {
 
 describe('the manual', () => {
   it("names a test that exists for each of Lifecycle Manager's scenarios", () => {
-    const rows = [...read('docs/kyma-compatibility.md').matchAll(/^\| \d+ \| [^|]+ \| ([^|]+) \|/gm)];
+    const rows = [...read('test/cluster/klm-scenarios.md').matchAll(/^\| \d+ \| [^|]+ \| ([^|]+) \|/gm)];
     assert.ok(rows.length >= 27);
     for (const reference of rows.flatMap(([, tests]) => tests.split(/; (?=`)/))) {
       const [, file, words] = /^`([\w-]+)`: (.+)$/.exec(reference);

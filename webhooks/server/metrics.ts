@@ -29,7 +29,9 @@ export function admissionMetrics(registry: Registry): AdmissionMetrics {
   // Recording a dozen contracts takes about as long as judging, so it waits until the answer has been sent.
   const pending: (() => void)[] = [];
   const flush = (): void => pending.splice(0).forEach((record) => record());
-  const later = (record: () => void): void => void (pending.push(record) === 1 && setImmediate(flush));
+  const later = (record: () => void): void => {
+    if (pending.push(record) === 1) setImmediate(flush);
+  };
   return {
     contract: (contract, verdicts, seconds) =>
       later(() => {
