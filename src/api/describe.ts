@@ -97,3 +97,10 @@ export function removeFinalizers(object: KubeObject): Command[] {
   const kept = (object.metadata.finalizers ?? []).filter((finalizer) => !foreign.includes(finalizer));
   return foreign.length === 0 ? [] : [replaceList(object, 'finalizers', kept)];
 }
+
+/** `that Queue`, `those Queues` or `those objects`, for a sentence in which `it` could be something else. */
+export function those(objects: readonly KubeObject[]): string {
+  const [kind = 'object', ...others] = new Set(objects.map((object) => object.kind));
+  const noun = others.length === 0 ? kind : 'object';
+  return objects.length === 1 ? `that ${noun}` : counted(objects.length, noun).replace(/^\S+/, 'those');
+}

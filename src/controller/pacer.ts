@@ -17,8 +17,8 @@ function loopLoad(): () => number {
 }
 
 /**
- * Lets work begin one piece at a time, as the process has room for it. Hundreds that began together would hold up
- * reviews and the renewal of the Lease. Nobody holds a slot, so work that hangs delays no other.
+ * Lets work begin one piece at a time, as the process has room for it. Hundreds that began together would make one
+ * another time out. Nobody holds a slot, so work that hangs delays no other.
  */
 export class Pacer {
   readonly #clock: Clock;
@@ -36,10 +36,6 @@ export class Pacer {
     const turn = new Promise<void>((resolve) => this.#waiting.push(resolve));
     if (!this.#ticking) this.#tick();
     return turn;
-  }
-
-  stop(): void {
-    for (const resolve of this.#waiting.splice(0)) resolve();
   }
 
   #tick(): void {

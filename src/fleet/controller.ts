@@ -1,5 +1,4 @@
 // Control-plane mode: one Runtime for each Kyma, and each change in Modwarden's namespace passed to the one that it concerns.
-import { setMaxListeners } from 'node:events';
 import { kymaOf } from '../api/manifest.ts';
 import { Pacer } from '../controller/pacer.ts';
 import { shardOf } from '../controller/shard.ts';
@@ -20,7 +19,7 @@ const SHARED_STORE_GRACE_MS = 600_000;
 export type FleetOptions = LifecycleOptions &
   Pick<Fleet, 'directory' | 'kymaSelector' | 'webhooks' | 'permit'>;
 
-function dispatch(fleet: Fleet): () => Promise<void> {
+function dispatch(fleet: Fleet): void {
   const { lifecycle, directory, configs, leader, webhooks } = fleet;
   const isOurs = shardOf(fleet.kymaSelector);
   const runtimes = new Map<string, { uid?: string; runtime: Runtime }>();
@@ -58,49 +57,37 @@ function dispatch(fleet: Fleet): () => Promise<void> {
     for (const name of new Set(names)) ensureRuntime(name)?.wakeInTurn('everything');
   };
   const onCatalogue = everyRuntime((runtime) => runtime.wakeInTurn('catalogue'));
-  const subscriptions = [
-    lifecycle.kymas.subscribe(
-      (kyma) =>
-        kyma &&
-        ensureRuntime(kyma.metadata.name)?.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined),
-    ),
-    lifecycle.manifests.subscribe(
-      (m) => m && ensureRuntime(kymaOf(m))?.see(m, lifecycle.manifests.get(m.metadata) !== undefined),
-    ),
-    lifecycle.templates.subscribe(onCatalogue),
-    lifecycle.releaseMetas.subscribe(onCatalogue),
-    configs.cache.subscribe((config) =>
-      config ? ensureRuntime(kymaOfConfig(config))?.session?.wake('mirror') : resync(),
-    ),
-    directory.subscribe((kyma) => runtimes.get(kyma)?.runtime.checkSecret()),
-    // Its first list also tells those that have no Secret.
-    directory.secrets.subscribe((secret) => secret ?? everyRuntime((runtime) => runtime.checkSecret())()),
-    webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wake('webhooks'))),
-    ...lifecycle.onResync(resync),
-  ];
+  lifecycle.kymas.subscribe(
+    (kyma) =>
+      kyma && ensureRuntime(kyma.metadata.name)?.see(kyma, lifecycle.kymas.get(kyma.metadata) !== undefined),
+  );
+  lifecycle.manifests.subscribe(
+    (m) => m && ensureRuntime(kymaOf(m))?.see(m, lifecycle.manifests.get(m.metadata) !== undefined),
+  );
+  lifecycle.templates.subscribe(onCatalogue);
+  lifecycle.releaseMetas.subscribe(onCatalogue);
+  configs.cache.subscribe((config) =>
+    config ? ensureRuntime(kymaOfConfig(config))?.session?.wake('mirror') : resync(),
+  );
+  directory.subscribe((kyma) => runtimes.get(kyma)?.runtime.checkSecret());
+  // Its first list also tells those that have no Secret.
+  directory.secrets.subscribe((secret) => secret ?? everyRuntime((runtime) => runtime.checkSecret())());
+  webhooks?.subscribe(everyRuntime((runtime) => runtime.session?.wake('webhooks')));
+  lifecycle.onResync(resync);
   resync();
-  const stopRollouts = fleet.rollouts.start((kyma) => runtimes.get(kyma)?.runtime.wakeInTurn('catalogue'));
-
-  return async () => {
-    for (const unsubscribe of subscriptions) unsubscribe?.();
-    for (const [name, { runtime }] of runtimes) stopRuntime(name, runtime);
-    await Promise.all([leftovers.stop(), stopRollouts(), ...stopping.values()]);
-  };
+  fleet.rollouts.start((kyma) => runtimes.get(kyma)?.runtime.wakeInTurn('catalogue'));
 }
 
-/** Returns the function that stops it. */
-export function startFleet(options: FleetOptions): () => Promise<void> {
+/** Runs until its thread ends. */
+export function startFleet(options: FleetOptions): void {
   const { lifecycle, kymaSelector } = options;
   const client = lifecycle.client.throttled(PARALLEL_REQUESTS);
   const graceMs = kymaSelector === undefined ? 0 : SHARED_STORE_GRACE_MS;
   const own = startLeader(options, { client, housekeepingMs: HOUSEKEEPING_MS, graceMs });
-  const downloads = new AbortController();
-  // Every download listens to it.
-  setMaxListeners(0, downloads.signal);
-  const leader = { ...own, fetcher: sharedFetcher(own.fetcher, downloads.signal) };
+  const leader = { ...own, fetcher: sharedFetcher(own.fetcher) };
   const configs = new ConfigStore(client, lifecycle.namespace);
   const pacer = new Pacer();
-  const stop = dispatch({
+  dispatch({
     ...options,
     leader,
     client,
@@ -108,10 +95,4 @@ export function startFleet(options: FleetOptions): () => Promise<void> {
     pacer,
     rollouts: new Rollouts(lifecycle, leader),
   });
-  return async () => {
-    downloads.abort();
-    configs.cache.stop();
-    pacer.stop();
-    await Promise.all([stop(), leader.stop()]);
-  };
 }

@@ -34,21 +34,13 @@ export class Rollouts {
     this.#queue = leader.queue('rollout', { run: () => this.#surveyAll(), rests: () => true });
   }
 
-  /** Returns the function that stops it. */
-  start(wake: (kyma: string) => void): () => Promise<void> {
-    const { kymas, releaseMetas } = this.#lifecycle;
+  start(wake: (kyma: string) => void): void {
     const later = (): void => this.#queue.add('all', SURVEY_MS);
-    const subscriptions = [
-      kymas.subscribe(later),
-      releaseMetas.subscribe(later),
-      ...this.#lifecycle.onResync(later),
-    ];
+    this.#lifecycle.kymas.subscribe(later);
+    this.#lifecycle.releaseMetas.subscribe(later);
+    this.#lifecycle.onResync(later);
     this.#wake = wake;
     later();
-    return () => {
-      for (const unsubscribe of subscriptions) unsubscribe();
-      return this.#queue.stop();
-    };
   }
 
   /** An edit of the ModuleReleaseMeta, such as a pause, counts at once. */

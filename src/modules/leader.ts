@@ -46,7 +46,6 @@ export interface LeaderContext {
   imageMirrors?: string[];
   /** Its queues run nothing until the caches are filled. */
   queue: Queues['make'];
-  stop(): Promise<void>;
 }
 
 function digestsInUse(manifests: readonly Manifest[], templates: readonly ModuleTemplate[]): Set<string> {
@@ -94,12 +93,10 @@ export function startLeader(
     metas.add('mandatory', afterMs);
     sweeps.add('sweep', housekeepingMs);
   };
-  const subscriptions = [
-    lifecycle.manifests.subscribe(() => scheduleHousekeeping(housekeepingMs)),
-    lifecycle.templates.subscribe(() => scheduleHousekeeping(housekeepingMs)),
-    lifecycle.releaseMetas.subscribe(() => scheduleHousekeeping(0)),
-    ...lifecycle.onResync(() => scheduleHousekeeping(0)),
-  ];
+  lifecycle.manifests.subscribe(() => scheduleHousekeeping(housekeepingMs));
+  lifecycle.templates.subscribe(() => scheduleHousekeeping(housekeepingMs));
+  lifecycle.releaseMetas.subscribe(() => scheduleHousekeeping(0));
+  lifecycle.onResync(() => scheduleHousekeeping(0));
   scheduleHousekeeping(0);
 
   const registry: FetchSettings['registry'] = () =>
@@ -115,9 +112,5 @@ export function startLeader(
     maintenance,
     imageMirrors: options.imageMirrors,
     queue,
-    async stop() {
-      for (const unsubscribe of subscriptions) unsubscribe();
-      await Promise.all([metas.stop(), sweeps.stop()]);
-    },
   };
 }

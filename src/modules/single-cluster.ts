@@ -78,7 +78,7 @@ function startMirror({ leader, lifecycle, scope, cluster }: Work): Stop {
 }
 
 /** It does nothing for as long as any Kyma stands for a runtime. */
-export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): Stop {
+export function startSingleCluster(options: LifecycleOptions, cluster: Cluster): void {
   const { lifecycle } = options;
   const scope = lifecycle.through(lifecycle.client.throttled(PARALLEL_REQUESTS.records));
   const { client, namespace } = scope;
@@ -88,11 +88,10 @@ export function startSingleCluster(options: LifecycleOptions, cluster: Cluster):
   let running: Stop[] = [];
   let halting: Promise<unknown> | undefined;
   let reported: string | undefined;
-  let ended = false;
 
   const halt = (): Promise<unknown> => Promise.all(running.splice(0).map((stop) => stop()));
   const decide = (): void => {
-    if (ended || halting || !secrets.filled) return;
+    if (halting || !secrets.filled) return;
     const evidence = evidenceOfFleet(lifecycle.kymas.list().map(readKyma), secrets.list());
     if (evidence && evidence.message !== reported) {
       const message = `in single-cluster mode, nothing is installed, repaired or removed while ${evidence.message}`;
@@ -105,12 +104,6 @@ export function startSingleCluster(options: LifecycleOptions, cluster: Cluster):
         .then(() => (halting = undefined))
         .then(decide);
   };
-  const subscriptions = [secrets.subscribe(decide), lifecycle.kymas.subscribe(decide)];
-
-  return async () => {
-    ended = true;
-    for (const unsubscribe of subscriptions) unsubscribe();
-    secrets.stop();
-    await Promise.all([halting, halt(), leader.stop()]);
-  };
+  secrets.subscribe(decide);
+  lifecycle.kymas.subscribe(decide);
 }

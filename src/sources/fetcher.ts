@@ -46,8 +46,8 @@ function requestKey(request: ManifestRequest): string {
   ]);
 }
 
-/** Fetches, parses and holds a manifest once, however many runtimes have it. `signal` ends the downloads. */
-export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): ManifestFetcher {
+/** Fetches, parses and holds a manifest once, however many runtimes have it. No one runtime may end a download. */
+export function sharedFetcher(direct: ManifestFetcher): ManifestFetcher {
   const held = new Map<string, WeakRef<Objects>>();
   const deduplicated = (digest: string, parsed: Objects): Objects => {
     for (const [key, reference] of held) if (!reference.deref()) held.delete(key);
@@ -57,7 +57,7 @@ export function sharedFetcher(direct: ManifestFetcher, signal: AbortSignal): Man
   };
   const fetch = memoize<Parameters<ManifestFetcher['fetch']>, RawManifest>(
     async (request, { previous }) => {
-      const raw = await direct.fetch(request, { signal, previous });
+      const raw = await direct.fetch(request, { signal: new AbortController().signal, previous });
       return { ...raw, objects: deduplicated(raw.digest, raw.objects) };
     },
     // A failure is shared too, briefly, or every runtime in turn would try a dead link.

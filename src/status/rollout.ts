@@ -83,7 +83,7 @@ function remedyFor(meta: ModuleReleaseMeta, rollout: Rollout, choice: ClusterCho
   if (stuckOn)
     return `To take ${stuckOn} back, add it to spec.withdrawn, or run: ${command('undo', '--version', stuckOn)}`;
   if (rollout.isFailing)
-    return `It goes on once they are Ready, or a corrected version is published. To take this one back: ${command('undo', '--version', version)}`;
+    return `The rollout continues when the failed runtimes are Ready, or when you publish a corrected version. To withdraw this version: ${command('undo', '--version', version)}`;
   if (wait?.for === 'approval')
     return `To approve it: ${command('approve', '--stage', wait.stage, '--version', version)}`;
   if (wait?.for !== 'anyone') return undefined;

@@ -23,6 +23,9 @@ describe('a control plane that is sharded by --kyma-selector', () => {
     ];
     const running = world.run(['serve', '--mode=control-plane', `--kyma-selector=${selector}`, ...where]);
     shards.set(selector, { running, url, healthPort });
+    // A test that runs beside this one may have taken a port meanwhile, and would answer in its place.
+    await eventually(() => assert.match(running.stdout + running.stderr, /"started"|modwarden: /));
+    if (/in use|EADDRINUSE/.test(running.stderr)) return serve(selector);
     await eventually(async () =>
       assert.equal(await (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).text(), 'ok\n'),
     );
@@ -60,9 +63,12 @@ describe('a control plane that is sharded by --kyma-selector', () => {
       west.join({ modules: [module.name], labels: { region: 'west' } }),
     ]);
     await Promise.all([calls(east, a), calls(west, b)]);
-    assert.deepEqual(
-      [await counts(east, a), await counts(east, b), await counts(west, b)],
-      [1, undefined, 1],
+    // The metrics come from a watch, which may be behind what this test has read.
+    await eventually(async () =>
+      assert.deepEqual(
+        [await counts(east, a), await counts(east, b), await counts(west, b)],
+        [1, undefined, 1],
+      ),
     );
     await world.alive(
       ...[...shards.keys()].map((selector) =>

@@ -10,7 +10,7 @@ import { eventsAbout, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { fileServer } from '../support/file-server.ts';
 import { advertisement, kpack, monitor, pollNow, startMonitors } from '../support/monitors.ts';
-import { HOME } from '../support/objects.ts';
+import { edited, HOME } from '../support/objects.ts';
 import { put } from '../support/rulebook-cases.ts';
 import { assertVerdicts, exported } from '../support/verdicts.ts';
 import { useWorld } from '../support/world.ts';
@@ -213,6 +213,11 @@ describe('monitors, when things go wrong', () => {
         ['a second monitor on one field', maven({ image: 'judged' }), ['monitor-conflict deny']],
         ['a sound monitor', git({ semver: '^1' }), []],
         ['an edit of the first', git({ image: 'judged', branch: 'next' }, 'judged'), []],
+        [
+          'a misspelt annotation',
+          put(edited(git({}).put, { 'metadata.annotations': { 'modwarden.dev/pol-now': '1' } })),
+          ['unknown-annotation warn'],
+        ],
         ['a missing target', git({ image: 'nowhere' }), ['missing-target warn']],
         ['a bad interval', git({ interval: '5 minutes' }), denied],
         ['a bad Maven range', maven({ versions: '[2,1]' }), denied],

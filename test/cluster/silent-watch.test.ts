@@ -8,11 +8,12 @@ describe('a server whose watches all go silent', () => {
 
   it('connects again by itself, after the minute that the docs state, and catches up', async () => {
     const watching = () => world.proxy.requests.filter((line) => /kymas\?watch/.test(line)).length;
-    await eventually(() => assert.equal(watching(), 1));
+    // One for the webhooks, and one for the reconciler's thread.
+    await eventually(() => assert.equal(watching(), 2));
     world.proxy.silence();
     await world.publish('late', '1.0.0', [configMap('kyma-system/late')]);
     await world.list('late');
-    await eventually(() => assert.equal(watching(), 2), 120_000);
+    await eventually(() => assert.equal(watching(), 4), 120_000);
     await world.module('late', 'Ready');
     await eventually(async () => assert.equal(await world.readiness(), 'ok\n'));
   });

@@ -55,8 +55,12 @@ export async function startService(world) {
         process: world.run(['serve', ...where, '--shutdown-delay=3s', ...flags]),
       };
       replicas.add(replica);
-      await wait(async () => assert.ok(await probe(replica, '')));
-      return replica;
+      // A test that runs beside this one may have taken a port meanwhile.
+      const lostPort = () => /in use|EADDRINUSE/.test(replica.process.stderr);
+      await wait(async () => assert.ok(lostPort() || (await probe(replica, ''))));
+      if (!lostPort()) return replica;
+      replicas.delete(replica);
+      return this.add(flags, wait);
     },
     leader: (among) =>
       eventually(async () => {

@@ -4,7 +4,7 @@ import { InputError } from '../../problems/errors.ts';
 export function parseBaseUrl(text: string): URL {
   const url = URL.parse(text);
   if (!url || !/^https?:$/.test(url.protocol))
-    throw new InputError('it is no web address, and neither SSH nor any other protocol is spoken.', {
+    throw new InputError('it is not an HTTP or HTTPS address. SSH and other protocols are not supported.', {
       remedy: 'Give its https:// URL.',
     });
   if (url.username || url.password)

@@ -1,4 +1,4 @@
-import { summarise } from '../../api/describe.ts';
+import { summarise, those } from '../../api/describe.ts';
 import { hasFinalizer, isTerminating, type KubeObject } from '../../api/object.ts';
 import type { Known } from '../../problems/errors.ts';
 import { sentence, them } from '../../text/wording.ts';
@@ -25,6 +25,6 @@ export function nextGuardStep(cr: KubeObject, finalizer: string, blockers: Known
   }
   if (blockers.value.length === 0) return { do: 'release' };
   const object = them(blockers.value);
-  const message = `deletion waits for ${summarise(blockers.value)}. Delete ${object}, or, to keep ${object}, remove the finalizer ${finalizer}.`;
+  const message = `deletion waits for ${summarise(blockers.value)}. Delete ${those(blockers.value)}. To keep ${object} instead, remove the finalizer ${finalizer} from the ${cr.kind}.`;
   return { do: 'report', reason: 'AssociatedResourcesExist', message };
 }

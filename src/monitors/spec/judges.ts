@@ -42,7 +42,7 @@ async function monitorConflict(change: Change, view: AddOnView): Promise<Finding
   });
   if (describeConflict(object, claims, others) === undefined) return [];
   return worded(change, (names) => ({
-    message: `${describeObject(object)} would undo another's work: ${describeConflict(object, claims, others, names)}`,
+    message: `${describeObject(object)} would overwrite what another monitor writes: ${describeConflict(object, claims, others, names)}`,
     remedy: 'Edit that monitor, or delete it first.',
     path: ['spec'],
   }));

@@ -103,8 +103,8 @@ async function referenceInUse(change: Change, { whole }: AddOnView): Promise<Fin
   );
   if (users.length === 0) return [];
   return worded(change, ({ summarise }) => ({
-    message: `${describeRef(ref)} is used by ${summarise(users)}, whose rules will stay as they are and follow no edit.`,
-    remedy: 'Put it back, or refer to another.',
+    message: `${describeRef(ref)} is used by ${summarise(users)}, whose rules cannot be updated without it.`,
+    remedy: 'Create it again, or make the SLOs refer to another one.',
   }));
 }
 

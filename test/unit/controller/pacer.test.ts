@@ -14,8 +14,5 @@ describe('the pacer', () => {
     load = 1;
     await clock.advance(2000);
     assert.deepEqual(begun, [0, 1, 2, 3, 4]);
-    pacer.stop();
-    await clock.advance(0);
-    assert.equal(begun.length, 10);
   });
 });

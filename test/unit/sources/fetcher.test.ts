@@ -12,7 +12,7 @@ describe("a fleet's shared fetcher", () => {
       },
       stored: () => assert.fail('it reads the store'),
     };
-    return { asked, shared: sharedFetcher(direct, new AbortController().signal) };
+    return { asked, shared: sharedFetcher(direct) };
   }
 
   it('fetches once for all who ask the same, and holds one copy of the same content', async () => {

@@ -1,4 +1,4 @@
-import { describeRef } from '../../../src/api/describe.ts';
+import { describeRef, those } from '../../../src/api/describe.ts';
 import { hasFinalizer } from '../../../src/api/object.ts';
 import { volumesLostWith } from '../../../src/protection/collection.ts';
 import { andVolumes } from '../../../src/protection/cost.ts';
@@ -37,10 +37,10 @@ export const defaultCrInUse = deletionGuard({
 
     const finalizer = owner.defaultCr?.finalizer;
     if (finalizer !== undefined && hasFinalizer(object, finalizer)) {
-      const [are, those] = associated.length === 1 ? ['is', 'that'] : ['are', 'those'];
+      const are = associated.length === 1 ? 'is' : 'are';
       return worded(change, (names) => ({
         message: `${cr} will stay terminating for as long as there ${are} ${names.summarise(associated)}.`,
-        remedy: `To let it go, delete ${those}${andVolumes(associated, survey, names)}.`,
+        remedy: `To finish the deletion, delete ${those(associated)}${andVolumes(associated, survey, names)}.`,
         severity: 'warn',
       }));
     }

@@ -1,5 +1,5 @@
 // What a removal says while it waits.
-import { ALL_NAMES, type Namer, summarise } from '../../../api/describe.ts';
+import { ALL_NAMES, type Namer, summarise, those } from '../../../api/describe.ts';
 import { isRemoving, moduleOf } from '../../../api/manifest.ts';
 import { foreignFinalizers, isTerminating, type KubeObject, refOf } from '../../../api/object.ts';
 import type { Explanation } from '../../../problems/problem.ts';
@@ -31,7 +31,7 @@ export function explainDefaultCr(
 ): Explanation {
   const [subject, object, finalizers] = [
     names.describe(defaultCr, 'its default CR'),
-    them(blockers),
+    those(blockers),
     foreignFinalizers(defaultCr),
   ];
   const volumes = volumesLostWith([defaultCr], survey);
@@ -44,7 +44,9 @@ export function explainDefaultCr(
     return { message, remedy: "Wait, or see the manager's log for the cause" };
   }
   const toKeep =
-    finalizers.length === 0 ? '' : `, or, to keep ${object}, remove ${theFinalizers(finalizers)}`;
+    finalizers.length === 0
+      ? ''
+      : `. To keep ${them(blockers)} instead, remove ${theFinalizers(finalizers)} from the ${defaultCr.kind}`;
   const message = `${subject} waits for ${names.summarise(blockers)}${taking}`;
   return { message, remedy: `Delete ${object}${andVolumes(blockers, survey, names)}${toKeep}` };
 }
@@ -67,7 +69,7 @@ function explainWait(wait: Wait): string {
     const ofSets = wait.blockers.some(({ metadata }) => wait.usage.survey.statefulSets.has(metadata.uid))
       ? " To keep a StatefulSet's claims after the removal, first patch it to whenDeleted: Retain in the module's entry."
       : '';
-    const ways = `Delete ${object}, or, to keep ${object}, enable the module again.${ofSets}`;
+    const ways = `Delete ${those(wait.blockers)}. To keep ${object} instead, enable the module again.${ofSets}`;
     return `removal waits for ${summarise(wait.blockers)}. ${ways} ${costOfFinishing(wait.blockers, wait.usage)}`.trim();
   }
   const held = wait.objects.filter(({ metadata }) => metadata.finalizers?.length);

@@ -56,7 +56,7 @@ export function describeWait(wait: Wait): string {
     case 'survey':
       return 'for its turn in the rollout';
     case 'stage':
-      return `for stage ${wait.stage} to be Ready at it`;
+      return `for stage ${wait.stage} to be Ready at that version`;
     case 'anyone':
       return `for stage ${wait.stage}, in which no runtime can take it`;
     case 'soak':
