@@ -16,7 +16,7 @@ MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects 
 	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual protect scan)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
 EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes rollouts replicas installation \
-	commands chaos chaos-replicas limits ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook sandbox protect scan)
+	commands chaos chaos-replicas limits ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook guides sandbox protect scan)
 
 JOBS ?= 5
 # Several files run at once, so Go gains nothing from more threads. At its default it also collects garbage too often.

@@ -1,4 +1,4 @@
-// The commands in the manual, as they are written there. Those of docs/fleet.md are run with the sandbox.
+// The commands in the manual, as they are written there. The guides have a test of their own.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';

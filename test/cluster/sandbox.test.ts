@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { KYMAS } from '../../src/api/resources.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { eventually } from '../support/eventually.ts';
 import { needsProgram } from '../support/optional.ts';
-import { CLI, modwarden, ROOT, start } from '../support/process.ts';
+import { modwarden, ROOT, start } from '../support/process.ts';
 import { binaries } from '../support/world.ts';
 
 describe('the sandbox', () => {
@@ -41,31 +41,6 @@ describe('the sandbox', () => {
     await assertNothingLeft();
   });
 
-  it('with --runtimes is a control plane, on which the commands of docs/fleet.md work', async () => {
-    const sandbox = modwarden(['sandbox', '--runtimes=2'], { env: { TMPDIR: temporary } });
-    try {
-      const KUBECONFIG = await eventually(
-        () => /^export KUBECONFIG=(\S+)$/m.exec(sandbox.stdout)[1],
-        240_000,
-      );
-      const [, commands] = /```sh\n.*\n([^`]*)```/.exec(readFileSync(join(ROOT, 'docs/fleet.md'), 'utf8'));
-      const { kubectl } = await binaries();
-      const env = {
-        KUBECONFIG,
-        KUBECACHEDIR: join(temporary, 'kubectl'),
-        PATH: `${dirname(kubectl)}:${process.env.PATH}`,
-      };
-      const script = `modwarden() { "${process.execPath}" "${CLI}" "$@"; }\n${commands}`;
-      const { code, stdout, stderr } = await start('sh', ['-ec', script], { env, cwd: ROOT }).ended;
-      assert.equal(code, 0, stdout + stderr);
-      assert.match(stdout, /^runtime-2 +Ready/m);
-      assert.match(stdout, /deployment.apps\/broker-manager/);
-    } finally {
-      await sandbox.stop();
-    }
-    await assertNothingLeft();
-  });
-
   it('leaves nothing behind when it is stopped while starting', async () => {
     const sandbox = modwarden(['sandbox'], { env: { TMPDIR: temporary } });
     await eventually(() =>
@@ -82,7 +57,7 @@ describe('the sandbox', () => {
     });
     const { code, stdout, stderr } = await demo.ended;
     assert.equal(code, 0, stdout + stderr);
-    const denials = ['manager-in-use', 'reenable-while-deleting'].map(
+    const denials = ['manager-in-use', 'removal-blocked'].map(
       (id) => new RegExp(String.raw`\[${id}\].*`).exec(stdout)[0],
     );
     const readme = readFileSync(join(ROOT, 'README.md'), 'utf8');

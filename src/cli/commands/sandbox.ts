@@ -34,6 +34,7 @@ function announce(
 ): void {
   say('\nThe sandbox is ready: a real etcd and kube-apiserver on loopback, with Modwarden on it.');
   say('No pods run here. Workloads are reported as ready all the same.');
+  say("kubectl's default namespace here is Modwarden's own, so add -n for any other.");
   if (runtimes.length > 0) {
     say(
       `It is a control plane. Each runtime is an API server too, with a Kyma and a context of its name: ${runtimes.join(', ')}.`,

@@ -1,3 +1,4 @@
+import { those } from '../../../src/api/describe.ts';
 import { kindKey, type KubeObject, sameKind } from '../../../src/api/object.ts';
 import { OWN_KINDS, ownKind } from '../../../src/api/own-kinds.ts';
 import { type Crd, crdNameOf, CRDS, isLifecycleKind } from '../../../src/api/resources.ts';
@@ -8,7 +9,6 @@ import { surveyDeletion } from '../../../src/protection/survey.ts';
 import { isOneOf, named } from '../../../src/rules/cel.ts';
 import type { Change, Finding } from '../../../src/rules/contract.ts';
 import { worded } from '../../../src/rules/naming.ts';
-import { them } from '../../../src/text/wording.ts';
 import { deletionGuard, guarded, guardedHere, orAnnotate } from './guard.ts';
 
 function crdNames({ crds }: Footprint): string[] {
@@ -24,7 +24,7 @@ async function finding(
   if (objects.length === 0) return [];
   return worded(change, ({ summarise }) => ({
     message: `deleting the CRD ${change.ref.name} of ${whose} would delete ${summarise([...objects, ...volumes])} with it.`,
-    remedy: `Delete ${them(objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
+    remedy: `Delete ${those(objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
   }));
 }
 

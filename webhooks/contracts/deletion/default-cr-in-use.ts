@@ -6,7 +6,6 @@ import { hasDefaultCrAt } from '../../../src/protection/footprint.ts';
 import { findUsage } from '../../../src/protection/usage.ts';
 import { named } from '../../../src/rules/cel.ts';
 import { worded } from '../../../src/rules/naming.ts';
-import { them } from '../../../src/text/wording.ts';
 import { deletionGuard, guardedHere, orAnnotate } from './guard.ts';
 
 /** Many operators take the deletion of their CR as the order to delete everything that they made. */
@@ -30,7 +29,7 @@ export const defaultCrInUse = deletionGuard({
     if (volumes.length > 0) {
       return worded(change, ({ summarise }) => ({
         message: `deleting ${cr}, the default CR of ${owner.title}, would delete ${summarise(volumes)} with it.`,
-        remedy: `Delete ${them(volumes)} first if that is what you want, ${orAnnotate(ref.kind)}.`,
+        remedy: `Delete ${those(volumes)} first if that is what you want, ${orAnnotate(ref.kind)}.`,
       }));
     }
     if (associated.length === 0) return [];
@@ -46,7 +45,7 @@ export const defaultCrInUse = deletionGuard({
     }
     return worded(change, (names) => ({
       message: `${cr} is the default CR of ${owner.title}, which is needed by ${names.summarise(associated)}.`,
-      remedy: `Delete ${them(associated)} first${andVolumes(associated, survey, names)}, ${orAnnotate(ref.kind)}.`,
+      remedy: `Delete ${those(associated)} first${andVolumes(associated, survey, names)}, ${orAnnotate(ref.kind)}.`,
     }));
   },
 });

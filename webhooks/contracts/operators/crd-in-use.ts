@@ -1,3 +1,4 @@
+import { those } from '../../../src/api/describe.ts';
 import { worded } from '../../../src/rules/naming.ts';
 import { orAnnotate } from '../deletion/guard.ts';
 import { ANNOTATION, LABEL } from '../../../src/api/names.ts';
@@ -11,7 +12,6 @@ import { hasCore } from '../../../src/protection/operators/guarded.ts';
 import { installerOf, installerText } from '../../../src/protection/operators/installer.ts';
 import { isCrd } from '../../../src/api/inventory.ts';
 import { metadataOf } from '../../../src/rules/cel.ts';
-import { them } from '../../../src/text/wording.ts';
 import { uniqueBy } from '../../../src/base/collections.ts';
 
 function isJudged({ facts }: OperatorMap): string {
@@ -40,7 +40,7 @@ export const anyCrdInUse = operatorGuard({
     if (use.objects.length > 0) {
       return worded(change, (names) => ({
         message: `deleting the CRD ${name} would delete ${describeUse(use, names)} with it.`,
-        remedy: `Delete ${them(use.objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
+        remedy: `Delete ${those(use.objects)} first if that is what you want, ${orAnnotate('CRD')}.`,
       }));
     }
     // What is left came with the operator, which needs it while it has users of its other kinds.
