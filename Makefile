@@ -13,7 +13,7 @@ CLUSTER := $(wildcard test/cluster/*.test.ts)
 # The cluster tests that hold the promises, and one for each other component. `make test-long` runs all others, and so any
 # new one.
 MAIN := $(call cluster,removal main-story lifecycle preflight entangled-objects upgrade-while-blocked crash drift unmanage \
-	retention data-blockers admission webhook-hazards module-config slo monitors-kpack crds guard manual protect scan)
+	retention data-blockers admission slo monitors-kpack crds guard manual protect scan)
 # These wait in real time or are long, so they start first, and the short ones fill the end of the run.
 EARLY := $(call cluster,settled silent-watch fleet-story fleet-runtimes rollouts replicas installation \
 	commands chaos chaos-replicas limits ways-out data-stories data-blockers migrate own-webhooks removal webhook-hazards preflight slo klm-behaviour bad-input gitops one-rulebook guides sandbox protect scan)

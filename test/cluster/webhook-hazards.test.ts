@@ -201,7 +201,7 @@ describe('what has gone wrong with other webhooks', () => {
     const [warning] = await warningsOf(kyma([]));
     assert.match(
       warning,
-      /^\[removal-blocked\].*5000 Things \(shop\/t0, shop\/t1, shop\/t10 and 4997 more\)\. \w+/,
+      /^\[removal-blocked\].*over 1000 objects, such as 3 Things \(shop\/t0, shop\/t1, shop\/t10\)\. \w+/,
     );
     assert.ok(warning.length < 256);
     await world.module(module.name, 'Deleting', because('RemovalBlocked', '5000 Things'));

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { rmSync, symlinkSync, truncateSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeYaml } from '../../../src/yaml/write.ts';
 import { useFolder } from '../../support/checking.ts';
@@ -142,7 +142,7 @@ describe('modwarden check', () => {
     folder.write('kyma.yaml', [kyma([])]);
     folder.write(
       'hooks.mjs',
-      'export const resolve = (name, ...rest) => (process._rawDebug(name), rest[1](name, rest[0]));',
+      'export const load = (url, context, next) => (process._rawDebug(url), next(url, context));',
     );
     folder.write(
       'trace.mjs',
@@ -150,7 +150,18 @@ describe('modwarden check', () => {
     );
     const { code, stderr } = await check(['kyma.yaml'], { env: { NODE_OPTIONS: '--import=./trace.mjs' } });
     assert.equal(code, 0);
-    assert.match(stderr, /^fastest-levenshtein$/m);
-    assert.doesNotMatch(stderr, /kubernetes|undici/);
+    // Packages are joined into the build's files, whose source maps name them.
+    const loaded = stderr
+      .match(/^file:.*/gm)
+      .flatMap((url) =>
+        existsSync(new URL(`${url}.map`))
+          ? JSON.parse(readFileSync(new URL(`${url}.map`), 'utf8')).sources
+          : [url],
+      );
+    assert.ok(loaded.some((path) => path.includes('node_modules/fastest-levenshtein/')));
+    assert.deepEqual(
+      loaded.filter((path) => /node_modules\/(@kubernetes|undici)/.test(path)),
+      [],
+    );
   });
 });

@@ -1,7 +1,11 @@
 // Against a mock, because Debian's registry sends all tags on one page.
 import assert from 'node:assert/strict';
 import { digestOf } from '../../../src/base/hash.ts';
-import { ascendingIn, parseSemverRange } from '../../../src/monitors/formats/semver-range.ts';
+import {
+  ascendingIn,
+  parseSemverRange,
+  templateVersion,
+} from '../../../src/monitors/formats/semver-range.ts';
 import { Repository } from '../../../src/sources/oci/repository.ts';
 
 function repository(answer) {
@@ -22,7 +26,10 @@ describe("a repository's tags", () => {
       const link = `</v2/team/app/tags/list?last=${page.at(-1)}&n=${n}>; rel="next"`;
       return { headers: from + n < all.length ? { link } : {}, body: JSON.stringify({ tags: page }) };
     }).tags();
-    assert.deepEqual([tags.length, ascendingIn(parseSemverRange('^1'), tags).at(-1)], [1088, '1.1087.0']);
+    assert.deepEqual(
+      [tags.length, ascendingIn(parseSemverRange('^1'), tags, templateVersion).at(-1)],
+      [1088, '1.1087.0'],
+    );
   });
 
   it('are refused where the pages never end', async () => {
