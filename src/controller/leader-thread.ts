@@ -13,11 +13,13 @@ const ASK_EVERY_MS = 5000;
 // Counted in questions and not by the clock, so that a process which was paused is not taken for stuck.
 const MAX_UNANSWERED = 60;
 const SCRAPE_WAIT_MS = 1000;
+const FENCE_EVERY_MS = 500;
+const NOT_LEADER = 'this replica does not hold the Lease';
 
 type Told<News> = { news: News } | { ask: 'stats' } | { credentials: Known<Credentials> };
 type Heard =
   | { log: [level: keyof Log, fields: object, message: string] }
-  | { stats: QueueStats }
+  | { stats: QueueStats; problem: string | undefined }
   | { needsCredentials: { rejected: boolean } }
   | { isFilled: true };
 
@@ -38,6 +40,7 @@ export class LeaderThread<Settings, News> {
   #stats = NO_QUEUES;
   #unanswered = 0;
   #isFilled = false;
+  #problem: string | undefined;
 
   constructor({ script, settings, deadline: { memory }, credentials, log }: LeaderThreadOptions<Settings>) {
     const resourceLimits = { maxYoungGenerationSizeMb: 24 };
@@ -48,7 +51,7 @@ export class LeaderThread<Settings, News> {
       else if ('needsCredentials' in heard)
         void this.#sendCredentials(credentials(heard.needsCredentials.rejected));
       else {
-        [this.#stats, this.#unanswered] = [heard.stats, 0];
+        [this.#stats, this.#problem, this.#unanswered] = [heard.stats, heard.problem, 0];
         for (const resume of this.#waiting.splice(0)) resume();
       }
     });
@@ -60,7 +63,7 @@ export class LeaderThread<Settings, News> {
   }
 
   get problem(): string | undefined {
-    return this.#isFilled ? undefined : 'the reconciler is starting';
+    return this.#isFilled ? this.#problem : 'the reconciler is starting';
   }
 
   tell(news: News): void {
@@ -101,8 +104,8 @@ export interface LeaderTerm<Settings, News> {
   queues: Queues;
   log: Log;
   onNews: (listener: (news: News) => void) => void;
-  /** Says that its caches are filled. */
-  announceFilled: () => void;
+  /** Says that its caches are filled. `problem` is then asked every few seconds, for the health probes. */
+  announceFilled: (problem: () => string | undefined) => void;
 }
 
 /** The other end, for the thread's script. */
@@ -113,11 +116,16 @@ export function runAsLeader<Settings, News>(work: (term: LeaderTerm<Settings, Ne
     say({ log: [level, fields, message] });
   const log = { info: logAt('info'), warn: logAt('warn'), error: logAt('error') };
   const [deadline, queues] = [new SharedDeadline(memory), new Queues(log)];
-  // It never aborts: writes in flight end with the thread.
-  const { signal } = new AbortController();
-  setMaxListeners(0, signal);
+  let writes: AbortController | undefined;
+  // After a freeze, this thread may run before the main one can end it.
+  setInterval(() => {
+    if (!deadline.hasPassed) return;
+    writes?.abort(new Error(NOT_LEADER));
+    writes = undefined;
+  }, FENCE_EVERY_MS).unref();
+  let problem: (() => string | undefined) | undefined;
   const listen = (listener: (told: Told<News>) => void): unknown => parentPort?.on('message', listener);
-  listen((told) => 'ask' in told && say({ stats: queues.stats() }));
+  listen((told) => 'ask' in told && say({ stats: queues.stats(), problem: problem?.() }));
   process.on('warning', ({ stack, message }) => log.warn({ stack }, message));
   let answer: ((found: Known<Credentials>) => void) | undefined;
   listen((told) => 'credentials' in told && answer?.(told.credentials));
@@ -132,10 +140,14 @@ export function runAsLeader<Settings, News>(work: (term: LeaderTerm<Settings, Ne
     queues,
     log,
     permit() {
-      if (deadline.hasPassed) throw new Error('this replica does not hold the Lease');
-      return signal;
+      if (deadline.hasPassed) throw new Error(NOT_LEADER);
+      if (!writes) setMaxListeners(0, (writes = new AbortController()).signal);
+      return writes.signal;
     },
     onNews: (listener) => listen((told) => 'news' in told && listener(told.news)),
-    announceFilled: () => say({ isFilled: true }),
+    announceFilled(ask) {
+      problem = ask;
+      say({ isFilled: true });
+    },
   });
 }

@@ -1,5 +1,13 @@
 // For a warning, which need not count every blocker: a reader that gives only the start of a long list.
-import { type GroupKind, kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/object.ts';
+import {
+  type GroupKind,
+  kindKey,
+  kindOf,
+  type KubeObject,
+  objectKey,
+  refKey,
+  sameKind,
+} from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { CLAIMS, VOLUMES } from '../api/resources.ts';
 import { blockersIn, type Usage } from './usage.ts';
@@ -18,10 +26,19 @@ export async function sampleUsage(
   moduleCrKinds: readonly GroupKind[] = [],
 ): Promise<{ usage: Usage; isSample: boolean }> {
   const cut: { kind: GroupKind; all: KubeObject[]; byKey?: Map<string, KubeObject> }[] = [];
+  // So that the exact count, where it is needed after all, lists nothing again.
+  const lists = new Map<string, Promise<KubeObject[]>>();
+  const listOnce: ObjectReader['list'] = (kind, scope, keeps) => {
+    if (keeps) return reader.list(kind, scope, keeps);
+    const key = kindKey(kind) + JSON.stringify(scope);
+    const all = lists.get(key) ?? reader.list(kind, scope);
+    lists.set(key, all);
+    return all;
+  };
   const usage = await find({
     ...reader,
     async list(kind, scope, keeps) {
-      const all = await reader.list(kind, scope, keeps);
+      const all = await listOnce(kind, scope, keeps);
       if (
         keeps ||
         all.length <= SAMPLED ||
@@ -43,5 +60,5 @@ export async function sampleUsage(
     cut.some(({ kind }) => sameKind(kind, kindOf(object))),
   );
   const isEnough = !ownsVolumes && blockersIn(usage).length > MANY_BLOCKERS;
-  return { usage: isEnough ? usage : await find(reader), isSample: isEnough };
+  return { usage: isEnough ? usage : await find({ ...reader, list: listOnce }), isSample: isEnough };
 }

@@ -64,7 +64,7 @@ runAsLeader((term: Term) => {
   client.writeOnlyWith(permit);
   const lifecycle = new LifecycleCache(client, namespace);
   compileSchemas();
-  lifecycle.onResync(() => lifecycle.filled && announceFilled());
+  lifecycle.onResync(() => lifecycle.filled && announceFilled(() => lifecycle.problem));
   const options = {
     ...settings,
     registry: {

@@ -75,6 +75,9 @@ export function startModules(options: ModulesOptions): Promise<Component> {
   const identity = { component: 'modules', name: componentName(kymaSelector), kymaSelector } as const;
   const shared = { ...options, shareOfWatches: REVIEWS_SHARE_OF_WATCHES };
   return startComponent(identity, shared, async ({ cluster, metrics }) => {
+    // Its first use chooses the context. By the time that this replica leads, another may be the current one.
+    const credentials = kubeconfigCredentials(options.kubeconfigs);
+    await credentials(false);
     await checkPrerequisites(cluster.client, namespace);
     if (!fleet) await refuseControlPlane(cluster.client, namespace);
     const lifecycle = new LifecycleCache(cluster.client, namespace);
@@ -83,7 +86,7 @@ export function startModules(options: ModulesOptions): Promise<Component> {
     cluster.followCrds();
     registerStateMetrics(metrics, lifecycle, shardOf(kymaSelector), options.maintenance !== undefined);
     if (fleet) registerRolloutMetrics(metrics, lifecycle);
-    const [settings, credentials] = [leaderSettings(options), kubeconfigCredentials(options.kubeconfigs)];
+    const settings = leaderSettings(options);
     let leader: LeaderThread<LeaderSettings, LeaderNews> | undefined;
     return {
       admission: {
