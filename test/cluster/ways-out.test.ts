@@ -56,7 +56,7 @@ describe('the way out', () => {
   // `row` is in the manual's row, and `fact` in the status. `old` and `next` are what the two releases add to the module.
   const HOLDS = [
     [
-      'field of a workload',
+      'A workload, Service or binding',
       'spec.selector',
       ({ at }) => ({ old: [deployment(at('web'), 'a:1')], next: [reselected(deployment(at('web'), 'a:1'))] }),
     ],
@@ -75,7 +75,7 @@ describe('the way out', () => {
       ({ at }) => changed(claimDeletingSet(at('db')), { 'spec.serviceName': 'other' }),
     ],
     [
-      'owns a claim or is annotated',
+      'owns a claim, or is annotated',
       'modwarden.dev/keep',
       ({ at }) => ({
         old: [deployment(at('web'), 'a:1', KEEP)],
@@ -83,7 +83,7 @@ describe('the way out', () => {
       }),
     ],
     [
-      'field of anything else',
+      'Any other object',
       'accessModes',
       ({ at }) => changed(claim(at('data')), { 'spec.accessModes': ['ReadWriteMany'] }),
     ],
@@ -148,7 +148,7 @@ describe('the way out', () => {
       }),
     ],
     [
-      'refuses to let a dropped object go',
+      'refuses the deletion of a dropped object',
       'not on Fridays',
       ({ name, at }) => ({
         old: [judgedBy(name, configMap(at('old')))],
@@ -186,6 +186,15 @@ describe('the way out', () => {
     ["Lacks the template's", 'cut short', () => ({ without: 'Deployment' })],
     [
       'Drops the installed manager',
+      'allow-deletion',
+      ({ name, at }) => {
+        const worker = deployment(at('worker'), 'a:1');
+        const manager = { group: 'apps', version: 'v1', kind: 'Deployment', name, namespace: 'kyma-system' };
+        return { old: [worker], next: [worker], without: 'Deployment', oldSpec: { manager } };
+      },
+    ],
+    [
+      'Drops a ServiceAccount',
       'ServiceAccount',
       ({ at }) => {
         const worker = edited(deployment(at('worker'), 'a:1'), {
@@ -203,7 +212,7 @@ describe('the way out', () => {
       }),
     ],
     [
-      'Gives a value to a key',
+      'Gives a value to a Secret or ConfigMap key',
       '--ignore',
       ({ at }) => ({
         old: [secret(at('login'), { token: '' })],
@@ -213,7 +222,7 @@ describe('the way out', () => {
       }),
     ],
     [
-      'lacks a field that stored',
+      'without a field that stored',
       'spec.timeout',
       ({ group, at }) => ({
         next: [versionedCrd(group, 'Item', { v1: specWith([]) })],
@@ -225,7 +234,7 @@ describe('the way out', () => {
       }),
     ],
     [
-      'without its conversion webhook',
+      'Drops part of the conversion webhook',
       'conversion webhook',
       ({ name, group, at }) => {
         const webhook = {
@@ -247,7 +256,7 @@ describe('the way out', () => {
       },
     ],
     [
-      'Scales a StatefulSet down',
+      'Scales down a StatefulSet',
       'data-db-1',
       ({ at }) => ({
         ...changed(
@@ -271,10 +280,11 @@ describe('the way out', () => {
         old = [],
         next = [],
         without,
+        oldSpec,
         arrange,
         ends = '1.0.0',
       } = make({ ...module, at: (part) => `${name}/${part}` });
-      await world.install(module, { add: [namespace(name), ...old] });
+      await world.install(module, { add: [namespace(name), ...old], ...oldSpec });
       const mine = [await world.apply(module.thing('shop/orders')), await arrange?.()].filter(
         (made) => made?.kind && made.kind !== 'Job',
       );
@@ -317,7 +327,7 @@ describe('the way out', () => {
         world.patch(module.account, { metadata: { finalizers: ['example.com/gone'] } }).then(() => []),
     ],
     [
-      'refuses to let the default CR go',
+      'refuses the deletion of the default CR',
       'set the confirmation flag',
       async (module) => {
         const { name } = module;
@@ -353,8 +363,9 @@ describe('the way out', () => {
 
   it('is tried for every row of the manual', () => {
     const holds = [
-      ...rowsOf('modules.md', 'What holds an upgrade').filter(
-        (line) => !line.includes('| Goes ahead |') && !line.includes('data.md#what-holds'),
+      ...rowsOf('modules.md', 'Changes to an immutable field'),
+      ...rowsOf('modules.md', 'Other changes that are refused').filter(
+        (line) => !line.includes('data.md#what-holds'),
       ),
       ...rowsOf('data.md', 'What holds a release'),
     ];
