@@ -9,9 +9,14 @@ const BAR_LENGTH = 10;
 const LOW_BUDGET = 0.25;
 const NO_DATA = 'no data';
 
+/** Prometheus gives 0.75 as a little more or less from one moment to the next, which must not change what is shown. */
+function settled(value: number, digits: number = 5): number {
+  return Number(value.toFixed(digits));
+}
+
 /** Rounded down, so that a missed target never looks met. */
 function percent(share: number, digits: number): string {
-  return `${Math.floor(Number((share * 100 * 10 ** digits).toFixed(3))) / 10 ** digits}%`;
+  return `${Math.floor(settled(share * 100 * 10 ** digits, 3)) / 10 ** digits}%`;
 }
 
 function sliText({ sli, hasTraffic, target = 0 }: ObjectiveStatus): string {
@@ -22,7 +27,8 @@ function sliText({ sli, hasTraffic, target = 0 }: ObjectiveStatus): string {
 
 function budgetText(left: number | undefined): string {
   if (left === undefined) return NO_DATA;
-  const filled = Math.min(BAR_LENGTH, Math.max(left > 0 ? 1 : 0, Math.round(left * BAR_LENGTH)));
+  const share = settled(left);
+  const filled = Math.min(BAR_LENGTH, Math.max(share > 0 ? 1 : 0, Math.round(share * BAR_LENGTH)));
   return `${'█'.repeat(filled)}${'░'.repeat(BAR_LENGTH - filled)} ${percent(left, 0)}`;
 }
 
@@ -37,12 +43,15 @@ function cellsOf(status: ObjectiveStatus): string[] {
     period ?? '-',
     sliText(status),
     budgetText(budgetRemaining),
-    ...[burnRate['5m'], burnRate['1h']].map((rate) => rate?.toFixed(1) ?? NO_DATA),
+    ...[burnRate['5m'], burnRate['1h']].map((rate) =>
+      rate === undefined ? NO_DATA : settled(rate).toFixed(1),
+    ),
     firing.join(', ') || '-',
   ];
 }
 
-function colourOf({ budgetRemaining: left, burnRate, alerts }: ObjectiveStatus): Colour | undefined {
+function colourOf({ budgetRemaining, burnRate, alerts }: ObjectiveStatus): Colour | undefined {
+  const left = budgetRemaining && settled(budgetRemaining);
   if (alerts.length > 0 || (left ?? 1) <= 0) return 'red';
   return (left ?? 0) < LOW_BUDGET || burnRate['5m'] === undefined ? 'yellow' : undefined;
 }
