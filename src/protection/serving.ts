@@ -12,10 +12,10 @@ import {
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { type Crd, RBAC_KINDS, WORKLOADS } from '../api/resources.ts';
+import { groupBy } from '../base/collections.ts';
 import { isRecord } from '../base/json.ts';
 import { mapParallel } from '../base/map-parallel.ts';
 import { allows, type Grant, grantsIn, mayDoAnything } from './rights.ts';
-import { groupBy } from '../base/collections.ts';
 
 /** Whole objects, from a cluster or from files. */
 export interface ServingFacts<T extends KubeObject = KubeObject> {
@@ -123,15 +123,16 @@ export function findServers<T extends KubeObject>(facts: ServingFacts<T>): Map<s
   );
 }
 
-/**
- * Reads the facts about these CRDs and workloads, which all came together. Where nobody is sure, a workload with a rule
- * for every API group is among the servers too: that rule is no evidence for it, but nothing rules it out.
- */
-export async function readServers(
+function isUnsure(found: readonly Server[] | undefined): boolean {
+  return !found || found[0]?.evidence === 'rights';
+}
+
+/** A rule for every API group is no evidence for a workload, but nothing rules that workload out. */
+async function readEvidence(
   crdRefs: readonly ObjectRef[],
   workloadRefs: readonly ObjectRef[],
   reader: ObjectReader,
-): Promise<Map<string, Server[]>> {
+): Promise<{ servers: Map<string, Server[]>; unrestricted: Server[] }> {
   const read = async (refs: readonly ObjectRef[]): Promise<KubeObject[]> =>
     (await mapParallel(refs, (ref) => reader.read(ref))).filter((object) => object !== undefined);
   const [crds, workloads] = [(await read(crdRefs)) as Crd[], await read(workloadRefs)];
@@ -146,10 +147,28 @@ export async function readServers(
   const unrestricted = workloads
     .filter((workload) => mayDoAnything(grantsOf(workload)))
     .map((workload): Server => ({ workload: refOf(workload), evidence: 'rights' }));
+  return { servers, unrestricted };
+}
+
+/** For CRDs and workloads that all came together. Where the evidence is only likely, unrestricted workloads count too. */
+export async function readServers(
+  crds: readonly ObjectRef[],
+  workloads: readonly ObjectRef[],
+  reader: ObjectReader,
+): Promise<Map<string, Server[]>> {
+  const { servers, unrestricted } = await readEvidence(crds, workloads, reader);
   return new Map(
-    [...servers].map(([crd, found]) => [
-      crd,
-      found[0]?.evidence === 'rights' ? [...found, ...unrestricted] : found,
-    ]),
+    [...servers].map(([crd, found]) => [crd, isUnsure(found) ? [...found, ...unrestricted] : found]),
   );
+}
+
+/** Those of these workloads that serve one of these CRDs, or that may do so where nobody is sure. */
+export async function readPossibleServers(
+  crds: readonly ObjectRef[],
+  workloads: readonly ObjectRef[],
+  reader: ObjectReader,
+): Promise<ObjectRef[]> {
+  const { servers, unrestricted } = await readEvidence(crds, workloads, reader);
+  const isOpen = crds.some(({ name }) => isUnsure(servers.get(name)));
+  return [...[...servers.values()].flat(), ...(isOpen ? unrestricted : [])].map(({ workload }) => workload);
 }

@@ -79,6 +79,46 @@ describe("a release that would lose or strand someone's data", () => {
       });
     }
 
+    const RIGHTS = {
+      'its status': ({ group }) => ({ apiGroups: [group], resources: ['things/status'], verbs: ['update'] }),
+      'the kind': ({ group }) => ({ apiGroups: [group], resources: ['things'], verbs: ['watch'] }),
+      'every kind': () => ({ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }),
+    };
+    for (const [title, rule] of Object.entries(RIGHTS)) {
+      it(`with no spec.manager, is held where it drops the workload with rights on ${title}`, async () => {
+        const module = sampleModule();
+        const { name, account, role } = module;
+        const binding = object(role.apiVersion, 'ClusterRoleBinding', name, {
+          roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name },
+          subjects: [{ kind: 'ServiceAccount', ...account.metadata }],
+        });
+        const ui = deployment(`kyma-system/${name}-ui`, 'a:1');
+        const rest = [
+          ...Object.values(module.crds),
+          account,
+          { ...role, rules: [rule(module)] },
+          binding,
+          ui,
+        ];
+        await world.publish(name, '0.9.0', [...rest, running(module), helper(module)]);
+        await world.list(name);
+        await world.module(name, 'Ready');
+        const thing = await world.apply(module.thing('shop/orders'));
+        await world.publish(name, '1.0.0', [...rest, running(module)]);
+        await world.gone(helper(module));
+        await world.module(name, 'Ready', '1.0.0');
+
+        await world.publish(name, '2.0.0', rest);
+        await held(name, `kyma-system/${name},`, 'shop/orders', 'allow-deletion');
+        await world.alive(module.manager());
+        await world.patch(module.manager(), {
+          metadata: annotated({ 'modwarden.dev/allow-deletion': 'true' }),
+        });
+        await world.module(name, 'Ready', '2.0.0');
+        await world.alive(thing);
+      });
+    }
+
     it('is not what a renamed manager, or a dropped helper, is taken for', async () => {
       const module = sampleModule();
       await world.install(module, { add: [helper(module)], manager: managerNamed(module.name) });

@@ -32,6 +32,7 @@ import { wouldScale, yielding } from '../../../apply/decide/yielding.ts';
 import { sameJson } from '../../../base/json.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
 import { whyKept } from '../../../protection/retention.ts';
+import { readPossibleServers } from '../../../protection/serving.ts';
 import { claimStemsOf, deletesClaimsWhenScaled } from '../../../protection/survey.ts';
 import { blockersIn } from '../../../protection/usage.ts';
 import { them } from '../../../text/wording.ts';
@@ -57,16 +58,35 @@ async function readTransition(
   return { dropped, next: targets.map(({ object }) => object) };
 }
 
+function among(objects: readonly KubeObject[], wanted: Release['manager']): KubeObject | undefined {
+  return objects.find(({ kind, metadata }) => kind === wanted?.kind && metadata.name === wanted.name);
+}
+
+/** The one that the installed template names. Where it names none, those that may serve the module's CRDs. */
+async function droppedManagers(
+  { manifest }: Proposal,
+  { dropped }: Transition,
+  reader: ObjectReader,
+): Promise<KubeObject[]> {
+  const named = manifest.status?.installed?.manager;
+  if (named) return dropped.filter((object) => among([object], named));
+  if (!dropped.some((object) => isWorkload(kindOf(object)))) return [];
+  const inventory = inventoryOf(manifest);
+  const serving = keysOf(
+    await readPossibleServers(inventory.filter(isCrd), inventory.filter(isWorkload), reader),
+  );
+  return dropped.filter((object) => serving.has(objectKey(object)));
+}
+
 /** What the release lacks, and a dropped object that may be let go of by an annotation. */
 async function findMissingManager(
-  { manifest, release }: Proposal,
+  proposal: Proposal,
   transition: Transition,
   reader: ObjectReader,
 ): Promise<{ lack: string; optional?: KubeObject } | undefined> {
+  const { manifest, release } = proposal;
   const { dropped, next } = transition;
   const [old, manager] = [manifest.status?.installed?.manager, release.manager];
-  const among = (objects: readonly KubeObject[], wanted: Release['manager']): KubeObject | undefined =>
-    objects.find(({ kind, metadata }) => kind === wanted?.kind && metadata.name === wanted.name);
   if (manager && !among(next, manager)) {
     // An operator may make that workload itself.
     const at = { ...manager, namespace: manager.namespace || targetNamespaceOf(release) };
@@ -79,12 +99,13 @@ async function findMissingManager(
 
   const known = keysOf(inventoryOf(manifest));
   const hasSuccessor = next.some((object) => isWorkload(kindOf(object)) && !known.has(objectKey(object)));
-  const optional = [hasSuccessor ? undefined : among(dropped, old), ...accountsInUse(transition)].find(
-    (object) => object && !isAnnotated(object, ANNOTATION.allowDeletion),
+  const managers = hasSuccessor ? [] : await droppedManagers(proposal, transition, reader);
+  const optional = [...managers, ...accountsInUse(transition)].find(
+    (object) => !isAnnotated(object, ANNOTATION.allowDeletion),
   );
   if (!optional) return undefined;
   const role = isWorkload(kindOf(optional))
-    ? 'the manager, and adds no other workload'
+    ? `${old ? 'the manager' : 'which may be the manager'}, and adds no other workload`
     : 'as which its workloads run';
   return { lack: `it drops ${describeObject(optional)}, ${role}`, optional };
 }
