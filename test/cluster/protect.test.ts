@@ -61,7 +61,7 @@ describe('protect', () => {
       `[manager-in-use] Deployment ${op.name}/manager serves ${ledger}.`,
       `[manager-in-use] Namespace ${op.name} holds Deployment ${op.name}/manager`,
       `[needed-by-manager] ServiceAccount ${op.name}/manager is the ServiceAccount of`,
-      `[needed-by-manager] ClusterRoleBinding ${op.name} alone gives rights on ledgers to`,
+      `[needed-by-manager] ClusterRoleBinding ${op.name} is the only source of rights on ledgers for`,
       `[needed-by-manager] Secret ${op.name}/tls is mounted by`,
       `[needed-by-manager] Service ${op.name}/webhook is the Service for the webhooks of`,
     ])

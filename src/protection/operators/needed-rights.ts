@@ -66,7 +66,7 @@ function otherRightsLost(ref: ObjectRef, guarded: Guarded, grant: Grant, coverin
       ),
   );
   if (lost.length === 0) return [];
-  const relation = `alone gives rights on ${firstFew([...new Set(lost)])} to`;
+  const relation = `is the only source of rights on ${firstFew([...new Set(lost)])} for`;
   return [
     {
       ref,
@@ -103,7 +103,7 @@ export function rightsLost(ref: ObjectRef, guarded: Guarded, remaining: readonly
         {
           ref,
           by: guarded,
-          relation: `alone gives rights on ${what} to`,
+          relation: `is the only source of rights on ${what} for`,
           serves: losesLease ? guarded.serves : within(grant, guarded, guarded.serves),
           servesInUpgrade: within(grant, guarded, guarded.serves.filter(isCutOff)),
         },
