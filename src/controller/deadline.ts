@@ -1,4 +1,6 @@
-// The moment at which a leader must stop writing. Another thread can read it, also when no message can reach that one.
+export const NOT_LEADER = 'this replica does not hold the Lease';
+
+/** The moment at which a leader must stop writing. Another thread can read it, also when no message can reach that one. */
 export class SharedDeadline {
   readonly memory: SharedArrayBuffer;
   readonly #nanoseconds: BigInt64Array;

@@ -5,7 +5,7 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { CredentialSource } from '../kube/credentials.ts';
 import type { Credentials } from '../kube/kubeconfig.ts';
 import { attempt, type Known } from '../problems/errors.ts';
-import { SharedDeadline } from './deadline.ts';
+import { NOT_LEADER, SharedDeadline } from './deadline.ts';
 import type { Log } from './log.ts';
 import { NO_QUEUES, Queues, type QueueStats } from './queues.ts';
 
@@ -14,7 +14,6 @@ const ASK_EVERY_MS = 5000;
 const MAX_UNANSWERED = 60;
 const SCRAPE_WAIT_MS = 1000;
 const FENCE_EVERY_MS = 500;
-const NOT_LEADER = 'this replica does not hold the Lease';
 
 type Told<News> = { news: News } | { ask: 'stats' } | { credentials: Known<Credentials> };
 type Heard =

@@ -7,7 +7,7 @@ import type { KubeClient } from '../kube/client.ts';
 import type { ObjectName } from '../kube/paths.ts';
 import { WatchCache, watchOne } from '../kube/watch-cache.ts';
 import { attempt, messageOf } from '../problems/errors.ts';
-import { SharedDeadline } from './deadline.ts';
+import { NOT_LEADER, SharedDeadline } from './deadline.ts';
 import type { Log } from './log.ts';
 import { DONE, type ReconcileResult, requeueAfter, WorkQueue } from './work-queue.ts';
 
@@ -103,7 +103,7 @@ export class Election {
   /** A signal that aborts when this replica stops leading. It throws on a follower, also where the process was frozen and no timer has run yet. */
   permit(): AbortSignal {
     if (this.#leadership && this.leading) return this.#leadership.ended.signal;
-    throw new Error('this replica does not hold the Lease');
+    throw new Error(NOT_LEADER);
   }
 
   /** Hands the Lease back, so that another replica need not wait for it to expire. */

@@ -1,16 +1,9 @@
 // For a warning, which need not count every blocker: a reader that gives only the start of a long list.
-import {
-  type GroupKind,
-  kindKey,
-  kindOf,
-  type KubeObject,
-  objectKey,
-  refKey,
-  sameKind,
-} from '../api/object.ts';
+import { type GroupKind, kindOf, type KubeObject, objectKey, refKey, sameKind } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
 import { CLAIMS, VOLUMES } from '../api/resources.ts';
-import { blockersIn, type Usage } from './usage.ts';
+import { memoize } from '../base/memoize.ts';
+import { blockersIn, listKey, type Usage } from './usage.ts';
 
 export const MANY_BLOCKERS = 1000;
 // Some of them may be the operator's own.
@@ -27,14 +20,14 @@ export async function sampleUsage(
 ): Promise<{ usage: Usage; isSample: boolean }> {
   const cut: { kind: GroupKind; all: KubeObject[]; byKey?: Map<string, KubeObject> }[] = [];
   // So that the exact count, where it is needed after all, lists nothing again.
-  const lists = new Map<string, Promise<KubeObject[]>>();
-  const listOnce: ObjectReader['list'] = (kind, scope, keeps) => {
-    if (keeps) return reader.list(kind, scope, keeps);
-    const key = kindKey(kind) + JSON.stringify(scope);
-    const all = lists.get(key) ?? reader.list(kind, scope);
-    lists.set(key, all);
-    return all;
-  };
+  const listed = memoize<Parameters<ObjectReader['list']>, KubeObject[]>(
+    (kind, scope) => reader.list(kind, scope),
+    {
+      key: (kind, scope) => listKey({ ...kind, scope }),
+    },
+  );
+  const listOnce: ObjectReader['list'] = (kind, scope, keeps) =>
+    keeps ? reader.list(kind, scope, keeps) : listed(kind, scope);
   const usage = await find({
     ...reader,
     async list(kind, scope, keeps) {

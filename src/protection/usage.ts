@@ -93,8 +93,12 @@ function ofKinds(kinds: readonly GroupKind[]): KindFilter {
   return (object) => keys.has(kindKey(kindOf(object)));
 }
 
+export function listKey(kind: AssociatedKind): string {
+  return kindKey(kind) + JSON.stringify(kind.scope);
+}
+
 async function listAll(kinds: readonly AssociatedKind[], reader: ObjectReader): Promise<KubeObject[]> {
-  const distinct = uniqueBy(kinds, (kind) => kindKey(kind) + JSON.stringify(kind.scope));
+  const distinct = uniqueBy(kinds, listKey);
   const all = (await mapParallel(distinct, (kind) => reader.list(kind, kind.scope))).flat();
   // Two scopes of one kind may overlap.
   return kinds.some(({ scope }) => scope) ? uniqueBy(all, objectKey) : all;

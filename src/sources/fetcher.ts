@@ -57,7 +57,7 @@ export function sharedFetcher(direct: ManifestFetcher): ManifestFetcher {
   };
   const fetch = memoize<Parameters<ManifestFetcher['fetch']>, RawManifest>(
     async (request, { previous }) => {
-      const raw = await direct.fetch(request, { signal: new AbortController().signal, previous });
+      const raw = await direct.fetch(request, { previous });
       return { ...raw, objects: deduplicated(raw.digest, raw.objects) };
     },
     // A failure is shared too, briefly, or every runtime in turn would try a dead link.
