@@ -22,6 +22,8 @@ export interface ControlPlaneOptions {
   /** The kubeconfig's default namespace. */
   namespace: string;
   extraApiServerArguments?: (directory: string) => string[];
+  /** Two for etcd, and one for the API server. By default the system picks them. */
+  ports?: number[];
   signal?: AbortSignal;
 }
 
@@ -43,7 +45,7 @@ export class ControlPlane {
   #onCrash: (error: Error) => void = () => {};
 
   static async start(options: ControlPlaneOptions): Promise<ControlPlane> {
-    const plane = new ControlPlane(options, await freePorts(3));
+    const plane = new ControlPlane(options, options.ports ?? (await freePorts(3)));
     try {
       plane.#spawn(options.binaries.etcd, etcdArguments(plane.#layout));
       await plane.startApiServer();

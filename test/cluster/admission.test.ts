@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { because, naming } from '../support/messages.ts';
 import { kyma, object, sampleModule } from '../support/objects.ts';
+import { reservePorts } from '../support/ports.ts';
 import { useWorld } from '../support/world.ts';
 
 const validating = object(
@@ -38,7 +38,7 @@ describe('the admission server', () => {
   });
 
   it('is not ready while the API server cannot reach it, and says why', async () => {
-    [world.port, world.healthPort] = await freePorts(2);
+    [world.port, world.healthPort] = await reservePorts(2);
     const ports = [`--port=${world.port}`, `--metrics-port=${world.healthPort}`];
     const lost = world.run(['serve', '--bind=127.0.0.1', ...ports, '--webhook-url=https://127.0.0.1:1']);
     // What it proves here is the leader's address, and that must not count for its own.

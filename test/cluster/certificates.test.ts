@@ -7,11 +7,11 @@ import { Agent, request } from 'undici';
 import { decode } from '../../certs/issuing.ts';
 import { certificatesIn } from '../../certs/trust.ts';
 import { issueServing } from '../../certs/x509.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
 import { HOME, object, releaseMeta } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
+import { reservePorts } from '../support/ports.ts';
 import { servedCertificate } from '../support/replicas.ts';
 import { useWorld } from '../support/world.ts';
 
@@ -146,7 +146,7 @@ describe("the admission server's certificate", () => {
       '--tls-dir',
       cwd,
       '--bind=127.0.0.1',
-      `--metrics-port=${(await freePorts(1))[0]}`,
+      `--metrics-port=${(await reservePorts(1))[0]}`,
       '--webhook-url=https://127.0.0.1:1',
     ]).ended;
     assert.deepEqual([refused.code, /--tls-dir .*tls.key/.test(refused.stderr)], [2, true], refused.stderr);
@@ -162,7 +162,7 @@ describe("the admission server's certificate", () => {
     issue('ca', 'tls', 'subjectAltName=IP:127.0.0.1');
     await world.serve();
     const own = await bundle();
-    const [port, healthPort] = await freePorts(2);
+    const [port, healthPort] = await reservePorts(2);
     const flags = [
       '--bind=127.0.0.1',
       `--port=${port}`,

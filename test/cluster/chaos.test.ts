@@ -1,9 +1,9 @@
 // One server with its webhooks off, since the promises hold without them. It is killed, and the API server restarted.
 import assert from 'node:assert/strict';
 import pLimit from 'p-limit';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { chaosTest } from '../support/chaos.ts';
 import { eventually } from '../support/eventually.ts';
+import { reservePorts } from '../support/ports.ts';
 import { useWorld } from '../support/world.ts';
 
 describe('under chaos', () => {
@@ -13,7 +13,7 @@ describe('under chaos', () => {
 
   async function restartServer() {
     await world.kill();
-    const [port] = await freePorts(1);
+    const [port] = await reservePorts(1);
     const where = ['--bind=127.0.0.1', `--metrics-port=${port}`, '--kubeconfig', world.proxy.kubeconfig];
     world.server = world.run(['serve', '--no-webhooks', ...where]);
     await eventually(() => assert.match(world.server.stdout + world.server.stderr, /"started"|modwarden: /));

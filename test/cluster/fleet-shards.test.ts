@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { componentName } from '../../src/controller/shard.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { eventually } from '../support/eventually.ts';
 import { useFleet } from '../support/fleet.ts';
 import { edited, HOME, object, sampleModule } from '../support/objects.ts';
+import { reservePorts } from '../support/ports.ts';
 
 describe('a control plane that is sharded by --kyma-selector', () => {
   const { world, runtimes } = useFleet(2, { serve: false });
@@ -12,7 +12,7 @@ describe('a control plane that is sharded by --kyma-selector', () => {
   const shards = new Map();
 
   async function serve(selector) {
-    const [port, healthPort] = await freePorts(2);
+    const [port, healthPort] = await reservePorts(2);
     const url = `https://127.0.0.1:${port}`;
     const where = [
       '--bind=127.0.0.1',
@@ -23,9 +23,6 @@ describe('a control plane that is sharded by --kyma-selector', () => {
     ];
     const running = world.run(['serve', '--mode=control-plane', `--kyma-selector=${selector}`, ...where]);
     shards.set(selector, { running, url, healthPort });
-    // A test that runs beside this one may have taken a port meanwhile, and would answer in its place.
-    await eventually(() => assert.match(running.stdout + running.stderr, /"started"|modwarden: /));
-    if (/in use|EADDRINUSE/.test(running.stderr)) return serve(selector);
     await eventually(async () =>
       assert.equal(await (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).text(), 'ok\n'),
     );

@@ -3,7 +3,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { lifecycleCrds } from '../../src/api/crds.ts';
 import { objectKey } from '../../src/api/object.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { prepareForModwarden } from '../../src/sandbox/sandbox.ts';
 import { readRawManifest } from '../../src/yaml/raw-manifest.ts';
 import { eventually } from '../support/eventually.ts';
@@ -17,6 +16,7 @@ import {
 import { because, naming } from '../support/messages.ts';
 import { edited, HOME, kyma, mandatoryMeta, object, sampleModule } from '../support/objects.ts';
 import { needsProgram } from '../support/optional.ts';
+import { reservePorts } from '../support/ports.ts';
 import { modwarden, ROOT, start } from '../support/process.ts';
 import { binaries, useWorld } from '../support/world.ts';
 
@@ -181,7 +181,7 @@ describe('an installation', () => {
         spec: { holderIdentity: 'modwarden-uninstall', leaseDurationSeconds: 600 },
       }),
     );
-    const [port] = await freePorts(1);
+    const [port] = await reservePorts(1);
     const late = world.run([
       'serve',
       '--no-webhooks',

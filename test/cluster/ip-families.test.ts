@@ -1,11 +1,11 @@
 import assert from 'node:assert/strict';
 import { networkInterfaces } from 'node:os';
 import { join } from 'node:path';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { useFolder } from '../support/checking.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
 import { needsProgram, skipWithout } from '../support/optional.ts';
+import { reservePorts } from '../support/ports.ts';
 import { start } from '../support/process.ts';
 import { useWorld } from '../support/world.ts';
 
@@ -40,7 +40,7 @@ describe('the addresses of serve', () => {
 
   /** It is ready only once the API server has called its webhooks at `host`. Gives what each family then answers. */
   async function serveAt(host, flags = [], env = {}) {
-    const [port, healthPort] = await freePorts(2);
+    const [port, healthPort] = await reservePorts(2);
     const where = [`--port=${port}`, `--metrics-port=${healthPort}`, `--webhook-url=https://${host}:${port}`];
     world.server = world.run(['serve', ...where, ...flags], { env });
     await eventually(async () => assert.equal(await readiness(host, healthPort), 'ok\n'), 45_000);

@@ -5,10 +5,10 @@ import { delimiter, join } from 'node:path';
 import { Connection } from '../../src/kube/connection.ts';
 import { secretCredentials } from '../../src/kube/secret-kubeconfig.ts';
 import { FILES } from '../../src/sandbox/arguments.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from '../support/eventually.ts';
 import { CASES, kubeconfig, plugin, PLUGIN, REMOTE, SECRET, TOKENS } from '../support/kubeconfig-cases.ts';
 import { needsProgram, skipWithout } from '../support/optional.ts';
+import { reservePorts } from '../support/ports.ts';
 import { CLI, ROOT, start } from '../support/process.ts';
 import { issueCertificates, startRoutes } from '../support/routes.ts';
 import { World } from '../support/world.ts';
@@ -190,7 +190,7 @@ describe('a kubeconfig', () => {
         user: plugin(),
         env: { HTTPS_PROXY: '127.0.0.1:{proxy}', ...pod },
       });
-      const [cwd, [port]] = [mkdtempSync(at('run-')), await freePorts(1)];
+      const [cwd, [port]] = [mkdtempSync(at('run-')), await reservePorts(1)];
       const server = world.run(['serve', '--no-webhooks', '--bind=127.0.0.1', `--metrics-port=${port}`], {
         cwd,
         env,

@@ -3,7 +3,6 @@ import assert from 'node:assert/strict';
 import { createServer } from 'node:https';
 import { issueAuthority, issueServing } from '../../certs/x509.ts';
 import { close, listen } from '../../src/controller/listen.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { contractsOf } from '../../webhooks/contracts/modes.ts';
 import { CONTRACTS } from '../../webhooks/contracts/rulebook.ts';
 import { eventsAbout, readyAs, secret, serveAddOn } from '../support/add-on.ts';
@@ -11,6 +10,7 @@ import { eventually } from '../support/eventually.ts';
 import { fileServer } from '../support/file-server.ts';
 import { advertisement, kpack, monitor, pollNow, startMonitors } from '../support/monitors.ts';
 import { edited, HOME } from '../support/objects.ts';
+import { reservePorts } from '../support/ports.ts';
 import { put } from '../support/rulebook-cases.ts';
 import { assertVerdicts, exported } from '../support/verdicts.ts';
 import { useWorld } from '../support/world.ts';
@@ -77,7 +77,9 @@ describe('monitors, when things go wrong', () => {
   }
 
   it('names a dead host, once', async () => {
-    const { watcher } = await follow('dead', '', { url: `http://127.0.0.1:${(await freePorts(1))[0]}/dead` });
+    const { watcher } = await follow('dead', '', {
+      url: `http://127.0.0.1:${(await reservePorts(1))[0]}/dead`,
+    });
     await readyAs(world, watcher, 'SourceFailed', /refused/i);
     await pollNow(world, watcher, 'SourceFailed');
     assert.equal((await eventsAbout(world, watcher)).length, 1);
@@ -112,7 +114,7 @@ describe('monitors, when things go wrong', () => {
 
   it('sends a password to no registry where it might be for another', async () => {
     await world.apply(secret(`${HOME}/one`, { username: 'a', password: 'for-one-of-them' }));
-    const images = [`${new URL(world.web.origin).host}/a`, `127.0.0.1:${(await freePorts(1))[0]}/b`];
+    const images = [`${new URL(world.web.origin).host}/a`, `127.0.0.1:${(await reservePorts(1))[0]}/b`];
     const watcher = monitor('Store', 'mixed', { clusterStore: 'mixed', images, secretRef: { name: 'one' } });
     await world.apply(kpack('ClusterStore', 'mixed', {}), watcher);
     await readyAs(world, watcher, 'SecretUnusable', /registries/);

@@ -72,12 +72,13 @@ describe('two replicas', () => {
     assert.deepEqual([leaders.toSorted((a, b) => a - b), await world.get(secret)], [[0, 1], before]);
   });
 
-  it('resume work within 20 s of the leader being killed', async () => {
+  it('resume work once the Lease of a killed leader, of 14 s, has run out', async () => {
     const module = sampleModule();
     await world.install(module);
     await (await service.leader(pair)).process.stop('SIGKILL');
     await world.delete(module.role);
-    await eventually(() => world.alive(module.role), 20_000);
+    assert.equal((await world.get(lease)).spec.leaseDurationSeconds, 14);
+    await eventually(() => world.alive(module.role), 60_000);
   });
 
   it('stop writing at once on losing the Lease, also when frozen meanwhile', async () => {

@@ -80,7 +80,6 @@ describe('a rollout', () => {
     await publishBroken(world, module, '2.0.0');
     const waited = await run('status', name, '--wait');
     assert.equal(waited.code, 1);
-    assert.match(waited.stderr, naming('stage canary', '0 of 1 Ready'));
     assert.match(waited.stdout, naming('2.0.0', 'Halted'));
     assert.match(waited.stdout, naming(canary.name, 'not Ready after 8 s', 'Deployment'));
     assert.doesNotMatch(waited.stdout, /modwarden enable/);
@@ -112,11 +111,16 @@ describe('a rollout', () => {
     await assert.rejects(world.apply(releaseMeta(name, { regular: '2.0.0' })), /\[withdrawn-version\]/);
     assert.deepEqual(await untouched(), before);
 
+    // A busy machine must not make the good release miss the deadline too.
+    await world.patch(releaseMeta(name, {}), { spec: { rollout: { progressDeadline: '10m' } } });
     await world.release(module, '2.0.1');
     await canary.module(name, 'Ready', '2.0.1');
     // The soak and the order rest on the Kymas' status, and not on the leader's memory.
     await restart();
     const { remedy } = await reaches(name, 'AwaitingApproval');
+    const gaveUp = await run('status', name, '--wait', '--timeout=1s');
+    assert.equal(gaveUp.code, 1);
+    assert.match(gaveUp.stderr, naming('stage prod', '0 of 1 Ready'));
     const recordIn = async (runtime) => (await world.get(runtime.record())).status.rollouts[0];
     const beganAt = Date.parse((await staging.manifest(name)).status.history.at(-1).time);
     assert.ok(

@@ -1,10 +1,10 @@
 // The rulers here are mocks.
 import assert from 'node:assert/strict';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventsAbout, installAddOn, readyAs, secret, serveAddOn } from '../support/add-on.ts';
 import { eventually } from '../support/eventually.ts';
 import { naming } from '../support/messages.ts';
 import { namespace } from '../support/objects.ts';
+import { reservePorts } from '../support/ports.ts';
 import { startRuler } from '../support/ruler.ts';
 import { datasource, from, MAGIC, operatorCrd, policy, ruleOf, slo } from '../support/slos.ts';
 import { useWorld } from '../support/world.ts';
@@ -141,7 +141,9 @@ describe("an SLO's rules, in a ruler", () => {
   it('move with their Datasource, and leave the old ruler only once the new one has them', async () => {
     await world.apply(source('moving'), web('moving'));
     await inForce(web('moving'));
-    await world.apply(source('moving', 'cortex', { address: `http://127.0.0.1:${(await freePorts(1))[0]}` }));
+    await world.apply(
+      source('moving', 'cortex', { address: `http://127.0.0.1:${(await reservePorts(1))[0]}` }),
+    );
     await readyAs(world, web('moving'), 'RulerFailed', /refused/i);
     await readyAs(world, source('moving'), 'Unreachable', /refused/i);
     assert.deepEqual(namesIn(rulers.mimir), all('moving'));

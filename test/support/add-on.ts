@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { LEASES } from '../../src/api/resources.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from './eventually.ts';
 import { applyShipped } from './installed.ts';
 import { HOME, namespace, object } from './objects.ts';
+import { reservePorts } from './ports.ts';
 
 export async function installAddOn(world, component) {
   if (!(await world.get(namespace(HOME)))) await world.apply(namespace(HOME));
@@ -20,15 +20,13 @@ export async function serveAddOn(world, component, flags = [], { env, direct = f
     JSON.parse(readFileSync(file, 'utf8')),
   );
   if (!direct) writeFileSync(kubeconfig, JSON.stringify({ ...own, clusters: proxied.clusters }));
-  const [port, healthPort] = await freePorts(2);
+  const [port, healthPort] = await reservePorts(2);
   const where = ['--bind', '127.0.0.1', '--port', `${port}`, '--metrics-port', `${healthPort}`];
   const url = ['--webhook-url', `https://127.0.0.1:${port}`];
   const server = world.run(['serve', component, '--kubeconfig', kubeconfig, ...where, ...url, ...flags], {
     env,
   });
   await eventually(() => assert.match(server.stdout + server.stderr, /"started"|modwarden: /));
-  // A test that runs beside this one may have taken a port meanwhile.
-  if (/in use|EADDRINUSE/.test(server.stderr)) return serveAddOn(world, component, flags, { env, direct });
   assert.equal(server.stderr, '');
   await eventually(async () =>
     assert.equal(await (await fetch(`http://127.0.0.1:${healthPort}/readyz`)).text(), 'ok\n'),

@@ -4,11 +4,11 @@ import { chmodSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:f
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { issueAuthority, issueServing } from '../../certs/x509.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { BASE_IMAGE, needsCondaNode, writeBaseFiles } from './base-image.ts';
 import { shell } from './checkout.ts';
 import { eventually } from './eventually.ts';
 import { needsProgram, skipWithout } from './optional.ts';
+import { reservePorts } from './ports.ts';
 import { ROOT, start } from './process.ts';
 import { servedCertificate } from './replicas.ts';
 
@@ -51,7 +51,7 @@ class Buildah {
   }
 
   async #startRegistry() {
-    const [port] = await freePorts(1);
+    const [port] = await reservePorts(1);
     this.registry = `127.0.0.1:${port}`;
     const authority = await issueAuthority(new Date());
     const { cert, key } = await issueServing(authority, ['127.0.0.1'], new Date());

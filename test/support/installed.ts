@@ -2,10 +2,10 @@
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from './eventually.ts';
 import { HOME, object } from './objects.ts';
 import { skipWithout } from './optional.ts';
+import { reservePorts } from './ports.ts';
 import { ROOT } from './process.ts';
 
 export const DEPLOYMENT = object('apps/v1', 'Deployment', `${HOME}/modwarden-modules`);
@@ -48,7 +48,7 @@ export async function serveAsInstalled(world, flags = [], tokenFlags = []) {
 
   const [{ args, readinessProbe }] = (await world.get(DEPLOYMENT)).spec.template.spec.containers;
   const { clusterIP, ports } = (await world.get(object('v1', 'Service', `${HOME}/modwarden-modules`))).spec;
-  const [metricsPort] = await freePorts(1);
+  const [metricsPort] = await reservePorts(1);
   const env = {
     KUBECONFIG: join(world.plane.directory, 'pod.kubeconfig'),
     MODWARDEN_BIND: clusterIP,

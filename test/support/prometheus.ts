@@ -1,6 +1,6 @@
 // A real Prometheus on loopback, which scrapes and evaluates once a second.
 import assert from 'node:assert/strict';
-import { freePorts } from '../../src/sandbox/child.ts';
+import { reservePorts } from './ports.ts';
 import { start } from './process.ts';
 
 /** Stores the past of each series, as pairs of seconds ago and value, for a Prometheus that starts in `folder`. */
@@ -26,7 +26,7 @@ export async function startPrometheus(folder, jobs, ruleFiles = []) {
     })),
   };
   folder.write('config.json', JSON.stringify(config));
-  const address = `127.0.0.1:${(await freePorts(1))[0]}`;
+  const address = `127.0.0.1:${(await reservePorts(1))[0]}`;
   const flags = ['--config.file=config.json', '--storage.tsdb.path=data', `--web.listen-address=${address}`];
   const running = start('prometheus', flags, { cwd: folder.path });
 

@@ -10,10 +10,10 @@ import { create } from 'tar';
 import { issueAuthority } from '../../certs/x509.ts';
 import { digestOf } from '../../src/base/hash.ts';
 import { close, listen } from '../../src/controller/listen.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from './eventually.ts';
 import { needsProgram } from './optional.ts';
+import { reservePorts } from './ports.ts';
 import { start } from './process.ts';
 
 const encode = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
@@ -40,7 +40,7 @@ class Registry {
     this.signer = await issueAuthority(new Date());
     this.tokens = createServer((request, response) => void this.#grant(request, response));
     const realm = `http://127.0.0.1:${await listen(this.tokens, { host: '127.0.0.1', port: 0 })}/token`;
-    this.host = `127.0.0.1:${(await freePorts(1))[0]}`;
+    this.host = `127.0.0.1:${(await reservePorts(1))[0]}`;
     const [rootcertbundle, file] = ['ca.pem', 'config.yml'].map((name) => join(this.directory, name));
     const config = {
       version: 0.1,

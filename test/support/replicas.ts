@@ -3,8 +3,8 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { connect as connectTls } from 'node:tls';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { eventually } from './eventually.ts';
+import { reservePorts } from './ports.ts';
 
 export async function servedCertificate(port, options = {}) {
   const socket = connectTls({ host: '127.0.0.1', port, rejectUnauthorized: false, ...options });
@@ -41,7 +41,7 @@ export async function startService(world) {
 
   return {
     async add(flags = [], wait = eventually) {
-      const [port, healthPort] = await freePorts(2);
+      const [port, healthPort] = await reservePorts(2);
       const where = [
         '--bind=127.0.0.1',
         `--port=${port}`,
@@ -55,12 +55,8 @@ export async function startService(world) {
         process: world.run(['serve', ...where, '--shutdown-delay=3s', ...flags]),
       };
       replicas.add(replica);
-      // A test that runs beside this one may have taken a port meanwhile.
-      const lostPort = () => /in use|EADDRINUSE/.test(replica.process.stderr);
-      await wait(async () => assert.ok(lostPort() || (await probe(replica, ''))));
-      if (!lostPort()) return replica;
-      replicas.delete(replica);
-      return this.add(flags, wait);
+      await wait(async () => assert.ok(await probe(replica, ''), replica.process.stderr));
+      return replica;
     },
     leader: (among) =>
       eventually(async () => {

@@ -9,13 +9,13 @@ import { binarySearch } from '../../src/cli/environment.ts';
 import { unless } from '../../src/kube/api-error.ts';
 import { Cluster } from '../../src/kube/cluster.ts';
 import { findBinaries } from '../../src/sandbox/binaries.ts';
-import { freePorts } from '../../src/sandbox/child.ts';
 import { startSandbox } from '../../src/sandbox/sandbox.ts';
 import { writeYaml } from '../../src/yaml/write.ts';
 import { eventually } from './eventually.ts';
 import { fileServer } from './file-server.ts';
 import { ALLOW_DELETION, HOME, kyma, namespace, releaseMeta, template } from './objects.ts';
 import { skipWithout } from './optional.ts';
+import { reservePorts } from './ports.ts';
 import { CLI, modwarden, start } from './process.ts';
 import { startProxy } from './proxy.ts';
 import { borrowSandbox } from './shared-cluster.ts';
@@ -48,6 +48,7 @@ export class World {
     this.sandbox = await (shared ? borrowSandbox : startSandbox)({
       binaries: this.binaries,
       namespace: HOME,
+      ports: await reservePorts(3),
       ...options,
     });
     this.plane = this.sandbox.plane;
@@ -90,19 +91,16 @@ export class World {
     await this.kill();
     const reusesKeys = this.isShared && !flags.includes('--no-webhooks');
     if (reusesKeys && firstTlsSecret) await unless([409], this.client.create(SECRETS, firstTlsSecret));
-    [this.port, this.healthPort] = await freePorts(2);
+    [this.port, this.healthPort] = await reservePorts(2);
     const where = ['--bind', '127.0.0.1', '--port', `${this.port}`, '--metrics-port', `${this.healthPort}`];
     const url = this.urlFlags.flatMap((flag) => [flag, `https://127.0.0.1:${this.port}`]);
     this.server = this.run(['serve', '--kubeconfig', this.proxy.kubeconfig, ...where, ...url, ...flags], {
       env: this.env,
     });
-    // A test that runs beside this one may have taken a port meanwhile, and would answer in its place.
     await eventually(() => assert.match(this.server.stdout + this.server.stderr, /"started"|modwarden: /));
-    if (/in use|EADDRINUSE/.test(this.server.stderr)) return this.serve(...flags);
     assert.match(this.server.stdout, /"started"/, this.server.stderr);
     await eventually(async () => assert.equal(await this.readiness(), 'ok\n'));
     if (reusesKeys) firstTlsSecret ??= await this.#copyOf(TLS_SECRET);
-    return undefined;
   }
 
   async #copyOf(stored) {

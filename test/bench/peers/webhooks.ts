@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { Pool } from 'undici';
 import { issueAuthority, issueServing } from '../../../certs/x509.ts';
-import { freePorts } from '../../../src/sandbox/child.ts';
 import { eventually } from '../../support/eventually.ts';
 import { crd, namespace, object } from '../../support/objects.ts';
+import { reservePorts } from '../../support/ports.ts';
 import { start } from '../../support/process.ts';
 import { installPepr } from './install.ts';
 
@@ -51,7 +51,7 @@ export async function startPeer(world, name) {
       (await world.apply(namespace('pepr-system'), crd('pepr.dev', 'PeprStore')),
       object('pepr.dev/v1', 'PeprStore', 'any')),
     );
-  const [port] = await freePorts(1);
+  const [port] = await reservePorts(1);
   // At its default level Pepr logs every review, and Modwarden logs none that passes.
   const env = {
     SSL_KEY_PATH,

@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
 import { showLink } from '../../../src/http/addresses/web-address.ts';
 import { download } from '../../../src/http/download.ts';
-import { freePorts } from '../../../src/sandbox/child.ts';
 import { sourcesOf } from '../../../src/sources/kinds/all.ts';
 import { parseWebLink } from '../../../src/sources/kinds/web-link.ts';
 import { fileServer } from '../../support/file-server.ts';
+import { reservePorts } from '../../support/ports.ts';
 
 describe('a link', () => {
   const validate = (link, allowHttp) =>
@@ -78,7 +78,7 @@ describe('a download', () => {
   it('says when it is the proxy or TLS that fails', async () => {
     const url = new URL(web.origin.replace('http', 'https'));
     await assert.rejects(download(url, { allowHttp: false }), /does not speak TLS/);
-    const [port] = await freePorts(1);
+    const [port] = await reservePorts(1);
     const proxies = { httpsProxy: `http://127.0.0.1:${port}`, httpProxy: '', noProxy: '' };
     await assert.rejects(download(url, { allowHttp: false, proxies }), /the proxy cannot be reached/);
   });
