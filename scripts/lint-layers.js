@@ -77,7 +77,7 @@ const LAZY_LOADERS = new Set([
   'src/server/add-on.ts',
   'webhooks/contracts/monitors.ts',
   'webhooks/contracts/slo.ts',
-  'src/kube/credentials.ts',
+  'src/kube/config/credentials.ts',
 ]);
 
 const PURE_PACKAGES = new Set([

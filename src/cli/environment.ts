@@ -5,9 +5,9 @@ import { delimiter, join } from 'node:path';
 import { isatty } from 'node:tty';
 import type { Command, Option } from 'commander';
 import type { Proxies } from '../http/client.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
-import type { Caller } from '../kube/kubeconfig-files.ts';
-import type { ProxyVariables } from '../kube/proxy.ts';
+import type { Kubeconfig } from '../kube/config/credentials.ts';
+import type { Caller } from '../kube/config/files.ts';
+import type { ProxyVariables } from '../kube/config/proxy.ts';
 import { InputError, messageOf } from '../problems/errors.ts';
 import { say } from './output.ts';
 

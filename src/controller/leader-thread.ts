@@ -2,8 +2,8 @@
 // The thread lives for one term. It is ended like a killed process, which every step is built to survive.
 import { setMaxListeners } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import type { CredentialSource } from '../kube/credentials.ts';
-import type { Credentials } from '../kube/kubeconfig.ts';
+import type { CredentialSource } from '../kube/config/credentials.ts';
+import type { Credentials } from '../kube/config/kubeconfig.ts';
 import { attempt, type Known } from '../problems/errors.ts';
 import { NOT_LEADER, SharedDeadline } from './deadline.ts';
 import type { Log } from './log.ts';

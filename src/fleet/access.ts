@@ -4,8 +4,8 @@ import type { KubeObject } from '../api/object.ts';
 import { SECRETS } from '../api/resources.ts';
 import { secretBytes } from '../api/secret.ts';
 import type { KubeClient } from '../kube/client.ts';
-import type { Credentials } from '../kube/kubeconfig.ts';
-import { secretCredentials } from '../kube/secret-kubeconfig.ts';
+import type { Credentials } from '../kube/config/kubeconfig.ts';
+import { secretCredentials } from '../kube/config/secret-kubeconfig.ts';
 import { InputError } from '../problems/errors.ts';
 import { firstFew } from '../text/wording.ts';
 

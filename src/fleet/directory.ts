@@ -5,7 +5,7 @@ import { kymaOfSecret } from '../api/secret.ts';
 import { sameJson } from '../base/json.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import type { Credentials } from '../kube/kubeconfig.ts';
+import type { Credentials } from '../kube/config/kubeconfig.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import type { LifecycleCache } from '../modules/cache.ts';
 import { accessOf, type RuntimeAccess } from './access.ts';

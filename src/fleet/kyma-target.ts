@@ -5,7 +5,7 @@ import { isTerminating } from '../api/object.ts';
 import { KYMAS, MANIFESTS, type Resource } from '../api/resources.ts';
 import { hasStatus, unless } from '../kube/api-error.ts';
 import type { Cluster } from '../kube/cluster.ts';
-import { contextFor, type Kubeconfig } from '../kube/credentials.ts';
+import { contextFor, type Kubeconfig } from '../kube/config/credentials.ts';
 import { groupPath } from '../kube/paths.ts';
 import { type CommandSession, lifecycleReader } from '../modules/reader.ts';
 import { type ClusterChoice, commandText } from '../problems/command.ts';

@@ -7,7 +7,7 @@ import type { KubeObject } from '../api/object.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
 import { Connection } from '../kube/connection.ts';
-import type { Credentials } from '../kube/kubeconfig.ts';
+import type { Credentials } from '../kube/config/kubeconfig.ts';
 import type { LifecycleScope } from '../modules/cache.ts';
 import { Mirror } from '../modules/config/mirror.ts';
 import type { SyncCondition } from '../modules/kyma/decide/status.ts';

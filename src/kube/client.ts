@@ -8,7 +8,7 @@ import type { Resource } from '../api/resources.ts';
 import { hasStatus } from './api-error.ts';
 import { connectFailure } from './connect-failure.ts';
 import { type ApiRequest, bodyText, Connection } from './connection.ts';
-import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './credentials.ts';
+import { type CredentialSource, type Kubeconfig, kubeconfigCredentials } from './config/credentials.ts';
 import { type Page, pageReader } from './paging.ts';
 import { collectionPath, type ObjectName, objectPath } from './paths.ts';
 import { events, typed, type WatchEvent } from './responses.ts';

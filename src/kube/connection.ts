@@ -5,8 +5,8 @@ import type { Dispatcher } from 'undici';
 import { fieldAt } from '../api/object.ts';
 import { isRecord, parseJson, toJson } from '../base/json.ts';
 import { ApiError } from './api-error.ts';
-import type { CredentialSource } from './credentials.ts';
-import type { Credentials } from './kubeconfig.ts';
+import type { CredentialSource } from './config/credentials.ts';
+import type { Credentials } from './config/kubeconfig.ts';
 import type { ApiResponse } from './multiplex.ts';
 import { dial, type Transport } from './transport.ts';
 

@@ -4,7 +4,7 @@ import { unescape } from 'node:querystring';
 import { checkServerIdentity, type ConnectionOptions, createSecureContext } from 'node:tls';
 import { type Dispatcher, Pool, ProxyAgent } from 'undici';
 import { InputError } from '../problems/errors.ts';
-import type { Credentials } from './kubeconfig.ts';
+import type { Credentials } from './config/kubeconfig.ts';
 import { Multiplex } from './multiplex.ts';
 
 const KEEP_ALIVE_MS = 30_000;

@@ -13,7 +13,7 @@ import { DONE, type ReconcileResult, requeueAfter, RETRY, WorkQueue } from '../c
 import { hasStatus, isConflict, unless } from '../kube/api-error.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Kubeconfig } from '../kube/config/credentials.ts';
 import type { WatchSpec } from '../kube/watch-cache.ts';
 import { attempt, InputError, type Known, messageOf } from '../problems/errors.ts';
 import { blockersIn, findUsage } from '../protection/usage.ts';

@@ -10,7 +10,7 @@ import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Kubeconfig } from '../kube/config/credentials.ts';
 import { lacksInventory } from '../modules/manifest/decide/backup.ts';
 import type { CommandSession } from '../modules/reader.ts';
 import { commandText, type WriteCommand } from '../problems/command.ts';

@@ -17,7 +17,7 @@ import { registerQueueMetrics } from '../controller/queue-metrics.ts';
 import { Queues, type QueueStats } from '../controller/queues.ts';
 import { KubeClient } from '../kube/client.ts';
 import { Cluster } from '../kube/cluster.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Kubeconfig } from '../kube/config/credentials.ts';
 import { WATCH_BUDGET } from '../kube/size-limit.ts';
 import { Watches } from '../kube/watches.ts';
 

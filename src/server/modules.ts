@@ -7,7 +7,7 @@ import { checkPrerequisites } from '../controller/prerequisites.ts';
 import { NO_QUEUES } from '../controller/queues.ts';
 import { componentName, shardOf } from '../controller/shard.ts';
 import { RuntimeDirectory } from '../fleet/directory.ts';
-import { kubeconfigCredentials } from '../kube/credentials.ts';
+import { kubeconfigCredentials } from '../kube/config/credentials.ts';
 import { LifecycleCache } from '../modules/cache.ts';
 import { refuseControlPlane } from '../modules/fleet-evidence.ts';
 import type { LifecycleOptions } from '../modules/leader.ts';

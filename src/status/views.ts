@@ -13,7 +13,7 @@ import { listManifests } from '../fleet/scope.ts';
 import { readRuntimeKyma } from '../fleet/sync/kyma.ts';
 import { withRuntime } from '../fleet/with-runtime.ts';
 import { unless } from '../kube/api-error.ts';
-import type { Kubeconfig } from '../kube/credentials.ts';
+import type { Kubeconfig } from '../kube/config/credentials.ts';
 import type { CommandSession } from '../modules/reader.ts';
 import { type ClusterChoice, commandText, type WriteCommand } from '../problems/command.ts';
 import { attempt } from '../problems/errors.ts';

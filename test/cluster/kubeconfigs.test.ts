@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { Connection } from '../../src/kube/connection.ts';
-import { secretCredentials } from '../../src/kube/secret-kubeconfig.ts';
+import { secretCredentials } from '../../src/kube/config/secret-kubeconfig.ts';
 import { FILES } from '../../src/sandbox/arguments.ts';
 import { eventually } from '../support/eventually.ts';
 import { CASES, kubeconfig, plugin, PLUGIN, REMOTE, SECRET, TOKENS } from '../support/kubeconfig-cases.ts';

@@ -5,7 +5,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { Connection } from '../../../src/kube/connection.ts';
-import { contextFor, kubeconfigCredentials, podCredentials } from '../../../src/kube/credentials.ts';
+import { contextFor, kubeconfigCredentials, podCredentials } from '../../../src/kube/config/credentials.ts';
 import { InputError } from '../../../src/problems/errors.ts';
 import { useFolder } from '../../support/checking.ts';
 import { eventually } from '../../support/eventually.ts';

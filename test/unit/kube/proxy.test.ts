@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { proxyFor } from '../../../src/kube/proxy.ts';
+import { proxyFor } from '../../../src/kube/config/proxy.ts';
 import { dial } from '../../../src/kube/transport.ts';
 
 const choose = (server, NO_PROXY, HTTPS_PROXY = 'proxy.test:3128') =>

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import * as fc from 'fast-check';
-import { secretCredentials } from '../../../src/kube/secret-kubeconfig.ts';
+import { secretCredentials } from '../../../src/kube/config/secret-kubeconfig.ts';
 import { InputError } from '../../../src/problems/errors.ts';
 import { edited } from '../../support/objects.ts';
 

@@ -1,7 +1,7 @@
 // The kubeconfig format. Nothing here reads a file or runs a plugin, so it is safe for a kubeconfig from a Secret.
 import { createPrivateKey, X509Certificate } from 'node:crypto';
-import { fieldAt, listAt } from '../api/object.ts';
-import { isRecord } from '../base/json.ts';
+import { fieldAt, listAt } from '../../api/object.ts';
+import { isRecord } from '../../base/json.ts';
 
 export interface Credentials {
   server: string;

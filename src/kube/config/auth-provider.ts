@@ -1,10 +1,10 @@
 // A user's `auth-provider`. All but oidc are left to the client library.
 import type { KubeConfig } from '@kubernetes/client-node';
-import { fieldAt } from '../api/object.ts';
-import { InputError } from '../problems/errors.ts';
+import { fieldAt } from '../../api/object.ts';
+import { InputError } from '../../problems/errors.ts';
 import { LoginError } from './exec-credential.ts';
-import type { Entry } from './kubeconfig-context.ts';
-import type { UserFields } from './kubeconfig-schema.ts';
+import type { Entry } from './context.ts';
+import type { UserFields } from './schema.ts';
 import type { Login, LoginSource } from './kubeconfig.ts';
 
 type Provider = Entry<NonNullable<UserFields['auth-provider']>>;

@@ -1,8 +1,8 @@
 // Finds a context's cluster and user in a list of kubeconfigs. The first file that has a name gives the whole entry.
 import { dirname, resolve } from 'node:path';
-import { fieldAt } from '../api/object.ts';
-import { InputError } from '../problems/errors.ts';
-import { checkedFields, type ClusterFields, type Fields, type UserFields } from './kubeconfig-schema.ts';
+import { fieldAt } from '../../api/object.ts';
+import { InputError } from '../../problems/errors.ts';
+import { checkedFields, type ClusterFields, type Fields, type UserFields } from './schema.ts';
 import { entriesOf, type EntryFields, type EntryKind, serverUrl, textField } from './kubeconfig.ts';
 
 export type Warn = (warning: string) => void;

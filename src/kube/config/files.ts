@@ -1,11 +1,11 @@
 // Reads the user's kubeconfig files, and the files that they name.
 import { readFileSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { isRecord } from '../base/json.ts';
-import { InputError, messageOf } from '../problems/errors.ts';
-import { decodeText, readYaml } from '../yaml/read.ts';
-import type { Entry, KubeconfigFile, Warn } from './kubeconfig-context.ts';
-import type { ClusterFields, UserFields } from './kubeconfig-schema.ts';
+import { isRecord } from '../../base/json.ts';
+import { InputError, messageOf } from '../../problems/errors.ts';
+import { decodeText, readYaml } from '../../yaml/read.ts';
+import type { Entry, KubeconfigFile, Warn } from './context.ts';
+import type { ClusterFields, UserFields } from './schema.ts';
 import type { LoginSource } from './kubeconfig.ts';
 
 /** The process that uses a kubeconfig, and what its connections share. */

@@ -1,8 +1,8 @@
 // The fields of a kubeconfig's entries, and their types.
 import { Ajv } from 'ajv';
 import type { XStatic } from 'typebox/schema';
-import { isRecord } from '../base/json.ts';
-import { InputError } from '../problems/errors.ts';
+import { isRecord } from '../../base/json.ts';
+import { InputError } from '../../problems/errors.ts';
 import type { EntryFields, EntryKind } from './kubeconfig.ts';
 
 const text = { type: 'string' } as const;

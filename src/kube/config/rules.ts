@@ -1,9 +1,9 @@
 // Which fields of a cluster and a user count. A field that gives way to another draws a warning.
 // kubectl refuses some of these pairs. They are accepted here, because running servers may have them.
 import { resolve } from 'node:path';
-import { InputError } from '../problems/errors.ts';
-import type { Context, Entry, Warn } from './kubeconfig-context.ts';
-import type { ClusterFields, UserFields } from './kubeconfig-schema.ts';
+import { InputError } from '../../problems/errors.ts';
+import type { Context, Entry, Warn } from './context.ts';
+import type { ClusterFields, UserFields } from './schema.ts';
 import { type Credentials, isKeyPair, serverUrl } from './kubeconfig.ts';
 import { isProxyUrl } from './proxy.ts';
 

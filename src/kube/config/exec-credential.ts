@@ -1,11 +1,11 @@
 // The ExecCredential protocol: what a plugin is told, and what its answer means.
 import { resolve, sep } from 'node:path';
-import { fieldAt } from '../api/object.ts';
-import { isRecord } from '../base/json.ts';
-import { InputError, ProblemError } from '../problems/errors.ts';
-import { readYaml } from '../yaml/read.ts';
-import type { Entry, Warn } from './kubeconfig-context.ts';
-import type { ClusterFields, ExecFields } from './kubeconfig-schema.ts';
+import { fieldAt } from '../../api/object.ts';
+import { isRecord } from '../../base/json.ts';
+import { InputError, ProblemError } from '../../problems/errors.ts';
+import { readYaml } from '../../yaml/read.ts';
+import type { Entry, Warn } from './context.ts';
+import type { ClusterFields, ExecFields } from './schema.ts';
 import { isKeyPair, type Login, textField } from './kubeconfig.ts';
 
 const V1 = 'client.authentication.k8s.io/v1';

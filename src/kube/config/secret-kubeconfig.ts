@@ -1,8 +1,8 @@
 // Reads a kubeconfig that came from a Secret. Its author must not be able to make this process run a program or read
 // a file, so only inline values are used, and a field that asks for more is refused.
-import { isRecord } from '../base/json.ts';
-import { InputError } from '../problems/errors.ts';
-import { decodeText, readYaml, YamlError } from '../yaml/read.ts';
+import { isRecord } from '../../base/json.ts';
+import { InputError } from '../../problems/errors.ts';
+import { decodeText, readYaml, YamlError } from '../../yaml/read.ts';
 import {
   type Credentials,
   dataField,

@@ -1,6 +1,6 @@
 // Which proxy leads to an API server, by Go's rules. undici's own rules know no ranges, and do not exempt loopback.
 import { BlockList, isIP } from 'node:net';
-import { InputError } from '../problems/errors.ts';
+import { InputError } from '../../problems/errors.ts';
 
 export type ProxyVariables = Record<'HTTP_PROXY' | 'HTTPS_PROXY' | 'NO_PROXY', string>;
 

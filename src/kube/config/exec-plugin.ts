@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { LoginError, loginFrom, type PluginCall } from './exec-credential.ts';
-import type { Caller } from './kubeconfig-files.ts';
+import type { Caller } from './files.ts';
 import type { Login, LoginSource } from './kubeconfig.ts';
 
 async function run(call: PluginCall, { variables, warn }: Caller): Promise<Login> {
