@@ -3,11 +3,13 @@ import { withShortMetadata } from '../api/metadata.ts';
 import { ANNOTATION } from '../api/names.ts';
 import {
   fieldAt,
+  type GroupKind,
   type KubeObject,
   objectKey,
   type ObjectRef,
   refKey,
   refOf,
+  sameKind,
   withoutManagedFields,
 } from '../api/object.ts';
 import type { ObjectReader } from '../api/reader.ts';
@@ -123,16 +125,12 @@ export function findServers<T extends KubeObject>(facts: ServingFacts<T>): Map<s
   );
 }
 
-function isUnsure(found: readonly Server[] | undefined): boolean {
-  return !found || found[0]?.evidence === 'rights';
-}
-
-/** A rule for every API group is no evidence for a workload, but nothing rules that workload out. */
-async function readEvidence(
+/** For CRDs and workloads that all came together. */
+async function readFacts(
   crdRefs: readonly ObjectRef[],
   workloadRefs: readonly ObjectRef[],
   reader: ObjectReader,
-): Promise<{ servers: Map<string, Server[]>; unrestricted: Server[] }> {
+): Promise<ServingFacts> {
   const read = async (refs: readonly ObjectRef[]): Promise<KubeObject[]> =>
     (await mapParallel(refs, (ref) => reader.read(ref))).filter((object) => object !== undefined);
   const [crds, workloads] = [(await read(crdRefs)) as Crd[], await read(workloadRefs)];
@@ -142,33 +140,53 @@ async function readEvidence(
       reader.listWhole(kind, (role) => withShortMetadata(withoutManagedFields(role))),
     )
   ).flat();
-  const grantsOf = grantsIn(rbac);
-  const servers = findServers({ crds, workloads, services, grantsOf, cameTogether: () => true });
-  const unrestricted = workloads
-    .filter((workload) => mayDoAnything(grantsOf(workload)))
-    .map((workload): Server => ({ workload: refOf(workload), evidence: 'rights' }));
-  return { servers, unrestricted };
+  return { crds, workloads, services, grantsOf: grantsIn(rbac), cameTogether: () => true };
 }
 
-/** For CRDs and workloads that all came together. Where the evidence is only likely, unrestricted workloads count too. */
+/** A rule for every API group is no evidence for a workload, but nothing rules that workload out. */
+function unrestrictedIn({ workloads, grantsOf }: ServingFacts): Server[] {
+  return workloads
+    .filter((workload) => mayDoAnything(grantsOf(workload)))
+    .map((workload) => ({ workload: refOf(workload), evidence: 'rights' }));
+}
+
+function isUnsure(found: readonly Server[] | undefined): boolean {
+  return !found || found[0]?.evidence === 'rights';
+}
+
+/** Where the evidence is only likely, the unrestricted workloads are among the servers too. */
 export async function readServers(
   crds: readonly ObjectRef[],
   workloads: readonly ObjectRef[],
   reader: ObjectReader,
 ): Promise<Map<string, Server[]>> {
-  const { servers, unrestricted } = await readEvidence(crds, workloads, reader);
+  const facts = await readFacts(crds, workloads, reader);
+  const unrestricted = unrestrictedIn(facts);
   return new Map(
-    [...servers].map(([crd, found]) => [crd, isUnsure(found) ? [...found, ...unrestricted] : found]),
+    [...findServers(facts)].map(([crd, found]) => [
+      crd,
+      isUnsure(found) ? [...found, ...unrestricted] : found,
+    ]),
   );
 }
 
-/** Those of these workloads that serve one of these CRDs, or that may do so where nobody is sure. */
-export async function readPossibleServers(
-  crds: readonly ObjectRef[],
+/** Those of an operator's workloads that may reconcile its CRDs, or the kinds that it declares and others define. */
+export async function readPossibleManagers(
+  { crds, kinds }: { crds: readonly ObjectRef[]; kinds: readonly GroupKind[] },
   workloads: readonly ObjectRef[],
   reader: ObjectReader,
 ): Promise<ObjectRef[]> {
-  const { servers, unrestricted } = await readEvidence(crds, workloads, reader);
-  const isOpen = crds.some(({ name }) => isUnsure(servers.get(name)));
-  return [...[...servers.values()].flat(), ...(isOpen ? unrestricted : [])].map(({ workload }) => workload);
+  const facts = await readFacts(crds, workloads, reader);
+  // A workload that converts a kind need not be the one that reconciles it.
+  const servers = findServers({ ...facts, services: [] });
+  const foreign = kinds.filter(
+    (kind) => !facts.crds.some(({ spec }) => sameKind(kind, { group: spec.group, kind: spec.names.kind })),
+  );
+  const usesForeign = ({ rights }: Grant): boolean =>
+    rights.some(({ apiGroups }) => foreign.some(({ group }) => apiGroups.includes(group)));
+  const isOpen = foreign.length > 0 || crds.some(({ name }) => isUnsure(servers.get(name)));
+  return [
+    ...[...servers.values(), isOpen ? unrestrictedIn(facts) : []].flat().map(({ workload }) => workload),
+    ...facts.workloads.filter((workload) => facts.grantsOf(workload).some(usesForeign)).map(refOf),
+  ];
 }

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { eventually } from '../support/eventually.ts';
 import { because } from '../support/messages.ts';
 import {
   annotated,
@@ -79,45 +80,112 @@ describe("a release that would lose or strand someone's data", () => {
       });
     }
 
-    const RIGHTS = {
-      'its status': ({ group }) => ({ apiGroups: [group], resources: ['things/status'], verbs: ['update'] }),
-      'the kind': ({ group }) => ({ apiGroups: [group], resources: ['things'], verbs: ['watch'] }),
-      'every kind': () => ({ apiGroups: ['*'], resources: ['*'], verbs: ['*'] }),
-    };
-    for (const [title, rule] of Object.entries(RIGHTS)) {
-      it(`with no spec.manager, is held where it drops the workload with rights on ${title}`, async () => {
-        const module = sampleModule();
-        const { name, account, role } = module;
+    describe('and no template names the manager,', () => {
+      const on = (resource, verb) => (group) => ({
+        apiGroups: [group],
+        resources: [resource],
+        verbs: [verb],
+      });
+      const anything = () => on('*', '*')('*');
+      const ui = ({ name }) => deployment(`kyma-system/${name}-ui`, 'a:1');
+      const shipped = (module) => Object.values(module.crds);
+      const convertedByUi = ({ name, group }) => {
+        const clientConfig = { service: { namespace: 'kyma-system', name } };
+        const conversion = {
+          strategy: 'Webhook',
+          webhook: { conversionReviewVersions: ['v1'], clientConfig },
+        };
+        const spec = { selector: { app: `${name}-ui` }, ports: [{ port: 443 }] };
+        return [
+          crd(group, 'Thing', { conversion }),
+          object('v1', 'Service', `kyma-system/${name}`, { spec }),
+        ];
+      };
+      const madeByOthers = async (module) => {
+        await world.apply(module.crds.thing);
+        return [];
+      };
+
+      /** Gives a function that publishes the module with these workloads beside its UI. */
+      async function publisher(module, rule, crdsOf) {
+        const { name, group, account, role } = module;
         const binding = object(role.apiVersion, 'ClusterRoleBinding', name, {
           roleRef: { apiGroup: 'rbac.authorization.k8s.io', kind: 'ClusterRole', name },
           subjects: [{ kind: 'ServiceAccount', ...account.metadata }],
         });
-        const ui = deployment(`kyma-system/${name}-ui`, 'a:1');
         const rest = [
-          ...Object.values(module.crds),
+          ...(await crdsOf(module)),
           account,
-          { ...role, rules: [rule(module)] },
+          { ...role, rules: [rule(group)] },
           binding,
-          ui,
+          ui(module),
         ];
-        await world.publish(name, '0.9.0', [...rest, running(module), helper(module)]);
-        await world.list(name);
-        await world.module(name, 'Ready');
-        const thing = await world.apply(module.thing('shop/orders'));
-        await world.publish(name, '1.0.0', [...rest, running(module)]);
-        await world.gone(helper(module));
-        await world.module(name, 'Ready', '1.0.0');
+        const associatedResources = [{ group, version: 'v1', kind: 'Thing' }];
+        return (version, ...workloads) =>
+          world.publish(name, version, [...rest, ...workloads], { associatedResources });
+      }
 
-        await world.publish(name, '2.0.0', rest);
-        await held(name, `kyma-system/${name},`, 'shop/orders', 'allow-deletion');
-        await world.alive(module.manager());
-        await world.patch(module.manager(), {
-          metadata: annotated({ 'modwarden.dev/allow-deletion': 'true' }),
+      const CASES = {
+        "may update a kind's status": [on('things/status', 'update'), shipped],
+        'may watch a kind': [on('things', 'watch'), shipped],
+        'may do anything': [anything, shipped],
+        'may watch a kind that another workload converts': [on('things', 'watch'), convertedByUi],
+        'may watch a kind whose CRD is not shipped': [on('things', 'watch'), madeByOthers],
+        'may do anything, where no CRD is shipped': [anything, madeByOthers],
+      };
+      for (const [title, [rule, crdsOf]] of Object.entries(CASES)) {
+        it(`is held for a workload that ${title}, and not for one with no rights`, async () => {
+          const module = sampleModule();
+          const { name } = module;
+          const publish = await publisher(module, rule, crdsOf);
+          await publish('0.9.0', running(module), helper(module));
+          await world.list(name);
+          await world.module(name, 'Ready');
+          const thing = await world.apply(module.thing('shop/orders'));
+          await publish('1.0.0', running(module));
+          await world.gone(helper(module));
+          await world.module(name, 'Ready', '1.0.0');
+
+          await publish('2.0.0');
+          await held(name, `kyma-system/${name},`, 'shop/orders', 'allow-deletion');
+          await world.alive(module.manager());
+          await world.patch(module.manager(), {
+            metadata: annotated({ 'modwarden.dev/allow-deletion': 'true' }),
+          });
+          await world.module(name, 'Ready', '2.0.0');
+          await world.alive(thing);
         });
-        await world.module(name, 'Ready', '2.0.0');
-        await world.alive(thing);
-      });
-    }
+      }
+
+      for (const [title, kept] of Object.entries({ finishes: 'renamed', 'takes back': 'first' })) {
+        it(`is not what a release is taken for that ${title} a half-applied rename`, async () => {
+          const module = sampleModule();
+          const { name } = module;
+          const publish = await publisher(module, anything, shipped);
+          const first = running(module);
+          const renamed = edited(first, { 'metadata.name': `${name}-new` });
+          await publish('1.0.0', first);
+          await world.list(name);
+          await world.module(name, 'Ready');
+          await world.apply(module.thing('shop/orders'));
+          const refused = deployment(`kyma-system/${name}-refused`, 'a:1');
+          const isRefused = (line) => /^(PATCH|POST) .*-refused/.test(line) && !line.includes('dryRun');
+          world.proxy.intercept = (line) => (isRefused(line) ? 500 : undefined);
+          await publish('2.0.0', renamed, refused);
+          await world.exists(renamed);
+          await world.module(name, 'Error');
+          await world.alive(first);
+
+          await publish('3.0.0', ...(kept === 'first' ? [first] : [renamed, refused]));
+          await eventually(async () =>
+            assert.equal((await world.manifest(name)).status.installed.version, '3.0.0'),
+          );
+          world.proxy.intercept = () => undefined;
+          await world.module(name, 'Ready', '3.0.0');
+          await world.gone(kept === 'first' ? renamed : first);
+        });
+      }
+    });
 
     it('is not what a renamed manager, or a dropped helper, is taken for', async () => {
       const module = sampleModule();

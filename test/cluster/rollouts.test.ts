@@ -41,6 +41,9 @@ describe('a rollout', () => {
       '-p',
       JSON.stringify({ spec }),
     ]);
+  // A busy machine must not make a good release miss the short deadline too.
+  const relax = (name) =>
+    world.patch(releaseMeta(name, {}), { spec: { rollout: { progressDeadline: '10m' } } });
   const printed = (text) => /modwarden rollout .*/.exec(text)[0];
 
   async function installed(rollout) {
@@ -111,8 +114,7 @@ describe('a rollout', () => {
     await assert.rejects(world.apply(releaseMeta(name, { regular: '2.0.0' })), /\[withdrawn-version\]/);
     assert.deepEqual(await untouched(), before);
 
-    // A busy machine must not make the good release miss the deadline too.
-    await world.patch(releaseMeta(name, {}), { spec: { rollout: { progressDeadline: '10m' } } });
+    await relax(name);
     await world.release(module, '2.0.1');
     await canary.module(name, 'Ready', '2.0.1');
     // The soak and the order rest on the Kymas' status, and not on the leader's memory.
@@ -176,11 +178,16 @@ describe('a rollout', () => {
     const { name } = module;
     await publishBroken(world, module, '2.0.0');
     await reaches(name, 'Halted');
+    await eventually(async () =>
+      assert.equal((await canary.manifest(name)).status.installed.version, '2.0.0'),
+    );
     const { stderr } = await patchMeta(name, { channels: [{ channel: 'regular', version: '1.0.0' }] });
     const { code, remedy } = await reaches(name, 'Failed');
     assert.deepEqual([code, printed(stderr)], [1, `modwarden rollout undo ${name} --version 2.0.0`]);
     assert.match((await run('undo', name)).stderr, /--version 2\.0\.0/);
     await world.shell(printed(remedy));
+    await relax(name);
+    await reaches(name, 'Complete');
     assert.equal((await run('status', name, '--wait')).code, 0);
     assert.equal(await canary.image(module.manager()), 'example.com/manager:1.0.0');
 

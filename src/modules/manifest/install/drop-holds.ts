@@ -1,8 +1,8 @@
 // Holds a release for what it drops: a manager, a conversion webhook or replicas that someone's data depends on.
 import { describeObject, describeRef, summarise } from '../../../api/describe.ts';
-import { isCrd, isWorkload, keysOf } from '../../../api/inventory.ts';
+import { isCrd, isWorkload, keysOf, without } from '../../../api/inventory.ts';
 import type { Release } from '../../../api/kinds.ts';
-import { inventoryOf, targetNamespaceOf } from '../../../api/manifest.ts';
+import { inventoryOf, shippedBy, targetNamespaceOf } from '../../../api/manifest.ts';
 import { headerOf } from '../../../api/metadata.ts';
 import { ANNOTATION } from '../../../api/names.ts';
 import {
@@ -31,13 +31,14 @@ import { crdsAmong } from '../../../apply/decide/plan.ts';
 import { wouldScale, yielding } from '../../../apply/decide/yielding.ts';
 import { sameJson } from '../../../base/json.ts';
 import { mapParallel } from '../../../base/map-parallel.ts';
+import { declaredKinds } from '../../../protection/footprint.ts';
 import { whyKept } from '../../../protection/retention.ts';
-import { readPossibleServers } from '../../../protection/serving.ts';
+import { readPossibleManagers } from '../../../protection/serving.ts';
 import { claimStemsOf, deletesClaimsWhenScaled } from '../../../protection/survey.ts';
 import { blockersIn } from '../../../protection/usage.ts';
 import { them } from '../../../text/wording.ts';
 import { goingInPrune } from '../decide/drops.ts';
-import { usageAmong } from '../decide/footprint.ts';
+import { footprintOf, usageAmong } from '../decide/footprint.ts';
 import type { Proposal, ReleaseHold } from './holds.ts';
 
 async function readTransition(
@@ -62,20 +63,26 @@ function among(objects: readonly KubeObject[], wanted: Release['manager']): Kube
   return objects.find(({ kind, metadata }) => kind === wanted?.kind && metadata.name === wanted.name);
 }
 
-/** The one that the installed template names. Where it names none, those that may serve the module's CRDs. */
+/** The one that the installed template names. Where it names none, those that may serve the module's kinds. */
 async function droppedManagers(
   { manifest }: Proposal,
-  { dropped }: Transition,
+  { dropped, next }: Transition,
   reader: ObjectReader,
 ): Promise<KubeObject[]> {
   const named = manifest.status?.installed?.manager;
   if (named) return dropped.filter((object) => among([object], named));
-  if (!dropped.some((object) => isWorkload(kindOf(object)))) return [];
-  const inventory = inventoryOf(manifest);
-  const serving = keysOf(
-    await readPossibleServers(inventory.filter(isCrd), inventory.filter(isWorkload), reader),
+  const unexcused = dropped.filter(
+    (object) => isWorkload(kindOf(object)) && !isAnnotated(object, ANNOTATION.allowDeletion),
   );
-  return dropped.filter((object) => serving.has(objectKey(object)));
+  // What is still to be pruned after an earlier release was judged with that release.
+  const dropsNoMore = without(shippedBy(manifest).filter(isWorkload), keysOf(next.map(refOf))).length === 0;
+  if (unexcused.length === 0 || dropsNoMore) return [];
+  const footprint = footprintOf(manifest);
+  const served = { crds: footprint.crds, kinds: declaredKinds(footprint) };
+  const managers = keysOf(
+    await readPossibleManagers(served, inventoryOf(manifest).filter(isWorkload), reader),
+  );
+  return unexcused.filter((object) => managers.has(objectKey(object)));
 }
 
 /** What the release lacks, and a dropped object that may be let go of by an annotation. */
@@ -97,7 +104,7 @@ async function findMissingManager(
   const last = lastWorkloads(transition);
   if (last.length > 0) return { lack: `it has no workload, and would delete ${summarise(last)}` };
 
-  const known = keysOf(inventoryOf(manifest));
+  const known = keysOf(shippedBy(manifest));
   const hasSuccessor = next.some((object) => isWorkload(kindOf(object)) && !known.has(objectKey(object)));
   const managers = hasSuccessor ? [] : await droppedManagers(proposal, transition, reader);
   const optional = [...managers, ...accountsInUse(transition)].find(
