@@ -93,7 +93,7 @@ describe('a verdict', () => {
     }
     assert.match(
       await ask('team', `delete clusterrole ${op.name}`),
-      /to a Deployment, which serves 1 Ledger\./,
+      /for a Deployment, which serves 1 Ledger\./,
     );
     await assert.rejects(world.delete(op.manager), /theirs\/hidden/);
     await eventually(async () =>
