@@ -40,12 +40,8 @@ describe('overruling the lifecycle', () => {
       'metadata.annotations': { 'sandbox.modwarden.dev/unavailable': 'true' },
     });
     await world.release(module, '2.0.0', { add: [broken] });
-    const { version, lastReadyVersion } = await world.module(
-      module.name,
-      'Processing',
-      because('WaitingForManager'),
-    );
-    assert.deepEqual([version, lastReadyVersion], ['2.0.0', '1.0.0']);
+    const waiting = { ...because('WaitingForManager'), version: '2.0.0' };
+    assert.equal((await world.module(module.name, 'Processing', waiting)).lastReadyVersion, '1.0.0');
     const [, command] = /modwarden (enable .* --version 1\.0\.0.*)$/m.exec(
       (await world.run(['status']).ended).stdout,
     );
